@@ -36,6 +36,15 @@ export function parseTypeOrSchema(ddl: string): DataType {
   return isType ? parseDataType(ddl) : { kind: 'struct', fields: parseSchema(ddl) };
 }
 
+/** An item of a select list: an expression that may have an alias. */
+export function parseNamedExpression(sql: string): Expression {
+  return parse(sql, ({ namedExpression }) => namedExpression);
+}
+
+export function tokenSpans(text: string): Span[] {
+  return tokenize(text).map(spanOf);
+}
+
 /** Where each statement of a script lies, without its semicolon. Empty statements are left out. */
 export function splitScript(text: string): Span[] {
   const statements: Span[] = [];

@@ -1,7 +1,8 @@
 import { Configuration, CoppiceError, nameKey, suggestName, toCoppiceError } from '@coppice/core';
 import { analyzePredicate, ColumnIds, classifyPredicate, type TableInfo } from '@coppice/planner';
 import { bindParameters, type QueryParameters } from '../session/parameters.ts';
-import { checkNames, checkOptions, checkString } from './arguments.ts';
+import { checkNames, checkOptions } from './arguments.ts';
+import { type Sql, unpackSql } from './sql-tag.ts';
 import { schemaOf } from './table-source.ts';
 
 export interface ClassifyOptions {
@@ -16,23 +17,18 @@ export interface ClassifyOptions {
 export type FilterClassification = ReturnType<typeof classifyPredicate>;
 
 /** Splits a WHERE clause as a scan of such a table would, with a reason for each part. It needs no lake and does no I/O. */
-export function classifyFilters(predicate: string, options: ClassifyOptions): FilterClassification {
-  checkString('The predicate', predicate);
+export function classifyFilters(predicate: string | Sql, options: ClassifyOptions): FilterClassification {
   checkOptions('classifyFilters', options, ['schema', 'partitionedBy', 'params', 'config']);
   checkNames('partitionedBy', options.partitionedBy);
+  const { text, params } = unpackSql('The predicate', predicate, options.params);
   const table = declaredTable(options);
   const context = { settings: Configuration.of(options.config ?? {}).settings, ids: new ColumnIds() };
   const columns = table.columns.map(({ name, type }) => context.ids.newColumn(name, type));
   try {
-    const bindings = { parameters: bindParameters(options.params), now: BigInt(Date.now()) * 1000n };
-    return classifyPredicate(
-      analyzePredicate(predicate, columns, { ...context, ...bindings }),
-      table,
-      columns,
-      context,
-    );
+    const bindings = { parameters: bindParameters(params), now: BigInt(Date.now()) * 1000n };
+    return classifyPredicate(analyzePredicate(text, columns, { ...context, ...bindings }), table, columns, context);
   } catch (error) {
-    throw toCoppiceError(error).withContext({ sql: predicate });
+    throw toCoppiceError(error).withContext({ sql: text });
   }
 }
 

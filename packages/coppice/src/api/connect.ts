@@ -3,11 +3,13 @@ import { isArrowTable, type Table } from 'apache-arrow';
 import { Session } from '../session/session.ts';
 import { tableOfObjects } from '../tables/objects.ts';
 import type { TableDefinition } from '../tables/relation.ts';
+import type { ValueOptions } from '../values/forms.ts';
 import { isRecord } from '../values/infer.ts';
 import { checkOptions, invalidArgument } from './arguments.ts';
 import { type Connection, SessionConnection } from './connection.ts';
 import { byteLimit, threadCount } from './limits.ts';
 import { lakeDefinition, locationOf, type ParquetSource } from './table-source.ts';
+import { chooseValues } from './value-options.ts';
 
 /** A folder, file, glob or URL of Parquet; the same with a declared schema; an Arrow table; or an array of objects. */
 export type TableSource = string | URL | ParquetSource | Table | readonly object[];
@@ -22,11 +24,13 @@ export interface ConnectOptions {
   readonly memoryLimit?: string | number;
   /** The most threads that a query uses. The default is one per core, and 1 means no workers. */
   readonly threads?: number;
+  /** How big integers, decimals, dates and timestamps come back in rows. */
+  readonly values?: ValueOptions;
 }
 
 /** Opens a connection. It reads nothing: a table is discovered when a query first names it. */
 export async function connect(options: ConnectOptions = {}): Promise<Connection> {
-  checkOptions('connect', options, ['tables', 'warehouse', 'config', 'memoryLimit', 'threads']);
+  checkOptions('connect', options, ['tables', 'warehouse', 'config', 'memoryLimit', 'threads', 'values']);
   const { tables = {}, config = {} } = options;
   if (!isRecord(tables)) throw invalidArgument('tables', "an object such as { orders: './lake/orders' }", tables);
   if (!isRecord(config)) throw invalidArgument('config', 'an object of setting names and values', config);
@@ -39,7 +43,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     memoryLimit: byteLimit('memoryLimit', options.memoryLimit),
   });
   for (const [name, source] of Object.entries(tables)) session.catalog.register(name, definitionOf(name, source));
-  return new SessionConnection(session);
+  return new SessionConnection(session, chooseValues(options.values));
 }
 
 function definitionOf(name: string, source: TableSource): TableDefinition {

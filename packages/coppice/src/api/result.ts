@@ -2,13 +2,18 @@ import { type Batch, type Field, typeName } from '@coppice/core';
 import { toArrowTable } from '@coppice/core/arrow';
 import type { Table } from 'apache-arrow';
 import type { Outcome, ScanReport } from '../session/outcome.ts';
-import { JS_FORM, JSON_FORM, type JsonValue, type SqlValue } from '../values/convert.ts';
+import { JSON_FORM, type JsonValue, type SqlValue } from '../values/convert.ts';
+import { formFor, type ValueOptions } from '../values/forms.ts';
 import { recordsOf } from '../values/rows.ts';
 
 export interface Column {
   readonly name: string;
   /** Spark's name for the type, such as `decimal(9,2)`. */
   readonly type: string;
+}
+
+export function columnsOf(fields: readonly Field[]): Column[] {
+  return fields.map(({ name, type }) => ({ name, type: typeName(type) }));
 }
 
 export type Row = Record<string, SqlValue>;
@@ -22,39 +27,41 @@ export interface QueryResultJson {
 }
 
 /** A statement's whole answer. It stays usable after its connection is closed. */
-export interface QueryResult {
+export interface QueryResult<R = Row> {
   readonly columns: readonly Column[];
   /** The rows in Arrow's form, which is exact for every type. */
   readonly table: Table;
   readonly warnings: readonly string[];
   /** One entry for each scan of Parquet files. */
   readonly scans: readonly ScanReport[];
-  /** The rows as plain objects. BIGINT is a bigint, DECIMAL an exact string, DATE 'YYYY-MM-DD' and TIMESTAMP a Date. */
-  rows<T = Row>(): T[];
+  /** The rows as plain objects, with the values in the forms that the option `values` chose. */
+  rows<T = R>(): T[];
   toJSON(): QueryResultJson;
 }
 
 /** Holds vectors, and converts them only to the forms that are asked for. */
-export class CollectedResult implements QueryResult {
+export class CollectedResult<R> implements QueryResult<R> {
   readonly columns: readonly Column[];
   readonly warnings: readonly string[];
   readonly scans: readonly ScanReport[];
   readonly #fields: readonly Field[];
   readonly #batches: readonly Batch[];
+  readonly #values: ValueOptions;
   #table: Table | undefined;
 
-  static async collect(outcome: Outcome): Promise<QueryResult> {
+  static async collect<R>(outcome: Outcome, values: ValueOptions): Promise<QueryResult<R>> {
     const batches: Batch[] = [];
     for await (const batch of outcome.batches) batches.push(batch);
-    return new CollectedResult(outcome, batches);
+    return new CollectedResult(outcome, batches, values);
   }
 
-  private constructor(outcome: Outcome, batches: readonly Batch[]) {
-    this.columns = outcome.fields.map(({ name, type }) => ({ name, type: typeName(type) }));
+  private constructor(outcome: Outcome, batches: readonly Batch[], values: ValueOptions) {
+    this.columns = columnsOf(outcome.fields);
     this.warnings = outcome.warnings();
     this.scans = outcome.scans();
     this.#fields = outcome.fields;
     this.#batches = batches;
+    this.#values = values;
   }
 
   get table(): Table {
@@ -62,8 +69,8 @@ export class CollectedResult implements QueryResult {
     return this.#table;
   }
 
-  rows<T = Row>(): T[] {
-    return recordsOf(this.#fields, this.#batches, JS_FORM) as T[];
+  rows<T = R>(): T[] {
+    return recordsOf(this.#fields, this.#batches, formFor(this.#values)) as T[];
   }
 
   toJSON(): QueryResultJson {

@@ -3,9 +3,10 @@ import { isArrowTable, type Table } from 'apache-arrow';
 import type { WriteSource } from '../session/session.ts';
 import { tableOfObjects } from '../tables/objects.ts';
 import { invalidArgument } from './arguments.ts';
+import type { Sql } from './sql-tag.ts';
 
 /** A query, an Arrow table or an array of objects. */
-export type WriteData = string | Table | readonly object[];
+export type WriteData = string | Sql | Table | readonly object[];
 
 export function sourceOf(data: WriteData): WriteSource {
   if (typeof data === 'string') return data;

@@ -21,8 +21,8 @@ export async function runCommand(command: Command, context: StatementContext): P
     case 'insert':
     case 'insertDirectory': {
       const write = await planStatementWrite(command, context);
-      const { warnings } = await write.run();
-      return { ...done(warnings), scans: () => write.query.scans() };
+      const written = await write.run();
+      return { ...done(written.warnings), written, scans: () => write.query.scans() };
     }
     case 'createView':
       return done(await createView(command, context));

@@ -8,7 +8,7 @@ import { fullName } from '../catalog/names.ts';
 import { findRelation, withRelation } from '../catalog/warehouse.ts';
 import { BoundNames } from '../session/bound-names.ts';
 import type { StatementContext } from '../session/context.ts';
-import { pathRelation, type Relation, storedRelation, type TableDefinition } from '../tables/relation.ts';
+import { pathRelation, type Relation, storedRelation, type TableDefinition, type View } from '../tables/relation.ts';
 import { checkDistinct } from '../writing/columns.ts';
 import { allowClauses, invalidClause, newName, propertiesOf, storageOf } from './named.ts';
 import { declaredColumn } from './table-definition.ts';
@@ -75,11 +75,13 @@ async function definitionOf(
   create: CreateView,
   former: Relation | undefined,
   context: StatementContext,
-): Promise<ViewDefinition> {
+): Promise<View> {
   if (!create.definition) throw noQuery(create);
   allowClauses(create, 'comment', 'properties');
   const { query, sql } = create.definition;
-  const names = await BoundNames.of(query, context, former);
+  const tree = context.attachments && { query, attachments: context.attachments };
+  // A tree holds on to the view that it replaces, so it may read it.
+  const names = await BoundNames.of(query, context, tree ? undefined : former);
   const columns = columnsOf(
     create,
     outputOf(names.analyze(new ColumnIds())).map(({ name }) => name),
@@ -95,7 +97,12 @@ async function definitionOf(
     const message = `A stored view cannot read the temporary view "${relation.name}".`;
     throw invalidClause('INVALID_TEMP_OBJ_REFERENCE', message, reference.span, 'Make both temporary, or neither.');
   }
-  return { sql, columns, scope: { database: context.catalog.database, temporary: [...temporary], paths: [...paths] } };
+  return {
+    sql,
+    tree,
+    columns,
+    scope: { database: context.catalog.database, temporary: [...temporary], paths: [...paths] },
+  };
 }
 
 function columnsOf(

@@ -11,7 +11,7 @@ import {
 import type { Query } from '@coppice/sql';
 import type { NameScope } from '../catalog/format.ts';
 import type { Resolution } from '../tables/open-tables.ts';
-import type { Relation, TableRelation, ViewRelation } from '../tables/relation.ts';
+import type { Attachments, Relation, TableRelation, ViewRelation } from '../tables/relation.ts';
 import type { StatementContext } from './context.ts';
 import { embeddedQuery } from './embedded-query.ts';
 
@@ -33,7 +33,7 @@ export class BoundNames {
   /** `defining` is the view that the query is to become, which it must not reach. */
   static async of(query: Query, context: StatementContext, defining?: Relation): Promise<BoundNames> {
     const names = new BoundNames(query, context);
-    names.#meanings = await names.#lookUp(query, undefined, defining ? [defining] : []);
+    names.#meanings = await names.#lookUp(query, undefined, defining ? [defining] : [], context.attachments);
     for (const [key, table] of names.#unopened) {
       names.tables.set(key, await context.catalog.tables.open(table, context, names.#unopened.size > 1));
     }
@@ -53,17 +53,30 @@ export class BoundNames {
     return this.#analyze(this.#query, this.#meanings, ids);
   }
 
-  async #lookUp(query: Query, scope: NameScope | undefined, within: readonly Relation[]): Promise<Meanings> {
+  async #lookUp(
+    query: Query,
+    scope: NameScope | undefined,
+    within: readonly Relation[],
+    attachments?: Attachments,
+  ): Promise<Meanings> {
     const meanings = new Map<string, Relation>();
     for (const reference of referencedTables(query)) {
       if (meanings.has(referenceKey(reference))) continue;
-      const relation = await this.#context.catalog.lookUp(reference, this.#context.settings, scope);
+      const attached = reference.kind === 'name' && reference.attachment;
+      const relation = attached
+        ? known(attachments?.get(attached))
+        : await this.#context.catalog.lookUp(reference, this.#context.settings, scope);
       meanings.set(referenceKey(reference), relation);
       checkNesting(relation, within, reference.span);
       if (relation.kind === 'table') this.#unopened.set(relation.key, relation);
       else if (!this.#views.has(relation.key)) {
-        const { sql, scope: viewScope } = relation.definition;
-        const inner = await this.#lookUp(embeddedQuery(sql, reference.span), viewScope, [...within, relation]);
+        const { scope: viewScope, tree } = relation.definition;
+        const inner = await this.#lookUp(
+          queryOf(relation, reference.span),
+          viewScope,
+          [...within, relation],
+          tree?.attachments,
+        );
         this.#views.set(relation.key, inner);
       }
     }
@@ -74,7 +87,7 @@ export class BoundNames {
     const table = (reference: TableReference): TableInfo | Plan => {
       const relation = this.meaningOf(reference, meanings);
       if (relation.kind === 'table') return known(this.tables.get(relation.key)).open.info;
-      const inner = embeddedQuery(relation.definition.sql, reference.span);
+      const inner = queryOf(relation, reference.span);
       return withViewColumns(this.#analyze(inner, known(this.#views.get(relation.key)), ids), relation, ids);
     };
     const { settings, parameters, now, catalog } = this.#context;
@@ -82,10 +95,14 @@ export class BoundNames {
   }
 }
 
+function queryOf({ definition }: ViewRelation, span: Span): Query {
+  return definition.tree?.query ?? embeddedQuery(definition.sql, span);
+}
+
 function referenceKey(reference: TableReference): string {
   return reference.kind === 'path'
     ? `${reference.format}:${reference.path}`
-    : JSON.stringify(reference.parts.map(nameKey));
+    : (reference.attachment ?? JSON.stringify(reference.parts.map(nameKey)));
 }
 
 function known<T>(found: T | undefined): T {

@@ -2,6 +2,7 @@ import type { Settings } from '@coppice/core';
 import type { ExecutionContext } from '@coppice/executor';
 import type { Parameter } from '@coppice/planner';
 import type { Catalog } from '../tables/catalog.ts';
+import type { Attachments } from '../tables/relation.ts';
 
 /** What a statement runs with. */
 export interface StatementContext extends Pick<ExecutionContext, 'threads' | 'memoryLimit' | 'onProgress'> {
@@ -9,6 +10,8 @@ export interface StatementContext extends Pick<ExecutionContext, 'threads' | 'me
   readonly settings: Settings;
   readonly signal: AbortSignal;
   readonly parameters: readonly Parameter[] | ReadonlyMap<string, Parameter>;
+  /** Present when the statement is a DataFrame's tree. */
+  readonly attachments?: Attachments;
   /** When the statement began, in microseconds. */
   readonly now: bigint;
 }

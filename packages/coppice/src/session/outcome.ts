@@ -1,4 +1,5 @@
 import { type Batch, type Field, STRING, type Value, vectorOf } from '@coppice/core';
+import type { WriteSummary } from '@coppice/executor';
 import type { DiscoveryCounters, ScanCounters, ScanDescription } from '@coppice/planner';
 
 /** What a scan did. Learning the table's schema is counted apart, in the first query that used the table. */
@@ -15,6 +16,8 @@ export interface ScanReport extends Omit<ScanDescription, 'id'> {
 export interface Outcome {
   readonly fields: readonly Field[];
   readonly batches: AsyncIterable<Batch> | Iterable<Batch>;
+  /** What a statement that writes a table did. */
+  readonly written?: WriteSummary;
   /** These two are complete once the batches have ended. */
   scans(): ScanReport[];
   warnings(): string[];

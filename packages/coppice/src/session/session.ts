@@ -4,6 +4,7 @@ import {
   Configuration,
   CoppiceError,
   SETTINGS,
+  type Settings,
   settingNamed,
   throwIfCancelled,
   toCoppiceError,
@@ -14,6 +15,7 @@ import { resolveLocation } from '@coppice/storage';
 import { runCommand } from '../commands/run-command.ts';
 import { Catalog } from '../tables/catalog.ts';
 import { openMemory } from '../tables/open-tables.ts';
+import type { Attachments } from '../tables/relation.ts';
 import { type PathWrite, planPathWrite } from '../writing/path-write.ts';
 import type { StatementContext } from './context.ts';
 import { type ExplainMode, type Explanation, explain } from './explain.ts';
@@ -32,10 +34,14 @@ export interface StatementOptions {
   readonly params?: QueryParameters;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
+  readonly attachments?: Attachments;
 }
 
+/** Text, or the tree that a DataFrame built. */
+export type StatementSource = string | Statement;
+
 /** A query, or rows in memory. */
-export type WriteSource = string | { readonly fromObjects: boolean; load(batchRows: number): MemoryTable };
+export type WriteSource = StatementSource | { readonly fromObjects: boolean; load(batchRows: number): MemoryTable };
 
 /** Runs statements against a catalog. The library and the command are both thin layers over this. */
 export class Session {
@@ -60,27 +66,46 @@ export class Session {
     this.#memoryLimit = memoryLimit;
   }
 
+  get settings(): Settings {
+    return this.#configuration.settings;
+  }
+
+  get memoryLimit(): number {
+    return this.#memoryLimit;
+  }
+
   get timeZone(): string {
     return this.#configuration.settings.timeZone;
   }
 
   /** Plans a statement, which then runs as its batches are read. The caller must read them, or leave their loop. */
-  async run(sql: string, options: StatementOptions): Promise<Outcome> {
+  async run(sql: StatementSource, options: StatementOptions): Promise<Outcome> {
     const { context, end } = this.#begin(options);
     try {
-      const outcome = await this.#outcomeOf(parseStatement(sql), context);
+      const outcome = await this.#outcomeOf(statementOf(sql), context);
       const batches = guarded(outcome.batches, sql, context.signal, end);
-      return { fields: outcome.fields, batches, scans: () => outcome.scans(), warnings: () => outcome.warnings() };
+      return {
+        fields: outcome.fields,
+        written: outcome.written,
+        batches,
+        scans: () => outcome.scans(),
+        warnings: () => outcome.warnings(),
+      };
     } catch (error) {
       end();
       throw located(error, sql);
     }
   }
 
-  async explain(sql: string, mode: ExplainMode, analyze: boolean, options: StatementOptions): Promise<Explanation> {
+  async explain(
+    sql: StatementSource,
+    mode: ExplainMode,
+    analyze: boolean,
+    options: StatementOptions,
+  ): Promise<Explanation> {
     const { context, end } = this.#begin(options);
     try {
-      return await explain(parseStatement(sql), mode, analyze, context);
+      return await explain(statementOf(sql), mode, analyze, context);
     } catch (error) {
       throw located(error, sql);
     } finally {
@@ -91,7 +116,7 @@ export class Session {
   async write(source: WriteSource, write: PathWrite, options: StatementOptions): Promise<WriteSummary> {
     const { context, end } = this.#begin(options);
     try {
-      const fromObjects = typeof source !== 'string' && source.fromObjects;
+      const fromObjects = typeof source !== 'string' && 'load' in source && source.fromObjects;
       return await (await planPathWrite(rowsOf(source, context), { ...write, fromObjects }, context)).run();
     } catch (error) {
       throw typeof source === 'string' ? located(error, source) : toCoppiceError(error);
@@ -106,7 +131,7 @@ export class Session {
     for (const statement of this.#running) statement.abort(connectionClosed());
   }
 
-  #begin({ params, signal, onProgress }: StatementOptions): { context: StatementContext; end(): void } {
+  #begin({ params, signal, onProgress, attachments }: StatementOptions): { context: StatementContext; end(): void } {
     if (this.#closed) throw connectionClosed();
     throwIfCancelled(signal);
     const controller = new AbortController();
@@ -119,6 +144,7 @@ export class Session {
       now: BigInt(Date.now()) * 1000n,
       signal: controller.signal,
       onProgress,
+      attachments,
     };
     const forward = (): void => controller.abort(signal?.reason);
     signal?.addEventListener('abort', forward);
@@ -161,9 +187,14 @@ export class Session {
   }
 }
 
+function statementOf(source: StatementSource): Statement {
+  return typeof source === 'string' ? parseStatement(source) : source;
+}
+
 function rowsOf(source: WriteSource, { settings }: StatementContext): RowSource {
-  if (typeof source !== 'string') return openMemory({ key: 'data', name: 'data' }, source.load(settings.batchRows));
-  const statement = parseStatement(source);
+  if (typeof source !== 'string' && 'load' in source)
+    return openMemory({ key: 'data', name: 'data' }, source.load(settings.batchRows));
+  const statement = statementOf(source);
   if (statement.kind === 'query') return statement.query;
   throw new CoppiceError({
     code: 'INVALID_ARGUMENT',
@@ -175,7 +206,7 @@ function rowsOf(source: WriteSource, { settings }: StatementContext): RowSource 
 
 async function* guarded(
   batches: Outcome['batches'],
-  sql: string,
+  sql: StatementSource,
   signal: AbortSignal,
   end: () => void,
 ): AsyncGenerator<Batch> {
@@ -191,8 +222,8 @@ async function* guarded(
   }
 }
 
-function located(error: unknown, sql: string): CoppiceError {
-  return toCoppiceError(error).withContext({ sql });
+function located(error: unknown, sql: StatementSource): CoppiceError {
+  return toCoppiceError(error).withContext(typeof sql === 'string' ? { sql } : {});
 }
 
 function connectionClosed(): CoppiceError {

@@ -42,7 +42,7 @@ export class OpenTables {
   /** With `sized`, a stored table that was never analyzed is sampled for its size, which only a join needs. */
   async open(relation: TableRelation, context: OpenContext, sized = false): Promise<Resolution> {
     const { definition, stored } = relation;
-    const knowledge = this.#knowledgeOf(relation.key);
+    const knowledge: Knowledge = relation.transient ? { opened: new Map() } : this.#knowledgeOf(relation.key);
     const statistics = stored ? stored.statistics : knowledge.statistics;
     const sample = sized && stored !== undefined && !statistics;
     // These settings shape a schema, so a table is discovered again when one changes.

@@ -1,7 +1,7 @@
 import type { Field } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { LakeSource } from '@coppice/scanner';
-import { parseDataType } from '@coppice/sql';
+import { parseDataType, type Query } from '@coppice/sql';
 import type { StoredColumn, StoredRelation, StoredTable, StoredView, ViewDefinition } from '../catalog/format.ts';
 import { fullName } from '../catalog/names.ts';
 import type { Warehouse } from '../catalog/warehouse.ts';
@@ -26,11 +26,21 @@ export interface TableRelation extends Named {
   readonly kind: 'table';
   readonly definition: TableDefinition;
   readonly stored?: StoredTable;
+  /** A DataFrame holds its rows, and they must go when that does. */
+  readonly transient?: boolean;
+}
+
+/** The tables that come with a tree, by their keys. */
+export type Attachments = ReadonlyMap<string, Relation>;
+
+export interface View extends ViewDefinition {
+  /** The view of a DataFrame has this in place of text. */
+  readonly tree?: { readonly query: Query; readonly attachments: Attachments };
 }
 
 export interface ViewRelation extends Named {
   readonly kind: 'view';
-  readonly definition: ViewDefinition;
+  readonly definition: View;
   readonly stored?: StoredView;
 }
 

@@ -2,6 +2,8 @@
 export interface Span {
   readonly start: number;
   readonly end: number;
+  /** For a tree that was not parsed from one text: the text of this part, if it has any. */
+  readonly source?: { readonly sql?: string };
 }
 
 /** A place in SQL text. Lines and columns count from 1. */
@@ -34,7 +36,8 @@ export class CoppiceError extends Error {
   readonly #details: ErrorDetails;
 
   constructor(details: ErrorDetails, options?: ErrorOptions) {
-    const excerpt = details.sql !== undefined && details.span ? excerptOf(details.sql, details.span) : undefined;
+    const { sql } = details.span?.source ?? details;
+    const excerpt = sql !== undefined && details.span ? excerptOf(sql, details.span) : undefined;
     const place = excerpt ? ` at ${excerpt.position.line}:${excerpt.position.column}` : '';
     const notes = [...(excerpt?.lines ?? []), ...(details.hint ? [details.hint] : [])];
     super([`${details.code}${place}: ${details.message}`, ...notes].join('\n  '), options);

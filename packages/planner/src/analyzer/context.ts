@@ -14,7 +14,7 @@ import type { Plan, TableInfo } from '../logical/plan.ts';
 import type { Scope, Source } from './scope.ts';
 
 export type TableReference =
-  | { readonly kind: 'name'; readonly parts: readonly string[]; readonly span: Span }
+  | { readonly kind: 'name'; readonly parts: readonly string[]; readonly attachment?: string; readonly span: Span }
   | { readonly kind: 'path'; readonly format: string; readonly path: string; readonly span: Span };
 
 export interface Parameter {

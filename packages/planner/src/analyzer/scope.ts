@@ -9,7 +9,11 @@ export interface Binding {
   readonly name: string;
   /** The table's name or alias. A reference may give any suffix of it. */
   readonly qualifier: readonly string[];
+  /** The DataFrames that the column has come through, of those that a name asks for. */
+  readonly labels?: readonly number[];
 }
+
+type Reference = Pick<NameSyntax, 'parts' | 'label' | 'span'>;
 
 export interface Match {
   readonly binding: Binding;
@@ -60,8 +64,11 @@ export class Scope {
 
   /** The same names above an outer join, which can make any of the columns NULL. */
   padded(): Scope {
-    const pad = (binding: Binding): Binding => ({ ...binding, column: { ...binding.column, nullable: true } });
-    return new Scope(this.#bindings.map(pad), this.kind, this.hidden.map(pad));
+    return this.map((binding) => ({ ...binding, column: { ...binding.column, nullable: true } }));
+  }
+
+  map(change: (binding: Binding) => Binding): Scope {
+    return new Scope(this.#bindings.map(change), this.kind, this.hidden.map(change));
   }
 
   /** In the order of `*`. */
@@ -86,17 +93,26 @@ export class Scope {
     return candidates.filter((binding) => hasQualifier(binding, qualifier));
   }
 
+  labelled(label: number, span: Span): Binding[] {
+    const found = [...this.hidden, ...this.#bindings].filter((binding) => hasLabel(binding, label));
+    if (found.length > 0) return found;
+    throw notFromFrame('*', span);
+  }
+
   named(name: string): readonly Binding[] {
     return this.#byName.get(nameKey(name)) ?? [];
   }
 
   /** Reads `a.b` as column `b` of table `a` if it can, and otherwise as field `b` of column `a`. */
-  find({ parts, span }: Pick<NameSyntax, 'parts' | 'span'>): Match | undefined {
+  find({ parts, label, span }: Reference): Match | undefined {
     for (let position = parts.length - 1; position >= 0; position--) {
       const written = parts[position];
-      const hidden = position > 0 ? this.hidden.filter(({ name }) => nameKey(name) === nameKey(written.text)) : [];
+      const isQualified = position > 0 || label !== undefined;
+      const hidden = isQualified ? this.hidden.filter(({ name }) => nameKey(name) === nameKey(written.text)) : [];
       const namesakes = [...this.named(written.text), ...hidden];
-      const found = namesakes.filter((binding) => hasQualifier(binding, parts.slice(0, position)));
+      const found = namesakes.filter(
+        (binding) => hasLabel(binding, label) && hasQualifier(binding, parts.slice(0, position)),
+      );
       if (found.length === 0) continue;
       if (found.some(({ column }) => column.id !== found[0].column.id)) throw this.#ambiguity(written, found, span);
       return { binding: found[0], scope: this, written, fields: parts.slice(position + 1) };
@@ -115,6 +131,10 @@ export class Scope {
   }
 }
 
+function hasLabel({ labels }: Binding, label: number | undefined): boolean {
+  return label === undefined || labels?.includes(label) === true;
+}
+
 function hasQualifier({ qualifier }: Binding, written: readonly Identifier[]): boolean {
   const skipped = qualifier.length - written.length;
   return skipped >= 0 && written.every((part, i) => nameKey(part.text) === nameKey(qualifier[skipped + i]));
@@ -128,7 +148,7 @@ export function dotted(parts: readonly Identifier[]): string {
   return parts.map((part) => part.text).join('.');
 }
 
-export function findName(name: Pick<NameSyntax, 'parts' | 'span'>, scopes: readonly Scope[]): Match | undefined {
+export function findName(name: Reference, scopes: readonly Scope[]): Match | undefined {
   for (const scope of scopes) {
     const match = scope.find(name);
     if (match) return match;
@@ -136,11 +156,20 @@ export function findName(name: Pick<NameSyntax, 'parts' | 'span'>, scopes: reado
   return undefined;
 }
 
-export function unresolvedColumn(
-  { parts, span }: Pick<NameSyntax, 'parts' | 'span'>,
-  scopes: readonly Scope[],
-): CoppiceError {
-  const bindings = scopes.flatMap((scope) => scope.bindings);
+function notFromFrame(name: string, span: Span): CoppiceError {
+  return new CoppiceError({
+    code: 'CANNOT_RESOLVE_DATAFRAME_COLUMN',
+    message: `No column "${name}" here comes from the DataFrame whose col() was called.`,
+    span,
+    hint: 'Use a DataFrame that this one was made from, or the function col(), which goes by name alone.',
+  });
+}
+
+export function unresolvedColumn({ parts, label, span }: Reference, scopes: readonly Scope[]): CoppiceError {
+  const all = scopes.flatMap((scope) => scope.bindings);
+  const bindings = all.filter((binding) => hasLabel(binding, label));
+  const isElsewhere = bindings.length === 0 || all.some(({ name }) => nameKey(name) === nameKey(dotted(parts)));
+  if (label !== undefined && isElsewhere) return notFromFrame(dotted(parts), span);
   const names = new Set(bindings.map((binding) => (parts.length > 1 ? qualifiedName(binding) : binding.name)));
   return new CoppiceError({
     code: `UNRESOLVED_COLUMN.${names.size > 0 ? 'WITH' : 'WITHOUT'}_SUGGESTION`,

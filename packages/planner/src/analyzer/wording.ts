@@ -5,6 +5,7 @@ import type { Expression } from '@coppice/sql';
 export function wording(syntax: Expression): string {
   return JSON.stringify(syntax, (key, value: unknown) => {
     if (key === 'span') return undefined;
+    if (typeof value === 'bigint') return String(value);
     return key === 'text' && typeof value === 'string' ? nameKey(value) : value;
   });
 }

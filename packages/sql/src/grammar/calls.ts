@@ -16,7 +16,7 @@ export abstract class CallGrammar extends WindowGrammar {
   /** An expression without predicates such as IN, and without AND, OR and NOT. */
   protected abstract readonly value: Rule<Expression>;
   /** An expression that may have an alias. */
-  protected abstract readonly namedExpression: Rule<Expression>;
+  abstract readonly namedExpression: Rule<Expression>;
 
   protected readonly callLike: Rule<Expression> = this.rule('callLike', () =>
     this.choose<Expression>(0, 'a function', [

@@ -39,7 +39,7 @@ export abstract class ExpressionGrammar extends OperandGrammar {
     }),
   );
 
-  protected readonly namedExpression: Rule<Expression> = this.rule('namedExpression', () => {
+  readonly namedExpression: Rule<Expression> = this.rule('namedExpression', () => {
     const start = this.start();
     const input = this.SUBRULE(this.expression);
     const names = this.OPTION({

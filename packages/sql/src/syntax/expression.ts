@@ -1,4 +1,4 @@
-import type { DataType, Span } from '@coppice/core';
+import type { DataType, Span, Value } from '@coppice/core';
 import type { Query } from './query.ts';
 
 export interface Located {
@@ -74,18 +74,23 @@ export interface ParameterSyntax extends Located {
   readonly kind: 'parameter';
   /** The name of `:name`, or which `?` this is, from 0. */
   readonly key: string | number;
+  /** Present where the tree carries the value itself, as a DataFrame's does. */
+  readonly given?: { readonly type: DataType; readonly value: Value };
 }
 
 /** A column with any qualifiers and fields. Only the analyzer can tell which part is which. */
 export interface NameSyntax extends Located {
   readonly kind: 'name';
   readonly parts: readonly Identifier[];
+  /** Only columns that passed the step with this label match. */
+  readonly label?: number;
 }
 
 export interface StarSyntax extends Located {
   readonly kind: 'star';
   readonly qualifier: readonly Identifier[];
   readonly except: readonly NameSyntax[];
+  readonly label?: number;
 }
 
 export interface FieldSyntax extends Located {

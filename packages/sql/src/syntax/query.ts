@@ -1,4 +1,5 @@
 import type { CallSyntax, Expression, Identifier, Located, NameSyntax, SortItem, WindowSyntax } from './expression.ts';
+import type { FrameOperator } from './frame.ts';
 
 export interface Query extends Located {
   readonly kind: 'query';
@@ -103,7 +104,7 @@ export interface Pipeline extends Located {
 }
 
 /** What follows `|>`. */
-export type PipeStep = Located & PipeOperator;
+export type PipeStep = Located & (PipeOperator | FrameOperator);
 
 export type PipeOperator =
   | { readonly kind: 'select'; readonly list: SelectList; readonly windows: readonly NamedWindow[] }
@@ -128,6 +129,8 @@ export type Relation = TableName | DerivedTable | TableFunction | AliasedRelatio
 export interface TableName extends Located {
   readonly kind: 'table';
   readonly parts: readonly Identifier[];
+  /** The key of a table that comes with the tree, and is not looked up by name. */
+  readonly attachment?: string;
 }
 
 export interface DerivedTable extends Located {
@@ -186,6 +189,8 @@ export interface Pivot extends Located {
   readonly aggregates: readonly Expression[];
   readonly columns: readonly Identifier[];
   readonly values: readonly Expression[];
+  /** What to group by. In SQL that is always the columns which the clause does not mention. */
+  readonly keys?: readonly Expression[];
 }
 
 export interface Unpivot extends Located {

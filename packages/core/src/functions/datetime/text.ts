@@ -27,7 +27,7 @@ import { callText, optionText, planWithZone } from '../call-text.ts';
 import { type Primitive, type ScalarFunction, scalar } from '../definition.ts';
 import { fail } from '../failure.ts';
 import { lastUsed } from '../last-used.ts';
-import { defaulted, typeRule } from '../signature.ts';
+import { defaulted, optional, typeRule } from '../signature.ts';
 import { patternFormatter } from './patterns/format.ts';
 import { patternParser } from './patterns/parse.ts';
 
@@ -66,7 +66,7 @@ function parser(name: string, type: DataType): Primitive {
   return scalar({
     name,
     summary: `Reads a ${sqlTypeName(type)} in a pattern, or as CAST does without one.${mode === 'try' ? ' NULL if it cannot.' : ''}`,
-    params: { text: STRING, pattern: STRING },
+    params: { text: STRING, pattern: optional(STRING) },
     rewrite(args) {
       if (args.length === 2 && isDatetime(args[0].type)) return cast(args[0], type);
       if (args.length !== 1) return undefined;

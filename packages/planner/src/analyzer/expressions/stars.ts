@@ -38,7 +38,8 @@ export function expandStar(star: StarSyntax, input: Scope, context: ExpressionCo
   return star.except.length === 0 ? values : without(values, star.except, context);
 }
 
-function starredValues({ qualifier, span }: StarSyntax, input: Scope, outer: readonly Scope[]): NamedValue[] {
+function starredValues({ qualifier, label, span }: StarSyntax, input: Scope, outer: readonly Scope[]): NamedValue[] {
+  if (label !== undefined) return input.labelled(label, span).map(valueOfBinding);
   if (qualifier.length === 0) return input.bindings.map(valueOfBinding);
   for (const scope of [input, ...outer]) {
     const bindings = scope.qualifiedBy(qualifier);

@@ -5,6 +5,7 @@ import { type Environment, refuseAggregates } from '../expressions/environment.t
 import { valueOfBinding, without } from '../expressions/stars.ts';
 import { keysOf } from '../grouping/sets.ts';
 import { type Source, unresolvedColumn } from '../scope.ts';
+import { applyFrameStep } from './frame-steps.ts';
 import { arrangeResult } from './ordering.ts';
 import { projectValues } from './projection.ts';
 import { aliasSource, applyExtension } from './relations.ts';
@@ -47,6 +48,8 @@ export function applyPipeStep(source: Source, step: PipeStep, context: QueryCont
       return combine(step.operator, [source, context.analyzeBody(step.other, context)], context);
     case 'extension':
       return applyExtension(source, step.extension, context);
+    default:
+      return applyFrameStep(source, step, context);
   }
 }
 

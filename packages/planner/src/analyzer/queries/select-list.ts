@@ -51,7 +51,7 @@ export function bindSelectList(list: readonly Expression[], outer: Environment):
   return { items, generations, generated };
 }
 
-function bindValue(syntax: Expression, environment: Environment): NamedValue {
+export function bindValue(syntax: Expression, environment: Environment): NamedValue {
   const expr = bind(syntax, environment);
   if (syntax.kind === 'alias' && syntax.names.length > 1) {
     const message = 'This expression is one column, but has several names.';
@@ -72,7 +72,7 @@ function nullableItems(ids: ColumnIds): (value: NamedValue) => Item {
   return ({ name, expr, binding }) => {
     const column = (binding && copies.get(binding.column.id)) ?? ids.newColumn(name, expr.type);
     if (binding) copies.set(binding.column.id, column);
-    return { column, expr, binding: { column, name, qualifier: binding?.qualifier ?? [] } };
+    return { column, expr, binding: { qualifier: [], ...binding, column, name } };
   };
 }
 

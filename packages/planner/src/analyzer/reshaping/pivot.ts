@@ -23,11 +23,12 @@ import { idsOf } from '../../logical/build.ts';
 import { at, type QueryContext } from '../context.ts';
 import { inputsOfAggregate } from '../expressions/aggregates.ts';
 import { bind } from '../expressions/bind.ts';
-import { type Environment, rowEnvironment } from '../expressions/environment.ts';
+import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { columnName } from '../expressions/names.ts';
 import { fieldsOf, makeStruct, type NamedValue, valueOfBinding } from '../expressions/stars.ts';
 import { Aggregation } from '../grouping/aggregation.ts';
 import { projectValues } from '../queries/projection.ts';
+import { bindValue } from '../queries/select-list.ts';
 import type { Source } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 
@@ -37,6 +38,8 @@ interface Heading {
   /** Chooses its rows. */
   readonly filter: Expr;
 }
+
+const KEY_AGGREGATES: Environment['aggregate'] = refuseAggregates('GROUP_BY_AGGREGATE', 'a key', 'Group by a column.');
 
 /** Groups by the columns that the clause does not mention, and computes each aggregate for each value with a FILTER. */
 export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext): Source {
@@ -71,13 +74,16 @@ export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext
   });
 
   const used = idsOf(subqueries.columnsBehind([...columns, ...mentioned]));
-  const keys = source.scope.bindings.filter(({ column }) => !used.has(column.id));
-  for (const { column, name } of keys) aggregation.addKey(column, name);
+  const keys =
+    pivot.keys?.map((key) => bindValue(key, rowEnvironment(context, source.scope, KEY_AGGREGATES, subqueries))) ??
+    source.scope.bindings.filter(({ column }) => !used.has(column.id)).map(valueOfBinding);
+  for (const { expr, name } of keys) aggregation.addKey(expr, name);
   const rows = subqueries.attach(
     cells.map((cell) => cell.expr),
     aggregation.plan(source.plan, subqueries),
   );
-  return projectValues([...keys.map(valueOfBinding), ...cells], rows, context.ids);
+  const grouped = keys.map((key) => ({ ...key, expr: aggregation.overKeys(key.expr) }));
+  return projectValues([...grouped, ...cells], rows, context.ids);
 }
 
 function pivotColumn(name: Expression, environment: Environment): Expr {

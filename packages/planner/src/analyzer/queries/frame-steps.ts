@@ -1,0 +1,165 @@
+import {
+  CoppiceError,
+  literal,
+  nameKey,
+  resolveAggregate,
+  type Span,
+  sameType,
+  suggestName,
+  VOID,
+} from '@coppice/core';
+import type { Expression, FrameOperator, Located, NameSyntax } from '@coppice/sql';
+import type { QueryContext } from '../context.ts';
+import { type NamedValue, valueOfBinding } from '../expressions/stars.ts';
+import { Aggregation } from '../grouping/aggregation.ts';
+import { withTimeWindow } from '../grouping/time-window.ts';
+import { type Binding, Scope, type Source, unresolvedColumn } from '../scope.ts';
+import { Subqueries } from '../subqueries/subqueries.ts';
+import { hintForResult } from './hints.ts';
+import { checkComparable, projectValues } from './projection.ts';
+import { scanTable } from './relations.ts';
+import { selectRows } from './select.ts';
+import { combine } from './set-operations.ts';
+
+type Step<Kind = FrameOperator['kind']> = Located & Extract<FrameOperator, { kind: Kind }>;
+
+export function applyFrameStep(source: Source, step: Step, context: QueryContext): Source {
+  const { bindings } = source.scope;
+  const projected = (values: readonly NamedValue[]): Source => ({
+    ...source,
+    ...projectValues(values, source.plan, context.ids),
+  });
+  switch (step.kind) {
+    case 'selection':
+      return selectRows(...withTimeWindow(source, step, context), context);
+    case 'withColumns':
+      return withColumns(source, step, context);
+    case 'without':
+      return projected(remaining(source.scope, step).map(valueOfBinding));
+    case 'rename': {
+      const renamed = new Set(source.scope.named(step.from));
+      return projected(
+        bindings.map((each) => (renamed.has(each) ? { name: step.to, expr: each.column } : valueOfBinding(each))),
+      );
+    }
+    case 'unionByName':
+      return unionByName(source, step, context);
+    case 'deduplicate':
+      return deduplicate(source, step, context);
+    case 'hint':
+      return { ...source, hint: hintForResult([step.hint]) ?? source.hint };
+    case 'label':
+      return relabelled(source, (labels) => [...labels, step.label]);
+    case 'unlabel':
+      return relabelled(source, (labels) => labels.filter((label) => label !== step.label));
+    case 'held':
+      return heldRows(source, scanTable(step.rows, context));
+  }
+}
+
+function relabelled(source: Source, change: (labels: readonly number[]) => readonly number[]): Source {
+  return { ...source, scope: source.scope.map((binding) => ({ ...binding, labels: change(binding.labels ?? []) })) };
+}
+
+function withColumns(source: Source, { columns, span }: Step<'withColumns'>, context: QueryContext): Source {
+  const aliases = columns.map(({ name, value }): Expression => ({ kind: 'alias', input: value, names: [name], span }));
+  const items: Expression[] = [{ kind: 'star', qualifier: [], except: [], span }, ...aliases];
+  const extended = selectRows(source, { list: { hints: [], distinct: false, items }, span }, context);
+  const former = extended.scope.bindings.slice(0, -columns.length);
+  const added = new Scope(extended.scope.bindings.slice(-columns.length));
+  const ordered = [
+    ...former.map((binding) => added.named(binding.name).at(-1) ?? binding),
+    ...added.bindings.filter(({ name }) => source.scope.named(name).length === 0),
+  ];
+  return { ...extended, scope: new Scope(ordered) };
+}
+
+function remaining(scope: Scope, { names, references, span }: Step<'without'>): Binding[] {
+  const matches = references.map((name) => scope.find(name)).filter((match) => match?.fields.length === 0);
+  const dropped = new Set([...names.flatMap((name) => scope.named(name)), ...matches.map((match) => match?.binding)]);
+  const kept = scope.bindings.filter((binding) => !dropped.has(binding));
+  if (kept.length > 0) return kept;
+  const message = 'This would drop every column.';
+  throw new CoppiceError({ code: 'UNSUPPORTED_FEATURE', message, span, hint: 'Keep at least one.' });
+}
+
+function unionByName(left: Source, step: Step<'unionByName'>, context: QueryContext): Source {
+  const { span, allowMissing } = step;
+  const sides = [left, context.analyzeBody(step.other, context)];
+  const all = new Scope(sides.flatMap(({ scope }) => scope.bindings));
+  const names = all.bindings.filter((each) => all.named(each.name)[0] === each).map(({ name }) => name);
+  const aligned = sides.map(({ plan, scope }) => {
+    const values = names.map((name): NamedValue => {
+      const match = scope.find({ parts: [{ text: name, span }], span });
+      if (match) return valueOfBinding(match.binding);
+      if (allowMissing) return { name, expr: literal(null, VOID) };
+      throw missingFromSide(name, scope, span);
+    });
+    return projectValues(values, plan, context.ids);
+  });
+  checkFieldOrder(aligned, span);
+  return combine({ name: 'UNION', all: true, span }, aligned, context);
+}
+
+function missingFromSide(name: string, { bindings }: Scope, span: Span): CoppiceError {
+  const names = bindings.map((binding) => binding.name);
+  return new CoppiceError({
+    code: 'UNRESOLVED_COLUMN_AMONG_FIELD_NAMES',
+    message: `Only one side of the union has a column named "${name}".`,
+    span,
+    hint: `${suggestName(name, names, 'Columns of the other')} With allowMissingColumns, it is NULL there.`,
+  });
+}
+
+/** A union matches the fields of structs by position, which is not what was asked for here. */
+function checkFieldOrder([left, right]: readonly Source[], span: Span): void {
+  const clash = left.scope.bindings.find(({ column }, i) => {
+    const [own, other] = [column, right.scope.bindings[i].column].map(({ type }) => fieldNames(type));
+    return own !== '' && other !== '' && own !== other;
+  });
+  if (!clash) return;
+  throw new CoppiceError({
+    code: 'INCOMPATIBLE_COLUMN_TYPE',
+    message: `The structs in "${clash.name}" have different fields on the two sides, or the same in another order.`,
+    span,
+    hint: 'Rebuild one of them with struct(...).',
+  });
+}
+
+function fieldNames(type: Binding['column']['type']): string {
+  if (type.kind === 'array') return fieldNames(type.element);
+  if (type.kind === 'map') return fieldNames(type.key) + fieldNames(type.value);
+  if (type.kind !== 'struct') return '';
+  return JSON.stringify(type.fields.map((field) => [nameKey(field.name), fieldNames(field.type)]));
+}
+
+function deduplicate({ plan, scope, hint }: Source, step: Step<'deduplicate'>, context: QueryContext): Source {
+  const keyOf = (name: NameSyntax): Binding['column'] => {
+    const match = scope.find(name);
+    if (!match) throw unresolvedColumn(name, [scope]);
+    return match.binding.column;
+  };
+  const keys = step.keys.map(keyOf);
+  checkComparable(keys, 'dropDuplicates', step.span);
+  const aggregation = new Aggregation(scope, context.ids);
+  for (const key of keys) aggregation.addKey(key, key.name);
+  const bindings = scope.bindings.map((binding) => {
+    if (aggregation.isKey(binding.column)) return binding;
+    const first = resolveAggregate('first', [binding.column], { distinct: false }, context);
+    return { ...binding, column: aggregation.addAggregate(first, binding.name) };
+  });
+  return { plan: aggregation.plan(plan, new Subqueries(context)), scope: new Scope(bindings), hint };
+}
+
+function heldRows({ scope, hint }: Source, held: Source): Source {
+  const columns = held.scope.bindings.map(({ column }) => column);
+  const { bindings } = scope;
+  if (columns.length === bindings.length && columns.every(({ type }, i) => sameType(type, bindings[i].column.type))) {
+    return { plan: held.plan, scope: new Scope(bindings.map((each, i) => ({ ...each, column: columns[i] }))), hint };
+  }
+  throw new CoppiceError({
+    code: 'INCOMPATIBLE_VIEW_SCHEMA_CHANGE',
+    message: 'The columns of a cached DataFrame have changed since its rows were read.',
+    hint: 'Call unpersist() on it.',
+  });
+}

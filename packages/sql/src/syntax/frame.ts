@@ -1,0 +1,27 @@
+import type { Expression, Identifier, NameSyntax } from './expression.ts';
+import type { Arrangement, GroupBy, Hint, QueryBody, SelectList, TableName } from './query.ts';
+
+/** The steps of a pipeline that DataFrames build and SQL has no spelling for. Most depend on the input's columns. */
+export type FrameOperator =
+  | Selection
+  /** Each column takes the place of those with its name, or else comes last. */
+  | { readonly kind: 'withColumns'; readonly columns: readonly { name: Identifier; value: Expression }[] }
+  /** Like `rename`, it passes over a name that no column has. */
+  | { readonly kind: 'without'; readonly names: readonly string[]; readonly references: readonly NameSyntax[] }
+  | { readonly kind: 'rename'; readonly from: string; readonly to: string }
+  | { readonly kind: 'unionByName'; readonly other: QueryBody; readonly allowMissing: boolean }
+  | { readonly kind: 'deduplicate'; readonly keys: readonly NameSyntax[] }
+  | { readonly kind: 'hint'; readonly hint: Hint }
+  /** From here on the columns answer to names that have this `label`. */
+  | { readonly kind: 'label'; readonly label: number }
+  | { readonly kind: 'unlabel'; readonly label: number }
+  /** Reads a table that holds the input's rows, under the names that the input gave them. */
+  | { readonly kind: 'held'; readonly rows: TableName };
+
+/** A whole SELECT on the input: it may aggregate, and order by what it leaves out. */
+export interface Selection {
+  readonly kind: 'selection';
+  readonly list: SelectList;
+  readonly groupBy?: GroupBy;
+  readonly arrangements: readonly Arrangement[];
+}

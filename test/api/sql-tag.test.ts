@@ -1,0 +1,101 @@
+import { describe, expect, test } from 'vitest';
+import { classifyFilters, connect, sql } from '../../packages/coppice/src/index.ts';
+import { failureOf, queryOnce } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
+
+const newDirectory = temporaryDirectories();
+const ODD = "it's `odd` -- ?";
+const tables = { t: [1, 2, 3].map((id) => ({ id, name: id === 2 ? ODD : `n${id}`, [ODD]: id * 10 })) };
+const ids = async (where) =>
+  (await queryOnce(sql`SELECT id FROM t WHERE ${where} ORDER BY id`, { tables })).rows().map(({ id }) => id);
+
+describe('the sql tag', () => {
+  test('values and names stay what they are', async () => {
+    const where = sql`name = ${ODD} AND ${sql.id('t', ODD)} = ${20}`;
+    expect(where.text).toBe("name = ? AND `t`.`it's ``odd`` -- ?` = ?");
+    expect(where.params).toEqual([ODD, 20]);
+    expect(await ids(where)).toEqual([2]);
+  });
+
+  test('lists may be empty or long', async () => {
+    expect(await ids(sql`id IN (${sql.list(new Set([1, 3]))})`)).toEqual([1, 3]);
+    expect(await ids(sql`id IN (${sql.list([])})`)).toEqual([]);
+    expect(await ids(sql`name NOT IN (${sql.list([])})`)).toEqual([1, 2, 3]);
+    expect(await ids(sql`id IN (${sql.list(Array.from({ length: 20_000 }, (_, i) => i + 3))})`)).toEqual([3]);
+  });
+
+  test('fragments join and nest to any depth', async () => {
+    expect(await ids(sql.join([sql`id > ${1}`, sql`id < ${3}`], sql` AND `))).toEqual([2]);
+    let where = sql`id = ${1}`;
+    for (let i = 0; i < 20_000; i++) where = sql`${where}`;
+    expect(await ids(where)).toEqual([1]);
+  });
+
+  test.each([
+    [() => sql`name = '${'n1'}'`, 'inside quotes'],
+    [() => sql`name = '${sql.id("' OR true OR '")}'`, 'inside quotes'],
+    [() => sql`true /* ${1} */`, 'or a comment'],
+    [() => sql`id = ? OR id = ${1}`, 'marker of its own'],
+    [() => sql`id = ${undefined}`, 'null for NULL'],
+    [() => sql('id = 1'), 'a template'],
+    [() => sql`name RLIKE '\1'`, 'backslash doubled'],
+    [() => sql.join([sql`true`], ' AND '), 'a fragment'],
+    [() => sql.list('abc'), 'an array or a Set'],
+  ])('%s is refused', async (make, words) => {
+    const error = await failureOf((async () => ids(make()))());
+    expect([error.code, error.message]).toEqual(['INVALID_ARGUMENT', expect.stringContaining(words)]);
+  });
+
+  test('it goes wherever text does', async () => {
+    const db = await connect({ tables });
+    const query = sql`SELECT id FROM t WHERE id > ${1}`;
+    const path = newDirectory();
+    expect((await db.write(query, path)).rows).toBe(2);
+    const { scans } = await db.explain(sql`SELECT * FROM parquet.${sql.id(path)} WHERE id = ${3}`);
+    expect(scans[0].pushedFilters).toContain('EqualTo(id,3)');
+    let streamed = 0;
+    for await (const batch of db.stream(query)) streamed += batch.numRows;
+    expect(streamed).toBe(2);
+    const table = { schema: 'a INT, year INT', partitionedBy: ['year'] };
+    expect(classifyFilters(sql`year = ${2024}`, table)).toEqual(classifyFilters('year = 2024', table));
+    await expect(db.query(query, { params: [] })).rejects.toThrow('its own values');
+  });
+});
+
+describe('value options', () => {
+  const valueFor = async (expression, values) =>
+    (await queryOnce(`SELECT ${expression} v`, {}, { values })).rows()[0].v;
+  const MOMENT = "TIMESTAMP '1970-01-01 00:00:01.000002'";
+
+  test.each([
+    ['9007199254740991L', { bigint: 'number' }, 9007199254740991],
+    ['9007199254740993L', { bigint: 'string' }, '9007199254740993'],
+    ['9007199254740993L', { bigint: 'rounded' }, 9007199254740992],
+    ["array(named_struct('a', 1L), NULL)", { bigint: 'number' }, [{ a: 1 }, null]],
+    ['CAST(0.1 AS DECIMAL(38, 30))', { decimal: 'number' }, 0.1],
+    ['CAST(-1e-10 AS DECIMAL(38, 30))', { decimal: 'number' }, -1e-10],
+    ['1000000000000000000000000BD', { decimal: 'number' }, 1e24],
+    ['0.12345678901234567890', { decimal: 'rounded' }, 0.12345678901234568],
+    ["DATE '1969-12-31'", { date: 'date' }, new Date('1969-12-31T00:00:00Z')],
+    [MOMENT, { timestamp: 'string' }, '1970-01-01T00:00:01.000002Z'],
+    [MOMENT, { timestamp: 'micros' }, 1000002n],
+  ])('%s with %o', async (expression, values, expected) => {
+    expect(await valueFor(expression, values)).toEqual(expected);
+  });
+
+  test.each([
+    ['9007199254740993L', { bigint: 'number' }, 'VALUE_DOES_NOT_FIT'],
+    ['0.12345678901234567890', { decimal: 'number' }, 'VALUE_DOES_NOT_FIT'],
+    ["DATE '300000-01-01'", { date: 'date' }, 'VALUE_DOES_NOT_FIT'],
+    ['1', { bigint: 'float' }, 'INVALID_ARGUMENT'],
+    ['1', { bigints: 'number' }, 'INVALID_ARGUMENT'],
+  ])('%s with %o fails', async (expression, values, code) => {
+    expect((await failureOf(valueFor(expression, values))).code).toBe(code);
+  });
+
+  test("a query's choices lie over the connection's", async () => {
+    const options = { values: { bigint: 'number', decimal: 'number' } };
+    const result = await queryOnce('SELECT 1L a, 1.5 b', options, { values: { bigint: 'string', decimal: undefined } });
+    expect(result.rows()).toEqual([{ a: '1', b: 1.5 }]);
+  });
+});
