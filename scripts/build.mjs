@@ -13,9 +13,15 @@ const external = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).de
 // Our modules do nothing on import, which lets a bundle leave out those that it does not use.
 const treeshake = { moduleSideEffects: (id) => id.includes('node_modules') || /(bin|worker)\.ts$/.test(id) };
 
-function bundle(name, entry, keptOut) {
-  const output = { dir: 'dist', chunkFileNames: `${name}-[name].js` };
-  return build({ input: { [name]: entry }, external: keptOut, platform: 'node', treeshake, output });
+// The entries of one bundle share their modules, so that coppice/testing knows the results and errors of coppice.
+const LIBRARY = { index: 'packages/coppice/src/index.ts', testing: 'packages/coppice/src/testing/index.ts' };
+// Node itself can require an ES module, and is given that. Jest cannot, nor can it run import().
+const COMMON_JS = { format: 'cjs', dynamicImportInCjs: false };
+
+function bundle(input, extension = 'js', format = {}) {
+  const [name] = Object.keys(input);
+  const names = { entryFileNames: `[name].${extension}`, chunkFileNames: `${name}-[name].${extension}` };
+  return build({ input, external, platform: 'node', treeshake, output: { dir: 'dist', ...names, ...format } });
 }
 
 const steps = {
@@ -26,9 +32,10 @@ const steps = {
   },
 
   async js() {
-    await bundle('index', 'packages/coppice/src/index.ts', external);
-    await bundle('worker', 'packages/executor/src/worker.ts', external);
-    await bundle('bin', 'packages/coppice/src/bin.ts', external);
+    await bundle(LIBRARY);
+    await bundle(LIBRARY, 'cjs', COMMON_JS);
+    await bundle({ worker: 'packages/executor/src/worker.ts' });
+    await bundle({ bin: 'packages/coppice/src/bin.ts' });
   },
 
   async types() {
@@ -44,9 +51,9 @@ const steps = {
     };
     const plugins = [workspace, dts({ dtsInput: true, tsconfig: false })];
     await build({
-      input: { index: './.types/coppice/src/index.d.ts' },
+      input: { index: './.types/coppice/src/index.d.ts', testing: './.types/coppice/src/testing/index.d.ts' },
       external: [...external, /^node:/],
-      output: { dir: 'dist' },
+      output: { dir: 'dist', chunkFileNames: 'types-[name].js' },
       plugins,
     });
   },

@@ -7,6 +7,7 @@ export * from './classify/classify-predicate.ts';
 export type { FilterLists, FilterReason } from './classify/filter-lists.ts';
 export * from './explain/explain.ts';
 export type { OperatorDescription } from './explain/operators.ts';
+export { type ScanUsage, scanUsage } from './explain/scan-usage.ts';
 export { describeScans, type ScanDescription } from './explain/scans.ts';
 export * from './logical/context.ts';
 export * from './logical/plan.ts';

@@ -1,4 +1,4 @@
-export { discover } from './lake/discover.ts';
+export { declaredShape, discover } from './lake/discover.ts';
 export { refuseTableFormat } from './lake/folders.ts';
 export { sameName } from './lake/layout.ts';
 export { listFiles } from './lake/list-files.ts';

@@ -1,3 +1,5 @@
+export { tokenSpans } from './lexer/tokenize.ts';
+export { KEYWORDS } from './lexer/tokens.ts';
 export * from './parse.ts';
 export type * from './syntax/command.ts';
 export type * from './syntax/expression.ts';

@@ -13,6 +13,7 @@ import {
 import { newScanProfile } from '@coppice/scanner';
 import type { Query } from '@coppice/sql';
 import type { OpenTable, Resolution } from '../tables/open-tables.ts';
+import { rememberScan } from '../testing/scans.ts';
 import { BoundNames } from './bound-names.ts';
 import type { StatementContext } from './context.ts';
 import type { Outcome, ScanReport } from './outcome.ts';
@@ -90,7 +91,9 @@ export class PreparedQuery implements Outcome {
       const discovery = unclaimed.get(key)?.discovery ?? NO_DISCOVERY;
       unclaimed.delete(key);
       const { counters } = this.profile.scans.get(id) ?? newScanProfile();
-      return { ...description, metrics: { ...counters, discovery: { ...discovery } } };
+      const report = { ...description, metrics: { ...counters, discovery: { ...discovery } } };
+      rememberScan(report, this.plan, id);
+      return report;
     });
   }
 

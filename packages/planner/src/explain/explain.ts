@@ -32,6 +32,11 @@ export function explainText(query: QueryPlan, mode: ExplainMode, profile?: Query
   return `${[...(mode === 'extended' ? logicalSections(query) : []), ...physical].join('\n')}\n`;
 }
 
+/** The simple plan without column ids, which all shift when a table gains a column. */
+export function stablePlanText(query: QueryPlan): string {
+  return `${simplePlan(describeOperators(query, undefined, { ids: false })).join('\n')}\n`;
+}
+
 export function explainJson(query: QueryPlan, profile?: QueryProfile): ExplainedPlan {
   const plan = describeOperators(query, profile);
   const joins = flattened(plan).flatMap(({ id, name, verdict }) => (verdict ? [{ id, name, ...verdict }] : []));

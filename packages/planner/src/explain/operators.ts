@@ -1,4 +1,5 @@
 import { internalError } from '@coppice/core';
+import type { TextStyle } from '../classify/filter-lists.ts';
 import { JOIN_SIDES } from '../logical/plan.ts';
 import { type FileScanExec, inputsOf, operatorsOf, type PhysicalPlan } from '../physical/plan.ts';
 import type { JoinProfile, QueryProfile, ScanCounters } from '../physical/profile.ts';
@@ -20,8 +21,8 @@ export interface OperatorDescription extends Wording {
   readonly inputs: readonly OperatorDescription[];
 }
 
-export function describeOperators(query: QueryPlan, profile?: QueryProfile): OperatorDescription {
-  const phrases = new Phrases(query.context);
+export function describeOperators(query: QueryPlan, profile?: QueryProfile, style?: TextStyle): OperatorDescription {
+  const phrases = new Phrases(query.context, style);
   // A join's exchanges and sorts are parts of it, and are numbered after the plan's own operators.
   let lastId = query.physical.id;
   const above = (input: OperatorDescription, wording: Wording): OperatorDescription => ({
@@ -120,7 +121,7 @@ function wordingOf(operator: PhysicalPlan, query: QueryPlan, phrases: Phrases, r
 function fileScanWording({ id, table, spec }: FileScanExec, query: QueryPlan, phrases: Phrases): Wording {
   const planned = query.scans.find(({ operator }) => operator.id === id);
   if (planned === undefined) throw internalError(`Scan ${id} is not part of this query.`);
-  const scan = describeScan(planned, query, { ids: true });
+  const scan = describeScan(planned, query, phrases.style);
   const pruning = scan.dynamicFilters.filter((filter) => filter.startsWith(PARTITION_WRAPPER));
   const ours = {
     ResidualFilters: scan.residualFilters,

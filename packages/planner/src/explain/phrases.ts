@@ -1,17 +1,20 @@
 import { type AggregateCall, type EvalContext, type Expr, formatExpr, type SortKey } from '@coppice/core';
+import type { TextStyle } from '../classify/filter-lists.ts';
 import { isPassThrough } from '../logical/build.ts';
 import type { NamedAggregate, NamedExpr } from '../logical/plan.ts';
 
 /** Spells the parts of operators as Spark's plans do. */
 export class Phrases {
+  readonly style: TextStyle;
   readonly #context: EvalContext;
 
-  constructor(context: EvalContext) {
+  constructor(context: EvalContext, style: TextStyle = { ids: true }) {
     this.#context = context;
+    this.style = style;
   }
 
   expr(expr: Expr): string {
-    return formatExpr(expr, this.#context, { ids: true });
+    return formatExpr(expr, this.#context, this.style);
   }
 
   exprs(exprs: readonly Expr[]): string[] {

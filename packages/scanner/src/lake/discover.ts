@@ -48,9 +48,7 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   const discovery: DiscoveryCounters = { directoriesListed: 0, filesRead: 0, bytesRead: 0 };
   const known = { ...where, discovery, schemaDeclared: schema !== undefined };
   if (schema !== undefined && partitionedBy !== undefined) {
-    const partitionFields = partitionedBy.map((name) => declaredPartition(name, schema, where.location));
-    const shape = shapeOf(schema, partitionFields, true, where.location);
-    return { ...known, ...shape, estimatedBytes: Number.MAX_SAFE_INTEGER, warnings: [] };
+    return { ...known, ...declaredShape(schema, partitionedBy, where.location), warnings: [] };
   }
 
   const survey = new Survey(await findRoot(where, environment.storage), environment, discovery);
@@ -77,13 +75,25 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   };
 }
 
+type Shape = Pick<LakeTable, 'columns' | 'partitionColumns' | 'partitionFields'>;
+
+/** All that a declaration says by itself. The size is unknown, so it is taken to be too large to broadcast. */
+export function declaredShape(
+  schema: readonly Field[],
+  partitionedBy: readonly string[],
+  path: string,
+): Shape & Pick<LakeTable, 'estimatedBytes'> {
+  const partitionFields = partitionedBy.map((name) => declaredPartition(name, schema, path));
+  return { ...shapeOf(schema, partitionFields, true, path), estimatedBytes: Number.MAX_SAFE_INTEGER };
+}
+
 /** As in Spark, partition columns come last, except that one which the files store too keeps its place there. */
 function shapeOf(
   fields: readonly Field[],
   partitionFields: readonly PartitionField[],
   declared: boolean,
   path: string,
-): Pick<LakeTable, 'columns' | 'partitionColumns' | 'partitionFields'> {
+): Shape {
   const partitionColumns = partitionFields.map(({ name }) => name);
   const repeated = partitionColumns.find((name, i) => partitionColumns.findIndex((other) => sameName(name, other)) < i);
   if (repeated !== undefined) {

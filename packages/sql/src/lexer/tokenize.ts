@@ -62,6 +62,11 @@ export function spanOf(token: IToken): Span {
   return { start: token.startOffset, end: token.startOffset + token.image.length };
 }
 
+/** Where the tokens lie. Between them are only blanks and comments. */
+export function tokenSpans(text: string): Span[] {
+  return tokenize(text).map(spanOf);
+}
+
 /** Where each `(` is closed, as indexes of tokens. One that is never closed has no entry. */
 export function matchParentheses(tokens: readonly IToken[]): Map<number, number> {
   const closers = new Map<number, number>();

@@ -46,7 +46,7 @@ export const Punctuation: TokenType = matchedToken(
 );
 
 // biome-ignore format: a list of words reads best as a paragraph
-const KEYWORDS = [
+export const KEYWORDS = [
   'AGGREGATE', 'ALL', 'ANALYZE', 'AND', 'ANTI', 'ANY', 'AS', 'ASC', 'BETWEEN', 'BOTH', 'BY', 'CASE', 'CAST',
   'CLUSTER', 'COLLATE', 'COMMENT', 'CROSS', 'CUBE', 'CURRENT', 'DESC', 'DISTINCT', 'DISTRIBUTE', 'DIV', 'DROP',
   'ELSE', 'END', 'ESCAPE', 'EXCEPT', 'EXCLUDE', 'EXISTS', 'EXPLAIN', 'EXTEND', 'EXTRACT', 'FALSE', 'FILTER',

@@ -1,0 +1,75 @@
+import { CoppiceError, nameKey, suggestName } from '@coppice/core';
+import { listed } from './describe-scan.ts';
+import { type JudgedScan, prunedBy } from './scans.ts';
+
+/** Something that can be said of a scan. With several columns, it may be neither true nor false but half of each. */
+export interface Claim {
+  /** Follows "to" or "not to". */
+  readonly phrase: string;
+  holds(scan: JudgedScan): boolean;
+  isDenied(scan: JudgedScan): boolean;
+}
+
+interface Use {
+  /** For no column in particular, and before a list of them. */
+  readonly phrases: readonly [any: string, named: string];
+  paths(scan: JudgedScan): readonly string[];
+}
+
+export const USES = {
+  prune: { phrases: ['prune', 'prune by'], paths: prunedBy },
+  pruneStatically: { phrases: ['prune statically', 'prune statically by'], paths: (scan) => scan.prunedStatically },
+  pruneDynamically: { phrases: ['prune dynamically', 'prune dynamically by'], paths: (scan) => scan.prunedDynamically },
+  push: { phrases: ['push a filter', 'push a filter on'], paths: (scan) => scan.pushed },
+  derive: { phrases: ['derive a filter', 'derive a filter on'], paths: (scan) => scan.derived },
+  leaveResidual: {
+    phrases: ['leave a residual filter', 'leave a residual filter on'],
+    // The text stands in for the columns of a filter that has none, such as rand() < 0.1.
+    paths: (scan) => [...scan.residual, ...scan.report.residualFilters],
+  },
+  read: { phrases: ['read a column from files', 'read'], paths: (scan) => scan.read },
+} as const satisfies Record<string, Use>;
+
+/** It holds if each of the columns is so used, and is denied if none is. With no columns named, any will do. */
+export function usesColumns({ phrases, paths }: Use, columns: readonly string[]): Claim {
+  const findings = (scan: JudgedScan): boolean[] => {
+    const used = paths(scan);
+    return columns.length > 0 ? columns.map(overlapping(used)) : [used.length > 0];
+  };
+  return {
+    phrase: columns.length > 0 ? `${phrases[1]} ${listed(columns)}` : phrases[0],
+    holds: (scan) => findings(scan).every(Boolean),
+    isDenied: (scan) => !findings(scan).some(Boolean),
+  };
+}
+
+export function readsOnly(columns: readonly string[]): Claim {
+  const allowed = new Set(columns.map(nameKey));
+  const holds = ({ read }: JudgedScan): boolean => read.every((path) => lineage(path).some((key) => allowed.has(key)));
+  const phrase = columns.length > 0 ? `read only ${listed(columns)}` : 'read no column from files';
+  return { phrase, holds, isDenied: (scan) => !holds(scan) };
+}
+
+/** A name that the table lacks would make every denial true. */
+export function checkColumns({ columns, report }: JudgedScan, names: readonly string[]): void {
+  const known = new Set(columns.flatMap(lineage));
+  const stray = names.find((name) => !known.has(nameKey(name)));
+  if (stray === undefined) return;
+  throw new CoppiceError({
+    code: 'UNRESOLVED_COLUMN',
+    message: `The table "${report.table}" has no column named "${stray}".`,
+    hint: suggestName(stray, columns, 'Its columns'),
+  });
+}
+
+/** Tests whether a path is one of these, lies inside one, or holds one. */
+function overlapping(paths: readonly string[]): (path: string) => boolean {
+  const [exact, holders] = [new Set(paths.map(nameKey)), new Set(paths.flatMap(lineage))];
+  return (path) => holders.has(nameKey(path)) || lineage(path).some((key) => exact.has(key));
+}
+
+/** For `a.b`, the keys of `a` and `a.b`. */
+function lineage(path: string): string[] {
+  const parts = nameKey(path).split('.');
+  return parts.map((_, i) => parts.slice(0, i + 1).join('.'));
+}

@@ -1,0 +1,41 @@
+import { type JudgedScan, prunedBy } from './scans.ts';
+
+/** A scan's classification with every reason and rewrite, for whoever must find out why a check failed. */
+export function describeScan(scan: JudgedScan, heading: string): string {
+  const { partitionColumns, bucketColumns, prunedStatically, prunedDynamically, report } = scan;
+  const lines = [
+    `Partitioned by: ${listed(partitionColumns)}`,
+    ...(bucketColumns.length > 0 ? [`Bucketed by: ${listed(bucketColumns)}`] : []),
+    `Pruned by: ${listed([...prunedStatically, ...prunedDynamically.map((name) => `${name} (dynamically)`)])}`,
+    `Reads: ${listed(scan.read)}`,
+    ...report.reasons.flatMap(({ kind, filter, reason, rewrite }) => [
+      `${kind} ${filter}: ${reason}`,
+      ...(rewrite ? [`  Rewrite: ${rewrite}`] : []),
+    ]),
+    ...scan.remarks,
+    ...(scan.joinedUnfiltered.length > 0 ? [unfilteredJoin(scan.joinedUnfiltered)] : []),
+    ...(prunedBy(scan).length === 0 ? [whyWhole(scan)] : []),
+  ];
+  return [heading, ...lines].join('\n  ');
+}
+
+function unfilteredJoin(columns: readonly string[]): string {
+  return (
+    `The join on ${listed(columns)} does not count: its other side has no filter, so its keys may name every partition. ` +
+    'Filter that side, or run the query (analyze) to show that partitions are skipped.'
+  );
+}
+
+function whyWhole({ partitionColumns, bucketColumns, report }: JudgedScan): string {
+  const remedies = [
+    ...(partitionColumns.length > 0 ? [`add a condition on ${partitionColumns.join(' or ')} alone, with AND`] : []),
+    ...(bucketColumns.length > 0 ? [`test ${bucketColumns.join(' and ')} with = or IN`] : []),
+  ];
+  if (remedies.length === 0) return 'The table has no partitions or buckets, so no filter keeps a file closed.';
+  const onlyNull = report.partitionFilters.length > 0 ? 'Its partition filters rule out no value but NULL. ' : '';
+  return `${onlyNull}To prune, ${remedies.join(', or ')}.`;
+}
+
+export function listed(names: readonly string[]): string {
+  return names.length > 0 ? names.join(', ') : 'nothing';
+}

@@ -1,0 +1,158 @@
+import { types } from 'node:util';
+import { Configuration, CoppiceError, suggestName, toCoppiceError } from '@coppice/core';
+import {
+  type AnalysisContext,
+  analyze,
+  ColumnIds,
+  describeScans,
+  type Plan,
+  planQuery,
+  stablePlanText,
+  type TableInfo,
+  type TableReference,
+} from '@coppice/planner';
+import { parseStatement, type Query } from '@coppice/sql';
+import { checkOptions, checkString, invalidArgument } from '../api/arguments.ts';
+import { embeddedQuery } from '../session/embedded-query.ts';
+import { bindParameters, type QueryParameters } from '../session/parameters.ts';
+import { isRecord } from '../values/infer.ts';
+import { type DeclaredTable, tableInfoOf } from './declared-table.ts';
+import { type PlanWithScans, rememberScan, tableKey } from './scans.ts';
+
+type Config = Readonly<Record<string, string | number | boolean>>;
+
+export interface LakeDeclaration {
+  /** By name, such as `orders` or `shop.orders`, or by the path that queries give to `parquet`. */
+  readonly tables: Readonly<Record<string, DeclaredTable>>;
+  /** The query of each view, which may read the tables and the views before it. */
+  readonly views?: Readonly<Record<string, string>>;
+  /** Settings by name, as `SET` takes them. */
+  readonly config?: Config;
+}
+
+export interface PlanOptions {
+  readonly params?: QueryParameters;
+  /** Settings for this query, over those of the lake. */
+  readonly config?: Config;
+  /** What `current_date` and `now()` see. The default is the start of the year 2000, so that plans stay the same. */
+  readonly now?: Date;
+}
+
+export interface PlannedQuery extends PlanWithScans {
+  /** The plan as EXPLAIN prints it, without column ids, and with each table's name for its location. */
+  readonly text: string;
+}
+
+/** Tables that have a schema and no files. */
+export interface DeclaredLake {
+  /** Plans a query as a connection would, at once and with no I/O. */
+  plan(sql: string, options?: PlanOptions): PlannedQuery;
+}
+
+const DEFAULT_NOW = Date.UTC(2000, 0, 1);
+
+export function declareLake(declaration: LakeDeclaration): DeclaredLake {
+  checkOptions('declareLake', declaration, ['tables', 'views', 'config']);
+  return new Lake(declaration);
+}
+
+type Bindings = Omit<AnalysisContext, 'table'>;
+
+class Lake implements DeclaredLake {
+  readonly #relations = new Map<string, TableInfo | { readonly name: string; readonly sql: string }>();
+  readonly #config: Config;
+
+  constructor({ tables, views = {}, config = {} }: LakeDeclaration) {
+    checkRecord('tables', tables, "{ orders: { schema: 'id INT' } }");
+    checkRecord('views', views, "{ recent: 'SELECT ...' }");
+    checkRecord('config', config, CONFIG_EXAMPLE);
+    this.#config = config;
+    const bindings = this.#bindings({});
+    for (const [name, table] of Object.entries(tables))
+      this.#relations.set(this.#newKey(name), tableInfoOf(name, table));
+    for (const [name, sql] of Object.entries(views)) {
+      checkString(`The view "${name}"`, sql);
+      // Checked before it is known, so that no view can reach itself.
+      pointingInto(sql, () => this.#analyze(queryIn(sql), bindings));
+      this.#relations.set(this.#newKey(name), { name, sql });
+    }
+  }
+
+  plan(sql: string, options: PlanOptions = {}): PlannedQuery {
+    checkString('The SQL', sql);
+    checkOptions('plan', options, ['params', 'config', 'now']);
+    const bindings = this.#bindings(options);
+    const plan = pointingInto(sql, () => planQuery(this.#analyze(queryIn(sql), bindings), bindings));
+    const scans = describeScans(plan).map(({ id, ...report }) => {
+      rememberScan(report, plan, id);
+      return report;
+    });
+    return { text: stablePlanText(plan), scans };
+  }
+
+  #bindings({ params, config = {}, now = new Date(DEFAULT_NOW) }: PlanOptions): Bindings {
+    checkRecord('config', config, CONFIG_EXAMPLE);
+    if (!types.isDate(now) || Number.isNaN(now.getTime())) throw invalidArgument('now', 'a valid Date', now);
+    return {
+      settings: Configuration.of({ ...this.#config, ...config }).settings,
+      ids: new ColumnIds(),
+      parameters: bindParameters(params),
+      now: BigInt(now.getTime()) * 1000n,
+    };
+  }
+
+  #analyze(query: Query, bindings: Bindings): Plan {
+    const table = (reference: TableReference): TableInfo | Plan => {
+      const written = reference.kind === 'name' ? reference.parts.join('.') : reference.path;
+      const relation = this.#relations.get(tableKey(written));
+      if (relation === undefined) throw this.#notDeclared(written, reference);
+      return 'sql' in relation ? this.#analyze(embeddedQuery(relation.sql, reference.span), bindings) : relation;
+    };
+    return analyze(query, { ...bindings, table });
+  }
+
+  #newKey(name: string): string {
+    const clash = this.#relations.get(tableKey(name));
+    if (clash === undefined) return tableKey(name);
+    throw new CoppiceError({
+      code: 'TABLE_OR_VIEW_ALREADY_EXISTS',
+      message: `"${clash.name}" and "${name}" name the same table.`,
+      hint: 'Table names ignore letter case. Rename one.',
+    });
+  }
+
+  #notDeclared(name: string, { span }: TableReference): CoppiceError {
+    const known = [...this.#relations.values()].map((relation) => relation.name);
+    return new CoppiceError({
+      code: 'TABLE_OR_VIEW_NOT_FOUND',
+      message: `There is no table named "${name}".`,
+      span,
+      hint: known.length > 0 ? suggestName(name, known, 'Declared so far') : 'Add it to the tables of declareLake.',
+    });
+  }
+}
+
+const CONFIG_EXAMPLE = "{ 'spark.sql.session.timeZone': 'UTC' }";
+
+function checkRecord(name: string, value: unknown, example: string): void {
+  if (!isRecord(value)) throw invalidArgument(name, `an object such as ${example}`, value);
+}
+
+function queryIn(sql: string): Query {
+  const statement = parseStatement(sql);
+  if (statement.kind === 'query') return statement.query;
+  throw new CoppiceError({
+    code: 'INVALID_ARGUMENT',
+    message: 'A declared lake plans only queries.',
+    span: statement.span,
+    hint: 'Give the SELECT alone. Tables, views and settings are options of declareLake.',
+  });
+}
+
+function pointingInto<T>(sql: string, compute: () => T): T {
+  try {
+    return compute();
+  } catch (error) {
+    throw toCoppiceError(error).withContext({ sql });
+  }
+}

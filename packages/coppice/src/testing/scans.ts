@@ -1,0 +1,42 @@
+import { nameKey } from '@coppice/core';
+import { type QueryPlan, type ScanCounters, type ScanDescription, type ScanUsage, scanUsage } from '@coppice/planner';
+import { invalidArgument } from '../api/arguments.ts';
+
+/** A scan's filters, by where they act. */
+export type ScanPlan = Omit<ScanDescription, 'id'>;
+
+/** What `lake.plan`, `db.explain` and `db.query` give. */
+export interface PlanWithScans {
+  readonly scans: readonly ScanPlan[];
+}
+
+export interface JudgedScan extends ScanUsage {
+  readonly report: ScanPlan;
+}
+
+/** Kept beside the reports, so that a result neither pays for the judgement nor carries its tables' schemas as JSON. */
+const origins = new WeakMap<ScanPlan, { readonly plan: QueryPlan; readonly id: number }>();
+
+export function rememberScan(report: ScanPlan, plan: QueryPlan, id: number): void {
+  origins.set(report, { plan, id });
+}
+
+/** A join with an unfiltered table counts as pruning only on the caller's word, or once a run has skipped directories. */
+export function judge(report: ScanPlan & { readonly metrics?: ScanCounters }, anyJoin = false): JudgedScan {
+  const origin = origins.get(report);
+  if (origin === undefined) throw invalidArgument('A scan', 'one that coppice gave, and not a copy', report);
+  const scan = { ...scanUsage(origin.plan, origin.id), report };
+  const isProved = scan.prunedStatically.length === 0 && Boolean(report.metrics?.directoriesPruned);
+  if (!anyJoin && !isProved) return scan;
+  return { ...scan, prunedDynamically: [...scan.prunedDynamically, ...scan.joinedUnfiltered], joinedUnfiltered: [] };
+}
+
+/** The columns by which a scan leaves files unopened. With none, it reads its table whole. */
+export function prunedBy({ prunedStatically, prunedDynamically }: JudgedScan): string[] {
+  return [...new Set([...prunedStatically, ...prunedDynamically])];
+}
+
+/** Spellings of one table's name have one key. */
+export function tableKey(name: string): string {
+  return nameKey(name).replace(/^(?:spark_catalog\.)?(?:default\.)?/, '');
+}

@@ -1,0 +1,97 @@
+import { columnsOf, type DataType, type Expr, formatExpr, internalError } from '@coppice/core';
+import type { ClassifiedFilter } from '../classify/classify.ts';
+import { listsValuesOf, narrowedPaths, pathsIn } from '../classify/narrowing.ts';
+import { idsOf } from '../logical/build.ts';
+import { type FileScanExec, type JoinExec, operatorsOf, type PhysicalPlan } from '../physical/plan.ts';
+import type { PlannedScan } from '../physical/planner.ts';
+import { isSelection } from '../physical/selection.ts';
+import type { QueryPlan } from '../plan-query.ts';
+
+/** What a scan does with each column. A field of a struct is a dotted path, and all are spelled as in the table. */
+export interface ScanUsage {
+  readonly location: string;
+  /** Every column of the table, down to its innermost fields. */
+  readonly columns: readonly string[];
+  readonly partitionColumns: readonly string[];
+  readonly bucketColumns: readonly string[];
+  /** Those of `columns` that are read from files. */
+  readonly read: readonly string[];
+  /** The partition and bucket columns by which files go unopened, for constants and for another table's rows. */
+  readonly prunedStatically: readonly string[];
+  readonly prunedDynamically: readonly string[];
+  /** Those that a join prunes with the keys of an unfiltered table, which may well be all their values. */
+  readonly joinedUnfiltered: readonly string[];
+  readonly pushed: readonly string[];
+  readonly derived: readonly string[];
+  readonly residual: readonly string[];
+  /** What the joins and filters above the scan do for it, or why they cannot. */
+  readonly remarks: readonly string[];
+}
+
+/** The one judgement of whether a scan prunes, for assertions and for the command. */
+export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
+  const scan = plan.scans.find(({ operator }) => operator.id === id);
+  if (scan === undefined) throw internalError(`Scan ${id} is not part of this query.`);
+  const { operator, columns, classification } = scan;
+  const { table, spec } = operator;
+  const isPartition = (name: string): boolean => table.partitionColumns.includes(name);
+  const filters = (kind: ClassifiedFilter['kind']): Expr[] =>
+    classification.filters.filter((filter) => filter.kind === kind).map(({ expr }) => expr);
+  const onDirectories = [...filters('partition'), ...filters('derived')].filter((expr) =>
+    columnsOf([expr]).every(({ name }) => isPartition(name)),
+  );
+  const bucketColumns = spec.buckets?.columns.map(({ name }) => name) ?? [];
+  const skipping = [...filters('pushed'), ...filters('derived')];
+  const picksBuckets =
+    spec.buckets?.count !== 1 && bucketColumns.every((name) => skipping.some((expr) => listsValuesOf(name, expr)));
+  const above = operatorsOf(plan.physical).filter((each) => operatorsOf(each).includes(operator));
+  const joins = above.filter((each) => each.kind === 'join');
+  const hasFewKeys = (join: JoinExec): boolean => join.type === 'single' || isSelection(join[join.first]);
+  return {
+    location: table.location,
+    columns: table.columns.flatMap(({ name, type }) => leavesOf(name, type)),
+    partitionColumns: table.partitionColumns,
+    bucketColumns,
+    read: columns.filter(({ name }) => !isPartition(name)).flatMap(({ name, type }) => leavesOf(name, type)),
+    prunedStatically: distinct([...onDirectories.flatMap(narrowedPaths), ...(picksBuckets ? bucketColumns : [])]),
+    prunedDynamically: prunedByJoins(scan, joins.filter(hasFewKeys)),
+    joinedUnfiltered: prunedByJoins(
+      scan,
+      joins.filter((join) => !hasFewKeys(join)),
+    ),
+    pushed: distinct(filters('pushed').flatMap(narrowedPaths)),
+    derived: distinct(filters('derived').flatMap(narrowedPaths)),
+    residual: distinct(filters('residual').flatMap(pathsIn)),
+    remarks: above.flatMap((each) => remarkOn(each, operator, plan)),
+  };
+}
+
+function leavesOf(path: string, type: DataType): string[] {
+  if (type.kind === 'array') return leavesOf(path, type.element);
+  return type.kind === 'struct' ? type.fields.flatMap(({ name, type }) => leavesOf(`${path}.${name}`, type)) : [path];
+}
+
+function prunedByJoins({ operator, columns }: PlannedScan, joins: readonly JoinExec[]): string[] {
+  const own = idsOf(columns);
+  const targets = joins
+    .flatMap(({ dynamicFilters }) => dynamicFilters)
+    .filter(({ scan, onPartitions }) => scan === operator.id && onPartitions)
+    .map(({ target }) => target);
+  // The condition on a scalar subquery also reads the subquery's column.
+  return columnsOf(targets).flatMap(({ id, name }) => (own.has(id) ? name : []));
+}
+
+function remarkOn(operator: PhysicalPlan, scan: FileScanExec, { context }: QueryPlan): string[] {
+  if (operator.kind === 'join') return [`join: ${operator.verdict.reason}`];
+  if (operator.kind !== 'filter' || operator.input === scan) return [];
+  const partitions = idsOf(scan.output.filter(({ name }) => scan.table.partitionColumns.includes(name)));
+  if (!columnsOf([operator.condition]).some(({ id }) => partitions.has(id))) return [];
+  return [
+    `above the scan ${formatExpr(operator.condition, context)}: It is tested after a limit, a window, an aggregate ` +
+      'or an outer join, since dropping rows before that would change the answer.',
+  ];
+}
+
+function distinct(names: readonly string[]): string[] {
+  return [...new Set(names)];
+}

@@ -1,0 +1,218 @@
+import { AssertionError } from 'node:assert';
+import { describe, expect, test } from 'vitest';
+import { connect } from '../../packages/coppice/src/index.ts';
+import { declareLake, expectScan } from '../../packages/coppice/src/testing/index.ts';
+import { corpusLake } from '../support/engine.ts';
+
+const ORDERS = {
+  schema:
+    'id BIGINT, total DOUBLE, country STRING, dt DATE, ship STRUCT<city: STRING, zip: INT>, year INT, area STRING',
+  partitionedBy: ['year', 'area'],
+};
+const lake = declareLake({
+  tables: {
+    orders: ORDERS,
+    years: { schema: 'y INT, label STRING', size: '1MB', rows: 30 },
+    'shop.visits': { schema: 'user BIGINT, site INT', buckets: { columns: ['USER'], count: 8 } },
+  },
+  views: { recent: 'SELECT * FROM orders WHERE year >= 2024', italian: "SELECT id FROM recent WHERE country = 'IT'" },
+});
+const orders = (sql, options = {}) => expectScan(lake.plan(sql), 'orders', options);
+const where = (predicate) => orders(`SELECT total FROM orders WHERE ${predicate}`);
+const failsWith = (code) => expect.objectContaining({ name: 'CoppiceError', code });
+
+/** The assertion passes and its negation fails, or the reverse. */
+function verify(scan, expected, assertion, ...columns) {
+  const [passing, failing] = expected ? [scan, scan.not] : [scan.not, scan];
+  passing[assertion](...columns);
+  expect(() => failing[assertion](...columns)).toThrow(AssertionError);
+}
+
+describe('pruning', () => {
+  test.each([
+    ['year = 2024', true],
+    ['YEAR + 1 IN (2024, 2025)', true],
+    ['year IS NULL', true],
+    ['(year = 2024 AND total > 5) OR (year = 2025 AND total < 2)', true],
+    ["year = 2024 OR country = 'IT'", false],
+    ['year IS NOT NULL', false],
+    ['year = year', false],
+    ['year = 2024 OR year <> 2024', false],
+    ['year IS NULL OR year IS NOT NULL', false],
+    ['year = year(dt)', false],
+    ["area LIKE '%'", false],
+    ["area ILIKE '%%'", false],
+    ["area RLIKE '.*'", false],
+    ["startswith(area, '') AND endswith(area, '') AND contains(area, '')", false],
+    ["area LIKE 'n%'", true],
+  ])('%s: %s', (predicate, prunes) => {
+    verify(where(predicate), prunes, 'toPrune');
+    verify(where(predicate), prunes, 'toPruneStatically');
+    verify(where(predicate), false, 'toPruneDynamically');
+  });
+
+  test.each([
+    ["orders JOIN years ON year = y WHERE label = 'leap'", true],
+    ["orders WHERE year IN (SELECT y FROM years WHERE label = 'leap')", true],
+    ['orders WHERE year = (SELECT max(y) FROM years)', true],
+    ['orders WHERE year > (SELECT y FROM years LIMIT 1)', true],
+    ['orders WHERE year = (SELECT y FROM years)', true],
+    ['orders JOIN VALUES (1), (2) AS v(y) ON year = y', true],
+    ['orders JOIN years ON year = y', false],
+    ["orders JOIN years ON year > y WHERE label = 'leap'", false],
+    ["orders LEFT JOIN years ON year = y AND label = 'leap'", false],
+    ["orders JOIN years ON id = y WHERE label = 'leap'", false],
+    ["orders WHERE year IN (SELECT y FROM years WHERE label = 'leap' UNION ALL SELECT y FROM years)", false],
+  ])('%s: %s', (from, prunes) => {
+    const scan = orders(`SELECT total FROM ${from}`);
+    verify(scan, prunes, 'toPruneDynamically', 'year');
+    verify(scan, prunes, 'toPrune');
+    verify(scan, false, 'toPruneStatically');
+  });
+
+  test('a join with an unfiltered table counts on request, unless a setting rules it out', () => {
+    const sql = 'SELECT total FROM orders JOIN years ON year = y';
+    verify(orders(sql, { anyJoin: true }), true, 'toPruneDynamically', 'year');
+    const plan = lake.plan(sql, { config: { 'spark.sql.optimizer.dynamicPartitionPruning.enabled': false } });
+    expect(plan.scans[0].partitionFilters).toEqual(['isnotnull(year)']);
+    verify(expectScan(plan, 'orders', { anyJoin: true }), false, 'toPrune');
+  });
+
+  test('of several columns, all must prune, and after `not` none may', () => {
+    verify(where("year = 1 AND area = 'n'"), true, 'toPrune', 'Year', 'area');
+    expect(() => where('year = 1').toPrune('year', 'area')).toThrow(AssertionError);
+    expect(() => where('year = 1').not.toPrune('year', 'area')).toThrow(AssertionError);
+  });
+
+  test('a table that is scanned twice must prune in both scans', () => {
+    const sql = 'SELECT id FROM orders WHERE year = 2024 UNION ALL SELECT id FROM orders';
+    expect(() => orders(sql).toPrune()).toThrow('at index 1, one of 2');
+    expect(() => orders(sql).not.toPrune()).toThrow('at index 0, one of 2');
+    verify(orders(sql, { index: 0 }), true, 'toPrune');
+    expect(() => orders(sql, { index: 2 })).toThrow(failsWith('INVALID_ARGUMENT'));
+  });
+
+  test.each([
+    ['user = 7', true],
+    ['user IN (1, 2) OR user IS NULL', true],
+    ['user > 7', false],
+    ['user = 7 OR site = 1', false],
+  ])('buckets, %s: %s', (predicate, prunes) => {
+    verify(expectScan(lake.plan(`SELECT * FROM shop.visits WHERE ${predicate}`), 'shop.visits'), prunes, 'toPrune');
+  });
+
+  test('views, CTEs and parameters are seen through', () => {
+    const scan = orders('WITH c AS (SELECT * FROM default.Italian) SELECT count(*) FROM c');
+    verify(scan, true, 'toPrune', 'year');
+    verify(scan, true, 'toPush', 'country');
+    const optional = (year) =>
+      lake.plan('SELECT id FROM orders WHERE :year IS NULL OR year = :year', { params: { year } });
+    verify(expectScan(optional(2024), 'orders'), true, 'toPrune');
+    verify(expectScan(optional(null), 'orders'), false, 'toPrune');
+  });
+});
+
+test('pushed, derived and residual filters are told apart, and an inferred IS NOT NULL is none of them', () => {
+  const scan = where("upper(country) = 'IT' AND year(dt) = 2024 AND ship.city = 'Rome'");
+  verify(scan, true, 'toPush', 'ship.city', 'ship');
+  verify(scan, false, 'toPush', 'country', 'dt', 'ship.zip');
+  verify(scan, true, 'toDerive', 'dt');
+  verify(scan, false, 'toDerive', 'country');
+  verify(scan, true, 'toLeaveResidual', 'country', 'dt');
+  verify(where('total > 1'), false, 'toLeaveResidual');
+  verify(where('rand() < 0.1'), true, 'toLeaveResidual');
+});
+
+test('the columns that are read include those of filters, and go down to fields', () => {
+  const scan = where("ship.city = 'Rome' AND year = 1");
+  verify(scan, true, 'toReadOnly', 'total', 'ship.city');
+  verify(scan, true, 'toReadOnly', 'total', 'ship', 'id');
+  verify(scan, false, 'toReadOnly', 'total');
+  verify(scan, false, 'toRead', 'ship.zip', 'id', 'year');
+  verify(orders('SELECT count(*) FROM orders WHERE year = 1'), true, 'toReadOnly');
+});
+
+test('a failure gives the classification, the reasons and the rewrites', () => {
+  expect(() => where('year(dt) = 2024').toPrune('year')).toThrow(
+    /^Expected orders to prune by year\..*Partitioned by: year, area.*residual \(year\(dt\) = 2024\): Statistics.*Rewrite: dt >= DATE '2024-01-01'.*add a condition on year or area/s,
+  );
+  expect(() => orders('SELECT id FROM orders LEFT JOIN years ON year = y WHERE label IS NULL').toPrune()).toThrow(
+    'The join type keeps every row of the left side.',
+  );
+  expect(() => orders('SELECT * FROM (SELECT * FROM orders LIMIT 5) WHERE year = 1').toPrune()).toThrow(
+    'after a limit',
+  );
+});
+
+test('nothing passes for a table or a column that is not there', () => {
+  const plan = lake.plan('SELECT * FROM recent');
+  expect(() => expectScan(plan, 'ordres')).toThrow('Did you mean "orders"?');
+  for (const table of ['recent', 'years'])
+    expect(() => expectScan(plan, table)).toThrow(failsWith('TABLE_NOT_SCANNED'));
+  expect(() => where('false')).toThrow(failsWith('TABLE_NOT_SCANNED'));
+  const { not, ...assertions } = expectScan(plan, 'orders');
+  for (const assertion of [...Object.values(assertions), ...Object.values(not)]) {
+    expect(() => assertion('yaer')).toThrow(failsWith('UNRESOLVED_COLUMN'));
+    expect(() => assertion('ship.town')).toThrow(failsWith('UNRESOLVED_COLUMN'));
+    expect(() => assertion(['year'])).toThrow(failsWith('INVALID_ARGUMENT'));
+  }
+  for (const wrong of [Promise.resolve(plan), undefined, JSON.parse(JSON.stringify(plan))]) {
+    expect(() => expectScan(wrong, 'orders')).toThrow(failsWith('INVALID_ARGUMENT'));
+  }
+});
+
+describe('a declared lake', () => {
+  test('plans as a connection does', async () => {
+    const sql = `SELECT a.total FROM orders a JOIN orders b ON a.year = b.year WHERE year(b.dt) = 2024 AND b.area = 'n'`;
+    const db = await connect({ tables: { orders: { path: 'nowhere', ...ORDERS } } });
+    const { scans, text } = await db.explain(sql);
+    expect(lake.plan(sql).scans).toEqual(scans.map(({ metrics: _, ...scan }) => scan));
+    const bare = text.replace('== Physical Plan ==\n', '').replace(/(?<!dynamicpruning)#\d+/g, '');
+    expect(lake.plan(sql).text).toBe(bare.replace(/Location: [^,]+/g, 'Location: orders'));
+  });
+
+  test('chooses a join by the declared sizes and buckets', () => {
+    expect(lake.plan('SELECT * FROM orders JOIN years ON id = y').text).toContain('BroadcastHashJoin');
+    expect(lake.plan('SELECT * FROM shop.visits JOIN shop.visits v USING (user)').text).toContain('bucket by bucket');
+  });
+
+  test('has plan text that stays the same from day to day, and when a table gains a column', () => {
+    const sql = "SELECT id, '#1' FROM orders WHERE year = year(current_date)";
+    const wider = declareLake({ tables: { orders: { ...ORDERS, schema: `extra INT, ${ORDERS.schema}` } } });
+    expect(wider.plan(sql).text).toBe(lake.plan(sql).text);
+    expect(lake.plan(sql).text).toMatchInlineSnapshot(`
+      "Project [id, #1 AS #1]
+      +- FileScan parquet [id,year] DataFilters: [], Format: Parquet, Location: orders, PartitionFilters: [isnotnull(year), (year = 2000)], PushedFilters: [], ReadSchema: struct<id:bigint>
+      "
+    `);
+    expect(lake.plan(sql, { now: new Date('2031-05-05') }).scans[0].partitionFilters).toContain('(year = 2031)');
+  });
+
+  test.each([
+    [{ tables: { t: { schema: 'a INT', partitionBy: ['a'] } } }, 'Did you mean "partitionedBy"?'],
+    [{ tables: { t: { schema: 'a INT', partitionedBy: ['b'] } } }, 'The partition column "b"'],
+    [{ tables: { t: { schema: 'a INT, A INT' } } }, 'COLUMN_ALREADY_EXISTS'],
+    [{ tables: { t: { schema: 'a INT', size: 'big' } } }, "a size such as '2GB'"],
+    [{ tables: { t: { schema: 'a INT', buckets: { columns: ['b'], count: 2 } } } }, 'There is no "b"'],
+    [{ tables: { t: { schema: 'a INT', buckets: { columns: ['a'], count: 0 } } } }, 'from 1 up'],
+    [{ tables: { t: { schema: 'a INT' }, T: { schema: 'a INT' } } }, 'name the same table'],
+    [{ tables: {}, views: { v: 'SELECT * FROM v' } }, 'There is no table named "v"'],
+    [{ tables: {}, views: { v: 'DROP TABLE t' } }, 'plans only queries'],
+    [{ tables: {}, config: { nonsense: 1 } }, 'nonsense'],
+    [{}, 'tables cannot be undefined'],
+  ])('refuses %j', (declaration, message) => {
+    expect(() => declareLake(declaration)).toThrow(message);
+  });
+});
+
+test("a connection's results are judged alike, and a run can prove that an unfiltered join prunes", async () => {
+  const db = await connect({ tables: { orders: corpusLake('orders') } });
+  await db.query(`CREATE TEMP VIEW first AS SELECT * FROM parquet.\`${corpusLake('orders')}/year=2025/month=1\``);
+  for (const run of [db.query.bind(db), db.explain.bind(db)]) {
+    verify(expectScan(await run('SELECT sum(total) FROM orders WHERE month = 3'), 'orders'), true, 'toPrune', 'month');
+    verify(expectScan(await run('SELECT sum(total) FROM orders WHERE qty = 3'), 'orders'), false, 'toPrune');
+  }
+  const sql = 'SELECT count(*) FROM orders o LEFT SEMI JOIN first f ON o.month = f.qty + 10';
+  verify(expectScan(await db.explain(sql), 'orders'), false, 'toPrune');
+  verify(expectScan(await db.query(sql), 'orders'), true, 'toPruneDynamically', 'month');
+});
