@@ -1,5 +1,5 @@
 export { Partitions } from './files/partitions.ts';
-export type { PlacedRowGroup } from './files/staged-files.ts';
+export type { Place, PlacedRowGroups } from './files/staged-files.ts';
 export { layoutOfWrite, type WriteLayout } from './layout.ts';
 export { loadEncoder, type RowGroupEncoder } from './parquet/row-group.ts';
 export type * from './request.ts';

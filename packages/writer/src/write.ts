@@ -5,8 +5,9 @@ import { Target, type TargetFile } from './commit/target.ts';
 import { type Change, Transaction } from './commit/transaction.ts';
 import { commitOfFile, dataFileName, fileId } from './files/names.ts';
 import { Partitions } from './files/partitions.ts';
-import { type PlacedRowGroup, type StagedFile, StagedFiles } from './files/staged-files.ts';
+import { type PlacedRowGroups, type StagedFile, StagedFiles } from './files/staged-files.ts';
 import type { WriteLayout } from './layout.ts';
+import { rowGroupsIn } from './parquet/file-assembler.ts';
 import { loadEncoder } from './parquet/row-group.ts';
 import type { Overwrite, PartitionSpec, WriteRequest, WriteSummary } from './request.ts';
 import { tinyFileWarnings, unreplacedWarnings } from './warnings.ts';
@@ -23,7 +24,7 @@ interface Plan extends Change {
 
 /** Stages row groups and commits them. `groups` is first read once the location is known to accept the write. */
 export function writeRowGroups(
-  groups: AsyncIterable<PlacedRowGroup>,
+  groups: AsyncIterable<PlacedRowGroups>,
   request: WriteRequest,
   layout: WriteLayout,
   context: WriteContext,
@@ -108,7 +109,7 @@ class TableWrite {
     this.#asRead = retyped.length > 0 ? new Replacement(target, layout.partitionColumns, settings, retyped) : undefined;
   }
 
-  async run(groups: AsyncIterable<PlacedRowGroup>): Promise<WriteSummary> {
+  async run(groups: AsyncIterable<PlacedRowGroups>): Promise<WriteSummary> {
     const transaction = this.#transaction;
     const first = await transaction.begin();
     // A trial, so that a write which is bound to be refused is refused before its query runs.
@@ -132,18 +133,22 @@ class TableWrite {
     };
   }
 
-  async #stage(groups: AsyncIterable<PlacedRowGroup>): Promise<{ files: readonly StagedFile[]; rows: number }> {
+  async #stage(groups: AsyncIterable<PlacedRowGroups>): Promise<{ files: readonly StagedFile[]; rows: number }> {
     const { partitionColumns, dataColumns, codec, buckets } = this.#layout;
     const staged = new StagedFiles(this.#transaction, this.#layout);
     let rows = 0;
-    for await (const group of groups) {
-      await staged.add(this.#partitions.add(group.partition), group);
-      rows += group.rows;
-    }
+    const stage = async (encoded: PlacedRowGroups): Promise<void> => {
+      for (const [i, group] of rowGroupsIn(encoded).entries()) {
+        const place = encoded.places[i];
+        await staged.add(this.#partitions.add(place.partition), place, group);
+      }
+      rows += encoded.rows;
+    };
+    for await (const encoded of groups) await stage(encoded);
     // A file of no rows keeps the schema of a table that would otherwise have no file.
     if (rows === 0 && partitionColumns.length === 0 && (this.#overwrite || !(await this.#target.firstFile()))) {
       const encode = await loadEncoder(dataColumns, codec);
-      await staged.add('', { ...encode([]), partition: [], bucket: buckets && 0, startsFile: true });
+      await stage({ ...encode([], 1), places: [{ partition: [], bucket: buckets && 0, startsFile: true }] });
     }
     return { files: await staged.finishAll(), rows };
   }

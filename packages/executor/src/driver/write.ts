@@ -1,7 +1,7 @@
 import type { PhysicalPlan } from '@coppice/planner';
 import {
   layoutOfWrite,
-  type PlacedRowGroup,
+  type PlacedRowGroups,
   type WriteLayout,
   type WriteRequest,
   type WriteSummary,
@@ -35,7 +35,7 @@ async function* rowGroupsOf(
   input: PhysicalPlan,
   layout: WriteLayout,
   context: ExecutionContext,
-): AsyncGenerator<PlacedRowGroup> {
+): AsyncGenerator<PlacedRowGroups> {
   const share = BUFFER_SHARE * context.memoryLimit;
   const bufferBytes = layout.order
     ? Math.min(MOST_ORDERED_BYTES, share)
@@ -43,7 +43,7 @@ async function* rowGroupsOf(
   const sink = { kind: 'write', layout, bufferBytes } as const;
   const serial = layout.order !== undefined || isOrdered(input);
   for await (const output of drain(await flowOf(input, { filters: [] }, context), sink, { serial }, context)) {
-    if (output.kind === 'encoded') yield output.group;
+    if (output.kind === 'encoded') yield output.groups;
   }
 }
 

@@ -11,7 +11,7 @@ import type {
   WindowExec,
 } from '@coppice/planner';
 import type { ScanTask } from '@coppice/scanner';
-import type { PlacedRowGroup } from '@coppice/writer';
+import type { PlacedRowGroups } from '@coppice/writer';
 import type { PartialGroups } from '../aggregation/hash-aggregation.ts';
 import type { JoinTable } from '../joins/hash-table.ts';
 import type { KeyScreen } from '../joins/key-screen.ts';
@@ -91,7 +91,7 @@ export type Request =
 
 export type Output =
   | { readonly kind: 'batch'; readonly batch: Batch }
-  | { readonly kind: 'encoded'; readonly group: PlacedRowGroup }
+  | { readonly kind: 'encoded'; readonly groups: PlacedRowGroups }
   | { readonly kind: 'piece'; readonly partition: number; readonly batch: Batch }
   | { readonly kind: 'groups'; readonly partition: number; readonly groups: PartialGroups };
 

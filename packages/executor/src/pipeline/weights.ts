@@ -29,7 +29,7 @@ function taskBuffers(task: Task): ArrayBuffer[] {
 }
 
 export function outputBytes(output: Output): number {
-  if (output.kind === 'encoded') return output.group.file.byteLength;
+  if (output.kind === 'encoded') return output.groups.file.byteLength;
   return totalBytes(output.kind === 'groups' ? partialBuffers(output.groups) : buffersOf(output.batch));
 }
 

@@ -6,6 +6,7 @@ import {
   gatherInt32s,
   newInt32s,
   ownBatch,
+  sliceBatch,
   takeBatch,
   withoutScratch,
   withScratch,
@@ -62,9 +63,9 @@ export class RowBuffers {
     return [...grown, this.#push(typeof ids === 'number' ? ids : ids[0], ownBatch(batch))];
   }
 
-  /** Every buffer with rows, those that are least likely to grow first. */
-  all(): RowBuffer[] {
-    this.#deal();
+  /** Every buffer with rows, those that are least likely to grow first. `isLast` promises that all will be taken. */
+  all(isLast: boolean): RowBuffer[] {
+    this.#deal(isLast);
     return [...this.#buffers.values()].sort((a, b) => a.filledAt - b.filledAt || b.bytes - a.bytes);
   }
 
@@ -77,7 +78,8 @@ export class RowBuffers {
     return buffer.batches.splice(0);
   }
 
-  #deal(): RowBuffer[] {
+  /** Each buffer gets a copy of its own, so that taking it frees memory, unless this is the last deal. */
+  #deal(isLast = false): RowBuffer[] {
     const mixed = this.#mixed;
     if (mixed.length === 0) return [];
     this.#mixed = [];
@@ -93,23 +95,21 @@ export class RowBuffers {
       mixed.map(({ ids }) => ids),
       rows.length,
     );
+    const dealt = isLast ? takeBatch(rows, order) : undefined;
+    const bytesPerRow = sizeOf(rows) / rows.length;
     const grown: RowBuffer[] = [];
     for (let id = 0, start = 0; id < ends.length; start = ends[id++]) {
-      if (ends[id] === start) continue;
-      const selection = order.subarray(start, ends[id]);
-      grown.push(
-        this.#push(
-          id,
-          withScratch(() => ownBatch(takeBatch(rows, selection))),
-        ),
-      );
+      const end = ends[id];
+      if (end === start) continue;
+      const copy = (): Batch => ownBatch(takeBatch(rows, order.subarray(start, end)));
+      if (dealt) grown.push(this.#push(id, sliceBatch(dealt, start, end), Math.ceil(bytesPerRow * (end - start))));
+      else grown.push(this.#push(id, withScratch(copy)));
     }
     return grown;
   }
 
-  #push(id: number, batch: Batch): RowBuffer {
+  #push(id: number, batch: Batch, bytes = sizeOf(batch)): RowBuffer {
     const buffer = this.#buffers.get(id) ?? { id, batches: [], rows: 0, bytes: 0, filledAt: 0 };
-    const bytes = sizeOf(batch);
     buffer.batches.push(batch);
     buffer.rows += batch.length;
     buffer.bytes += bytes;

@@ -6,19 +6,19 @@ import {
   internalError,
   newInt32s,
   type Settings,
-  sliceBatch,
   takeBatch,
   type Value,
   type Vector,
   valueReader,
   withoutScratch,
 } from '@coppice/core';
-import { loadEncoder, Partitions, type RowGroupEncoder, type WriteLayout } from '@coppice/writer';
+import { loadEncoder, Partitions, type Place, type RowGroupEncoder, type WriteLayout } from '@coppice/writer';
 import { KeyTable } from '../hashing/key-table.ts';
 import type { Output, SinkState } from '../pipeline/pipeline.ts';
 import type { Sink } from '../pipeline/sinks.ts';
 import { sortedRows } from '../sorting/row-order.ts';
 import { type RowBuffer, RowBuffers } from './row-buffers.ts';
+import { Bundles, cut, type Run } from './runs.ts';
 import { zOrderedRows } from './z-order.ts';
 
 export interface WriteSpec {
@@ -65,14 +65,11 @@ export class WriteSink implements Sink {
     // Rows to be put in order wait for as long as memory allows.
     if (layout.order === undefined) for (const buffer of grown) this.#sendFullGroups(buffer);
     if (this.#buffers.byteSize <= bufferBytes) return;
-    for (const buffer of this.#buffers.all()) {
-      for (const output of this.#drain(buffer)) this.#send(output);
-      if (this.#buffers.byteSize <= bufferBytes / 2) return;
-    }
+    for (const output of this.#drainTo(bufferBytes / 2)) this.#send(output);
   }
 
-  *finish(): Iterable<Output> {
-    for (const buffer of this.#buffers.all()) yield* this.#drain(buffer);
+  finish(): Iterable<Output> {
+    return this.#drainTo(0);
   }
 
   /** It keeps within its share by itself. */
@@ -105,15 +102,32 @@ export class WriteSink implements Sink {
     if (buffer.rows === 0 || buffer.rows < groupRows) return;
     const fullGroups = Math.floor(buffer.rows / groupRows);
     const runs = cut(this.#buffers.take(buffer), groupRows);
-    for (const run of runs.slice(0, fullGroups)) this.#send(this.#encode(buffer.id, run, false));
+    for (const batches of runs.slice(0, fullGroups))
+      this.#send(this.#encode([{ id: buffer.id, batches, startsFile: false }]));
     for (const rest of runs.at(fullGroups) ?? []) this.#buffers.add(rest, buffer.id);
   }
 
-  *#drain(buffer: RowBuffer): Iterable<Output> {
+  *#drainTo(bytes: number): Iterable<Output> {
+    const bundles = new Bundles();
+    for (const buffer of this.#buffers.all(bytes === 0)) {
+      if (this.#buffers.byteSize < bytes) break;
+      const { rows, bytes: size } = buffer;
+      // Only a destination's one and only run may wait, or its rows could change order.
+      const mayWait = rows <= this.#groupRows(buffer);
+      for (const run of this.#runsOf(buffer)) {
+        const ready = mayWait ? bundles.add(run, rows, size) : [run];
+        if (ready) yield this.#encode(ready);
+      }
+    }
+    for (const runs of bundles.rest()) yield this.#encode(runs);
+  }
+
+  *#runsOf(buffer: RowBuffer): Iterable<Run> {
+    const { id } = buffer;
     const { order, dataColumns } = this.#spec.layout;
     const groupRows = this.#groupRows(buffer);
     if (order === undefined) {
-      for (const run of cut(this.#buffers.take(buffer), groupRows)) yield this.#encode(buffer.id, run, false);
+      for (const batches of cut(this.#buffers.take(buffer), groupRows)) yield { id, batches, startsFile: false };
       return;
     }
     const rows = withoutScratch(() =>
@@ -129,17 +143,25 @@ export class WriteSink implements Sink {
     );
     for (let at = 0; at < rows.length; at += groupRows) {
       const group = withoutScratch(() => takeBatch(rows, ordered.subarray(at, at + groupRows)));
-      yield this.#encode(buffer.id, [group], at === 0);
+      yield { id, batches: [group], startsFile: at === 0 };
     }
   }
 
-  #encode(id: number, batches: readonly Batch[], startsFile: boolean): Output {
+  #encode(runs: readonly Run[]): Output {
     if (this.#encoder === undefined) throw internalError('A write was fed before it was ready.');
+    const encoded = this.#encoder(
+      runs.flatMap((run) => run.batches),
+      runs.length,
+    );
+    return { kind: 'encoded', groups: { ...encoded, places: runs.map((run) => this.#placeOf(run)) } };
+  }
+
+  #placeOf({ id, startsFile }: Run): Place {
     const { partitionColumns, buckets } = this.#spec.layout;
     const values = this.#destinations.at(id) ?? [];
     const partition = values.slice(0, partitionColumns.length);
     const bucket = buckets && Number(values.at(-1));
-    return { kind: 'encoded', group: { ...this.#encoder(batches), partition, bucket, startsFile } };
+    return { partition, bucket, startsFile };
   }
 }
 
@@ -154,23 +176,4 @@ function bucketsOf(batch: Batch, { columns, count }: NonNullable<WriteLayout['bu
       count,
     );
   return { kind: 'int32', type: INT, length: batch.length, valid: null, values };
-}
-
-/** Regroups batches into runs of `size` rows, of which the last may be short. */
-function cut(batches: readonly Batch[], size: number): Batch[][] {
-  const runs: Batch[][] = [];
-  let room = 0;
-  for (const batch of batches) {
-    for (let at = 0; at < batch.length; ) {
-      if (room === 0) {
-        runs.push([]);
-        room = size;
-      }
-      const count = Math.min(room, batch.length - at);
-      runs[runs.length - 1].push(sliceBatch(batch, at, at + count));
-      at += count;
-      room -= count;
-    }
-  }
-  return runs;
 }

@@ -1,13 +1,18 @@
 import { type Value, yieldIfDue } from '@coppice/core';
 import type { Transaction } from '../commit/transaction.ts';
 import type { WriteLayout } from '../layout.ts';
-import { FileAssembler } from '../parquet/file-assembler.ts';
-import type { EncodedRowGroup } from '../parquet/row-group.ts';
+import { FileAssembler, type SourceRowGroup } from '../parquet/file-assembler.ts';
+import type { EncodedRowGroups } from '../parquet/row-group.ts';
 import { footerProperties } from '../parquet/stored-types.ts';
 import type { FileSlot } from './names.ts';
 
-/** A row group, and where in the table it belongs. */
-export interface PlacedRowGroup extends EncodedRowGroup {
+export interface PlacedRowGroups extends EncodedRowGroups {
+  /** One for each row group. */
+  readonly places: readonly Place[];
+}
+
+/** Where in the table a row group belongs. */
+export interface Place {
   readonly partition: readonly Value[];
   readonly bucket: number | undefined;
   /** It begins a run of ordered rows, which must not follow another run in one file. */
@@ -50,14 +55,16 @@ export class StagedFiles {
     this.#properties = footerProperties(layout.dataColumns);
   }
 
-  async add(directory: string, group: PlacedRowGroup): Promise<void> {
-    const key = `${directory}/${group.bucket}`;
-    if (group.startsFile) await this.#finish(key);
-    const file = this.#open.get(key) ?? this.#start(key, directory, group.bucket);
+  async add(directory: string, { bucket, startsFile }: Place, group: SourceRowGroup): Promise<void> {
+    const key = `${directory}/${bucket}`;
+    if (startsFile) await this.#finish(key);
+    const file = this.#open.get(key) ?? this.#start(key, directory, bucket);
     this.#heldBytes -= heldBy(file);
-    const pages = file.assembler.add(group);
-    file.unwritten.push(pages.length < SMALLEST_WRITE ? Buffer.from(pages) : pages);
-    file.unwrittenBytes += pages.length;
+    for (const part of file.assembler.add(group)) {
+      // A part that waits must not keep all that was encoded with it in memory.
+      file.unwritten.push(part.length < SMALLEST_WRITE ? Buffer.from(part) : part);
+      file.unwrittenBytes += part.length;
+    }
     if (file.unwrittenBytes >= SMALLEST_WRITE) await this.#write(file, []);
     this.#heldBytes += heldBy(file);
     if (file.assembler.size >= this.#targetBytes) await this.#finish(key);

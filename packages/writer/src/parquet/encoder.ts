@@ -6,6 +6,7 @@ import {
   isFloating,
   isNested,
   sameType,
+  sliceBatch,
   type Vector,
   valueReader,
   type WriteCodec,
@@ -13,7 +14,7 @@ import {
 } from '@coppice/core';
 import parquet from 'parquet-wasm';
 import { ArrowStream } from './arrow-stream.ts';
-import type { EncodedRowGroup, RowGroupEncoder } from './row-group.ts';
+import type { EncodedRowGroups, NanCounts, RowGroupEncoder } from './row-group.ts';
 import { storedField, storedVector } from './stored-types.ts';
 
 const COMPRESSIONS = {
@@ -34,7 +35,7 @@ export function createEncoder(columns: readonly Field[], codec: WriteCodec): Row
   const stream = new ArrowStream(fields);
   const isConverted = fields.map(({ type }, i) => !sameType(type, columns[i].type));
 
-  function encode(batches: readonly Batch[]): EncodedRowGroup {
+  function encode(batches: readonly Batch[], count: number): EncodedRowGroups {
     const vectors = columns.map(({ type }, i) => {
       const joined = concat(
         type,
@@ -43,10 +44,14 @@ export function createEncoder(columns: readonly Field[], codec: WriteCodec): Row
       return isConverted[i] ? storedVector(joined) : joined;
     });
     const batch = { length: vectors[0].length, columns: vectors };
+    const groupRows = batch.length / count;
     const table = parquet.Table.fromIPCStream(stream.of(vectors, batch.length));
     // wasm-bindgen copies its result into a buffer of its own.
-    const file = parquet.writeParquet(table, propertiesFor(batch)) as Uint8Array<ArrayBuffer>;
-    return { rows: batch.length, file, nanCounts: batch.columns.flatMap(countNaNs) };
+    const file = parquet.writeParquet(table, propertiesFor(sliceBatch(batch, 0, groupRows))) as Uint8Array<ArrayBuffer>;
+    const nanCounts = Array.from({ length: count }, (_, group) =>
+      vectors.flatMap((vector) => countNaNs(vector, group * groupRows, (group + 1) * groupRows)),
+    );
+    return { rows: batch.length, file, nanCounts };
   }
 
   function propertiesFor({ length, columns: vectors }: Batch): parquet.WriterProperties {
@@ -63,7 +68,7 @@ export function createEncoder(columns: readonly Field[], codec: WriteCodec): Row
     return builder.build();
   }
 
-  return (batches) => withScratch(() => encode(batches));
+  return (batches, count) => withScratch(() => encode(batches, count));
 }
 
 /** A dictionary of mostly distinct values makes a column larger, and takes several times as long to write. */
@@ -84,15 +89,15 @@ function repeatsOften(vector: Vector): boolean {
   return 2 * repeats >= present || (present * present) / (2 * repeats) < vector.length / 4;
 }
 
-/** One item for each leaf column, in the file's order. `concat` leaves no element that is not in a row. */
-function countNaNs(vector: Vector): (number | undefined)[] {
+/** One item for each leaf column, in the file's order. `concat` lays the elements of lists end to end. */
+function countNaNs(vector: Vector, start: number, end: number): NanCounts {
   if (!isNested(vector.type) && !isFloating(vector.type)) return [undefined];
   const flat = flatten(vector);
-  if (flat.kind === 'list') return countNaNs(flat.elements);
-  if (flat.kind === 'struct') return flat.fields.flatMap(countNaNs);
+  if (flat.kind === 'list') return countNaNs(flat.elements, flat.starts[start] ?? 0, flat.ends[end - 1] ?? 0);
+  if (flat.kind === 'struct') return flat.fields.flatMap((field) => countNaNs(field, start, end));
   if (flat.kind !== 'float64') return [undefined];
   const { values, valid } = flat;
   let count = 0;
-  for (let row = 0; row < values.length; row++) if (Number.isNaN(values[row]) && valid?.[row] !== 0) count++;
+  for (let row = start; row < end; row++) if (Number.isNaN(values[row]) && valid?.[row] !== 0) count++;
   return [count];
 }

@@ -1,10 +1,10 @@
 import { internalError } from '@coppice/core';
-import type { EncodedRowGroup } from './row-group.ts';
+import type { EncodedRowGroups, NanCounts } from './row-group.ts';
 import { BINARY, decodeStruct, encodeStruct, I32, I64, LIST, type List, STRUCT, Struct } from './thrift.ts';
 
 // Field ids, from parquet.thrift. An index's length is the field after its offset.
 const FILE = { rows: 3, rowGroups: 4, keyValues: 5 };
-const GROUP = { columns: 1, offset: 5, ordinal: 7 };
+const GROUP = { columns: 1, rows: 3, offset: 5, ordinal: 7 };
 const CHUNK = { fileOffset: 2, metadata: 3, offsetIndex: 4, columnIndex: 6 };
 const COLUMN = { compressedBytes: 7, dataPage: 9, dictionaryPage: 11, statistics: 12 };
 const STATISTICS = { bounds: [1, 2, 5, 6, 7, 8], nanCount: 9 };
@@ -23,13 +23,30 @@ interface HeldChunk {
   readonly offsetIndex: Uint8Array | undefined;
 }
 
+/** A row group where it was encoded. A file of no rows has one without `metadata`, which gives only the schema. */
+export interface SourceRowGroup {
+  readonly file: Uint8Array;
+  /** The file's footer, less what is particular to it. */
+  readonly template: Uint8Array;
+  readonly metadata: Struct | undefined;
+  readonly nanCounts: NanCounts;
+}
+
+export function rowGroupsIn({ file, nanCounts }: EncodedRowGroups): SourceRowGroup[] {
+  const end = file.length - TRAILER_BYTES;
+  const footer = decodeStruct(file, end - new DataView(file.buffer, file.byteOffset).getUint32(end, true));
+  const groups = footer.structs(FILE.rowGroups);
+  const template = encodeStruct(footer.delete(FILE.rowGroups, FILE.keyValues));
+  return nanCounts.map((counts, i) => ({ file, template, metadata: groups.at(i), nanCounts: counts }));
+}
+
 /**
  * Joins row groups that were encoded apart into one Parquet file. Their pages are passed on untouched, and only
  * offsets change. So any thread can encode for any file, and an unfinished file needs no encoder and no descriptor.
  */
 export class FileAssembler {
   readonly #properties: readonly (readonly [string, string])[];
-  readonly #groups: { readonly group: Struct; readonly chunks: readonly HeldChunk[] }[] = [];
+  readonly #groups: { readonly group: Uint8Array; readonly chunks: readonly HeldChunk[] }[] = [];
   #footer: Uint8Array | undefined;
   #rows = 0;
   /** The bytes given out so far. */
@@ -42,29 +59,24 @@ export class FileAssembler {
   }
 
   /** The bytes to append for a row group. */
-  add({ file, rows, nanCounts }: EncodedRowGroup): Uint8Array {
-    const footerEnd = file.length - TRAILER_BYTES;
-    const footer = decodeStruct(
-      file,
-      footerEnd - new DataView(file.buffer, file.byteOffset).getUint32(footerEnd, true),
-    );
-    const start = this.size === 0 ? 0 : MAGIC.length;
+  add({ file, template, metadata: group, nanCounts }: SourceRowGroup): Uint8Array[] {
+    const parts: Uint8Array[] = this.size === 0 ? [MAGIC] : [];
+    this.size ||= MAGIC.length;
+    this.#footer ??= template;
+    if (group === undefined) return parts;
+
+    const start = group.int(GROUP.offset) ?? 0;
     const shift = this.size - start;
-    let end = MAGIC.length;
-    for (const group of footer.structs(FILE.rowGroups)) {
-      const chunks = group.structs(GROUP.columns).map((chunk, leaf) => {
-        end += chunk.struct(CHUNK.metadata)?.int(COLUMN.compressedBytes) ?? 0;
-        const held = relocate(chunk, file, shift, nanCounts[leaf]);
-        this.heldBytes += CHUNK_OVERHEAD + held.metadata.length + (held.columnIndex?.length ?? 0);
-        return held;
-      });
-      shiftOffsets(group, shift, GROUP.offset);
-      this.#groups.push({ group: group.delete(GROUP.columns, GROUP.ordinal), chunks });
-    }
-    this.#footer ??= encodeStruct(footer.delete(FILE.rowGroups, FILE.keyValues));
-    this.#rows += rows;
-    this.size += end - start;
-    return file.subarray(start, end);
+    const chunks = group.structs(GROUP.columns).map((chunk, leaf) => {
+      this.size += chunk.struct(CHUNK.metadata)?.int(COLUMN.compressedBytes) ?? 0;
+      const held = relocate(chunk, file, shift, nanCounts[leaf]);
+      this.heldBytes += CHUNK_OVERHEAD + held.metadata.length + (held.columnIndex?.length ?? 0);
+      return held;
+    });
+    shiftOffsets(group, shift, GROUP.offset);
+    this.#groups.push({ group: encodeStruct(group.delete(GROUP.columns, GROUP.ordinal)), chunks });
+    this.#rows += group.int(GROUP.rows) ?? 0;
+    return [...parts, file.subarray(start, this.size - shift)];
   }
 
   /** The rest of the file: the page indexes and the footer. */
@@ -79,7 +91,7 @@ export class FileAssembler {
       const structs = chunks.map(({ metadata }) =>
         new Struct().set(CHUNK.fileOffset, I64, 0).set(CHUNK.metadata, STRUCT, metadata),
       );
-      return { group: group.set(GROUP.columns, LIST, listOf(structs)), chunks, structs };
+      return { group: decodeStruct(group, 0).set(GROUP.columns, LIST, listOf(structs)), chunks, structs };
     });
     for (const index of ['columnIndex', 'offsetIndex'] as const) {
       for (const { chunks, structs } of placed) {

@@ -1,15 +1,17 @@
 import type { Batch, Field, WriteCodec } from '@coppice/core';
 
-/** A whole Parquet file of at most one row group, which a `FileAssembler` can join to others. */
-export interface EncodedRowGroup {
+/** A whole Parquet file, whose row groups a `FileAssembler` can take one by one. */
+export interface EncodedRowGroups {
   readonly rows: number;
   readonly file: Uint8Array<ArrayBuffer>;
-  /** By leaf column, for those that are FLOAT or DOUBLE. */
-  readonly nanCounts: readonly (number | undefined)[];
+  readonly nanCounts: readonly NanCounts[];
 }
 
-/** Encodes the rows of some batches as one row group. */
-export type RowGroupEncoder = (batches: readonly Batch[]) => EncodedRowGroup;
+/** Of one row group, by leaf column, for those that are FLOAT or DOUBLE. */
+export type NanCounts = readonly (number | undefined)[];
+
+/** Encodes the rows of some batches as `count` row groups of equal length. */
+export type RowGroupEncoder = (batches: readonly Batch[], count: number) => EncodedRowGroups;
 
 /** Arrow and parquet-wasm take long to load, so only a thread that encodes does it. */
 export async function loadEncoder(fields: readonly Field[], codec: WriteCodec): Promise<RowGroupEncoder> {

@@ -4,7 +4,6 @@ import { internalError } from '@coppice/core';
 // since it forgets the wire types. The input is always our own encoder's, so it is trusted.
 
 const STOP = 0;
-const TRUE = 1;
 const FALSE = 2;
 const BYTE = 3;
 export const I16 = 4;
@@ -14,8 +13,21 @@ export const BINARY = 8;
 export const LIST = 9;
 export const STRUCT = 12;
 
+/** A value that is still encoded. Most are only passed on, so a struct decodes its fields when they are asked for. */
+class Span {
+  readonly bytes: Uint8Array;
+  readonly start: number;
+  readonly end: number;
+
+  constructor(bytes: Uint8Array, start: number, end: number) {
+    this.bytes = bytes;
+    this.start = start;
+    this.end = end;
+  }
+}
+
 /** A struct may also be given as the bytes that it encodes to. */
-type Item = number | Uint8Array | Struct | List;
+type Item = number | Uint8Array | Struct | List | Span;
 
 export interface List {
   readonly type: number;
@@ -24,7 +36,7 @@ export interface List {
 
 export class Struct {
   /** By field id. A boolean's value is in its type. */
-  readonly fields: ({ readonly type: number; readonly value: Item } | undefined)[] = [];
+  readonly fields: ({ readonly type: number; value: Item } | undefined)[] = [];
 
   set(id: number, type: number, value: Item): this {
     this.fields[id] = { type, value };
@@ -37,82 +49,133 @@ export class Struct {
   }
 
   int(id: number): number | undefined {
-    const value = this.fields[id]?.value;
+    const value = this.#decoded(id);
     return typeof value === 'number' ? value : undefined;
   }
 
   struct(id: number): Struct | undefined {
-    const value = this.fields[id]?.value;
+    const value = this.#decoded(id);
     return value instanceof Struct ? value : undefined;
   }
 
   structs(id: number): Struct[] {
-    const value = this.fields[id]?.value;
+    const value = this.#decoded(id);
     return typeof value === 'object' && 'items' in value ? value.items.filter((item) => item instanceof Struct) : [];
+  }
+
+  #decoded(id: number): Item | undefined {
+    const field = this.fields[id];
+    if (field?.value instanceof Span) field.value = new Decoder(field.value.bytes, field.value.start).item(field.type);
+    return field?.value;
   }
 }
 
 export function decodeStruct(bytes: Uint8Array, start: number): Struct {
-  let at = start;
-  const varint = (): number => {
+  return new Decoder(bytes, start).struct();
+}
+
+class Decoder {
+  readonly #bytes: Uint8Array;
+  #at: number;
+
+  constructor(bytes: Uint8Array, at: number) {
+    this.#bytes = bytes;
+    this.#at = at;
+  }
+
+  struct(): Struct {
+    const struct = new Struct();
+    for (let id = 0, header = this.#byte(); header !== STOP; header = this.#byte()) {
+      const type = header & 15;
+      id = header < 16 ? this.#signed() : id + (header >> 4);
+      struct.set(id, type, type > FALSE ? this.#span(type) : 0);
+    }
+    return struct;
+  }
+
+  item(type: number): Item {
+    if (type > BYTE && type <= I64) return this.#signed();
+    if (type === STRUCT) return this.struct();
+    if (type !== LIST) return this.#span(type);
+    const header = this.#byte();
+    const items: Item[] = [];
+    for (let left = this.#listSize(header); left > 0; left--) items.push(this.item(header & 15));
+    return { type: header & 15, items };
+  }
+
+  #span(type: number): Span {
+    const start = this.#at;
+    this.#skip(type);
+    return new Span(this.#bytes, start, this.#at);
+  }
+
+  #skip(type: number): void {
+    if (type <= BYTE) {
+      this.#at++;
+    } else if (type <= I64) {
+      while (this.#byte() >= 0x80);
+    } else if (type === BINARY) {
+      const length = this.#varint();
+      this.#at += length;
+    } else if (type === LIST) {
+      const header = this.#byte();
+      for (let left = this.#listSize(header); left > 0; left--) this.#skip(header & 15);
+    } else if (type === STRUCT) {
+      for (let header = this.#byte(); header !== STOP; header = this.#byte()) {
+        if (header < 16) this.#skip(I16);
+        if ((header & 15) > FALSE) this.#skip(header & 15);
+      }
+    } else {
+      throw internalError(`A footer that we wrote holds the Thrift type ${type}.`);
+    }
+  }
+
+  #listSize(header: number): number {
+    return header >> 4 === 15 ? this.#varint() : header >> 4;
+  }
+
+  #signed(): number {
+    const value = this.#varint();
+    return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
+  }
+
+  #varint(): number {
     let value = 0;
     for (let unit = 1; ; unit *= 128) {
-      const byte = bytes[at++];
+      const byte = this.#byte();
       value += (byte & 0x7f) * unit;
       if (byte < 0x80) return value;
     }
-  };
-  const signed = (): number => {
-    const value = varint();
-    return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
-  };
-  const struct = (): Struct => {
-    const result = new Struct();
-    for (let id = 0, header = bytes[at++]; header !== STOP; header = bytes[at++]) {
-      const type = header & 15;
-      id = header < 16 ? signed() : id + (header >> 4);
-      result.set(id, type, type === TRUE || type === FALSE ? 0 : item(type));
-    }
-    return result;
-  };
-  const list = (): List => {
-    const header = bytes[at++];
-    const items: Item[] = [];
-    for (let left = header >> 4 === 15 ? varint() : header >> 4; left > 0; left--) items.push(item(header & 15));
-    return { type: header & 15, items };
-  };
-  const item = (type: number): Item => {
-    if (type <= BYTE) return bytes[at++];
-    if (type <= I64) return signed();
-    if (type === STRUCT) return struct();
-    if (type === LIST) return list();
-    if (type !== BINARY) throw internalError(`A footer that we wrote holds the Thrift type ${type}.`);
-    const length = varint();
-    at += length;
-    return bytes.subarray(at - length, at);
-  };
-  return struct();
+  }
+
+  #byte(): number {
+    return this.#bytes[this.#at++];
+  }
 }
 
 export function encodeStruct(struct: Struct): Uint8Array {
-  const encoder = new Encoder();
+  encoder ??= new Encoder();
+  encoder.length = 0;
   encoder.item(STRUCT, struct);
-  return encoder.bytes.subarray(0, encoder.length);
+  const encoded = Buffer.allocUnsafe(encoder.length);
+  encoder.bytes.copy(encoded, 0, 0, encoder.length);
+  return encoded;
 }
 
+let encoder: Encoder | undefined;
+
 class Encoder {
-  bytes: Uint8Array = Buffer.allocUnsafe(128);
+  bytes: Buffer = Buffer.allocUnsafe(4096);
   length = 0;
 
   item(type: number, value: Item): void {
     if (typeof value === 'number') {
-      if (type <= BYTE) this.#byte(value);
-      else this.#signed(value);
+      this.#signed(value);
+    } else if (value instanceof Span) {
+      this.#copy(value.bytes, value.start, value.end);
     } else if (value instanceof Uint8Array) {
       if (type === BINARY) this.#varint(value.length);
-      this.#reserve(value.length);
-      this.bytes.set(value, this.length);
-      this.length += value.length;
+      this.#copy(value, 0, value.length);
     } else if (value instanceof Struct) {
       this.#struct(value);
     } else {
@@ -133,6 +196,11 @@ class Encoder {
       last = id;
     }
     this.#byte(STOP);
+  }
+
+  #copy(from: Uint8Array, start: number, end: number): void {
+    this.#reserve(end - start);
+    for (let at = start; at < end; at++) this.bytes[this.length++] = from[at];
   }
 
   #signed(value: number): void {
