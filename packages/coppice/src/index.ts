@@ -3,6 +3,7 @@ export type { Progress } from '@coppice/executor';
 export { type ClassifyOptions, classifyFilters, type FilterClassification } from './api/classify-filters.ts';
 export { type ConnectOptions, connect, type TableSource } from './api/connect.ts';
 export type { Connection } from './api/connection.ts';
+export type { FunctionBody, FunctionOptions } from './api/register-function.ts';
 export type { Column, QueryResult, QueryResultJson, Row } from './api/result.ts';
 export type { ExplainOptions, ExplainResult, QueryOptions, RowOptions, WriteOptions } from './api/running.ts';
 export { type Sql, sql } from './api/sql-tag.ts';

@@ -2,6 +2,7 @@ export * from './aggregates/index.ts';
 export * from './casts/cast.ts';
 export * from './casts/cast-rules.ts';
 export * from './casts/float-text.ts';
+export * from './casts/from-string.ts';
 export * from './casts/to-string.ts';
 export * from './coercion/common-type.ts';
 export * from './coercion/implicit.ts';

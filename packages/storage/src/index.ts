@@ -1,3 +1,4 @@
+export { isAllowed } from './confinement.ts';
 export * from './journal/entry.ts';
 export * from './journal/journal.ts';
 export * from './journal/journal-writer.ts';

@@ -1,11 +1,13 @@
-import { realpathSync } from 'node:fs';
+import { readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { resolve, sep } from 'node:path';
+import { isAbsolute, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CoppiceError } from '@coppice/core';
 
 const URL_SCHEME = /^([a-z][a-z\d+.-]+):\/\/|^(file|dbfs):\//i;
 const GLOB_SYNTAX = /[*?]|\[.+\]|\{.*(?:,|\.\.).*\}/;
+/** As many as Linux follows, so that a loop ends. */
+const MOST_LINKS = 40;
 
 /** The scheme of a URL in lower case, or `undefined` for a plain path. */
 export function schemeOf(location: string): string | undefined {
@@ -24,11 +26,28 @@ export function resolveLocation(location: string): string {
 
 /** The one name that all links to a location share. What is missing or out of reach stays as it is spelled. */
 export function realLocation(location: string): string {
+  return followed(location, { links: MOST_LINKS });
+}
+
+function followed(location: string, budget: { links: number }): string {
   if (schemeOf(location) !== undefined || parentPath(location) === location) return location;
   try {
     return realpathSync.native(location).replaceAll(sep, '/');
   } catch {
-    return childPath(realLocation(parentPath(location)), baseName(location));
+    const directory = followed(parentPath(location), budget);
+    const path = childPath(directory, baseName(location));
+    // A link to what is missing still says where a write through it would land.
+    const target = linkTarget(path);
+    if (target === undefined || budget.links-- <= 0) return path;
+    return followed(isAbsolute(target) ? target : childPath(directory, target), budget);
+  }
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path).replaceAll(sep, '/');
+  } catch {
+    return undefined;
   }
 }
 

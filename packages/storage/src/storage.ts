@@ -34,8 +34,8 @@ export interface Storage {
   /** Gives `undefined` where nothing exists. */
   stat(path: string): Promise<Stat | undefined>;
   open(path: string): Promise<ReadableFile>;
-  /** The files and directories that match a pattern. */
-  glob(pattern: string): Promise<string[]>;
+  /** The files and directories that match a pattern. `check` sees each path before it is looked at, and may throw. */
+  glob(pattern: string, check?: (path: string) => void): Promise<string[]>;
 }
 
 /** Storage that a table can be committed to. Each call but `append` is atomic, and none holds a file open. */

@@ -1,10 +1,22 @@
-import { CoppiceError } from '@coppice/core';
+import { type Access, CoppiceError } from '@coppice/core';
+import { boundaryOf, confinedWrites } from './confinement.ts';
 import { writableLocalStorage } from './local/local-writes.ts';
 import { schemeOf } from './paths.ts';
 import type { WritableStorage } from './storage.ts';
 
-/** The storage that writes to a path or URL. */
-export function writableStorageFor(location: string): WritableStorage {
+/** The storage that writes to a path or URL, as far as `access` lets it. */
+export function writableStorageFor(location: string, access: Access | undefined): WritableStorage {
+  if (access?.readOnly) {
+    const message = `Cannot change ${location}: the connection is read-only.`;
+    throw new CoppiceError({ code: 'READ_ONLY', message, path: location, hint: 'Use a connection without readOnly.' });
+  }
+  const boundary = boundaryOf(access);
+  boundary?.check(location);
+  const storage = backendFor(location);
+  return boundary ? confinedWrites(storage, boundary) : storage;
+}
+
+function backendFor(location: string): WritableStorage {
   const scheme = schemeOf(location);
   if (scheme === undefined || scheme === 'file') return writableLocalStorage;
   throw new CoppiceError({

@@ -59,11 +59,11 @@ export function dropPartitions(
 
 async function inTransaction(
   path: string,
-  { signal }: WriteContext,
+  { settings, signal }: WriteContext,
   work: (transaction: Transaction, target: Target) => Promise<WriteSummary>,
 ): Promise<WriteSummary> {
   const location = resolveLocation(path);
-  const storage = writableStorageFor(location);
+  const storage = writableStorageFor(location, settings.access);
   const transaction = new Transaction(storage, location, signal);
   try {
     return await work(transaction, new Target(storage, location, signal));

@@ -16,6 +16,10 @@ export function checkString(name: string, value: unknown): void {
   if (typeof value !== 'string') throw invalidArgument(name, 'a string', value);
 }
 
+export function checkFlag(name: string, value: unknown): void {
+  if (typeof value !== 'boolean') throw invalidArgument(name, 'true or false', value);
+}
+
 export function checkNames(name: string, value: unknown): void {
   const isNames = Array.isArray(value) && value.every((item) => typeof item === 'string');
   if (value !== undefined && !isNames) throw invalidArgument(name, 'an array of column names', value);

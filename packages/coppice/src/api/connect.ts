@@ -5,6 +5,7 @@ import { tableOfObjects } from '../tables/objects.ts';
 import type { TableDefinition } from '../tables/relation.ts';
 import type { ValueOptions } from '../values/forms.ts';
 import { isRecord } from '../values/infer.ts';
+import { accessOf } from './access.ts';
 import { checkOptions, invalidArgument } from './arguments.ts';
 import { type Connection, SessionConnection } from './connection.ts';
 import { byteLimit, threadCount } from './limits.ts';
@@ -26,11 +27,15 @@ export interface ConnectOptions {
   readonly threads?: number;
   /** How big integers, decimals, dates and timestamps come back in rows. */
   readonly values?: ValueOptions;
+  /** Refuses whatever would change a file. */
+  readonly readOnly?: boolean;
+  /** The only folders and files that may be read or written, those of `tables` and `warehouse` included. */
+  readonly allowedPaths?: readonly (string | URL)[];
 }
 
 /** Opens a connection. It reads nothing: a table is discovered when a query first names it. */
 export async function connect(options: ConnectOptions = {}): Promise<Connection> {
-  checkOptions('connect', options, ['tables', 'warehouse', 'config', 'memoryLimit', 'threads', 'values']);
+  checkOptions('connect', options, ['tables', 'warehouse', 'config', 'memoryLimit', 'threads', 'values', 'readOnly', 'allowedPaths']);
   const { tables = {}, config = {} } = options;
   if (!isRecord(tables)) throw invalidArgument('tables', "an object such as { orders: './lake/orders' }", tables);
   if (!isRecord(config)) throw invalidArgument('config', 'an object of setting names and values', config);
@@ -40,6 +45,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     config,
     warehouse,
     threads,
+    access: accessOf(options.readOnly, options.allowedPaths),
     memoryLimit: byteLimit('memoryLimit', options.memoryLimit),
   });
   for (const [name, source] of Object.entries(tables)) session.catalog.register(name, definitionOf(name, source));

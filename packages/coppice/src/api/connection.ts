@@ -14,6 +14,7 @@ import {
 } from './running.ts';
 import { Sql, unpackSql } from './sql-tag.ts';
 import { chooseValues } from './value-options.ts';
+import { checkedFunction, type FunctionBody, type FunctionOptions } from './register-function.ts';
 import { sourceOf, type WriteData } from './write.ts';
 import { LAYOUT_OPTIONS, pathWriteOf, type WriteResult } from './write-options.ts';
 
@@ -27,6 +28,12 @@ export interface Connection extends AsyncDisposable {
   explain(sql: string | Sql, options?: ExplainOptions): Promise<ExplainResult>;
   /** Writes rows to a folder as a Parquet table, in one commit. */
   write(data: WriteData, path: string | URL, options?: WriteOptions): Promise<WriteResult>;
+  /** Makes a synchronous JavaScript function callable in this connection's SQL, in place of an earlier one of that name. */
+  registerFunction<const Params extends readonly string[], CallOnNull extends boolean = false>(
+    name: string,
+    options: FunctionOptions<Params, CallOnNull>,
+    body: FunctionBody<Params, CallOnNull>,
+  ): void;
   /** Cancels the queries that are still running. Results already returned stay usable. */
   close(): Promise<void>;
 }
@@ -62,6 +69,10 @@ export class SessionConnection implements Connection {
     checkRunOptions('write', options, [...LAYOUT_OPTIONS, ...QUERY_OPTIONS]);
     const [source, runOptions] = data instanceof Sql ? unpacked(data, options) : [sourceOf(data), options];
     return this.#session.write(source, pathWriteOf(path, options), runOptions);
+  }
+
+  registerFunction(name: string, options: FunctionOptions, body: unknown): void {
+    this.#session.register(checkedFunction(name, options, body));
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { throwIfCancelled } from '@coppice/core';
+import { type Access, DEFAULT_SETTINGS, throwIfCancelled } from '@coppice/core';
 import {
   childPath,
+  isAllowed,
   realLocation,
   resolveLocation,
   type Storage,
@@ -34,13 +35,16 @@ interface Revision {
  */
 export class Warehouse {
   readonly location: string;
-  readonly #storage: Storage;
+  readonly #access: Access | undefined;
+  /** A connection that never asked for a warehouse, and may not reach the default one, has no stored tables. */
+  readonly #absent: boolean;
   readonly #folder: string;
   #decoded: { readonly identity: string; readonly state: CatalogState } | undefined;
 
-  constructor(location: string) {
+  constructor(location: string, access: Access | undefined) {
     this.location = resolveLocation(location);
-    this.#storage = storageFor(this.location);
+    this.#access = access;
+    this.#absent = this.location === resolveLocation(DEFAULT_SETTINGS.warehouse) && !isAllowed(this.location, access);
     this.#folder = childPath(this.location, CATALOG_FOLDER);
   }
 
@@ -73,6 +77,10 @@ export class Warehouse {
     return new Map(tables.toReversed().map((table) => [realLocation(this.locationOf(table)), table]));
   }
 
+  get #storage(): Storage {
+    return storageFor(this.location, this.#access);
+  }
+
   async #latest(): Promise<Revision> {
     for (let number = await this.#lastNumber(); number > 0; ) {
       try {
@@ -88,7 +96,7 @@ export class Warehouse {
   }
 
   async #lastNumber(): Promise<number> {
-    if ((await this.#storage.stat(this.#folder)) === undefined) return 0;
+    if (this.#absent || (await this.#storage.stat(this.#folder)) === undefined) return 0;
     const revisions = (await this.#storage.list(this.#folder)).filter(({ name }) => REVISION_FILE.test(name));
     return revisions.reduce((last, { name }) => Math.max(last, Number.parseInt(name, 10)), 0);
   }
@@ -109,7 +117,7 @@ export class Warehouse {
   }
 
   async #publish(number: number, state: CatalogState): Promise<boolean> {
-    const storage = writableStorageFor(this.location);
+    const storage = writableStorageFor(this.location, this.#access);
     const draft = this.#newDraftPath();
     await storage.makeDirectory(this.#folder);
     try {
@@ -123,7 +131,7 @@ export class Warehouse {
   }
 
   async #empty(number: number): Promise<void> {
-    const storage = writableStorageFor(this.location);
+    const storage = writableStorageFor(this.location, this.#access);
     const blank = this.#newDraftPath();
     // Its successor must outlast a power cut first.
     await storage.sync(this.#folder);

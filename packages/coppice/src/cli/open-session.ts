@@ -41,7 +41,7 @@ function expandHome(path: string): string {
 const PARQUET_SUFFIX = /\.parquet$/i;
 
 async function tablesIn(lake: string): Promise<Pairs> {
-  const entries = (await storageFor(lake).list(lake)).filter(({ name }) => !/^[._]/.test(name));
+  const entries = (await storageFor(lake, undefined).list(lake)).filter(({ name }) => !/^[._]/.test(name));
   if (entries.some(({ name, kind }) => kind === 'directory' && name.includes('='))) {
     throw new CoppiceError({
       code: 'INVALID_ARGUMENT',

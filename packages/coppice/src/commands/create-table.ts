@@ -60,8 +60,10 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
   return { query, run };
 }
 
-async function holdsSomething(location: string): Promise<boolean> {
-  return hasGlobSyntax(location) || (await storageFor(location).stat(location)) !== undefined;
+async function holdsSomething(location: string, { settings }: StatementContext): Promise<boolean> {
+  // Taken first, so that not even a pattern outside the allowed paths is recorded.
+  const storage = storageFor(location, settings.access);
+  return hasGlobSyntax(location) || (await storage.stat(location)) !== undefined;
 }
 
 /** Rows for a write that makes a folder and no file, as an empty partitioned one does. */
@@ -71,8 +73,8 @@ function noRows(): OpenTable {
 }
 
 /** A write passes over hidden files, but DROP would delete them with the table. */
-async function checkVacant(path: string): Promise<void> {
-  const entries = await listIfPresent(storageFor(path), path);
+async function checkVacant(path: string, { settings }: StatementContext): Promise<void> {
+  const entries = await listIfPresent(storageFor(path, settings.access), path);
   if (entries.some(({ name }) => name !== JOURNAL_FOLDER && isHiddenName(name))) {
     throw new CoppiceError({ code: 'PATH_ALREADY_EXISTS', message: `${path} already exists.`, path });
   }
@@ -112,7 +114,8 @@ class Creation {
     const { columns, partitionedBy } = this.#create;
     const path = this.#path;
     const schema = columns.length > 0 ? columns.map(declaredColumn) : undefined;
-    if (schema && (partitionedBy || path === undefined || !(await holdsSomething(path)))) return undefined;
+    if (schema && (partitionedBy || path === undefined || !(await holdsSomething(path, this.#context))))
+      return undefined;
     if (path === undefined) {
       const hint = 'List its columns, write AS and a query, or give the LOCATION of existing files.';
       throw invalidClause('UNABLE_TO_INFER_SCHEMA', 'The table has no columns.', this.#span, hint);
@@ -140,7 +143,7 @@ class Creation {
   ): Promise<PlannedWrite | undefined> {
     const location = this.warehouse.locationOf(table);
     const hasQuery = this.#create.query !== undefined;
-    if (!hasQuery && !table.managed && (await holdsSomething(location))) return undefined;
+    if (!hasQuery && !table.managed && (await holdsSomething(location, this.#context))) return undefined;
     const placement: Placement = this.#replacesInPlace(table, former)
       ? { mode: 'overwrite', overwrite: { kind: 'static', partition: [] } }
       : { mode: 'error' };
@@ -156,10 +159,11 @@ class Creation {
     former: StoredRelation | undefined,
   ): Promise<WriteSummary> {
     const location = this.warehouse.locationOf(table);
-    const ownsFolder = write !== undefined && (table.managed || !(await storageFor(location).stat(location)));
+    const { access } = this.#context.settings;
+    const ownsFolder = write !== undefined && (table.managed || !(await storageFor(location, access).stat(location)));
     const isNew = ownsFolder && !this.#replacesInPlace(table, former);
     const run = async (planned: PlannedWrite): Promise<WriteSummary> => {
-      if (isNew) await checkVacant(location);
+      if (isNew) await checkVacant(location, this.#context);
       return planned.run();
     };
     const summary = write
@@ -174,7 +178,7 @@ class Creation {
         return this.mayCreate(state) ? withRelation(state, this.name, table) : state;
       });
     } finally {
-      if (isNew && !(await this.#isRecorded(location))) await writableStorageFor(location).deleteTree(location);
+      if (isNew && !(await this.#isRecorded(location))) await writableStorageFor(location, access).deleteTree(location);
     }
     const isSuperseded =
       replaced?.kind === 'table' && this.#create.onConflict === 'replace' && !this.#replacesInPlace(table, replaced);

@@ -46,7 +46,7 @@ export async function dropDatabase(drop: DropDatabase, context: StatementContext
   const warnings: string[] = [];
   for (const relation of dropped) warnings.push(...(await removeFiles(relation, context)));
   const folder = childPath(catalog.warehouse(settings).location, databaseFolder(name));
-  await writableStorageFor(folder).deleteIfEmpty(folder);
+  await writableStorageFor(folder, settings.access).deleteIfEmpty(folder);
   return warnings;
 }
 

@@ -21,7 +21,10 @@ export async function dropRelation(drop: DropRelation, context: StatementContext
   const { span } = reference;
   if (reference.kind === 'path') throw unsupported('dropping a path', span, 'Delete the folder yourself.');
   const relation = await (drop.ifExists ? catalog.find(reference, settings) : catalog.lookUp(reference, settings));
-  if (relation?.temporary) catalog.dropTemporary(relation.name);
+  if (relation?.temporary) {
+    catalog.checkReplaceable(relation.name, settings, span);
+    catalog.dropTemporary(relation.name);
+  }
   const name = relation?.stored;
   if (!name) return [];
 
@@ -43,7 +46,7 @@ export async function removeFiles(dropped: StoredRelation, { catalog, settings }
   const real = realLocation(location);
   const sharer = [...(await warehouse.tablesByFolder())].find(([folder]) => overlaps(folder, real))?.[1];
   if (sharer) return [`${location} was kept, because the table ${fullName(sharer)} has files there.`];
-  await writableStorageFor(location).deleteTree(location);
+  await writableStorageFor(location, settings.access).deleteTree(location);
   catalog.tables.outdate(location);
   return [];
 }

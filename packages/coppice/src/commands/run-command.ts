@@ -53,9 +53,9 @@ export async function runCommand(command: Command, context: StatementContext): P
     case 'showColumns':
       return showColumns(command, context);
     case 'showFunctions':
-      return showFunctions(command);
+      return showFunctions(command, context);
     case 'describeFunction':
-      return describeFunction(command);
+      return describeFunction(command, context);
     case 'describeTable':
       return describeTable(command, context);
     case 'describeQuery':

@@ -67,8 +67,8 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
   return listOutcome('partition', [...new Set(names)].sort(compareStrings));
 }
 
-export function showFunctions({ pattern }: ShowFunctions): Outcome {
-  const names = new Set(describeFunctions().flatMap((entry) => entry.names));
+export function showFunctions({ pattern }: ShowFunctions, { functions }: StatementContext): Outcome {
+  const names = new Set(describeFunctions(functions).flatMap((entry) => entry.names));
   return listOutcome(
     'function',
     matchingNames(
@@ -78,8 +78,8 @@ export function showFunctions({ pattern }: ShowFunctions): Outcome {
   );
 }
 
-export function describeFunction({ name: { text, span } }: DescribeFunction): Outcome {
-  const all = describeFunctions();
+export function describeFunction({ name: { text, span } }: DescribeFunction, { functions }: StatementContext): Outcome {
+  const all = describeFunctions(functions);
   const found = all.find(({ names }) => names.includes(nameKey(text)));
   if (found)
     return listOutcome('function_desc', [`Function: ${nameKey(text)}`, `Usage: ${found.usage} - ${found.summary}`]);

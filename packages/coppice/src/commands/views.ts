@@ -58,6 +58,7 @@ async function createTemporaryView(create: CreateView, context: StatementContext
   if (catalog.temporaryNamed(name) && create.onConflict === 'fail') {
     throw relationExists(name, span, 'TEMP_TABLE_OR_VIEW_ALREADY_EXISTS');
   }
+  catalog.checkReplaceable(name, context.settings, span);
   catalog.define(name, definition);
 }
 

@@ -90,8 +90,8 @@ export class BoundNames {
       const inner = queryOf(relation, reference.span);
       return withViewColumns(this.#analyze(inner, known(this.#views.get(relation.key)), ids), relation, ids);
     };
-    const { settings, parameters, now, catalog } = this.#context;
-    return analyze(query, { settings, ids, table, parameters, now, database: catalog.database });
+    const { settings, parameters, now, catalog, functions } = this.#context;
+    return analyze(query, { settings, ids, table, parameters, now, database: catalog.database, functions });
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Settings } from '@coppice/core';
+import type { RegisteredFunctions, Settings } from '@coppice/core';
 import type { ExecutionContext } from '@coppice/executor';
 import type { Parameter } from '@coppice/planner';
 import type { Catalog } from '../tables/catalog.ts';
@@ -8,6 +8,7 @@ import type { Attachments } from '../tables/relation.ts';
 export interface StatementContext extends Pick<ExecutionContext, 'threads' | 'memoryLimit' | 'onProgress'> {
   readonly catalog: Catalog;
   readonly settings: Settings;
+  readonly functions: RegisteredFunctions;
   readonly signal: AbortSignal;
   readonly parameters: readonly Parameter[] | ReadonlyMap<string, Parameter>;
   /** Present when the statement is a DataFrame's tree. */

@@ -1,8 +1,11 @@
 import { availableParallelism } from 'node:os';
 import {
+  type Access,
   type Batch,
   Configuration,
   CoppiceError,
+  type Primitive,
+  type RegisteredFunctions,
   SETTINGS,
   type Settings,
   settingNamed,
@@ -19,6 +22,7 @@ import type { Attachments } from '../tables/relation.ts';
 import { type PathWrite, planPathWrite } from '../writing/path-write.ts';
 import type { StatementContext } from './context.ts';
 import { type ExplainMode, type Explanation, explain } from './explain.ts';
+import { checkSettable } from './locked-settings.ts';
 import { type Outcome, textOutcome } from './outcome.ts';
 import { bindParameters, type QueryParameters } from './parameters.ts';
 import { PreparedQuery, type RowSource } from './prepared-query.ts';
@@ -28,6 +32,7 @@ export interface SessionOptions {
   readonly warehouse?: string;
   readonly threads?: number;
   readonly memoryLimit?: number;
+  readonly access?: Access;
 }
 
 export interface StatementOptions {
@@ -52,9 +57,18 @@ export class Session {
   /** What RESET returns to. */
   readonly #initial: Configuration;
   #configuration: Configuration;
+  readonly #access: Access | undefined;
+  /** Replaced, never changed, so that a running statement keeps those that it began with. */
+  #functions: RegisteredFunctions = new Map();
   #closed = false;
 
-  constructor({ config = {}, warehouse, threads = availableParallelism(), memoryLimit = Infinity }: SessionOptions) {
+  constructor({
+    config = {},
+    warehouse,
+    threads = availableParallelism(),
+    memoryLimit = Infinity,
+    access,
+  }: SessionOptions) {
     const configured = Configuration.of(config);
     // Resolved now, so that it stays put if the process changes directory.
     this.#initial = configured.with(
@@ -62,6 +76,7 @@ export class Session {
       resolveLocation(warehouse ?? configured.settings.warehouse),
     );
     this.#configuration = this.#initial;
+    this.#access = access;
     this.#threads = threads;
     this.#memoryLimit = memoryLimit;
   }
@@ -125,6 +140,11 @@ export class Session {
     }
   }
 
+  register(entry: Primitive): void {
+    if (this.#closed) throw connectionClosed();
+    this.#functions = new Map(this.#functions).set(entry.name, entry);
+  }
+
   /** Cancels whatever still runs. */
   close(): void {
     this.#closed = true;
@@ -137,7 +157,8 @@ export class Session {
     const controller = new AbortController();
     const context = {
       catalog: this.catalog,
-      settings: this.#configuration.settings,
+      settings: { ...this.#configuration.settings, access: this.#access },
+      functions: this.#functions,
       threads: this.#threads,
       memoryLimit: this.#memoryLimit,
       parameters: bindParameters(params),
@@ -172,7 +193,10 @@ export class Session {
   }
 
   #set(key: string | undefined, value: string | undefined): Outcome {
-    if (key !== undefined && value !== undefined) this.#configuration = this.#configuration.with(key, value);
+    if (key !== undefined && value !== undefined) {
+      checkSettable(key, this.#access);
+      this.#configuration = this.#configuration.with(key, value);
+    }
     const shown = key === undefined ? SETTINGS : [settingNamed(key)];
     return textOutcome(
       ['key', 'value'],

@@ -1,4 +1,4 @@
-import { CoppiceError, nameKey, type Settings, unsupported } from '@coppice/core';
+import { CoppiceError, nameKey, type Settings, type Span, unsupported } from '@coppice/core';
 import type { TableReference } from '@coppice/planner';
 import { realLocation, resolveLocation } from '@coppice/storage';
 import { relationNotFound } from '../catalog/errors.ts';
@@ -21,6 +21,8 @@ export class Catalog {
   /** Set by USE. */
   database: string = DEFAULT_DATABASE;
   readonly #temporary = new Map<string, Relation>();
+  /** The names that the program gave, and not a statement. */
+  readonly #registered = new Set<string>();
   #warehouse: Warehouse | undefined;
   #definitions = 0;
 
@@ -38,6 +40,18 @@ export class Catalog {
       });
     }
     this.define(name, definition);
+    this.#registered.add(nameKey(name));
+  }
+
+  /** One user of a read-only connection must not take a table from the others, or put another in its place. */
+  checkReplaceable(name: string, { access }: Settings, span: Span): void {
+    if (!access?.readOnly || !this.#registered.has(nameKey(name))) return;
+    throw new CoppiceError({
+      code: 'READ_ONLY',
+      message: `The table "${name}" cannot be dropped or replaced: the connection is read-only.`,
+      span,
+      hint: 'Temporary views under other names are allowed.',
+    });
   }
 
   /** Gives a name to a table or a view for this connection, in place of whatever had it. */
@@ -60,8 +74,8 @@ export class Catalog {
     this.#temporary.delete(nameKey(name));
   }
 
-  warehouse({ warehouse }: Settings): Warehouse {
-    if (this.#warehouse?.location !== resolveLocation(warehouse)) this.#warehouse = new Warehouse(warehouse);
+  warehouse({ warehouse, access }: Settings): Warehouse {
+    if (this.#warehouse?.location !== resolveLocation(warehouse)) this.#warehouse = new Warehouse(warehouse, access);
     return this.#warehouse;
   }
 

@@ -2,7 +2,7 @@ import { byteSizeOf, CoppiceError, type Settings } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { DiscoveryCounters, TableInfo } from '@coppice/planner';
 import { discover, FooterCache, type LakeEnvironment, type LakeSource, type LakeTable } from '@coppice/scanner';
-import { childPath, hasGlobSyntax, storageFor } from '@coppice/storage';
+import { childPath, hasGlobSyntax, resolveLocation, storageFor } from '@coppice/storage';
 import type { Statistics } from '../catalog/format.ts';
 import type { TableRelation } from './relation.ts';
 
@@ -71,7 +71,12 @@ export class OpenTables {
   }
 
   environment(location: string, { settings, signal }: OpenContext): LakeEnvironment {
-    return { storage: storageFor(location), footers: this.#footers, settings, signal };
+    return {
+      storage: storageFor(resolveLocation(location), settings.access),
+      footers: this.#footers,
+      settings,
+      signal,
+    };
   }
 
   /** For a table that has no place in the warehouse to keep them. */

@@ -1,6 +1,6 @@
 import { CoppiceError } from '@coppice/core';
 import { declaredValue, isHiddenName, parseSegment, sameName } from '@coppice/scanner';
-import { baseName, childPath, JOURNAL_FOLDER, parentPath, realLocation, storageFor } from '@coppice/storage';
+import { baseName, childPath, isAllowed, JOURNAL_FOLDER, parentPath, realLocation, storageFor } from '@coppice/storage';
 import { fullName } from '../catalog/names.ts';
 import type { StatementContext } from '../session/context.ts';
 import type { Target } from './target.ts';
@@ -20,13 +20,14 @@ export async function enclosureOf(
   { catalog, settings }: StatementContext,
 ): Promise<Enclosure | undefined> {
   const stored = await catalog.warehouse(settings).tablesByFolder();
-  const storage = storageFor(location);
+  const storage = storageFor(location, settings.access);
   const names: string[] = [];
   let found: Enclosure | undefined;
   for (let path = realLocation(location); parentPath(path) !== path; path = parentPath(path)) {
     if (isHiddenName(baseName(path))) break;
     names.unshift(baseName(path));
     const root = parentPath(path);
+    if (!isAllowed(root, settings.access)) break;
     const isTable = stored.has(root) || (await storage.stat(childPath(root, JOURNAL_FOLDER))) !== undefined;
     if (!isTable) continue;
     found = { root, names: [...names] };

@@ -64,7 +64,7 @@ export async function writableLake(
   if (relation.kind === 'table' && relation.definition.kind === 'lake' && !relation.stored) {
     const location = resolveLocation(relation.definition.source.path);
     // This refuses a URL before anything is asked of its server.
-    writableStorageFor(location);
+    writableStorageFor(location, settings.access);
     const owner = await catalog.tableAt(location, settings);
     if (owner.stored) return lakeOf(owner, action, context, span);
     const root = (await enclosureOf(location, context))?.root;
@@ -75,7 +75,7 @@ export async function writableLake(
   }
   const lake = await lakeOf(relation, action, context, span);
   const { location, basePath, partitionRoot = location } = lake.table;
-  const found = await storageFor(location).stat(location);
+  const found = await storageFor(location, settings.access).stat(location);
   const isFolder = found ? found.kind === 'directory' : !hasGlobSyntax(location);
   if (isFolder && (basePath ?? location) === location && partitionRoot === location) return lake;
   throw notWhole(

@@ -1,7 +1,7 @@
 import { castOperation } from '../casts/cast.ts';
 import { internalError } from '../errors/common.ts';
 import { CoppiceError } from '../errors/coppice-error.ts';
-import { and, anyOf, compare, conjunctsOf, FALSE, isNull } from '../expressions/build.ts';
+import { and, anyOf, columnRef, compare, conjunctsOf, FALSE, isNull } from '../expressions/build.ts';
 import type { Call, ColumnRef, EvalContext, Expr, InList, Lambda } from '../expressions/expr.ts';
 import { isDeterministic } from '../expressions/properties.ts';
 import { exprKey } from '../expressions/tree.ts';
@@ -72,6 +72,8 @@ export function evaluateConstant(expr: Expr, context: EvalContext): Value {
 class Compiler {
   readonly #context: EvalContext;
   readonly #shared = new Map<string, Evaluate>();
+  /** An id that no column of a plan has. */
+  #nextStandIn = -1;
 
   constructor(context: EvalContext) {
     this.#context = context;
@@ -98,7 +100,7 @@ class Compiler {
       case 'call':
         return this.#call(expr);
       case 'compare':
-        if (expr.op === '<=>') return this.compile(nullSafeEquality(expr.left, expr.right));
+        if (expr.op === '<=>') return this.#reading([expr.left, expr.right], nullSafeEquality);
         return this.#operation(expr, comparison(expr.op, expr.left.type), [expr.left, expr.right]);
       case 'and':
       case 'or':
@@ -134,7 +136,23 @@ class Compiler {
     const members = expr.list.flatMap((item) => (item.kind === 'literal' ? [item.value] : []));
     if (expr.list.length === 0) return this.compile(FALSE);
     if (members.length === expr.list.length) return this.#operation(expr, membership(members), [expr.input]);
-    return this.compile(anyOf(expr.list.map((item) => compare('=', expr.input, item))));
+    return this.#reading([expr.input], (input) => anyOf(expr.list.map((item) => compare('=', input, item))));
+  }
+
+  /** An expression that reads its inputs several times. Those that could differ between readings are computed first. */
+  #reading(inputs: readonly Expr[], use: (...inputs: Expr[]) => Expr): Evaluate {
+    if (inputs.every(isDeterministic)) return this.compile(use(...inputs));
+    const params = inputs.map(({ type }) => columnRef(this.#nextStandIn--, 'input', type));
+    const operands = inputs.map((input) => this.compile(input));
+    const evaluate = this.compile(use(...params));
+    return (frame) =>
+      evaluate(
+        frame.at(
+          allRows(frame.length),
+          params,
+          operands.map((operand) => operand(frame)),
+        ),
+      );
   }
 
   #call(call: Call): Evaluate {

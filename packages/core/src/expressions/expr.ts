@@ -1,4 +1,5 @@
 import type { Span } from '../errors/coppice-error.ts';
+import type { Primitive } from '../functions/definition.ts';
 import type { DataType } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 
@@ -62,6 +63,8 @@ export interface Call extends Node {
   readonly name: string;
   /** The other name that it was called by, which plans show. Not part of its identity. */
   readonly alias?: string;
+  /** The entry of a function that a connection registered. It holds a closure, so the call cannot leave its thread. */
+  readonly definition?: Primitive;
   readonly args: readonly Expr[];
 }
 

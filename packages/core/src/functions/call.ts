@@ -9,5 +9,6 @@ export function callOf(definition: ScalarFunction, given: readonly Expr[], conte
   if (rewritten) return rewritten;
   const args = bindArguments(definition, given);
   const { name, returns } = definition;
-  return { kind: 'call', type: typeof returns === 'function' ? returns(args, context) : returns, name, alias, args };
+  const type = typeof returns === 'function' ? returns(args, context) : returns;
+  return { kind: 'call', type, name, alias, args, ...(definition.registered && { definition }) };
 }

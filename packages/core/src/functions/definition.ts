@@ -9,9 +9,13 @@ export interface BindContext extends EvalContext {
   readonly now: bigint;
   /** The one that USE chose, if any. */
   readonly database?: string;
+  readonly functions?: RegisteredFunctions;
   /** Reads a type or a list of columns. */
   parseType(ddl: string): DataType;
 }
+
+/** A connection's own functions, by `nameKey`. */
+export type RegisteredFunctions = ReadonlyMap<string, Primitive>;
 
 export type Direction = 'non-decreasing' | 'non-increasing';
 
@@ -27,6 +31,8 @@ interface Entry extends Signature {
 
 /** A function that only stands for another expression, as `nvl` does for `coalesce`. */
 export interface Macro extends Entry {
+  /** Its expansion reads the first argument twice. */
+  readonly repeatsFirst?: true;
   expand(args: readonly Expr[], context: BindContext): Expr;
 }
 
@@ -50,6 +56,8 @@ export interface Primitive extends Entry, Compute {
   /** No argument makes it fail. */
   readonly total?: true;
   readonly deterministic?: false;
+  /** It belongs to one connection, so its calls carry this entry with them. */
+  readonly registered?: true;
   /** It gives one element of its first argument, an array or a map, without looking inside, so unread fields can be pruned. */
   readonly picksElement?: true;
   /** How the result follows the first argument, or the argument at `position`, while the others are literals. */

@@ -2,23 +2,23 @@ import { internalError } from '../errors/common.ts';
 import type { Operation } from '../evaluator/compute.ts';
 import type { Call, EvalContext } from '../expressions/expr.ts';
 import { nameKey } from '../types/data-type.ts';
-import type { Primitive, ScalarFunction } from './definition.ts';
+import type { Primitive, RegisteredFunctions, ScalarFunction } from './definition.ts';
 import { LIBRARY } from './library.ts';
 import { OPERATORS } from './operators/index.ts';
 
 const ALL: readonly ScalarFunction[] = [...OPERATORS, ...LIBRARY];
 const BY_NAME = new Map(ALL.flatMap((entry) => [entry.name, ...(entry.aliases ?? [])].map((name) => [name, entry])));
 
-export function scalarFunctions(): readonly ScalarFunction[] {
-  return ALL;
+export function scalarFunctions(registered?: RegisteredFunctions): readonly ScalarFunction[] {
+  return registered ? [...ALL, ...registered.values()] : ALL;
 }
 
-export function scalarFunction(name: string): ScalarFunction | undefined {
-  return BY_NAME.get(nameKey(name));
+export function scalarFunction(name: string, registered?: RegisteredFunctions): ScalarFunction | undefined {
+  return BY_NAME.get(nameKey(name)) ?? registered?.get(nameKey(name));
 }
 
-export function definitionOf({ name }: Call): Primitive {
-  const entry = BY_NAME.get(name);
+export function definitionOf({ name, definition }: Call): Primitive {
+  const entry = definition ?? BY_NAME.get(name);
   if (entry === undefined || 'expand' in entry) throw internalError(`${name} is not a function that can be evaluated.`);
   return entry;
 }

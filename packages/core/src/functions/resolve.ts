@@ -15,7 +15,7 @@ import { acceptedAt, bindArguments, defaultsAfter, usageOf } from './signature.t
 
 /** Type-checks a call of a scalar function or an operator. */
 export function resolveCall(name: string, args: readonly Expr[], context: BindContext): Expr {
-  const definition = functionNamed(name);
+  const definition = functionNamed(name, context);
   const given = args.map((arg, position) =>
     definition.constants?.(position) && isFoldable(arg) ? literal(evaluateConstant(arg, context), arg.type) : arg,
   );
@@ -23,8 +23,8 @@ export function resolveCall(name: string, args: readonly Expr[], context: BindCo
   return callOf(definition, given, context, alias);
 }
 
-function functionNamed(name: string): ScalarFunction {
-  const definition = scalarFunction(name);
+function functionNamed(name: string, { functions }: BindContext): ScalarFunction {
+  const definition = scalarFunction(name, functions);
   if (definition) return definition;
   const nearest = closestName(
     name,
@@ -56,8 +56,10 @@ export function lambdaParameterTypes(
   position: number,
   earlier: readonly Expr[],
   count: number,
+  context: BindContext,
 ): DataType[] {
-  const accepts = acceptedAt(functionNamed(name), position);
+  const definition = functionNamed(name, context);
+  const accepts = acceptedAt(definition, position);
   const types = accepts && 'coerce' in accepts ? accepts.lambdaTypes?.(earlier) : undefined;
   if (types && count <= types.length) return types.slice(0, count);
   throw new CoppiceError({
@@ -65,7 +67,7 @@ export function lambdaParameterTypes(
     message: types
       ? `The lambda of ${name} takes at most ${types.length} parameters.`
       : `Argument ${position + 1} of ${name} cannot be a lambda.`,
-    hint: `Call it as ${usageOf(functionNamed(name))}.`,
+    hint: `Call it as ${usageOf(definition)}.`,
   });
 }
 

@@ -13,6 +13,8 @@ interface Syntax<T> {
 export interface SettingDefinition {
   readonly name: string;
   readonly summary: string;
+  /** What it sets, unless it has no effect. */
+  readonly key?: keyof Settings;
   readonly defaultText: string;
   /** What a value changes, or undefined when it is not `expected`. */
   apply(text: string): Partial<Settings> | undefined;
@@ -78,7 +80,7 @@ function setting<K extends keyof Settings>(
     const value = parse(text);
     return value === undefined ? undefined : { [key]: value };
   };
-  return { name, summary, expected, defaultText: String(DEFAULT_SETTINGS[key] ?? ''), apply };
+  return { name, key, summary, expected, defaultText: String(DEFAULT_SETTINGS[key] ?? ''), apply };
 }
 
 /** A Spark setting of which we implement one value, so that naming that value is no error. */

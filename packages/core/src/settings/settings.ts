@@ -1,8 +1,17 @@
 export const WRITE_CODECS = ['snappy', 'zstd', 'gzip', 'lz4_raw', 'brotli', 'uncompressed'] as const;
 export type WriteCodec = (typeof WRITE_CODECS)[number];
 
+/** What a connection may do with storage. */
+export interface Access {
+  readonly readOnly: boolean;
+  /** Resolved folders, files and URL prefixes. Absent, every path is allowed. */
+  readonly allowedPaths?: readonly string[];
+}
+
 /** A connection's settings, typed. `registry.ts` gives each its public name, default and description. */
 export interface Settings {
+  /** Absent unless the connection is confined. It has no public name, so that no statement can change it. */
+  readonly access?: Access;
   readonly timeZone: string;
   readonly mergeSchema: boolean;
   readonly binaryAsString: boolean;

@@ -3,6 +3,7 @@ import type { Output, SinkSpec, SourceSpec, StepSpec, Task } from '../pipeline/p
 import { record } from '../pipeline/profile.ts';
 import type { ExecutionContext } from './context.ts';
 import { PipelineRun, type RunOptions } from './pipeline-run.ts';
+import { callsRegistered } from './registered-calls.ts';
 
 /** A pipeline that has no sink yet, and its tasks. Nothing runs until the tasks are drawn. */
 export interface Flow {
@@ -36,6 +37,19 @@ export function drain(
   options: RunOptions,
   context: ExecutionContext,
 ): AsyncIterable<Output> {
+  const { source, steps } = flow;
+  const first = context.threads === 1 ? -1 : [source, ...steps, sink].findIndex(callsRegistered);
+  if (first < 0) return run(flow, sink, options, context);
+  const here = { ...context, threads: 1 };
+  if (first === 0) return run(flow, sink, options, here);
+  // What comes before the first registered function can still use the workers.
+  const before = { ...flow, steps: steps.slice(0, first - 1) };
+  const rows = batchesIn(run(before, { kind: 'collect' }, { lazy: options.lazy }, context));
+  const after = { ...flowOfBatches(rows, (before.steps.at(-1) ?? source).output), steps: steps.slice(first - 1) };
+  return run(after, sink, options, here);
+}
+
+function run(flow: Flow, sink: SinkSpec, options: RunOptions, context: ExecutionContext): AsyncIterable<Output> {
   const pipeline = { source: flow.source, steps: flow.steps, sink, settings: context.settings };
   return new PipelineRun(
     pipeline,

@@ -48,7 +48,12 @@ export function fileScanFlow(
       yield { kind: 'rowGroup', rowGroup };
     }
   }
-  return { source: { kind: 'fileScan', id, output, spec }, steps: [], tasks: tasks() };
+  // The listing decides the partition filters. Left out, a registered function among them keeps no scan from the workers.
+  return {
+    source: { kind: 'fileScan', id, output, spec: { ...spec, partitionFilters: [] } },
+    steps: [],
+    tasks: tasks(),
+  };
 }
 
 export function memoryScanFlow(

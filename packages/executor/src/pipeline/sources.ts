@@ -15,7 +15,7 @@ export type Source = (task: Task, consumer: BatchConsumer, profile: QueryProfile
 export function createSource(spec: SourceSpec, settings: Settings): Source {
   switch (spec.kind) {
     case 'fileScan': {
-      const reader = new TaskReader(spec.spec, settings, storageFor);
+      const reader = new TaskReader(spec.spec, settings, (path) => storageFor(path, settings.access));
       return (task, consumer, profile) =>
         reader.read(expectTask('rowGroup', task).rowGroup, consumer, scanProfileOf(profile, spec.id));
     }

@@ -5,6 +5,7 @@ import {
   CoppiceError,
   type DataType,
   type Expr,
+  type RegisteredFunctions,
   type Span,
   type Value,
 } from '@coppice/core';
@@ -30,6 +31,7 @@ export interface AnalysisContext extends PlanningContext {
   readonly now: bigint;
   /** The one that USE chose, if any. */
   readonly database?: string;
+  readonly functions?: RegisteredFunctions;
 }
 
 /** The clause that a subquery stands in. */
@@ -71,6 +73,7 @@ export function expressionContext({
   parameters,
   now,
   database,
+  functions,
 }: Omit<AnalysisContext, 'table'>): ExpressionContext {
   return {
     settings,
@@ -78,6 +81,7 @@ export function expressionContext({
     parameters,
     now,
     database,
+    functions,
     timeZone: settings.timeZone,
     parseType: parseTypeOrSchema,
     bound: new WeakMap(),

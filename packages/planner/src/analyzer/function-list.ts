@@ -1,4 +1,11 @@
-import { aggregateFunctions, type Signature, scalarFunctions, usageOf, windowFunctions } from '@coppice/core';
+import {
+  aggregateFunctions,
+  type RegisteredFunctions,
+  type Signature,
+  scalarFunctions,
+  usageOf,
+  windowFunctions,
+} from '@coppice/core';
 import { GROUPING_FUNCTIONS } from './expressions/calls.ts';
 import { generators } from './generators/registry.ts';
 import { tableFunctions } from './generators/table-functions.ts';
@@ -19,9 +26,9 @@ interface Entry extends Signature {
 }
 
 /** Every function that can be called by name, from the registries. Operators are not among them. */
-export function describeFunctions(): FunctionDescription[] {
+export function describeFunctions(registered?: RegisteredFunctions): FunctionDescription[] {
   const registries: Readonly<Record<FunctionKind, readonly Entry[]>> = {
-    scalar: scalarFunctions(),
+    scalar: scalarFunctions(registered),
     aggregate: [...aggregateFunctions(), ...GROUPING_FUNCTIONS],
     window: windowFunctions(),
     generator: generators(),

@@ -1,5 +1,5 @@
-import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { childPath, hasGlobSyntax, parentPath } from '../paths.ts';
+import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { childPath, hasGlobSyntax, parentPath, resolveLocation } from '../paths.ts';
 import type { Entry, EntryKind, ReadableFile, Stat, Storage } from '../storage.ts';
 import { diskError, isMissing } from './errors.ts';
 import { LocalFile } from './local-file.ts';
@@ -54,12 +54,20 @@ async function open(path: string): Promise<ReadableFile> {
   return new LocalFile(path);
 }
 
-async function glob(pattern: string): Promise<string[]> {
+async function glob(pattern: string, check?: (path: string) => void): Promise<string[]> {
   const { default: fastGlob } = await import('fast-glob');
   const cwd = literalPrefix(pattern);
   const rest = inFastGlobSyntax(pattern.slice(childPath(cwd, '').length));
+  const checked = <Call extends object>(call: Call): Call =>
+    new Proxy(call, {
+      apply(target: Call & (() => unknown), self: unknown, args: [string]): unknown {
+        check?.(resolveLocation(args[0]));
+        return Reflect.apply(target, self, args);
+      },
+    });
+  const fs = { readdirSync: checked(readdirSync), lstatSync: checked(lstatSync) };
   try {
-    return fastGlob.sync(rest, { cwd, onlyFiles: false, dot: true }).map((match) => childPath(cwd, match));
+    return fastGlob.sync(rest, { cwd, fs, onlyFiles: false, dot: true }).map((match) => childPath(cwd, match));
   } catch (error) {
     throw diskError(error, 'list', pattern);
   }

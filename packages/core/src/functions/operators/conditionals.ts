@@ -87,12 +87,14 @@ export const CONDITIONALS: readonly ScalarFunction[] = [
     name: 'nullif',
     summary: 'The value, or NULL if it equals another.',
     params: { value: ANY, unwanted: ANY },
+    repeatsFirst: true,
     expand: ([a, b]) => nullIf(a, b),
   }),
   macro({
     name: 'nullifzero',
     summary: 'The value, or NULL if it is zero.',
     params: { value: ANY },
+    repeatsFirst: true,
     expand: ([value]) => nullIf(value, ZERO),
   }),
   macro({

@@ -3,11 +3,12 @@ import {
   BOOLEAN,
   CoppiceError,
   columnsOf,
+  definitionOf,
   type Expr,
-  isDeterministic,
   nameKey,
   resolveAggregate,
   resolveCast,
+  someNode,
 } from '@coppice/core';
 import type { CallSyntax, Expression } from '@coppice/sql';
 import { isOuter } from '../context.ts';
@@ -110,7 +111,8 @@ function checkedOperand(expr: Expr, { span }: Expression, { input, subqueries, c
       hint: 'Write out the expression that the name stands for.',
     });
   }
-  if (isDeterministic(expr)) return expr;
+  // A registered function is non-deterministic unless it says otherwise, and sum(f(x)) must work without that.
+  if (!someNode(expr, isRandomBuiltIn)) return expr;
   throw new CoppiceError({
     code: 'AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION',
     message: 'An aggregate cannot read a random value.',
@@ -128,4 +130,8 @@ function checkedFilter(filter: Expr, { span }: Expression): Expr {
     span,
     hint: 'Compare it with something.',
   });
+}
+
+function isRandomBuiltIn(node: Expr): boolean {
+  return node.kind === 'call' && !node.definition && definitionOf(node).deterministic === false;
 }

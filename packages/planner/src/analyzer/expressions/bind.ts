@@ -24,7 +24,7 @@ import { bindCall, bindStruct } from './calls.ts';
 import { type Environment, refuseAggregates } from './environment.ts';
 import { bindLiteral } from './literals.ts';
 import { BARE_FUNCTIONS, HIVE_GROUPING_ID } from './names.ts';
-import { bindBetween, bindIs, bindLike } from './predicates.ts';
+import { bindBetween, bindIs, bindLike, drawnOnce } from './predicates.ts';
 import { matchedValue } from './stars.ts';
 
 /**
@@ -181,7 +181,13 @@ function negated(unknown: boolean | null): boolean | null {
 }
 
 function bindCase(syntax: CaseSyntax, environment: Environment): Expr {
-  const subject = syntax.subject && bind(syntax.subject, environment);
+  if (!syntax.subject) return bindBranches(syntax, undefined, environment);
+  return drawnOnce(bind(syntax.subject, environment), environment.context, (subject) =>
+    bindBranches(syntax, subject, environment),
+  );
+}
+
+function bindBranches(syntax: CaseSyntax, subject: Expr | undefined, environment: Environment): Expr {
   const branches = syntax.branches.map(({ when, result }) => {
     const test = bind(when, environment);
     return {

@@ -25,6 +25,7 @@ import { bindAggregate, refuseAggregateSyntax } from './aggregates.ts';
 import type { Bind, Environment, GroupingCall } from './environment.ts';
 import { missingFunction } from './missing-functions.ts';
 import { inheritedName } from './names.ts';
+import { drawnOnce } from './predicates.ts';
 import { expandStar, makeStruct, type NamedValue } from './stars.ts';
 
 /** The analyzer answers these itself, from the grouping set that a row belongs to. */
@@ -39,15 +40,19 @@ export const GROUPING_FUNCTIONS: readonly (Signature & { readonly summary: strin
 
 export function bindCall(call: CallSyntax, environment: Environment, bind: Bind): Expr {
   const name = nameKey(call.name.text);
-  if (call.over && (windowFunction(name) || aggregateFunction(name) || scalarFunction(name)))
+  const scalar = scalarFunction(name, environment.context.functions);
+  if (call.over && (windowFunction(name) || aggregateFunction(name) || scalar))
     return bindWindowCall(call, call.over, environment, bind);
   if (call.over) throw unknownFunction(call.name, environment);
   if (name === 'grouping' || name === 'grouping_id') return bindGrouping(name, call, environment, bind);
   if (aggregateFunction(name)) return bindAggregate(call, environment, bind);
-  if (name !== 'struct' && !scalarFunction(name)) throw unknownFunction(call.name, environment);
+  if (name !== 'struct' && !scalar) throw unknownFunction(call.name, environment);
   refuseAggregateSyntax(call);
   if (name === 'struct') return bindStruct(call.args, environment, bind);
-  return resolveCall(name, bindCallArguments(call, environment, bind), environment.context);
+  const { context } = environment;
+  const args = bindCallArguments(call, environment, bind);
+  if (!scalar || !('repeatsFirst' in scalar) || args.length === 0) return resolveCall(name, args, context);
+  return drawnOnce(args[0], context, (first) => resolveCall(name, args.with(0, first), context));
 }
 
 export function bindCallArguments(call: CallSyntax, environment: Environment, bind: Bind): Expr[] {
@@ -101,13 +106,13 @@ function bindLambda(
       hint: 'Rename one of them.',
     });
   }
-  const types = at(lambda.span, () => lambdaParameterTypes(name, earlier.length, earlier, names.length));
+  const types = at(lambda.span, () => lambdaParameterTypes(name, earlier.length, earlier, names.length, outer.context));
   const params = names.map((param, i) => outer.context.ids.newColumn(param, types[i]));
   const body = bind(lambda.body, { ...outer, scopes: [new Scope(params.map(unqualified), 'lambda'), ...outer.scopes] });
   return { kind: 'lambda', type: body.type, params, body };
 }
 
-function unknownFunction({ text, span }: Identifier, { windows }: Environment): CoppiceError {
+function unknownFunction({ text, span }: Identifier, { windows, context }: Environment): CoppiceError {
   const name = nameKey(text);
   if (generatorNamed(name)) {
     return new CoppiceError({
@@ -129,7 +134,10 @@ function unknownFunction({ text, span }: Identifier, { windows }: Environment): 
     });
   }
   const known = [
-    ...[...aggregateFunctions(), ...scalarFunctions()].flatMap((entry) => [entry.name, ...(entry.aliases ?? [])]),
+    ...[...aggregateFunctions(), ...scalarFunctions(context.functions)].flatMap((entry) => [
+      entry.name,
+      ...(entry.aliases ?? []),
+    ]),
     ...[...windowFunctions(), ...generators()].map((entry) => entry.name),
   ];
   const nearest = closestName(name, known);

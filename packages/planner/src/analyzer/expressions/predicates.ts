@@ -62,6 +62,11 @@ export function bindLike(syntax: LikeSyntax, input: Expr, patterns: readonly Exp
   return sharing(input, context, (value) => combine(patterns.map((pattern) => matches(value, pattern))));
 }
 
+/** As `sharing`, for a form that Spark's plans show with copies of any deterministic input. */
+export function drawnOnce(input: Expr, context: ExpressionContext, use: (value: Expr) => Expr): Expr {
+  return isDeterministic(input) ? use(input) : sharing(input, context, use);
+}
+
 /**
  * An expression that reads `input` several times. Two copies of `rand()` would be two numbers, and copies of
  * a nested BETWEEN would double at each level, so those are computed once, as the argument of a lambda.

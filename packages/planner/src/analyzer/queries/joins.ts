@@ -93,7 +93,8 @@ function bindOn(on: Expression | undefined, environment: Environment): Expr {
   }
   if (isDeterministic(condition)) return condition;
   const message = 'The condition of a join cannot read a random value.';
-  throw invalid('INVALID_NON_DETERMINISTIC_EXPRESSIONS', message, on.span, 'Compute it as a column of one side.');
+  const hint = 'Compute it as a column of one side. A function of yours needs `deterministic: true` to stand here.';
+  throw invalid('INVALID_NON_DETERMINISTIC_EXPRESSIONS', message, on.span, hint);
 }
 
 function invalid(code: string, message: string, span: Span, hint: string): CoppiceError {

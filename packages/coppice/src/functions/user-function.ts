@@ -1,0 +1,67 @@
+import { inspect, types } from 'node:util';
+import { CoppiceError, type DataType, type EvalContext, type Primitive, sqlTypeName, type Value } from '@coppice/core';
+import { converter, type Form, JS_FORM, type SqlValue } from '../values/convert.ts';
+import { readerOf } from './returned-value.ts';
+
+export interface UserFunction {
+  readonly name: string;
+  readonly params: readonly DataType[];
+  readonly returns: DataType;
+  readonly deterministic: boolean;
+  readonly callOnNull: boolean;
+  readonly body: (...args: SqlValue[]) => unknown;
+}
+
+/** Bytes are copied, because they lie in memory that the next batch reuses and the function may keep or change them. */
+const ARGUMENT_FORM: Form<SqlValue> = {
+  ...JS_FORM,
+  scalar: (type) => (type.kind === 'binary' ? (value) => Uint8Array.from(value as Uint8Array) : JS_FORM.scalar(type)),
+};
+
+/** A JavaScript function as a registry entry, which is planned, pruned with and evaluated like any other. */
+export function entryOf(declared: UserFunction): Primitive {
+  const { name, params, returns, deterministic, callOnNull } = declared;
+  return {
+    name,
+    params: Object.fromEntries(params.map((type, i) => [`arg${i + 1} ${sqlTypeName(type)}`, type])),
+    returns,
+    summary: `A JavaScript function that returns ${sqlTypeName(returns)}.`,
+    registered: true,
+    nulls: callOnNull ? 'handled' : undefined,
+    deterministic: deterministic ? undefined : false,
+    prepare: (_, context) => ({ row: rowFunction(declared, context) }),
+  };
+}
+
+function rowFunction({ name, params, returns, body }: UserFunction, context: EvalContext): (...row: Value[]) => Value {
+  const converters = params.map((type) => converter(type, ARGUMENT_FORM));
+  const argumentsOf = (row: readonly Value[]): SqlValue[] => row.map((value, i) => converters[i](value));
+  const read = readerOf(returns, context);
+  const failure = (row: readonly Value[], problem: string, hint: string, options?: ErrorOptions): CoppiceError => {
+    const message = `${name}(${argumentsOf(row).map(shown).join(', ')}) ${problem}`;
+    return new CoppiceError({ code: 'FAILED_EXECUTE_UDF', message, hint }, options);
+  };
+
+  return (...row) => {
+    let result: unknown;
+    try {
+      result = body(...argumentsOf(row));
+    } catch (cause) {
+      const problem = `threw ${types.isNativeError(cause) ? `${cause.name}: ${cause.message}` : shown(cause)}`;
+      throw failure(row, problem, 'Mend the function, or keep such rows from it with CASE.', { cause });
+    }
+    const value = read(result);
+    if (value !== undefined) return value;
+    if (!types.isPromise(result)) {
+      const problem = `returned ${shown(result)}, which is not a value of ${sqlTypeName(returns)}.`;
+      throw failure(row, problem, 'Return a value of the declared type, or null.');
+    }
+    // Left alone, its rejection would end the process.
+    result.catch(() => undefined);
+    throw failure(row, 'returned a promise.', 'A function in SQL is synchronous. Load what it needs before the query.');
+  };
+}
+
+function shown(value: unknown): string {
+  return inspect(value, { maxStringLength: 200, maxArrayLength: 10, breakLength: Infinity });
+}

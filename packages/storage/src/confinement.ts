@@ -1,0 +1,108 @@
+import { type Access, CoppiceError } from '@coppice/core';
+import { baseName, childPath, parentPath, realLocation, schemeOf } from './paths.ts';
+import type { Storage, WritableStorage } from './storage.ts';
+
+/** A server may decode a URL, or take `\` for `/`, before it looks for `..`. */
+const CLIMBS_IN_URL = /(?:^|[/\\]|%2f|%5c)(?:\.|%2e){2}(?:$|[/\\?#]|%2f|%5c)/i;
+const CLIMBS_IN_PATH = process.platform === 'win32' ? /[/\\]\.\.(?:$|[/\\])/ : /\/\.\.(?:$|\/)/;
+
+/**
+ * The folders, files and URL prefixes that a connection may touch. A path is inside only if both its name and
+ * what its links lead to are, so a name outside is refused without a look at what is there.
+ */
+export class Boundary {
+  readonly #roots: readonly string[];
+
+  constructor(allowedPaths: readonly string[]) {
+    this.#roots = [...new Set([...allowedPaths, ...allowedPaths.map(realLocation)])];
+  }
+
+  holds(path: string): boolean {
+    return this.rootOf(path) !== undefined && this.rootOf(realLocation(path)) !== undefined;
+  }
+
+  check(path: string): void {
+    if (!this.holds(path)) throw notAllowed(path);
+  }
+
+  /** For an act on a name in its directory, which does not follow a link that has that name. */
+  checkEntry(path: string): void {
+    if (this.rootOf(path) === undefined || !this.holds(parentPath(path))) this.check(path);
+  }
+
+  /** Whether it is on the way to an allowed path, so that its being there is no secret. */
+  isAbove(directory: string): boolean {
+    return this.#roots.some((root) => root.startsWith(childPath(directory, '')));
+  }
+
+  /** The allowed path that a name lies under, whatever is on the disk. */
+  rootOf(path: string): string | undefined {
+    if ((schemeOf(path) === undefined ? CLIMBS_IN_PATH : CLIMBS_IN_URL).test(path)) return undefined;
+    return this.#roots.find((root) => path === root || path.startsWith(childPath(root, '')));
+  }
+}
+
+export function boundaryOf(access: Access | undefined): Boundary | undefined {
+  return access?.allowedPaths && new Boundary(access.allowedPaths);
+}
+
+export function isAllowed(location: string, access: Access | undefined): boolean {
+  return boundaryOf(access)?.holds(location) ?? true;
+}
+
+/** Every call is checked, since listings, patterns, journals and the catalog all make paths that nobody wrote. */
+export function confined(storage: Storage, boundary: Boundary): Storage {
+  const inside = async <T>(path: string, act: () => Promise<T>): Promise<T> => {
+    boundary.check(path);
+    try {
+      return await act();
+    } catch (error) {
+      if (!(error instanceof CoppiceError) || error.code !== 'PATH_NOT_FOUND') throw error;
+      // The hint offers the nearest name beside the missing one, and beside a root that is a name outside.
+      const root = boundary.rootOf(path) ?? path;
+      if (await storage.stat(root)) throw error;
+      throw new CoppiceError({ ...error.details, hint: `The allowed path "${baseName(root)}" does not exist.` });
+    }
+  };
+  return {
+    remote: storage.remote,
+    list: (directory) => inside(directory, () => storage.list(directory)),
+    // A write looks upwards for the folders that it must create.
+    stat: (path) => (boundary.isAbove(path) ? storage.stat(path) : inside(path, () => storage.stat(path))),
+    open: (path) => inside(path, () => storage.open(path)),
+    glob: (pattern) => inside(pattern, () => storage.glob(pattern, (path) => boundary.check(path))),
+  };
+}
+
+export function confinedWrites(storage: WritableStorage, boundary: Boundary): WritableStorage {
+  const following = async <T>(paths: readonly string[], act: () => Promise<T>): Promise<T> => {
+    for (const path of paths) boundary.check(path);
+    return act();
+  };
+  const onEntries = async <T>(paths: readonly string[], act: () => Promise<T>): Promise<T> => {
+    for (const path of paths) boundary.checkEntry(path);
+    return act();
+  };
+  return {
+    ...confined(storage, boundary),
+    makeDirectory: (path) => following([path], () => storage.makeDirectory(path)),
+    append: (path, parts) => following([path], () => storage.append(path, parts)),
+    sync: (path) => following([path], () => storage.sync(path)),
+    createIfAbsent: (path, source) => following([path, source], () => storage.createIfAbsent(path, source)),
+    isLink: (path) => onEntries([path], () => storage.isLink(path)),
+    move: (from, to) => onEntries([from, to], () => storage.move(from, to)),
+    delete: (path) => onEntries([path], () => storage.delete(path)),
+    deleteIfEmpty: (directory) => onEntries([directory], () => storage.deleteIfEmpty(directory)),
+    deleteTree: (directory) => onEntries([directory], () => storage.deleteTree(directory)),
+  };
+}
+
+/** It is the same whether or not anything is there, and never says where a link leads. */
+function notAllowed(path: string): CoppiceError {
+  return new CoppiceError({
+    code: 'PATH_NOT_ALLOWED',
+    message: `${path} is outside the paths that this connection may use.`,
+    path,
+    hint: 'Both a path and whatever its symbolic links lead to must be under one of the allowedPaths given to connect.',
+  });
+}
