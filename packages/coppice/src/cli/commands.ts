@@ -24,12 +24,18 @@ interface ExplainFlags extends ScriptFlags {
 /** A statement's outcome, and its text where that reads better than a table of one cell. */
 type Answer = Outcome & { readonly text?: string };
 
+/** What a command makes of one statement. */
+export type Answerer = (session: Session, statement: string, options: StatementOptions) => Promise<Answer>;
+
 export function queryCommand(sql: string | undefined, flags: ScriptFlags): Promise<void> {
-  return runScript(sql, flags, (session, statement, options) =>
-    parseStatement(statement).kind === 'explain' && flags.format === 'table'
+  return runScript(sql, flags, queryAnswerer(flags.format));
+}
+
+export function queryAnswerer(format: Format | undefined): Answerer {
+  return (session, statement, options) =>
+    parseStatement(statement).kind === 'explain' && format === 'table'
       ? session.explain(statement, 'simple', false, options)
-      : session.run(statement, options),
-  );
+      : session.run(statement, options);
 }
 
 export function explainCommand(sql: string | undefined, flags: ExplainFlags): Promise<void> {
@@ -47,25 +53,36 @@ export async function runScript(
 ): Promise<void> {
   const script = await readScript(sql, flags.file);
   const session = await openSession(flags);
-  const params = Object.fromEntries(flags.param ?? []);
   process.once('SIGINT', () => session.close());
-  await forEachStatement(script, async (statement, isLast) => {
-    const bar = process.stderr.isTTY ? new ProgressBar(process.stderr) : undefined;
-    try {
-      const parsed = parseStatement(statement);
-      // These take effect under any command. Echoing a setting before a query would spoil that query's CSV or JSON.
-      const changesSession = affectsOnlySession(parsed);
-      const options = { params, onProgress: bar?.update.bind(bar) };
-      const outcome: Answer = await (changesSession
-        ? session.run(statement, options)
-        : answer(session, statement, options, isLast));
-      if (!changesSession || isLast) await print(chunksOf(outcome, flags, session.timeZone), bar);
-      bar?.stop();
-      for (const warning of outcome.warnings()) process.stderr.write(`Warning: ${printable(warning)}\n`);
-    } finally {
-      bar?.stop();
-    }
-  });
+  await forEachStatement(script, (statement, isLast) =>
+    // Echoing a setting before a query would spoil that query's CSV or JSON.
+    runStatement(session, statement, { ...flags, echoesSettings: isLast }, (...args) => answer(...args, isLast)),
+  );
+}
+
+/** Prints one statement's answer and warnings, with a progress bar meanwhile. */
+export async function runStatement(
+  session: Session,
+  statement: string,
+  flags: ScriptFlags & { readonly echoesSettings: boolean; readonly signal?: AbortSignal },
+  answer: Answerer,
+): Promise<void> {
+  const bar = process.stderr.isTTY ? new ProgressBar(process.stderr) : undefined;
+  try {
+    // These take effect under any command.
+    const changesSession = affectsOnlySession(parseStatement(statement));
+    const params = Object.fromEntries(flags.param ?? []);
+    const options = { params, signal: flags.signal, onProgress: bar?.update.bind(bar) };
+    const outcome: Answer = await (changesSession ? session.run(statement, options) : answer(session, statement, options));
+    const isSilent = outcome.fields.length === 0 || (changesSession && !flags.echoesSettings);
+    // A statement ends only once its batches are read.
+    if (isSilent) for await (const _ of outcome.batches);
+    else await print(chunksOf(outcome, flags, session.timeZone), bar);
+    bar?.stop();
+    for (const warning of outcome.warnings()) process.stderr.write(`Warning: ${printable(warning)}\n`);
+  } finally {
+    bar?.stop();
+  }
 }
 
 function affectsOnlySession(statement: Statement): boolean {
@@ -77,7 +94,7 @@ type Chunks = AsyncIterable<string | Uint8Array> | Iterable<string>;
 
 function chunksOf(answer: Answer, { format = 'table', escapeFormulas = true }: ScriptFlags, timeZone: string): Chunks {
   if (answer.text !== undefined) return [`${printable(answer.text.trimEnd(), '\n')}\n`];
-  return answer.fields.length === 0 ? [] : render(format, answer, { timeZone, escapeFormulas });
+  return render(format, answer, { timeZone, escapeFormulas });
 }
 
 /** Output is held back up to this size, so that a query which fails prints no part of an answer. */

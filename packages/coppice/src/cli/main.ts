@@ -1,6 +1,6 @@
 import { toCoppiceError } from '@coppice/core';
 import { createProgram } from './program.ts';
-import { printable } from './terminal.ts';
+import { printError } from './terminal.ts';
 
 const EXIT_FAILED = 1;
 const EXIT_INTERRUPTED = 130;
@@ -15,14 +15,8 @@ export async function main(argv: readonly string[]): Promise<void> {
   try {
     await createProgram().parseAsync(argv.map(asOperand));
   } catch (error) {
-    const { code, message } = toCoppiceError(error);
-    process.stderr.write(
-      `${message
-        .split('\n')
-        .map((line) => printable(line, '\t'))
-        .join('\n')}\n`,
-    );
-    process.exitCode = code === 'OPERATION_CANCELED' ? EXIT_INTERRUPTED : EXIT_FAILED;
+    printError(error);
+    process.exitCode = toCoppiceError(error).code === 'OPERATION_CANCELED' ? EXIT_INTERRUPTED : EXIT_FAILED;
   }
 }
 

@@ -3,7 +3,7 @@ import manifest from '../../../../package.json' with { type: 'json' };
 import { WRITE_MODES } from '../api/write-options.ts';
 import { EXPLAIN_MODES } from '../session/explain.ts';
 import { explainCommand, queryCommand } from './commands.ts';
-import { FORMATS } from './formats/index.ts';
+import { FORMATS, TEXT_FORMATS } from './formats/index.ts';
 import { writeCommand } from './write-command.ts';
 
 const QUERY_EXAMPLES = `
@@ -62,16 +62,28 @@ export function createProgram(): Command {
     .addHelpText('after', WRITE_EXAMPLES)
     .action(writeCommand);
 
+  withSessionOptions(program.command('shell').description('type SQL at a prompt, with history and completion'))
+    .addOption(new Option('--format <format>', 'how to print results').choices(TEXT_FORMATS).default('table'))
+    .option('--no-escape-formulas', "in CSV, put no ' before text that a spreadsheet would run")
+    .option('--history <file>', 'where to keep what was entered (default: ~/.coppice_history)')
+    .option('--no-history', 'keep no history file')
+    .addHelpText('after', '\nExample:\n  coppice shell --lake ./lake')
+    .action(async (flags) => (await import('./shell/shell-command.ts')).shellCommand(flags));
+
   return program;
 }
 
 function withScriptOptions(command: Command): Command {
-  return command
+  return withSessionOptions(command)
     .argument('[sql]', 'statements separated by semicolons; without it, --file or standard input')
+    .option('-f, --file <path>', 'read the SQL from a file');
+}
+
+function withSessionOptions(command: Command): Command {
+  return command
     .option('-t, --table <name=path>', 'register a folder, file or glob as a table (repeatable)', addPair)
     .option('-l, --lake <dir>', 'register each folder and Parquet file in a directory (repeatable)', addValue)
     .option('-w, --warehouse <dir>', 'the folder of the catalog and its tables (default: ./spark-warehouse)')
-    .option('-f, --file <path>', 'read the SQL from a file')
     .option('-p, --param <name=value>', 'give text to the parameter :name (repeatable)', addPair)
     .option('-s, --set <key=value>', 'change a setting (repeatable)', addPair)
     .option('--threads <count>', 'the most threads to use (default: one per core)')

@@ -1,3 +1,5 @@
+import { toCoppiceError } from '@coppice/core';
+
 const NAMED: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 /** Spells out control characters, except those in `keep`, so that data cannot move the cursor or restyle a terminal. */
@@ -5,4 +7,8 @@ export function printable(text: string, keep = ''): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) =>
     keep.includes(char) ? char : (NAMED[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`),
   );
+}
+
+export function printError(error: unknown): void {
+  process.stderr.write(`${printable(toCoppiceError(error).message, '\n\t')}\n`);
 }

@@ -13,6 +13,7 @@ import {
 } from '@coppice/planner';
 import { parseStatement, type Query } from '@coppice/sql';
 import { checkOptions, checkString, invalidArgument } from '../api/arguments.ts';
+import { type Sql, unpackSql } from '../api/sql-tag.ts';
 import { embeddedQuery } from '../session/embedded-query.ts';
 import { bindParameters, type QueryParameters } from '../session/parameters.ts';
 import { isRecord } from '../values/infer.ts';
@@ -46,7 +47,7 @@ export interface PlannedQuery extends PlanWithScans {
 /** Tables that have a schema and no files. */
 export interface DeclaredLake {
   /** Plans a query as a connection would, at once and with no I/O. */
-  plan(sql: string, options?: PlanOptions): PlannedQuery;
+  plan(sql: string | Sql, options?: PlanOptions): PlannedQuery;
 }
 
 const DEFAULT_NOW = Date.UTC(2000, 0, 1);
@@ -78,10 +79,10 @@ class Lake implements DeclaredLake {
     }
   }
 
-  plan(sql: string, options: PlanOptions = {}): PlannedQuery {
-    checkString('The SQL', sql);
+  plan(source: string | Sql, options: PlanOptions = {}): PlannedQuery {
     checkOptions('plan', options, ['params', 'config', 'now']);
-    const bindings = this.#bindings(options);
+    const { text: sql, params } = unpackSql('The SQL', source, options.params);
+    const bindings = this.#bindings({ ...options, params });
     const plan = pointingInto(sql, () => planQuery(this.#analyze(queryIn(sql), bindings), bindings));
     const scans = describeScans(plan).map(({ id, ...report }) => {
       rememberScan(report, plan, id);

@@ -4,7 +4,8 @@ import { json, jsonLines } from './json.ts';
 import type { RenderOptions } from './options.ts';
 import { table } from './table.ts';
 
-export const FORMATS = ['table', 'csv', 'json', 'jsonl', 'arrow'] as const;
+export const TEXT_FORMATS = ['table', 'csv', 'json', 'jsonl'] as const;
+export const FORMATS = [...TEXT_FORMATS, 'arrow'] as const;
 export type Format = (typeof FORMATS)[number];
 
 /** The pieces of a result in a format, made as its batches arrive. */

@@ -1,0 +1,73 @@
+import { CoppiceError } from '@coppice/core';
+import { quoteName } from '../catalog/names.ts';
+import type { Outcome } from '../session/outcome.ts';
+import type { Session } from '../session/session.ts';
+import { describeScan } from '../testing/describe-scan.ts';
+import { type JudgedScan, judge, prunedBy, tableKey } from '../testing/scans.ts';
+import { printable } from './terminal.ts';
+
+const EXCERPT_LENGTH = 100;
+
+interface Explained {
+  readonly sql: string;
+  readonly outcome: Outcome;
+}
+
+/** `--require-pruning`. It judges once the script has ended, so that one run reports every query at fault. */
+export class RequiredPruning {
+  readonly #tables: readonly string[];
+  readonly #queries: Explained[] = [];
+
+  constructor(tables: readonly string[]) {
+    this.#tables = tables;
+  }
+
+  add(sql: string, outcome: Outcome): void {
+    this.#queries.push({ sql, outcome });
+  }
+
+  async check(session: Session): Promise<void> {
+    const scans = this.#queries.flatMap(({ sql, outcome }, i) => {
+      const query = `query ${i + 1}: ${sql.replace(/\s+/g, ' ').slice(0, EXCERPT_LENGTH)}`;
+      return outcome.scans().map((report) => ({ ...judge(report), query }));
+    });
+    const required = new Set<JudgedScan>();
+    for (const table of this.#tables) {
+      const own = await scansOf(table, scans, session);
+      if (own.length === 0) process.stderr.write(`Warning: No query scans ${printable(table)}.\n`);
+      for (const scan of own) required.add(scan);
+    }
+    const whole = scans.filter((scan) => required.has(scan) && prunedBy(scan).length === 0);
+    if (whole.length === 0) return;
+    const count = whole.length === 1 ? 'A scan would read its table' : `${whole.length} scans would read their table`;
+    const details = whole.map((scan) => describeScan(scan, `Scan of ${scan.report.table} in ${scan.query}`));
+    throw new CoppiceError({ code: 'PRUNING_REQUIRED', message: [`${count} whole.`, ...details].join('\n\n') });
+  }
+}
+
+/** Those under its name, and those that reach its folder by another name or by path. A misspelt name is an error. */
+async function scansOf(table: string, scans: readonly JudgedScan[], session: Session): Promise<JudgedScan[]> {
+  const isNamed = ({ report }: JudgedScan): boolean => tableKey(report.table) === tableKey(table);
+  const location = await locationOf(table, session).catch((error) => {
+    // The script may have used a path, or a name that it went on to hide.
+    if (!scans.some(isNamed)) throw error;
+  });
+  return scans.filter((scan) => isNamed(scan) || scan.location === location);
+}
+
+async function locationOf(table: string, session: Session): Promise<string> {
+  const sql = `SELECT * FROM ${table.split('.').map(quoteName).join('.')}`;
+  const { scans } = await session.explain(sql, 'simple', false, {}).catch((error: CoppiceError) => {
+    const { message } = error.details;
+    throw new CoppiceError({ ...error.details, message: `--require-pruning: ${message}`, span: undefined });
+  });
+  const reports = scans();
+  const own = reports.find((report) => `.${tableKey(report.table)}`.endsWith(`.${tableKey(table)}`));
+  if (own) return judge(own).location;
+  const read = [...new Set(reports.map((report) => report.table))];
+  throw new CoppiceError({
+    code: 'INVALID_ARGUMENT',
+    message: `--require-pruning takes a table, and "${table}" is a view.`,
+    hint: read.length > 0 ? `Name the tables that it reads: ${read.join(', ')}.` : 'It reads no files.',
+  });
+}

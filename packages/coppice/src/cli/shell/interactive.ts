@@ -1,0 +1,125 @@
+import { once } from 'node:events';
+import { createInterface, type Interface } from 'node:readline';
+import { toCoppiceError } from '@coppice/core';
+import type { Session } from '../../session/session.ts';
+import { printError } from '../terminal.ts';
+import { type Completions, completeSql } from './completion.ts';
+import { completeDotCommand, isDotCommand, runDotCommand } from './dot-commands.ts';
+import { HISTORY_SIZE, type History } from './history.ts';
+import type { Runner } from './runner.ts';
+import { StatementBuffer } from './statement-buffer.ts';
+
+const PROMPT = 'coppice> ';
+const CONTINUATION = '    ...> ';
+
+/** The shell on a terminal. Keys are read while a statement runs, so Ctrl-C reaches it and pasted lines wait their turn. */
+export class InteractiveShell {
+  readonly #session: Session;
+  readonly #runner: Runner;
+  readonly #history: History;
+  readonly #buffer = new StatementBuffer();
+  readonly #editor: Interface;
+  /** Entered and not yet begun. */
+  #waiting: (() => Promise<void>)[] = [];
+  #working: Promise<void> | undefined;
+  #isOpen = true;
+
+  constructor(session: Session, runner: Runner, history: History) {
+    this.#session = session;
+    this.#runner = runner;
+    this.#history = history;
+    // Prompts go with the messages, so that results can be sent to a file.
+    this.#editor = createInterface({
+      input: process.stdin,
+      output: process.stderr,
+      history: [...history.entries],
+      historySize: HISTORY_SIZE,
+      completer: (line: string, done: (error: Error | null, found?: Completions) => void) => {
+        this.#complete(line).then((found) => done(null, found), done);
+      },
+    });
+  }
+
+  /** Ends once the user has left, and what they entered before that has run. */
+  async run(): Promise<void> {
+    let recalled: string[] = [];
+    // The editor would recall lines, and hands over its list for whole statements to be put there.
+    this.#editor.on('history', (list) => {
+      recalled = list;
+    });
+    this.#editor.on('line', (line) => {
+      this.#enter(line);
+      recalled.splice(0, Infinity, ...this.#history.entries);
+    });
+    this.#editor.on('SIGINT', () => this.#interrupt());
+    this.#editor.on('SIGCONT', () => this.#prompt());
+    // Once the editor has closed, Ctrl-C is a signal again.
+    process.on('SIGINT', () => this.#interrupt());
+    this.#prompt();
+    await once(this.#editor, 'close');
+    this.#isOpen = false;
+    if (!this.#runner.hasQuit) process.stderr.write('\n');
+    await this.#working;
+  }
+
+  #enter(line: string): void {
+    if (this.#buffer.text === '' && isDotCommand(line)) {
+      this.#history.add(line);
+      this.#waiting.push(() => runDotCommand(line, this.#runner));
+    } else {
+      for (const sql of this.#buffer.add(line)) {
+        this.#history.add(`${sql};`);
+        this.#waiting.push(() => this.#runner.run(sql));
+      }
+    }
+    if (this.#working) return;
+    if (this.#waiting.length > 0) this.#working = this.#work();
+    else this.#prompt();
+  }
+
+  async #work(): Promise<void> {
+    this.#editor.setPrompt('');
+    for (let next = this.#waiting.shift(); next && !this.#runner.hasQuit; next = this.#waiting.shift()) {
+      await next().catch((error) => this.#report(error));
+    }
+    this.#working = undefined;
+    if (this.#runner.hasQuit) this.#editor.close();
+    else this.#prompt();
+  }
+
+  /** What was pasted after a statement may depend on it, so it is dropped with it. */
+  #report(error: unknown): void {
+    if (toCoppiceError(error).code === 'OPERATION_CANCELED') process.stderr.write('Cancelled.\n');
+    else printError(error);
+    const { length } = this.#waiting.splice(0);
+    if (length > 0) process.stderr.write(`Not run: the ${length} entered after it.\n`);
+  }
+
+  #interrupt(): void {
+    const wasIdle = !this.#working && this.#buffer.text === '' && this.#editor.line === '';
+    for (const sql of this.#buffer.take()) this.#history.add(sql);
+    this.#waiting = [];
+    this.#runner.cancel();
+    if (!this.#isOpen) return;
+    this.#editor.write(null, { ctrl: true, name: 'e' });
+    this.#editor.write(null, { ctrl: true, name: 'u' });
+    if (this.#working) return;
+    process.stderr.write(wasIdle ? '^C (Ctrl-D leaves)\n' : '^C\n');
+    this.#prompt();
+  }
+
+  #prompt(): void {
+    if (!this.#isOpen) return;
+    this.#editor.setPrompt(this.#buffer.text === '' ? PROMPT : CONTINUATION);
+    this.#editor.prompt(true);
+  }
+
+  async #complete(line: string): Promise<Completions> {
+    const begun = this.#buffer.text;
+    if (begun !== '' || !line.trimStart().startsWith('.')) {
+      return completeSql(this.#session, begun + line, this.#editor.line.slice(line.length));
+    }
+    const table = /^\s*\.schema\s(.*)/i.exec(line)?.[1];
+    return table === undefined ? completeDotCommand(line) : completeSql(this.#session, `DESCRIBE ${table}`, '');
+  }
+}
