@@ -32,12 +32,15 @@ test('piped input, saved on Windows, gives results and nothing else', () => {
 test('piped input stops at its first error, and at .quit', () => {
   const failed = piped('SELECT 1 AS a;\nSELECT b;\nSELECT 3;\n');
   expect(failed).toEqual({ status: 1, stdout: 'a\n1\n', stderr: expect.stringContaining('up to line 2') });
-  expect(piped('help\n.quit\nSELECT b;')).toMatchObject({ status: 0, stdout: expect.stringContaining('.timing on|off') });
+  expect(piped('help\n.quit\nSELECT b;')).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('.timing on|off'),
+  });
 });
 
 test.each([
   [['SELECT 1; SELECT', '2;'], ['SELECT 1', 'SELECT\n2'], ''],
-  [['SELECT `a;', "b`, '\\';', \";\" /* ; /* ; */", '; */'], [], 'SELECT `a;\nb`, \'\\\';\', ";" /* ; /* ; */\n; */\n'],
+  [['SELECT `a;', "b`, '\\';', \";\" /* ; /* ; */", '; */'], [], "SELECT `a;\nb`, '\\';', \";\" /* ; /* ; */\n; */\n"],
   [['/* only', 'a comment */', '', ';;'], [], ''],
 ])('the lines %j complete %j', (lines, statements, rest) => {
   const buffer = new StatementBuffer();

@@ -25,7 +25,8 @@ export function shellTests(launcher: string[]) {
     async function type(keys: string, ...texts: string[]) {
       screen = '';
       child.stdin.write(keys);
-      for (const text of texts) await vi.waitFor(() => expect(shown()).toContain(text), { timeout: 30_000, interval: 10 });
+      for (const text of texts)
+        await vi.waitFor(() => expect(shown()).toContain(text), { timeout: 30_000, interval: 10 });
       return shown();
     }
     async function leave() {
@@ -61,7 +62,7 @@ export function shellTests(launcher: string[]) {
     await type('\t', 'ers');
     await type(' o WHERE o.mon', 'o.mon');
     await type('\t', 'th');
-    await type(' = 12;\r', 'y\n2024\n', 'files opened: 2,');
+    await type(' = 12;\r', 'y\n2024\n', 'directories pruned: 25');
     await type('.format table\r.maxrows 2\rSELECT id\rFROM range(1000000000000);\r', '2 rows', 'There are more rows.');
     await leave();
   });

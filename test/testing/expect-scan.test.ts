@@ -1,6 +1,6 @@
 import { AssertionError } from 'node:assert';
 import { describe, expect, test } from 'vitest';
-import { connect } from '../../packages/coppice/src/index.ts';
+import { connect, sql as tagged } from '../../packages/coppice/src/index.ts';
 import { declareLake, expectScan } from '../../packages/coppice/src/testing/index.ts';
 import { corpusLake } from '../support/engine.ts';
 
@@ -169,6 +169,16 @@ describe('a declared lake', () => {
     expect(lake.plan(sql).scans).toEqual(scans.map(({ metrics: _, ...scan }) => scan));
     const bare = text.replace('== Physical Plan ==\n', '').replace(/(?<!dynamicpruning)#\d+/g, '');
     expect(lake.plan(sql).text).toBe(bare.replace(/Location: [^,]+/g, 'Location: orders'));
+  });
+
+  test('takes templates, and functions that prune if they are deterministic', () => {
+    const leap = { params: ['INT'], returns: 'BOOLEAN', body: (year) => year % 4 === 0 };
+    const functions = { leap, Pure_Leap: { ...leap, deterministic: true } };
+    const own = declareLake({ tables: { orders: ORDERS }, functions });
+    const scan = (condition) => expectScan(own.plan(tagged`SELECT id FROM orders WHERE ${condition}`), 'orders');
+    verify(scan(tagged`year IN (${tagged.list([1, 2])})`), true, 'toPrune', 'year');
+    verify(scan(tagged`pure_leap(year)`), true, 'toPrune', 'year');
+    verify(scan(tagged`leap(year)`), false, 'toPrune');
   });
 
   test('chooses a join by the declared sizes and buckets', () => {

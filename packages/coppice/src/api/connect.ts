@@ -35,7 +35,16 @@ export interface ConnectOptions {
 
 /** Opens a connection. It reads nothing: a table is discovered when a query first names it. */
 export async function connect(options: ConnectOptions = {}): Promise<Connection> {
-  checkOptions('connect', options, ['tables', 'warehouse', 'config', 'memoryLimit', 'threads', 'values', 'readOnly', 'allowedPaths']);
+  checkOptions('connect', options, [
+    'tables',
+    'warehouse',
+    'config',
+    'memoryLimit',
+    'threads',
+    'values',
+    'readOnly',
+    'allowedPaths',
+  ]);
   const { tables = {}, config = {} } = options;
   if (!isRecord(tables)) throw invalidArgument('tables', "an object such as { orders: './lake/orders' }", tables);
   if (!isRecord(config)) throw invalidArgument('config', 'an object of setting names and values', config);

@@ -1,6 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { Session } from '../session/session.ts';
 import type { ValueOptions } from '../values/forms.ts';
+import { checkedFunction, type FunctionBody, type FunctionOptions } from './register-function.ts';
 import { CollectedResult, type QueryResult, type Row } from './result.ts';
 import {
   arrowBatches,
@@ -14,7 +15,6 @@ import {
 } from './running.ts';
 import { Sql, unpackSql } from './sql-tag.ts';
 import { chooseValues } from './value-options.ts';
-import { checkedFunction, type FunctionBody, type FunctionOptions } from './register-function.ts';
 import { sourceOf, type WriteData } from './write.ts';
 import { LAYOUT_OPTIONS, pathWriteOf, type WriteResult } from './write-options.ts';
 

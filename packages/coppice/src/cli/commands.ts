@@ -73,7 +73,9 @@ export async function runStatement(
     const changesSession = affectsOnlySession(parseStatement(statement));
     const params = Object.fromEntries(flags.param ?? []);
     const options = { params, signal: flags.signal, onProgress: bar?.update.bind(bar) };
-    const outcome: Answer = await (changesSession ? session.run(statement, options) : answer(session, statement, options));
+    const outcome: Answer = await (changesSession
+      ? session.run(statement, options)
+      : answer(session, statement, options));
     const isSilent = outcome.fields.length === 0 || (changesSession && !flags.echoesSettings);
     // A statement ends only once its batches are read.
     if (isSilent) for await (const _ of outcome.batches);

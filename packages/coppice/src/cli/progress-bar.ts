@@ -1,10 +1,10 @@
 import type { Progress } from '@coppice/executor';
+import { ERASE_LINE } from './terminal.ts';
 
 /** A query quicker than this shows no bar. */
 const DELAY_MILLISECONDS = 500;
 const FRAME_MILLISECONDS = 100;
 const BAR_WIDTH = 30;
-const ERASE_LINE = '\r\x1b[K';
 
 /** One line on a terminal, redrawn while a statement runs. */
 export class ProgressBar {

@@ -1,5 +1,7 @@
 import { toCoppiceError } from '@coppice/core';
 
+export const ERASE_LINE = '\r\x1b[K';
+
 const NAMED: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 /** Spells out control characters, except those in `keep`, so that data cannot move the cursor or restyle a terminal. */

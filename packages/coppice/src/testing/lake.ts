@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { Configuration, CoppiceError, suggestName, toCoppiceError } from '@coppice/core';
+import { Configuration, CoppiceError, type Primitive, suggestName, toCoppiceError } from '@coppice/core';
 import {
   type AnalysisContext,
   analyze,
@@ -13,6 +13,7 @@ import {
 } from '@coppice/planner';
 import { parseStatement, type Query } from '@coppice/sql';
 import { checkOptions, checkString, invalidArgument } from '../api/arguments.ts';
+import { checkedFunction, type FunctionOptions } from '../api/register-function.ts';
 import { type Sql, unpackSql } from '../api/sql-tag.ts';
 import { embeddedQuery } from '../session/embedded-query.ts';
 import { bindParameters, type QueryParameters } from '../session/parameters.ts';
@@ -22,11 +23,18 @@ import { type PlanWithScans, rememberScan, tableKey } from './scans.ts';
 
 type Config = Readonly<Record<string, string | number | boolean>>;
 
+/** What `registerFunction` takes. The body is needed because a call on constants is computed while planning. */
+export interface DeclaredFunction extends FunctionOptions {
+  readonly body: (...args: never[]) => unknown;
+}
+
 export interface LakeDeclaration {
   /** By name, such as `orders` or `shop.orders`, or by the path that queries give to `parquet`. */
   readonly tables: Readonly<Record<string, DeclaredTable>>;
   /** The query of each view, which may read the tables and the views before it. */
   readonly views?: Readonly<Record<string, string>>;
+  /** By name. */
+  readonly functions?: Readonly<Record<string, DeclaredFunction>>;
   /** Settings by name, as `SET` takes them. */
   readonly config?: Config;
 }
@@ -53,7 +61,7 @@ export interface DeclaredLake {
 const DEFAULT_NOW = Date.UTC(2000, 0, 1);
 
 export function declareLake(declaration: LakeDeclaration): DeclaredLake {
-  checkOptions('declareLake', declaration, ['tables', 'views', 'config']);
+  checkOptions('declareLake', declaration, ['tables', 'views', 'functions', 'config']);
   return new Lake(declaration);
 }
 
@@ -61,13 +69,21 @@ type Bindings = Omit<AnalysisContext, 'table'>;
 
 class Lake implements DeclaredLake {
   readonly #relations = new Map<string, TableInfo | { readonly name: string; readonly sql: string }>();
+  readonly #functions = new Map<string, Primitive>();
   readonly #config: Config;
 
-  constructor({ tables, views = {}, config = {} }: LakeDeclaration) {
+  constructor({ tables, views = {}, functions = {}, config = {} }: LakeDeclaration) {
     checkRecord('tables', tables, "{ orders: { schema: 'id INT' } }");
     checkRecord('views', views, "{ recent: 'SELECT ...' }");
     checkRecord('config', config, CONFIG_EXAMPLE);
+    checkRecord('functions', functions, `{ twice: ${FUNCTION_EXAMPLE} }`);
     this.#config = config;
+    for (const [name, declared] of Object.entries(functions)) {
+      checkRecord(`The function "${name}"`, declared, FUNCTION_EXAMPLE);
+      const { body, ...options } = declared;
+      const entry = checkedFunction(name, options, body);
+      this.#functions.set(entry.name, entry);
+    }
     const bindings = this.#bindings({});
     for (const [name, table] of Object.entries(tables))
       this.#relations.set(this.#newKey(name), tableInfoOf(name, table));
@@ -96,6 +112,7 @@ class Lake implements DeclaredLake {
     if (!types.isDate(now) || Number.isNaN(now.getTime())) throw invalidArgument('now', 'a valid Date', now);
     return {
       settings: Configuration.of({ ...this.#config, ...config }).settings,
+      functions: this.#functions,
       ids: new ColumnIds(),
       parameters: bindParameters(params),
       now: BigInt(now.getTime()) * 1000n,
@@ -133,6 +150,7 @@ class Lake implements DeclaredLake {
   }
 }
 
+const FUNCTION_EXAMPLE = "{ params: ['INT'], returns: 'INT', body: (n) => 2 * n }";
 const CONFIG_EXAMPLE = "{ 'spark.sql.session.timeZone': 'UTC' }";
 
 function checkRecord(name: string, value: unknown, example: string): void {

@@ -17,7 +17,11 @@ export type Completions = [candidates: string[], typed: string];
 /** Completes the word at the cursor, in a statement of which `before` and `after` are the two sides. */
 export async function completeSql(session: Session, before: string, after: string): Promise<Completions> {
   const setting = /^\s*(?:re)?set\s+([\w.]*)$/i.exec(before)?.[1];
-  if (setting !== undefined) return matching(setting, SETTINGS.map(({ name }) => name));
+  if (setting !== undefined)
+    return matching(
+      setting,
+      SETTINGS.map(({ name }) => name),
+    );
 
   const { context, qualifier, typed } = wordAtEnd(before);
   if (BEFORE_TABLE.test(context)) {
@@ -43,7 +47,11 @@ function wordAtEnd(text: string): { context: string; qualifier?: string; typed: 
   const start = last?.end === text.length && NAME.test(text.slice(last.start)) ? last.start : text.length;
   const typed = text.slice(start);
   const owner = text[start - 1] === '.' ? tokenSpans(text.slice(0, start - 1)).at(-1) : undefined;
-  return { context: text.slice(0, owner?.start ?? start), qualifier: owner && text.slice(owner.start, owner.end), typed };
+  return {
+    context: text.slice(0, owner?.start ?? start),
+    qualifier: owner && text.slice(owner.start, owner.end),
+    typed,
+  };
 }
 
 export function matching(typed: string, candidates: readonly string[]): Completions {
@@ -55,7 +63,10 @@ export function matching(typed: string, candidates: readonly string[]): Completi
 function matchingNames(typed: string, names: readonly string[]): Completions {
   const isBare = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name) && !typed.startsWith('`');
   const harmless = names.filter((name) => printable(name) === name);
-  return matching(typed, harmless.map((name) => (isBare(name) ? name : quoteName(name))));
+  return matching(
+    typed,
+    harmless.map((name) => (isBare(name) ? name : quoteName(name))),
+  );
 }
 
 function keyOf(written: string): string {

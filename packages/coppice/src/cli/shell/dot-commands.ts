@@ -40,7 +40,7 @@ const COMMANDS: readonly DotCommand[] = [
   {
     names: ['.maxrows'],
     argument: 'COUNT',
-    summary: 'Stop a result in table format after this many rows, or with 0 never',
+    summary: 'Cut tables short at this many rows; 0 shows all',
     run(shell, count) {
       if (!/^\d+$/.test(count)) throw misuse(`"${count}" is not a number of rows.`, 'Write .maxrows 100.');
       shell.maxRows = Number(count) || Infinity;
@@ -49,7 +49,7 @@ const COMMANDS: readonly DotCommand[] = [
   {
     names: ['.timing'],
     argument: ['on', 'off'],
-    summary: "Show each statement's time, and the files and bytes that it read",
+    summary: "Show each statement's time, files and bytes",
     run(shell, state) {
       shell.timing = state === 'on';
     },
@@ -68,7 +68,8 @@ export function isDotCommand(line: string): boolean {
 export async function runDotCommand(line: string, shell: ShellControls): Promise<void> {
   const [name, text] = partsOf(line);
   const command = commandNamed(name);
-  if (command === undefined) throw misuse(`There is no command ${name}.`, suggestName(name, dotNames(), 'The commands'));
+  if (command === undefined)
+    throw misuse(`There is no command ${name}.`, suggestName(name, dotNames(), 'The commands'));
   const { argument } = command;
   const given = typeof argument === 'object' ? text.toLowerCase() : text;
   const fits = typeof argument === 'object' ? argument.includes(given) : (given === '') === (argument === undefined);
@@ -105,8 +106,9 @@ function usageOf({ names, argument = '' }: DotCommand): string {
 function help(): string {
   const width = Math.max(...COMMANDS.map((command) => usageOf(command).length));
   return [
-    'A statement ends with ; and may take several lines. Put EXPLAIN or EXPLAIN ANALYZE before one to see what it skips.',
-    'Tab completes, Up recalls, Ctrl-C cancels a query or drops what was typed, and Ctrl-D leaves.',
+    'A statement ends with ; and may take several lines.',
+    'Put EXPLAIN or EXPLAIN ANALYZE before one to see what it skips.',
+    'Tab completes, Up recalls, Ctrl-C cancels, and Ctrl-D leaves.',
     '',
     ...COMMANDS.map((command) => `${usageOf(command).padEnd(width)}  ${command.summary}`),
     '',

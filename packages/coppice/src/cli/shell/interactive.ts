@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { createInterface, type Interface } from 'node:readline';
+import { setImmediate } from 'node:timers/promises';
 import { toCoppiceError } from '@coppice/core';
 import type { Session } from '../../session/session.ts';
-import { printError } from '../terminal.ts';
+import { ERASE_LINE, printError } from '../terminal.ts';
 import { type Completions, completeSql } from './completion.ts';
 import { completeDotCommand, isDotCommand, runDotCommand } from './dot-commands.ts';
 import { HISTORY_SIZE, type History } from './history.ts';
@@ -79,6 +80,9 @@ export class InteractiveShell {
 
   async #work(): Promise<void> {
     this.#editor.setPrompt('');
+    // The rest of a paste is echoed first. Its unfinished last line would run into the result, and returns with the prompt.
+    await setImmediate();
+    if (this.#editor.line !== '') process.stderr.write(ERASE_LINE);
     for (let next = this.#waiting.shift(); next && !this.#runner.hasQuit; next = this.#waiting.shift()) {
       await next().catch((error) => this.#report(error));
     }

@@ -19,8 +19,5 @@ export async function runPiped(runner: Runner): Promise<void> {
   } catch (error) {
     const { details } = toCoppiceError(error);
     throw new CoppiceError({ ...details, message: `${details.message} The input was read up to line ${lineNumber}.` });
-  } finally {
-    // The writer may still hold its end open.
-    process.stdin.destroy();
   }
 }

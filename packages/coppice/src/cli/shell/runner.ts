@@ -38,7 +38,12 @@ export class Runner implements ShellControls {
       outcome = await queryAnswerer(format)(session, statement, options);
       return { ...outcome, batches: limit.of(outcome.batches) };
     };
-    await runStatement(this.#session, sql, { ...this.#flags, format, signal, echoesSettings: this.#interactive }, answer);
+    await runStatement(
+      this.#session,
+      sql,
+      { ...this.#flags, format, signal, echoesSettings: this.#interactive },
+      answer,
+    );
     if (limit.wasReached) process.stderr.write('There are more rows. .maxrows 0 shows them all.\n');
     if (this.timing) process.stderr.write(`${timingLine(performance.now() - started, outcome?.scans() ?? [])}\n`);
   }

@@ -16,8 +16,13 @@ export async function shellCommand(flags: ShellFlags): Promise<void> {
   const session = await openSession(flags);
   const interactive = Boolean(process.stdin.isTTY);
   const runner = new Runner(session, flags, interactive);
-  if (!interactive) return runPiped(runner);
-  process.stderr.write('End a statement with ; and press Tab to complete. .help lists the commands. Ctrl-D leaves.\n');
-  const { history = join(homedir(), '.coppice_history') } = flags;
-  await new InteractiveShell(session, runner, new History(history || undefined)).run();
+  try {
+    if (!interactive) return await runPiped(runner);
+    process.stderr.write('End a statement with a semicolon. Type .help for help, and Ctrl-D to leave.\n');
+    const { history = join(homedir(), '.coppice_history') } = flags;
+    await new InteractiveShell(session, runner, new History(history || undefined)).run();
+  } finally {
+    // Whatever feeds it may still hold its end open.
+    process.stdin.destroy();
+  }
 }
