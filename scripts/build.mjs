@@ -1,7 +1,7 @@
 // Builds dist/: the wasm kernels, the bundles and the type declarations.
 // `node scripts/build.mjs wasm js` rebuilds only the named parts.
 import { execSync } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { build } from 'rolldown';
 
@@ -36,6 +36,9 @@ const steps = {
     await bundle(LIBRARY, 'cjs', COMMON_JS);
     await bundle({ worker: 'packages/executor/src/worker.ts' });
     await bundle({ bin: 'packages/coppice/src/bin.ts' });
+    const page = 'packages/coppice/src/report/page';
+    await build({ input: `${page}/main.ts`, platform: 'browser', output: { file: 'dist/report.js', format: 'iife' } });
+    copyFileSync(`${page}/style.css`, 'dist/report.css');
   },
 
   async types() {

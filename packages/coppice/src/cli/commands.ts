@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { parseStatement, type Statement } from '@coppice/sql';
-import type { ExplainMode } from '../session/explain.ts';
+import type { ExplainMode, Explanation } from '../session/explain.ts';
 import type { Outcome } from '../session/outcome.ts';
 import type { Session, StatementOptions } from '../session/session.ts';
 import { type Format, render } from './formats/index.ts';
+import type { HtmlReport } from './html-report.ts';
 import { openSession, type SessionFlags } from './open-session.ts';
 import { ProgressBar } from './progress-bar.ts';
 import { forEachStatement, readScript } from './script.ts';
@@ -19,6 +20,7 @@ export interface ScriptFlags extends SessionFlags {
 interface ExplainFlags extends ScriptFlags {
   readonly mode: ExplainMode;
   readonly analyze?: boolean;
+  readonly html?: string;
 }
 
 /** A statement's outcome, and its text where that reads better than a table of one cell. */
@@ -38,12 +40,21 @@ export function queryAnswerer(format: Format | undefined): Answerer {
       : session.run(statement, options);
 }
 
-export function explainCommand(sql: string | undefined, flags: ExplainFlags): Promise<void> {
+export async function explainCommand(sql: string | undefined, flags: ExplainFlags): Promise<void> {
   const { format = 'table', analyze = false } = flags;
-  return runScript(sql, flags, async (session, statement, options) => {
-    const explanation = await session.explain(statement, format === 'json' ? 'json' : flags.mode, analyze, options);
+  const report = flags.html === undefined ? undefined : await htmlReport(flags.html, flags.file);
+  await runScript(sql, flags, async (session, statement, options) => {
+    const mode = format === 'json' ? 'json' : flags.mode;
+    const explain = (): Promise<Explanation> =>
+      session.explain(statement, mode, analyze, { ...options, mapsDirectories: report !== undefined });
+    const explanation = await (report ? report.add(statement, explain) : explain());
     return format === 'table' || format === 'json' ? explanation : { ...explanation, text: undefined };
   });
+  await report?.write();
+}
+
+async function htmlReport(path: string, script: string | undefined): Promise<HtmlReport> {
+  return new (await import('./html-report.ts')).HtmlReport(path, script);
 }
 
 export async function runScript(
@@ -87,7 +98,7 @@ export async function runStatement(
   }
 }
 
-function affectsOnlySession(statement: Statement): boolean {
+export function affectsOnlySession(statement: Statement): boolean {
   if (statement.kind === 'set') return statement.value !== undefined;
   return statement.kind === 'createView' ? statement.temporary : statement.kind === 'reset' || statement.kind === 'use';
 }

@@ -43,6 +43,7 @@ export function createProgram(): Command {
   )
     .addOption(new Option('--mode <mode>', 'how much to show').choices(EXPLAIN_MODES).default('simple'))
     .option('--analyze', 'run the query, and show rows, times and what each scan skipped')
+    .option('--html <file>', 'also write a page with the plan, and with --analyze a map of the partitions read')
     .addOption(
       new Option('--format <format>', 'json prints the plan as data; table prints it as text').choices(FORMATS),
     )

@@ -15,4 +15,6 @@ export interface StatementContext extends Pick<ExecutionContext, 'threads' | 'me
   readonly attachments?: Attachments;
   /** When the statement began, in microseconds. */
   readonly now: bigint;
+  /** Whether scans record each directory that they meet. */
+  readonly mapsDirectories?: boolean;
 }

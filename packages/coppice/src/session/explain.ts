@@ -1,5 +1,5 @@
 import { unsupported } from '@coppice/core';
-import { explainJson, explainText } from '@coppice/planner';
+import { explainJson, explainText, type QueryProfile } from '@coppice/planner';
 import type { Statement } from '@coppice/sql';
 import { planStatementWrite, writesQuery } from '../commands/run-command.ts';
 import type { StatementContext } from './context.ts';
@@ -11,6 +11,8 @@ export type ExplainMode = (typeof EXPLAIN_MODES)[number];
 
 export interface Explanation extends Outcome {
   readonly text: string;
+  /** Absent unless the query ran. */
+  readonly profile?: QueryProfile;
   json(): ReturnType<typeof explainJson>;
 }
 
@@ -39,6 +41,7 @@ export async function explain(
     scans: () => query.scans(),
     warnings: () => query.warnings(),
     text,
+    profile,
     json,
   };
 }

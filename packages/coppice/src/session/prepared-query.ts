@@ -30,7 +30,7 @@ const NO_DISCOVERY: DiscoveryCounters = { directoriesListed: 0, filesRead: 0, by
 export class PreparedQuery implements Outcome {
   readonly plan: QueryPlan;
   readonly fields: readonly Field[];
-  readonly profile: QueryProfile = newQueryProfile();
+  readonly profile: QueryProfile;
   readonly #tables: ReadonlyMap<string, Resolution>;
   readonly #context: StatementContext;
 
@@ -52,6 +52,7 @@ export class PreparedQuery implements Outcome {
   ) {
     this.#tables = tables;
     this.#context = context;
+    this.profile = newQueryProfile(context.mapsDirectories);
     this.fields = outputOf(analyzed).map(({ name, type }) => ({ name, type }));
     this.plan = planQuery(analyzed, { settings: context.settings, ids });
   }

@@ -40,6 +40,7 @@ export interface StatementOptions {
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
   readonly attachments?: Attachments;
+  readonly mapsDirectories?: boolean;
 }
 
 /** Text, or the tree that a DataFrame built. */
@@ -145,13 +146,20 @@ export class Session {
     this.#functions = new Map(this.#functions).set(entry.name, entry);
   }
 
+  /** Runs work that is no SQL statement, with the context and the cancellation of one. */
+  async within<T>(options: StatementOptions, work: (context: StatementContext) => Promise<T>): Promise<T> {
+    const { context, end } = this.#begin(options);
+    return work(context).finally(end);
+  }
+
   /** Cancels whatever still runs. */
   close(): void {
     this.#closed = true;
     for (const statement of this.#running) statement.abort(connectionClosed());
   }
 
-  #begin({ params, signal, onProgress, attachments }: StatementOptions): { context: StatementContext; end(): void } {
+  #begin(options: StatementOptions): { context: StatementContext; end(): void } {
+    const { params, signal, onProgress, attachments, mapsDirectories } = options;
     if (this.#closed) throw connectionClosed();
     throwIfCancelled(signal);
     const controller = new AbortController();
@@ -166,6 +174,7 @@ export class Session {
       signal: controller.signal,
       onProgress,
       attachments,
+      mapsDirectories,
     };
     const forward = (): void => controller.abort(signal?.reason);
     signal?.addEventListener('abort', forward);

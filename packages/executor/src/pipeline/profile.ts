@@ -1,12 +1,12 @@
 import type { QueryProfile, ScanProfile } from '@coppice/planner';
 import { mergeScanProfile, newScanProfile } from '@coppice/scanner';
 
-export function newQueryProfile(): QueryProfile {
-  return { operators: new Map(), scans: new Map(), joins: new Map() };
+export function newQueryProfile(mapsDirectories = false): QueryProfile {
+  return { operators: new Map(), scans: new Map(), joins: new Map(), mapsDirectories };
 }
 
 export function scanProfileOf(profile: QueryProfile, id: number): ScanProfile {
-  const scan = profile.scans.get(id) ?? newScanProfile();
+  const scan = profile.scans.get(id) ?? newScanProfile(profile.mapsDirectories);
   profile.scans.set(id, scan);
   return scan;
 }

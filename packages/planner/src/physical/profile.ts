@@ -28,12 +28,21 @@ export interface DiscoveryCounters {
   bytesRead: number;
 }
 
+/** What a scan did with one directory. One that is only `found` was never reached, as under a LIMIT. */
+export interface DirectoryProfile {
+  state: 'found' | 'pruned' | 'listed';
+  /** For the files directly in it. */
+  counters?: ScanCounters;
+}
+
 export interface ScanProfile {
   readonly counters: ScanCounters;
   /** Why statistics could not skip, each reason once. */
   readonly notes: Set<string>;
   /** What the user should know about the table, each once. */
   readonly warnings: Set<string>;
+  /** By path. Absent unless a map was asked for. */
+  directories?: Map<string, DirectoryProfile>;
 }
 
 export interface OperatorProfile {
@@ -53,4 +62,6 @@ export interface QueryProfile {
   readonly operators: Map<number, OperatorProfile>;
   readonly scans: Map<number, ScanProfile>;
   readonly joins: Map<number, JoinProfile>;
+  /** Whether scans record each directory that they meet. */
+  readonly mapsDirectories?: boolean;
 }

@@ -1,5 +1,6 @@
 import { CoppiceError, type Settings, typeName, type Value } from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
+import { markDirectory } from '../scan/profile.ts';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
 import { layoutConflict, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
 import { type Candidate, type Partition, PartitionFilter } from './partition-filter.ts';
@@ -64,17 +65,17 @@ class Walk {
     this.#profile = profile;
     const root: Child = { folder: reader.root, value: undefined, failure: undefined };
     this.#pending = filter.select([root], { values: [] }, 0).map((kept) => ({ ...kept, values: [] }));
-    if (this.#pending.length === 0) profile.counters.directoriesPruned++;
+    if (this.#pending.length === 0) this.#prune(reader.root);
   }
 
   /** The next directory that has files for the scan. */
   async nextLeaf(): Promise<Leaf | undefined> {
     for (let visit = this.#pending.pop(); visit !== undefined; visit = this.#pending.pop()) {
       if (!this.#filter.reachesThreshold(visit)) {
-        this.#profile.counters.directoriesPruned++;
+        this.#prune(visit.folder);
         continue;
       }
-      const listing = visit.listing ?? this.#reader.read(visit.folder);
+      const listing = visit.listing ?? this.#list(visit.folder);
       this.#listAhead();
       const { files, folders } = await listing;
       if (folders.length > 0) await this.#queue(folders, visit);
@@ -84,11 +85,21 @@ class Walk {
     return undefined;
   }
 
+  #list(folder: Folder): Promise<Contents> {
+    markDirectory(this.#profile, folder.path, 'listed');
+    return this.#reader.read(folder);
+  }
+
+  #prune(folder: Folder): void {
+    markDirectory(this.#profile, folder.path, 'pruned');
+    this.#profile.counters.directoriesPruned++;
+  }
+
   #listAhead(): void {
     for (let i = 1; i < this.#reader.concurrency && i <= this.#pending.length; i++) {
       const visit = this.#pending[this.#pending.length - i];
       if (visit.listing !== undefined) continue;
-      visit.listing = this.#reader.read(visit.folder);
+      visit.listing = this.#list(visit.folder);
       // Its failure is met when it is entered, which may be never.
       visit.listing.catch(() => undefined);
     }
@@ -114,6 +125,7 @@ class Walk {
       if (role === 'partition') children.push(this.#childOf(folder, parent));
       else if (role === 'passage') passages.push(folder);
       else await this.#report(folder, role);
+      if (role === 'partition' || role === 'passage') markDirectory(this.#profile, folder.path, 'found');
     }
     for (const folder of passages.toReversed()) this.#pending.push({ folder, values, failure });
 
@@ -121,12 +133,12 @@ class Walk {
     for (const child of kept.toReversed()) {
       this.#pending.push({ folder: child.folder, values: [...values, child.value], failure: child.failure });
     }
-    if (this.#settings.pruning) {
-      this.#profile.counters.directoriesPruned += children.length - kept.length;
-      return;
-    }
     const queued = new Set(kept);
-    for (const child of children) if (!queued.has(child)) await this.#listInVain(child.folder);
+    for (const child of children) {
+      if (queued.has(child)) continue;
+      if (this.#settings.pruning) this.#prune(child.folder);
+      else await this.#listInVain(child.folder);
+    }
   }
 
   #childOf(folder: Folder, parent: Visit): Child {
@@ -146,7 +158,7 @@ class Walk {
 
   /** With pruning off, an excluded directory is listed all the same, which shows what pruning saves. */
   async #listInVain(folder: Folder): Promise<void> {
-    for (const child of (await this.#reader.read(folder)).folders) await this.#listInVain(child);
+    for (const child of (await this.#list(folder)).folders) await this.#listInVain(child);
   }
 }
 

@@ -1,6 +1,6 @@
-import { nameKey, type Value } from '@coppice/core';
-import { type BoundColumn, bindColumn, type Footer, leafAt, leavesOf } from '../parquet/index.ts';
-import type { Witness } from '../statistics/evidence.ts';
+import { nameKey, type Settings, type Value } from '@coppice/core';
+import { type BoundColumn, bindColumn, type Footer, leafAt, leavesOf, type RowGroup } from '../parquet/index.ts';
+import { constantEvidence, type Evidence, type Witness, weighStatistics } from '../statistics/evidence.ts';
 import { trustIn } from '../statistics/trust.ts';
 import { parseWriter } from '../statistics/writers.ts';
 import type { ScanShape } from './shape.ts';
@@ -55,6 +55,20 @@ export function bindFile(shape: ScanShape, partitionColumns: readonly string[], 
 
 export function fixedValue(source: FixedSource, partitionValues: readonly Value[]): Value {
   return source.kind === 'partition' ? partitionValues[source.level] : null;
+}
+
+/** What a row group's statistics prove about each of a scan's `inputs`. */
+export function evidenceIn(
+  group: RowGroup,
+  { inputs }: FileBinding,
+  partitionValues: readonly Value[],
+  { assumeNoNaN }: Settings,
+): (Evidence | undefined)[] {
+  return inputs.map((input) => {
+    if (input?.kind !== 'stored') return input && constantEvidence(fixedValue(input, partitionValues), group.rows);
+    const { statistics = {} } = group.chunk(input.leaf.index);
+    return weighStatistics(input, statistics, group.rows, assumeNoNaN);
+  });
 }
 
 /** The leaves under the given ones of a scan's columns. */

@@ -1,11 +1,13 @@
 import { throwIfCancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
-import type { ScanProfile } from '@coppice/planner';
+import type { ScanCounters, ScanProfile } from '@coppice/planner';
+import { parentPath } from '@coppice/storage';
 import type { DataFile, LakeEnvironment, LakeTable } from '../lake/types.ts';
 import { type Chunk, type Footer, fileColumns, type RowGroup } from '../parquet/index.ts';
-import { constantEvidence, type Evidence, weighStatistics } from '../statistics/evidence.ts';
-import { bindFile, type FileBinding, fixedValue, leavesUnder } from './binding.ts';
+import type { Evidence } from '../statistics/evidence.ts';
+import { bindFile, evidenceIn, type FileBinding, leavesUnder } from './binding.ts';
 import { bucketFilter } from './buckets.ts';
 import { LateColumns } from './late-columns.ts';
+import { countedIn } from './profile.ts';
 import type { Condition, KnownFacts, ScanShape } from './shape.ts';
 import { joinStandIns, standInRuns } from './stand-ins.ts';
 import type { ScanTask, TaskFile } from './task.ts';
@@ -37,9 +39,14 @@ export class FilePlanner {
     this.#alwaysRead = [...shape.output, ...(shape.topK ? shape.columnsIn(shape.topK.expr) : [])];
   }
 
-  async tasksOf({ path, partitionValues }: DataFile): Promise<ScanTask[]> {
+  async tasksOf(file: DataFile): Promise<ScanTask[]> {
+    const directory = this.#profile.directories && parentPath(file.path);
+    const tasks = await countedIn(this.#profile, directory, (counters) => this.#plan(file, counters));
+    return directory === undefined ? tasks : tasks.map((task) => ({ ...task, directory }));
+  }
+
+  async #plan({ path, partitionValues }: DataFile, counters: ScanCounters): Promise<ScanTask[]> {
     const { storage, footers, signal } = this.#environment;
-    const { counters } = this.#profile;
     if (this.#wantsFile?.(path) === false) return [];
     await yieldIfDue();
     throwIfCancelled(signal);
@@ -55,7 +62,7 @@ export class FilePlanner {
       if (groups.length === 0) return [];
       // A file that a commit has yet to move is opened where it was staged.
       const file = { path: opened.path, version: opened.version, partitionValues, binding: this.#bind(path, footer) };
-      return joinStandIns(groups.flatMap((group) => this.#taskOf(file, group) ?? []));
+      return joinStandIns(groups.flatMap((group) => this.#taskOf(file, group, counters) ?? []));
     } catch (error) {
       throw toCoppiceError(error).withContext({ path });
     } finally {
@@ -74,11 +81,10 @@ export class FilePlanner {
     return binding;
   }
 
-  #taskOf(file: TaskFile, group: RowGroup): ScanTask | undefined {
-    const { conditions, skipping } = this.#shape;
-    const { counters } = this.#profile;
+  #taskOf(file: TaskFile, group: RowGroup, counters: ScanCounters): ScanTask | undefined {
+    const { conditions, skipping, settings } = this.#shape;
     const { rows } = group;
-    const evidence = skipping ? this.#evidenceOf(file, group) : [];
+    const evidence = skipping ? evidenceIn(group, file.binding, file.partitionValues, settings) : [];
     const facts = evidence.map((each) => each?.facts);
     const undecided: number[] = [];
     for (const [position, condition] of conditions.entries()) {
@@ -105,14 +111,6 @@ export class FilePlanner {
       bytes += chunk.compressedBytes;
     }
     return { kind: 'read', bytes, rows, file, chunks, facts, undecided };
-  }
-
-  #evidenceOf({ binding, partitionValues }: TaskFile, group: RowGroup): (Evidence | undefined)[] {
-    return binding.inputs.map((input) => {
-      if (input?.kind !== 'stored') return input && constantEvidence(fixedValue(input, partitionValues), group.rows);
-      const { statistics = {} } = group.chunk(input.leaf.index);
-      return weighStatistics(input, statistics, group.rows, this.#shape.settings.assumeNoNaN);
-    });
   }
 
   /** Says why a row group stays, where it may be only because its statistics could not be believed. */

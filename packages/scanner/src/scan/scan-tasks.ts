@@ -5,6 +5,7 @@ import { Snapshot } from '../lake/snapshot.ts';
 import type { LakeEnvironment, LakeTable } from '../lake/types.ts';
 import { compileDescriber } from '../pruner/derived-facts.ts';
 import { FilePlanner } from './file-planner.ts';
+import { countersOf } from './profile.ts';
 import { ScanShape } from './shape.ts';
 import type { ReadTask, ScanTask } from './task.ts';
 import { byPromise, perThreshold } from './threshold.ts';
@@ -56,8 +57,12 @@ async function* planTasks(
     for (const { task } of ranked.sort((a, b) => compare(a.key, b.key))) {
       throwIfCancelled(environment.signal);
       const current = threshold();
-      if (conditionAt(current)?.judge(task.facts) === 'none') profile.counters.rowGroupsSkipped++;
-      else yield { ...task, threshold: current };
+      if (conditionAt(current)?.judge(task.facts) !== 'none') {
+        yield { ...task, threshold: current };
+        continue;
+      }
+      profile.counters.rowGroupsSkipped++;
+      if (task.directory !== undefined) countersOf(profile, task.directory).rowGroupsSkipped++;
     }
   }
 

@@ -4,6 +4,7 @@ import type { Storage } from '@coppice/storage';
 import { RowGroupReader } from '../parquet/index.ts';
 import { Materializer } from './materializer.ts';
 import { Narrowing, type Remainder } from './narrowing.ts';
+import { countedIn } from './profile.ts';
 import { type Condition, ScanShape } from './shape.ts';
 import { arrangeStages, RowFilter } from './stages.ts';
 import type { BatchConsumer, ReadTask, ScanTask, StandInTask } from './task.ts';
@@ -24,15 +25,18 @@ export class TaskReader {
     this.#thresholdCondition = shape.topK && perThreshold(shape.topK, (filter) => shape.condition(filter, true));
   }
 
-  async read(task: ScanTask, consumer: BatchConsumer, profile: ScanProfile): Promise<void> {
-    const { counters } = profile;
+  read(task: ScanTask, consumer: BatchConsumer, profile: ScanProfile): Promise<void> {
+    return countedIn(profile, task.directory, (counters) => this.#read(task, consumer, counters, profile.notes));
+  }
+
+  async #read(task: ScanTask, consumer: BatchConsumer, counters: ScanCounters, notes: Set<string>): Promise<void> {
     if (task.kind === 'standIn') return this.#pushStandIns(task, consumer, counters);
 
     const needsFile = task.chunks.size > 0;
     const file = needsFile ? await reopen(task.file, this.#storageFor(task.file.path)) : unopened(task.file);
     const reader = new RowGroupReader(file, task.rows, task.chunks, counters);
     try {
-      const { ranges, conditions } = await this.#narrow(task, reader, profile);
+      const { ranges, conditions } = await this.#narrow(task, reader, notes);
       counters[ranges.length === 0 ? 'rowGroupsSkipped' : needsFile ? 'rowGroupsRead' : 'rowGroupsFromMetadata']++;
       const filters = conditions.filter(({ checked }) => checked).map((condition) => this.#filterOf(condition));
       const route = { ranges, stages: arrangeStages(filters, task) };
@@ -43,7 +47,7 @@ export class TaskReader {
     }
   }
 
-  async #narrow(task: ReadTask, reader: RowGroupReader, { notes }: ScanProfile): Promise<Remainder> {
+  async #narrow(task: ReadTask, reader: RowGroupReader, notes: Set<string>): Promise<Remainder> {
     const conditions = task.undecided.map((position) => this.#shape.conditions[position]);
     const threshold = this.#thresholdCondition?.(task.threshold);
     if (threshold !== undefined && threshold.judge(task.facts) !== 'all') conditions.push(threshold);

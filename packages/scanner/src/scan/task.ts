@@ -7,6 +7,8 @@ import type { KnownFacts } from './shape.ts';
 export type ScanTask = ReadTask | StandInTask;
 
 interface Weight {
+  /** The directory that its work is credited to, while the scan is being mapped. */
+  readonly directory?: string;
   /** The compressed bytes that it may read. */
   readonly bytes: number;
   readonly rows: number;

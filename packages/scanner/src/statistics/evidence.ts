@@ -29,7 +29,7 @@ export interface Evidence {
   readonly doubts: readonly Doubt[];
 }
 
-const HIDDEN_NAN: Doubt = {
+export const HIDDEN_NAN: Doubt = {
   reason: 'may hold a NaN that its statistics leave out. If it never does, SET coppice.parquet.assumeNoNaN = true.',
   lifted: { mayBeNaN: false },
 };
