@@ -125,6 +125,28 @@ describe('statistics', () => {
     expect(await askDuckDB(`SELECT id FROM '${t}/*.parquet' WHERE x > 998 ORDER BY 1`)).toEqual([[5], [999]]);
   });
 
+  test('small partitions that are encoded together each keep their own rows, bounds and NaNs', async () => {
+    const t = fresh();
+    const nested = fieldsOf({ id: INT, x: DOUBLE, xs: arrayType(DOUBLE), p: INT });
+    const rows = range(310, (i) => [
+      i,
+      i === 7 ? Number.NaN : i,
+      range(i % 3, () => (i === 8 ? Number.NaN : i)),
+      i % 30,
+    ]);
+    await writeRows(t, rows, { columns: nested, partitionBy: ['p'] });
+    expect(await readRows(t, 'SELECT * FROM t ORDER BY id')).toEqual(rows);
+    expect(await scanOf(t, 'SELECT id FROM t WHERE x > 308')).toMatchObject({ rowGroupsRead: 2, rowGroupsSkipped: 28 });
+    const files = `'${t}/*/*.parquet'`;
+    expect(await askDuckDB(`SELECT count(*)::INT FROM ${files} WHERE id % 30 = p`)).toEqual([[310]]);
+    const unbounded = `SELECT path_in_schema[:2], regexp_extract(file_name, 'p=[0-9]+') FROM parquet_metadata(${files})
+      WHERE stats_max_value IS NULL AND stats_null_count = 0 ORDER BY 2`;
+    expect(await askDuckDB(unbounded)).toEqual([
+      ['x', 'p=7'],
+      ['xs', 'p=8'],
+    ]);
+  });
+
   test('the page index finds rows in every row group', async () => {
     const t = fresh();
     await writeRows(

@@ -7,7 +7,7 @@ export { copyBytes } from './copy';
 export { decodeDeltas } from './delta';
 export { countByGroup, placeWords, sumByGroup, translateCodes, wordsToDoubles } from './grouping';
 export { readHybrid, skipRunOf, startHybrid, startPacked } from './hybrid';
-export { mixWords, rowsWithBits, splitIntegers } from './keys';
+export { mixWords, orderByPartition, rowsWithBits, splitIntegers } from './keys';
 export { countEqual, spreadLevels } from './levels';
 export { decompressLz4 } from './lz4';
 export { narrowInt64s, splitByteArrays } from './plain';

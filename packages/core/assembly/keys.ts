@@ -28,3 +28,28 @@ export function rowsWithBits(bits: usize, words: u32, positions: usize, count: u
   }
   return u32(to - output) >> 2;
 }
+
+/**
+ * Lists the rows by the partition that their hash picks, ascending within each, and writes where each partition ends.
+ * It overwrites the hashes.
+ */
+export function orderByPartition(hashes: usize, count: u32, partitions: u32, ends: usize, order: usize): void {
+  memory.fill(ends, 0, 4 * partitions);
+  for (let at = hashes; at < hashes + 4 * count; at += 4) {
+    // Not the multiplier that tables use, or a partition's keys would crowd into one part of its table.
+    const place = ends + 4 * ((((load<u32>(at) * 0xc2b2ae35) >> 16) * partitions) >> 16);
+    store<u32>(at, place);
+    store<u32>(place, load<u32>(place) + 1);
+  }
+  for (let place = ends, start: u32 = 0; place < ends + 4 * partitions; place += 4) {
+    const size = load<u32>(place);
+    store<u32>(place, start);
+    start += size;
+  }
+  for (let row: u32 = 0; row < count; row++) {
+    const place = load<u32>(hashes + 4 * row);
+    const next = load<u32>(place);
+    store<u32>(order + 4 * next, row);
+    store<u32>(place, next + 1);
+  }
+}

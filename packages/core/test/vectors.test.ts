@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { anyColumn } from '../../../test/support/values.ts';
 import { fromArrowTable, toArrowTable } from '../src/arrow/index.ts';
 import {
-  buffersOf,
   concat,
   constantVector,
   Heap,
@@ -36,12 +35,12 @@ test('taking, slicing and joining rows keep their values', () => {
   );
 });
 
-test('an owned vector outlives its scratch memory, and can be transferred', () => {
+test('an owned vector outlives its scratch memory, and can be sent to a thread', () => {
   fc.assert(
     fc.property(anyColumn(20), ({ type, values }) => {
       const batch = { length: values.length, columns: [withScratch(() => own(vectorOf(type, values)))] };
       withScratch(() => newInt32s(1 << 16).fill(-1));
-      expect(vectorValues(structuredClone(batch, { transfer: buffersOf(batch) }).columns[0])).toEqual(values);
+      expect(vectorValues(structuredClone(batch).columns[0])).toEqual(values);
     }),
     RUNS,
   );

@@ -17,7 +17,8 @@ import {
 } from '@coppice/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { HashAggregation, partialBuffers } from '../src/aggregation/hash-aggregation.ts';
+import { HashAggregation } from '../src/aggregation/hash-aggregation.ts';
+import { pieceOf } from '../src/exchange/parcel.ts';
 import { CONTEXT, feed, normalized, orderableTypes, rowsOf, sorted, tables, values } from './vectors.ts';
 
 const call = (name, args, options = {}) => resolveAggregate(name, args, { distinct: false, ...options }, CONTEXT);
@@ -36,8 +37,9 @@ function inPieces(keys, calls, { layout, batches }) {
   const source = aggregation(keys, calls, layout);
   const targets = Array.from({ length: keys.length === 0 ? 1 : 3 }, () => aggregation(keys, calls, layout));
   for (const batch of batches) {
-    for (const [i, piece] of feed(source, [batch]).drain(targets.length).entries()) {
-      targets[i].merge(structuredClone(piece, { transfer: partialBuffers(piece) }));
+    for (const parcel of structuredClone([...feed(source, [batch]).drain(targets.length)])) {
+      for (const [i, target] of targets.entries())
+        target.merge({ ...pieceOf(parcel, i), stateWidths: parcel.stateWidths });
     }
   }
   return targets.flatMap((target) => rowsOf(target.finish(7)));

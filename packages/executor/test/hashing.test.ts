@@ -73,7 +73,8 @@ test.each([
   }
   const all = batchOf([type], [...numbers, 40_000].map(keyAt));
   expect(lookup(table, all).join()).toBe([...numbers, ABSENT].join());
-  for (const rows of partitionRows(all.columns, all.length, 8)) expect(Math.abs(rows.length - 5000)).toBeLessThan(500);
+  const { ends } = partitionRows(all.columns, all.length, 8);
+  for (const [i, end] of ends.entries()) expect(Math.abs(end - (ends[i - 1] ?? 0) - 5000)).toBeLessThan(500);
 });
 
 test('keys with one hash stay apart', () => {

@@ -56,6 +56,7 @@ export interface Kernels {
   wordsWithin(words: Address, count: number, least: number, most: number, output: Address): void;
 
   mixWords(hashes: Address, words: Address, count: number, factor: number): void;
+  orderByPartition(hashes: Address, count: number, partitions: number, ends: Address, order: Address): void;
   rowsWithBits(bits: Address, words: number, positions: Address, count: number, output: Address): number;
   splitIntegers(doubles: Address, count: number, lows: Address, highs: Address): void;
 

@@ -17,7 +17,7 @@ const SLAB_BYTES = 4 << 20;
 const LARGEST_SCRATCH_ARRAY = 2 << 20;
 
 /** Every slab of the open scopes, oldest first. */
-const slabs: number[] = [];
+let slabs: number[] = [];
 let next = 0;
 let limit = 0;
 let active = false;
@@ -42,6 +42,31 @@ export function withoutScratch<T>(work: () => T): T {
     return work();
   } finally {
     active = wasActive;
+  }
+}
+
+/** Scratch memory that lasts until it is released, for what is needed across several batches. */
+export class Arena {
+  readonly #slabs: number[] = [];
+  #next = 0;
+  #limit = 0;
+
+  /** Runs synchronous work whose arrays come from this arena. */
+  fill<T>(work: () => T): T {
+    const outer = { slabs, next, limit, active };
+    [slabs, next, limit, active] = [this.#slabs, this.#next, this.#limit, true];
+    try {
+      return work();
+    } finally {
+      [this.#next, this.#limit] = [next, limit];
+      ({ slabs, next, limit, active } = outer);
+    }
+  }
+
+  /** It may be filled again afterwards. */
+  release(): void {
+    for (const slab of this.#slabs.splice(0)) threadHeap().free(slab);
+    [this.#next, this.#limit] = [0, 0];
   }
 }
 

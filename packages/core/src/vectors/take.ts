@@ -71,6 +71,25 @@ export function sliceBatch(batch: Batch, start: number, end: number): Batch {
   return { length: end - start, columns: batch.columns.map((column) => slice(column, start, end)) };
 }
 
+/** Regroups batches into runs of `size` rows, of which the last may be short. */
+export function regroup(batches: readonly Batch[], size: number): Batch[][] {
+  const runs: Batch[][] = [];
+  let room = 0;
+  for (const batch of batches) {
+    for (let at = 0; at < batch.length; ) {
+      if (room === 0) {
+        runs.push([]);
+        room = size;
+      }
+      const count = Math.min(room, batch.length - at);
+      runs[runs.length - 1].push(sliceBatch(batch, at, at + count));
+      at += count;
+      room -= count;
+    }
+  }
+  return runs;
+}
+
 /** The selection of every row. */
 export function allRows(length: number): Selection {
   const rows = newInt32s(length);

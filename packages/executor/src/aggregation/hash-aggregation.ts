@@ -2,20 +2,18 @@ import {
   type Accumulator,
   type AggregateCall,
   type Batch,
-  buffersOf,
   type ColumnRef,
   type DataType,
   type EvalContext,
   type GroupedRows,
+  MOST_STAGED_ROWS,
   ownBatch,
   sliceBatch,
-  takeBatch,
   type Vector,
   withoutScratch,
-  withScratch,
 } from '@coppice/core';
 import type { NamedAggregate, NamedExpr } from '@coppice/planner';
-import { partitionRows } from '../hashing/hash.ts';
+import { type Parcel, packParcel } from '../exchange/parcel.ts';
 import { KeyTable } from '../hashing/key-table.ts';
 import { accumulatorFor } from './accumulator-for.ts';
 import { compileInputs, type EvaluatedInputs } from './aggregate-inputs.ts';
@@ -32,9 +30,10 @@ export interface PartialGroups extends Batch {
   readonly stateWidths: readonly number[];
 }
 
-export function partialBuffers(partial: PartialGroups): ArrayBuffer[] {
-  return buffersOf(partial);
-}
+export type GroupParcel = Parcel & Pick<PartialGroups, 'stateWidths'>;
+
+/** A smaller piece would cost more to take in than to merge. */
+const LEAST_ROWS_PER_PIECE = 2048;
 
 /** GROUP BY. Threads each `add` batches and `drain` them, and one of them can `merge` and `finish` each partition. */
 export class HashAggregation {
@@ -69,23 +68,20 @@ export class HashAggregation {
     }
   }
 
-  /** Empties the table into pieces by the hash of the keys. Without keys, the one group is in the first piece. */
-  drain(partitions: number): PartialGroups[] {
-    return withoutScratch(() => {
-      const keys = this.#table.keys();
-      const states = this.#accumulators.map((accumulator) => accumulator.state());
-      const all = { length: this.groupCount, columns: [...keys, ...states.flat()] };
-      const stateWidths = states.map((state) => state.length);
-      this.#table = new KeyTable(this.#keyTypes);
-      this.#accumulators = this.#calls.map(accumulatorFor);
-      const pieces =
-        partitions === 1 || keys.length === 0
-          ? Array.from({ length: partitions }, (_, i) => ownBatch(sliceBatch(all, 0, i === 0 ? all.length : 0)))
-          : partitionRows(keys, all.length, partitions).map((rows) =>
-              withScratch(() => ownBatch(takeBatch(all, rows))),
-            );
-      return pieces.map((piece) => ({ ...piece, stateWidths }));
-    });
+  /** Empties the table into one parcel or more. Without keys, there must be one partition. */
+  *drain(partitions: number): Iterable<GroupParcel> {
+    const [keys, states] = withoutScratch(
+      () => [this.#table.keys(), this.#accumulators.map((accumulator) => accumulator.state())] as const,
+    );
+    const all = { length: this.groupCount, columns: [...keys, ...states.flat()] };
+    const stateWidths = states.map((state) => state.length);
+    this.#table = new KeyTable(this.#keyTypes);
+    this.#accumulators = this.#calls.map(accumulatorFor);
+    const size = Math.max(MOST_STAGED_ROWS, LEAST_ROWS_PER_PIECE * partitions);
+    for (let start = 0; start === 0 || start < all.length; start += size) {
+      const rows = sliceBatch(all, start, Math.min(start + size, all.length));
+      yield { ...packParcel(rows, rows.columns.slice(0, keys.length), partitions), stateWidths };
+    }
   }
 
   merge(partial: PartialGroups): void {

@@ -1,6 +1,8 @@
 import { aggregateFunction, isDeterministic } from '@coppice/core';
 import type { HashAggregateExec } from '@coppice/planner';
-import type { PartialGroups } from '../aggregation/hash-aggregation.ts';
+import type { GroupParcel } from '../aggregation/hash-aggregation.ts';
+import { pieceOf } from '../exchange/parcel.ts';
+import { Shuffle } from '../exchange/shuffle.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
 import type { ExecutionContext } from './context.ts';
 import { drain, type Flow } from './flow.ts';
@@ -9,13 +11,15 @@ import { drain, type Flow } from './flow.ts';
 export function aggregateFlow(aggregate: HashAggregateExec, input: Flow, context: ExecutionContext): Flow {
   const operator = detach(aggregate);
   async function* tasks(): AsyncGenerator<Task> {
-    const partitions: PartialGroups[][] = [];
+    const shuffle = new Shuffle<GroupParcel>();
     for await (const output of drain(input, operator, { serial: dependsOnOrder(aggregate) }, context)) {
-      if (output.kind !== 'groups') continue;
-      partitions[output.partition] ??= [];
-      partitions[output.partition].push(output.groups);
+      if (output.kind === 'groups') shuffle.add(output.parcel);
     }
-    for (let partials = partitions.shift(); partials; partials = partitions.shift()) yield { kind: 'groups', partials };
+    const { parcels } = shuffle;
+    for (let partition = 0; partition < parcels[0].ends.length; partition++) {
+      const partials = parcels.map((parcel) => ({ ...pieceOf(parcel, partition), stateWidths: parcel.stateWidths }));
+      yield { kind: 'groups', partials };
+    }
   }
   return { source: { ...operator, layout: aggregate.input.output }, steps: [], tasks: tasks() };
 }

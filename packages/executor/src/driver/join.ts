@@ -1,4 +1,4 @@
-import { type Batch, byteSizeOf, type Expr, isDeterministic, type Settings, totalRows } from '@coppice/core';
+import { type Batch, type Expr, isDeterministic, type Settings } from '@coppice/core';
 import {
   canBroadcast,
   canBuild,
@@ -9,26 +9,20 @@ import {
   otherSide,
   type PhysicalPlan,
 } from '@coppice/planner';
+import { Shuffle } from '../exchange/shuffle.ts';
 import { buildJoinTable } from '../joins/hash-table.ts';
 import { buildKeyScreen } from '../joins/key-screen.ts';
 import { joinSpecOf } from '../joins/spec.ts';
-import type { Task } from '../pipeline/pipeline.ts';
+import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
 import { record, Stopwatch } from '../pipeline/profile.ts';
 import { shared } from '../threads/placement.ts';
 import { checkMemory, type ExecutionContext } from './context.ts';
 import { conditionOf } from './dynamic-filters.ts';
-import { collect, drain, type Flow, flowOfBatches, withStep } from './flow.ts';
+import { drain, type Flow, flowOfBatches, withStep } from './flow.ts';
 import type { RuntimeFilter, ScanHints } from './scans.ts';
 
 /** Starts a side of a join, with further hints for the scans below it. */
 export type StartSide = (plan: PhysicalPlan, hints: ScanHints) => Promise<Flow>;
-
-/** All the rows of one side, by partition. */
-interface Gathered {
-  readonly partitions: Batch[][];
-  readonly batches: readonly Batch[];
-  readonly bytes: number;
-}
 
 /** Runs one side to its end, lets its rows prune the other, and only then settles how the two are joined. */
 export async function joinFlow(join: JoinExec, start: StartSide, context: ExecutionContext): Promise<Flow> {
@@ -36,7 +30,7 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
   const { settings, profile } = context;
   const [firstSide, secondSide] = [join.first, otherSide(join.first)];
   const first = await gather(join, firstSide, await start(join[firstSide], { filters: [] }), 0, context);
-  if (settings.adaptive && first.batches.length === 0 && !keepsUnmatched(join.type, secondSide)) {
+  if (settings.adaptive && first.rows === 0 && !keepsUnmatched(join.type, secondSide)) {
     profile.joins.set(join.id, { strategy: join.strategy, build: join.build, skipped: secondSide });
     return flowOfBatches([], join.output, join.id);
   }
@@ -49,20 +43,19 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
   if (broadcasts(join, secondSide, second, settings)) {
     return broadcastFlow(join, secondSide, second, flowOfBatches(first.batches, join[firstSide].output), context);
   }
-  const smaller = totalRows(second.batches) < totalRows(first.batches) ? secondSide : firstSide;
+  const smaller = second.rows < first.rows ? secondSide : firstSide;
   const adapts =
     settings.adaptive && !join.isHinted && join.strategy === 'shuffledHash' && canBuild(join.type, smaller);
   const method = { strategy: join.strategy, build: adapts ? smaller : join.build };
   profile.joins.set(join.id, method);
-  return partitionedFlow(join, method, partitionPairs(first.partitions, second.partitions));
+  return partitionedFlow(join, method, partitionPairs(join, first, second));
 }
 
 /** The rows of the first and of the second side that share a partition. */
 type Pair = readonly [readonly Batch[], readonly Batch[]];
 
-/** Taking each pair off its lists lets go of it once it is joined. */
-function* partitionPairs(firsts: Batch[][], seconds: Batch[][]): Generator<Pair> {
-  while (firsts.length > 0) yield [firsts.shift() ?? [], seconds.shift() ?? []];
+function* partitionPairs({ partitions }: JoinExec, first: Shuffle, second: Shuffle): Generator<Pair> {
+  for (let partition = 0; partition < partitions; partition++) yield [first.share(partition), second.share(partition)];
 }
 
 /** Only the buckets being joined are in memory. */
@@ -76,7 +69,7 @@ async function* bucketPairs(
   for (let id = 0; id < count; id++) {
     const bucket = { id, scans };
     const first = await gather(join, join.first, await start(join[join.first], { filters: [], bucket }), 0, context);
-    if (first.batches.length === 0 && !keepsUnmatched(join.type, secondSide)) continue;
+    if (first.rows === 0 && !keepsUnmatched(join.type, secondSide)) continue;
     const filters = await filtersFrom(join, first, context.settings);
     const second = await gather(
       join,
@@ -89,7 +82,7 @@ async function* bucketPairs(
   }
 }
 
-async function filtersFrom(join: JoinExec, { batches }: Gathered, settings: Settings): Promise<RuntimeFilter[]> {
+async function filtersFrom(join: JoinExec, { batches }: Shuffle, settings: Settings): Promise<RuntimeFilter[]> {
   const filters: RuntimeFilter[] = [];
   for (const filter of join.dynamicFilters) {
     const condition = await conditionOf(filter, batches, join[join.first].output, settings);
@@ -100,7 +93,7 @@ async function filtersFrom(join: JoinExec, { batches }: Gathered, settings: Sett
 
 async function screened(
   join: JoinExec,
-  { batches }: Gathered,
+  { batches }: Shuffle,
   flow: Flow,
   { settings }: ExecutionContext,
 ): Promise<Flow> {
@@ -124,30 +117,21 @@ async function gather(
   flow: Flow,
   alreadyHeld: number,
   context: ExecutionContext,
-): Promise<Gathered> {
-  const partitions = Array.from({ length: join.partitions }, (): Batch[] => []);
-  let bytes = 0;
-  const keep = (partition: number, batch: Batch): void => {
-    partitions[partition].push(batch);
-    bytes += byteSizeOf(batch);
-    checkMemory(alreadyHeld + bytes, context);
-  };
-  if (join.partitions === 1) {
-    for await (const batch of collect(flow, context)) if (batch.length > 0) keep(0, batch);
-  } else {
-    const sink = {
-      kind: 'exchange',
-      id: join.id,
-      keys: join.keys.map((key) => key[side]),
-      partitions: join.partitions,
-    } as const;
-    for await (const output of drain(flow, sink, {}, context))
-      if (output.kind === 'piece') keep(output.partition, output.batch);
+): Promise<Shuffle> {
+  const { id, partitions } = join;
+  const shuffle = new Shuffle();
+  const keys = join.keys.map((key) => key[side]);
+  // A side that is not split is collected, which keeps its order.
+  const sink: SinkSpec = partitions === 1 ? { kind: 'collect' } : { kind: 'exchange', id, keys, partitions };
+  for await (const output of drain(flow, sink, {}, context)) {
+    if (output.kind === 'parcel') shuffle.add(output.parcel);
+    if (output.kind === 'batch') shuffle.add({ rows: output.batch, ends: Int32Array.of(output.batch.length) });
+    checkMemory(alreadyHeld + shuffle.bytes, context);
   }
-  return { partitions, batches: partitions.flat(), bytes };
+  return shuffle;
 }
 
-function broadcasts(join: JoinExec, side: JoinSide, { bytes }: Gathered, settings: Settings): boolean {
+function broadcasts(join: JoinExec, side: JoinSide, { bytes }: Shuffle, settings: Settings): boolean {
   if (!canBroadcast(join.type, side)) return false;
   if (join.strategy === 'broadcastHash' || join.strategy === 'nestedLoop') return join.build === side;
   return (
@@ -158,7 +142,7 @@ function broadcasts(join: JoinExec, side: JoinSide, { bytes }: Gathered, setting
 function broadcastFlow(
   join: JoinExec,
   build: JoinSide,
-  { batches }: Gathered,
+  { batches }: Shuffle,
   probe: Flow,
   context: ExecutionContext,
 ): Flow {

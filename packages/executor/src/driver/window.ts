@@ -1,5 +1,6 @@
-import { type Batch, byteSizeOf, isDeterministic, totalRows } from '@coppice/core';
+import { type Batch, isDeterministic, totalRows } from '@coppice/core';
 import { type WindowExec, windowExprs } from '@coppice/planner';
+import { Shuffle } from '../exchange/shuffle.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
 import { checkMemory, type ExecutionContext } from './context.ts';
 import { drain, type Flow } from './flow.ts';
@@ -11,19 +12,16 @@ const LEAST_ROWS_PER_TASK = 16_384;
 export function windowFlow(window: WindowExec, input: Flow, context: ExecutionContext): Flow {
   const operator = detach(window);
   async function* tasks(): AsyncGenerator<Task> {
-    const shares = Array.from({ length: window.partitions }, (): Batch[] => []);
+    const shuffle = new Shuffle();
     const serial = !windowExprs(window).every(isDeterministic);
-    let bytes = 0;
     for await (const output of drain(input, operator, { serial }, context)) {
-      if (output.kind !== 'piece') continue;
-      shares[output.partition].push(output.batch);
-      bytes += byteSizeOf(output.batch);
-      checkMemory(bytes, context);
+      if (output.kind === 'parcel') shuffle.add(output.parcel);
+      checkMemory(shuffle.bytes, context);
     }
-    while (shares.length > 0) {
+    for (let next = 0; next < window.partitions; ) {
       let batches: Batch[] = [];
-      while (shares.length > 0 && totalRows(batches) < LEAST_ROWS_PER_TASK)
-        batches = batches.concat(shares.shift() ?? []);
+      while (next < window.partitions && totalRows(batches) < LEAST_ROWS_PER_TASK)
+        batches = batches.concat(shuffle.share(next++));
       if (batches.length > 0) yield { kind: 'share', batches };
     }
   }

@@ -49,21 +49,19 @@ export function hashRows(keys: readonly Vector[], length: number): Int32Array {
   return hashes;
 }
 
-/** The rows of each of `count` partitions, ascending. Rows with equal keys share a partition. */
-export function partitionRows(keys: readonly Vector[], length: number, count: number): Selection[] {
-  const partitions = hashRows(keys, length);
-  const sizes = new Int32Array(count);
-  for (let row = 0; row < length; row++) {
-    // Not the multiplier that tables use, or a partition's keys would crowd into one part of its table.
-    const partition = ((Math.imul(partitions[row], 0xc2b2ae35) >>> 16) * count) >>> 16;
-    partitions[row] = partition;
-    sizes[partition]++;
-  }
-  const { starts, ends } = adjacentRanges(count, (partition) => sizes[partition]);
-  const next = starts.slice();
-  const rows = newInt32s(length);
-  for (let row = 0; row < length; row++) rows[next[partitions[row]]++] = row;
-  return Array.from(starts, (start, partition) => rows.subarray(start, ends[partition]));
+/** Rows by partition, ascending within each. Those of a partition stop at its place in `ends`. */
+export interface Partitioning {
+  readonly order: Selection;
+  readonly ends: Int32Array;
+}
+
+/** Rows with equal keys share a partition. With twice the count, each partition becomes two neighbours. */
+export function partitionRows(keys: readonly Vector[], length: number, count: number): Partitioning {
+  const [hashes, order, ends] = [hashRows(keys, length), newInt32s(length), newInt32s(count)];
+  writeWith(order, (orderAt) =>
+    writeWith(ends, (endsAt) => kernels().orderByPartition(addressOf(hashes), length, count, endsAt, orderAt)),
+  );
+  return { order, ends };
 }
 
 function hashValues(vector: Vector): Int32Array {

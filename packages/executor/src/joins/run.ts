@@ -1,4 +1,4 @@
-import { type Batch, type Settings, sliceBatch } from '@coppice/core';
+import { Arena, type Batch, concatBatches, regroup, type Settings, sliceBatch } from '@coppice/core';
 import { buildJoinTable, hashMatcher, type JoinTable } from './hash-table.ts';
 import { Joiner } from './joiner.ts';
 import { sortAndMerge } from './sort-merge.ts';
@@ -11,27 +11,46 @@ export function broadcastProbe(spec: JoinSpec, table: JoinTable, settings: Setti
   return (probe) => joiner.join(probe, match(probe));
 }
 
-/** Joins the rows of both sides that fell in one partition. Each step is to be run in a scratch scope of its own. */
-export function* partitionSteps(
+/** Each is to be run in a scratch scope of its own. */
+type Steps = Generator<() => Joined>;
+
+/** Joins the rows of both sides that fell in one partition. */
+export function partitionSteps(
   spec: JoinSpec,
   builds: readonly Batch[],
   probes: readonly Batch[],
   settings: Settings,
-): Generator<() => Joined> {
-  let joiner: Joiner;
-  if (spec.sorts) {
-    const { build, probe, starts, ends } = sortAndMerge(spec, builds, probes, settings);
-    joiner = new Joiner(spec, build, settings);
-    for (let from = 0; from < probe.length; from += settings.batchRows) {
-      const to = Math.min(probe.length, from + settings.batchRows);
-      yield () =>
-        joiner.join(sliceBatch(probe, from, to), { starts: starts.subarray(from, to), ends: ends.subarray(from, to) });
-    }
-  } else {
-    const table = buildJoinTable(spec, builds, settings);
-    const match = hashMatcher(spec, table, settings);
-    joiner = new Joiner(spec, table.rows, settings);
-    for (const probe of probes) yield () => joiner.join(probe, match(probe));
+): Steps {
+  if (spec.sorts) return mergeSteps(spec, builds, probes, settings);
+  return hashSteps(spec, builds, probes, settings);
+}
+
+function* mergeSteps(spec: JoinSpec, builds: readonly Batch[], probes: readonly Batch[], settings: Settings): Steps {
+  const { build, probe, starts, ends } = sortAndMerge(spec, builds, probes, settings);
+  const joiner = new Joiner(spec, build, settings);
+  for (let from = 0; from < probe.length; from += settings.batchRows) {
+    const to = Math.min(probe.length, from + settings.batchRows);
+    yield () =>
+      joiner.join(sliceBatch(probe, from, to), { starts: starts.subarray(from, to), ends: ends.subarray(from, to) });
   }
   yield () => joiner.unmatchedBuild();
+}
+
+function* hashSteps(spec: JoinSpec, builds: readonly Batch[], probes: readonly Batch[], settings: Settings): Steps {
+  const arena = new Arena();
+  try {
+    const table = arena.fill(() => buildJoinTable(spec, builds, settings));
+    const match = hashMatcher(spec, table, settings);
+    const joiner = new Joiner(spec, table.rows, settings);
+    const types = spec.probe.layout.map(({ type }) => type);
+    for (const pieces of regroup(probes, settings.batchRows)) {
+      yield () => {
+        const probe = concatBatches(types, pieces);
+        return joiner.join(probe, match(probe));
+      };
+    }
+    yield () => joiner.unmatchedBuild();
+  } finally {
+    arena.release();
+  }
 }

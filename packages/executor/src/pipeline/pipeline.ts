@@ -12,7 +12,9 @@ import type {
 } from '@coppice/planner';
 import type { ScanTask } from '@coppice/scanner';
 import type { PlacedRowGroups } from '@coppice/writer';
-import type { PartialGroups } from '../aggregation/hash-aggregation.ts';
+import type { GroupParcel, PartialGroups } from '../aggregation/hash-aggregation.ts';
+import type { ExchangeSpec } from '../exchange/exchange.ts';
+import type { Parcel } from '../exchange/parcel.ts';
 import type { JoinTable } from '../joins/hash-table.ts';
 import type { KeyScreen } from '../joins/key-screen.ts';
 import type { JoinSpec } from '../joins/spec.ts';
@@ -61,7 +63,7 @@ export type StepSpec =
 export type SinkSpec =
   /** Passes rows on, stopping each request once it has given `limit` of them. */
   | { readonly kind: 'collect'; readonly limit?: number }
-  | { readonly kind: 'exchange'; readonly id: number; readonly keys: readonly Expr[]; readonly partitions: number }
+  | ({ readonly kind: 'exchange'; readonly id: number } & ExchangeSpec)
   | WriteSpec
   | Detached<HashAggregateExec>
   | Detached<SortExec>
@@ -92,8 +94,8 @@ export type Request =
 export type Output =
   | { readonly kind: 'batch'; readonly batch: Batch }
   | { readonly kind: 'encoded'; readonly groups: PlacedRowGroups }
-  | { readonly kind: 'piece'; readonly partition: number; readonly batch: Batch }
-  | { readonly kind: 'groups'; readonly partition: number; readonly groups: PartialGroups };
+  | { readonly kind: 'parcel'; readonly parcel: Parcel }
+  | { readonly kind: 'groups'; readonly parcel: GroupParcel };
 
 /** What a sink holds, which its thread reports after each request. */
 export interface SinkState {

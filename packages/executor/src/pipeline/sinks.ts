@@ -1,6 +1,5 @@
 import {
   type Batch,
-  byteSizeOf,
   type ColumnRef,
   concatBatches,
   ownBatch,
@@ -9,9 +8,11 @@ import {
   withoutScratch,
 } from '@coppice/core';
 import { HashAggregation } from '../aggregation/hash-aggregation.ts';
-import { Exchange } from '../joins/exchange.ts';
+import { Exchange } from '../exchange/exchange.ts';
+import type { Parcel } from '../exchange/parcel.ts';
 import { Sorter } from '../sorting/sorter.ts';
 import { TopK } from '../sorting/top-k.ts';
+import type { Pins } from '../threads/placement.ts';
 import { windowSink } from '../windows/sink.ts';
 import { WriteSink } from '../writing/write-sink.ts';
 import type { Output, SinkSpec, SinkState } from './pipeline.ts';
@@ -34,18 +35,17 @@ export function createSink(
   spec: SinkSpec,
   layout: readonly ColumnRef[],
   settings: Settings,
+  pins: Pins,
   send: (output: Output) => void,
 ): Sink {
   switch (spec.kind) {
     case 'collect':
       return new Collector(layout, spec.limit ?? Infinity, settings.batchRows, send);
     case 'exchange': {
-      const exchange = new Exchange(spec.keys, spec.partitions, layout, settings);
-      const asPieces = (batches: readonly Batch[]): Output[] =>
-        batches.flatMap((batch, partition) => (batch.length > 0 ? [{ kind: 'piece', partition, batch }] : []));
+      const exchange = new Exchange(spec, layout, settings, pins.newArena());
       return {
-        add: (batch) => asPieces(exchange.add(batch)).forEach(send),
-        finish: () => asPieces(exchange.drain()),
+        add: (batch) => exchange.add(batch).map(asOutput).forEach(send),
+        finish: () => exchange.drain().map(asOutput),
         state: () => ({ rows: 0, bytes: 0 }),
       };
     }
@@ -55,25 +55,22 @@ export function createSink(
       const aggregation = new HashAggregation(spec, layout, settings);
       return {
         add: (batch) => aggregation.add(batch),
-        finish: (count) => aggregation.drain(count).map((groups, partition) => ({ kind: 'groups', partition, groups })),
+        *finish(count) {
+          for (const parcel of aggregation.drain(count)) yield { kind: 'groups', parcel };
+        },
         state: () => ({ rows: aggregation.groupCount, bytes: aggregation.byteSize }),
       };
     }
     case 'sort': {
       const sorter = new Sorter(spec.keys, layout, settings);
-      const held = { rows: 0, bytes: 0 };
       return {
-        add(batch) {
-          held.rows += batch.length;
-          held.bytes += byteSizeOf(batch);
-          sorter.add(batch);
-        },
+        add: (batch) => sorter.add(batch),
         finish: () => asOutputs(sorter.finish(settings.batchRows)),
-        state: () => ({ ...held }),
+        state: () => ({ rows: 0, bytes: sorter.byteSize }),
       };
     }
     case 'window':
-      return windowSink(spec, layout, settings, send);
+      return windowSink(spec, layout, settings, pins.newArena(), (parcel) => send(asOutput(parcel)));
     case 'topK': {
       const best = new TopK(spec.keys, spec.offset + spec.count, layout, settings);
       return {
@@ -83,6 +80,10 @@ export function createSink(
       };
     }
   }
+}
+
+function asOutput(parcel: Parcel): Output {
+  return { kind: 'parcel', parcel };
 }
 
 function* asOutputs(batches: Iterable<Batch>): Iterable<Output> {

@@ -1,38 +1,34 @@
-import { buffersOf } from '@coppice/core';
-import { partialBuffers } from '../aggregation/hash-aggregation.ts';
+import { type Batch, byteSizeOf } from '@coppice/core';
 import type { Output, Task } from './pipeline.ts';
 
 /** Opening a file and setting up its readers costs about as much as decoding this many bytes. */
 const ROW_GROUP_OVERHEAD = 16_384;
+const VALUE_BYTES = 8;
 
 /** The cost of a task, in bytes to process. Rows count too, since a tiny chunk can hold millions. */
 export function weightOf(task: Task): number {
-  if (task.kind === 'stretch') return task.length * Float64Array.BYTES_PER_ELEMENT;
-  if (task.kind !== 'rowGroup') return totalBytes(taskBuffers(task));
-  return task.rowGroup.bytes === 0 ? 0 : task.rowGroup.bytes + task.rowGroup.rows + ROW_GROUP_OVERHEAD;
-}
-
-function taskBuffers(task: Task): ArrayBuffer[] {
   switch (task.kind) {
     case 'rowGroup':
+      return task.rowGroup.bytes === 0 ? 0 : task.rowGroup.bytes + task.rowGroup.rows + ROW_GROUP_OVERHEAD;
     case 'stretch':
-      return [];
-    case 'share':
-      return task.batches.flatMap(buffersOf);
+      return task.length * VALUE_BYTES;
     case 'batch':
-      return buffersOf(task.batch);
+      return byteSizeOf(task.batch);
+    case 'share':
+      return weightOfPieces(task.batches);
     case 'groups':
-      return task.partials.flatMap(partialBuffers);
+      return weightOfPieces(task.partials);
     case 'partition':
-      return [...task.build, ...task.probe].flatMap(buffersOf);
+      return weightOfPieces(task.build) + weightOfPieces(task.probe);
   }
+}
+
+/** By their values, since a piece of a parcel points into the text of all of it. */
+function weightOfPieces(pieces: readonly Batch[]): number {
+  return pieces.reduce((sum, { length, columns }) => sum + length * columns.length * VALUE_BYTES, 0);
 }
 
 export function outputBytes(output: Output): number {
   if (output.kind === 'encoded') return output.groups.file.byteLength;
-  return totalBytes(output.kind === 'groups' ? partialBuffers(output.groups) : buffersOf(output.batch));
-}
-
-function totalBytes(buffers: readonly ArrayBuffer[]): number {
-  return buffers.reduce((sum, buffer) => sum + buffer.byteLength, 0);
+  return byteSizeOf(output.kind === 'batch' ? output.batch : output.parcel.rows);
 }

@@ -1,30 +1,50 @@
-import { bytesOf, threadHeap } from '@coppice/core';
+import { Arena, bytesOf, scratchAddress, threadHeap } from '@coppice/core';
 
 // Copies of plain data whose typed arrays lie where they are needed.
 
 /** In shared memory, so that sending it to a worker copies none of its arrays. */
 export function shared<Data>(data: Data): Data {
-  return withArrays(data, (array) => copyAt(array, new SharedArrayBuffer(array.byteLength), 0));
+  let size = 0;
+  withArrays(data, (array) => {
+    size += aligned(array.byteLength);
+    return array;
+  });
+  const buffer = new SharedArrayBuffer(size);
+  return withArrays(data, (array) => {
+    size -= aligned(array.byteLength);
+    return copyAt(array, buffer, size);
+  });
+}
+
+function aligned(bytes: number): number {
+  return 8 * Math.ceil(bytes / 8);
 }
 
 /** A larger array would not stay in the CPU's cache, so a copy on each thread would gain nothing. */
 const LARGEST_PINNED = 1 << 20;
 
-/** Keeps small arrays in this thread's heap, where the kernels can reach them, until it is closed. */
+/** What a lane keeps in its thread's heap, where the kernels can reach it, until the lane is closed. */
 export class Pins {
-  readonly #addresses: number[] = [];
+  readonly #arenas: Arena[] = [];
+  readonly #pinned = this.newArena();
 
+  /** Moves the small arrays in. */
   pin<Data>(data: Data): Data {
     return withArrays(data, (array) => {
       if (array.byteLength > LARGEST_PINNED) return array;
-      const address = threadHeap().allocate(array.byteLength);
-      this.#addresses.push(address);
+      const address = this.#pinned.fill(() => scratchAddress(array.byteLength));
       return copyAt(array, threadHeap().buffer, address);
     });
   }
 
+  newArena(): Arena {
+    const arena = new Arena();
+    this.#arenas.push(arena);
+    return arena;
+  }
+
   close(): void {
-    for (const address of this.#addresses.splice(0)) threadHeap().free(address);
+    for (const arena of this.#arenas) arena.release();
   }
 }
 

@@ -1,6 +1,6 @@
-import { type Batch, type ColumnRef, compileExprs, ownBatch, type Settings } from '@coppice/core';
-import { Exchange } from '../joins/exchange.ts';
-import type { Output } from '../pipeline/pipeline.ts';
+import { type Arena, type ColumnRef, compileExprs, type Settings } from '@coppice/core';
+import { Exchange } from '../exchange/exchange.ts';
+import type { Parcel } from '../exchange/parcel.ts';
 import type { Sink } from '../pipeline/sinks.ts';
 import { groupLimiterFor } from './group-limit.ts';
 import { WindowOperands, type WindowSpec } from './operands.ts';
@@ -10,26 +10,24 @@ export function windowSink(
   spec: WindowSpec,
   input: readonly ColumnRef[],
   settings: Settings,
-  send: (output: Output) => void,
+  arena: Arena,
+  send: (parcel: Parcel) => void,
 ): Sink {
   const operands = new WindowOperands(spec);
   const { layout } = operands;
   const evaluate = compileExprs(operands.exprs, input, settings);
   const limiter = groupLimiterFor(spec, operands);
   const keys = operands.partition.map((position) => layout[position]);
-  const exchange = new Exchange(keys, spec.partitions, layout, settings);
-  const sendPieces = (pieces: readonly Batch[]): void => {
-    for (const [partition, batch] of pieces.entries()) if (batch.length > 0) send({ kind: 'piece', partition, batch });
-  };
+  const exchange = new Exchange({ keys, partitions: spec.partitions }, layout, settings, arena);
   return {
     add(batch) {
       const rows = { length: batch.length, columns: evaluate(batch) };
       const kept = limiter?.contenders(rows) ?? rows;
-      sendPieces(spec.partitions === 1 ? [ownBatch(kept)] : exchange.add(kept));
+      exchange.add(kept).forEach(send);
     },
     // No row waits for a later request, so each share gets its rows in the input's order, and ties fall the same way
     // on any number of threads.
-    flush: () => sendPieces(exchange.drain()),
+    flush: () => exchange.drain().forEach(send),
     finish: () => [],
     state: () => ({ rows: 0, bytes: limiter?.byteSize ?? 0 }),
   };

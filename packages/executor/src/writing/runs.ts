@@ -1,4 +1,4 @@
-import { type Batch, sliceBatch } from '@coppice/core';
+import type { Batch } from '@coppice/core';
 
 /** The rows of one row group. */
 export interface Run {
@@ -6,25 +6,6 @@ export interface Run {
   readonly id: number;
   readonly batches: readonly Batch[];
   readonly startsFile: boolean;
-}
-
-/** Regroups batches into runs of `size` rows, of which the last may be short. */
-export function cut(batches: readonly Batch[], size: number): Batch[][] {
-  const runs: Batch[][] = [];
-  let room = 0;
-  for (const batch of batches) {
-    for (let at = 0; at < batch.length; ) {
-      if (room === 0) {
-        runs.push([]);
-        room = size;
-      }
-      const count = Math.min(room, batch.length - at);
-      runs[runs.length - 1].push(sliceBatch(batch, at, at + count));
-      at += count;
-      room -= count;
-    }
-  }
-  return runs;
 }
 
 const BUNDLE_BYTES = 512 << 10;

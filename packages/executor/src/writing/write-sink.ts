@@ -5,6 +5,7 @@ import {
   INT,
   internalError,
   newInt32s,
+  regroup,
   type Settings,
   takeBatch,
   type Value,
@@ -18,7 +19,7 @@ import type { Output, SinkState } from '../pipeline/pipeline.ts';
 import type { Sink } from '../pipeline/sinks.ts';
 import { sortedRows } from '../sorting/row-order.ts';
 import { type RowBuffer, RowBuffers } from './row-buffers.ts';
-import { Bundles, cut, type Run } from './runs.ts';
+import { Bundles, type Run } from './runs.ts';
 import { zOrderedRows } from './z-order.ts';
 
 export interface WriteSpec {
@@ -101,7 +102,7 @@ export class WriteSink implements Sink {
     const groupRows = this.#groupRows(buffer);
     if (buffer.rows === 0 || buffer.rows < groupRows) return;
     const fullGroups = Math.floor(buffer.rows / groupRows);
-    const runs = cut(this.#buffers.take(buffer), groupRows);
+    const runs = regroup(this.#buffers.take(buffer), groupRows);
     for (const batches of runs.slice(0, fullGroups))
       this.#send(this.#encode([{ id: buffer.id, batches, startsFile: false }]));
     for (const rest of runs.at(fullGroups) ?? []) this.#buffers.add(rest, buffer.id);
@@ -127,7 +128,7 @@ export class WriteSink implements Sink {
     const { order, dataColumns } = this.#spec.layout;
     const groupRows = this.#groupRows(buffer);
     if (order === undefined) {
-      for (const batches of cut(this.#buffers.take(buffer), groupRows)) yield { id, batches, startsFile: false };
+      for (const batches of regroup(this.#buffers.take(buffer), groupRows)) yield { id, batches, startsFile: false };
       return;
     }
     const rows = withoutScratch(() =>

@@ -1,9 +1,9 @@
 import { newInt32s, withoutScratch } from '../../memory/scratch.ts';
 import { arrayType, type DataType, INT, structType } from '../../types/data-type.ts';
-import { byteSizeOf } from '../../vectors/buffers.ts';
 import { adjacentRanges } from '../../vectors/build.ts';
 import { concatBatches, ownBatch, usedElements } from '../../vectors/concat.ts';
 import { asList, asStruct } from '../../vectors/narrowing.ts';
+import { byteSizeOf } from '../../vectors/size.ts';
 import { flatten, take } from '../../vectors/take.ts';
 import type { Batch, ListVector, Vector } from '../../vectors/vector.ts';
 import { wordsOf } from '../../vectors/words.ts';
