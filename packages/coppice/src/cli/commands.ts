@@ -7,6 +7,7 @@ import { type Format, render } from './formats/index.ts';
 import type { HtmlReport } from './html-report.ts';
 import { openSession, type SessionFlags } from './open-session.ts';
 import { ProgressBar } from './progress-bar.ts';
+import { RequiredPruning } from './required-pruning.ts';
 import { forEachStatement, readScript } from './script.ts';
 import { printable } from './terminal.ts';
 
@@ -21,6 +22,7 @@ interface ExplainFlags extends ScriptFlags {
   readonly mode: ExplainMode;
   readonly analyze?: boolean;
   readonly html?: string;
+  readonly requirePruning?: readonly string[];
 }
 
 /** A statement's outcome, and its text where that reads better than a table of one cell. */
@@ -29,8 +31,8 @@ type Answer = Outcome & { readonly text?: string };
 /** What a command makes of one statement. */
 export type Answerer = (session: Session, statement: string, options: StatementOptions) => Promise<Answer>;
 
-export function queryCommand(sql: string | undefined, flags: ScriptFlags): Promise<void> {
-  return runScript(sql, flags, queryAnswerer(flags.format));
+export async function queryCommand(sql: string | undefined, flags: ScriptFlags): Promise<void> {
+  await runScript(sql, flags, queryAnswerer(flags.format));
 }
 
 export function queryAnswerer(format: Format | undefined): Answerer {
@@ -43,14 +45,17 @@ export function queryAnswerer(format: Format | undefined): Answerer {
 export async function explainCommand(sql: string | undefined, flags: ExplainFlags): Promise<void> {
   const { format = 'table', analyze = false } = flags;
   const report = flags.html === undefined ? undefined : await htmlReport(flags.html, flags.file);
-  await runScript(sql, flags, async (session, statement, options) => {
+  const required = flags.requirePruning && new RequiredPruning(flags.requirePruning);
+  const session = await runScript(sql, flags, async (session, statement, options) => {
     const mode = format === 'json' ? 'json' : flags.mode;
     const explain = (): Promise<Explanation> =>
       session.explain(statement, mode, analyze, { ...options, mapsDirectories: report !== undefined });
     const explanation = await (report ? report.add(statement, explain) : explain());
+    required?.add(statement, explanation);
     return format === 'table' || format === 'json' ? explanation : { ...explanation, text: undefined };
   });
   await report?.write();
+  await required?.check(session);
 }
 
 async function htmlReport(path: string, script: string | undefined): Promise<HtmlReport> {
@@ -61,7 +66,7 @@ export async function runScript(
   sql: string | undefined,
   flags: ScriptFlags,
   answer: (session: Session, statement: string, options: StatementOptions, isLast: boolean) => Promise<Answer>,
-): Promise<void> {
+): Promise<Session> {
   const script = await readScript(sql, flags.file);
   const session = await openSession(flags);
   process.once('SIGINT', () => session.close());
@@ -69,6 +74,7 @@ export async function runScript(
     // Echoing a setting before a query would spoil that query's CSV or JSON.
     runStatement(session, statement, { ...flags, echoesSettings: isLast }, (...args) => answer(...args, isLast)),
   );
+  return session;
 }
 
 /** Prints one statement's answer and warnings, with a progress bar meanwhile. */

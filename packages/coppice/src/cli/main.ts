@@ -8,7 +8,7 @@ const EXIT_INTERRUPTED = 130;
 export async function main(argv: readonly string[]): Promise<void> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // The reader has all that it wants, as with `| head`.
-    if (error.code === 'EPIPE') process.exit(0);
+    if (error.code === 'EPIPE') process.exit();
     process.stderr.write(`Cannot write the result: ${error.message}\n`);
     process.exit(EXIT_FAILED);
   });

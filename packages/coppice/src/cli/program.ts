@@ -18,7 +18,8 @@ const EXPLAIN_EXAMPLES = `
 Examples:
   coppice explain "SELECT sum(total) FROM orders WHERE year = 2024" --table orders=./lake/orders
   coppice explain "SELECT * FROM orders WHERE year(dt) = 2024" --lake ./lake --mode formatted
-  coppice explain "SELECT count(*) FROM orders WHERE country = 'IT'" --lake ./lake --analyze`;
+  coppice explain "SELECT count(*) FROM orders WHERE country = 'IT'" --lake ./lake --analyze
+  coppice explain --file report.sql --lake ./lake --require-pruning orders`;
 
 const WRITE_EXAMPLES = `
 Examples:
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   )
     .addOption(new Option('--mode <mode>', 'how much to show').choices(EXPLAIN_MODES).default('simple'))
     .option('--analyze', 'run the query, and show rows, times and what each scan skipped')
+    .option('--require-pruning <table>', 'fail if a query would scan this table whole (repeatable)', addValue)
     .option('--html <file>', 'also write a page with the plan, and with --analyze a map of the partitions read')
     .addOption(
       new Option('--format <format>', 'json prints the plan as data; table prints it as text').choices(FORMATS),

@@ -20,6 +20,8 @@ export class RequiredPruning {
 
   constructor(tables: readonly string[]) {
     this.#tables = tables;
+    // A reader that closes the pipe ends the command early, which must not count as a pass.
+    process.exitCode = 1;
   }
 
   add(sql: string, outcome: Outcome): void {
@@ -38,11 +40,15 @@ export class RequiredPruning {
       for (const scan of own) required.add(scan);
     }
     const whole = scans.filter((scan) => required.has(scan) && prunedBy(scan).length === 0);
-    if (whole.length === 0) return;
+    if (whole.length > 0) throw wholeScans(whole);
+    process.exitCode = 0;
+  }
+}
+
+function wholeScans(whole: readonly (JudgedScan & { readonly query: string })[]): CoppiceError {
     const count = whole.length === 1 ? 'A scan would read its table' : `${whole.length} scans would read their table`;
     const details = whole.map((scan) => describeScan(scan, `Scan of ${scan.report.table} in ${scan.query}`));
-    throw new CoppiceError({ code: 'PRUNING_REQUIRED', message: [`${count} whole.`, ...details].join('\n\n') });
-  }
+  return new CoppiceError({ code: 'PRUNING_REQUIRED', message: [`${count} whole.`, ...details].join('\n\n') });
 }
 
 /** Those under its name, and those that reach its folder by another name or by path. A misspelt name is an error. */

@@ -10,9 +10,9 @@ interface WriteFlags extends ScriptFlags, LayoutOptions {
 const COUNTS = ['rows', 'files', 'bytes', 'partitions', 'filesRemoved'] as const;
 
 /** Writes the rows of the script's last statement, and prints what it did. */
-export function writeCommand(sql: string | undefined, flags: WriteFlags): Promise<void> {
+export async function writeCommand(sql: string | undefined, flags: WriteFlags): Promise<void> {
   const write = pathWriteOf(flags.to, flags);
-  return runScript(sql, flags, async (session, statement, options, isLast) => {
+  await runScript(sql, flags, async (session, statement, options, isLast) => {
     if (!isLast) return session.run(statement, options);
     const summary = await session.write(statement, write, options);
     const fields = COUNTS.map((name) => ({ name, type: BIGINT }));

@@ -1,0 +1,39 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { corpusLake, projectPath } from '../support/engine.ts';
+
+const ORDERS = corpusLake('orders');
+
+function explain(script: string, ...tables: string[]) {
+  const required = tables.flatMap((table) => ['--require-pruning', table]);
+  const known = ['--table', `orders=${ORDERS}`, '--table', `unused=${corpusLake('orders')}/year=2025`];
+  const args = [projectPath('dist/bin.js'), 'explain', ...known, ...required];
+  return spawnSync(process.execPath, args, { input: script, encoding: 'utf8' });
+}
+
+test('a script passes if every scan of the table prunes', () => {
+  const script = `\ufeffCREATE TEMP VIEW v AS SELECT * FROM orders;\r\nSELECT 1;\r\nSELECT total FROM v WHERE YEAR = 2024;`;
+  const { status, stdout, stderr } = explain(script, 'Orders', 'unused');
+  expect({ status, stderr }).toEqual({ status: 0, stderr: 'Warning: No query scans unused.\n' });
+  expect(stdout).toContain('PartitionFilters');
+});
+
+test('every whole scan is reported with its reasons, by whatever name it reaches the folder', () => {
+  const queries = [
+    'SELECT total FROM orders WHERE qty + 1 = 5',
+    `SELECT total FROM parquet.\`${ORDERS}/\` WHERE year IS NOT NULL`,
+    'SELECT total FROM orders WHERE year = 2024',
+  ];
+  const { status, stdout, stderr } = explain(queries.join(';'), 'orders');
+  expect(status).toBe(1);
+  expect(stdout.match(/Physical Plan/g)).toHaveLength(3);
+  expect(stderr).toMatch(/^PRUNING_REQUIRED: 2 scans.*query 1: SELECT.*Rewrite: qty = 4.*query 2:.*no value but NULL/s);
+});
+
+test.each([
+  ['ordres', 'Did you mean "orders"?'],
+  ['v', 'Name the tables that it reads: orders.'],
+])('%s is no table, and so does not pass', (table, hint) => {
+  const { status, stderr } = explain('CREATE TEMP VIEW v AS SELECT * FROM orders; SELECT * FROM v', table);
+  expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining(hint) });
+});
