@@ -3,7 +3,7 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { project } from './consumer.mjs';
 
-const FENCED = /^(?<checkout><!-- in a checkout -->\n+)? *```(?<language>.*)\n(?<code>[^]*?)^ *```$/gm;
+const FENCED = /^(?<checkout><!-- in a checkout -->\n+)? *```(?<language>.*)\n(?<code>[\s\S]*?)^ *```$/gm;
 const LOGGED = /console\.log\(.*\); \/\/ (.*)/g;
 
 const read = (name) => readFileSync(join(project, name), 'utf8').replaceAll('\r\n', '\n');

@@ -12,7 +12,7 @@ const [path, coded] = [newPath(), newPath()];
 
 beforeAll(async () => {
   await using db = await connect({ threads: 1 });
-  const rows = "SELECT id, 9 + id DIV 20 AS m, id DIV 10 % 2 AS r FROM range(60)";
+  const rows = 'SELECT id, 9 + id DIV 20 AS m, id DIV 10 % 2 AS r FROM range(60)';
   await db.write(rows, path, { partitionBy: ['m', 'r'] });
   await db.write("SELECT IF(id % 2 = 0, 'a', 'z') AS s, 0 AS r FROM range(5000)", coded, { partitionBy: ['r'] });
 });

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { types } from 'node:util';
 import { CoppiceError, closestName } from '@coppice/core';
 import { baseName, childPath, parentPath } from '../paths.ts';
 
@@ -47,7 +48,7 @@ export function diskError(error: unknown, action: string, path: string): Coppice
   if (isMissing(error)) return pathNotFound(path, error);
   const { code, cause, hint } = DIAGNOSES[systemCode(error)] ?? {
     code: 'IO_ERROR',
-    cause: error instanceof Error ? error.message : String(error),
+    cause: types.isNativeError(error) ? error.message : String(error),
     hint: 'Check the path and the disk that holds it.',
   };
   return new CoppiceError({ code, message: `Cannot ${action} ${path}: ${cause}.`, path, hint }, { cause: error });
@@ -97,5 +98,6 @@ function namesIn(directory: string): string[] {
 }
 
 export function systemCode(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : '';
+  // Under Jest, Node's errors come from another realm, and fail `instanceof Error`.
+  return types.isNativeError(error) && 'code' in error ? String(error.code) : '';
 }

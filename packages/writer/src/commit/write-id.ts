@@ -1,5 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { types } from 'node:util';
 
 // A write's id is `<start time>-<process id>-<machine>-<random>`, so that its staging folder tells who owns it.
 
@@ -32,7 +33,7 @@ function isRunning(pid: number): boolean {
     // Signal 0 only asks.
     return process.kill(pid, 0);
   } catch (error) {
-    return !(error instanceof Error && 'code' in error && error.code === 'ESRCH');
+    return !(types.isNativeError(error) && 'code' in error && error.code === 'ESRCH');
   }
 }
 
