@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { failureOf, ON_WORKERS } from '../support/engine.ts';
@@ -108,13 +108,14 @@ describe.each([
 
 test('the scan below a function stays on the workers', async () => {
   const db = await connect({ tables: { sales }, ...ON_WORKERS });
-  let workerLanes = 0;
-  db.registerFunction('watch', { params: ['BIGINT'], returns: 'BIGINT' }, (id) => {
-    workerLanes = Math.max(workerLanes, ...pool.workers(2).map((worker) => worker.laneCount));
-    return id;
-  });
-  expect(await firstOf(db, 'SELECT sum(watch(id)) FROM sales')).toBe(719_400n);
-  expect(workerLanes).toBe(1);
+  db.registerFunction('same', { params: ['BIGINT'], returns: 'BIGINT' }, (id) => id);
+  db.registerFunction('is_spring', SPRING, isSpring);
+  const post = vi.spyOn(pool.calling, 'post');
+  expect(await firstOf(db, 'SELECT sum(same(id)) FROM sales WHERE NOT is_spring(month)')).toBe(540_300n);
+  const sourcesHere = post.mock.calls.flatMap(([{ pipeline }]) => pipeline?.source.kind ?? []);
+  post.mockRestore();
+  expect(sourcesHere).toContain('batches');
+  expect(sourcesHere).not.toContain('fileScan');
 });
 
 test.each([

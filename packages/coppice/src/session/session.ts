@@ -11,6 +11,7 @@ import {
   settingNamed,
   throwIfCancelled,
   toCoppiceError,
+  yieldIfDue,
 } from '@coppice/core';
 import type { MemoryTable, Progress, WriteSummary } from '@coppice/executor';
 import { parseStatement, type Statement } from '@coppice/sql';
@@ -245,6 +246,8 @@ async function* guarded(
 ): AsyncGenerator<Batch> {
   try {
     for await (const batch of batches) {
+      // Rows that are already in memory come with no pause of their own.
+      await yieldIfDue();
       throwIfCancelled(signal);
       yield batch;
     }

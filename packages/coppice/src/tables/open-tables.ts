@@ -34,14 +34,20 @@ interface Knowledge {
   statistics?: Statistics;
 }
 
+/** Statements can name paths without end, so only this many of the latest are remembered. */
+const MOST_PATHS = 256;
+
 /** What a connection has learned about its tables. */
 export class OpenTables {
   readonly #known = new Map<string, Knowledge>();
+  /** The keys of tables named by their path, the least recently used first. */
+  readonly #paths = new Set<string>();
   readonly #footers = new FooterCache();
 
   /** With `sized`, a stored table that was never analyzed is sampled for its size, which only a join needs. */
   async open(relation: TableRelation, context: OpenContext, sized = false): Promise<Resolution> {
     const { definition, stored } = relation;
+    if (!stored && !relation.temporary && !relation.transient) this.#notePath(relation.key);
     const knowledge: Knowledge = relation.transient ? { opened: new Map() } : this.#knowledgeOf(relation.key);
     const statistics = stored ? stored.statistics : knowledge.statistics;
     const sample = sized && stored !== undefined && !statistics;
@@ -100,6 +106,15 @@ export class OpenTables {
       if (last && location && !hasGlobSyntax(last.info.location) && !overlaps(last.info.location, location)) continue;
       this.#known.set(key, { opened: new Map(), former: last });
     }
+  }
+
+  #notePath(key: string): void {
+    this.#paths.delete(key);
+    this.#paths.add(key);
+    if (this.#paths.size <= MOST_PATHS) return;
+    const [oldest] = this.#paths;
+    this.#paths.delete(oldest);
+    this.forget(oldest);
   }
 
   #knowledgeOf(key: string): Knowledge {

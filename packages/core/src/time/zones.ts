@@ -10,6 +10,8 @@ const MAX_OFFSET_SECONDS = 18 * 3600;
 /** `Intl` cannot go further from 1970 than `Date` can. */
 const FURTHEST_SECOND = 8.6e12;
 const MOST_CACHED = 100_000;
+/** More than there are regions, but offsets and letter case give names without end. */
+const MOST_ZONES = 1024;
 
 const zones = new Map<string, number | OffsetRule>();
 
@@ -58,6 +60,7 @@ function zoneNamed(name: string): number | OffsetRule {
 
 function findZone(name: string): number | OffsetRule | undefined {
   const zone = zones.get(name) ?? parseOffset(name) ?? regionRule(name);
+  if (zones.size > MOST_ZONES) zones.clear();
   if (zone !== undefined) zones.set(name, zone);
   return zone;
 }

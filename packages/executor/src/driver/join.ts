@@ -1,4 +1,4 @@
-import { type Batch, type Expr, isDeterministic, type Settings } from '@coppice/core';
+import { type Batch, type Expr, internalError, isDeterministic, type Settings } from '@coppice/core';
 import {
   canBroadcast,
   canBuild,
@@ -10,12 +10,10 @@ import {
   type PhysicalPlan,
 } from '@coppice/planner';
 import { Shuffle } from '../exchange/shuffle.ts';
-import { buildJoinTable } from '../joins/hash-table.ts';
+import type { JoinTable } from '../joins/hash-table.ts';
 import { buildKeyScreen } from '../joins/key-screen.ts';
 import { joinSpecOf } from '../joins/spec.ts';
 import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
-import { record, Stopwatch } from '../pipeline/profile.ts';
-import { shared } from '../threads/placement.ts';
 import { checkMemory, type ExecutionContext } from './context.ts';
 import { conditionOf } from './dynamic-filters.ts';
 import { drain, type Flow, flowOfBatches, withStep } from './flow.ts';
@@ -139,24 +137,22 @@ function broadcasts(join: JoinExec, side: JoinSide, { bytes }: Shuffle, settings
   );
 }
 
-function broadcastFlow(
+async function broadcastFlow(
   join: JoinExec,
   build: JoinSide,
   { batches }: Shuffle,
   probe: Flow,
   context: ExecutionContext,
-): Flow {
+): Promise<Flow> {
   const method: JoinMethod = { strategy: join.strategy === 'nestedLoop' ? 'nestedLoop' : 'broadcastHash', build };
   const spec = joinSpecOf(join, method);
-  const stopwatch = new Stopwatch();
-  const table = buildJoinTable(spec, batches, context.settings);
+  const sink = { kind: 'joinTable', id: join.id, join: spec, shared: context.threads > 1 } as const;
+  let table: JoinTable | undefined;
+  for await (const output of drain(flowOfBatches(batches, join[build].output), sink, { serial: true }, context))
+    if (output.kind === 'table') table = output.table;
+  if (!table) throw internalError('A broadcast side gave no table.');
   context.profile.joins.set(join.id, method);
-  record(context.profile, join.id, 0, stopwatch.lap());
-  return withStep(
-    probe,
-    { kind: 'join', ...spec, table: context.threads > 1 ? shared(table) : table },
-    evaluated(join),
-  );
+  return withStep(probe, { kind: 'join', ...spec, table }, evaluated(join));
 }
 
 function partitionedFlow(join: JoinExec, method: JoinMethod, pairs: Iterable<Pair> | AsyncIterable<Pair>): Flow {

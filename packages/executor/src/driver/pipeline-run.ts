@@ -1,7 +1,8 @@
-import { CoppiceError, throwIfCancelled } from '@coppice/core';
+import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
-import { Lane } from '../threads/lane.ts';
+import { isOneStep } from '../pipeline/weights.ts';
+import { HEAVY_BYTES, Lane } from '../threads/lane.ts';
 import { pool } from '../threads/pool.ts';
 import type { Thread } from '../threads/thread.ts';
 import { Wakeup } from '../threads/wakeup.ts';
@@ -37,7 +38,7 @@ export class PipelineRun {
   readonly #unread: { readonly lane: Lane; readonly weight: number }[] = [];
   readonly #wakeup = new Wakeup();
   #threads: readonly Thread[] = [pool.calling];
-  #phase: 'feeding' | 'draining' | 'finishing' = 'feeding';
+  #phase: 'feeding' | 'draining' | 'finishing' | 'finished' = 'feeding';
   #weightDone = 0;
 
   constructor(pipeline: Pipeline, tasks: AsyncIterable<Task>, options: RunOptions, context: ExecutionContext) {
@@ -53,7 +54,9 @@ export class PipelineRun {
     signal?.addEventListener('abort', abandon);
     try {
       if (!this.#options.lazy) await this.#lookAhead();
-      for (;;) {
+      while (this.#phase !== 'finished') {
+        const turn = yieldIfDue();
+        if (turn) await turn;
         throwIfCancelled(signal);
         const reply = this.#unread.at(0)?.lane.read();
         if (reply?.kind === 'failure') throw new CoppiceError(reply.error, reply.cause && { cause: reply.cause });
@@ -62,7 +65,7 @@ export class PipelineRun {
         else if (this.#phase === 'feeding' && this.#hasRoom()) await this.#feed();
         else if (this.#unread.length > 0) await this.#waitForReply();
         else if (this.#phase === 'draining') this.#finish();
-        else return;
+        else this.#phase = 'finished';
       }
     } finally {
       signal?.removeEventListener('abort', abandon);
@@ -73,18 +76,39 @@ export class PipelineRun {
 
   /** Learns whether the work repays workers and, for someone watching a scan, how much of it there is. */
   async #lookAhead(): Promise<void> {
-    const { onProgress, settings } = this.#context;
+    const { onProgress } = this.#context;
     const watched = onProgress !== undefined && this.#pipeline.source.kind === 'fileScan';
-    await this.#queue.lookAhead(watched ? Infinity : pool.breakEven(settings.parallelThreshold));
+    const enough = this.#endsInOneStep ? Math.max(HEAVY_BYTES, this.#breakEven()) : this.#breakEven();
+    await this.#queue.lookAhead(watched ? Infinity : enough);
     this.#spreadIfWorthIt();
   }
 
+  get #endsInOneStep(): boolean {
+    const { kind } = this.#pipeline.sink;
+    return kind === 'sort' || kind === 'joinTable';
+  }
+
+  /** The most bytes known so far that will be worked through without a pause. */
+  get #longestStep(): number {
+    return this.#endsInOneStep ? this.#queue.weightSeen : this.#queue.longestStep;
+  }
+
+  /** Work that cannot pause would hold the event loop, so it goes to the workers even if they must first be started. */
+  #breakEven(): number {
+    const { parallelThreshold } = this.#context.settings;
+    const held = this.#lanes.get(pool.calling)?.state.bytes ?? 0;
+    if (Math.max(held, this.#longestStep) >= parallelThreshold) return 0;
+    const hasLongSteps = this.#endsInOneStep || this.#pipeline.sink.kind === 'write';
+    return hasLongSteps ? parallelThreshold : pool.breakEven(parallelThreshold);
+  }
+
   #spreadIfWorthIt(): void {
-    const { threads, settings } = this.#context;
-    if (threads === 1 || this.#threads[0] !== pool.calling) return;
-    if (this.#queue.weightSeen < pool.breakEven(settings.parallelThreshold)) return;
-    if (!this.#options.serial) this.#threads = pool.workers(threads);
-    else if (this.#lanes.size === 0) this.#threads = pool.workers(1);
+    const { threads } = this.#context;
+    const { serial } = this.#options;
+    if (threads === 1 || (serial && this.#lanes.size > 0)) return;
+    const isPlaced = this.#threads.every((thread) => thread !== pool.calling && thread.takesLanes);
+    if (isPlaced || (this.#threads[0] === pool.calling && this.#queue.weightSeen < this.#breakEven())) return;
+    this.#threads = pool.workers(serial ? 1 : threads, threads, this.#longestStep >= HEAVY_BYTES);
   }
 
   #backlogOf(thread: Thread): number {
@@ -108,8 +132,13 @@ export class PipelineRun {
       this.#phase = 'draining';
       return;
     }
-    if (this.#lanes.size > 0) this.#spreadIfWorthIt();
-    this.#send(this.#laneOn(this.#idlestThread()), { kind: 'tasks', tasks: bundle.tasks }, bundle.weight);
+    throwIfCancelled(this.#context.signal);
+    const { tasks, weight } = bundle;
+    // A lazy run gives its first task to the calling thread, since that may be all that it needs.
+    if (this.#lanes.size > 0 || !this.#options.lazy || isOneStep(tasks[0])) this.#spreadIfWorthIt();
+    const lane = this.#laneOn(this.#idlestThread());
+    if (this.#longestStep >= HEAVY_BYTES) lane.markHeavy();
+    this.#send(lane, { kind: 'tasks', tasks }, weight);
   }
 
   #finish(): void {
@@ -158,7 +187,7 @@ export class PipelineRun {
   }
 
   #closeLanes(): void {
-    for (const lane of this.#lanes.values()) lane.close();
+    for (const lane of this.#lanes.values()) lane.close(this.#phase === 'finished');
     this.#wakeup.notify();
   }
 }

@@ -1,5 +1,5 @@
 import type { Task } from '../pipeline/pipeline.ts';
-import { weightOf } from '../pipeline/weights.ts';
+import { isOneStep, weightOf } from '../pipeline/weights.ts';
 
 export interface Bundle {
   readonly tasks: readonly Task[];
@@ -17,6 +17,8 @@ export class TaskQueue {
   #exhausted = false;
   /** Of every task drawn so far. */
   weightSeen = 0;
+  /** The greatest weight of a task so far that is computed in one step. */
+  longestStep = 0;
 
   constructor(tasks: AsyncIterable<Task>) {
     this.#source = tasks[Symbol.asyncIterator]();
@@ -42,6 +44,7 @@ export class TaskQueue {
         waiting.push(entry);
         this.#waitingWeight += entry.weight;
         this.weightSeen += entry.weight;
+        if (isOneStep(entry.task)) this.longestStep = Math.max(this.longestStep, entry.weight);
       }
     }
   }

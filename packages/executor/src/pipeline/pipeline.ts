@@ -18,6 +18,7 @@ import type { Parcel } from '../exchange/parcel.ts';
 import type { JoinTable } from '../joins/hash-table.ts';
 import type { KeyScreen } from '../joins/key-screen.ts';
 import type { JoinSpec } from '../joins/spec.ts';
+import type { TableSinkSpec } from '../joins/table-sink.ts';
 import type { WriteSpec } from '../writing/write-sink.ts';
 
 /** An operator without its input, which a pipeline supplies. */
@@ -64,6 +65,7 @@ export type SinkSpec =
   /** Passes rows on, stopping each request once it has given `limit` of them. */
   | { readonly kind: 'collect'; readonly limit?: number }
   | ({ readonly kind: 'exchange'; readonly id: number } & ExchangeSpec)
+  | TableSinkSpec
   | WriteSpec
   | Detached<HashAggregateExec>
   | Detached<SortExec>
@@ -94,6 +96,7 @@ export type Request =
 export type Output =
   | { readonly kind: 'batch'; readonly batch: Batch }
   | { readonly kind: 'encoded'; readonly groups: PlacedRowGroups }
+  | { readonly kind: 'table'; readonly table: JoinTable }
   | { readonly kind: 'parcel'; readonly parcel: Parcel }
   | { readonly kind: 'groups'; readonly parcel: GroupParcel };
 

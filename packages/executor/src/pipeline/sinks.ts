@@ -10,6 +10,7 @@ import {
 import { HashAggregation } from '../aggregation/hash-aggregation.ts';
 import { Exchange } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
+import { tableSink } from '../joins/table-sink.ts';
 import { Sorter } from '../sorting/sorter.ts';
 import { TopK } from '../sorting/top-k.ts';
 import type { Pins } from '../threads/placement.ts';
@@ -49,6 +50,8 @@ export function createSink(
         state: () => ({ rows: 0, bytes: 0 }),
       };
     }
+    case 'joinTable':
+      return tableSink(spec, settings);
     case 'write':
       return new WriteSink(spec, settings, send);
     case 'hashAggregate': {

@@ -28,7 +28,14 @@ function weightOfPieces(pieces: readonly Batch[]): number {
   return pieces.reduce((sum, { length, columns }) => sum + length * columns.length * VALUE_BYTES, 0);
 }
 
+/** Whether all of a task's rows are sorted or hashed at once, and not batch by batch with pauses between. */
+export function isOneStep({ kind }: Task): boolean {
+  return kind === 'share' || kind === 'groups' || kind === 'partition';
+}
+
 export function outputBytes(output: Output): number {
+  // It is never copied: it lies in shared memory, or stays on its thread.
+  if (output.kind === 'table') return 0;
   if (output.kind === 'encoded') return output.groups.file.byteLength;
   return byteSizeOf(output.kind === 'batch' ? output.batch : output.parcel.rows);
 }

@@ -4,6 +4,8 @@ import type { Thread } from './thread.ts';
 
 /** Saves a message for each small output. It must stay below what a lane may compute ahead, or the lane would stall. */
 const LEAST_REFUND = 2 << 20;
+/** Sorting, hashing or encoding this many bytes in one step takes tens of milliseconds. */
+export const HEAVY_BYTES: number = 8 << 20;
 
 /** The coordinator's end of one pipeline on one thread. */
 export class Lane {
@@ -11,6 +13,7 @@ export class Lane {
   readonly #id: number;
   readonly #inbox: Reply[] = [];
   #consumedBytes = 0;
+  #closed = false;
   /** Requests that the thread has not finished. */
   backlog = 0;
   state: SinkState = { rows: 0, bytes: 0 };
@@ -21,6 +24,7 @@ export class Lane {
       if (reply.kind === 'report') {
         this.backlog--;
         this.state = reply.report.state;
+        if (this.state.bytes >= HEAVY_BYTES) this.markHeavy();
       }
       this.#inbox.push(reply);
       onReply(reply);
@@ -31,6 +35,10 @@ export class Lane {
   send(request: Request): void {
     this.backlog++;
     this.thread.post({ kind: 'request', lane: this.#id, request });
+  }
+
+  markHeavy(): void {
+    this.thread.markHeavy(this.#id);
   }
 
   /** The oldest unread reply, if there is one. */
@@ -44,7 +52,12 @@ export class Lane {
     return reply;
   }
 
-  close(): void {
+  /** Unless it has `finished`, the thread may be in the middle of its work. */
+  close(finished: boolean): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#inbox.length = 0;
+    if (!finished) this.thread.abandon(this.#id);
     this.thread.removeLane(this.#id);
   }
 }

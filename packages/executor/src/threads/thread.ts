@@ -6,6 +6,7 @@ import type { Command, Post, Reply } from './protocol.ts';
 /** The coordinator's handle on a thread that hosts lanes. */
 export abstract class Thread {
   readonly #listeners = new Map<number, (reply: Reply) => void>();
+  readonly #heavyLanes = new Set<number>();
   #nextLane = 0;
 
   abstract post(command: Command): void;
@@ -18,12 +19,33 @@ export abstract class Thread {
     return this.#listeners.size;
   }
 
+  /** Whether a lane here holds so much that one of its steps could keep the others waiting. */
+  get isHeavy(): boolean {
+    return this.#heavyLanes.size > 0;
+  }
+
+  get takesLanes(): boolean {
+    return true;
+  }
+
+  markHeavy(lane: number): void {
+    this.#heavyLanes.add(lane);
+  }
+
+  /** Gives up on a lane's work, before the lane is removed. */
+  abandon(lane: number): void {
+    if (this.#heavyLanes.has(lane)) this.retire();
+  }
+
+  protected retire(): void {}
+
   addLane(listener: (reply: Reply) => void): number {
     this.#listeners.set(this.#nextLane, listener);
     return this.#nextLane++;
   }
 
   removeLane(lane: number): void {
+    this.#heavyLanes.delete(lane);
     if (this.#listeners.delete(lane)) this.post({ kind: 'close', lane });
   }
 
@@ -49,6 +71,7 @@ export class WorkerThread extends Thread {
   // A worker would inherit flags such as --input-type, under which it cannot start.
   readonly #worker = new Worker(assetUrl('worker.js'), { execArgv: [] });
   #holds = 0;
+  #retired = false;
   #failure: { error: ErrorDetails; cause: Error } | undefined;
 
   constructor() {
@@ -59,8 +82,18 @@ export class WorkerThread extends Thread {
     this.#worker.unref();
   }
 
-  get alive(): boolean {
-    return this.#failure === undefined;
+  override get takesLanes(): boolean {
+    return this.#failure === undefined && !this.#retired;
+  }
+
+  /** Only ending a thread stops a long step, and frees memory without waiting for a collection. */
+  protected override retire(): void {
+    this.#retired = true;
+  }
+
+  override removeLane(lane: number): void {
+    super.removeLane(lane);
+    if (this.#retired && this.laneCount === 0) void this.#worker.terminate();
   }
 
   post(command: Command): void {
@@ -77,7 +110,7 @@ export class WorkerThread extends Thread {
   }
 
   #died(cause: Error): void {
-    if (!this.alive) return;
+    if (this.#failure) return;
     const error = {
       code: 'WORKER_FAILED',
       message: `A worker thread stopped in the middle of the query. ${cause.message}`,

@@ -1,0 +1,191 @@
+// Measures how coppice behaves inside a server: pauses of the event loop, fairness, cancelling and leaks.
+// From the project's root: node --expose-gc bench/server.mjs LAKE [--only stalls,fairness,cancel,leaks] [--match NAME]
+import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { connect } from 'coppice';
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    only: { type: 'string', default: 'stalls,fairness,cancel,leaks' },
+    match: { type: 'string', default: '' },
+    threads: { type: 'string' },
+    queries: { type: 'string', default: '10000' },
+  },
+});
+const lake = resolve(positionals[0]);
+const tables = Object.fromEntries(readdirSync(lake).map((name) => [name, join(lake, name)]));
+const open = () => connect({ tables, threads: options.threads && Number(options.threads) });
+const scratch = mkdtempSync(join(tmpdir(), 'coppice-bench-'));
+
+const query = (sql) => (db, signal) => db.query(sql, { signal });
+const stream = (sql) => async (db, signal) => {
+  for await (const _ of db.stream(sql, { signal }));
+};
+const HEAVY = {
+  'many-groups': query(
+    'SELECT max(n) FROM (SELECT order_id, sum(quantity) n FROM orders WHERE year = 2024 GROUP BY 1)',
+  ),
+  'big-sort': stream('SELECT order_id, total FROM orders WHERE year = 2024 ORDER BY total'),
+  'broadcast-build': query(`SELECT /*+ BROADCAST(o) */ count(*), sum(o.total) FROM orders o
+    JOIN sales s ON o.order_id = s.id WHERE o.year = 2024`),
+  'one-window': query('SELECT max(n) FROM (SELECT rank() OVER (ORDER BY total) n FROM orders WHERE year = 2024)'),
+  percentile: query('SELECT percentile(total, 0.5) FROM orders WHERE year = 2024'),
+  write: (db, signal) =>
+    db.write('SELECT * FROM orders WHERE year = 2024 AND month <= 4', join(scratch, 'written'), {
+      mode: 'overwrite',
+      partitionBy: ['country'],
+      signal,
+    }),
+  collect: query('SELECT * FROM orders WHERE year = 2024 AND month <= 4'),
+  'arrow-stream': stream('SELECT * FROM orders WHERE year = 2024'),
+  'list-100k-partitions': query('SELECT count(*), sum(value) FROM events'),
+};
+const SUITE = [
+  ...readFileSync(new URL('queries.sql', import.meta.url), 'utf8').matchAll(/^-- name: (\S+) \S+\n([^;]+);/gm),
+];
+const matching = (entries) => entries.filter(([name]) => new RegExp(options.match).test(name));
+
+/** This thread's CPU time, which other processes cannot stretch. Only Linux tells it. */
+const threadMilliseconds = () => Number.parseInt(readFileSync('/proc/thread-self/schedstat', 'latin1'), 10) / 1e6;
+const cpuMilliseconds = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e3;
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const megabytes = (bytes) => Math.round(bytes / 1e5) / 10;
+const report = (name, figures) =>
+  console.log(
+    name.padEnd(30),
+    Object.entries(figures)
+      .map(([label, n]) => `${label} ${Number(n.toFixed(1))}`)
+      .join(', '),
+  );
+
+function openFiles() {
+  return readdirSync('/proc/self/fd').filter((descriptor) => {
+    try {
+      return readlinkSync(`/proc/self/fd/${descriptor}`).startsWith(lake);
+    } catch {
+      return false;
+    }
+  }).length;
+}
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The most CPU time between two turns of the event loop. */
+async function stalls() {
+  const all = [
+    ...SUITE.map(([, name, sql]) => [name, query(sql)]),
+    ...Object.entries(HEAVY).map(([name, run]) => [`heavy ${name}`, run]),
+  ];
+  // The first statement of a process also builds the parser and compiles the engine.
+  for (const [name, run] of [['first statement', query('SELECT count(*) FROM stores')], ...matching(all)]) {
+    let [last, longest] = [threadMilliseconds(), 0];
+    const tick = () => {
+      const now = threadMilliseconds();
+      [last, longest] = [now, Math.max(longest, now - last)];
+    };
+    const timer = setInterval(tick, 1);
+    const took = await timed(async () => run(await open()));
+    tick();
+    clearInterval(timer);
+    report(name, { 'longest turn ms': longest, 'query ms': took });
+  }
+}
+
+/** A small query that is just big enough for the workers, alone and beside each heavy one. */
+async function fairness() {
+  const db = await open();
+  const small = () =>
+    timed(() => db.query('SELECT sum(total), max(price), max(order_ts) FROM orders WHERE year = 2025 AND month = 3'));
+  await HEAVY['arrow-stream'](db);
+  const alone = [];
+  while (alone.length < 15) alone.push(await small());
+  report('alone', { 'median ms': median(alone) });
+  for (const [name, run] of matching(Object.entries(HEAVY))) {
+    let running = true;
+    const heavy = run(db).finally(() => (running = false));
+    const beside = [];
+    while (running) beside.push(await small());
+    await heavy;
+    report(`beside ${name}`, { 'median ms': median(beside), 'worst ms': Math.max(...beside), finished: beside.length });
+  }
+}
+
+/** Cancels each heavy query at several points, and watches until the process is idle and its files are closed. */
+async function cancel() {
+  const db = await open();
+  for (const [name, run] of matching(Object.entries(HEAVY))) {
+    const whole = await timed(() => run(db));
+    const worst = { 'rejected after ms': 0, 'CPU ms after': 0, 'files open at 100 ms': 0 };
+    for (const fraction of [0.15, 0.3, 0.45, 0.6, 0.75]) {
+      const controller = new AbortController();
+      const running = run(db, controller.signal).catch(() => undefined);
+      await sleep(fraction * whole);
+      const [start, cpu] = [performance.now(), cpuMilliseconds()];
+      controller.abort();
+      const rejected = await timed(() => running);
+      await sleep(Math.max(0, start + 100 - performance.now()));
+      const files = openFiles();
+      for (let before = 0; cpuMilliseconds() - before > 5; await sleep(100)) before = cpuMilliseconds();
+      const figures = [rejected, cpuMilliseconds() - cpu, files];
+      for (const [i, label] of Object.keys(worst).entries()) worst[label] = Math.max(worst[label], figures[i]);
+    }
+    report(name, worst);
+  }
+}
+
+/** Queries with ever new literals and names, of which some fail, some are cancelled and some are left unread. */
+async function leaks() {
+  const db = await connect({ tables, config: { 'coppice.parallel.threshold': '64k' } });
+  db.registerFunction('twice', { params: ['INT'], returns: 'INT', deterministic: true }, (n) => 2 * n);
+  const shared = new AbortController().signal;
+  const day = (i) => `event_date = DATE '2025-01-01' + ${i % 300}`;
+  const kinds = [
+    (i) => db.query(`SELECT sum(amount * ${i}) AS a${i} FROM sales WHERE ${day(i)} AND id > ${i}`, { signal: shared }),
+    (i) => db.query(`SELECT brand, count(*) FROM products WHERE brand NOT RLIKE 'x${i}' GROUP BY 1 ORDER BY 2 LIMIT 3`),
+    (i) => db.query(`SELECT twice(${i}), date_format(now(), "'${i}' yyyy"), CAST(1 AS DECIMAL(${1 + (i % 38)}))`),
+    (i) =>
+      db.query(`SELECT count(*) FROM sales s JOIN stores t ON s.region_id + ${i % 7} = t.store_id WHERE ${day(i)}`),
+    (i) => db.query(`SELECT max(n) FROM (SELECT rank() OVER (ORDER BY store_id % ${i + 1}) n FROM stores)`),
+    (i) => db.query(`SELECT count(*) FROM parquet.\`${tables.stores}/{*,${i}}\``),
+    (i) => db.query(`SELECT * FROM parquet.\`${scratch}/missing${i}\``).catch(() => undefined),
+    (i) => db.query(`SELECT id DIV (id - id) + ${i} FROM sales WHERE ${day(i)}`).catch(() => undefined),
+    (i) =>
+      db.query(`SELECT sum(total + ${i}) FROM orders`, { signal: AbortSignal.timeout(i % 4) }).catch(() => undefined),
+    async (i) => {
+      for await (const _ of db.stream(`SELECT id + ${i} FROM sales WHERE ${day(i)}`, { signal: shared })) break;
+    },
+  ];
+  const total = Number(options.queries);
+  for (let i = 1; i <= total; i++) {
+    await kinds[i % kinds.length](i);
+    if (i % (total / 5) !== 0) continue;
+    await sleep(200);
+    globalThis.gc();
+    const { heapUsed, external, rss } = process.memoryUsage();
+    const descriptors = readdirSync('/proc/self/fd').length;
+    report(`after ${i} queries`, {
+      'heap MB': megabytes(heapUsed),
+      'external MB': megabytes(external),
+      'RSS MB': megabytes(rss),
+      descriptors,
+    });
+  }
+}
+
+try {
+  for (const measure of [stalls, fairness, cancel, leaks]) {
+    if (!options.only.split(',').includes(measure.name)) continue;
+    console.log(`\n${measure.name}`);
+    await measure();
+  }
+} finally {
+  rmSync(scratch, { recursive: true });
+}

@@ -1,0 +1,26 @@
+import { type Batch, type Settings } from '@coppice/core';
+import type { Sink } from '../pipeline/sinks.ts';
+import { shared } from '../threads/placement.ts';
+import { buildJoinTable } from './hash-table.ts';
+import type { JoinSpec } from './spec.ts';
+
+export interface TableSinkSpec {
+  readonly kind: 'joinTable';
+  readonly id: number;
+  readonly join: JoinSpec;
+  /** Whether other threads will probe it. */
+  readonly shared: boolean;
+}
+
+/** Builds a broadcast table. Its input is a side that was already gathered, so its batches are neither copied nor counted again. */
+export function tableSink(spec: TableSinkSpec, settings: Settings): Sink {
+  const batches: Batch[] = [];
+  return {
+    add: (batch) => void batches.push(batch),
+    finish() {
+      const table = buildJoinTable(spec.join, batches.splice(0), settings);
+      return [{ kind: 'table', table: spec.shared ? shared(table) : table }];
+    },
+    state: () => ({ rows: 0, bytes: 0 }),
+  };
+}

@@ -1,0 +1,139 @@
+import { getEventListeners } from 'node:events';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { connect } from '../../packages/coppice/src/index.ts';
+import { threadHeap, yieldIfDue } from '../../packages/core/src/index.ts';
+import { pool } from '../../packages/executor/src/threads/pool.ts';
+import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
+import { failureOf, ON_WORKERS } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
+
+const newDirectory = temporaryDirectories();
+const sales = newDirectory();
+const ENDLESS = 'SELECT max(id) FROM range(1000000000000000)';
+/** Its 1.1 million doubles are just enough to make a lane heavy. */
+const BIG_SORT = 'SELECT id FROM range(1100000) ORDER BY id DESC';
+
+beforeAll(async () => {
+  const db = await connect();
+  await db.write('SELECT id, id % 4 AS p FROM range(400)', sales, { partitionBy: ['p'] });
+});
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.unstubAllGlobals();
+});
+
+test.each([
+  ['sort', 'SELECT id FROM range(600000) ORDER BY id DESC'],
+  ['joinTable', 'SELECT /*+ BROADCAST(a) */ count(*) FROM range(600000) a JOIN range(9) b ON a.id = b.id'],
+  ['window', 'SELECT max(n) FROM (SELECT rank() OVER (ORDER BY id DESC) AS n FROM range(1100000))'],
+])('the one long step of a %s is not taken on the calling thread', async (kind, sql) => {
+  const post = vi.spyOn(pool.calling, 'post');
+  const kindsHere = () =>
+    post.mock.calls.flatMap(([{ pipeline }]) =>
+      pipeline ? (kind === 'window' ? pipeline.source : pipeline.sink).kind : [],
+    );
+  const answer = (await (await connect({ threads: 2 })).query(sql)).table.get(0).toArray();
+  expect(kindsHere()).not.toContain(kind);
+  expect((await (await connect({ threads: 1 })).query(sql)).table.get(0).toArray()).toEqual(answer);
+  expect(kindsHere()).toContain(kind);
+});
+
+test('one turn of the event loop resumes one of the queries that wait', async () => {
+  await sleep(15);
+  let turn = 0;
+  const waiters = Promise.all([1, 2, 3].map(() => yieldIfDue().then(() => turn)));
+  for (; turn < 6; turn++) await nextTurn();
+  expect(new Set(await waiters).size).toBe(3);
+});
+
+describe.each([
+  ['one thread', { threads: 1 }],
+  ['workers', ON_WORKERS],
+])('on %s', (_, options) => {
+  test('small queries finish while endless ones run, which can then be cancelled', async () => {
+    const db = await connect({ tables: { sales }, ...options });
+    const endless = [1, 2].map(() => failureOf(db.query(ENDLESS)));
+    for (const p of [0, 1]) {
+      const result = await db.query('SELECT count(id + 1) AS n FROM sales WHERE p = ?', { params: [p] });
+      expect(result.rows()).toEqual([{ n: 100n }]);
+    }
+    await db.close();
+    expect((await Promise.all(endless)).map(({ code }) => code)).toEqual(['OPERATION_CANCELED', 'OPERATION_CANCELED']);
+  });
+
+  test('queries that succeed, fail, are cancelled or are left unread leave nothing behind', async () => {
+    const db = await connect({ tables: { sales }, ...options });
+    const { signal } = new AbortController();
+    const files = new Set();
+    const { open } = localStorage;
+    vi.spyOn(localStorage, 'open').mockImplementation(async (path) => {
+      const file = await open(path);
+      const close = file.close.bind(file);
+      files.add(file);
+      return Object.assign(file, { close: () => files.delete(file) && close() });
+    });
+    const round = async (i) => {
+      await db.query(`SELECT sum(a.id * ${i}) FROM sales a JOIN sales b ON a.id = b.id + ${i}`, { signal });
+      await failureOf(db.query(`SELECT ${i} DIV (id - id) FROM sales`, { signal }));
+      const controller = new AbortController();
+      const onProgress = () => controller.abort();
+      await failureOf(db.query(`SELECT id + ${i} FROM sales`, { signal: controller.signal, onProgress }));
+      for await (const _ of db.stream(`SELECT id - ${i} FROM sales`, { signal })) break;
+    };
+    await round(2);
+    await sleep(20);
+    const blocks = threadHeap().blocksInUse;
+    let generated = 0;
+    const construct = (target, args) => ++generated && new target(...args);
+    vi.stubGlobal('Function', new Proxy(Function, { construct }));
+    for (let i = 3; i < 13; i++) await round(i);
+    await vi.waitFor(() =>
+      expect({
+        files: files.size,
+        listeners: getEventListeners(signal, 'abort').length,
+        lanes: [pool.calling, ...pool.workers(2)].map((thread) => thread.laneCount),
+        blocks: threadHeap().blocksInUse,
+        generated,
+      }).toEqual({ files: 0, listeners: 0, lanes: [0, 0, 0], blocks, generated: 0 }),
+    );
+  });
+});
+
+test('a worker with a heavy lane is avoided, and is ended when that lane is given up', async () => {
+  const db = await connect({ threads: 2 });
+  const placement = vi.spyOn(pool, 'workers');
+  const controller = new AbortController();
+  const sorted = db.stream(BIG_SORT, { signal: controller.signal });
+  await sorted.next();
+  const [heavy] = placement.mock.results.flatMap(({ value }) => value).filter((worker) => worker.isHeavy);
+  expect(heavy.takesLanes).toBe(true);
+  expect(pool.workers(2).filter((worker) => worker !== heavy)).toHaveLength(2);
+
+  controller.abort();
+  expect({ takesLanes: heavy.takesLanes, lanes: heavy.laneCount }).toEqual({ takesLanes: false, lanes: 0 });
+  expect((await failureOf(sorted.next())).code).toBe('OPERATION_CANCELED');
+});
+
+test('a query that shares a worker with a cancelled heavy one still finishes', async () => {
+  const db = await connect(ON_WORKERS);
+  const placement = vi.spyOn(pool, 'workers');
+  const other = db.stream('SELECT id + 1 FROM range(3000000)');
+  let rows = (await other.next()).value.numRows;
+  const [shared] = placement.mock.results[0].value;
+  placement.mockReturnValue([shared]);
+  for await (const _ of db.stream(BIG_SORT)) break;
+  placement.mockRestore();
+  expect(shared.takesLanes).toBe(false);
+  for await (const batch of other) rows += batch.numRows;
+  expect(rows).toBe(3_000_000);
+});
+
+test('a connection remembers only the latest paths that statements named', async () => {
+  const db = await connect();
+  const discovered = async () =>
+    (await db.query(`SELECT count(*) FROM parquet.\`${sales}\``)).scans[0].metrics.discovery.directoriesListed > 0;
+  expect([await discovered(), await discovered()]).toEqual([true, false]);
+  for (let i = 0; i < 256; i++) await failureOf(db.query(`SELECT * FROM parquet.\`${sales}/missing${i}\``));
+  expect(await discovered()).toBe(true);
+});
