@@ -26,7 +26,7 @@ const root = mkdtempSync(join(tmpdir(), 'coppice-install-'));
 try {
   const tarball = run(project, 'npm', 'pack', '--silent', '--pack-destination', root).trim().split('\n').at(-1);
   for (const name of chosen) {
-    checks[name](new Consumer(join(root, name)), join(root, tarball));
+    await checks[name](new Consumer(join(root, name)), join(root, tarball));
     console.log(`Passed: ${name}`);
   }
 } finally {

@@ -41,6 +41,7 @@ test('piped input stops at its first error, and at .quit', () => {
 test.each([
   [['SELECT 1; SELECT', '2;'], ['SELECT 1', 'SELECT\n2'], ''],
   [['SELECT `a;', "b`, '\\';', \";\" /* ; /* ; */", '; */'], [], "SELECT `a;\nb`, '\\';', \";\" /* ; /* ; */\n; */\n"],
+  [['SELECT /* a', ';b */', '1 -- ;', '', ';'], ['SELECT /* a\n;b */\n1'], ''],
   [['/* only', 'a comment */', '', ';;'], [], ''],
 ])('the lines %j complete %j', (lines, statements, rest) => {
   const buffer = new StatementBuffer();

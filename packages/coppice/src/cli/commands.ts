@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
+import { throwIfCancelled } from '@coppice/core';
 import { parseStatement, type Statement } from '@coppice/sql';
 import type { ExplainMode, Explanation } from '../session/explain.ts';
 import type { Outcome } from '../session/outcome.ts';
@@ -96,7 +98,7 @@ export async function runStatement(
     const isSilent = outcome.fields.length === 0 || (changesSession && !flags.echoesSettings);
     // A statement ends only once its batches are read.
     if (isSilent) for await (const _ of outcome.batches);
-    else await print(chunksOf(outcome, flags, session.timeZone), bar);
+    else await print(chunksOf(outcome, flags, session.timeZone), bar, flags.signal);
     bar?.stop();
     for (const warning of outcome.warnings()) process.stderr.write(`Warning: ${printable(warning)}\n`);
   } finally {
@@ -119,12 +121,17 @@ function chunksOf(answer: Answer, { format = 'table', escapeFormulas = true }: S
 /** Output is held back up to this size, so that a query which fails prints no part of an answer. */
 const HELD_BYTES = 16 << 20;
 
-async function print(chunks: Chunks, bar: ProgressBar | undefined): Promise<void> {
+async function print(chunks: Chunks, bar: ProgressBar | undefined, signal?: AbortSignal): Promise<void> {
   const held: (string | Uint8Array)[] = [];
   let size = 0;
   const flush = async (): Promise<void> => {
     if (process.stdout.isTTY) bar?.stop();
-    for (const chunk of held.splice(0)) if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+    for (const chunk of held.splice(0)) {
+      // A terminal is written to synchronously, and Ctrl-C is seen only when the event loop turns.
+      if (signal) await setImmediate();
+      throwIfCancelled(signal);
+      if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+    }
   };
   try {
     for await (const chunk of chunks) {

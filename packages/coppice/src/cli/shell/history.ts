@@ -21,7 +21,7 @@ export class History {
   }
 
   add(text: string): void {
-    const entry = onOneLine(text);
+    const entry = text.includes('\n') ? onOneLine(text) : text.trim();
     if (entry === undefined || entry === this.entries[0]) return;
     this.entries.unshift(entry);
     this.entries.splice(HISTORY_SIZE);

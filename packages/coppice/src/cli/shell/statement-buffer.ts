@@ -2,31 +2,33 @@ import { splitScript, tokenSpans } from '@coppice/sql';
 
 /** Gathers lines until they end a statement. The lexer decides, so a `;` in a string or a comment ends nothing. */
 export class StatementBuffer {
-  #text = '';
+  #settled = '';
+  /** From the last token on, which a later line may extend. Only this is lexed again, so a long paste takes linear time. */
+  #tail = '';
 
   /** The statement that has been begun. */
   get text(): string {
-    return this.#text;
+    return this.#settled + this.#tail;
   }
 
   /** Gives the statements that this line completes. */
   add(line: string): string[] {
-    const isFirst = this.#text === '';
-    const text = `${this.#text}${line}\n`;
-    this.#text = text;
-    // Lexing after every line would make a long paste quadratic.
-    if (!isFirst && !line.includes(';') && !line.includes('*/')) return [];
+    const text = `${this.#tail}${line}\n`;
     const tokens = tokenSpans(text);
     const closer = tokens.findLastIndex(({ start }) => text[start] === ';');
-    const unfinished = tokens.at(closer + 1);
-    this.#text = unfinished ? text.slice(unfinished.start) : '';
-    return statementsIn(text.slice(0, unfinished?.start));
+    const finished = closer < 0 ? [] : statementsIn(this.#settled + text.slice(0, tokens[closer].end));
+    if (closer >= 0) this.#settled = '';
+    const open = tokens.slice(closer + 1);
+    const [first, last] = [open.at(0)?.start ?? text.length, open.at(-1)?.start ?? text.length];
+    this.#settled += text.slice(this.#settled === '' ? first : 0, last);
+    this.#tail = text.slice(last);
+    return finished;
   }
 
   /** Empties the buffer, and gives the statement that lacked its `;`, if any. */
   take(): string[] {
-    const rest = statementsIn(this.#text);
-    this.#text = '';
+    const rest = statementsIn(this.text);
+    [this.#settled, this.#tail] = ['', ''];
     return rest;
   }
 }
