@@ -94,6 +94,18 @@ function orderedLake() {
 describe('answers from metadata', () => {
   const lake = orderedLake();
 
+  test.each([
+    ['max(p) FROM t', 3, 1],
+    ['min(p) FROM t WHERE p > 0', 1, 1],
+    ['max(10 - p) FROM t', 10, 1],
+    ['max(p) FROM t WHERE x < 100', 1, 3],
+    ['max(nullif(p, 3)) FROM t', 2, 1],
+    ['max(p) FROM t WHERE x % 1000 = 70', 1, 4],
+    ['max(p) FILTER (WHERE p < 2) FROM t', 1, 4],
+  ])('%s stops at the first directory that proves it', async (query, value, filesRead) => {
+    expect(await ask(lake, `SELECT ${query}`)).toMatchObject({ rows: [[value]], filesRead });
+  });
+
   test('count, min and max need no data', async () => {
     expect(await ask(lake, 'SELECT count(*), count(tens), min(x), max(x), max(s), min(p) FROM t')).toMatchObject({
       rows: [[200n, 199n, 0, 199, 's99', 0]],

@@ -21,12 +21,27 @@ export function mixWords(hashes: usize, words: usize, count: u32, factor: i32): 
 export function rowsWithBits(bits: usize, words: u32, positions: usize, count: u32, output: usize): u32 {
   const mask = 4 * (words - 1);
   let to = output;
-  for (let row: u32 = 0; row < count; row++) {
-    const position = load<u32>(positions + 4 * row);
+  let row: u32 = 0;
+  for (; row + 4 <= count; row += 4, positions += 16) {
+    const second = to + listedBytes(bits, mask, load<u32>(positions));
+    const third = second + listedBytes(bits, mask, load<u32>(positions, 4));
+    const fourth = third + listedBytes(bits, mask, load<u32>(positions, 8));
     store<u32>(to, row);
-    to += ((load<u32>(bits + ((position >> 3) & mask)) >> position) & 1) << 2;
+    store<u32>(second, row + 1);
+    store<u32>(third, row + 2);
+    store<u32>(fourth, row + 3);
+    to = fourth + listedBytes(bits, mask, load<u32>(positions, 12));
+  }
+  for (; row < count; row++, positions += 4) {
+    store<u32>(to, row);
+    to += listedBytes(bits, mask, load<u32>(positions));
   }
   return u32(to - output) >> 2;
+}
+
+/** 4 if the position's bit is set, and otherwise 0. */
+function listedBytes(bits: usize, mask: u32, position: u32): u32 {
+  return ((load<u32>(bits + ((position >> 3) & mask)) >> position) & 1) << 2;
 }
 
 /**

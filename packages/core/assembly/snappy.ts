@@ -20,6 +20,12 @@ export function decompressSnappy(input: usize, inputLength: usize, output: usize
   from++;
 
   while (from < inputEnd && to < outputEnd) {
+    if (isCounterStep(from) && to - output >= 8) {
+      const steps = expandCounter(from, inputEnd, to, outputEnd);
+      from += 4 * steps;
+      to += 8 * steps;
+      continue;
+    }
     const tag: u32 = load<u8>(from++);
     const kind = tag & 3;
     let length: usize = (tag >> 2) + 1;
@@ -42,14 +48,15 @@ export function decompressSnappy(input: usize, inputLength: usize, output: usize
       continue;
     }
 
-    let distance: usize;
-    if (kind === SHORT_COPY) {
-      length = ((tag >> 2) & 7) + 4;
-      distance = ((tag >> 5) << 8) | load<u8>(from);
-      from += 1;
-    } else {
-      distance = load<u32>(from) & (kind === FAR_COPY ? u32.MAX_VALUE : 0xffff);
-      from += kind === FAR_COPY ? 4 : 2;
+    // Numbers mix the two nearer kinds at random, so these are told apart without a branch.
+    const isShort: u32 = 0 - u32(kind === SHORT_COPY);
+    const operand = load<u32>(from);
+    let distance: usize = ((((tag & 0xe0) << 3) | (operand & 0xff)) & isShort) | (operand & 0xffff & ~isShort);
+    length = ((((tag >> 2) & 7) + 4) & isShort) | (u32(length) & ~isShort);
+    from += kind;
+    if (kind === FAR_COPY) {
+      distance = operand;
+      from++;
     }
     if (distance - 1 >= to - output) return false;
     const source = to - distance;
@@ -67,4 +74,19 @@ export function decompressSnappy(input: usize, inputLength: usize, output: usize
     to += length;
   }
   return from === inputEnd && to === outputEnd;
+}
+
+/** One new byte, then seven from eight bytes back. That is what becomes of each value of a 64-bit id that counts up. */
+function isCounterStep(from: usize): bool {
+  return (load<u32>(from) & 0xffff00ff) === 0x080d0000;
+}
+
+/** Returns the number of values. Copying would make each wait for the stores of the one before. */
+function expandCounter(input: usize, inputEnd: usize, output: usize, outputEnd: usize): usize {
+  const upperBytes = load<u64>(output - 8) & ~0xff;
+  let from = input;
+  for (let to = output; from < inputEnd && to < outputEnd && isCounterStep(from); from += 4, to += 8) {
+    store<u64>(to, upperBytes | load<u8>(from, 1));
+  }
+  return (from - input) >> 2;
 }

@@ -20,7 +20,7 @@ import {
   type Vector,
   withNulls,
 } from '@coppice/core';
-import { countPairs, joinPairs, type Pairs, pairsOf } from './pairs.ts';
+import { countPairs, isWhole, joinPairs, type Pairs, pairsOf } from './pairs.ts';
 import type { Candidates, Joined, JoinSpec } from './spec.ts';
 
 /** What is known of a probe row. A later state outranks an earlier one. */
@@ -169,11 +169,11 @@ export class Joiner {
     const [inProbe, inBuild] = [positionsIn(this.#spec.probe.layout), positionsIn(this.#spec.build.layout)];
     return (probe, pairs) => {
       const { length } = pairs.probe;
-      const isWhole = length === probe.length && isIdentity(pairs.probe);
+      const keepsProbe = isWhole(pairs, probe.length);
       const gathered = columns.map(({ id, type }): Vector => {
         const [fromProbe, fromBuild] = [inProbe.get(id), inBuild.get(id)];
         if (fromProbe !== undefined)
-          return isWhole ? probe.columns[fromProbe] : take(probe.columns[fromProbe], pairs.probe);
+          return keepsProbe ? probe.columns[fromProbe] : take(probe.columns[fromProbe], pairs.probe);
         if (fromBuild === undefined || pairs.build.length === 0) return constantVector(type, null, length);
         return paddedRows(this.#build.columns[fromBuild], pairs.build, length);
       });
@@ -200,11 +200,6 @@ function rowsIn(states: Uint8Array, isWanted: (state: number) => boolean): Selec
     count += wanted[states[row]];
   }
   return rows.subarray(0, count);
-}
-
-function isIdentity(rows: Selection): boolean {
-  for (let i = 0; i < rows.length; i++) if (rows[i] !== i) return false;
-  return true;
 }
 
 /** The given rows of a build column, then NULLs up to `length`. */

@@ -1,4 +1,5 @@
-import { newInt32s, type Selection } from '@coppice/core';
+import { addressOf, kernels, newInt32s, type Selection, withScratch } from '@coppice/core';
+import { ABSENT } from '../hashing/slots.ts';
 import type { Candidates } from './spec.ts';
 
 /** Probe rows and the build rows that they go with. Probe rows past the end of `build` have none. */
@@ -24,7 +25,29 @@ export function* pairsOf({ starts, ends }: Candidates, size: number): Generator<
   while (cursor.row < starts.length) yield nextPairs(starts, ends, cursor, size);
 }
 
+let counting = new Int32Array(0);
+
+/** Every row in order, which `isWhole` knows at a glance. It must not be written to. */
+function everyRow(length: number): Selection {
+  if (counting.length < length) counting = Int32Array.from({ length: 2 * length }, (_, row) => row);
+  return counting.subarray(0, length);
+}
+
+/** Whether the pairs have each of a batch's rows once, in order. */
+export function isWhole({ probe }: Pairs, length: number): boolean {
+  if (probe.length !== length) return false;
+  if (probe.buffer === counting.buffer) return true;
+  for (let i = 0; i < length; i++) if (probe[i] !== i) return false;
+  return true;
+}
+
+function hasAbsent(matches: Int32Array): boolean {
+  return withScratch(() => kernels().countEqual(addressOf(matches), matches.length, ABSENT)) > 0;
+}
+
 function singlePairs(matches: Int32Array): Pairs {
+  // The usual case, once a screen has dropped the rows without a match.
+  if (!hasAbsent(matches)) return { probe: everyRow(matches.length), build: matches };
   const [probe, build] = [newInt32s(matches.length), newInt32s(matches.length)];
   let count = 0;
   for (let row = 0; row < matches.length; row++) {

@@ -29,7 +29,7 @@ export function describeScan(
   const fromJoins = operatorsOf(physical).flatMap((each) => (each.kind === 'join' ? each.dynamicFilters : []));
   const dynamic = [
     ...fromJoins.filter(({ scan }) => scan === id).map((filter) => joinFilter(filter, context, style)),
-    ...(spec.topK ? [topKThreshold(spec.topK, context, style)] : []),
+    ...(spec.topK ? [topKThreshold(spec.topK, spec.summary !== undefined, context, style)] : []),
   ];
   return {
     id,
@@ -62,10 +62,17 @@ function joinFilter(filter: DynamicFilter, context: EvalContext, style: TextStyl
   };
 }
 
-function topKThreshold({ expr, descending }: SortKey, context: EvalContext, style: TextStyle): FilterReason {
+function topKThreshold(
+  { expr, descending }: SortKey,
+  isExtreme: boolean,
+  context: EvalContext,
+  style: TextStyle,
+): FilterReason {
   return {
     filter: `(${formatExpr(expr, context, style)} ${descending ? '>=' : '<='} top-k threshold)`,
     kind: 'dynamic',
-    reason: 'Once the LIMIT is filled, data that cannot beat the worst row kept is skipped.',
+    reason: isExtreme
+      ? 'Once a footer proves a row, directories that cannot beat it are skipped.'
+      : 'Once the LIMIT is filled, data that cannot beat the worst row kept is skipped.',
   };
 }

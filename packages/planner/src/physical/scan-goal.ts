@@ -3,6 +3,7 @@ import {
   type EvalContext,
   type Expr,
   isDeterministic,
+  isFloating,
   isNested,
   type SortKey,
   substitute,
@@ -32,7 +33,8 @@ export function shortcutsFor(
   if (goal === undefined) return {};
   if (goal.kind === 'aggregate') {
     const summary = summaryOf(goal.aggregate, isPerDirectory);
-    return summary ? { summary } : {};
+    const topK = summary && lonelyExtreme(goal.aggregate, isPerDirectory);
+    return { ...(summary && { summary }), ...(topK && { topK }) };
   }
   const { expr } = goal.key;
   if (isNested(expr.type) || columnsOf([expr]).length === 0) return {};
@@ -53,4 +55,14 @@ function summaryOf({ keys, aggregates }: Aggregate, isPerDirectory: (expr: Expr)
     else if (call.distinct) return undefined;
   }
   return { minOf: [...extremes.min], maxOf: [...extremes.max] };
+}
+
+/** `max(day)` alone needs only the first directory with a row, when they are visited from the greatest down. */
+function lonelyExtreme({ keys, aggregates }: Aggregate, isPerDirectory: (expr: Expr) => boolean): SortKey | undefined {
+  if (keys.length > 0 || aggregates.length !== 1) return undefined;
+  const { name, args, filter } = aggregates[0].call;
+  const [expr] = args;
+  if (name === 'count' || filter || !isPerDirectory(expr) || columnsOf([expr]).length === 0) return undefined;
+  if (isNested(expr.type) || isFloating(expr.type)) return undefined;
+  return { expr, descending: name === 'max', nullsFirst: false };
 }

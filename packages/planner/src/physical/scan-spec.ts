@@ -25,6 +25,7 @@ export interface ScanSpec {
   /**
    * The first key of the top-k that this scan feeds, over the scan's columns.
    * The scan visits the most promising data first, and skips what cannot reach the current threshold.
+   * Beside a `summary`, it is the argument of a lone `min` or `max`, and the scan keeps the threshold itself.
    */
   readonly topK?: SortKey;
   /**

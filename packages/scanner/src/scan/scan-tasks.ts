@@ -2,8 +2,9 @@ import { columnsOf, nameKey, type SortKey, throwIfCancelled, type Value } from '
 import type { ScanProfile, ScanSpec } from '@coppice/planner';
 import { listFiles } from '../lake/list-files.ts';
 import { Snapshot } from '../lake/snapshot.ts';
-import type { LakeEnvironment, LakeTable } from '../lake/types.ts';
+import type { DataFile, LakeEnvironment, LakeTable } from '../lake/types.ts';
 import { compileDescriber } from '../pruner/derived-facts.ts';
+import { type ColumnFacts, constantFacts, type Facts } from '../pruner/facts.ts';
 import { FilePlanner } from './file-planner.ts';
 import { countersOf } from './profile.ts';
 import { ScanShape } from './shape.ts';
@@ -38,7 +39,7 @@ async function* planTasks(
   spec: ScanSpec,
   environment: LakeEnvironment,
   profile: ScanProfile,
-  threshold: () => Value | undefined,
+  thresholdAbove: () => Value | undefined,
 ): AsyncGenerator<ScanTask> {
   const shape = new ScanShape(spec, environment.settings);
   const planner = new FilePlanner(table, shape, environment, profile);
@@ -52,6 +53,9 @@ async function* planTasks(
   const conditionAt = perThreshold(topK, (filter) => shape.condition(filter, true));
   const describeKey = compileDescriber(topK.expr, shape.settings);
   const compare = byPromise(topK);
+  /** The best key of a row that a footer has proved to exist. */
+  let proven: ColumnFacts | undefined;
+  const threshold = (): Value | undefined => (spec.summary ? (proven?.constant ?? undefined) : thresholdAbove());
   function* bestFirst(tasks: readonly ReadTask[]): Generator<ScanTask> {
     const ranked = tasks.map((task) => ({ task, key: describeKey(shape.lookUp(task.facts)) }));
     for (const { task } of ranked.sort((a, b) => compare(a.key, b.key))) {
@@ -72,8 +76,13 @@ async function* planTasks(
   const waiting: ReadTask[] = [];
   for await (const file of listFiles(table, ordered, environment, profile)) {
     for (const task of await planner.tasksOf(file)) {
-      if (task.kind === 'read') waiting.push(task);
-      else yield task;
+      if (task.kind === 'read') {
+        waiting.push(task);
+        continue;
+      }
+      yield task;
+      const key = describeKey(factsOfDirectory(file, table));
+      if (proven === undefined || compare(key, proven) < 0) proven = key;
     }
     if (waiting.length >= window) yield* bestFirst(waiting.splice(0));
   }
@@ -83,4 +92,8 @@ async function* planTasks(
 function readsOnlyPartitions({ expr }: SortKey, { partitionColumns }: LakeTable): boolean {
   const keys = partitionColumns.map(nameKey);
   return columnsOf([expr]).every(({ name }) => keys.includes(nameKey(name)));
+}
+
+function factsOfDirectory({ partitionValues }: DataFile, { partitionColumns }: LakeTable): Facts {
+  return ({ name }) => constantFacts(partitionValues[partitionColumns.map(nameKey).indexOf(nameKey(name))]);
 }
