@@ -5,11 +5,27 @@ export { type ConnectOptions, connect, type TableSource } from './api/connect.ts
 export type { Connection } from './api/connection.ts';
 export type { FunctionBody, FunctionOptions } from './api/register-function.ts';
 export type { Column, QueryResult, QueryResultJson, Row } from './api/result.ts';
-export type { ExplainOptions, ExplainResult, QueryOptions, RowOptions, WriteOptions } from './api/running.ts';
+export type {
+  ActionOptions,
+  ExplainOptions,
+  ExplainResult,
+  QueryOptions,
+  RowOptions,
+  WriteOptions,
+} from './api/running.ts';
 export { type Sql, sql } from './api/sql-tag.ts';
 export type { ParquetSource } from './api/table-source.ts';
 export type { WriteData } from './api/write.ts';
 export type { WriteResult } from './api/write-options.ts';
+export { col, expr, lit, when } from './dataframe/columns/basics.ts';
+export type { Col, SortOrder, When } from './dataframe/columns/col.ts';
+export { type Functions, functions } from './dataframe/columns/functions.ts';
+export { Window, type WindowSpec } from './dataframe/columns/window.ts';
+export { broadcast, type DataFrame } from './dataframe/dataframe.ts';
+export type { GroupedData } from './dataframe/grouped.ts';
+export type { DataFrameReader } from './dataframe/reader.ts';
+export type { JoinType } from './dataframe/row-types.ts';
+export type { DataFrameWriter, SaveMode } from './dataframe/writer.ts';
 export type { ExplainMode } from './session/explain.ts';
 export type { ScanMetrics, ScanReport } from './session/outcome.ts';
 export type { QueryParameters } from './session/parameters.ts';

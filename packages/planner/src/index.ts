@@ -1,6 +1,7 @@
 export * from './analyzer/analyze.ts';
 export type { AnalysisContext, Parameter, TableReference } from './analyzer/context.ts';
 export * from './analyzer/function-list.ts';
+export { isJoinHint } from './analyzer/queries/hints.ts';
 export { tableReference } from './analyzer/queries/relations.ts';
 export type { FilterKind } from './classify/classify.ts';
 export * from './classify/classify-predicate.ts';

@@ -1,4 +1,9 @@
-import type { RecordBatch } from 'apache-arrow';
+import type { RecordBatch, Table } from 'apache-arrow';
+import type { DataFrame } from '../dataframe/dataframe.ts';
+import { FrameRunner } from '../dataframe/plans/runner.ts';
+import { DataFrameReader } from '../dataframe/reader.ts';
+import type { Stored } from '../dataframe/row-types.ts';
+import { dataFrame, rangeFrame, sqlFrame, tableFrame } from '../dataframe/sources.ts';
 import type { Session } from '../session/session.ts';
 import type { ValueOptions } from '../values/forms.ts';
 import { checkedFunction, type FunctionBody, type FunctionOptions } from './register-function.ts';
@@ -34,6 +39,17 @@ export interface Connection extends AsyncDisposable {
     options: FunctionOptions<Params, CallOnNull>,
     body: FunctionBody<Params, CallOnNull>,
   ): void;
+  /** A DataFrame of a table or a view. `R` is the caller's word for the type of its rows. */
+  table<R = Row>(name: string): DataFrame<NoInfer<R>>;
+  /** A DataFrame of a query, which does not run yet. */
+  sql<R = Row>(sql: string | Sql, options?: Pick<QueryOptions, 'params'>): DataFrame<NoInfer<R>>;
+  /** Makes DataFrames of files. */
+  readonly read: DataFrameReader;
+  /** The integers from `start` up to, but without, `end`. One argument is the end. */
+  range(start: number | bigint, end?: number | bigint, step?: number | bigint): DataFrame<{ id: bigint }>;
+  /** A DataFrame of a copy of the rows. With a schema such as `'id INT, day DATE'`, a row may also be an array. */
+  createDataFrame<T extends object>(data: readonly T[]): DataFrame<Stored<T>>;
+  createDataFrame<R = Row>(data: Table | readonly object[], schema?: string): DataFrame<NoInfer<R>>;
   /** Cancels the queries that are still running. Results already returned stay usable. */
   close(): Promise<void>;
 }
@@ -43,9 +59,11 @@ const QUERY_OPTIONS = ['params', 'signal', 'onProgress'];
 export class SessionConnection implements Connection {
   readonly #session: Session;
   readonly #values: ValueOptions;
+  readonly #frames: FrameRunner;
 
   constructor(session: Session, values: ValueOptions = {}) {
     this.#values = values;
+    this.#frames = new FrameRunner(session, values);
     this.#session = session;
   }
 
@@ -73,6 +91,27 @@ export class SessionConnection implements Connection {
 
   registerFunction(name: string, options: FunctionOptions, body: unknown): void {
     this.#session.register(checkedFunction(name, options, body));
+  }
+
+  table<R>(name: string): DataFrame<R> {
+    return tableFrame(this.#frames, name);
+  }
+
+  sql<R>(sql: string | Sql, options: Pick<QueryOptions, 'params'> = {}): DataFrame<R> {
+    checkRunOptions('sql', options, ['params']);
+    return sqlFrame(this.#frames, sql, options.params);
+  }
+
+  get read(): DataFrameReader {
+    return new DataFrameReader(this.#frames);
+  }
+
+  range(start: number | bigint, end?: number | bigint, step?: number | bigint): DataFrame<{ id: bigint }> {
+    return rangeFrame(this.#frames, [start, end, step]);
+  }
+
+  createDataFrame<R>(data: Table | readonly object[], schema?: string): DataFrame<R> {
+    return dataFrame(this.#frames, data, schema);
   }
 
   async close(): Promise<void> {

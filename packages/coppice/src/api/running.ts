@@ -21,6 +21,9 @@ export interface QueryOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
+/** A DataFrame carries its own values, so it takes no parameters. */
+export type ActionOptions = Omit<QueryOptions, 'params'>;
+
 export interface RowOptions extends QueryOptions {
   /** Each choice replaces the connection's. */
   readonly values?: ValueOptions;

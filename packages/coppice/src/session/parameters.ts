@@ -5,13 +5,13 @@ import { inferType, toSqlValue } from '../values/infer.ts';
 export type QueryParameters = readonly unknown[] | Readonly<Record<string, unknown>>;
 
 export function bindParameters(params: QueryParameters = []): readonly Parameter[] | ReadonlyMap<string, Parameter> {
-  if (Array.isArray(params)) return Array.from(params, (value, i) => parameter(value, `Parameter ${i + 1}`));
+  if (Array.isArray(params)) return Array.from(params, (value, i) => parameterOf(value, `Parameter ${i + 1}`));
   // An undefined property is far more often a slip than a NULL, so it counts as not given.
   const given = Object.entries(params).filter(([, value]) => value !== undefined);
-  return new Map(given.map(([name, value]) => [name, parameter(value, `Parameter :${name}`)]));
+  return new Map(given.map(([name, value]) => [name, parameterOf(value, `Parameter :${name}`)]));
 }
 
-function parameter(value: unknown, subject: string): Parameter {
+export function parameterOf(value: unknown, subject: string): Parameter {
   const type = inferType([value], subject);
   return { type, value: toSqlValue(value, type) };
 }

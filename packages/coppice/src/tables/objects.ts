@@ -1,5 +1,6 @@
-import { type Batch, CoppiceError, type Field, type Vector, vectorOf } from '@coppice/core';
+import { type Batch, CoppiceError, type Field, type Settings, type Value, type Vector, vectorOf } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
+import { toDeclaredFields } from '../values/declared.ts';
 import { inferType, isRecord, propertyOf, toSqlValue } from '../values/infer.ts';
 
 /** A table with a column for each property that any of the objects has. */
@@ -17,14 +18,30 @@ export function tableOfObjects(name: string, objects: readonly unknown[], batchR
     const values = records.map((record) => propertyOf(record, column));
     return { name: column, type: inferType(values, `Column ${name}.${column}`) };
   });
-  const batches = Array.from({ length: Math.ceil(records.length / batchRows) }, (_, i): Batch => {
-    const rows = records.slice(i * batchRows, (i + 1) * batchRows);
-    const vector = ({ name, type }: Field): Vector =>
+  return tableOf(columns, records, batchRows, (record) =>
+    columns.map(({ name, type }) => toSqlValue(propertyOf(record, name), type)),
+  );
+}
+
+/** A table of objects or arrays, whose values are converted to the columns' types. */
+export function tableOfDeclared(rows: readonly unknown[], columns: readonly Field[], settings: Settings): MemoryTable {
+  return tableOf(columns, rows, settings.batchRows, (row) => toDeclaredFields(row, columns, 'A row of data', settings));
+}
+
+function tableOf<Row>(
+  columns: readonly Field[],
+  rows: readonly Row[],
+  batchRows: number,
+  valuesOf: (row: Row) => Value[],
+): MemoryTable {
+  const batches = Array.from({ length: Math.ceil(rows.length / batchRows) }, (_, i): Batch => {
+    const values = rows.slice(i * batchRows, (i + 1) * batchRows).map(valuesOf);
+    const vector = ({ type }: Field, column: number): Vector =>
       vectorOf(
         type,
-        rows.map((row) => toSqlValue(propertyOf(row, name), type)),
+        values.map((row) => row[column]),
       );
-    return { length: rows.length, columns: columns.map(vector) };
+    return { length: values.length, columns: columns.map(vector) };
   });
   return { columns, batches };
 }

@@ -102,6 +102,19 @@ export function usageOf({ name, params }: Signature): string {
   return `${name}(${parts.join('')})`;
 }
 
+export interface ParameterDescription {
+  readonly name: string;
+  readonly arity?: 'optional' | 'rest';
+  readonly isLambda: boolean;
+}
+
+export function describeParameters({ params }: Signature): ParameterDescription[] {
+  return Object.entries(params).map(([name, param]) => {
+    const { accepts, arity } = modified(param);
+    return { name, arity, isLambda: 'lambdaTypes' in accepts };
+  });
+}
+
 /** What the parameter that takes the argument at `position` accepts. */
 export function acceptedAt({ params }: Signature, position: number): Accepted | undefined {
   const all = Object.values(params).map(modified);

@@ -1,5 +1,8 @@
 import {
   aggregateFunctions,
+  type DataType,
+  describeParameters,
+  type ParameterDescription,
   type RegisteredFunctions,
   type Signature,
   scalarFunctions,
@@ -18,10 +21,14 @@ export interface FunctionDescription {
   readonly names: readonly string[];
   readonly usage: string;
   readonly summary: string;
+  readonly parameters: readonly ParameterDescription[];
+  /** Absent where it depends on the arguments. */
+  readonly returns?: DataType;
 }
 
 interface Entry extends Signature {
   readonly aliases?: readonly string[];
+  readonly returns?: DataType | ((...args: never) => DataType);
   readonly summary: string;
 }
 
@@ -38,9 +45,10 @@ export function describeFunctions(registered?: RegisteredFunctions): FunctionDes
   return kinds.flatMap((kind) =>
     registries[kind].flatMap((entry) => {
       const names = [entry.name, ...(entry.aliases ?? [])].filter((name) => /^\w+$/.test(name));
-      return names.length > 0
-        ? [{ kind, names, usage: usageOf({ ...entry, name: names[0] }), summary: entry.summary }]
-        : [];
+      if (names.length === 0) return [];
+      const usage = usageOf({ ...entry, name: names[0] });
+      const returns = typeof entry.returns === 'function' ? undefined : entry.returns;
+      return [{ kind, names, usage, summary: entry.summary, parameters: describeParameters(entry), returns }];
     }),
   );
 }

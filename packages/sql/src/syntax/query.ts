@@ -123,7 +123,7 @@ export interface Assignment {
   readonly value: Expression;
 }
 
-export type Relation = TableName | DerivedTable | TableFunction | AliasedRelation | ExtendedRelation;
+export type Relation = TableName | DerivedTable | FrameTable | TableFunction | AliasedRelation | ExtendedRelation;
 
 /** A table, a CTE, or a format and a path. */
 export interface TableName extends Located {
@@ -135,6 +135,12 @@ export interface TableName extends Located {
 
 export interface DerivedTable extends Located {
   readonly kind: 'derived';
+  readonly query: QueryBody;
+}
+
+/** A DataFrame as the side of a join. Unlike a subquery, it keeps the names of the tables inside it. */
+export interface FrameTable extends Located {
+  readonly kind: 'frame';
   readonly query: QueryBody;
 }
 
@@ -187,7 +193,8 @@ export interface LateralView extends Located {
 export interface Pivot extends Located {
   readonly kind: 'pivot';
   readonly aggregates: readonly Expression[];
-  readonly columns: readonly Identifier[];
+  /** Only a DataFrame can qualify one. */
+  readonly columns: readonly (Identifier | NameSyntax)[];
   readonly values: readonly Expression[];
   /** What to group by. In SQL that is always the columns which the clause does not mention. */
   readonly keys?: readonly Expression[];

@@ -13,6 +13,10 @@ const STRATEGIES: ReadonlyMap<string, JoinHint> = new Map([
   ['shuffle_replicate_nl', 'nestedLoop'],
 ]);
 
+export function isJoinHint(name: string): boolean {
+  return STRATEGIES.has(nameKey(name));
+}
+
 /** The strategy of the first join hint that names a relation, by its alias or by the last parts of its name. */
 export function hintFor(hints: readonly Hint[], relation: readonly string[]): JoinHint | undefined {
   const names = (arg: Expression): boolean => {

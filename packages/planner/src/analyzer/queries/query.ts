@@ -94,6 +94,8 @@ export function analyzeRelation(relation: Relation, context: QueryContext): Sour
       const source = analyzeBody(relation.query, inside);
       return { ...source, scope: new Scope(source.scope.bindings.map((binding) => ({ ...binding, qualifier: [] }))) };
     }
+    case 'frame':
+      return analyzeBody(relation.query, inside);
     case 'aliased': {
       const { input, alias } = relation;
       const mismatch = input.kind === 'tableFunction' ? 'NUM_TABLE_VALUE_ALIASES_MISMATCH' : undefined;

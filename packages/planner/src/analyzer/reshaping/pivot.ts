@@ -57,7 +57,9 @@ export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext
       subqueries,
     );
   const plain = environmentFor();
-  const columns = pivot.columns.map((name) => pivotColumn({ kind: 'name', parts: [name], span: name.span }, plain));
+  const columns = pivot.columns.map((name) =>
+    pivotColumn('kind' in name ? name : { kind: 'name', parts: [name], span: name.span }, plain),
+  );
 
   const cells = pivot.values.flatMap((value) => {
     const { name, filter } = at(value.span, () => bindHeading(value, columns, plain));

@@ -1,0 +1,157 @@
+import type { Query, Statement } from '@coppice/sql';
+import type { RecordBatch, Table } from 'apache-arrow';
+import { invalidArgument } from '../api/arguments.ts';
+import { CollectedResult, type Column, type QueryResult } from '../api/result.ts';
+import {
+  type ActionOptions,
+  arrowBatches,
+  checkRunOptions,
+  type ExplainOptions,
+  type ExplainResult,
+  emitWarnings,
+  type RowOptions,
+} from '../api/running.ts';
+import { chooseValues } from '../api/value-options.ts';
+import { table } from '../cli/formats/table.ts';
+import { type Outcome, rowsOutcome } from '../session/outcome.ts';
+import { formFor } from '../values/forms.ts';
+import { recordsOf } from '../values/rows.ts';
+import type { Lineage, Step } from './plans/lineage.ts';
+import { ACTION_OPTIONS, type FrameRunner, valueRows } from './plans/runner.ts';
+import { BUILT, callSyntax, nameParts, STAR, selection, tableSyntax, valueSyntax } from './plans/syntax.ts';
+import { DataFrameWriter } from './writer.ts';
+
+type CollectOptions = Omit<RowOptions, 'params'>;
+
+/** What makes a DataFrame run. Each call runs it again, unless it is cached. */
+export class Actions<R> {
+  /** @internal */
+  readonly runner: FrameRunner;
+  /** @internal */
+  readonly lineage: Lineage;
+
+  /** @internal */
+  constructor(runner: FrameRunner, lineage: Lineage) {
+    this.runner = runner;
+    this.lineage = lineage;
+  }
+
+  get write(): DataFrameWriter {
+    return new DataFrameWriter(this.runner, this.lineage);
+  }
+
+  /** The whole answer as `query` gives it, with its scans and warnings. */
+  result(options?: CollectOptions): Promise<QueryResult<R>> {
+    return this.#result('result', this.lineage, options);
+  }
+
+  async collect(options?: CollectOptions): Promise<R[]> {
+    return warned(await this.#result('collect', this.lineage, options)).rows();
+  }
+
+  async take(count: number, options?: CollectOptions): Promise<R[]> {
+    return warned(await this.#result('take', this.lineage.followedBy(cutStep('limit', count)), options)).rows();
+  }
+
+  async first(options?: CollectOptions): Promise<R | undefined> {
+    return (await this.take(1, options)).at(0);
+  }
+
+  async toArrow(options: ActionOptions = {}): Promise<Table> {
+    return warned(await CollectedResult.collect(await this.#run('toArrow', this.lineage, options), {})).table;
+  }
+
+  /** Arrow record batches, computed no faster than they are read. */
+  async *stream(options: ActionOptions = {}): AsyncGenerator<RecordBatch, void, undefined> {
+    yield* arrowBatches(await this.#run('stream', this.lineage, options));
+  }
+
+  /** Rows, computed no faster than they are read. */
+  async *toLocalIterator(options: CollectOptions = {}): AsyncGenerator<R, void, undefined> {
+    checkRunOptions('toLocalIterator', options, [...ACTION_OPTIONS, 'values']);
+    const form = formFor(chooseValues(options.values, this.runner.values));
+    const { fields, batches, warnings } = await this.runner.run(this.lineage, options);
+    for await (const batch of batches) yield* recordsOf(fields, [batch], form) as R[];
+    emitWarnings(warnings());
+  }
+
+  async count(options: ActionOptions = {}): Promise<number> {
+    const outcome = await this.#run(
+      'count',
+      this.lineage.followedBy(selection([callSyntax('count', [STAR])])),
+      options,
+    );
+    const [[count]] = await valueRows(outcome);
+    emitWarnings(outcome.warnings());
+    return Number(count);
+  }
+
+  /** Prints the first rows to standard output, as the command does. */
+  async show(count = 20, options: ActionOptions = {}): Promise<void> {
+    checkCount(count);
+    const outcome = await this.#run('show', this.lineage.followedBy(cutStep('limit', count + 1)), options);
+    const rows = await valueRows(outcome);
+    const style = { timeZone: this.runner.session.timeZone, escapeFormulas: false };
+    let text = '';
+    for await (const part of table(rowsOutcome(outcome.fields, rows.slice(0, count)), style)) text += part;
+    console.log(text.trimEnd() + (rows.length > count ? ' shown, and there are more' : ''));
+    emitWarnings(outcome.warnings());
+  }
+
+  async explain(options: Omit<ExplainOptions, 'params'> = {}): Promise<ExplainResult> {
+    checkRunOptions('explain', options, [...ACTION_OPTIONS, 'mode', 'analyze']);
+    return this.runner.explain(this.lineage, options);
+  }
+
+  /** Checks every step and reads no rows, except for the values of a pivot that lists none. */
+  async schema(options: ActionOptions = {}): Promise<Column[]> {
+    checkRunOptions('schema', options, ACTION_OPTIONS);
+    const rows = await valueRows(await this.runner.describe(this.lineage, options));
+    return rows.map(([name, type]) => ({ name: String(name), type: String(type) }));
+  }
+
+  async columns(options?: ActionOptions): Promise<string[]> {
+    return (await this.schema(options)).map(({ name }) => name);
+  }
+
+  /** Gives the DataFrame a name in this connection's SQL. */
+  async createOrReplaceTempView(name: string): Promise<void> {
+    const view = (query: Query): Statement => ({
+      kind: 'createView',
+      name: tableSyntax(nameParts(name)),
+      onConflict: 'replace',
+      temporary: true,
+      columns: [],
+      definition: { query, sql: '' },
+      span: BUILT,
+    });
+    await valueRows(await this.runner.run(this.lineage, {}, view));
+  }
+
+  #run(method: string, lineage: Lineage, options: ActionOptions): Promise<Outcome> {
+    checkRunOptions(method, options, ACTION_OPTIONS);
+    return this.runner.run(lineage, options);
+  }
+
+  async #result(method: string, lineage: Lineage, options: CollectOptions = {}): Promise<QueryResult<R>> {
+    checkRunOptions(method, options, [...ACTION_OPTIONS, 'values']);
+    const values = chooseValues(options.values, this.runner.values);
+    return CollectedResult.collect(await this.runner.run(lineage, options), values);
+  }
+}
+
+function warned<R>(result: QueryResult<R>): QueryResult<R> {
+  emitWarnings(result.warnings);
+  return result;
+}
+
+function checkCount(count: number): void {
+  if (!Number.isSafeInteger(count) || count < 0)
+    throw invalidArgument('The number of rows', 'an integer, from 0 up', count);
+}
+
+/** @internal */
+export function cutStep(clause: 'limit' | 'offset', count: number): Step {
+  checkCount(count);
+  return { kind: 'arrange', arrangement: { [clause]: valueSyntax(Math.abs(count)) } };
+}

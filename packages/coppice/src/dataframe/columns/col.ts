@@ -1,0 +1,373 @@
+import { CoppiceError } from '@coppice/core';
+import {
+  type BinaryOperator,
+  type CallSyntax,
+  type CaseSyntax,
+  type Expression,
+  type LikeSyntax,
+  parseDataType,
+  parseExpression,
+  type SortItem,
+} from '@coppice/sql';
+import { checkString, invalidArgument } from '../../api/arguments.ts';
+import { Sql } from '../../api/sql-tag.ts';
+import type { SqlValue } from '../../values/convert.ts';
+import { BUILT, callSyntax, columnSyntax, identifier, parseFragment, valueSyntax } from '../plans/syntax.ts';
+import type { CastValue } from '../row-types.ts';
+import type { WindowSpec } from './window.ts';
+
+/** A column, or a value that stands for itself. */
+export type Operand = Col | Constant;
+export type Constant = null | boolean | number | bigint | string | object;
+
+/** A column of booleans, or SQL. */
+export type Condition = Col | string | Sql;
+
+type Test = Col<boolean | null>;
+
+declare const TYPES: unique symbol;
+
+/** An expression over the columns of a DataFrame. `T` is the type of its values, and `Name` its name in a row. */
+export class Col<T = unknown, Name extends string = string> {
+  declare readonly [TYPES]: { readonly value: T; readonly name: Name };
+  /** @internal */
+  readonly syntax: Expression;
+
+  /** @internal */
+  constructor(syntax: Expression) {
+    this.syntax = syntax;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'Col';
+  }
+
+  /** Refuses `col('a') > 1` and `col('a') + 1`, which JavaScript would answer by itself. */
+  [Symbol.toPrimitive](): never {
+    const message = "JavaScript's operators and templates do not work on a column.";
+    throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'Use its methods, such as gt and plus.' });
+  }
+
+  /** A generator that makes several columns takes a name for each. */
+  as<Alias extends string>(name: Alias): Col<T, Alias>;
+  as<Alias extends string>(...names: readonly [Alias, Alias, ...Alias[]]): Col<SqlValue, Alias>;
+  as(...names: readonly string[]): Col {
+    const [first, ...others] = names;
+    return new Col({
+      kind: 'alias',
+      input: unaliased(this.syntax),
+      names: [first, ...others].map(identifier),
+      span: BUILT,
+    });
+  }
+
+  alias<Alias extends string>(name: Alias): Col<T, Alias> {
+    return this.as(name);
+  }
+
+  cast<Type extends string>(type: Type): Col<CastValue<Type>> {
+    return this.#cast(type, 'ansi');
+  }
+
+  /** NULL where `cast` would fail. */
+  tryCast<Type extends string>(type: Type): Col<CastValue<Type>> {
+    return this.#cast(type, 'try');
+  }
+
+  eq(other: Operand): Test {
+    return this.#binary('=', other);
+  }
+
+  equalTo(other: Operand): Test {
+    return this.eq(other);
+  }
+
+  notEqual(other: Operand): Test {
+    return this.#binary('<>', other);
+  }
+
+  eqNullSafe(other: Operand): Col<boolean> {
+    return this.#binary('<=>', other);
+  }
+
+  lt(other: Operand): Test {
+    return this.#binary('<', other);
+  }
+
+  leq(other: Operand): Test {
+    return this.#binary('<=', other);
+  }
+
+  gt(other: Operand): Test {
+    return this.#binary('>', other);
+  }
+
+  geq(other: Operand): Test {
+    return this.#binary('>=', other);
+  }
+
+  between(low: Operand, high: Operand): Test {
+    return new Col({ kind: 'between', input: this.syntax, low: operand(low), high: operand(high), span: BUILT });
+  }
+
+  /** Takes the values, or one array or Set of them. With none it is false. */
+  isin(...values: readonly Operand[]): Test {
+    const [first] = values;
+    const items = values.length === 1 && (Array.isArray(first) || first instanceof Set) ? [...first] : values;
+    if (items.length === 0) return new Col(valueSyntax(false));
+    return new Col({ kind: 'inList', input: this.syntax, list: items.map(operand), span: BUILT });
+  }
+
+  isNull(): Col<boolean> {
+    return new Col({ kind: 'is', input: this.syntax, negated: false, test: 'null', span: BUILT });
+  }
+
+  isNotNull(): Col<boolean> {
+    return new Col({ kind: 'is', input: this.syntax, negated: true, test: 'null', span: BUILT });
+  }
+
+  isNaN(): Test {
+    return this.#call('isnan');
+  }
+
+  and(other: Col | boolean): Test {
+    return this.#junction('and', other);
+  }
+
+  or(other: Col | boolean): Test {
+    return this.#junction('or', other);
+  }
+
+  not(): Test {
+    return new Col({ kind: 'unary', operator: 'not', input: this.syntax, span: BUILT });
+  }
+
+  plus(other: Operand): Col {
+    return this.#binary('+', other);
+  }
+
+  minus(other: Operand): Col {
+    return this.#binary('-', other);
+  }
+
+  multiply(other: Operand): Col {
+    return this.#binary('*', other);
+  }
+
+  divide(other: Operand): Col {
+    return this.#binary('/', other);
+  }
+
+  mod(other: Operand): Col {
+    return this.#binary('%', other);
+  }
+
+  bitwiseAND(other: Operand): Col {
+    return this.#binary('&', other);
+  }
+
+  bitwiseOR(other: Operand): Col {
+    return this.#binary('|', other);
+  }
+
+  bitwiseXOR(other: Operand): Col {
+    return this.#binary('^', other);
+  }
+
+  like(pattern: Col | string): Test {
+    return this.#like('like', pattern);
+  }
+
+  ilike(pattern: Col | string): Test {
+    return this.#like('ilike', pattern);
+  }
+
+  rlike(pattern: Col | string): Test {
+    return this.#like('rlike', pattern);
+  }
+
+  startsWith(prefix: Col | string): Test {
+    return this.#call('startswith', prefix);
+  }
+
+  endsWith(suffix: Col | string): Test {
+    return this.#call('endswith', suffix);
+  }
+
+  contains(part: Col | string): Test {
+    return this.#call('contains', part);
+  }
+
+  /** Positions count from 1. */
+  substr(position: Col | number, length: Col | number): Col<string | null> {
+    return this.#call('substr', position, length);
+  }
+
+  getField(name: string): Col {
+    return new Col({ kind: 'field', input: this.syntax, name: identifier(name), span: BUILT });
+  }
+
+  /** The element of an array, counted from 0, or the value of a map. */
+  getItem(key: Operand): Col {
+    return new Col({ kind: 'subscript', input: this.syntax, index: operand(key), span: BUILT });
+  }
+
+  /** NULLs come first unless told otherwise. */
+  asc(nulls: 'first' | 'last' = 'first'): SortOrder {
+    return new SortOrder(this.syntax, false, nulls);
+  }
+
+  /** NULLs come last unless told otherwise. */
+  desc(nulls: 'first' | 'last' = 'last'): SortOrder {
+    return new SortOrder(this.syntax, true, nulls);
+  }
+
+  /** Makes a window function of a call. With no window, it sees all rows. */
+  over(window?: WindowSpec): Col<T> {
+    if (window !== undefined && window?.syntax?.kind !== 'window')
+      throw invalidArgument('The window', 'made by Window.partitionBy or Window.orderBy', window);
+    return this.#withClause('over', {
+      over: window?.syntax ?? { kind: 'window', partitionBy: [], orderBy: [], span: BUILT },
+    });
+  }
+
+  /** Has an aggregate see each value once. */
+  distinct(): Col<T> {
+    return this.#withClause('distinct', { distinct: true });
+  }
+
+  /** Has an aggregate see only some rows. */
+  filter(condition: Condition): Col<T> {
+    return this.#withClause('filter', { filter: conditionSyntax(condition) });
+  }
+
+  ignoreNulls(): Col<T> {
+    return this.#withClause('ignoreNulls', { ignoreNulls: true });
+  }
+
+  withinGroup(...keys: readonly SortKey[]): Col<T> {
+    return this.#withClause('withinGroup', { withinGroup: keys.map(sortItem) });
+  }
+
+  #withClause(method: string, clause: Partial<CallSyntax>): Col<T> {
+    if (this.syntax.kind === 'call') return new Col({ ...this.syntax, ...clause });
+    const hint = `Call ${method}() on the function itself, before as() or any arithmetic.`;
+    throw new CoppiceError({ code: 'INVALID_ARGUMENT', message: `${method}() needs the call of a function.`, hint });
+  }
+
+  #binary<Result>(operator: BinaryOperator, other: Operand): Col<Result> {
+    return new Col({ kind: 'binary', operator, left: this.syntax, right: operand(other), span: BUILT });
+  }
+
+  #junction(kind: 'and' | 'or', other: Operand): Test {
+    const terms = [this.syntax, operand(other)].map((term) => (term.kind === kind ? term.terms : [term]));
+    return new Col({ kind, terms: terms[0].concat(terms[1]), span: BUILT });
+  }
+
+  #like(operator: LikeSyntax['operator'], pattern: Operand): Test {
+    return new Col({
+      kind: 'like',
+      operator,
+      input: this.syntax,
+      negated: false,
+      patterns: [operand(pattern)],
+      span: BUILT,
+    });
+  }
+
+  #call<Result>(name: string, ...args: readonly Operand[]): Col<Result> {
+    return new Col(callSyntax(name, [this.syntax, ...args.map(operand)]));
+  }
+
+  #cast<Result>(type: string, mode: 'ansi' | 'try'): Col<Result> {
+    checkString('The type', type);
+    return new Col({ kind: 'cast', input: this.syntax, type: parseDataType(type), mode, span: BUILT });
+  }
+}
+
+/** The type that a value has once it is in a row. */
+export type TypeOfOperand<V> =
+  V extends Col<infer T>
+    ? T
+    : V extends string
+      ? string
+      : V extends boolean
+        ? boolean
+        : V extends number
+          ? number
+          : V extends bigint
+            ? bigint
+            : V;
+
+/** A CASE that can take more branches. Without `otherwise`, it is NULL where none holds. */
+export class When<T = unknown> extends Col<T | null> {
+  readonly #branches: CaseSyntax['branches'];
+
+  /** @internal */
+  constructor(earlier: CaseSyntax['branches'], condition: Condition, value: Operand) {
+    const branches = [...earlier, { when: conditionSyntax(condition), result: operand(value) }];
+    super({ kind: 'case', branches, span: BUILT });
+    this.#branches = branches;
+  }
+
+  when<V extends Operand>(condition: Condition, value: V): When<T | TypeOfOperand<V>> {
+    return new When(this.#branches, condition, value);
+  }
+
+  otherwise<V extends Operand>(value: V): Col<T | TypeOfOperand<V>> {
+    return new Col({ kind: 'case', branches: this.#branches, otherwise: operand(value), span: BUILT });
+  }
+}
+
+/** A column and a direction. */
+export class SortOrder {
+  readonly #item: SortItem;
+
+  /** @internal */
+  constructor(expression: Expression, descending: boolean, nulls: 'first' | 'last') {
+    if (nulls !== 'first' && nulls !== 'last') throw invalidArgument('The place of NULLs', "'first' or 'last'", nulls);
+    this.#item = { expression, descending, nullsFirst: nulls === 'first' };
+  }
+
+  /** @internal */
+  get item(): SortItem {
+    return this.#item;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'SortOrder';
+  }
+}
+
+export type SortKey = string | Col | SortOrder;
+
+/** @internal */
+export function operand(value: unknown): Expression {
+  // Undefined is far more often a slip than a NULL.
+  if (value === undefined) throw invalidArgument('A value', 'given, as null for NULL', value);
+  return value instanceof Col ? value.syntax : valueSyntax(value);
+}
+
+/** @internal */
+export function namedColumn(column: unknown): Expression {
+  if (typeof column === 'string') return columnSyntax(column);
+  if (column instanceof Col) return column.syntax;
+  throw invalidArgument('A column', 'a name, or made by col(), lit() or a function', column);
+}
+
+/** @internal */
+export function conditionSyntax(condition: Condition): Expression {
+  if (condition instanceof Col) return condition.syntax;
+  if (typeof condition === 'string' || condition instanceof Sql) return parseFragment(parseExpression, condition);
+  throw invalidArgument('A condition', "SQL, or a column such as col('a').eq(1)", condition);
+}
+
+/** @internal */
+export function sortItem(key: SortKey): SortItem {
+  return key instanceof SortOrder ? key.item : { expression: namedColumn(key), descending: false, nullsFirst: true };
+}
+
+/** @internal */
+export function unaliased(syntax: Expression): Expression {
+  return syntax.kind === 'alias' ? syntax.input : syntax;
+}

@@ -1,0 +1,279 @@
+import { CoppiceError } from '@coppice/core';
+import { type Expression, parseNamedExpression, type SetOperator } from '@coppice/sql';
+import { checkNames, checkOptions, checkString, invalidArgument } from '../api/arguments.ts';
+import type { Row } from '../api/result.ts';
+import type { Sql } from '../api/sql-tag.ts';
+import { isRecord } from '../values/infer.ts';
+import { Actions, cutStep } from './actions.ts';
+import {
+  Col,
+  type Condition,
+  conditionSyntax,
+  namedColumn,
+  type SortOrder,
+  sortItem,
+  unaliased,
+} from './columns/col.ts';
+import { GroupedData, type Grouping } from './grouped.ts';
+import { hintSyntax, joinSyntax } from './joins.ts';
+import { Lineage, type Operation, type Step } from './plans/lineage.ts';
+import { BUILT, columnSyntax, identifier, nameSyntax, parseFragment, STAR, selection } from './plans/syntax.ts';
+import type {
+  ColumnNamed,
+  Flat,
+  Item,
+  Joined,
+  JoinType,
+  NameIn,
+  Nullable,
+  PropertyOf,
+  Resolved,
+  Selected,
+  United,
+  With,
+  Without,
+} from './row-types.ts';
+
+type Keys<R> = readonly (NameIn<R> | Col)[];
+
+/** A query under construction, whose rows have the type `R`. No method changes it, and only an action reads data. */
+export class DataFrame<R = Row> extends Actions<R> {
+  get [Symbol.toStringTag](): string {
+    return 'DataFrame';
+  }
+
+  /** A column of this very DataFrame, which stays apart from its namesakes after a join. */
+  col<Name extends NameIn<R> | '*'>(name: Name): ColumnNamed<Name, PropertyOf<R, Name> | null> {
+    return new Col(columnSyntax(name, this.lineage.label));
+  }
+
+  /** States the type of the rows. Nothing is checked or converted. */
+  as<T>(): DataFrame<T> {
+    return new DataFrame(this.runner, this.lineage);
+  }
+
+  select<const Items extends readonly Item<R>[]>(...columns: Items): DataFrame<Selected<R, Items[number]>> {
+    return this.#select(columns.map(namedColumn));
+  }
+
+  selectExpr<T = Row>(...items: readonly (string | Sql)[]): DataFrame<NoInfer<T>> {
+    return this.#select(items.map((item) => parseFragment(parseNamedExpression, item)));
+  }
+
+  where(condition: Condition): DataFrame<R> {
+    return this.#then({ kind: 'where', condition: conditionSyntax(condition) });
+  }
+
+  filter(condition: Condition): DataFrame<R> {
+    return this.where(condition);
+  }
+
+  /** Adds a column, or replaces the one with its name. */
+  withColumn<Name extends string, T>(name: Name, value: Col<T>): DataFrame<With<R, Name, Resolved<R, T>>> {
+    return this.#withColumns([[name, value]]);
+  }
+
+  /** Adds or replaces several columns, each computed from the columns as they were. */
+  withColumns<Values extends Readonly<Record<string, Col>>>(
+    values: Values,
+  ): DataFrame<
+    Flat<
+      Without<R, keyof Values> & { [Name in keyof Values]: Values[Name] extends Col<infer T> ? Resolved<R, T> : never }
+    >
+  > {
+    if (!isRecord(values)) throw invalidArgument('The columns', 'an object of names and columns', values);
+    return this.#withColumns(Object.entries(values));
+  }
+
+  /** As in Spark, it does nothing if no column has the name. */
+  withColumnRenamed<From extends keyof R & string, To extends string>(
+    from: From,
+    to: To,
+  ): DataFrame<With<string extends From ? R : Without<R, From>, To, R[From]>> {
+    return this.#then({ kind: 'rename', from: identifier(from).text, to: identifier(to).text });
+  }
+
+  /** Renames every column, in order. */
+  toDF<Name extends string>(...names: readonly Name[]): DataFrame<Record<Name, Row[string]>> {
+    return this.#then({
+      kind: 'as',
+      alias: { name: identifier('DataFrame'), columns: names.map(identifier), span: BUILT },
+    });
+  }
+
+  /** A string drops every column with just that name. As in Spark, one that matches nothing is passed over. */
+  drop<const Columns extends readonly ((keyof R & string) | Col)[]>(
+    ...columns: Columns
+  ): DataFrame<string extends Columns[number] ? Row : Without<R, Columns[number]>> {
+    const references = columns.flatMap((column) => {
+      if (typeof column === 'string') return [];
+      const syntax = namedColumn(column);
+      if (syntax.kind === 'name') return [syntax];
+      throw invalidArgument('What to drop', 'a name, or a column from col()', column);
+    });
+    return this.#then({ kind: 'without', names: columns.filter((column) => typeof column === 'string'), references });
+  }
+
+  /** Lets `col('name.column')` and SQL text tell its columns from others. */
+  alias(name: string): DataFrame<R> {
+    return this.#then({ kind: 'as', alias: { name: identifier(name), span: BUILT } });
+  }
+
+  /** A name, or an array of them, joins on those columns and keeps one copy of each. */
+  join<Other, How extends JoinType = 'inner'>(
+    other: DataFrame<Other>,
+    on: (keyof R & keyof Other & string) | readonly (keyof R & keyof Other & string)[] | Col | Sql,
+    how?: How,
+  ): DataFrame<Joined<R, Other, How>> {
+    return this.#derive({ kind: 'join', ...this.#sides(other), join: joinSyntax(on, how ?? 'inner') });
+  }
+
+  crossJoin<Other>(other: DataFrame<Other>): DataFrame<Joined<R, Other, 'cross'>> {
+    return this.#derive({ kind: 'join', ...this.#sides(other), join: joinSyntax(undefined, 'cross') });
+  }
+
+  /** Asks for a strategy in the next join that has this as a side. */
+  hint(name: string, ..._parameters: readonly unknown[]): DataFrame<R> {
+    return this.#then({ kind: 'hint', hint: hintSyntax(name) });
+  }
+
+  groupBy<const Columns extends Keys<R>>(...keys: Columns): GroupedData<R, Selected<R, Columns[number]>> {
+    return this.#grouped({ keys: keys.map(namedColumn) });
+  }
+
+  rollup<const Columns extends Keys<R>>(...keys: Columns): GroupedData<R, Nullable<Selected<R, Columns[number]>>> {
+    return this.#grouped({ keys: keys.map(namedColumn), form: 'ROLLUP' });
+  }
+
+  cube<const Columns extends Keys<R>>(...keys: Columns): GroupedData<R, Nullable<Selected<R, Columns[number]>>> {
+    return this.#grouped({ keys: keys.map(namedColumn), form: 'CUBE' });
+  }
+
+  /** Aggregates all rows as one group. */
+  agg<const Items extends readonly Col[]>(...aggregates: Items): DataFrame<Selected<R, Items[number]>> {
+    return this.groupBy()
+      .agg(...aggregates)
+      .as();
+  }
+
+  orderBy(...keys: readonly (NameIn<R> | Col | SortOrder)[]): DataFrame<R> {
+    if (keys.length === 0) throw invalidArgument('The keys to order by', 'at least one column', keys);
+    return this.#then({ kind: 'arrange', arrangement: { orderBy: keys.map(sortItem) } });
+  }
+
+  sort(...keys: readonly (NameIn<R> | Col | SortOrder)[]): DataFrame<R> {
+    return this.orderBy(...keys);
+  }
+
+  limit(count: number): DataFrame<R> {
+    return this.#then(cutStep('limit', count));
+  }
+
+  offset(count: number): DataFrame<R> {
+    return this.#then(cutStep('offset', count));
+  }
+
+  distinct(): DataFrame<R> {
+    return this.#then(selection([STAR], true));
+  }
+
+  /** Keeps one row for each value of these columns, or of all. */
+  dropDuplicates(columns?: readonly NameIn<R>[]): DataFrame<R> {
+    checkNames('The columns of dropDuplicates', columns);
+    if (!columns?.length) return this.distinct();
+    return this.#then({ kind: 'deduplicate', keys: columns.map((name) => nameSyntax(name)) });
+  }
+
+  /** Matches columns by position, and keeps duplicates. */
+  union<Other>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine(other, 'UNION', true);
+  }
+
+  unionByName<Other>(
+    other: DataFrame<Other>,
+    options: { readonly allowMissingColumns?: boolean } = {},
+  ): DataFrame<United<R, Other>> {
+    checkOptions('unionByName', options, ['allowMissingColumns']);
+    const allowMissing = options.allowMissingColumns === true;
+    return this.#derive({
+      kind: 'combine',
+      ...this.#sides(other),
+      step: (body) => ({ kind: 'unionByName', other: body, allowMissing }),
+    });
+  }
+
+  intersect<Other>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine(other, 'INTERSECT', false);
+  }
+
+  intersectAll<Other>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine(other, 'INTERSECT', true);
+  }
+
+  except<Other>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine(other, 'EXCEPT', false);
+  }
+
+  exceptAll<Other>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine(other, 'EXCEPT', true);
+  }
+
+  /** The next action holds its rows in memory, for it and for every DataFrame made from it. */
+  cache(): this {
+    this.lineage.cache ??= {};
+    return this;
+  }
+
+  unpersist(): this {
+    this.lineage.cache = undefined;
+    return this;
+  }
+
+  #select<T>(items: readonly Expression[]): DataFrame<T> {
+    if (items.length === 0) throw invalidArgument('What to select', 'at least one column', items);
+    return this.#then(selection(items));
+  }
+
+  #withColumns<T>(entries: readonly (readonly [string, Col])[]): DataFrame<T> {
+    const columns = entries.map(([name, value]) => {
+      checkString('The name of a column', name);
+      if (value instanceof Col) return { name: identifier(name), value: unaliased(value.syntax) };
+      throw invalidArgument(`The column "${name}"`, 'made by col(), lit() or a function', value);
+    });
+    return columns.length === 0 ? this.as() : this.#then({ kind: 'withColumns', columns });
+  }
+
+  #grouped<K>(grouping: Grouping): GroupedData<R, K> {
+    return new GroupedData(this.lineage, grouping, (operation) => this.#derive(operation));
+  }
+
+  #combine<Other>(other: DataFrame<Other>, name: SetOperator['name'], all: boolean): DataFrame<R> {
+    const operator = { name, all, span: BUILT };
+    return this.#derive({
+      kind: 'combine',
+      ...this.#sides(other),
+      step: (body) => ({ kind: 'combine', operator, other: body }),
+    });
+  }
+
+  #sides<Other>(other: DataFrame<Other>): { readonly input: Lineage; readonly other: Lineage } {
+    if (!(other instanceof DataFrame)) throw invalidArgument('The other side', 'a DataFrame', other);
+    if (other.runner === this.runner) return { input: this.lineage, other: other.lineage };
+    const message = 'The two DataFrames belong to different connections.';
+    throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'Make both from one connection.' });
+  }
+
+  #then<T>(step: Step): DataFrame<T> {
+    return new DataFrame(this.runner, this.lineage.followedBy(step));
+  }
+
+  #derive<T>(operation: Operation): DataFrame<T> {
+    return new DataFrame(this.runner, new Lineage(operation));
+  }
+}
+
+/** Asks that the next join build its table from this side. */
+export function broadcast<R>(frame: DataFrame<R>): DataFrame<R> {
+  if (!(frame instanceof DataFrame)) throw invalidArgument('What to broadcast', 'a DataFrame', frame);
+  return frame.hint('broadcast');
+}

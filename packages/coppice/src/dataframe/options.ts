@@ -1,0 +1,21 @@
+import { nameKey } from '@coppice/core';
+import { checkString, invalidArgument } from '../api/arguments.ts';
+import type { Properties } from '../catalog/format.ts';
+import { isRecord } from '../values/infer.ts';
+
+export type OptionValue = string | number | boolean;
+
+/** The options of a reader or a writer, with more of them. Their names ignore letter case. */
+export function withOptions(options: Properties, more: Readonly<Record<string, OptionValue>>): Properties {
+  if (!isRecord(more)) throw invalidArgument('The options', 'an object of names and values', more);
+  const added = Object.entries(more).map(([name, value]) => {
+    if (typeof value !== 'number' && typeof value !== 'boolean') checkString(`The option ${name}`, value);
+    return [name, String(value)];
+  });
+  const replaced = new Set(added.map(([name]) => nameKey(name)));
+  return Object.fromEntries([...Object.entries(options).filter(([name]) => !replaced.has(nameKey(name))), ...added]);
+}
+
+export function optionNamed(options: Properties, name: string): string | undefined {
+  return Object.entries(options).find(([key]) => nameKey(key) === nameKey(name))?.[1];
+}

@@ -1,0 +1,118 @@
+import { type Batch, byteSizeOf, CoppiceError, type Value, valueReader } from '@coppice/core';
+import type { MemoryTable, WriteSummary } from '@coppice/executor';
+import type { Expression, Query, Statement } from '@coppice/sql';
+import { type ActionOptions, type ExplainOptions, type ExplainResult, explainWith } from '../../api/running.ts';
+import type { Outcome } from '../../session/outcome.ts';
+import type { Session } from '../../session/session.ts';
+import type { TableRelation } from '../../tables/relation.ts';
+import { distinctNames } from '../../values/convert.ts';
+import type { ValueOptions } from '../../values/forms.ts';
+import type { PathWrite } from '../../writing/path-write.ts';
+import type { Lineage } from './lineage.ts';
+import { BUILT } from './syntax.ts';
+import { buildTree, type Tree } from './tree.ts';
+
+export const ACTION_OPTIONS: readonly string[] = ['signal', 'onProgress'];
+
+/** Spark's default limit. */
+export const MAX_PIVOT_VALUES = 10_000;
+
+/** Turns DataFrames into statements, and has a session run them. */
+export class FrameRunner {
+  readonly session: Session;
+  readonly values: ValueOptions;
+
+  constructor(session: Session, values: ValueOptions) {
+    this.session = session;
+    this.values = values;
+  }
+
+  /** `statementOf` makes the statement that the DataFrame's query is a part of. */
+  async run(lineage: Lineage, options: ActionOptions, statementOf = queryStatement): Promise<Outcome> {
+    const { query, attachments } = await this.#tree(lineage, options, () => true);
+    return this.session.run(statementOf(query), { ...options, attachments });
+  }
+
+  async describe(lineage: Lineage, options: ActionOptions): Promise<Outcome> {
+    const { query, attachments } = await this.#tree(lineage, options, () => false);
+    return this.session.run({ kind: 'describeQuery', query, span: BUILT }, { ...options, attachments });
+  }
+
+  async explain(lineage: Lineage, options: ExplainOptions): Promise<ExplainResult> {
+    const { query, attachments } = await this.#tree(lineage, options, () => options.analyze === true);
+    return explainWith(this.session, queryStatement(query), { ...options, attachments });
+  }
+
+  async write(lineage: Lineage, write: PathWrite, options: ActionOptions): Promise<WriteSummary> {
+    const { query, attachments } = await this.#tree(lineage, options, () => true);
+    return this.session.write(queryStatement(query), write, { ...options, attachments });
+  }
+
+  #tree(lineage: Lineage, options: ActionOptions, fills: (cached: Lineage) => boolean): Promise<Tree> {
+    return buildTree(lineage, {
+      heldRows: async (cached) => {
+        const { cache } = cached;
+        if (cache && !cache.rows && fills(cached)) {
+          const rows = await this.#hold(cached, options);
+          // Of two actions that raced to fill it, both go on with the same rows.
+          cache.rows ??= rows;
+        }
+        return cache?.rows;
+      },
+      pivotValues: (values) => this.#pivotValues(values, options),
+    });
+  }
+
+  async #hold(lineage: Lineage, options: ActionOptions): Promise<TableRelation> {
+    const { query, attachments } = await this.#tree(lineage, options, (cached) => cached !== lineage);
+    const outcome = await this.session.run(queryStatement(query), { ...options, attachments });
+    const batches: Batch[] = [];
+    let bytes = 0;
+    for await (const batch of outcome.batches) {
+      bytes += byteSizeOf(batch);
+      if (bytes > this.session.memoryLimit) throw cacheTooLarge(this.session.memoryLimit);
+      batches.push(batch);
+    }
+    const names = distinctNames(outcome.fields);
+    return heldTable('cache', { columns: outcome.fields.map(({ type }, i) => ({ name: names[i], type })), batches });
+  }
+
+  async #pivotValues(lineage: Lineage, options: ActionOptions): Promise<Expression[]> {
+    const outcome = await this.run(lineage, options);
+    const rows = await valueRows(outcome);
+    const [{ name, type }] = outcome.fields;
+    if (rows.length <= MAX_PIVOT_VALUES)
+      return rows.map(([value]) => ({ kind: 'parameter', key: 0, given: { type, value }, span: BUILT }));
+    const message = `"${name}" has more than ${MAX_PIVOT_VALUES} values, and each would become a column.`;
+    throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'Give pivot the values that you want.' });
+  }
+}
+
+function queryStatement(query: Query): Statement {
+  return { kind: 'query', query, span: BUILT };
+}
+
+let heldTables = 0;
+
+export function heldTable(name: string, table: MemoryTable): TableRelation {
+  const definition = { kind: 'memory', load: () => table } as const;
+  return { kind: 'table', key: `held:${heldTables++}`, name, temporary: true, transient: true, definition };
+}
+
+/** Reads an outcome to its end. */
+export async function valueRows({ batches }: Outcome): Promise<Value[][]> {
+  const rows: Value[][] = [];
+  for await (const { columns, length } of batches) {
+    const readers = columns.map(valueReader);
+    for (let row = 0; row < length; row++) rows.push(readers.map((read) => read(row)));
+  }
+  return rows;
+}
+
+function cacheTooLarge(limit: number): CoppiceError {
+  return new CoppiceError({
+    code: 'UNABLE_TO_ACQUIRE_MEMORY',
+    message: `The rows of a cached DataFrame take more than the memory limit of ${limit} bytes.`,
+    hint: 'Raise memoryLimit, cache fewer rows or columns, or call unpersist().',
+  });
+}

@@ -1,0 +1,104 @@
+import { CoppiceError, type Span } from '@coppice/core';
+import type {
+  CallSyntax,
+  Expression,
+  Identifier,
+  NameSyntax,
+  Query,
+  Selection,
+  StarSyntax,
+  TableName,
+} from '@coppice/sql';
+import { checkString } from '../../api/arguments.ts';
+import { type Sql, unpackSql } from '../../api/sql-tag.ts';
+import { bindParameters, parameterOf, type QueryParameters } from '../../session/parameters.ts';
+
+/** The place of syntax that was built, and so has no text to point into. */
+export const BUILT: Span = { start: 0, end: 0, source: {} };
+
+export const STAR: StarSyntax = { kind: 'star', qualifier: [], except: [], span: BUILT };
+
+export function identifier(text: string): Identifier {
+  checkString('A name', text);
+  return { text, span: BUILT };
+}
+
+const NAME_PART = /`((?:[^`]|``)*)`|([^.`]+)/g;
+
+/** Dots separate parts, and backquotes keep one together. Every other character is part of the name. */
+export function nameParts(name: string): Identifier[] {
+  checkString('A name', name);
+  const matches = [...name.matchAll(NAME_PART)];
+  if (name !== '' && matches.map(([written]) => written).join('.') === name)
+    return matches.map(([, quoted, plain]) => identifier(plain ?? quoted.replaceAll('``', '`')));
+  throw new CoppiceError({
+    code: 'INVALID_ATTRIBUTE_NAME_SYNTAX',
+    message: `"${name}" is not a well-formed name.`,
+    hint: 'Put a name that has a dot or a backquote between backquotes, and double its own.',
+  });
+}
+
+export function nameSyntax(name: string, label?: number): NameSyntax {
+  return { kind: 'name', parts: nameParts(name), label, span: BUILT };
+}
+
+export function columnSyntax(name: string, label?: number): NameSyntax | StarSyntax {
+  const syntax = nameSyntax(name, label);
+  if (name === '*') return { ...STAR, label };
+  return name.endsWith('.*') ? { ...STAR, qualifier: syntax.parts.slice(0, -1) } : syntax;
+}
+
+export function tableSyntax(parts: readonly Identifier[], attachment?: string): TableName {
+  return { kind: 'table', parts, attachment, span: BUILT };
+}
+
+/** Typed as a parameter is. A number must not be a plain literal, which ORDER BY would take for a position. */
+export function valueSyntax(value: unknown): Expression {
+  if (typeof value === 'string') return { kind: 'string', value, span: BUILT };
+  if (typeof value === 'boolean') return { kind: 'boolean', value, span: BUILT };
+  return { kind: 'parameter', key: 0, given: parameterOf(value, 'A value'), span: BUILT };
+}
+
+export function callSyntax(name: string, args: readonly Expression[]): CallSyntax {
+  return { kind: 'call', name: identifier(name), args, span: BUILT };
+}
+
+export function selection(items: readonly Expression[], distinct = false): Selection {
+  return { kind: 'selection', list: { hints: [], distinct, items }, arrangements: [] };
+}
+
+type SyntaxNode = Expression | Query | TableName;
+
+/** Every node of a tree, each once. With `enters`, only those below the nodes that it accepts. */
+export function* nodesOf(tree: object, enters: (node: SyntaxNode) => boolean = () => true): Generator<SyntaxNode> {
+  const objects = new Set([tree]);
+  for (const each of objects) {
+    // Nodes of other kinds pass too, and no caller picks them.
+    const node = each as SyntaxNode;
+    yield node;
+    if (!enters(node)) continue;
+    for (const [key, part] of Object.entries(each)) {
+      if (typeof part === 'object' && part !== null && key !== 'span' && key !== 'given') objects.add(part);
+    }
+  }
+}
+
+/** Parses SQL that will be part of a larger tree: it keeps its own text for errors, and its own parameters. */
+export function parseFragment<Tree extends object>(
+  parse: (text: string) => Tree,
+  sql: string | Sql,
+  given?: QueryParameters,
+): Tree {
+  const { text, params } = unpackSql('The SQL', sql, given);
+  const tree = parse(text);
+  const source = { sql: text };
+  const parameters = bindParameters(params);
+  for (const node of nodesOf(tree)) {
+    if (node.span) Object.assign(node, { span: { ...node.span, source } });
+    if (node.kind !== 'parameter') continue;
+    const { key } = node;
+    if ('get' in parameters) Object.assign(node, { given: typeof key === 'string' ? parameters.get(key) : undefined });
+    else if (typeof key === 'number') Object.assign(node, { given: parameters[key] });
+  }
+  return tree;
+}

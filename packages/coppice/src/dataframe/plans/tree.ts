@@ -1,0 +1,120 @@
+import type { Expression, Pipeline, PipeStep, Query, QueryBody, TableName } from '@coppice/sql';
+import type { Attachments, Relation, TableRelation } from '../../tables/relation.ts';
+import type { Lineage, Operation, Step } from './lineage.ts';
+import { BUILT, identifier, nodesOf, tableSyntax } from './syntax.ts';
+
+/** All that an engine needs to run a DataFrame. The query is plain data. */
+export interface Tree {
+  readonly query: Query;
+  readonly attachments: Attachments;
+}
+
+/** What only running a part of the tree can tell. */
+export interface Evaluator {
+  /** The rows that a cached DataFrame holds, if it should be read from them. */
+  heldRows(lineage: Lineage): Promise<TableRelation | undefined>;
+  pivotValues(values: Lineage): Promise<Expression[]>;
+}
+
+export async function buildTree(lineage: Lineage, evaluator: Evaluator): Promise<Tree> {
+  const builder = new TreeBuilder(evaluator);
+  const body = await builder.pipeline(lineage);
+  const labels = new Set(
+    [...nodesOf(body)].map((node) => (node.kind === 'name' || node.kind === 'star') && node.label),
+  );
+  for (const pipeline of builder.pipelines.values()) Object.assign(pipeline, tightened(pipeline, labels));
+  const query: Query = { kind: 'query', ctes: [], recursive: false, body, tables: tablesOf(body), span: BUILT };
+  return { query, attachments: builder.attachments };
+}
+
+class TreeBuilder {
+  readonly attachments = new Map<string, Relation>();
+  readonly pipelines = new Map<Lineage, Pipeline>();
+  readonly #evaluator: Evaluator;
+
+  constructor(evaluator: Evaluator) {
+    this.#evaluator = evaluator;
+  }
+
+  /** A chain of any length is one flat pipeline. */
+  async pipeline(last: Lineage): Promise<Pipeline> {
+    const known = this.pipelines.get(last);
+    if (known) return known;
+    const chain = [last];
+    let { operation } = last;
+    for (; operation.kind !== 'source'; operation = operation.input.operation) chain.push(operation.input);
+    for (const [key, relation] of operation.attachments ?? []) this.attachments.set(key, relation);
+
+    const steps: Step[] = [];
+    for (const lineage of chain.reverse()) {
+      steps.push(...(await this.#stepsOf(lineage.operation)), ...(await this.#cacheOf(lineage)));
+      steps.push({ kind: 'label', label: lineage.label });
+    }
+    const pipeline = pipelineOf(operation.body, steps);
+    this.pipelines.set(last, pipeline);
+    return pipeline;
+  }
+
+  async #stepsOf(operation: Operation): Promise<Step[]> {
+    switch (operation.kind) {
+      case 'source':
+        return [];
+      case 'step':
+        return [operation.step];
+      case 'combine':
+        return [operation.step(await this.pipeline(operation.other))];
+      case 'pivot': {
+        const values = await this.#evaluator.pivotValues(operation.values);
+        return [{ kind: 'extension', extension: { ...operation.pivot, values } }];
+      }
+      case 'join': {
+        // Where one side was made from the other, that DataFrame's columns are those of the side that it is.
+        const { input, other, join } = operation;
+        const apartFrom = ({ label }: Lineage): Step[] => (input === other ? [] : [{ kind: 'unlabel', label }]);
+        const query = pipelineOf(await this.pipeline(other), apartFrom(input));
+        const right = { kind: 'frame', query, span: BUILT } as const;
+        return [...apartFrom(other), { kind: 'extension', extension: { ...join, right } }];
+      }
+    }
+  }
+
+  async #cacheOf(lineage: Lineage): Promise<Step[]> {
+    const rows = lineage.cache && (await this.#evaluator.heldRows(lineage));
+    if (!rows) return [];
+    this.attachments.set(rows.key, rows);
+    return [{ kind: 'held', rows: tableSyntax([identifier(rows.name)], rows.key) }];
+  }
+}
+
+function pipelineOf(input: QueryBody, steps: readonly Step[]): Pipeline {
+  return { kind: 'pipeline', input, steps: steps.map((step) => ({ ...step, span: BUILT })), span: BUILT };
+}
+
+/** Drops the labels that no name asks for, and makes one clause of what SQL would write as one. */
+function tightened(pipeline: Pipeline, labels: ReadonlySet<unknown>): Pipeline {
+  let { input } = pipeline;
+  let steps: PipeStep[] = [];
+  let united: QueryBody[] | undefined;
+  for (const step of pipeline.steps) {
+    const last = steps.at(-1);
+    if ((step.kind === 'label' || step.kind === 'unlabel') && !labels.has(step.label)) continue;
+    if (step.kind === 'arrange' && last?.kind === 'selection') {
+      steps[steps.length - 1] = { ...last, arrangements: [...last.arrangements, step.arrangement] };
+    } else if (step.kind !== 'combine' || step.operator.name !== 'UNION') steps.push(step);
+    else if (united && !last) united.push(step.other);
+    else {
+      united = [{ ...pipeline, input, steps }, step.other];
+      input = { kind: 'setOperation', operator: step.operator, inputs: united, span: BUILT };
+      steps = [];
+    }
+  }
+  return { ...pipeline, input, steps };
+}
+
+/** A parsed query lists its own, without the names that its WITH defines. */
+function tablesOf(body: QueryBody): TableName[] {
+  return [...nodesOf(body, ({ kind }) => kind !== 'query')].flatMap((node) => {
+    if (node.kind === 'query') return node.tables;
+    return node.kind === 'table' ? [node] : [];
+  });
+}

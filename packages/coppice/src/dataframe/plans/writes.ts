@@ -1,0 +1,161 @@
+import { CoppiceError, nameKey, unsupported } from '@coppice/core';
+import type { WriteMode, WriteSummary } from '@coppice/executor';
+import { tableReference } from '@coppice/planner';
+import type { CreateTable, Insert, Query, Statement, TableName } from '@coppice/sql';
+import { resolveLocation } from '@coppice/storage';
+import type { ActionOptions } from '../../api/running.ts';
+import type { Properties } from '../../catalog/format.ts';
+import type { TableRelation } from '../../tables/relation.ts';
+import { checkOptionName, fileOptions } from '../../writing/options.ts';
+import { NOTHING_WRITTEN } from '../../writing/planned-write.ts';
+import { optionNamed } from '../options.ts';
+import type { Lineage } from './lineage.ts';
+import { type FrameRunner, valueRows } from './runner.ts';
+import { BUILT, identifier, nameParts, tableSyntax } from './syntax.ts';
+
+/** All that a writer has been told. */
+export interface Write {
+  readonly runner: FrameRunner;
+  readonly lineage: Lineage;
+  readonly format: string;
+  readonly mode: WriteMode;
+  readonly options: Properties;
+  readonly partitionBy?: readonly string[];
+  readonly buckets?: { readonly count: number; readonly columns: readonly string[] };
+  readonly sortBy?: readonly string[];
+}
+
+export async function discard({ runner, lineage }: Write, options: ActionOptions): Promise<WriteSummary> {
+  const outcome = await runner.run(lineage, options);
+  let rows = 0;
+  for await (const batch of outcome.batches) rows += batch.length;
+  return { ...NOTHING_WRITTEN, rows, warnings: outcome.warnings() };
+}
+
+export function saveToPath(write: Write, path: string, options: ActionOptions): Promise<WriteSummary> {
+  const { runner, lineage, mode, partitionBy, sortBy } = write;
+  checkFiles(write);
+  if (write.buckets)
+    throw unsupported('bucketBy for a path', BUILT, 'Use saveAsTable: only the catalog records buckets.');
+  const files = { ...fileOptions(write.options), ...(sortBy && { sortBy }) };
+  return runner.write(lineage, { path, mode, partitionBy, options: files }, options);
+}
+
+export async function saveAsTable(write: Write, name: string, options: ActionOptions): Promise<WriteSummary> {
+  checkFiles(write);
+  const table = tableSyntax(nameParts(name));
+  const create = (): Promise<WriteSummary> => run(write, options, (query) => createStatement(write, table, query));
+  if (write.mode !== 'append') return create();
+
+  const { catalog, settings } = write.runner.session;
+  const append = async (): Promise<WriteSummary> => {
+    const existing = await catalog.lookUp(tableReference(table), settings);
+    if (existing.kind === 'table') checkAgrees(write, existing);
+    return run(write, options, (query) => ({ ...insertStatement(table, query), byName: true }));
+  };
+  if (await catalog.find(tableReference(table), settings)) return append();
+  return create().catch((error: unknown) => {
+    // Another writer has just created it.
+    if (error instanceof CoppiceError && error.code === 'TABLE_OR_VIEW_ALREADY_EXISTS') return append();
+    throw error;
+  });
+}
+
+export function insertInto(write: Write, name: string, options: ActionOptions): Promise<WriteSummary> {
+  checkFiles(write);
+  const { partitionBy, buckets, sortBy, mode } = write;
+  if (partitionBy || buckets || sortBy || Object.keys(write.options).length > 0) {
+    throw new CoppiceError({
+      code: 'INVALID_ARGUMENT',
+      message: 'insertInto takes its layout and options from the table.',
+      hint: 'Leave out partitionBy, bucketBy, sortBy and option. For a dynamic overwrite, set spark.sql.sources.partitionOverwriteMode.',
+    });
+  }
+  const table = tableSyntax(nameParts(name));
+  return run(write, options, (query) => ({ ...insertStatement(table, query), overwrite: mode === 'overwrite' }));
+}
+
+async function run(
+  { runner, lineage }: Write,
+  options: ActionOptions,
+  statementOf: (query: Query) => Statement,
+): Promise<WriteSummary> {
+  const outcome = await runner.run(lineage, options, statementOf);
+  await valueRows(outcome);
+  return outcome.written ?? NOTHING_WRITTEN;
+}
+
+function checkFiles({ format, options }: Write): void {
+  if (format !== 'parquet') throw unsupported(`the format "${format}" here`, BUILT, 'Use parquet.');
+  for (const name of Object.keys(options)) checkOptionName(name, BUILT);
+}
+
+function insertStatement(table: TableName, query: Query): Insert {
+  return {
+    kind: 'insert',
+    table,
+    overwrite: false,
+    partition: [],
+    ifNotExists: false,
+    byName: false,
+    query,
+    span: BUILT,
+  };
+}
+
+/** Without buckets, a table keeps its order as an option. */
+function tableOptions({ options, buckets, sortBy }: Write): Properties {
+  if (buckets || !sortBy?.length) return options;
+  const ambiguous = sortBy.find((name) => name.includes(','));
+  if (ambiguous !== undefined)
+    throw unsupported(`sorting a table by "${ambiguous}"`, BUILT, 'Rename it, without the comma.');
+  return { ...options, sortBy: sortBy.join(',') };
+}
+
+function createStatement(write: Write, name: TableName, query: Query): CreateTable {
+  const { format, mode, partitionBy, buckets, sortBy = [] } = write;
+  return {
+    kind: 'createTable',
+    name,
+    onConflict: mode === 'overwrite' ? 'replace' : mode === 'ignore' ? 'ignore' : 'fail',
+    columns: [],
+    format: identifier(format),
+    options: Object.entries(tableOptions(write)).map(([key, value]) => ({ key, value, span: BUILT })),
+    partitionedBy: partitionBy?.map((column) => ({ name: identifier(column), notNull: false })),
+    buckets: buckets && {
+      count: buckets.count,
+      columns: buckets.columns.map(identifier),
+      sortedBy: sortBy.map(identifier),
+      span: BUILT,
+    },
+    query,
+    span: BUILT,
+  };
+}
+
+/** Appended rows follow the table's definition, so whatever else the writer asked for would be ignored. */
+function checkAgrees(write: Write, { name, stored, definition }: TableRelation): void {
+  const { partitionBy, buckets, sortBy } = write;
+  const path = optionNamed(write.options, 'path');
+  const folded = (value: unknown): string => nameKey(JSON.stringify(value ?? null));
+  const comparisons: (readonly [what: string, asked: unknown, actual: unknown])[] = [
+    ['partitionBy', partitionBy, stored?.partitionBy],
+    [
+      'bucketBy',
+      buckets && [buckets.count, buckets.columns],
+      stored?.buckets && [stored.buckets.count, stored.buckets.columns],
+    ],
+    ['sortBy', buckets && sortBy, stored?.buckets?.sortBy],
+    ['path', path && resolveLocation(path), definition.kind === 'lake' && definition.source.path],
+    ...Object.entries(tableOptions(write))
+      .filter(([key]) => nameKey(key) !== 'path')
+      .map(([key, value]) => [key, value, optionNamed(stored?.options ?? {}, key)] as const),
+  ];
+  const [what] = comparisons.find(([, asked, actual]) => asked !== undefined && folded(asked) !== folded(actual)) ?? [];
+  if (what === undefined) return;
+  throw new CoppiceError({
+    code: what === 'partitionBy' ? 'PARTITION_COLUMNS_MISMATCH' : 'INVALID_ARGUMENT',
+    message: `Cannot append to ${name}: it was not created with this ${what}.`,
+    hint: `Leave ${what} out to use the table's own.`,
+  });
+}

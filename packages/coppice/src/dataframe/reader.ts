@@ -1,0 +1,77 @@
+import { nameKey, unsupported } from '@coppice/core';
+import { checkString, invalidArgument } from '../api/arguments.ts';
+import type { Row } from '../api/result.ts';
+import { lakeDefinition, locationOf } from '../api/table-source.ts';
+import type { Properties } from '../catalog/format.ts';
+import { pathRelation } from '../tables/relation.ts';
+import { checkOptionName } from '../writing/options.ts';
+import type { DataFrame } from './dataframe.ts';
+import { type OptionValue, optionNamed, withOptions } from './options.ts';
+import type { FrameRunner } from './plans/runner.ts';
+import { BUILT, identifier, tableSyntax } from './plans/syntax.ts';
+import { attachedFrame, relationFrame } from './sources.ts';
+
+interface ReadRequest {
+  readonly format: string;
+  readonly schema?: string;
+  readonly options: Properties;
+}
+
+/** Makes a DataFrame of files. Each method gives a new reader. */
+export class DataFrameReader {
+  readonly #runner: FrameRunner;
+  readonly #request: ReadRequest;
+
+  /** @internal */
+  constructor(runner: FrameRunner, request: ReadRequest = { format: 'parquet', options: {} }) {
+    this.#runner = runner;
+    this.#request = request;
+  }
+
+  format(name: string): DataFrameReader {
+    checkString('The format', name);
+    return this.#with({ format: nameKey(name) });
+  }
+
+  /** Such as `'id BIGINT, year INT'`. With it, no file is opened to learn the columns. */
+  schema(columns: string): DataFrameReader {
+    return this.#with({ schema: columns });
+  }
+
+  option(name: string, value: OptionValue): DataFrameReader {
+    return this.options({ [name]: value });
+  }
+
+  options(options: Readonly<Record<string, OptionValue>>): DataFrameReader {
+    return this.#with({ options: withOptions(this.#request.options, options) });
+  }
+
+  /** Each path is a folder, a file, a glob or a URL. The columns of several are matched by name. */
+  load<R = Row>(...paths: readonly (string | URL)[]): DataFrame<NoInfer<R>> {
+    if (paths.length === 0) throw invalidArgument('The paths to read', 'at least one', paths);
+    const frames = paths.map((path) => this.#frameOf(locationOf('The path to read', path)));
+    return frames.reduce((all, frame) => all.unionByName(frame, { allowMissingColumns: true })).as();
+  }
+
+  parquet<R = Row>(...paths: readonly (string | URL)[]): DataFrame<NoInfer<R>> {
+    return this.format('parquet').load<R>(...paths);
+  }
+
+  #frameOf(path: string): DataFrame {
+    const { format, schema, options } = this.#request;
+    if (format !== 'parquet') throw unsupported(`the format "${format}"`, BUILT);
+    if (optionNamed(options, 'mergeSchema') !== undefined)
+      throw unsupported('mergeSchema as an option', BUILT, 'Use the setting spark.sql.parquet.mergeSchema.');
+    for (const name of Object.keys(options)) checkOptionName(name, BUILT, ['basePath']);
+    const basePath = optionNamed(options, 'basePath');
+    if (schema === undefined && basePath === undefined)
+      return relationFrame(this.#runner, tableSyntax([format, path].map(identifier)));
+    const definition = lakeDefinition(path, { path, schema, basePath });
+    const key = `declared:${JSON.stringify([path, schema, basePath])}`;
+    return attachedFrame(this.#runner, { ...pathRelation(path), key, definition });
+  }
+
+  #with(change: Partial<ReadRequest>): DataFrameReader {
+    return new DataFrameReader(this.#runner, { ...this.#request, ...change });
+  }
+}

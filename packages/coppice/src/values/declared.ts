@@ -1,0 +1,65 @@
+import { types } from 'node:util';
+import {
+  CoppiceError,
+  canCast,
+  castValue,
+  type DataType,
+  type EvalContext,
+  type Field,
+  isIntegral,
+  nameKey,
+  sqlTypeName,
+  suggestName,
+  type Value,
+} from '@coppice/core';
+import { inferType, isRecord, toSqlValue } from './infer.ts';
+
+/** Converts a JavaScript value to a type that was declared for it, as CAST would. `subject` names it in errors. */
+export function toDeclared(value: unknown, type: DataType, subject: string, context: EvalContext): Value {
+  if (value === null || value === undefined) return null;
+  const inner = (part: unknown, partType: DataType): Value => toDeclared(part, partType, subject, context);
+  if (type.kind === 'struct') return toDeclaredFields(value, type.fields, subject, context);
+  if (type.kind === 'array' && Array.isArray(value))
+    return Array.from(value, (element) => inner(element, type.element));
+  if (type.kind === 'map' && (types.isMap(value) || isRecord(value))) {
+    const entries = types.isMap(value) ? [...value] : Object.entries(value);
+    if (entries.some(([key]) => key === null || key === undefined)) throw misfit(subject, 'a NULL key', type);
+    return entries.map(([key, item]) => [inner(key, type.key), inner(item, type.value)]);
+  }
+  const own = inferType([value], subject);
+  if (isIntegral(type) && typeof value === 'number' && !Number.isInteger(value))
+    throw misfit(subject, String(value), type);
+  if (!canCast(own, type, 'ansi')) throw misfit(subject, `a value of the type ${sqlTypeName(own)}`, type);
+  return castValue(toSqlValue(value, own), own, type, context);
+}
+
+/** An array gives the fields in order, and an object by name. */
+export function toDeclaredFields(
+  row: unknown,
+  fields: readonly Field[],
+  subject: string,
+  context: EvalContext,
+): Value[] {
+  const values = isRecord(row) ? inOrder(row, fields, subject) : row;
+  if (!Array.isArray(values) || values.length !== fields.length) {
+    const what = Array.isArray(values) ? `${values.length} values` : `a ${typeof row}`;
+    throw misfit(subject, what, { kind: 'struct', fields });
+  }
+  return fields.map(({ name, type }, i) => toDeclared(values[i], type, `${subject}.${name}`, context));
+}
+
+function inOrder(record: Record<string, unknown>, fields: readonly Field[], subject: string): unknown[] {
+  const given = new Map(Object.entries(record).map(([name, value]) => [nameKey(name), value]));
+  const values = fields.map(({ name }) => given.get(nameKey(name)));
+  for (const { name } of fields) given.delete(nameKey(name));
+  const stray = Object.keys(record).find((name) => given.has(nameKey(name)));
+  if (stray === undefined) return values;
+  const names = fields.map(({ name }) => name);
+  const message = `${subject} has a property "${stray}", which the schema lacks.`;
+  throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: suggestName(stray, names, 'The schema has') });
+}
+
+function misfit(subject: string, what: string, type: DataType): CoppiceError {
+  const message = `${subject} holds ${what}, and is declared ${sqlTypeName(type)}.`;
+  return new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'Change the value or the schema.' });
+}

@@ -1,0 +1,249 @@
+import { rmSync } from 'node:fs';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { col, connect, expr, functions as F, lit, sql, Window } from '../../packages/coppice/src/index.ts';
+import { failureOf } from '../support/engine.ts';
+import { smallLake } from './support.ts';
+
+const lake = smallLake();
+const sales = () => lake.db.table('sales');
+const valuesOf = async (frame) => (await frame.collect()).flatMap(Object.values);
+
+describe('actions', () => {
+  test('give rows, counts, columns and Arrow', async () => {
+    const frame = lake.db.range(5).orderBy(F.desc('id'));
+    expect([await frame.count(), await frame.first(), await frame.limit(0).first()]).toEqual([
+      5,
+      { id: 4n },
+      undefined,
+    ]);
+    expect(await frame.take(2, { values: { bigint: 'number' } })).toEqual([{ id: 4 }, { id: 3 }]);
+    expect(await frame.schema()).toEqual([{ name: 'id', type: 'bigint' }]);
+    expect(await sales().columns()).toEqual(['id', 'shop', 'qty', 'note', 'tags', 'year']);
+    expect((await frame.toArrow()).numRows).toBe(5);
+    const seen = [];
+    for await (const batch of frame.stream()) seen.push(batch.numRows);
+    for await (const { id } of frame.limit(2).toLocalIterator()) seen.push(id);
+    expect(seen).toEqual([5, 4n, 3n]);
+    expect((await failureOf(frame.collect({ signal: AbortSignal.abort() }))).code).toBe('OPERATION_CANCELED');
+  });
+
+  test('show says when there is more', async () => {
+    const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+    onTestFinished(() => log.mockRestore());
+    await lake.db.range(3).show(1);
+    await lake.db.range(1).show(1);
+    const table = '+----+\n| id |\n+----+\n|  0 |\n+----+\n1 row';
+    expect(log.mock.calls.flat()).toEqual([`${table} shown, and there are more`, table]);
+  });
+
+  test('dropDuplicates keeps whole rows', async () => {
+    const kept = await sales().dropDuplicates(['shop']).select('id', 'shop', 'qty').collect();
+    expect(kept.map(({ shop }) => shop).sort()).toEqual([0, 1, 2, 3, 4]);
+    for (const { id, shop, qty } of kept) expect([shop, qty]).toEqual([id % 5, (id * 7) % 11]);
+  });
+});
+
+describe('sources', () => {
+  test('any text stays a name or a value', async () => {
+    const text = "x' OR `1` --";
+    const frame = lake.db.createDataFrame([{ 'a.b': text, 'first name': { city: 'Pisa' } }, { 'a.b': 'other' }]);
+    const picked = frame.where(col('`a.b`').eq(text)).select('first name.city').withColumn(text, lit(text));
+    expect(await picked.collect()).toEqual([{ city: 'Pisa', [text]: text }]);
+    expect(await frame.drop('a.b').columns()).toEqual(['first name']);
+  });
+
+  test('a schema converts objects and arrays', async () => {
+    const schema = 'id BIGINT, day DATE, price DECIMAL(5,2), s STRUCT<a: INT, b: STRING>, m MAP<STRING, DOUBLE>';
+    const rows = [[1, '2024-02-29', 0.1, { b: 'x', a: 2 }, { k: 1 }], { PRICE: '3.5', id: 2n }];
+    expect(await lake.db.createDataFrame(rows, schema).collect()).toEqual([
+      { id: 1n, day: '2024-02-29', price: '0.10', s: { a: 2, b: 'x' }, m: new Map([['k', 1]]) },
+      { id: 2n, day: null, price: '3.50', s: null, m: null },
+    ]);
+    expect(await lake.db.createDataFrame([], 'a INT').count()).toBe(0);
+    expect(await valuesOf(lake.db.createDataFrame(await lake.db.range(2).toArrow()))).toEqual([0n, 1n]);
+  });
+
+  test('files are read by path, with a schema or a base', async () => {
+    const { read } = lake.db;
+    const { sales: path } = lake.paths;
+    const { scans } = await read.parquet(path).where('year = 2021').result();
+    expect(scans[0].metrics.directoriesPruned).toBe(3);
+    expect(await read.schema('id BIGINT, year STRING').parquet(path).orderBy('id').first()).toEqual({
+      id: 0n,
+      year: '2021',
+    });
+    const two = read.option('basePath', path).load(`${path}/year=2021`, `${path}/year=2024`);
+    expect(await valuesOf(two.select('year').distinct().orderBy('year'))).toEqual([2021, 2024]);
+  });
+
+  test('a temporary view can take the name that its DataFrame reads', async () => {
+    const { db } = lake;
+    await db.createDataFrame([{ n: 1 }]).createOrReplaceTempView('v');
+    const next = db.sql(sql`SELECT n + ${10} AS n FROM v`);
+    await next.createOrReplaceTempView('v');
+    expect((await db.query('SELECT n, ? AS p FROM v', { params: [5] })).rows()).toEqual([{ n: 11, p: 5 }]);
+    expect(await valuesOf(next.union(db.sql('SELECT n * 2 FROM v')))).toEqual([11, 22]);
+  });
+
+  test("a connection's limits hold for DataFrames", async () => {
+    const db = await connect({ readOnly: true, allowedPaths: [lake.paths.years], memoryLimit: '1MB' });
+    expect(await db.read.parquet(lake.paths.years).count()).toBe(3);
+    const codes = [
+      db.read.parquet(lake.paths.sales).count(),
+      db.read.schema('id INT').parquet(lake.paths.sales).count(),
+      db.read.option('basePath', lake.paths.sales).parquet(`${lake.paths.sales}/year=2021`).count(),
+      db.range(1).write.mode('append').parquet(lake.paths.years),
+      db.range(1).write.saveAsTable('t'),
+      db.range(1e6).cache().count(),
+    ].map(async (action) => (await failureOf(action)).code);
+    expect(await Promise.all(codes)).toMatchInlineSnapshot(`
+      [
+        "PATH_NOT_ALLOWED",
+        "PATH_NOT_ALLOWED",
+        "PATH_NOT_ALLOWED",
+        "READ_ONLY",
+        "PATH_NOT_ALLOWED",
+        "UNABLE_TO_ACQUIRE_MEMORY",
+      ]
+    `);
+  });
+});
+
+describe('cache', () => {
+  test('holds rows until unpersist, for the DataFrames made from it too', async () => {
+    const path = lake.newDirectory();
+    await lake.db.range(4).write.parquet(path);
+    const frame = lake.db.read.parquet(path).withColumn('r', F.rand()).alias('f');
+    const derived = frame.where(frame.col('id').gt(0)).select('f.r');
+    frame.cache();
+    expect((await derived.explain()).scans).toHaveLength(1);
+    const [first, second] = await Promise.all([derived.collect(), derived.collect()]);
+    expect(second).toEqual(first);
+    rmSync(path, { recursive: true });
+    const again = await derived.result();
+    expect([again.rows(), again.scans]).toEqual([first, []]);
+    frame.unpersist();
+    await expect(derived.collect()).rejects.toThrow(path);
+  });
+
+  test('keeps both columns of one name', async () => {
+    const [a, b] = [lake.db.range(1), lake.db.range(5, 6)];
+    const joined = a.crossJoin(b).cache();
+    expect(await valuesOf(joined.select(b.col('id'), a.col('id')))).toEqual([5n, 0n]);
+  });
+});
+
+describe('long chains', () => {
+  const chained = (step, start = lake.db.range(3).withColumn('c0', col('id'))) =>
+    Array.from({ length: 500 }, (_, i) => i + 1).reduce(step, start);
+
+  test.each([
+    ['independent columns', (frame, i) => frame.withColumn(`c${i}`, col('id').plus(i)), 'c500'],
+    [
+      'columns that each read the last',
+      (frame, i) => frame.withColumn(`c${i}`, frame.col(`c${i - 1}`).plus(1)),
+      'c500',
+    ],
+    ['one column replaced', (frame) => frame.withColumn('c0', col('c0').plus(1)), 'c0'],
+  ])('500 %s', async (_, step, name) => {
+    expect((await chained(step).collect()).map((row) => row[name])).toEqual([500n, 501n, 502n]);
+  });
+
+  test('500 unions, filters and ORs', async () => {
+    expect(await chained((frame) => frame.union(lake.db.range(2)), lake.db.range(0)).count()).toBe(1000);
+    expect(await chained((frame, i) => frame.where(col('id').notEqual(i))).count()).toBe(1);
+    const any = chained((condition, i) => condition.or(col('id').eq(i * 2)), lit(false));
+    expect(await lake.db.range(10).where(any).count()).toBe(4);
+  });
+});
+
+describe('writing', () => {
+  test('to a path, by mode', async () => {
+    const path = lake.newDirectory();
+    const writer = sales().write.partitionBy('year').sortBy('qty').option('compression', 'zstd');
+    expect(await writer.parquet(path)).toMatchObject({ rows: 60, partitions: 4 });
+    expect((await failureOf(writer.mode('errorifexists').parquet(path))).code).toBe('PATH_ALREADY_EXISTS');
+    expect((await writer.mode('ignore').parquet(path)).rows).toBe(0);
+    await writer.mode('append').option('path', path).save();
+    const one = sales().where('id = 0').write.mode('overwrite').option('partitionOverwriteMode', 'dynamic');
+    await one.parquet(path);
+    expect(await lake.db.read.parquet(path).count()).toBe(91);
+    expect(await sales().write.format('noop').save()).toMatchObject({ rows: 60, files: 0 });
+  });
+
+  test('to a table, by name or by position', async () => {
+    const { db } = lake;
+    const frame = sales().select('id', 'qty', 'year');
+    const writer = frame.write.partitionBy('year').bucketBy(2, 'id').sortBy('qty');
+    expect(await writer.mode('append').saveAsTable('kept')).toMatchObject({ rows: 60, partitions: 4 });
+    expect((await db.query('DESCRIBE EXTENDED kept')).rows()).toContainEqual(
+      expect.objectContaining({ col_name: 'Num Buckets', data_type: '2' }),
+    );
+    expect((await failureOf(writer.saveAsTable('kept'))).code).toBe('TABLE_OR_VIEW_ALREADY_EXISTS');
+    await writer.mode('append').saveAsTable('kept');
+    expect((await failureOf(writer.bucketBy(3, 'id').mode('append').saveAsTable('kept'))).message).toContain(
+      'this bucketBy',
+    );
+    const row = db.createDataFrame([{ qty: 100, id: 200, year: 2000 }]);
+    await row.write.mode('append').saveAsTable('kept');
+    await row.write.insertInto('kept');
+    expect(await valuesOf(db.table('kept').where('year = 2000').select('id').orderBy('id'))).toEqual([100, 200]);
+    expect(await db.table('kept').count()).toBe(122);
+    await row.write.mode('overwrite').insertInto('kept');
+    expect(await db.table('kept').count()).toBe(1);
+    await db.range(2).write.mode('overwrite').saveAsTable('kept');
+    expect(await db.table('default.kept').columns()).toEqual(['id']);
+  });
+});
+
+test.each([
+  [
+    (s) => s.select('qtty'),
+    'UNRESOLVED_COLUMN.WITH_SUGGESTION: There is no column named "qtty".\n  Did you mean "qty"?',
+  ],
+  [(s) => s.select(s.col('qtty')), 'Did you mean "qty"?'],
+  [
+    (s) => s.select('id').where('id > 1 AND qty > 1'),
+    'at 1:12: There is no column named "qty".\n  id > 1 AND qty > 1\n             ^^^',
+  ],
+  [(s) => s.select(expr('1 +')), 'PARSE_SYNTAX_ERROR'],
+  [(s) => s.where('id = ?'), 'UNBOUND_SQL_PARAMETER'],
+  [(s) => s.select(sales().col('id')), 'CANNOT_RESOLVE_DATAFRAME_COLUMN'],
+  [(s) => s.join(s, s.col('id').eq(s.col('qty'))), 'AMBIGUOUS_REFERENCE'],
+  [(s) => s.limit(1).join(s.limit(2), s.col('id').eq(1)), 'AMBIGUOUS_REFERENCE'],
+  [(s) => s.join(s, 'yaer'), 'Did you mean "year"?'],
+  [(s) => s.join(s, 'id', 'sideways'), 'UNSUPPORTED_JOIN_TYPE'],
+  [(s) => s.join(s), 'use crossJoin'],
+  [(s) => s.join('sales', 'id'), 'It must be a DataFrame'],
+  [async (s) => s.union((await connect()).range(1)), 'different connections'],
+  [(s) => s.unionByName(s.withColumnRenamed('qty', 'qtty')), 'Did you mean "qty"?'],
+  [
+    (s) => s.select(F.struct('id', 'qty').as('s')).unionByName(s.select(F.struct('qty', 'id').as('s'))),
+    'in another order',
+  ],
+  [(s) => s.where(col('id') > 1), 'Use its methods'],
+  [(s) => s.where(col('id') === 1), 'A condition cannot be false'],
+  [(s) => s.where(col('id').eq(undefined)), 'null for NULL'],
+  [(s) => s.where(col('id').isin(s)), 'holds a DataFrame'],
+  [(s) => s.select('a..b'), 'INVALID_ATTRIBUTE_NAME_SYNTAX'],
+  [(s) => s.withColumn('a', 1), 'made by col(), lit()'],
+  [(s) => s.select(F.sum('id').as('a').over(Window)), 'before as()'],
+  [(s) => s.select(F.call_function('uper', 'note')), 'Did you mean "upper"?'],
+  [(s) => s.groupBy('shop').agg(col('qty')), 'MISSING_AGGREGATION'],
+  [(s) => s.limit(-1), 'from 0 up'],
+  [(s) => s.hint('brodcast'), 'It must be broadcast'],
+  [() => lake.db.table('sale'), 'Did you mean "sales"?'],
+  [() => lake.db.sql('DROP TABLE sales'), 'Run this with db.query'],
+  [() => lake.db.createDataFrame([{ idd: 1 }], 'id INT'), 'Did you mean "id"?'],
+  [() => lake.db.createDataFrame([[1.5]], 'id INT'), 'holds 1.5'],
+  [() => lake.db.createDataFrame([[1, 2]], 'id INT'), 'holds 2 values'],
+  [() => lake.db.read.format('csv').load('x'), 'the format "csv"'],
+  [(s) => s.write.bucketBy(2, 'id').parquet(lake.newDirectory()), 'Use saveAsTable'],
+  [(s) => s.write.bucketBy(0, 'id').saveAsTable('none'), 'INVALID_BUCKET_COUNT'],
+  [(s) => s.write.option('compresion', 'zstd').parquet(lake.newDirectory()), 'Did you mean "compression"?'],
+  [(s) => s.write.partitionBy('yaer').parquet(lake.newDirectory()), 'Did you mean "year"?'],
+  [(s) => s.write.partitionBy('year').insertInto('sales'), 'from the table'],
+])('%s fails', async (build, words) => {
+  const error = await failureOf((async () => (await build(sales())).collect())());
+  expect([error.name, error.message]).toEqual(['CoppiceError', expect.stringContaining(words)]);
+});
