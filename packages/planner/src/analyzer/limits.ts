@@ -4,7 +4,7 @@ import { planInputs } from '../logical/tree.ts';
 
 // Later stages walk trees recursively, and these keep them well inside the stack.
 export const MAX_EXPRESSION_DEPTH = 500;
-export const MAX_PLAN_DEPTH = 500;
+export const MAX_PLAN_DEPTH = 1000;
 // A chain of CTEs that each use the last one twice doubles at every link.
 const MAX_PLAN_STEPS = 50_000;
 
