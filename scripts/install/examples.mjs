@@ -22,12 +22,19 @@ export async function checkExamples(consumer, tarball) {
 }
 
 async function queryService(file) {
-  const service = spawn('node', [file, dirname(ORDERS), '0'], { stdio: ['ignore', 'pipe', 'inherit'], timeout: 120_000 });
+  const service = spawn('node', [file, dirname(ORDERS), '0'], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+    timeout: 120_000,
+  });
   try {
     const { value: greeting } = await createInterface(service.stdout)[Symbol.asyncIterator]().next();
     const [address] = /http:\/\/127\.0\.0\.1:\d+/.exec(greeting) ?? [];
     ok(address, 'The service did not say where it listens.');
-    const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify({ sql: SQL }) };
+    const request = {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ sql: SQL }),
+    };
     const { rows } = await (await fetch(`${address}/query`, request)).json();
     deepStrictEqual(rows, recordedRows());
   } finally {

@@ -96,16 +96,14 @@ describe('sources', () => {
       db.range(1).write.saveAsTable('t'),
       db.range(1e6).cache().count(),
     ].map(async (action) => (await failureOf(action)).code);
-    expect(await Promise.all(codes)).toMatchInlineSnapshot(`
-      [
-        "PATH_NOT_ALLOWED",
-        "PATH_NOT_ALLOWED",
-        "PATH_NOT_ALLOWED",
-        "READ_ONLY",
-        "PATH_NOT_ALLOWED",
-        "UNABLE_TO_ACQUIRE_MEMORY",
-      ]
-    `);
+    expect(await Promise.all(codes)).toEqual([
+      'PATH_NOT_ALLOWED',
+      'PATH_NOT_ALLOWED',
+      'PATH_NOT_ALLOWED',
+      'READ_ONLY',
+      'PATH_NOT_ALLOWED',
+      'UNABLE_TO_ACQUIRE_MEMORY',
+    ]);
   });
 });
 
@@ -147,6 +145,15 @@ describe('long chains', () => {
     ['one column replaced', (frame) => frame.withColumn('c0', col('c0').plus(1)), 'c0'],
   ])('500 %s', async (_, step, name) => {
     expect((await chained(step).collect()).map((row) => row[name])).toEqual([500n, 501n, 502n]);
+  });
+
+  test('steps are not merged into an expression too deep to evaluate', async () => {
+    const deep = expr(`c0${' + 1 - 1'.repeat(100)} + 1`);
+    const frame = Array.from({ length: 30 }).reduce(
+      (last) => last.withColumn('c0', F.abs(deep)),
+      lake.db.sql('SELECT CAST(id AS DOUBLE) c0 FROM range(3)'),
+    );
+    expect(await valuesOf(frame.where('c0 > 30'))).toEqual([31, 32]);
   });
 
   test('500 unions, filters and ORs', async () => {

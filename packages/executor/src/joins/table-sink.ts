@@ -1,4 +1,4 @@
-import { type Batch, type Settings } from '@coppice/core';
+import type { Batch, Settings } from '@coppice/core';
 import type { Sink } from '../pipeline/sinks.ts';
 import { shared } from '../threads/placement.ts';
 import { buildJoinTable } from './hash-table.ts';

@@ -2,7 +2,7 @@ import { type Expr, isDeterministic, substitute } from '@coppice/core';
 import { definitionsOf } from '../../logical/build.ts';
 import { exprsOf, mapExprs } from '../../logical/tree.ts';
 import { bottomUpRule, type Rule } from '../rule.ts';
-import { countUses } from './inlining.ts';
+import { countUses, staysShallowWhenInlined } from './inlining.ts';
 
 /**
  * Merges a projection into the projection or aggregate above it, unless that would compute something twice.
@@ -15,6 +15,7 @@ export const collapseProject: Rule = bottomUpRule('CollapseProject', ['project',
   for (const [id, definition] of definitions) {
     if (!isDeterministic(definition) || ((uses.get(id) ?? 0) > 1 && !isFree(definition))) return plan;
   }
+  if (!exprsOf(plan).every((expr) => staysShallowWhenInlined(expr, definitions))) return plan;
   return mapExprs({ ...plan, input: plan.input.input }, (expr) => substitute(expr, definitions));
 });
 

@@ -20,7 +20,20 @@ export function staysSmallWhenInlined(expr: Expr, definitions: ReadonlyMap<numbe
     const definition = definitions.get(id);
     if (definition && uses > 1) copied += (uses - 1) * (nodeCount(definition) - 1);
   }
-  return copied <= MOST_COPIED_NODES;
+  return copied <= MOST_COPIED_NODES && staysShallowWhenInlined(expr, definitions);
+}
+
+const DEEPEST_INLINED = 500;
+
+/** Hundreds of steps that each replace a column would otherwise become one expression too deep for the stack. */
+export function staysShallowWhenInlined(expr: Expr, definitions: ReadonlyMap<number, Expr>): boolean {
+  return expr.kind === 'column' || depthOf(expr, definitions) <= Math.max(DEEPEST_INLINED, depthOf(expr));
+}
+
+function depthOf(expr: Expr, definitions?: ReadonlyMap<number, Expr>): number {
+  const definition = expr.kind === 'column' && definitions?.get(expr.id);
+  if (definition) return depthOf(definition);
+  return 1 + childrenOf(expr).reduce((deepest, child) => Math.max(deepest, depthOf(child, definitions)), 0);
 }
 
 function nodeCount(expr: Expr): number {
