@@ -6,7 +6,7 @@ export { declaredValue } from './lake/partition-values.ts';
 export * from './lake/segments.ts';
 export { Snapshot } from './lake/snapshot.ts';
 export * from './lake/types.ts';
-export { approximatedColumn, FooterCache, fileColumns, readFooter } from './parquet/index.ts';
+export { approximatedColumn, type Footer, FooterCache, fileColumns, readFooter } from './parquet/index.ts';
 export { SPARK_SCHEMA_KEY } from './parquet/schema/intervals.ts';
 export * from './pruner/facts.ts';
 export { type PrunerInput, prunerInputs } from './pruner/inputs.ts';

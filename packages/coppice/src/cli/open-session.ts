@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { CoppiceError, nameKey } from '@coppice/core';
+import { nameKey } from '@coppice/core';
 import { storageFor } from '@coppice/storage';
 import { byteLimit, threadCount } from '../api/limits.ts';
 import { lakeDefinition } from '../api/table-source.ts';
 import { Session } from '../session/session.ts';
+import { tablesIn } from '../tables/lake-folder.ts';
 
 type Pairs = readonly (readonly [string, string])[];
 
@@ -26,7 +27,9 @@ export async function openSession(flags: SessionFlags): Promise<Session> {
   });
   const named = (flags.table ?? []).map(([name, path]) => [name, expandHome(path)]);
   const overridden = new Set(named.map(([name]) => nameKey(name)));
-  const found = (await Promise.all((flags.lake ?? []).map(tablesIn))).flat();
+  const found = (
+    await Promise.all((flags.lake ?? []).map((lake) => tablesIn(lake, storageFor(lake, undefined))))
+  ).flat();
   for (const [name, path] of [...found.filter(([name]) => !overridden.has(nameKey(name))), ...named]) {
     session.catalog.register(name, lakeDefinition(name, { path }));
   }
@@ -36,21 +39,4 @@ export async function openSession(flags: SessionFlags): Promise<Session> {
 /** A shell leaves the tilde alone in `--table name=~/path` unless it is bash. */
 function expandHome(path: string): string {
   return path.startsWith('~/') ? join(homedir(), path.slice(2)) : path;
-}
-
-const PARQUET_SUFFIX = /\.parquet$/i;
-
-async function tablesIn(lake: string): Promise<Pairs> {
-  const entries = (await storageFor(lake, undefined).list(lake)).filter(({ name }) => !/^[._]/.test(name));
-  if (entries.some(({ name, kind }) => kind === 'directory' && name.includes('='))) {
-    throw new CoppiceError({
-      code: 'INVALID_ARGUMENT',
-      message: `${lake} holds partition directories, so it is one table and not a lake of them.`,
-      path: lake,
-      hint: `Use --table NAME=${lake}, or give --lake the folder above it.`,
-    });
-  }
-  return entries
-    .filter(({ name, kind }) => kind === 'directory' || PARQUET_SUFFIX.test(name))
-    .map(({ name }) => [name.replace(PARQUET_SUFFIX, ''), `${lake}/${name}`]);
 }

@@ -4,6 +4,7 @@ import { WRITE_MODES } from '../api/write-options.ts';
 import { EXPLAIN_MODES } from '../session/explain.ts';
 import { explainCommand, queryCommand } from './commands.ts';
 import { FORMATS, TEXT_FORMATS } from './formats/index.ts';
+import type { InspectFlags } from './inspect-command.ts';
 import { writeCommand } from './write-command.ts';
 
 const QUERY_EXAMPLES = `
@@ -25,6 +26,11 @@ const WRITE_EXAMPLES = `
 Examples:
   coppice write "SELECT * FROM orders" --lake ./lake --to ./out/orders --partition-by year,month
   coppice write --file march.sql --lake ./lake --to ./out/orders --mode overwrite --partition-overwrite-mode dynamic`;
+
+const INSPECT_EXAMPLES = `
+Examples:
+  coppice inspect ./lake
+  coppice inspect ./lake/orders --queries reports.sql --format json`;
 
 export function createProgram(): Command {
   const program = new Command('coppice')
@@ -72,6 +78,24 @@ export function createProgram(): Command {
     .option('--no-history', 'keep no history file')
     .addHelpText('after', '\nExample:\n  coppice shell --lake ./lake')
     .action(async (flags) => (await import('./shell/shell-command.ts')).shellCommand(flags));
+
+  program
+    .command('inspect')
+    .description("report a lake's health, and advise how to improve it")
+    .argument('<path>', 'a table, a file, a glob or a folder of tables')
+    .option('-q, --queries <file>', 'recommend partition and sort columns for the SQL in a file')
+    .option('-t, --table <name=path>', 'register another table that the queries name (repeatable)', addPair)
+    .option('-w, --warehouse <dir>', 'the folder of the catalog (default: ./spark-warehouse)')
+    .option('-p, --param <name=value>', 'give text to the parameter :name (repeatable)', addPair)
+    .option('-s, --set <key=value>', 'change a setting (repeatable)', addPair)
+    .option('--sample <files>', "how many footers of each table to read, or 'all' (default: 1000)")
+    .option('--min-file-size <size>', 'the least that a file should hold (default: 100MB)')
+    .option('--max-file-size <size>', 'the most that a file should hold (default: 1GB)')
+    .addOption(new Option('--format <format>', 'how to print the report').choices(['text', 'json']).default('text'))
+    .addHelpText('after', INSPECT_EXAMPLES)
+    .action(async (path: string, flags: InspectFlags) =>
+      (await import('./inspect-command.ts')).inspectCommand(path, flags),
+    );
 
   return program;
 }

@@ -16,13 +16,13 @@ export async function readScript(sql: string | undefined, file: string | undefin
 /** Calls `run` with each statement in turn. An error points into the script, not into its statement. */
 export async function forEachStatement(
   script: string,
-  run: (sql: string, isLast: boolean) => Promise<void>,
+  run: (sql: string, isLast: boolean, start: number) => Promise<void>,
 ): Promise<void> {
   const spans = splitScript(script);
   if (spans.length === 0) throw usage('The SQL holds no statement.');
   for (const [i, { start, end }] of spans.entries()) {
     try {
-      await run(script.slice(start, end), i === spans.length - 1);
+      await run(script.slice(start, end), i === spans.length - 1, start);
     } catch (error) {
       const { details } = toCoppiceError(error);
       if (details.span === undefined) throw error;
@@ -39,5 +39,5 @@ function usage(message: string): CoppiceError {
 
 function unreadable(path: string, cause: Error): never {
   const message = `The script ${path} cannot be read: ${cause.message}.`;
-  throw new CoppiceError({ code: 'FAILED_READ_FILE', message, path, hint: 'Check the path given to --file.' });
+  throw new CoppiceError({ code: 'FAILED_READ_FILE', message, path, hint: 'Check its path.' });
 }

@@ -26,7 +26,7 @@ import { filesOf, type SizedFile, type Target, targetOf, writableLake } from '..
 import { invalidClause, relationNamed } from './named.ts';
 
 /** A file below this share of the target size is worth merging. */
-const SMALL_SHARE = 0.75;
+export const SMALL_SHARE: number = 0.75;
 const BUCKET_IN_NAME = /_(\d+)(?:\..*)?$/;
 
 const METRICS = ['numFilesAdded', 'numFilesRemoved', 'numRows', 'numBytesAdded'];

@@ -28,7 +28,7 @@ function filters(reasons: readonly FilterReason[]): Markup {
     const [{ kind, reason, rewrite }] = group;
     return html`<tr>
       <th scope="row"><span class="kind ${kind}">${kind}</span></th>
-      <td><code>${group.map(({ filter }) => filter).join(', ')}</code></td>
+      <td>${group.map(({ filter }) => html`<code class="filter">${filter}</code>`)}</td>
       <td class="muted">${reason} ${rewrite && html`To prune in any engine, write <code>${rewrite}</code>`}</td>
     </tr>`;
   });

@@ -47,7 +47,7 @@ export async function explain(
 }
 
 /** A write is checked, and only its query is shown or run. */
-async function queryOf(statement: Statement, context: StatementContext): Promise<PreparedQuery> {
+export async function queryOf(statement: Statement, context: StatementContext): Promise<PreparedQuery> {
   if (statement.kind === 'query') return PreparedQuery.prepare(statement.query, context);
   if (writesQuery(statement)) return (await planStatementWrite(statement, context)).query;
   throw unsupported('EXPLAIN of a statement that has no query', statement.span);

@@ -1,0 +1,158 @@
+import { sqlName } from '@coppice/core';
+import { HIDDEN_NAN } from '@coppice/scanner';
+import { SMALL_SHARE } from '../commands/optimize.ts';
+import { counted, numberText, percentText, sizeText } from '../report/quantities.ts';
+import type { Finding, Layout, TableHealth, WorkloadReport } from './report.ts';
+import { groupedBy, sum } from './sample.ts';
+import { groupRows, MERGE_SCHEMA, mergeKey, type Statements, targetBytes } from './statements.ts';
+import { isSkewed, isTooFine, type Survey, soundLayout } from './survey.ts';
+
+export interface Case extends Survey {
+  readonly health: TableHealth;
+  readonly workload: WorkloadReport | undefined;
+  readonly statements: Statements;
+}
+
+type Remedy = Pick<Finding, 'advice' | 'statement'>;
+type Check = (subject: Case, rewrite: Remedy) => Finding | Finding[] | undefined;
+
+/** The least saving for which a rewrite is advised. It is well above the estimate's error. */
+const WORTH_SAVING = 0.25;
+const WORTH_MERGING = 0.1;
+const TINY_GROUP_ROWS = 10_000;
+const GROUPS_PER_FILE = 8;
+
+/** The gravest first. */
+const CHECKS: readonly Check[] = [
+  damagedFiles,
+  missedColumns,
+  listingWarnings,
+  tooManyPartitions,
+  skew,
+  smallFiles,
+  largeFiles,
+  tinyRowGroups,
+  unusableStatistics,
+  betterLayout,
+  hiddenNaN,
+  emptyFiles,
+];
+
+/** Every finding that needs a rewrite advises the same one, so that one statement settles them all. */
+export function findingsOf(subject: Case): Finding[] {
+  const { workload, statements } = subject;
+  const layout = workload ?? soundLayout(subject);
+  const advice = `Write a copy, ${layoutText(layout)}, and put it in the table's place.`;
+  const rewrite = { advice, statement: statements.rewrite(layout) };
+  return CHECKS.flatMap((check) => check(subject, rewrite) ?? []);
+}
+
+export function layoutText({ partitionBy, sortBy }: Layout): string {
+  const partitions =
+    partitionBy.length > 0 ? `partitioned by ${partitionBy.map(sqlName).join(', ')}` : 'not partitioned';
+  return sortBy.length > 0 ? `${partitions} and sorted by ${sortBy.map(sqlName).join(', ')}` : partitions;
+}
+
+function warning(code: string, message: string, remedy: Remedy = {}): Finding {
+  return { code, severity: 'warning', message, ...remedy };
+}
+
+function listed(names: readonly string[]): string {
+  const shown = 5;
+  return (
+    names.slice(0, shown).join(', ') + (names.length > shown ? ` and ${numberText(names.length - shown)} more` : '')
+  );
+}
+
+function damagedFiles({ health: { damaged, footersRead, files } }: Case): Finding | undefined {
+  if (damaged.length === 0) return undefined;
+  const others = footersRead < files ? ' There may be more: --sample all reads every footer.' : '';
+  return {
+    code: 'DAMAGED_FILES',
+    severity: 'error',
+    message: `${counted(damaged.length, 'path')} cannot be read, and a query that reaches one fails.${others}`,
+    advice: 'Restore each, or move it out of the table. Do that before any other change.',
+  };
+}
+
+function missedColumns({ footers }: Case): Finding | undefined {
+  if (footers.missedColumns.length === 0) return undefined;
+  const message = `Some files have columns that queries do not see: ${listed(footers.missedColumns.map(sqlName))}.`;
+  return warning('MISSED_COLUMNS', message, { advice: 'Take the schema from every file.', statement: MERGE_SCHEMA });
+}
+
+function listingWarnings({ census }: Case): Finding[] {
+  return census.warnings.map((message) => warning('IRREGULAR_DIRECTORIES', message));
+}
+
+function tooManyPartitions({ census: { partitions, bytes }, rule }: Case, rewrite: Remedy): Finding | undefined {
+  if (!isTooFine(partitions, rule)) return undefined;
+  const message = `The ${numberText(partitions.length)} partitions average ${sizeText(bytes / partitions.length)}, so no compaction can bring their files to ${sizeText(rule.minFileBytes)}.`;
+  return warning('TOO_MANY_PARTITIONS', message, rewrite);
+}
+
+function skew({ census, health: { partitioning }, rule }: Case, rewrite: Remedy): Finding | undefined {
+  if (partitioning === undefined || !isSkewed(census.partitions, rule)) return undefined;
+  const message = `${partitioning.largest} holds ${percentText(partitioning.largestBytes / census.bytes)} of the table, and is ${numberText(partitioning.skew)} times the median partition.`;
+  return warning('SKEWED_PARTITIONS', message, rewrite);
+}
+
+/** Counts only what OPTIMIZE would merge: a partition's one small file has no remedy but other partitions. */
+function smallFiles({ census, rule, statements, visit }: Case, rewrite: Remedy): Finding | undefined {
+  const limit = Math.min(rule.minFileBytes, SMALL_SHARE * targetBytes(rule, visit.environment.settings));
+  const small = census.files.filter(({ size }) => size < limit);
+  const mergeable = groupedBy(small, ({ path }) => mergeKey(path)).filter(({ length }) => length > 1);
+  const count = sum(mergeable, ({ length }) => length);
+  if (count === 0 || count < WORTH_MERGING * census.files.length) return undefined;
+  const message = `${counted(count, 'file')} under ${sizeText(rule.minFileBytes)} could be merged with others in the same directory.`;
+  const { optimize } = statements;
+  return warning('SMALL_FILES', message, optimize ? { advice: 'Merge them in place.', statement: optimize } : rewrite);
+}
+
+function largeFiles({ census, rule }: Case, rewrite: Remedy): Finding | undefined {
+  const large = census.files.filter(({ size }) => size > rule.maxFileBytes);
+  if (large.length === 0) return undefined;
+  const message = `The table has ${counted(large.length, 'file')} over ${sizeText(rule.maxFileBytes)}, such as ${large[0].path}.`;
+  return warning('LARGE_FILES', message, rewrite);
+}
+
+function tinyRowGroups(subject: Case, rewrite: Remedy): Finding | undefined {
+  const { rows, rowGroups, files } = subject.health;
+  const tiny = Math.min(TINY_GROUP_ROWS, groupRows(subject) / 2);
+  if (rowGroups < GROUPS_PER_FILE * Math.max(1, files) || rows / rowGroups >= tiny) return undefined;
+  const message = `Row groups average ${counted(rows / rowGroups, 'row')}, which makes footers long and compression poor.`;
+  return warning('TINY_ROW_GROUPS', message, rewrite);
+}
+
+function unusableStatistics({ health }: Case, rewrite: Remedy): Finding | undefined {
+  const names = health.columns.filter(({ trusted = 1 }) => trusted < 0.5).map(({ name }) => name);
+  if (names.length === 0) return undefined;
+  return warning('UNUSABLE_STATISTICS', `Most row groups have no min and max to trust for ${listed(names)}.`, rewrite);
+}
+
+function betterLayout({ workload, rule }: Case, rewrite: Remedy): Finding | undefined {
+  if (workload === undefined) return undefined;
+  const { bytesNow, bytesAfter } = workload;
+  if (bytesNow - bytesAfter < Math.max(WORTH_SAVING * bytesNow, rule.minFileBytes / 100)) return undefined;
+  const message = `Another layout would save the queries about ${sizeText(bytesNow - bytesAfter)} a run, or ${percentText(1 - bytesAfter / bytesNow)} of what they read.`;
+  return warning('BETTER_LAYOUT', message, rewrite);
+}
+
+/** The doubt halves a sorted column's score, since no row group can be ruled out for being too low. */
+function hiddenNaN({ health }: Case): Finding | undefined {
+  const held = health.columns.filter(({ doubts, skips = 0 }) => skips >= 0.25 && doubts.includes(HIDDEN_NAN.reason));
+  if (held.length === 0) return undefined;
+  return {
+    code: 'POSSIBLE_NAN',
+    severity: 'note',
+    message: `A filter such as x > 5 cannot skip on ${listed(held.map(({ name }) => name))}: the writer leaves NaN out of its statistics.`,
+    advice: 'If no column ever holds a NaN, say so.',
+    statement: 'SET coppice.parquet.assumeNoNaN = true;',
+  };
+}
+
+function emptyFiles({ census }: Case): Finding | undefined {
+  if (census.emptyFiles.length === 0) return undefined;
+  const message = `Every scan opens ${counted(census.emptyFiles.length, 'file')} of no bytes: ${listed(census.emptyFiles)}.`;
+  return { code: 'EMPTY_FILES', severity: 'note', message, advice: 'Delete them, unless a writer is still at work.' };
+}

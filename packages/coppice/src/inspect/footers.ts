@@ -1,0 +1,132 @@
+import { type ColumnRef, columnRef, type Expr, isNotNull, nameKey } from '@coppice/core';
+import type { ScanSpec } from '@coppice/planner';
+import {
+  bindFile,
+  type Evidence,
+  evidenceIn,
+  type FileBinding,
+  type Footer,
+  fileColumns,
+  leavesUnder,
+  readFooter,
+  ScanShape,
+} from '@coppice/scanner';
+import type { Census, SizedFile } from './census.ts';
+import { sampleOf, sum, type Weighted } from './sample.ts';
+import type { Visit } from './visit.ts';
+
+const MOST_FILES = 1000;
+const MOST_GROUPS = 4096;
+/** Column chunks to look at, so that a wide table takes no longer than a narrow one. */
+const MOST_CHUNKS = 200_000;
+const FEWEST = 16;
+
+/** A row group, which stands for `weight` of the table's. */
+export interface SampledGroup {
+  readonly file: SizedFile;
+  /** Among those of its file that have rows. */
+  readonly position: number;
+  readonly weight: number;
+  readonly rows: number;
+  /** For each of the shape's `inputs`. */
+  readonly evidence: readonly (Evidence | undefined)[];
+  /** For each of the table's columns. */
+  readonly bytes: readonly number[];
+}
+
+/** What a sample of footers says of the whole table. */
+export interface FooterSample {
+  /** Of a scan that reads every column and has a filter on every field. */
+  readonly shape: ScanShape;
+  readonly footersRead: number;
+  readonly groups: readonly SampledGroup[];
+  readonly rows: number;
+  readonly rowGroups: number;
+  /** For each of the table's columns. */
+  readonly columnBytes: readonly number[];
+  /** What it takes, on average, to read a footer. */
+  readonly footerBytes: number;
+  readonly writers: readonly string[];
+  /** Those that some file has and the table's schema lacks. */
+  readonly missedColumns: readonly string[];
+}
+
+interface FileSummary extends Pick<FooterSample, 'groups' | 'rows' | 'rowGroups' | 'footerBytes'> {
+  readonly writer: string | undefined;
+}
+
+export function scanOfColumns(output: readonly ColumnRef[], rowFilters: readonly Expr[] = []): ScanSpec {
+  return { output, partitionFilters: [], rowFilters, skipFilters: [] };
+}
+
+/** A column, followed by its fields at any depth if it is a struct. */
+export function withFields(expr: Expr): Expr[] {
+  const fields = expr.type.kind === 'struct' ? expr.type.fields : [];
+  return [
+    expr,
+    ...fields.flatMap(({ name, type }, index) => withFields({ kind: 'field', type, input: expr, name, index })),
+  ];
+}
+
+export async function sampleFooters(visit: Visit, { files, bytes }: Census, fileCount?: number): Promise<FooterSample> {
+  const { table, environment } = visit;
+  const { storage, settings } = environment;
+  const columns = table.columns.map(({ name, type }, id) => columnRef(id, name, type));
+  const shape = new ScanShape(scanOfColumns(columns, columns.flatMap(withFields).map(isNotNull)), settings);
+  const affordable = Math.max(FEWEST, Math.floor(MOST_CHUNKS / shape.inputs.length));
+  // Half by number and half by size: damage favours small files, and the rows are in large ones.
+  const chosen = sampleOf(
+    files,
+    fileCount ?? Math.min(MOST_FILES, affordable),
+    ({ size }) => size + bytes / files.length,
+  );
+  const groupsPerFile = Math.ceil(Math.min(MOST_GROUPS, affordable) / chosen.length);
+  const scale = bytes / sum(chosen, ({ item, weight }) => item.size * weight);
+
+  const known = new Set(columns.map(({ name }) => nameKey(name)));
+  const missed = new Map<string, string>();
+  const bindings = new Map<string, FileBinding>();
+  const bind = (footer: Footer): FileBinding => {
+    for (const { name } of fileColumns(footer, settings))
+      if (!known.has(nameKey(name))) missed.set(nameKey(name), name);
+    const binding = bindFile(shape, table.partitionColumns, footer);
+    bindings.set(footer.schemaKey, binding);
+    return binding;
+  };
+
+  const summarize = async ({ item: file, weight }: Weighted<SizedFile>): Promise<FileSummary> => {
+    let footerBytes = 0;
+    const opened = await storage.open(file.path);
+    const footer = await readFooter(opened, (length) => {
+      footerBytes += length;
+    }).finally(() => opened.close());
+    const binding = bindings.get(footer.schemaKey) ?? bind(footer);
+    const all = footer.rowGroups.filter(({ rows }) => rows > 0);
+    const groups = sampleOf([...all.entries()], groupsPerFile).map(({ item: [position, group], weight: inFile }) => ({
+      file,
+      position,
+      weight: inFile * weight * scale,
+      rows: group.rows,
+      evidence: evidenceIn(group, binding, file.partitionValues, settings),
+      bytes: columns.map((column) =>
+        sum(leavesUnder(binding, [shape.positionOf(column)]), (leaf) => group.chunk(leaf).compressedBytes),
+      ),
+    }));
+    const [rows, rowGroups] = [sum(all, (group) => group.rows), all.length].map((count) => count * weight * scale);
+    return { groups, rows, rowGroups, footerBytes, writer: footer.createdBy };
+  };
+
+  const summaries = await visit.readEach(chosen, ({ item }) => item.path, summarize);
+  const groups = summaries.flatMap((summary) => summary.groups);
+  return {
+    shape,
+    footersRead: chosen.length,
+    groups,
+    rows: Math.round(sum(summaries, ({ rows }) => rows)),
+    rowGroups: Math.round(sum(summaries, ({ rowGroups }) => rowGroups)),
+    columnBytes: columns.map(({ id }) => Math.round(sum(groups, (group) => group.weight * group.bytes[id]))),
+    footerBytes: sum(summaries, ({ footerBytes }) => footerBytes) / Math.max(1, summaries.length),
+    writers: [...new Set(summaries.flatMap(({ writer }) => writer ?? []))],
+    missedColumns: [...missed.values()],
+  };
+}

@@ -1,0 +1,114 @@
+import { type Settings, STRING, sqlLiteral } from '@coppice/core';
+import { baseName, childPath, parentPath, resolveLocation, storageFor } from '@coppice/storage';
+import { quoteName } from '../catalog/names.ts';
+import { SMALL_SHARE } from '../commands/optimize.ts';
+import type { StatementContext } from '../session/context.ts';
+import { pathRelation } from '../tables/relation.ts';
+import { writableLake } from '../writing/target.ts';
+import type { NamedPath } from './find-tables.ts';
+import type { Layout, SizeRule } from './report.ts';
+import type { Survey } from './survey.ts';
+import { faultOfLake } from './visit.ts';
+
+export const MERGE_SCHEMA: string = 'SET spark.sql.parquet.mergeSchema = true;';
+
+/** Spark's name for a file of a bucketed table. */
+const BUCKET_IN_NAME = /_(\d{5})\.c\d{3}\.[^/]*$/;
+
+/** Equal for files that may be merged: those of one directory and bucket. */
+export function mergeKey(path: string): string {
+  return `${parentPath(path)}/${BUCKET_IN_NAME.exec(path)?.[1]}`;
+}
+
+/** The size at which a write should start another file: the setting, unless its files would break the rule. */
+export function targetBytes({ minFileBytes, maxFileBytes }: SizeRule, { targetFileBytes }: Settings): number {
+  const fits = targetFileBytes >= minFileBytes && targetFileBytes < maxFileBytes;
+  return fits ? targetFileBytes : Math.ceil(Math.min(minFileBytes / SMALL_SHARE, (minFileBytes + maxFileBytes) / 2));
+}
+
+/** A file ends only after a row group, so one must fit, with room to spare, between the target and the rule's limit. */
+export function groupRows({ visit, census, footers, rule }: Survey): number {
+  const { settings } = visit.environment;
+  const room = (rule.maxFileBytes - targetBytes(rule, settings)) / 2;
+  return Math.min(settings.rowGroupRows, Math.ceil((room * footers.rows) / census.bytes) || Infinity);
+}
+
+/** The SQL that carries out advice on one table. */
+export class Statements {
+  /** Where a rewrite puts its copy. */
+  readonly copyPath: string;
+  /** Absent where OPTIMIZE cannot write, or by path would mix the table's buckets. */
+  readonly optimize: string | undefined;
+  readonly #survey: Survey;
+  readonly #source: string;
+
+  static async of({ name, path }: NamedPath, survey: Survey, context: StatementContext): Promise<Statements> {
+    const isWhole = !baseName(path).includes('=') && (await isWritable(path, context));
+    // A folder beside a partition or a file could lie inside a table.
+    const stem = isWhole ? `${path}_rewritten` : childPath(resolveLocation('.'), `${plainName(name)}_rewritten`);
+    let copyPath = stem;
+    for (let n = 2; await storageFor(stem, context.settings.access).stat(copyPath); n++) copyPath = `${stem}_${n}`;
+    return new Statements(survey, copyPath, isWhole);
+  }
+
+  private constructor(survey: Survey, copyPath: string, isWhole: boolean) {
+    const { table, environment } = survey.visit;
+    const target = targetBytes(survey.rule, environment.settings);
+    const setTarget =
+      target === environment.settings.targetFileBytes ? '' : `SET coppice.write.targetFileBytes = ${target};\n`;
+    const isBucketed = survey.census.files.some(({ path }) => BUCKET_IN_NAME.test(path));
+    this.#survey = survey;
+    this.#source = `parquet.${quoteName(table.location)}`;
+    this.copyPath = copyPath;
+    this.optimize =
+      isWhole && !isBucketed
+        ? [...this.#partitionLimit(), `${setTarget}OPTIMIZE ${this.#source};`].join('\n')
+        : undefined;
+  }
+
+  /** Writes a copy and leaves the table as it is. Dropping a table that has a LOCATION leaves its files. */
+  rewrite({ partitionBy, sortBy }: Layout): string {
+    const { visit, census, footers, rule } = this.#survey;
+    const { settings } = visit.environment;
+    const text = (value: string): string => sqlLiteral(value, STRING, settings);
+    const target = targetBytes(rule, settings);
+    const rows = groupRows(this.#survey);
+    const options = [
+      ...(sortBy.length > 0 ? [`sortBy ${text(sortBy.join(','))}`] : []),
+      ...(target === settings.targetFileBytes ? [] : [`targetFileSize '${target}'`]),
+      ...(rows === settings.rowGroupRows ? [] : [`rowGroupRows '${rows}'`]),
+    ];
+    const mayMissColumns = footers.missedColumns.length > 0 || footers.footersRead < census.files.length;
+    const name = quoteName(plainName(baseName(this.copyPath)));
+    return [
+      ...(mayMissColumns || settings.mergeSchema ? [MERGE_SCHEMA] : []),
+      ...(partitionBy.join() === visit.table.partitionColumns.join() ? this.#partitionLimit() : []),
+      `CREATE TABLE ${name} USING parquet${options.length > 0 ? ` OPTIONS (${options.join(', ')})` : ''}`,
+      ...(partitionBy.length > 0 ? [`  PARTITIONED BY (${partitionBy.map(quoteName).join(', ')})`] : []),
+      `  LOCATION ${text(this.copyPath)}`,
+      `  AS SELECT * FROM ${this.#source};`,
+      `DROP TABLE ${name};`,
+    ].join('\n');
+  }
+
+  #partitionLimit(): string[] {
+    const { length } = this.#survey.census.partitions;
+    const { maxPartitions } = this.#survey.visit.environment.settings;
+    return length > maxPartitions ? [`SET coppice.write.maxPartitions = ${length};`] : [];
+  }
+}
+
+async function isWritable(path: string, context: StatementContext): Promise<boolean> {
+  try {
+    await writableLake(pathRelation(path), 'OPTIMIZE', context);
+    return true;
+  } catch (error) {
+    faultOfLake(error);
+    return false;
+  }
+}
+
+/** One that the catalog can store. */
+function plainName(name: string): string {
+  return name.replace(/\W/g, '_').slice(-100);
+}

@@ -1,0 +1,68 @@
+import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { type LakeEnvironment, type LakeTable, Snapshot } from '@coppice/scanner';
+import type { Storage } from '@coppice/storage';
+import type { Damage } from './report.ts';
+
+const REMOTE_CALLS = 32;
+/** These say nothing of the path at which they were met. */
+const NO_FAULT_OF_THE_LAKE = ['OPERATION_CANCELED', 'TOO_MANY_OPEN_FILES', 'CONCURRENT_WRITE', 'INTERNAL_ERROR'];
+
+/** Gives back a failure that the lake is to blame for, and throws any other. */
+export function faultOfLake(error: unknown): CoppiceError {
+  if (error instanceof CoppiceError && !NO_FAULT_OF_THE_LAKE.includes(error.code)) return error;
+  throw error;
+}
+
+/** One look at a table, as of one commit. What cannot be read is noted and passed over. */
+export class Visit {
+  readonly table: LakeTable;
+  readonly environment: LakeEnvironment;
+  readonly #snapshot: Snapshot;
+  readonly #damaged = new Map<string, Damage>();
+
+  constructor(table: LakeTable, environment: LakeEnvironment) {
+    const snapshot = new Snapshot(environment.storage);
+    const storage: Storage = {
+      remote: snapshot.remote,
+      list: async (path) => (await this.#attempt(path, () => snapshot.list(path))) ?? [],
+      stat: (path) => snapshot.stat(path),
+      open: (path) => snapshot.open(path),
+      glob: (pattern) => snapshot.glob(pattern),
+    };
+    this.table = table;
+    this.environment = { ...environment, storage };
+    this.#snapshot = snapshot;
+  }
+
+  get damaged(): Damage[] {
+    return [...this.#damaged.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  /** The results for the items that could be read, in order. Across a network, several are read at once. */
+  async readEach<T, R>(items: readonly T[], pathOf: (item: T) => string, read: (item: T) => Promise<R>): Promise<R[]> {
+    const width = this.#snapshot.remote ? REMOTE_CALLS : 1;
+    const results: R[] = [];
+    for (let start = 0; start < items.length; start += width) {
+      await yieldIfDue();
+      throwIfCancelled(this.environment.signal);
+      const reads = items.slice(start, start + width).map((item) => this.#attempt(pathOf(item), () => read(item)));
+      for (const result of await Promise.all(reads)) if (result !== undefined) results.push(result);
+    }
+    return results;
+  }
+
+  /** Fails if a commit has come meanwhile, since the files that it removed would pass for damage. */
+  verify(): Promise<void> {
+    return this.#snapshot.verify();
+  }
+
+  async #attempt<R>(path: string, read: () => Promise<R>): Promise<R | undefined> {
+    try {
+      return await read();
+    } catch (error) {
+      const { code, message } = faultOfLake(error).details;
+      this.#damaged.set(path, { path, code, message });
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { CoppiceError } from '@coppice/core';
+
+import { operatorsOf, type PhysicalPlan, type QueryPlan, type ScanSpec } from '@coppice/planner';
+import { realLocation } from '@coppice/storage';
+import type { QuerySource, SkippedQuery } from '../report.ts';
+import { skippingConjuncts } from './scan-cost.ts';
+
+/** One scan that one of the user's queries makes. */
+export interface WorkloadScan {
+  readonly query: QuerySource;
+  readonly location: string;
+  readonly spec: ScanSpec;
+  /** Whether a join prunes its directories, with values that only running the query would give. */
+  readonly prunedByJoin: boolean;
+  /** Whether that, or a LIMIT, may leave much of it unread. */
+  readonly mayReadLess: boolean;
+}
+
+export interface Workload {
+  readonly scans: readonly WorkloadScan[];
+  readonly skipped: readonly SkippedQuery[];
+}
+
+export function scansOf(query: QuerySource, { physical, scans }: QueryPlan): WorkloadScan[] {
+  const fromJoins = operatorsOf(physical).flatMap((each) => (each.kind === 'join' ? each.dynamicFilters : []));
+  const limited = operatorsOf(physical).flatMap((each) => (each.kind === 'limit' ? streamedFrom(each.input).id : []));
+  return scans.map(({ operator: { id, table, spec } }) => {
+    const prunedByJoin = fromJoins.some(({ scan, onPartitions }) => scan === id && onPartitions);
+    const mayReadLess = prunedByJoin || spec.topK !== undefined || limited.includes(id);
+    return { query, location: realLocation(table.location), spec, prunedByJoin, mayReadLess };
+  });
+}
+
+function streamedFrom(operator: PhysicalPlan): PhysicalPlan {
+  return operator.kind === 'project' || operator.kind === 'filter' ? streamedFrom(operator.input) : operator;
+}
+
+/** A scan that only a join or a LIMIT narrows would count as a full one, and drown the others. */
+export function isEstimable({ spec, mayReadLess }: WorkloadScan): boolean {
+  return !mayReadLess || skippingConjuncts(spec).some(({ kind }) => kind !== 'isNotNull');
+}
+
+/** Whether a query failed for want of a table, which a file written for a whole lake may well name. */
+export function lacksTable(error: unknown): error is CoppiceError {
+  return error instanceof CoppiceError && (error.code === 'TABLE_OR_VIEW_NOT_FOUND' || error.path !== undefined);
+}

@@ -1,0 +1,172 @@
+import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { setFooter, setStatistics } from '../pruning/support/metadata.ts';
+import { failureOf, queryOnce } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
+import { dataFilesOf, readRows } from '../support/writing.ts';
+import { codesOf, reportOn, runScript, tableAt, write } from './support.ts';
+
+const newPath = temporaryDirectories();
+/** Every character in it needs quoting somewhere. */
+const awkwardPath = () => join(newPath(), "it's a `t`; \\ -- [x]");
+const RULE = { minFileSize: '10KB', maxFileSize: '100KB' };
+
+/** Runs a finding's statement, puts a copy in the table's place, and sees that the rows stay and the finding goes. */
+async function follow(path: string, code: string, flags = {}) {
+  const before = await tableAt(path, flags);
+  const { statement } = before.findings.find((finding) => finding.code === code);
+  const checksum = 'SELECT count(*), sum(hash(id)) FROM t';
+  const rows = await readRows(path, checksum);
+  await runScript(statement, { warehouse: newPath(), config: Object.fromEntries(flags.set ?? []) });
+  if (statement.includes('CREATE TABLE')) {
+    rmSync(path, { recursive: true });
+    renameSync(`${path}_rewritten`, path);
+  }
+  const after = await tableAt(path, flags);
+  expect(codesOf(after)).not.toContain(code);
+  expect(await readRows(path, checksum)).toEqual(rows);
+  expect(after.health.columns.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(before.health.columns.map(({ name }) => name)),
+  );
+  return { before, after };
+}
+
+describe('an advised statement settles its finding', () => {
+  test.each([{}, RULE])('SMALL_FILES under the rule %o', async (rule) => {
+    const path = awkwardPath();
+    for (let i = 0; i < 3; i++) {
+      await write('SELECT id, id % 2 AS p FROM range(100)', path, { partitionBy: ['p'], mode: 'append' });
+    }
+    const { after } = await follow(path, 'SMALL_FILES', rule);
+    expect([after.health.files, after.findings]).toEqual([2, []]);
+  });
+
+  test('TOO_MANY_PARTITIONS keeps the outer column, and sorts by the inner', async () => {
+    const sql = "SELECT id, hash(id) AS noise, id % 2 AS `from`, id % 40 AS `it's ``b``` FROM range(8000)";
+    const path = await write(sql, awkwardPath(), { partitionBy: ['from', "it's `b`"] });
+    const { before, after } = await follow(path, 'TOO_MANY_PARTITIONS', RULE);
+    expect(before.findings[0].advice).toContain("partitioned by from and sorted by `it's ``b```");
+    expect(after.health.partitioning.columns).toEqual([{ name: 'from', values: 2 }]);
+  });
+
+  test('SKEWED_PARTITIONS', async () => {
+    const sql = 'SELECT id, IF(id < 30, id % 3, NULL) AS p FROM range(8000)';
+    const { before } = await follow(await write(sql, awkwardPath(), { partitionBy: ['p'] }), 'SKEWED_PARTITIONS', RULE);
+    expect(before.health.partitioning.largest).toBe('p=__HIVE_DEFAULT_PARTITION__');
+  });
+
+  test('LARGE_FILES', async () => {
+    const path = await write('SELECT id, hash(id) AS noise FROM range(20000)', awkwardPath());
+    const { after } = await follow(path, 'LARGE_FILES', RULE);
+    expect(after.findings).toEqual([]);
+  });
+
+  test('TINY_ROW_GROUPS', async () => {
+    await follow(await write('SELECT * FROM range(200)', awkwardPath(), { rowGroupRows: 10 }), 'TINY_ROW_GROUPS');
+  });
+
+  test('UNUSABLE_STATISTICS, which says why a scan would not believe them', async () => {
+    const path = await write("SELECT id, 'a' || id AS s FROM range(10)", awkwardPath());
+    setFooter(join(path, dataFilesOf(path)[0]), { createdBy: Buffer.from('hyparquet') });
+    const { before } = await follow(path, 'UNUSABLE_STATISTICS');
+    expect(before.health.columns[1]).toMatchObject({ trusted: 0, doubts: [expect.stringContaining('hyparquet')] });
+  });
+
+  async function followSetting(path: string, code: string) {
+    const { statement } = (await tableAt(path)).findings.find((finding) => finding.code === code);
+    const script = `${newPath()}.sql`;
+    writeFileSync(script, `${statement} SELECT * FROM parquet.\`${path}\``);
+    expect(codesOf(await tableAt(path, { queries: script }))).not.toContain(code);
+  }
+
+  test('MISSED_COLUMNS, and a rewrite keeps them', async () => {
+    const path = newPath();
+    for (let p = 0; p < 9; p++) {
+      mkdirSync(join(path, `p=${p}`), { recursive: true });
+      const part = await write(`SELECT 1 AS id ${p === 4 ? ', 2 AS late' : ''}`, newPath());
+      copyFileSync(join(part, dataFilesOf(part)[0]), join(path, `p=${p}/part-0.parquet`));
+    }
+    await followSetting(path, 'MISSED_COLUMNS');
+    await follow(path, 'TOO_MANY_PARTITIONS');
+    expect(await readRows(path, 'SELECT count(late) FROM t')).toEqual([[1n]]);
+  });
+
+  test('POSSIBLE_NAN', async () => {
+    const path = await write('SELECT CAST(id AS DOUBLE) AS x FROM range(40)', newPath(), { rowGroupRows: 10 });
+    setStatistics(join(path, dataFilesOf(path)[0]), { nanCount: undefined });
+    await followSetting(path, 'POSSIBLE_NAN');
+  });
+});
+
+describe('a file of queries', () => {
+  const SALES = `SELECT id, pmod(hash(id), 5000) AS customer, elt(CAST(1 + pmod(hash(id, 1), 4) AS INT), 'DE', 'FR', 'IT', 'NL') AS country,
+    hash(id, 2) / 7 AS total, hash(id, 3) AS other FROM range(120000)`;
+  const QUERIES = [
+    "SELECT sum(total) FROM sales WHERE country = 'IT'",
+    "SELECT sum(other) FROM sales WHERE country IN ('DE', 'FR') AND customer < 500",
+    'SELECT max(total), sum(id) FROM sales WHERE customer BETWEEN 1000 AND 1200',
+    'SELECT sum(other) FROM sales',
+  ];
+  const SETTINGS = { minFileSize: '300KB', set: [['coppice.write.rowGroupRows', '4000']] };
+  const small = write('SELECT id, id % 9 AS p FROM range(90)', join(newPath(), 'sales'), { partitionBy: ['p'] });
+
+  function saved(text: string) {
+    const path = `${newPath()}.sql`;
+    writeFileSync(path, text);
+    return path;
+  }
+
+  async function bytesRead(path: string) {
+    const results = await Promise.all(QUERIES.map((sql) => queryOnce(sql, { tables: { sales: path }, threads: 1 })));
+    return results.map(({ scans: [{ metrics }] }) => metrics.bytesRead + metrics.discovery.bytesRead);
+  }
+
+  test('gives a layout, and estimates that a real rewrite bears out', async () => {
+    const path = await write(SALES, join(newPath(), 'sales'), { rowGroupRows: 4000 });
+    const now = await bytesRead(path);
+    const { before } = await follow(path, 'BETTER_LAYOUT', { ...SETTINGS, queries: saved(QUERIES.join(';\n')) });
+    const after = await bytesRead(path);
+    expect([...before.workload.partitionBy, ...before.workload.sortBy].sort()).toEqual(['country', 'customer']);
+    for (const [i, { bytesNow, bytesAfter }] of before.workload.queries.entries()) {
+      expect(Math.abs(bytesNow - now[i]) / now[i]).toBeLessThan(0.1);
+      expect(Math.abs(bytesAfter - after[i]) / now[i]).toBeLessThan(0.1);
+    }
+  });
+
+  test('reads the same with a BOM, CRLF, comments and other letter case', async () => {
+    const estimates = async (text) =>
+      (await tableAt(await small, { queries: saved(text), param: [['p', '3']] })).workload.queries.map(
+        ({ sql, ...rest }) => rest,
+      );
+    const clean = await estimates('SELECT id FROM sales WHERE p = 3;\n\nSELECT p FROM sales WHERE id < 9');
+    expect(clean.map(({ line }) => line)).toEqual([1, 3]);
+    expect(
+      await estimates(
+        '\ufeffselect ID from SALES where P = :p;\r\n-- a; b\r\n/* ; */ select p from Sales where ID < 9;;\r\n',
+      ),
+    ).toEqual(clean);
+  });
+
+  test('runs nothing, and says what it left out', async () => {
+    const path = await small;
+    const script = `ALTER TABLE sales DROP PARTITION (p = 1);
+      INSERT OVERWRITE sales SELECT * FROM sales WHERE id = 1;
+      SELECT * FROM elsewhere;
+      SELECT * FROM sales ORDER BY id LIMIT 1;
+      SELECT * FROM sales WHERE id > 5 LIMIT 1`;
+    const { tables, skippedQueries } = await reportOn(path, { queries: saved(script) });
+    expect(skippedQueries.map(({ line }) => line)).toEqual([1, 3, 4]);
+    expect(tables[0].workload.queries).toMatchObject([
+      { line: 2, atMost: false },
+      { line: 5, atMost: true },
+    ]);
+    expect(dataFilesOf(path)).toHaveLength(9);
+  });
+
+  test('with a mistake, or with nothing about the table, is refused', async () => {
+    const failure = async (text) => failureOf(reportOn(await small, { queries: saved(text) }));
+    expect((await failure('SELECT 1;\nSELECT nope FROM sales')).position).toEqual({ line: 2, column: 8 });
+    expect((await failure('SELECT * FROM sale')).hint).toContain('sales');
+  });
+});
