@@ -58,11 +58,11 @@ export function shellTests(launcher: string[]) {
     await type(CTRL_C, 'Cancelled.', 'coppice> ');
     await type("SELECT 'never closed\r", '...> ');
     await type(CTRL_C, '^C', 'coppice> ');
-    await type('SELECT max(year) AS y FROM ord', 'FROM ord');
+    await type('SELECT sum(DISTINCT year) AS y FROM ord', 'FROM ord');
     await type('\t', 'ers');
     await type(' o WHERE o.mon', 'o.mon');
     await type('\t', 'th');
-    await type(' = 12;\r', 'y\n2024\n', 'directories pruned: 25');
+    await type(' = 12;\r', 'y\n4047\n', 'directories pruned: 25');
     await type('.format table\r.maxrows 2\rSELECT id\rFROM range(1000000000000);\r', '2 rows', 'There are more rows.');
     await leave();
   });
