@@ -65,11 +65,6 @@ describe('a connection', () => {
     expect(result.rows()).toEqual([{ id: 1n }]);
   });
 
-  test('fails a query that needs more than its memory limit', async () => {
-    const error = await failureOf(queryOnce('SELECT * FROM orders ORDER BY note', { tables, memoryLimit: '1kb' }));
-    expect(error.code).toBe('UNABLE_TO_ACQUIRE_MEMORY');
-  });
-
   test('names a misspelled option', async () => {
     expect((await failureOf(connect({ tabels: tables }))).hint).toBe('Did you mean "tables"?');
   });

@@ -2,15 +2,15 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { columnRef, DEFAULT_SETTINGS, INT, STRING, vectorOf } from '../../packages/core/src/index.ts';
-import { newQueryProfile, writeTable } from '../../packages/executor/src/index.ts';
+import { MemoryPool, newQueryProfile, writeTable } from '../../packages/executor/src/index.ts';
 import { exactRows, queryOnce } from './engine.ts';
 
 export const fieldsOf = (types) => Object.entries(types).map(([name, type]) => ({ name, type }));
 export const range = (length, make = (i) => i) => Array.from({ length }, (_, i) => make(i));
 
-export function writeContext({ settings = {}, ...rest } = {}) {
+export function writeContext({ settings = {}, memoryLimit = 1 << 30, ...rest } = {}) {
   const all = { ...DEFAULT_SETTINGS, ...settings };
-  return { settings: all, threads: 1, memoryLimit: 1 << 30, profile: newQueryProfile(), ...rest };
+  return { settings: all, threads: 1, memoryPool: new MemoryPool(memoryLimit), profile: newQueryProfile(), ...rest };
 }
 
 /** Writes rows of the engine's own values. By default they are `(v INT, d STRING)`, partitioned by `d`. */

@@ -182,10 +182,7 @@ describe('order', () => {
     }
   });
 
-  test.each([
-    [1 << 30, true],
-    [400_000, false],
-  ])('each file is sorted, in %d bytes of memory', async (memoryLimit, fits) => {
+  test.each([1 << 30, 400_000])('each partition is one sorted file, in %d bytes of memory', async (memoryLimit) => {
     const t = fresh();
     const { files } = await writeRows(
       t,
@@ -193,7 +190,7 @@ describe('order', () => {
       { columns, partitionBy: ['p'], sortBy: ['b', 'a'] },
       { memoryLimit, settings: { batchRows: 4096 } },
     );
-    expect(files === 2).toBe(fits);
+    expect(files).toBe(2);
     const order = 'OVER (PARTITION BY filename ORDER BY file_row_number)';
     const pairs = `SELECT (b, a) < lag((b, a)) ${order} AS falls, file_row_number AS n FROM read_parquet('${t}/*/*.parquet', filename = true, file_row_number = true)`;
     expect(await askDuckDB(`SELECT count(*)::INT, count(*) FILTER (falls AND n > 0)::INT FROM (${pairs})`)).toEqual([

@@ -1,6 +1,7 @@
 export type { Bucketing, Overwrite, PartitionSpec, WriteMode, WriteRequest, WriteSummary } from '@coppice/writer';
 export { dropPartitions, layoutOfWrite } from '@coppice/writer';
-export type { ExecutionContext, MemoryTable, Progress } from './driver/context.ts';
+export type { MemoryTable, Progress, QueryContext } from './driver/context.ts';
 export { execute } from './driver/execute.ts';
 export { writeTable } from './driver/write.ts';
+export { MemoryPool } from './memory/pool.ts';
 export { newQueryProfile } from './pipeline/profile.ts';

@@ -1,8 +1,11 @@
-import { columnRef, compareValues, INT, resolveCall, vectorOf } from '@coppice/core';
+import { Arena, byteSizeOf, columnRef, compareValues, INT, resolveCall, vectorOf } from '@coppice/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { keyRanges } from '../src/sorting/key-ranges.ts';
+import { mergeRange } from '../src/sorting/merge.ts';
 import { rowOrdering } from '../src/sorting/row-order.ts';
-import { Sorter } from '../src/sorting/sorter.ts';
+import { RunBuilder } from '../src/sorting/runs.ts';
+import { SortLayout, withKeyColumns } from '../src/sorting/sort-layout.ts';
 import { TopK } from '../src/sorting/top-k.ts';
 import { CONTEXT, feed, orderableTypes, rowsOf, tables } from './vectors.ts';
 
@@ -27,11 +30,24 @@ function comparing(keys) {
   };
 }
 
+/** Makes a run of each batch, and merges the runs in ranges of `rangeBytes`. */
+function sorted(keys, input, batches, rangeBytes) {
+  const layout = new SortLayout(keys, input, CONTEXT);
+  const builder = new RunBuilder(layout, 0, new Arena());
+  const runs = batches
+    .filter(({ length }) => length > 0)
+    .flatMap((batch) => builder.add(batch))
+    .map(({ parcel: { rows }, ...index }) => ({ ...index, piece: { rows, bytes: byteSizeOf(rows) } }));
+  return [...keyRanges(runs, withKeyColumns(keys, input).keys, rangeBytes)].flatMap((range) => {
+    const { rows, order } = mergeRange(layout, range);
+    return rowsOf(layout.output(rows, order, 17));
+  });
+}
+
 test('a sort is stable and agrees with comparing values', () => {
   fc.assert(
-    fc.property(sorts, ({ keys, layout, batches, rows }) => {
-      const sorter = feed(new Sorter(keys, layout, CONTEXT), batches);
-      expect(rowsOf(sorter.finish(17))).toEqual(rows.toSorted(comparing(keys)));
+    fc.property(sorts, fc.constantFrom(1, 500, 1e6), ({ keys, layout, batches, rows }, rangeBytes) => {
+      expect(sorted(keys, layout, batches, rangeBytes)).toEqual(rows.toSorted(comparing(keys)));
     }),
     { seed: 3, numRuns: 200 },
   );
@@ -75,7 +91,7 @@ test.each([
   }));
   const expected = numbers.toSorted((a, b) => b - a);
   const output = (sink) => rowsOf(feed(sink, batches).finish(4096)).join();
-  expect(output(new Sorter(keys, [column], CONTEXT))).toBe(expected.join());
+  expect(sorted(keys, [column], batches, 30_000).join()).toBe(expected.join());
   for (const count of [10, 1500, 30_000]) {
     expect(output(new TopK(keys, count, [column], CONTEXT))).toBe(expected.slice(0, count).join());
   }

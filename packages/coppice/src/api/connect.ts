@@ -21,7 +21,7 @@ export interface ConnectOptions {
   readonly warehouse?: string | URL;
   /** Settings by name, as `SET` takes them. */
   readonly config?: Readonly<Record<string, string | number | boolean>>;
-  /** The most that a sort or an aggregation may hold: bytes, or a size such as `'512MB'`. */
+  /** What the queries may hold together before they spill to disk: bytes, or a size such as `'512MB'`. */
   readonly memoryLimit?: string | number;
   /** The most threads that a query uses. The default is one per core, and 1 means no workers. */
   readonly threads?: number;

@@ -114,7 +114,7 @@ function withSessionOptions(command: Command): Command {
     .option('-p, --param <name=value>', 'give text to the parameter :name (repeatable)', addPair)
     .option('-s, --set <key=value>', 'change a setting (repeatable)', addPair)
     .option('--threads <count>', 'the most threads to use (default: one per core)')
-    .option('--memory-limit <size>', 'the most that a sort or an aggregation may hold, such as 512MB');
+    .option('--memory-limit <size>', 'what a query may hold before it spills to disk, such as 512MB');
 }
 
 function addValue(value: string, earlier: readonly string[] = []): string[] {

@@ -1,11 +1,11 @@
 import type { RegisteredFunctions, Settings } from '@coppice/core';
-import type { ExecutionContext } from '@coppice/executor';
+import type { QueryContext } from '@coppice/executor';
 import type { Parameter } from '@coppice/planner';
 import type { Catalog } from '../tables/catalog.ts';
 import type { Attachments } from '../tables/relation.ts';
 
 /** What a statement runs with. */
-export interface StatementContext extends Pick<ExecutionContext, 'threads' | 'memoryLimit' | 'onProgress'> {
+export interface StatementContext extends Pick<QueryContext, 'threads' | 'memoryPool' | 'onProgress'> {
   readonly catalog: Catalog;
   readonly settings: Settings;
   readonly functions: RegisteredFunctions;

@@ -3,6 +3,7 @@ import { type Access, CoppiceError, type Settings, settingNamed } from '@coppice
 /** They choose the catalog, or bound the memory, files and time on the calling thread that a statement may take. */
 const LOCKED_SETTINGS: readonly (keyof Settings)[] = [
   'warehouse',
+  'localDirectory',
   'batchRows',
   'parallelThreshold',
   'rowGroupRows',

@@ -1,5 +1,5 @@
 import { type Batch, type ColumnRef, type Expr, type Field, internalError, isNullable } from '@coppice/core';
-import { type ExecutionContext, execute, newQueryProfile } from '@coppice/executor';
+import { execute, newQueryProfile, type QueryContext } from '@coppice/executor';
 import {
   ColumnIds,
   type DiscoveryCounters,
@@ -61,7 +61,7 @@ export class PreparedQuery implements Outcome {
     return execute(this.plan.physical, this.execution);
   }
 
-  get execution(): ExecutionContext {
+  get execution(): QueryContext {
     const context = this.#context;
     const commitsSeen = new Map<string, number>();
     return {

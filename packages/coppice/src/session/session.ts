@@ -13,7 +13,7 @@ import {
   toCoppiceError,
   yieldIfDue,
 } from '@coppice/core';
-import type { MemoryTable, Progress, WriteSummary } from '@coppice/executor';
+import { MemoryPool, type MemoryTable, type Progress, type WriteSummary } from '@coppice/executor';
 import { parseStatement, type Statement } from '@coppice/sql';
 import { resolveLocation } from '@coppice/storage';
 import { runCommand } from '../commands/run-command.ts';
@@ -54,7 +54,7 @@ export type WriteSource = StatementSource | { readonly fromObjects: boolean; loa
 export class Session {
   readonly catalog = new Catalog();
   readonly #threads: number;
-  readonly #memoryLimit: number;
+  readonly #memoryPool: MemoryPool;
   readonly #running = new Set<AbortController>();
   /** What RESET returns to. */
   readonly #initial: Configuration;
@@ -64,13 +64,7 @@ export class Session {
   #functions: RegisteredFunctions = new Map();
   #closed = false;
 
-  constructor({
-    config = {},
-    warehouse,
-    threads = availableParallelism(),
-    memoryLimit = Infinity,
-    access,
-  }: SessionOptions) {
+  constructor({ config = {}, warehouse, threads = availableParallelism(), memoryLimit, access }: SessionOptions) {
     const configured = Configuration.of(config);
     // Resolved now, so that it stays put if the process changes directory.
     this.#initial = configured.with(
@@ -80,7 +74,7 @@ export class Session {
     this.#configuration = this.#initial;
     this.#access = access;
     this.#threads = threads;
-    this.#memoryLimit = memoryLimit;
+    this.#memoryPool = new MemoryPool(memoryLimit);
   }
 
   get settings(): Settings {
@@ -88,7 +82,7 @@ export class Session {
   }
 
   get memoryLimit(): number {
-    return this.#memoryLimit;
+    return this.#memoryPool.limit;
   }
 
   get timeZone(): string {
@@ -169,7 +163,7 @@ export class Session {
       settings: { ...this.#configuration.settings, access: this.#access },
       functions: this.#functions,
       threads: this.#threads,
-      memoryLimit: this.#memoryLimit,
+      memoryPool: this.#memoryPool,
       parameters: bindParameters(params),
       now: BigInt(Date.now()) * 1000n,
       signal: controller.signal,

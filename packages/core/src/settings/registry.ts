@@ -179,6 +179,12 @@ export const SETTINGS: readonly SettingDefinition[] = [
     overwriteMode,
     'With dynamic, an overwrite replaces only the partitions that receive rows.',
   ),
+  setting(
+    'spark.local.dir',
+    'localDirectory',
+    folder,
+    "The folder for spilled rows. Unset, it is the system's temporary one.",
+  ),
   setting('spark.sql.warehouse.dir', 'warehouse', folder, 'The folder of the catalog and its managed tables.'),
   setting('spark.sql.parquet.compression.codec', 'codec', codec, 'The compression of the files written.'),
   setting('coppice.write.rowGroupRows', 'rowGroupRows', positiveCount, 'The most rows in a row group written.'),

@@ -39,6 +39,8 @@ export interface Settings {
   readonly batchRows: number;
   /** The bytes of input from which work is spread over worker threads. */
   readonly parallelThreshold: number;
+  /** Where temporary files go, if not in the operating system's folder for them. */
+  readonly localDirectory: string | undefined;
   /** The folder of the catalog and its managed tables. */
   readonly warehouse: string;
   readonly partitionOverwriteMode: 'static' | 'dynamic';
@@ -69,6 +71,7 @@ export const DEFAULT_SETTINGS: Settings = {
   excludedRules: [],
   batchRows: 32_768,
   parallelThreshold: 4 << 20,
+  localDirectory: undefined,
   warehouse: 'spark-warehouse',
   partitionOverwriteMode: 'static',
   codec: 'snappy',

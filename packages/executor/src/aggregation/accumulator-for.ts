@@ -31,6 +31,12 @@ export function accumulatorFor(call: AggregateCall): Accumulator {
   return isDistinct ? new DistinctRows(types, false, finishWith(create)) : create();
 }
 
+/** Whether the call's state is a set of values that the aggregate itself need not hold, nor see in order. */
+export function isDistinctOnly(call: AggregateCall): boolean {
+  const { repeats, orderSensitive } = aggregateNamed(call.name);
+  return call.distinct && repeats === undefined && !orderSensitive && !call.order;
+}
+
 function finishWith(create: () => Accumulator): Finish {
   return (rows, groupCount) => {
     const accumulator = create();

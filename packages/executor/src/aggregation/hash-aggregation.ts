@@ -24,22 +24,21 @@ export interface AggregationSpec {
   readonly aggregates: readonly NamedAggregate[];
 }
 
-/** Groups on their way to be merged, as plain data. The columns are the keys, then the state of each aggregate. */
-export interface PartialGroups extends Batch {
-  /** How many columns each aggregate's state has. */
-  readonly stateWidths: readonly number[];
-}
-
-export type GroupParcel = Parcel & Pick<PartialGroups, 'stateWidths'>;
-
 /** A smaller piece would cost more to take in than to merge. */
 const LEAST_ROWS_PER_PIECE = 2048;
+
+/** How many columns the state of each call has. */
+export function stateWidthsOf(calls: readonly AggregateCall[]): number[] {
+  return calls.map((call) => accumulatorFor(call).state().length);
+}
 
 /** GROUP BY. Threads each `add` batches and `drain` them, and one of them can `merge` and `finish` each partition. */
 export class HashAggregation {
   readonly #keyTypes: readonly DataType[];
   readonly #calls: readonly AggregateCall[];
   readonly #evaluate: (batch: Batch) => EvaluatedInputs;
+  readonly #distinctElsewhere = new Set<number>();
+  #stateWidths: readonly number[] | undefined;
   #table: KeyTable;
   #accumulators: readonly Accumulator[];
 
@@ -68,30 +67,48 @@ export class HashAggregation {
     }
   }
 
-  /** Empties the table into one parcel or more. Without keys, there must be one partition. */
-  *drain(partitions: number): Iterable<GroupParcel> {
+  /** Empties the table into one parcel or more, whose columns are the keys and then the state of each aggregate. */
+  *drain(partitions: number): Iterable<Parcel> {
     const [keys, states] = withoutScratch(
       () => [this.#table.keys(), this.#accumulators.map((accumulator) => accumulator.state())] as const,
     );
     const all = { length: this.groupCount, columns: [...keys, ...states.flat()] };
-    const stateWidths = states.map((state) => state.length);
-    this.#table = new KeyTable(this.#keyTypes);
-    this.#accumulators = this.#calls.map(accumulatorFor);
+    this.#table = withoutScratch(() => new KeyTable(this.#keyTypes));
+    this.#accumulators = withoutScratch(() => this.#calls.map(accumulatorFor));
     const size = Math.max(MOST_STAGED_ROWS, LEAST_ROWS_PER_PIECE * partitions);
     for (let start = 0; start === 0 || start < all.length; start += size) {
       const rows = sliceBatch(all, start, Math.min(start + size, all.length));
-      yield { ...packParcel(rows, rows.columns.slice(0, keys.length), partitions), stateWidths };
+      yield packParcel(rows, rows.columns.slice(0, keys.length), keys.length === 0 ? 1 : partitions);
     }
   }
 
-  merge(partial: PartialGroups): void {
+  /** Takes rows of the parcels that `drain` gives. */
+  merge(partial: Batch): void {
+    this.#stateWidths ??= stateWidthsOf(this.#calls);
+    const widths = this.#stateWidths;
     inChunks({ ...partial, groups: 0 }, ({ length, columns }) => {
       let next = this.#keyTypes.length;
       const groups = this.#groupsOf(columns.slice(0, next), length);
-      for (const [i, width] of partial.stateWidths.entries()) {
-        this.#accumulators[i].merge({ length, columns: columns.slice(next, next + width), groups });
+      for (const [i, width] of widths.entries()) {
+        if (!this.#distinctElsewhere.has(i))
+          this.#accumulators[i].merge({ length, columns: columns.slice(next, next + width), groups });
         next += width;
       }
+    });
+  }
+
+  /** Before any merge: says that a call's states are to be passed over, and that `addDistinct` will feed it. */
+  expectDistinct(call: number): void {
+    this.#distinctElsewhere.add(call);
+    this.#accumulators = this.#accumulators.with(call, accumulatorFor({ ...this.#calls[call], distinct: false }));
+  }
+
+  /** Takes keys, then values of the call that their group has not had yet. */
+  addDistinct(call: number, rows: Batch): void {
+    const keyCount = this.#keyTypes.length;
+    inChunks({ ...rows, groups: 0 }, ({ length, columns }) => {
+      const groups = this.#groupsOf(columns.slice(0, keyCount), length);
+      this.#accumulators[call].add({ length, columns: columns.slice(keyCount), groups });
     });
   }
 

@@ -1,6 +1,8 @@
-import { type Batch, CoppiceError, type Field, type Settings } from '@coppice/core';
+import type { Batch, Field, Settings } from '@coppice/core';
 import type { QueryProfile, TableInfo } from '@coppice/planner';
 import type { LakeEnvironment, LakeTable } from '@coppice/scanner';
+import { Budget } from '../memory/budget.ts';
+import type { MemoryPool } from '../memory/pool.ts';
 
 export interface MemoryTable {
   readonly columns: readonly Field[];
@@ -15,12 +17,11 @@ export interface Progress {
 }
 
 /** Everything that running a plan needs from its connection. */
-export interface ExecutionContext {
+export interface QueryContext {
   readonly settings: Settings;
   /** With 1, everything runs on the calling thread. */
   readonly threads: number;
-  /** The most bytes that one operator may hold. */
-  readonly memoryLimit: number;
+  readonly memoryPool: MemoryPool;
   readonly signal?: AbortSignal;
   /** Filled in as the query runs. */
   readonly profile: QueryProfile;
@@ -29,11 +30,14 @@ export interface ExecutionContext {
   memory(table: TableInfo): MemoryTable;
 }
 
-export function checkMemory(held: number, { memoryLimit }: ExecutionContext): void {
-  if (held <= memoryLimit) return;
-  throw new CoppiceError({
-    code: 'UNABLE_TO_ACQUIRE_MEMORY',
-    message: `The query needs to hold at least ${held} bytes, and the memory limit is ${memoryLimit}.`,
-    hint: 'Raise memoryLimit, or sort, group and join fewer rows.',
-  });
+/** What the operators of a running query share. */
+export interface ExecutionContext extends QueryContext {
+  readonly budget: Budget;
+}
+
+/** Whoever calls this closes the budget, unless the query is cancelled first. */
+export function beginQuery(context: QueryContext): ExecutionContext {
+  const { memoryPool, threads, settings, signal } = context;
+  const budget = new Budget(memoryPool, threads, settings.localDirectory, signal);
+  return { ...context, budget, threads: budget.threads };
 }

@@ -35,13 +35,14 @@ const MOST_DATA_KEYS = 2_000;
 /** The condition that a dynamic filter becomes, given every row of the side that ran first. */
 export async function conditionOf(
   filter: DynamicFilter,
-  batches: readonly Batch[],
+  batches: Iterable<Batch>,
   layout: readonly ColumnRef[],
   settings: Settings,
 ): Promise<Expr> {
   const { target, source, nullSafe, onPartitions, checksRows } = filter;
-  if (batches.length === 0) return FALSE;
-  if (!source) return withRowValues(target, batches[0], layout, settings);
+  const [first] = batches;
+  if (first === undefined) return FALSE;
+  if (!source) return withRowValues(target, first, layout, settings);
   const keys = await distinctValues(
     source,
     batches,
@@ -60,7 +61,7 @@ export async function conditionOf(
 
 async function distinctValues(
   key: Expr,
-  batches: readonly Batch[],
+  batches: Iterable<Batch>,
   layout: readonly ColumnRef[],
   most: number,
   settings: Settings,
@@ -79,7 +80,7 @@ async function distinctValues(
 async function withinRange(
   target: Expr,
   key: Expr,
-  batches: readonly Batch[],
+  batches: Iterable<Batch>,
   layout: readonly ColumnRef[],
   settings: Settings,
 ): Promise<Expr> {

@@ -31,6 +31,18 @@ export function withStep(flow: Flow, step: StepSpec, exprs: readonly Expr[]): Fl
   return { ...flow, steps: [...flow.steps, step], serial: flow.serial || !exprs.every(isDeterministic) };
 }
 
+/** Calls `then` once the flow's last task has been drawn, or no more will be. */
+export function whenDrawn(flow: Flow, then: () => void): Flow {
+  async function* tasks(): AsyncGenerator<Task> {
+    try {
+      yield* flow.tasks;
+    } finally {
+      then();
+    }
+  }
+  return { ...flow, tasks: tasks() };
+}
+
 export function drain(
   flow: Flow,
   sink: SinkSpec,

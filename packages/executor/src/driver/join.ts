@@ -1,4 +1,4 @@
-import { type Batch, type Expr, internalError, isDeterministic, type Settings } from '@coppice/core';
+import { type Expr, internalError, isDeterministic, type Settings } from '@coppice/core';
 import {
   canBroadcast,
   canBuild,
@@ -9,25 +9,29 @@ import {
   otherSide,
   type PhysicalPlan,
 } from '@coppice/planner';
-import { Shuffle } from '../exchange/shuffle.ts';
+import { footprint, footprintOf, inGroups, type Piece } from '../exchange/piece.ts';
+import type { Shuffle } from '../exchange/shuffle.ts';
 import type { JoinTable } from '../joins/hash-table.ts';
 import { buildKeyScreen } from '../joins/key-screen.ts';
-import { joinSpecOf } from '../joins/spec.ts';
+import { witnessOf } from '../joins/mark-witness.ts';
+import { type JoinSpec, joinSpecOf } from '../joins/spec.ts';
+import { WORKING_FACTOR } from '../memory/budget.ts';
 import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
-import { checkMemory, type ExecutionContext } from './context.ts';
+import type { ExecutionContext } from './context.ts';
 import { conditionOf } from './dynamic-filters.ts';
-import { drain, type Flow, flowOfBatches, withStep } from './flow.ts';
+import { drain, type Flow, flowOfBatches, whenDrawn, withStep } from './flow.ts';
 import type { RuntimeFilter, ScanHints } from './scans.ts';
+import { flowOfPieces, sharesOf, shuffled } from './shares.ts';
 
 /** Starts a side of a join, with further hints for the scans below it. */
 export type StartSide = (plan: PhysicalPlan, hints: ScanHints) => Promise<Flow>;
 
 /** Runs one side to its end, lets its rows prune the other, and only then settles how the two are joined. */
 export async function joinFlow(join: JoinExec, start: StartSide, context: ExecutionContext): Promise<Flow> {
-  if (join.buckets) return partitionedFlow(join, join, bucketPairs(join, join.buckets, start, context));
+  if (join.buckets) return partitionedFlow(join, join, bucketPairs(join, join.buckets, start, context), context);
   const { settings, profile } = context;
   const [firstSide, secondSide] = [join.first, otherSide(join.first)];
-  const first = await gather(join, firstSide, await start(join[firstSide], { filters: [] }), 0, context);
+  const first = await gather(join, firstSide, await start(join[firstSide], { filters: [] }), context);
   if (settings.adaptive && first.rows === 0 && !keepsUnmatched(join.type, secondSide)) {
     profile.joins.set(join.id, { strategy: join.strategy, build: join.build, skipped: secondSide });
     return flowOfBatches([], join.output, join.id);
@@ -35,28 +39,29 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
 
   const filters = await filtersFrom(join, first, settings);
   const secondFlow = await screened(join, first, await start(join[secondSide], { filters }), context);
-  if (broadcasts(join, firstSide, first, settings)) return broadcastFlow(join, firstSide, first, secondFlow, context);
+  if (admitsBroadcast(join, firstSide, first, context))
+    return broadcastFlow(join, firstSide, first, secondFlow, context);
 
-  const second = await gather(join, secondSide, secondFlow, first.bytes, context);
-  if (broadcasts(join, secondSide, second, settings)) {
-    return broadcastFlow(join, secondSide, second, flowOfBatches(first.batches, join[firstSide].output), context);
+  const second = await gather(join, secondSide, secondFlow, context);
+  if (admitsBroadcast(join, secondSide, second, context)) {
+    const probe = whenDrawn(flowOfPieces(first.pieces, join[firstSide].output, context), () => first.release());
+    return broadcastFlow(join, secondSide, second, probe, context);
   }
   const smaller = second.rows < first.rows ? secondSide : firstSide;
-  const adapts =
-    settings.adaptive && !join.isHinted && join.strategy === 'shuffledHash' && canBuild(join.type, smaller);
-  const method = { strategy: join.strategy, build: adapts ? smaller : join.build };
+  const isTooLarge = join.strategy === 'broadcastHash';
+  const adapts = isTooLarge || (settings.adaptive && !join.isHinted && join.strategy === 'shuffledHash');
+  const method: JoinMethod = {
+    strategy: isTooLarge ? 'shuffledHash' : join.strategy,
+    build: adapts && canBuild(join.type, smaller) ? smaller : join.build,
+  };
   profile.joins.set(join.id, method);
-  return partitionedFlow(join, method, partitionPairs(join, first, second));
+  return partitionedFlow(join, method, [[first, second]], context);
 }
 
-/** The rows of the first and of the second side that share a partition. */
-type Pair = readonly [readonly Batch[], readonly Batch[]];
+/** Rows of the first and of the second side that no other rows can match. */
+type Pair = readonly [Shuffle, Shuffle];
 
-function* partitionPairs({ partitions }: JoinExec, first: Shuffle, second: Shuffle): Generator<Pair> {
-  for (let partition = 0; partition < partitions; partition++) yield [first.share(partition), second.share(partition)];
-}
-
-/** Only the buckets being joined are in memory. */
+/** Only the buckets being joined are held. */
 async function* bucketPairs(
   join: JoinExec,
   { count, scans }: NonNullable<JoinExec['buckets']>,
@@ -66,21 +71,14 @@ async function* bucketPairs(
   const secondSide = otherSide(join.first);
   for (let id = 0; id < count; id++) {
     const bucket = { id, scans };
-    const first = await gather(join, join.first, await start(join[join.first], { filters: [], bucket }), 0, context);
+    const first = await gather(join, join.first, await start(join[join.first], { filters: [], bucket }), context);
     if (first.rows === 0 && !keepsUnmatched(join.type, secondSide)) continue;
     const filters = await filtersFrom(join, first, context.settings);
-    const second = await gather(
-      join,
-      secondSide,
-      await start(join[secondSide], { filters, bucket }),
-      first.bytes,
-      context,
-    );
-    yield [first.batches, second.batches];
+    yield [first, await gather(join, secondSide, await start(join[secondSide], { filters, bucket }), context)];
   }
 }
 
-async function filtersFrom(join: JoinExec, { batches }: Shuffle, settings: Settings): Promise<RuntimeFilter[]> {
+async function filtersFrom(join: JoinExec, batches: Shuffle, settings: Settings): Promise<RuntimeFilter[]> {
   const filters: RuntimeFilter[] = [];
   for (const filter of join.dynamicFilters) {
     const condition = await conditionOf(filter, batches, join[join.first].output, settings);
@@ -91,13 +89,15 @@ async function filtersFrom(join: JoinExec, { batches }: Shuffle, settings: Setti
 
 async function screened(
   join: JoinExec,
-  { batches }: Shuffle,
+  batches: Shuffle,
   flow: Flow,
-  { settings }: ExecutionContext,
+  { settings, budget }: ExecutionContext,
 ): Promise<Flow> {
   const { id, type, keys, first } = join;
   const second = otherSide(first);
   if (keys.length === 0 || keepsUnmatched(type, second)) return flow;
+  // A screen takes a byte or two for each row.
+  if (batches.rows > budget.allowance().taskBytes) return flow;
   const keysOf = (side: JoinSide): Expr[] => keys.map((key) => key[side]);
   const screen = await buildKeyScreen(
     keysOf(first),
@@ -109,24 +109,28 @@ async function screened(
   return withStep(flow, { kind: 'screen', id, output: join[second].output, keys: keysOf(second), screen }, []);
 }
 
-async function gather(
+function gather(join: JoinExec, side: JoinSide, flow: Flow, context: ExecutionContext): Promise<Shuffle> {
+  const { id, partitions } = join;
+  const keys = join.keys.map((key) => key[side]);
+  const { taskBytes } = context.budget.allowance();
+  // A side that is not split is collected, which keeps its order.
+  const sink: SinkSpec = partitions === 1 ? { kind: 'collect' } : { kind: 'exchange', id, keys, partitions, taskBytes };
+  return shuffled(flow, sink, id, context);
+}
+
+function tableBytes(side: Shuffle): number {
+  return WORKING_FACTOR * footprint(side);
+}
+
+/** If it does, the memory for the table is now reserved. */
+function admitsBroadcast(
   join: JoinExec,
   side: JoinSide,
-  flow: Flow,
-  alreadyHeld: number,
-  context: ExecutionContext,
-): Promise<Shuffle> {
-  const { id, partitions } = join;
-  const shuffle = new Shuffle();
-  const keys = join.keys.map((key) => key[side]);
-  // A side that is not split is collected, which keeps its order.
-  const sink: SinkSpec = partitions === 1 ? { kind: 'collect' } : { kind: 'exchange', id, keys, partitions };
-  for await (const output of drain(flow, sink, {}, context)) {
-    if (output.kind === 'parcel') shuffle.add(output.parcel);
-    if (output.kind === 'batch') shuffle.add({ rows: output.batch, ends: Int32Array.of(output.batch.length) });
-    checkMemory(alreadyHeld + shuffle.bytes, context);
-  }
-  return shuffle;
+  rows: Shuffle,
+  { settings, budget }: ExecutionContext,
+): boolean {
+  const bytes = tableBytes(rows);
+  return broadcasts(join, side, rows, settings) && budget.reserve(bytes, bytes <= budget.allowance().taskBytes);
 }
 
 function broadcasts(join: JoinExec, side: JoinSide, { bytes }: Shuffle, settings: Settings): boolean {
@@ -140,7 +144,7 @@ function broadcasts(join: JoinExec, side: JoinSide, { bytes }: Shuffle, settings
 async function broadcastFlow(
   join: JoinExec,
   build: JoinSide,
-  { batches }: Shuffle,
+  rows: Shuffle,
   probe: Flow,
   context: ExecutionContext,
 ): Promise<Flow> {
@@ -148,19 +152,26 @@ async function broadcastFlow(
   const spec = joinSpecOf(join, method);
   const sink = { kind: 'joinTable', id: join.id, join: spec, shared: context.threads > 1 } as const;
   let table: JoinTable | undefined;
-  for await (const output of drain(flowOfBatches(batches, join[build].output), sink, { serial: true }, context))
+  for await (const output of drain(flowOfBatches(rows, join[build].output), sink, { serial: true }, context))
     if (output.kind === 'table') table = output.table;
   if (!table) throw internalError('A broadcast side gave no table.');
+  rows.release();
+  const probing = whenDrawn(probe, () => context.budget.release(tableBytes(rows)));
   context.profile.joins.set(join.id, method);
-  return withStep(probe, { kind: 'join', ...spec, table }, evaluated(join));
+  return withStep(probing, { kind: 'join', ...spec, table }, evaluated(join));
 }
 
-function partitionedFlow(join: JoinExec, method: JoinMethod, pairs: Iterable<Pair> | AsyncIterable<Pair>): Flow {
+function partitionedFlow(
+  join: JoinExec,
+  method: JoinMethod,
+  pairs: Iterable<Pair> | AsyncIterable<Pair>,
+  context: ExecutionContext,
+): Flow {
   const spec = joinSpecOf(join, method);
   async function* tasks(): AsyncGenerator<Task> {
     for await (const pair of pairs) {
       const [build, probe] = method.build === join.first ? pair : pair.toReversed();
-      yield { kind: 'partition', build, probe };
+      yield* partitionTasks(spec, build, probe, context);
     }
   }
   return {
@@ -169,6 +180,30 @@ function partitionedFlow(join: JoinExec, method: JoinMethod, pairs: Iterable<Pai
     tasks: tasks(),
     serial: !evaluated(join).every(isDeterministic),
   };
+}
+
+async function* partitionTasks(
+  spec: JoinSpec,
+  builds: Shuffle,
+  probes: Shuffle,
+  context: ExecutionContext,
+): AsyncGenerator<Task> {
+  // A NULL in a mark key bears on all rows that share the other keys, so it splits rows only where there are none.
+  const splitsByMark = spec.hasMarkKey && spec.build.keys.length === 1;
+  const keyCount = spec.build.keys.length - (spec.hasMarkKey && !splitsByMark ? 1 : 0);
+  const witness = splitsByMark ? await witnessOf(spec.build, builds, context.settings) : [];
+  const inputs = [
+    { shuffle: builds, layout: spec.build.layout, keys: spec.build.keys.slice(0, keyCount) },
+    { shuffle: probes, layout: spec.probe.layout, keys: spec.probe.keys.slice(0, keyCount) },
+  ];
+  for await (const [share, whole] of sharesOf(inputs, context)) {
+    const { taskBytes } = context.budget.allowance();
+    const build = [...share, ...witness];
+    // One huge key, or none: threads can share the probe rows, unless one has to see every match of a build row.
+    const isDealt = footprintOf(share) > taskBytes && !spec.build.keepsUnmatched;
+    const parts: Piece[][] = isDealt ? inGroups(whole, taskBytes) : [whole];
+    for (const probe of parts) yield { kind: 'partition', build, probe, taskBytes };
+  }
 }
 
 function evaluated({ condition, mark }: JoinExec): Expr[] {

@@ -1,13 +1,9 @@
 import { type Batch, compareValues, type SortKey, sliceBatch, type Value } from '@coppice/core';
-import type { LimitExec, SortExec, TopKExec } from '@coppice/planner';
+import type { LimitExec, TopKExec } from '@coppice/planner';
 import { detach, type SinkState } from '../pipeline/pipeline.ts';
 import type { ExecutionContext } from './context.ts';
 import { batchesIn, collect, drain, type Flow, flowOfBatches } from './flow.ts';
-
-export function sortFlow(sort: SortExec, input: Flow, context: ExecutionContext): Flow {
-  const rows = flowOfBatches(collect(input, context), sort.output);
-  return flowOfBatches(batchesIn(drain(rows, detach(sort), { serial: true }, context)), sort.output, sort.id);
-}
+import { sortFlow } from './sort.ts';
 
 export function limitFlow({ id, output, offset, count }: LimitExec, input: Flow, context: ExecutionContext): Flow {
   const end = count === undefined ? undefined : offset + count;
@@ -27,8 +23,9 @@ export async function topKFlow(
   };
   const input = await inputFlow(() => best);
   const lazy = input.source.kind === 'fileScan' && input.source.spec.topK !== undefined;
-  const candidates = flowOfBatches(batchesIn(drain(input, detach(topK), { lazy, onState }, context)), output);
-  const sorted = batchesIn(drain(candidates, detach(topK), { serial: true }, context));
+  const sink = { ...detach(topK), ...context.budget.allowance() };
+  const candidates = flowOfBatches(batchesIn(drain(input, sink, { lazy, onState }, context)), output);
+  const sorted = collect(sortFlow(topK, candidates, context, false), context);
   return flowOfBatches(rowsBetween(sorted, offset, offset + count), output, id);
 }
 

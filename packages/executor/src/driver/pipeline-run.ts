@@ -1,4 +1,5 @@
 import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
 import { isOneStep } from '../pipeline/weights.ts';
@@ -6,7 +7,7 @@ import { HEAVY_BYTES, Lane } from '../threads/lane.ts';
 import { pool } from '../threads/pool.ts';
 import type { Thread } from '../threads/thread.ts';
 import { Wakeup } from '../threads/wakeup.ts';
-import { checkMemory, type ExecutionContext } from './context.ts';
+import type { ExecutionContext } from './context.ts';
 import { TaskQueue } from './task-queue.ts';
 
 export interface RunOptions {
@@ -25,7 +26,6 @@ const UNREAD_REQUESTS = 4;
 const BUNDLE_WEIGHT = 1 << 20;
 /** A partition of about this many groups is merged within the CPU's cache. */
 const ROWS_PER_PARTITION = 65_536;
-const MOST_PARTITIONS = 256;
 
 /** Feeds tasks to a pipeline on as many threads as repay it, and gives the outputs in the order of the tasks. */
 export class PipelineRun {
@@ -175,8 +175,6 @@ export class PipelineRun {
     this.#weightDone += this.#unread.shift()?.weight ?? 0;
     if (this.#pipeline.source.kind === 'fileScan')
       onProgress?.({ done: this.#weightDone, total: this.#queue.totalWeight });
-    const held = [...this.#lanes.values()].reduce((sum, lane) => sum + lane.state.bytes, 0);
-    checkMemory(held, this.#context);
   }
 
   async #waitForReply(): Promise<void> {

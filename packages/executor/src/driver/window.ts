@@ -1,28 +1,25 @@
-import { type Batch, isDeterministic, totalRows } from '@coppice/core';
+import { isDeterministic } from '@coppice/core';
 import { type WindowExec, windowExprs } from '@coppice/planner';
-import { Shuffle } from '../exchange/shuffle.ts';
+import { footprintOf } from '../exchange/piece.ts';
+import { checkFits } from '../memory/budget.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
-import { checkMemory, type ExecutionContext } from './context.ts';
-import { drain, type Flow } from './flow.ts';
-
-/** Shares are joined until they have this many rows, since there may be far fewer than were expected. */
-const LEAST_ROWS_PER_TASK = 16_384;
+import { WindowOperands } from '../windows/operands.ts';
+import type { ExecutionContext } from './context.ts';
+import type { Flow } from './flow.ts';
+import { sharesOf, shuffled } from './shares.ts';
 
 /** The rows are split by the hash of their partition keys, then each share is sorted and computed as one task. */
 export function windowFlow(window: WindowExec, input: Flow, context: ExecutionContext): Flow {
   const operator = detach(window);
   async function* tasks(): AsyncGenerator<Task> {
-    const shuffle = new Shuffle();
-    const serial = !windowExprs(window).every(isDeterministic);
-    for await (const output of drain(input, operator, { serial }, context)) {
-      if (output.kind === 'parcel') shuffle.add(output.parcel);
-      checkMemory(shuffle.bytes, context);
-    }
-    for (let next = 0; next < window.partitions; ) {
-      let batches: Batch[] = [];
-      while (next < window.partitions && totalRows(batches) < LEAST_ROWS_PER_TASK)
-        batches = batches.concat(shuffle.share(next++));
-      if (batches.length > 0) yield { kind: 'share', batches };
+    const allowance = context.budget.allowance();
+    const serial = input.serial || !windowExprs(window).every(isDeterministic);
+    const shuffle = await shuffled({ ...input, serial }, { ...operator, ...allowance }, window.id, context);
+    const { layout, partition } = new WindowOperands(operator);
+    const keys = partition.map((position) => layout[position]);
+    for await (const [pieces] of sharesOf([{ shuffle, layout, keys }], context)) {
+      checkFits('One partition of a window', footprintOf(pieces), allowance, 'partition the window more finely');
+      yield { kind: 'share', pieces };
     }
   }
   return { source: operator, steps: [], tasks: tasks() };

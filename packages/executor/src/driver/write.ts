@@ -1,3 +1,4 @@
+import { ASCENDING } from '@coppice/core';
 import type { PhysicalPlan } from '@coppice/planner';
 import {
   layoutOfWrite,
@@ -7,16 +8,17 @@ import {
   type WriteSummary,
   writeRowGroups,
 } from '@coppice/writer';
-import type { ExecutionContext } from './context.ts';
+import { beginQuery, type QueryContext } from './context.ts';
 import { flowOf } from './execute.ts';
 import { drain } from './flow.ts';
+import { type Sort, sortFlow } from './sort.ts';
 
 /** More makes row groups no better, except across thousands of partitions. */
 const MOST_BUFFER_BYTES = 96 << 20;
-/** Rows to be put in order are held as long as possible, but one column of them must stay under 2 GiB. */
+/** Rows to be Z-ordered are held as long as possible, but one column of them must stay under 2 GiB. */
 const MOST_ORDERED_BYTES = 1 << 30;
-/** Dealing, sorting and encoding each copy rows, and the query needs memory of its own. */
-const BUFFER_SHARE = 1 / 4;
+/** Dealing and encoding copy only some of the rows at a time, so a buffer may hold this many tasks' worth. */
+const TASKS_PER_BUFFER = 2;
 
 /**
  * Runs a plan and commits its rows to a table. Any thread encodes row groups, and only the calling one touches files,
@@ -25,26 +27,37 @@ const BUFFER_SHARE = 1 / 4;
 export async function writeTable(
   input: PhysicalPlan,
   request: WriteRequest,
-  context: ExecutionContext,
+  query: QueryContext,
 ): Promise<WriteSummary> {
-  const layout = layoutOfWrite(request, context.settings);
-  return writeRowGroups(rowGroupsOf(input, layout, context), request, layout, context);
+  const layout = layoutOfWrite(request, query.settings);
+  return writeRowGroups(rowGroupsOf(input, layout, query), request, layout, query);
 }
 
 async function* rowGroupsOf(
   input: PhysicalPlan,
   layout: WriteLayout,
-  context: ExecutionContext,
+  query: QueryContext,
 ): AsyncGenerator<PlacedRowGroups> {
-  const share = BUFFER_SHARE * context.memoryLimit;
-  const bufferBytes = layout.order
-    ? Math.min(MOST_ORDERED_BYTES, share)
-    : Math.min(MOST_BUFFER_BYTES, share / context.threads);
-  const sink = { kind: 'write', layout, bufferBytes } as const;
-  const serial = layout.order !== undefined || isOrdered(input);
-  for await (const output of drain(await flowOf(input, { filters: [] }, context), sink, { serial }, context)) {
-    if (output.kind === 'encoded') yield output.groups;
+  const context = beginQuery(query);
+  try {
+    const rows = await flowOf(input, { filters: [] }, context);
+    const { order } = layout;
+    const flow = order?.kind === 'sort' ? sortFlow(sortFor(input, layout, order.columns), rows, context, false) : rows;
+    const serial = order !== undefined || isOrdered(input);
+    const share = TASKS_PER_BUFFER * context.budget.allowance().taskBytes * (serial ? context.threads : 1);
+    const bufferBytes = Math.min(order?.kind === 'zorder' ? MOST_ORDERED_BYTES : MOST_BUFFER_BYTES, share);
+    for await (const output of drain(flow, { kind: 'write', layout, bufferBytes }, { serial }, context)) {
+      if (output.kind === 'encoded') yield output.groups;
+    }
+  } finally {
+    context.budget.close();
   }
+}
+
+/** By partition first, so that only one partition at a time waits to fill a row group. */
+function sortFor({ output }: PhysicalPlan, layout: WriteLayout, columns: readonly number[]): Sort {
+  const fields = [...layout.partitionColumns, ...columns.map((column) => layout.dataColumns[column])];
+  return { output, keys: fields.map(({ position }) => ({ expr: output[position], ...ASCENDING })) };
 }
 
 /** Whether the query has an ORDER BY, which its files should keep. */

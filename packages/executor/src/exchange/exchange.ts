@@ -16,6 +16,8 @@ import { type Parcel, packParcel } from './parcel.ts';
 export interface ExchangeSpec {
   readonly keys: readonly Expr[];
   readonly partitions: number;
+  /** The most that may wait for a parcel. */
+  readonly taskBytes: number;
 }
 
 /** Rows wait until each partition would get about this much, since a piece costs the same however little it holds. */
@@ -26,21 +28,28 @@ export class Exchange {
   readonly #types: readonly DataType[];
   readonly #keysOf: ReturnType<typeof compileExprs>;
   readonly #partitions: number;
+  readonly #parcelBytes: number;
   readonly #arena: Arena;
   #waiting: Batch[] = [];
   #rows = 0;
   #bytes = 0;
 
-  constructor({ keys, partitions }: ExchangeSpec, layout: readonly ColumnRef[], context: EvalContext, arena: Arena) {
+  constructor(
+    { keys, partitions, taskBytes }: ExchangeSpec,
+    layout: readonly ColumnRef[],
+    context: EvalContext,
+    arena: Arena,
+  ) {
     this.#types = layout.map(({ type }) => type);
     this.#keysOf = compileExprs(keys, layout, context);
     this.#partitions = partitions;
+    this.#parcelBytes = Math.min(taskBytes, BYTES_PER_PIECE * partitions);
     this.#arena = arena;
   }
 
   /** Gives the earlier rows if they fill a parcel. */
   add(batch: Batch): Parcel[] {
-    const isFull = this.#rows + batch.length > MOST_STAGED_ROWS || this.#bytes >= BYTES_PER_PIECE * this.#partitions;
+    const isFull = this.#rows + batch.length > MOST_STAGED_ROWS || this.#bytes >= this.#parcelBytes;
     const parcels = isFull ? this.drain() : [];
     const copy = this.#arena.fill(() => concatBatches(this.#types, [batch]));
     this.#waiting.push(copy);

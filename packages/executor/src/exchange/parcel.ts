@@ -1,4 +1,4 @@
-import { type Batch, concatBatches, sliceBatch, takeBatch, type Vector, withScratch } from '@coppice/core';
+import { type Batch, byteSizeOf, concatBatches, takeBatch, type Vector, withScratch } from '@coppice/core';
 import { partitionRows } from '../hashing/hash.ts';
 import { shared } from '../threads/placement.ts';
 
@@ -8,6 +8,9 @@ export interface Parcel {
   /** Where the rows of each partition end. */
   readonly ends: Int32Array;
 }
+
+/** Into how many partitions rows are split when there is no telling how many will come. */
+export const MOST_PARTITIONS = 256;
 
 /** Splits rows by the hash of their keys, so that equal keys meet in one partition whichever thread saw them. */
 export function packParcel(rows: Batch, keys: readonly Vector[], partitions: number): Parcel {
@@ -19,6 +22,23 @@ export function packParcel(rows: Batch, keys: readonly Vector[], partitions: num
   });
 }
 
-export function pieceOf({ rows, ends }: Parcel, partition: number): Batch {
-  return sliceBatch(rows, partition === 0 ? 0 : ends[partition - 1], ends[partition]);
+/** The bytes up to the end of each partition. Text and lists are measured, since one row can outweigh all others. */
+export function byteEndsOf({ rows, ends }: Parcel): Float64Array {
+  const totals = new Float64Array(ends.length);
+  for (const column of rows.columns) addBytes(column, ends, totals);
+  return totals;
+}
+
+function addBytes(vector: Vector, ends: Int32Array, totals: Float64Array): void {
+  if (vector.length === 0) return;
+  if (vector.kind === 'struct') {
+    for (const field of vector.fields) addBytes(field, ends, totals);
+  } else if (vector.kind === 'bytes' || vector.kind === 'list') {
+    const inner = ends.map((end) => (end === 0 ? 0 : vector.ends[end - 1]));
+    for (let i = 0; i < ends.length; i++) totals[i] += 4 * ends[i] + (vector.kind === 'bytes' ? inner[i] : 0);
+    if (vector.kind === 'list') addBytes(vector.elements, inner, totals);
+  } else {
+    const rowBytes = byteSizeOf({ length: vector.length, columns: [vector] }) / vector.length;
+    for (let i = 0; i < ends.length; i++) totals[i] += rowBytes * ends[i];
+  }
 }

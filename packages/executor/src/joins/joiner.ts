@@ -33,6 +33,13 @@ const NO_ROWS: Selection = new Int32Array(0);
 const GROWTH_AT_ONCE = 2;
 const LEAST_PAIRS_AT_ONCE = 1024;
 
+export interface ProbeProgress {
+  /** What earlier parts of the build side found for each row. It starts as zeros, and is updated. */
+  readonly states: Uint8Array;
+  /** Whether this is the last part, after which a row without a match has none. */
+  readonly isFinal: boolean;
+}
+
 /** Gathers some of the two sides' columns for pairs of rows. */
 type Gather = (probe: Batch, pairs: Pairs) => Batch;
 
@@ -63,9 +70,14 @@ export class Joiner {
     this.#matchedBuild = spec.build.keepsUnmatched ? new Uint8Array(build.length) : undefined;
   }
 
-  join(probe: Batch, candidates: Candidates): Joined {
+  /** `progress` is for probe rows that meet the build side a part at a time, each part through a joiner of its own. */
+  join(probe: Batch, candidates: Candidates, progress?: ProbeProgress): Joined {
+    const isFinal = progress?.isFinal ?? true;
     const needsPairs = this.#givesPairs || this.#passing !== undefined || this.#test !== undefined;
-    if (!needsPairs) return this.#leftRows(probe, statesOf(candidates));
+    if (!needsPairs) {
+      const states = progress ? raised(progress.states, statesOf(candidates)) : statesOf(candidates);
+      return isFinal ? this.#leftRows(probe, states) : [];
+    }
     const count = countPairs(candidates);
     const size = Math.max(LEAST_PAIRS_AT_ONCE, GROWTH_AT_ONCE * this.#batchRows, probe.length);
     if (count > size) {
@@ -74,12 +86,13 @@ export class Joiner {
         ownBatch(probe),
         { starts: candidates.starts.slice(), ends: candidates.ends?.slice() },
         size,
+        progress,
       );
     }
-    const states = this.#newStates(probe.length);
+    const states = this.#statesFor(probe.length, progress);
     const matches = [...pairsOf(candidates, count)].map((pairs) => this.#confirm(probe, pairs, states));
-    if (!this.#givesPairs && states) return this.#leftRows(probe, states);
-    return this.#output(probe, joinPairs([...matches, ...this.#padded(states)]));
+    if (!this.#givesPairs && states) return isFinal ? this.#leftRows(probe, states) : [];
+    return this.#output(probe, joinPairs([...matches, ...(isFinal ? this.#padded(states) : [])]));
   }
 
   /** The build rows that no probe row matched, for a join that keeps them. */
@@ -97,19 +110,21 @@ export class Joiner {
     }
   }
 
-  *#inPieces(probe: Batch, candidates: Candidates, size: number): Generator<Batch> {
-    const states = this.#newStates(probe.length);
+  *#inPieces(probe: Batch, candidates: Candidates, size: number, progress?: ProbeProgress): Generator<Batch> {
+    const states = this.#statesFor(probe.length, progress);
     for (const pairs of pairsOf(candidates, size)) {
       const matches = this.#confirm(probe, pairs, states);
       // Even an empty piece lets the thread pause, and notice a cancel.
       yield this.#givesPairs ? this.#output(probe, matches) : { length: 0, columns: [] };
     }
+    if (progress && !progress.isFinal) return;
     if (!this.#givesPairs && states) yield this.#leftRows(probe, states);
     else yield* this.#padded(states).map((pairs) => this.#output(probe, pairs));
   }
 
-  #newStates(length: number): Uint8Array | undefined {
-    return this.#spec.probe.keepsUnmatched || !this.#givesPairs ? newBytes(length).fill(UNMATCHED) : undefined;
+  #statesFor(length: number, progress: ProbeProgress | undefined): Uint8Array | undefined {
+    if (!this.#spec.probe.keepsUnmatched && this.#givesPairs) return undefined;
+    return progress?.states ?? newBytes(length).fill(UNMATCHED);
   }
 
   /** The pairs that pass the rest of the condition, which are noted in `states`. */
@@ -188,6 +203,11 @@ function statesOf({ starts, ends, doubtful }: Candidates): Uint8Array {
     const hasMatch = ends ? ends[row] > starts[row] : starts[row] >= 0;
     states[row] = hasMatch ? MATCHED : doubtful ? doubtful[row] : UNMATCHED;
   }
+  return states;
+}
+
+function raised(states: Uint8Array, latest: Uint8Array): Uint8Array {
+  for (let row = 0; row < states.length; row++) states[row] = Math.max(states[row], latest[row]);
   return states;
 }
 

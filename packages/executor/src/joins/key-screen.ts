@@ -13,7 +13,6 @@ import {
   suitsKernels,
   takeBatch,
   threadHeap,
-  totalRows,
   type Vector,
   withScratch,
   wordsOf,
@@ -42,11 +41,10 @@ export async function buildKeyScreen(
   keys: readonly Expr[],
   hasNullSafe: boolean,
   layout: readonly ColumnRef[],
-  batches: readonly Batch[],
+  batches: Iterable<Batch> & { readonly rows: number },
   context: EvalContext,
 ): Promise<KeyScreen> {
-  const rows = totalRows(batches);
-  const size = Math.min(MOST_BITS, 2 ** Math.ceil(Math.log2(Math.max(64, BITS_PER_KEY * rows))));
+  const size = Math.min(MOST_BITS, 2 ** Math.ceil(Math.log2(Math.max(64, BITS_PER_KEY * batches.rows))));
   const isDirect = keys.length === 1 && !hasNullSafe && ['int32', 'exact'].includes(layoutOf(keys[0].type));
   const bits = new Int32Array(new SharedArrayBuffer(size / 8));
   const keysOf = compileExprs(keys, layout, context);

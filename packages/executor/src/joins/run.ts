@@ -1,4 +1,6 @@
-import { Arena, type Batch, concatBatches, regroup, type Settings, sliceBatch } from '@coppice/core';
+import { Arena, type Batch, concatBatches, type Settings, sliceBatch } from '@coppice/core';
+import { footprintOf, inGroups, loadPiece, type Piece } from '../exchange/piece.ts';
+import type { Task } from '../pipeline/pipeline.ts';
 import { buildJoinTable, hashMatcher, type JoinTable } from './hash-table.ts';
 import { Joiner } from './joiner.ts';
 import { sortAndMerge } from './sort-merge.ts';
@@ -11,18 +13,17 @@ export function broadcastProbe(spec: JoinSpec, table: JoinTable, settings: Setti
   return (probe) => joiner.join(probe, match(probe));
 }
 
+type Partition = Extract<Task, { kind: 'partition' }>;
+
 /** Each is to be run in a scratch scope of its own. */
 type Steps = Generator<() => Joined>;
 
-/** Joins the rows of both sides that fell in one partition. */
-export function partitionSteps(
-  spec: JoinSpec,
-  builds: readonly Batch[],
-  probes: readonly Batch[],
-  settings: Settings,
-): Steps {
-  if (spec.sorts) return mergeSteps(spec, builds, probes, settings);
-  return hashSteps(spec, builds, probes, settings);
+/** Joins the rows of both sides that fell in one partition. Sorting holds both at once, so it is for those that fit. */
+export function partitionSteps(spec: JoinSpec, partition: Partition, settings: Settings): Steps {
+  const { build, probe, taskBytes } = partition;
+  if (spec.sorts && footprintOf(build) + footprintOf(probe) <= taskBytes)
+    return mergeSteps(spec, build.map(loadPiece), probe.map(loadPiece), settings);
+  return hashSteps(spec, partition, settings);
 }
 
 function* mergeSteps(spec: JoinSpec, builds: readonly Batch[], probes: readonly Batch[], settings: Settings): Steps {
@@ -36,21 +37,31 @@ function* mergeSteps(spec: JoinSpec, builds: readonly Batch[], probes: readonly 
   yield () => joiner.unmatchedBuild();
 }
 
-function* hashSteps(spec: JoinSpec, builds: readonly Batch[], probes: readonly Batch[], settings: Settings): Steps {
-  const arena = new Arena();
-  try {
-    const table = arena.fill(() => buildJoinTable(spec, builds, settings));
-    const match = hashMatcher(spec, table, settings);
-    const joiner = new Joiner(spec, table.rows, settings);
-    const types = spec.probe.layout.map(({ type }) => type);
-    for (const pieces of regroup(probes, settings.batchRows)) {
-      yield () => {
-        const probe = concatBatches(types, pieces);
-        return joiner.join(probe, match(probe));
-      };
+/** A build side that no hash could make small enough is taken a part at a time, and the probe side read for each. */
+function* hashSteps(spec: JoinSpec, { build, probe, taskBytes }: Partition, settings: Settings): Steps {
+  const parts = footprintOf(build) <= taskBytes ? [build] : inGroups(build, taskBytes);
+  const probes = inGroups(probe, taskBytes, settings.batchRows);
+  const states = parts.length > 1 ? probes.map((pieces) => new Uint8Array(rowCountOf(pieces))) : undefined;
+  const types = spec.probe.layout.map(({ type }) => type);
+  for (const part of parts) {
+    const arena = new Arena();
+    try {
+      const table = arena.fill(() => buildJoinTable(spec, part.map(loadPiece), settings));
+      const match = hashMatcher(spec, table, settings);
+      const joiner = new Joiner(spec, table.rows, settings);
+      for (const [i, pieces] of probes.entries()) {
+        yield () => {
+          const rows = concatBatches(types, pieces.map(loadPiece));
+          return joiner.join(rows, match(rows), states && { states: states[i], isFinal: part === parts.at(-1) });
+        };
+      }
+      yield () => joiner.unmatchedBuild();
+    } finally {
+      arena.release();
     }
-    yield () => joiner.unmatchedBuild();
-  } finally {
-    arena.release();
   }
+}
+
+function rowCountOf(pieces: readonly Piece[]): number {
+  return pieces.reduce((sum, { rows }) => sum + rows.length, 0);
 }

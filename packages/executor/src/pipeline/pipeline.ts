@@ -1,4 +1,4 @@
-import type { Batch, ColumnRef, Expr, Settings, Value } from '@coppice/core';
+import type { Batch, ColumnRef, Expr, Settings, SortKey, Value } from '@coppice/core';
 import type {
   FilterExec,
   GenerateExec,
@@ -6,19 +6,21 @@ import type {
   ProjectExec,
   RangeExec,
   ScanSpec,
-  SortExec,
   TopKExec,
   WindowExec,
 } from '@coppice/planner';
 import type { ScanTask } from '@coppice/scanner';
 import type { PlacedRowGroups } from '@coppice/writer';
-import type { GroupParcel, PartialGroups } from '../aggregation/hash-aggregation.ts';
 import type { ExchangeSpec } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
+import type { Piece } from '../exchange/piece.ts';
 import type { JoinTable } from '../joins/hash-table.ts';
 import type { KeyScreen } from '../joins/key-screen.ts';
 import type { JoinSpec } from '../joins/spec.ts';
 import type { TableSinkSpec } from '../joins/table-sink.ts';
+import type { Allowance } from '../memory/budget.ts';
+import type { KeyRange } from '../sorting/key-ranges.ts';
+import type { Run } from '../sorting/runs.ts';
 import type { WriteSpec } from '../writing/write-sink.ts';
 
 /** An operator without its input, which a pipeline supplies. */
@@ -43,9 +45,26 @@ export interface Pipeline {
 export type SourceSpec =
   | { readonly kind: 'fileScan'; readonly id: number; readonly output: readonly ColumnRef[]; readonly spec: ScanSpec }
   | { readonly kind: 'batches'; readonly id?: number; readonly output: readonly ColumnRef[] }
+  | { readonly kind: 'pieces'; readonly id?: number; readonly output: readonly ColumnRef[] }
+  /** The rows in one state of partial groups, each after the keys of its group. */
+  | {
+      readonly kind: 'stateRows';
+      readonly id?: number;
+      readonly output: readonly ColumnRef[];
+      readonly keyCount: number;
+      readonly position: number;
+    }
+  /** Merges sorted runs. `layout` is `output`, then any keys that had to be computed. */
+  | {
+      readonly kind: 'merge';
+      readonly id?: number;
+      readonly output: readonly ColumnRef[];
+      readonly layout: readonly ColumnRef[];
+      readonly keys: readonly SortKey[];
+    }
   | RangeExec
   | Detached<WindowExec>
-  | (Detached<HashAggregateExec> & { readonly layout: readonly ColumnRef[] })
+  | (Omit<HashAggregateExec, 'input' | 'id'> & { readonly id?: number; readonly layout: readonly ColumnRef[] })
   | ({ readonly kind: 'join' } & JoinSpec);
 
 export type StepSpec =
@@ -64,28 +83,37 @@ export type StepSpec =
 export type SinkSpec =
   /** Passes rows on, stopping each request once it has given `limit` of them. */
   | { readonly kind: 'collect'; readonly limit?: number }
-  | ({ readonly kind: 'exchange'; readonly id: number } & ExchangeSpec)
+  /** With `keepsOrder`, each partition gets its rows in the order of the tasks. */
+  | ({ readonly kind: 'exchange'; readonly id?: number; readonly keepsOrder?: boolean } & ExchangeSpec)
   | TableSinkSpec
   | WriteSpec
-  | Detached<HashAggregateExec>
-  | Detached<SortExec>
-  | Detached<WindowExec>
-  | Detached<TopKExec>;
+  | { readonly kind: 'sort'; readonly id?: number; readonly keys: readonly SortKey[]; readonly runBytes: number }
+  | (Detached<HashAggregateExec> & Allowance)
+  | (Detached<WindowExec> & Allowance)
+  | (Detached<TopKExec> & Allowance);
 
 /** A share of a source's rows. */
 export type Task =
   | { readonly kind: 'rowGroup'; readonly rowGroup: ScanTask }
   | { readonly kind: 'batch'; readonly batch: Batch }
-  | { readonly kind: 'groups'; readonly partials: readonly PartialGroups[] }
+  /** The partial states of whole groups and, for the calls that have any, their values already made distinct. */
+  | {
+      readonly kind: 'groups';
+      readonly pieces: readonly Piece[];
+      readonly distinct: readonly (readonly Piece[] | undefined)[];
+      readonly allowance: Allowance;
+    }
+  | ({ readonly kind: 'range' } & KeyRange)
   /** Part of a range. */
   | { readonly kind: 'stretch'; readonly first: bigint; readonly length: number }
-  /** Whole partitions of a window. */
-  | { readonly kind: 'share'; readonly batches: readonly Batch[] }
+  /** Rows that were exchanged. For a window, they are whole partitions. */
+  | { readonly kind: 'share'; readonly pieces: readonly Piece[] }
   /** Both sides of one partition of a join. */
   | {
       readonly kind: 'partition';
-      readonly build: readonly Batch[];
-      readonly probe: readonly Batch[];
+      readonly build: readonly Piece[];
+      readonly probe: readonly Piece[];
+      readonly taskBytes: number;
     };
 
 export type Request =
@@ -98,7 +126,7 @@ export type Output =
   | { readonly kind: 'encoded'; readonly groups: PlacedRowGroups }
   | { readonly kind: 'table'; readonly table: JoinTable }
   | { readonly kind: 'parcel'; readonly parcel: Parcel }
-  | { readonly kind: 'groups'; readonly parcel: GroupParcel };
+  | ({ readonly kind: 'run' } & Run);
 
 /** What a sink holds, which its thread reports after each request. */
 export interface SinkState {

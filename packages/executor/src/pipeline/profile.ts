@@ -15,7 +15,13 @@ export function scanProfileOf(profile: QueryProfile, id: number): ScanProfile {
 export function record(profile: QueryProfile, id: number | undefined, rows: number, milliseconds: number): void {
   if (id === undefined) return;
   const before = profile.operators.get(id) ?? { rows: 0, milliseconds: 0 };
-  profile.operators.set(id, { rows: before.rows + rows, milliseconds: before.milliseconds + milliseconds });
+  profile.operators.set(id, { ...before, rows: before.rows + rows, milliseconds: before.milliseconds + milliseconds });
+}
+
+export function recordSpill(profile: QueryProfile, id: number | undefined, bytes: number): void {
+  if (id === undefined) return;
+  const before = profile.operators.get(id) ?? { rows: 0, milliseconds: 0 };
+  profile.operators.set(id, { ...before, spilledBytes: (before.spilledBytes ?? 0) + bytes });
 }
 
 export function mergeQueryProfile(into: QueryProfile, from: QueryProfile): void {

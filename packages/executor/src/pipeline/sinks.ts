@@ -7,11 +7,12 @@ import {
   sliceBatch,
   withoutScratch,
 } from '@coppice/core';
-import { HashAggregation } from '../aggregation/hash-aggregation.ts';
+import { aggregationSink } from '../aggregation/sink.ts';
 import { Exchange } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
 import { tableSink } from '../joins/table-sink.ts';
-import { Sorter } from '../sorting/sorter.ts';
+import { type Run, RunBuilder } from '../sorting/runs.ts';
+import { SortLayout } from '../sorting/sort-layout.ts';
 import { TopK } from '../sorting/top-k.ts';
 import type { Pins } from '../threads/placement.ts';
 import { windowSink } from '../windows/sink.ts';
@@ -46,6 +47,7 @@ export function createSink(
       const exchange = new Exchange(spec, layout, settings, pins.newArena());
       return {
         add: (batch) => exchange.add(batch).map(asOutput).forEach(send),
+        flush: spec.keepsOrder ? () => exchange.drain().map(asOutput).forEach(send) : undefined,
         finish: () => exchange.drain().map(asOutput),
         state: () => ({ rows: 0, bytes: 0 }),
       };
@@ -54,22 +56,17 @@ export function createSink(
       return tableSink(spec, settings);
     case 'write':
       return new WriteSink(spec, settings, send);
-    case 'hashAggregate': {
-      const aggregation = new HashAggregation(spec, layout, settings);
-      return {
-        add: (batch) => aggregation.add(batch),
-        *finish(count) {
-          for (const parcel of aggregation.drain(count)) yield { kind: 'groups', parcel };
-        },
-        state: () => ({ rows: aggregation.groupCount, bytes: aggregation.byteSize }),
-      };
-    }
+    case 'hashAggregate':
+      return aggregationSink(spec, layout, settings, send);
     case 'sort': {
-      const sorter = new Sorter(spec.keys, layout, settings);
+      const builder = new RunBuilder(new SortLayout(spec.keys, layout, settings), spec.runBytes, pins.newArena());
+      const sendRun = (run: Run): void => send({ kind: 'run', ...run });
       return {
-        add: (batch) => sorter.add(batch),
-        finish: () => asOutputs(sorter.finish(settings.batchRows)),
-        state: () => ({ rows: 0, bytes: sorter.byteSize }),
+        add: (batch) => builder.add(batch).forEach(sendRun),
+        // A run holds consecutive rows of the input, so that ties fall the same way on any number of threads.
+        flush: () => builder.drain().forEach(sendRun),
+        finish: () => [],
+        state: () => ({ rows: 0, bytes: 0 }),
       };
     }
     case 'window':
@@ -77,7 +74,12 @@ export function createSink(
     case 'topK': {
       const best = new TopK(spec.keys, spec.offset + spec.count, layout, settings);
       return {
-        add: (batch) => best.add(batch),
+        add(batch) {
+          best.add(batch);
+          // Too many to hold, so the sort that follows has to choose among them.
+          if (best.byteSize > spec.taskBytes)
+            for (const output of asOutputs(best.finish(settings.batchRows))) send(output);
+        },
         finish: () => asOutputs(best.finish(settings.batchRows)),
         state: () => ({ rows: 0, bytes: 0, threshold: best.threshold() }),
       };

@@ -1,10 +1,14 @@
-import { type Batch, internalError, type Settings, sliceBatch, withScratch } from '@coppice/core';
+import { Arena, type Batch, internalError, type Settings, sliceBatch, takeBatch, withScratch } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
 import { type BatchConsumer, TaskReader } from '@coppice/scanner';
 import { storageFor } from '@coppice/storage';
 import { HashAggregation } from '../aggregation/hash-aggregation.ts';
+import { mergeSteps, stateRows } from '../aggregation/merge.ts';
+import { loadPiece, slicePiece } from '../exchange/piece.ts';
 import { progression } from '../generators/range.ts';
 import { partitionSteps } from '../joins/run.ts';
+import { mergeRange } from '../sorting/merge.ts';
+import { SortLayout } from '../sorting/sort-layout.ts';
 import { computeWindow } from '../windows/window.ts';
 import type { SourceSpec, Task } from './pipeline.ts';
 import { scanProfileOf } from './profile.ts';
@@ -21,10 +25,35 @@ export function createSource(spec: SourceSpec, settings: Settings): Source {
     }
     case 'batches':
       return (task, consumer) => pushAll([expectTask('batch', task).batch], consumer);
+    case 'pieces':
+      return async (task, consumer) => {
+        for (const piece of expectTask('share', task).pieces) {
+          const between = (start: number, end: number): Batch => loadPiece(slicePiece(piece, start, end));
+          await pushStretches(piece.rows.length, between, settings.batchRows, consumer);
+        }
+      };
+    case 'stateRows':
+      return async (task, consumer) => {
+        for (const piece of expectTask('share', task).pieces)
+          await pushRows(stateRows(loadPiece(piece), spec.keyCount, spec.position), settings.batchRows, consumer);
+      };
+    case 'merge': {
+      const layout = new SortLayout(spec.keys, spec.layout, settings);
+      return async (task, consumer) => {
+        const arena = new Arena();
+        try {
+          const { rows, order } = arena.fill(() => mergeRange(layout, expectTask('range', task)));
+          const wanted = { length: rows.length, columns: rows.columns.slice(0, spec.output.length) };
+          const between = (start: number, end: number): Batch => takeBatch(wanted, order.subarray(start, end));
+          await pushStretches(rows.length, between, settings.batchRows, consumer);
+        } finally {
+          arena.release();
+        }
+      };
+    }
     case 'join':
       return async (task, consumer) => {
-        const { build, probe } = expectTask('partition', task);
-        for (const step of partitionSteps(spec, build, probe, settings)) {
+        for (const step of partitionSteps(spec, expectTask('partition', task), settings)) {
           const pieces = withScratch(() => {
             const joined = step();
             if (!('length' in joined)) return joined;
@@ -44,15 +73,13 @@ export function createSource(spec: SourceSpec, settings: Settings): Source {
         return pushStretches(length, between, settings.batchRows, consumer);
       };
     case 'window':
-      return (task, consumer) => {
-        const rows = computeWindow(spec, expectTask('share', task).batches);
-        return pushStretches(rows.length, (start, end) => sliceBatch(rows, start, end), settings.batchRows, consumer);
-      };
+      return (task, consumer) =>
+        pushRows(computeWindow(spec, expectTask('share', task).pieces), settings.batchRows, consumer);
     case 'hashAggregate':
-      return (task, consumer) => {
+      return async (task, consumer) => {
         const aggregation = new HashAggregation(spec, spec.layout, settings);
-        for (const partial of expectTask('groups', task).partials) aggregation.merge(partial);
-        return pushAll(aggregation.finish(settings.batchRows), consumer);
+        for (const _ of mergeSteps(aggregation, expectTask('groups', task))) await consumer.pause();
+        await pushAll(aggregation.finish(settings.batchRows), consumer);
       };
   }
 }
@@ -63,6 +90,10 @@ async function pushAll(batches: Iterable<Batch>, consumer: BatchConsumer): Promi
     await consumer.pause();
     if (consumer.done) return;
   }
+}
+
+function pushRows(rows: Batch, batchRows: number, consumer: BatchConsumer): Promise<void> {
+  return pushStretches(rows.length, (start, end) => sliceBatch(rows, start, end), batchRows, consumer);
 }
 
 /** Each stretch of the rows is made in the scratch scope in which it is pushed. */

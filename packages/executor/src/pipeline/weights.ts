@@ -1,4 +1,5 @@
-import { type Batch, byteSizeOf } from '@coppice/core';
+import { byteSizeOf } from '@coppice/core';
+import type { Piece } from '../exchange/piece.ts';
 import type { Output, Task } from './pipeline.ts';
 
 /** Opening a file and setting up its readers costs about as much as decoding this many bytes. */
@@ -15,22 +16,21 @@ export function weightOf(task: Task): number {
     case 'batch':
       return byteSizeOf(task.batch);
     case 'share':
-      return weightOfPieces(task.batches);
+    case 'range':
     case 'groups':
-      return weightOfPieces(task.partials);
+      return weightOfPieces(task.pieces);
     case 'partition':
       return weightOfPieces(task.build) + weightOfPieces(task.probe);
   }
 }
 
-/** By their values, since a piece of a parcel points into the text of all of it. */
-function weightOfPieces(pieces: readonly Batch[]): number {
-  return pieces.reduce((sum, { length, columns }) => sum + length * columns.length * VALUE_BYTES, 0);
+function weightOfPieces(pieces: readonly Piece[]): number {
+  return pieces.reduce((sum, { rows, bytes }) => sum + Math.max(bytes, rows.length * VALUE_BYTES), 0);
 }
 
 /** Whether all of a task's rows are sorted or hashed at once, and not batch by batch with pauses between. */
 export function isOneStep({ kind }: Task): boolean {
-  return kind === 'share' || kind === 'groups' || kind === 'partition';
+  return kind === 'share' || kind === 'groups' || kind === 'partition' || kind === 'range';
 }
 
 export function outputBytes(output: Output): number {

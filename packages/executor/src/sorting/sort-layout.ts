@@ -1,6 +1,7 @@
 import {
   type Batch,
   type ColumnRef,
+  columnRef,
   compileExprs,
   concatBatches,
   type DataType,
@@ -16,25 +17,44 @@ import {
 } from '@coppice/core';
 import { sortedRows } from './row-order.ts';
 
+interface KeyColumns {
+  /** The input's columns, then one for each of `computed`. */
+  readonly layout: readonly ColumnRef[];
+  /** The keys, as columns of `layout`. */
+  readonly keys: readonly SortKey[];
+  readonly computed: readonly Expr[];
+}
+
+export function withKeyColumns(keys: readonly SortKey[], input: readonly ColumnRef[]): KeyColumns {
+  const byId = new Map(input.map((column) => [column.id, column]));
+  const layout = [...input];
+  const computed: Expr[] = [];
+  const columnFor = (expr: Expr): ColumnRef => {
+    const column = columnRef(-computed.push(expr), 'key', expr.type);
+    layout.push(column);
+    return column;
+  };
+  const asColumn = (expr: Expr): ColumnRef =>
+    (expr.kind === 'column' ? byId.get(expr.id) : undefined) ?? columnFor(expr);
+  return { keys: keys.map((key) => ({ ...key, expr: asColumn(key.expr) })), layout, computed };
+}
+
 /** The columns that a sort keeps: those of its input, then the keys that have to be computed. */
 export class SortLayout {
   readonly keys: readonly SortKey[];
-  readonly #types: readonly DataType[];
+  readonly types: readonly DataType[];
   readonly #inputWidth: number;
   readonly #keyPositions: readonly number[];
   readonly #compute: (batch: Batch) => Vector[];
 
-  constructor(keys: readonly SortKey[], layout: readonly ColumnRef[], context: EvalContext) {
-    const positions = new Map(layout.map((column, i) => [column.id, i]));
-    const computed: Expr[] = [];
+  constructor(keys: readonly SortKey[], input: readonly ColumnRef[], context: EvalContext) {
+    const columns = withKeyColumns(keys, input);
+    const positions = new Map<Expr, number>(columns.layout.map((column, i) => [column, i]));
     this.keys = keys;
-    this.#keyPositions = keys.map(
-      ({ expr }) =>
-        (expr.kind === 'column' ? positions.get(expr.id) : undefined) ?? layout.length + computed.push(expr) - 1,
-    );
-    this.#types = [...layout, ...computed].map(({ type }) => type);
-    this.#inputWidth = layout.length;
-    this.#compute = compileExprs(computed, layout, context);
+    this.#keyPositions = columns.keys.flatMap(({ expr }) => positions.get(expr) ?? []);
+    this.types = columns.layout.map(({ type }) => type);
+    this.#inputWidth = input.length;
+    this.#compute = compileExprs(columns.computed, input, context);
   }
 
   withKeys(input: Batch): Batch {
@@ -48,7 +68,7 @@ export class SortLayout {
   /** The batches as one, and the order of its rows, both in ordinary memory. */
   sort(batches: readonly Batch[]): { rows: Batch; order: Selection } {
     return withoutScratch(() => {
-      const rows = concatBatches(this.#types, batches);
+      const rows = concatBatches(this.types, batches);
       return { rows, order: sortedRows(this.keysOf(rows), this.keys, rows.length) };
     });
   }

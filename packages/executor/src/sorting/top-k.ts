@@ -1,6 +1,7 @@
 import {
   allRows,
   type Batch,
+  byteSizeOf,
   type ColumnRef,
   doublesOf,
   type EvalContext,
@@ -22,7 +23,7 @@ import { SortLayout } from './sort-layout.ts';
 /** Up to this count, the best rows are sorted again whenever they change, so that the threshold is never behind. */
 const EAGER_COUNT = 512;
 
-/** ORDER BY with LIMIT: the first `count` rows that a `Sorter` would give, in memory for about twice as many. */
+/** ORDER BY with LIMIT: the first `count` rows that a sort would give, in memory for about twice as many. */
 export class TopK {
   readonly #layout: SortLayout;
   readonly #count: number;
@@ -31,6 +32,7 @@ export class TopK {
   #candidateCount = 0;
   /** The keys of a row that `count` rows are at least as good as. A later row has to beat it. */
   #bound: readonly Vector[] | undefined;
+  byteSize = 0;
 
   constructor(keys: readonly SortKey[], count: number, layout: readonly ColumnRef[], context: EvalContext) {
     this.#layout = new SortLayout(keys, layout, context);
@@ -42,7 +44,9 @@ export class TopK {
     const rows = this.#layout.withKeys(batch);
     const contenders = this.#contenders(this.#layout.keysOf(rows), rows.length);
     if (contenders.length === 0) return;
-    this.#candidates.push(ownBatch(takeBatch(rows, contenders)));
+    const candidates = ownBatch(takeBatch(rows, contenders));
+    this.#candidates.push(candidates);
+    this.byteSize += byteSizeOf(candidates);
     this.#candidateCount += contenders.length;
     const slack = this.#bound && this.#count > EAGER_COUNT ? this.#count : 0;
     if (this.#candidateCount >= this.#count + slack) this.#keepBest();
@@ -53,8 +57,11 @@ export class TopK {
     return this.#bound?.length ? valueAt(this.#bound[0], 0) : undefined;
   }
 
+  /** Gives up the best rows so far, in order. More may be added, and still have to beat the bound. */
   finish(batchRows: number): Iterable<Batch> {
-    const { rows, order } = this.#layout.sort(this.#candidates);
+    const { rows, order } = this.#layout.sort(this.#candidates.splice(0));
+    this.#candidateCount = 0;
+    this.byteSize = 0;
     return this.#layout.output(rows, order.subarray(0, this.#count), batchRows);
   }
 
@@ -64,6 +71,7 @@ export class TopK {
     const best = ownBatch(takeBatch(rows, order.subarray(0, count)));
     this.#candidates = [best];
     this.#candidateCount = count;
+    this.byteSize = byteSizeOf(best);
     this.#bound = this.#layout.keysOf(best).map((key) => slice(key, count - 1, count));
   }
 

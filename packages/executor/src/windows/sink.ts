@@ -1,13 +1,14 @@
 import { type Arena, type ColumnRef, compileExprs, type Settings } from '@coppice/core';
 import { Exchange } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
+import type { Allowance } from '../memory/budget.ts';
 import type { Sink } from '../pipeline/sinks.ts';
 import { groupLimiterFor } from './group-limit.ts';
 import { WindowOperands, type WindowSpec } from './operands.ts';
 
 /** Computes a window's operands, drops the rows past its group limit, and splits the rest into shares. */
 export function windowSink(
-  spec: WindowSpec,
+  spec: WindowSpec & Allowance,
   input: readonly ColumnRef[],
   settings: Settings,
   arena: Arena,
@@ -18,7 +19,12 @@ export function windowSink(
   const evaluate = compileExprs(operands.exprs, input, settings);
   const limiter = groupLimiterFor(spec, operands);
   const keys = operands.partition.map((position) => layout[position]);
-  const exchange = new Exchange({ keys, partitions: spec.partitions }, layout, settings, arena);
+  const exchange = new Exchange(
+    { keys, partitions: spec.partitions, taskBytes: spec.taskBytes },
+    layout,
+    settings,
+    arena,
+  );
   return {
     add(batch) {
       const rows = { length: batch.length, columns: evaluate(batch) };

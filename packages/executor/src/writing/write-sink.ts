@@ -17,7 +17,6 @@ import { loadEncoder, Partitions, type Place, type RowGroupEncoder, type WriteLa
 import { KeyTable } from '../hashing/key-table.ts';
 import type { Output, SinkState } from '../pipeline/pipeline.ts';
 import type { Sink } from '../pipeline/sinks.ts';
-import { sortedRows } from '../sorting/row-order.ts';
 import { type RowBuffer, RowBuffers } from './row-buffers.ts';
 import { Bundles, type Run } from './runs.ts';
 import { zOrderedRows } from './z-order.ts';
@@ -63,8 +62,8 @@ export class WriteSink implements Sink {
     const { layout, bufferBytes } = this.#spec;
     const columns = layout.dataColumns.map(({ position }) => batch.columns[position]);
     const grown = this.#buffers.add({ length: batch.length, columns }, this.#idsOf(batch));
-    // Rows to be put in order wait for as long as memory allows.
-    if (layout.order === undefined) for (const buffer of grown) this.#sendFullGroups(buffer);
+    // Rows to be Z-ordered wait for as long as memory allows. Sorted ones come in their order.
+    if (layout.order?.kind !== 'zorder') for (const buffer of grown) this.#sendFullGroups(buffer);
     if (this.#buffers.byteSize <= bufferBytes) return;
     for (const output of this.#drainTo(bufferBytes / 2)) this.#send(output);
   }
@@ -127,7 +126,7 @@ export class WriteSink implements Sink {
     const { id } = buffer;
     const { order, dataColumns } = this.#spec.layout;
     const groupRows = this.#groupRows(buffer);
-    if (order === undefined) {
+    if (order?.kind !== 'zorder') {
       for (const batches of regroup(this.#buffers.take(buffer), groupRows)) yield { id, batches, startsFile: false };
       return;
     }
@@ -138,10 +137,7 @@ export class WriteSink implements Sink {
       ),
     );
     const keys = order.columns.map((column) => rows.columns[column]);
-    const directions = keys.map(() => ({ descending: false, nullsFirst: true }));
-    const ordered = withoutScratch(() =>
-      order.kind === 'sort' ? sortedRows(keys, directions, rows.length) : zOrderedRows(keys, rows.length, groupRows),
-    );
+    const ordered = withoutScratch(() => zOrderedRows(keys, rows.length, groupRows));
     for (let at = 0; at < rows.length; at += groupRows) {
       const group = withoutScratch(() => takeBatch(rows, ordered.subarray(at, at + groupRows)));
       yield { id, batches: [group], startsFile: at === 0 };

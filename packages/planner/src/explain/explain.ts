@@ -106,7 +106,8 @@ function subqueries({ physical, context }: QueryPlan, root: OperatorDescription)
   return sections.length > 0 ? ['', '===== Subqueries =====', ...sections] : [];
 }
 
-function remarks({ reasons = [], rows, milliseconds = 0, funnel, verdict, adaptation }: OperatorDescription): string[] {
+function remarks(operator: OperatorDescription): string[] {
+  const { reasons = [], rows, milliseconds = 0, spilledBytes, funnel, verdict, adaptation } = operator;
   return [
     ...(verdict ? [`Pruning: ${verdict.prunes ? 'yes' : 'no'}. ${verdict.reason}`] : []),
     ...(verdict?.beyondSpark ? [`Beyond Spark: ${verdict.beyondSpark}`] : []),
@@ -115,6 +116,7 @@ function remarks({ reasons = [], rows, milliseconds = 0, funnel, verdict, adapta
     ...(rows === undefined
       ? []
       : [`Actual: ${number(rows)} ${rows === 1 ? 'row' : 'rows'} in ${milliseconds.toFixed(1)} ms`]),
+    ...(spilledBytes ? [`Spilled: ${number(spilledBytes)} bytes`] : []),
     ...(funnel ? funnelLines(funnel) : []),
   ];
 }

@@ -59,6 +59,8 @@ export function joinWording(join: JoinExec, phrases: Phrases, run?: JoinProfile)
 
 function adaptationOf(planned: JoinMethod, run: JoinProfile | undefined): Pick<Wording, 'adaptation'> {
   if (run?.skipped) return { adaptation: `the ${run.skipped} side was not run, because the other was empty.` };
+  if (run?.strategy === 'shuffledHash' && planned.strategy === 'broadcastHash')
+    return { adaptation: `the ${planned.build} side turned out too large to broadcast within memoryLimit.` };
   if (run && run.strategy !== planned.strategy)
     return { adaptation: `the ${run.build} side turned out small enough to broadcast.` };
   return run && run.build !== planned.build

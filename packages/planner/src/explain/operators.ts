@@ -18,6 +18,7 @@ export interface OperatorDescription extends Wording {
   readonly rows?: number;
   readonly milliseconds?: number;
   readonly funnel?: ScanCounters & { readonly notes: readonly string[] };
+  readonly spilledBytes?: number;
   readonly inputs: readonly OperatorDescription[];
 }
 

@@ -49,6 +49,8 @@ export interface OperatorProfile {
   rows: number;
   /** Time in this operator alone, summed over threads. */
   milliseconds: number;
+  /** Written to the query's temporary file. Absent if nothing was. */
+  spilledBytes?: number;
 }
 
 /** How a join did run. */

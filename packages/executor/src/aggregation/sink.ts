@@ -1,0 +1,34 @@
+import type { ColumnRef, Settings } from '@coppice/core';
+import { MOST_PARTITIONS } from '../exchange/parcel.ts';
+import type { Allowance } from '../memory/budget.ts';
+import type { Output } from '../pipeline/pipeline.ts';
+import type { Sink } from '../pipeline/sinks.ts';
+import { type AggregationSpec, HashAggregation } from './hash-aggregation.ts';
+
+/** A table's size includes its slots and its room to grow, which a task's rows do not. */
+const TABLE_FACTOR = 2;
+
+/** Groups a thread's rows. A table that outgrows its allowance is handed on as it is, and another begun. */
+export function aggregationSink(
+  spec: AggregationSpec & Allowance,
+  layout: readonly ColumnRef[],
+  settings: Settings,
+  send: (output: Output) => void,
+): Sink {
+  const aggregation = new HashAggregation(spec, layout, settings);
+  let hasOverflowed = false;
+  function* drain(partitions: number): Iterable<Output> {
+    for (const parcel of aggregation.drain(partitions)) yield { kind: 'parcel', parcel };
+  }
+  return {
+    add(batch) {
+      aggregation.add(batch);
+      if (aggregation.byteSize <= TABLE_FACTOR * spec.taskBytes) return;
+      hasOverflowed = true;
+      for (const output of drain(MOST_PARTITIONS)) send(output);
+    },
+    finish: drain,
+    // Infinity has every thread finish with as many partitions as this one has used.
+    state: () => ({ rows: hasOverflowed ? Infinity : aggregation.groupCount, bytes: aggregation.byteSize }),
+  };
+}

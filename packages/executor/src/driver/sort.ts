@@ -1,0 +1,80 @@
+import { type ColumnRef, isDeterministic, type SortKey } from '@coppice/core';
+import { footprintOf } from '../exchange/piece.ts';
+import { Shuffle } from '../exchange/shuffle.ts';
+import type { Task } from '../pipeline/pipeline.ts';
+import { type IndexedRun, keyRanges } from '../sorting/key-ranges.ts';
+import type { RunIndex } from '../sorting/runs.ts';
+import { withKeyColumns } from '../sorting/sort-layout.ts';
+import type { ExecutionContext } from './context.ts';
+import { drain, type Flow } from './flow.ts';
+
+export interface Sort {
+  /** The operator that the time and the spilled bytes are put down to. */
+  readonly id?: number;
+  readonly keys: readonly SortKey[];
+  readonly output: readonly ColumnRef[];
+}
+
+/** Larger runs and ranges would miss the CPU's cache, and outgrow what a lane may compute ahead. */
+const MOST_SORTED_BYTES = 16 << 20;
+const LEAST_RANGE_BYTES = 1 << 20;
+/** A range has a piece of every run, and more runs than this would make the pieces slivers. */
+const MOST_RUNS_AT_ONCE = 512;
+
+/**
+ * A stable sort. Each thread sorts stretches of the input into runs. Samples of the runs cut the order into ranges,
+ * and each range is merged as one task. `countsRows` is off where a later step gives the operator's rows.
+ */
+export function sortFlow(sort: Sort, input: Flow, context: ExecutionContext, countsRows = true): Flow {
+  const { id, output } = sort;
+  const { layout, keys } = withKeyColumns(sort.keys, output);
+  const source = { kind: 'merge', layout, keys } as const;
+
+  async function* tasks(): AsyncGenerator<Task> {
+    const runBytes = Math.min(MOST_SORTED_BYTES, context.budget.allowance().taskBytes);
+    const serial = input.serial || !sort.keys.every(({ expr }) => isDeterministic(expr));
+    let { shuffle, runs } = await sortedRuns({ ...input, serial }, sort, runBytes, context);
+
+    async function* merges(groups: readonly (readonly IndexedRun[])[]): AsyncGenerator<Task> {
+      for (const group of groups) {
+        const evenShare = footprintOf(group.map(({ piece }) => piece)) / (4 * context.threads);
+        const rangeBytes = Math.min(runBytes, Math.max(LEAST_RANGE_BYTES, evenShare));
+        for (const range of keyRanges(group, keys, rangeBytes)) yield { kind: 'range', ...range };
+      }
+    }
+
+    // Runs that were merged together no longer overlap, so that a range has a piece of only one or two of them.
+    let groups = runs.map((run) => [run]);
+    while (groups.length > MOST_RUNS_AT_ONCE) {
+      const before = shuffle;
+      const merged = chunksOf(groups, MOST_RUNS_AT_ONCE).map((chunk) => chunk.flat());
+      const flow = { source: { ...source, output: layout }, steps: [], tasks: merges(merged) };
+      ({ shuffle, runs } = await sortedRuns(flow, { id, keys, output: layout }, runBytes, context));
+      before.release();
+      groups = chunksOf(runs, Math.ceil(runs.length / merged.length));
+    }
+    yield* merges([runs]);
+    shuffle.release();
+  }
+  return { source: { ...source, id: countsRows ? id : undefined, output }, steps: [], tasks: tasks() };
+}
+
+async function sortedRuns(
+  input: Flow,
+  { id, keys }: Sort,
+  runBytes: number,
+  context: ExecutionContext,
+): Promise<{ shuffle: Shuffle; runs: IndexedRun[] }> {
+  const shuffle = new Shuffle(id, context);
+  const indexes: RunIndex[] = [];
+  for await (const output of drain(input, { kind: 'sort', id, keys, runBytes }, {}, context)) {
+    if (output.kind !== 'run') continue;
+    indexes.push({ samples: output.samples, stride: output.stride });
+    await shuffle.add(output.parcel);
+  }
+  return { shuffle, runs: shuffle.pieces.map((piece, i) => ({ piece, ...indexes[i] })) };
+}
+
+function chunksOf<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
+}

@@ -1,0 +1,55 @@
+import { type Batch, sliceBatch } from '@coppice/core';
+import { readRows, type StoredRows } from './stored-rows.ts';
+
+/** Rows for a task: a view of a parcel, or a range of a temporary file that the task's thread reads itself. */
+export interface Piece {
+  readonly rows: Batch | StoredRows;
+  readonly bytes: number;
+}
+
+/** What a row costs in a hash table or a sort besides its values. */
+const ROW_OVERHEAD = 16;
+
+export function loadPiece({ rows }: Piece): Batch {
+  return 'stored' in rows ? readRows(rows) : rows;
+}
+
+/** Without `bytes`, the rows are taken to be alike in size. */
+export function slicePiece(piece: Piece, start: number, end: number, bytes?: number): Piece {
+  const { rows } = piece;
+  return {
+    rows: 'stored' in rows ? { ...rows, start: rows.start + start, length: end - start } : sliceBatch(rows, start, end),
+    bytes: bytes ?? Math.ceil((piece.bytes * (end - start)) / rows.length),
+  };
+}
+
+/** The bytes by which rows count against an allowance. */
+export function footprint({ rows, bytes }: { readonly rows: number; readonly bytes: number }): number {
+  return bytes + ROW_OVERHEAD * rows;
+}
+
+export function footprintOf(pieces: readonly Piece[]): number {
+  return pieces.reduce((sum, { rows, bytes }) => sum + footprint({ rows: rows.length, bytes }), 0);
+}
+
+/** The same rows in the same order, in groups that keep within both bounds unless one row alone is past them. */
+export function inGroups(pieces: readonly Piece[], mostBytes: number, mostRows = Infinity): Piece[][] {
+  const groups: Piece[][] = [];
+  let [bytesLeft, rowsLeft] = [0, 0];
+  for (const piece of pieces) {
+    const { length } = piece.rows;
+    const rowBytes = footprintOf([piece]) / length;
+    for (let at = 0; at < length; ) {
+      if (rowsLeft < 1 || bytesLeft < rowBytes) {
+        groups.push([]);
+        [bytesLeft, rowsLeft] = [mostBytes, mostRows];
+      }
+      const count = Math.max(1, Math.min(length - at, rowsLeft, Math.floor(bytesLeft / rowBytes)));
+      groups[groups.length - 1].push(slicePiece(piece, at, at + count));
+      at += count;
+      bytesLeft -= count * rowBytes;
+      rowsLeft -= count;
+    }
+  }
+  return groups;
+}

@@ -1,0 +1,37 @@
+import {
+  type Batch,
+  byteSizeOf,
+  compileExpr,
+  type EvalContext,
+  flatten,
+  ownBatch,
+  sliceBatch,
+  withScratch,
+  yieldIfDue,
+} from '@coppice/core';
+import type { Piece } from '../exchange/piece.ts';
+import type { SideSpec } from './spec.ts';
+
+/**
+ * Besides its equals, `x IN (subquery)` depends on whether the subquery has a NULL, and on whether it has any row.
+ * One row tells both: a NULL if there is one, or else any. With that row added, each partition can be joined alone.
+ */
+export async function witnessOf(
+  { keys, layout }: SideSpec,
+  batches: Iterable<Batch>,
+  context: EvalContext,
+): Promise<Piece[]> {
+  const keyOf = compileExpr(keys[0], layout, context);
+  const pieceAt = (batch: Batch, row: number): Piece[] => {
+    const rows = ownBatch(sliceBatch(batch, row, row + 1));
+    return [{ rows, bytes: byteSizeOf(rows) }];
+  };
+  let witness: Piece[] | undefined;
+  for (const batch of batches) {
+    const row = withScratch(() => flatten(keyOf(batch)).valid?.indexOf(0) ?? -1);
+    if (row >= 0) return pieceAt(batch, row);
+    witness ??= pieceAt(batch, 0);
+    await yieldIfDue();
+  }
+  return witness ?? [];
+}

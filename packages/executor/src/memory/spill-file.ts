@@ -1,0 +1,103 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { bytesOf, CoppiceError, cancelled } from '@coppice/core';
+import { diskError } from '@coppice/storage';
+import { createSpillFolder, removeSpillFolder } from './spill-folder.ts';
+
+/** Where some bytes were put. */
+export interface FilePlace {
+  readonly path: string;
+  readonly position: number;
+}
+
+/** A query's temporary file, made when first needed. Only the calling thread writes it. */
+export class SpillFile {
+  readonly #root: string | undefined;
+  #opening: Promise<{ path: string; handle: FileHandle }> | undefined;
+  #folder: string | undefined;
+  #size = 0;
+  #isRemoved = false;
+
+  constructor(root: string | undefined) {
+    this.#root = root;
+  }
+
+  async append(parts: readonly Uint8Array[]): Promise<FilePlace> {
+    if (this.#isRemoved) throw cancelled(undefined);
+    const position = this.#size;
+    for (const part of parts) this.#size += part.length;
+    const root = resolve(this.#root ?? tmpdir());
+    try {
+      this.#opening ??= this.#open(root);
+      const { path, handle } = await this.#opening;
+      await writeAll(handle, parts, position);
+      return { path, position };
+    } catch (error) {
+      throw spillError(error, 'spill to', root);
+    }
+  }
+
+  /** The names go at once. Freeing the blocks takes longer, and happens off this thread as the file is closed. */
+  remove(): void {
+    if (this.#isRemoved) return;
+    this.#isRemoved = true;
+    this.#removeFolder();
+    void Promise.allSettled([this.#opening?.then(({ handle }) => handle.close())]).then(() => this.#removeFolder());
+  }
+
+  async #open(root: string): Promise<{ path: string; handle: FileHandle }> {
+    this.#folder = await createSpillFolder(root);
+    const path = join(this.#folder, 'rows');
+    return { path, handle: await open(path, 'wx', 0o600) };
+  }
+
+  #removeFolder(): void {
+    if (this.#folder !== undefined) removeSpillFolder(this.#folder);
+  }
+}
+
+/** A disk that fills up takes part of a write, and reports the error only to the next. */
+async function writeAll(handle: FileHandle, parts: readonly Uint8Array[], position: number): Promise<void> {
+  if (parts.every((part) => part.length === 0)) return;
+  const { bytesWritten } = await handle.writev(parts, position);
+  let skipped = 0;
+  const rest = parts.map((part) => {
+    const from = Math.min(part.length, bytesWritten - skipped);
+    skipped += from;
+    return part.subarray(from);
+  });
+  await writeAll(handle, rest, position + bytesWritten);
+}
+
+/** Fills an array from a position, and returns it. */
+export type ReadAt = <Target extends ArrayBufferView>(target: Target, position: number) => Target;
+
+/** Reads through a descriptor of this thread's own, which does not outlive the work. */
+export function readingSpill<Result>({ path, position }: FilePlace, work: (read: ReadAt) => Result): Result {
+  let descriptor: number | undefined;
+  try {
+    const file = openSync(path, 'r');
+    descriptor = file;
+    return work((target, at) => {
+      const bytes = bytesOf(target);
+      for (let done = 0; done < bytes.length; ) {
+        const count = readSync(file, bytes, done, bytes.length - done, position + at + done);
+        if (count === 0) throw new Error('it was cut short');
+        done += count;
+      }
+      return target;
+    });
+  } catch (error) {
+    throw spillError(error, 'read the spilled rows in', path);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+function spillError(error: unknown, action: string, path: string): CoppiceError {
+  if (error instanceof CoppiceError) return error;
+  const hint = 'Set spark.local.dir to a writable folder with room, which nothing else cleans, or raise memoryLimit.';
+  return new CoppiceError({ ...diskError(error, action, path).details, hint }, { cause: error });
+}

@@ -1,0 +1,77 @@
+import { concatBatches, ownBatch, type SortKey, sliceBatch, type Vector } from '@coppice/core';
+import { footprintOf, type Piece, slicePiece } from '../exchange/piece.ts';
+import { sortedRows } from './row-order.ts';
+import type { RunIndex } from './runs.ts';
+
+export interface IndexedRun extends RunIndex {
+  readonly piece: Piece;
+}
+
+/** A row at which a range starts. Rows are ordered by their keys and then by their runs, so even ties can be cut. */
+export interface Cut {
+  readonly keys: readonly Vector[];
+  readonly run: number;
+}
+
+/** A stretch of the sorted order. Its pieces may have a few rows too many at each end, which the cuts tell apart. */
+export interface KeyRange {
+  readonly pieces: readonly Piece[];
+  /** The run of each piece, ascending. */
+  readonly runs: readonly number[];
+  readonly from?: Cut;
+  readonly to?: Cut;
+}
+
+/** Cuts the rows of sorted runs into consecutive ranges of about `rangeBytes`, by their samples alone. */
+export function* keyRanges(
+  runs: readonly IndexedRun[],
+  keys: readonly SortKey[],
+  rangeBytes: number,
+): Generator<KeyRange> {
+  const wholes = runs.map(({ piece }) => piece);
+  if (footprintOf(wholes) <= rangeBytes) {
+    if (runs.length > 0) yield { pieces: wholes, runs: [...runs.keys()] };
+    return;
+  }
+  const samples = concatBatches(
+    keys.map(({ expr }) => expr.type),
+    runs.map((run) => run.samples),
+  );
+  const runOf = new Int32Array(samples.length);
+  for (let run = 0, at = 0; run < runs.length; at += runs[run++].samples.length)
+    runOf.fill(run, at, at + runs[run].samples.length);
+  const sampleBytes = runs.map((run) => footprintOf([run.piece]) / run.samples.length);
+
+  const passed = new Int32Array(runs.length);
+  const isSpent = (run: number): boolean => passed[run] === runs[run].samples.length;
+  const sampledRow = (run: number, i: number): number => Math.min(i * runs[run].stride, wholes[run].rows.length - 1);
+  /** For each run that has begun and not ended, its first row that the current range may hold. */
+  const open = new Map<number, number>();
+  let from: Cut | undefined;
+
+  const rangeUpTo = (to: Cut | undefined): KeyRange => {
+    const members = [...open].sort(([a], [b]) => a - b);
+    const pieces = members.map(([run, start]) =>
+      slicePiece(wholes[run], start, isSpent(run) ? wholes[run].rows.length : sampledRow(run, passed[run])),
+    );
+    for (const [run] of members) {
+      if (isSpent(run)) open.delete(run);
+      else open.set(run, run === to?.run ? sampledRow(run, passed[run]) : sampledRow(run, passed[run] - 1) + 1);
+    }
+    const range = { pieces, runs: members.map(([run]) => run), from, to };
+    from = to;
+    return range;
+  };
+
+  let bytes = 0;
+  for (const sample of sortedRows(samples.columns, keys, samples.length)) {
+    const run = runOf[sample];
+    if (bytes >= rangeBytes) {
+      yield rangeUpTo({ keys: ownBatch(sliceBatch(samples, sample, sample + 1)).columns, run });
+      bytes = 0;
+    }
+    if (passed[run]++ === 0) open.set(run, 0);
+    bytes += sampleBytes[run];
+  }
+  yield rangeUpTo(undefined);
+}
