@@ -40,8 +40,8 @@ export type Selected<R, I extends string | Col> = Flat<('*' extends I ? R : unkn
 
 export type Without<R, Name> = { [Key in keyof R as Key extends Name ? never : Key]: R[Key] };
 
-/** A name that is not known until the program runs could be any column. */
-export type With<R, Name extends string, T> = string extends Name
+/** A name that is not known until the program runs could be any column, and untyped rows stay so. */
+export type With<R, Name extends string, T> = string extends Name | keyof R
   ? Record<string, SqlValue>
   : Flat<Without<R, Name> & Record<Name, T>>;
 

@@ -1,0 +1,95 @@
+import {
+  type ActionOptions,
+  broadcast,
+  type Col,
+  type Connection,
+  col,
+  type DataFrame,
+  type DataFrameReader,
+  type DataFrameWriter,
+  expr,
+  functions as F,
+  type Functions,
+  type GroupedData,
+  type JoinType,
+  lit,
+  type Row,
+  type SaveMode,
+  type SortOrder,
+  type SqlValue,
+  type When,
+  type Window,
+  type WindowSpec,
+  type WriteResult,
+  when,
+} from 'coppice';
+import { exactly } from './exactly.ts';
+
+declare const db: Connection;
+declare function rowOf<R>(frame: DataFrame<R>): R;
+type Sale = { id: number; shop: number; note: string | null };
+const sales = db.table<Sale>('sales');
+const shops = db.createDataFrame([{ shop: 1, city: 'Pisa' }]);
+
+const rows = await sales.where(col('id').gt(1)).orderBy(col('id').desc()).limit(1).collect();
+exactly<typeof rows, Sale[]>();
+const picked = rowOf(
+  sales.select(
+    'id',
+    col('note').as('text'),
+    col('id').cast('STRING').as('s'),
+    lit(1).as('one'),
+    expr<Date>('now()').as('at'),
+  ),
+);
+exactly<typeof picked, { id: number; text: string | null; s: string | null; one: number; at: Date }>();
+const changed = rowOf(sales.withColumn('id', F.upper('note')).withColumnRenamed('shop', 'store').drop('note'));
+exactly<typeof changed, { id: string | null; store: number }>();
+const loose = rowOf(db.table('t').select('a', 't.b').withColumn('c', col('a').isNull()));
+exactly<typeof loose, { a: SqlValue; b: SqlValue; c: boolean }>();
+let growing = db.table('t');
+for (const name of ['a', 'b']) growing = growing.withColumn(name, lit(1)).withColumn('c', lit(2));
+// @ts-expect-error
+sales.select('idd');
+// @ts-expect-error
+sales.join(shops, 'city');
+
+const left = rowOf(sales.join(broadcast(shops), 'shop', 'left'));
+exactly<typeof left, { id: number; shop: number; note: string | null; city: string | null }>();
+const semi = rowOf(sales.join(shops, sales.col('shop').eq(shops.col('shop')), 'left_semi'));
+exactly<typeof semi, Sale>();
+// @ts-expect-error
+'sideways' satisfies JoinType;
+
+const groups = sales.groupBy('shop');
+exactly<typeof groups, GroupedData<Sale, { shop: number }>>();
+const totals = rowOf(groups.agg(F.count('*').as('n'), F.sum('id').as('total')));
+exactly<typeof totals, { shop: number; n: bigint; total: SqlValue }>();
+const rolled = rowOf(sales.rollup('shop').count());
+exactly<typeof rolled, { shop: number | null; count: bigint }>();
+
+const size = when(col('id').gt(1), 'big');
+exactly<typeof size, When<string>>();
+const sized = size.otherwise(0).as('size');
+exactly<typeof sized, Col<string | number, 'size'>>();
+exactly<ReturnType<Col['desc']>, SortOrder>();
+// @ts-expect-error
+sales.select(col('id').desc());
+exactly<ReturnType<typeof Window.partitionBy>, WindowSpec>();
+exactly<ReturnType<Functions['year']>, Col<number | null>>();
+F.transform('tags', (tag) => tag.plus(1));
+// @ts-expect-error
+F.upper();
+// @ts-expect-error
+F.uper('a');
+
+exactly<typeof db.read, DataFrameReader>();
+const read = rowOf(db.read.schema('id INT').parquet('./a'));
+exactly<typeof read, Row>();
+exactly<ReturnType<DataFrameWriter['saveAsTable']>, Promise<WriteResult>>();
+// @ts-expect-error
+'replace' satisfies SaveMode;
+exactly<keyof ActionOptions, 'signal' | 'onProgress'>();
+growing = growing.select('a').groupBy('a').count().as();
+// @ts-expect-error
+growing satisfies DataFrame<Sale>;
