@@ -8,9 +8,6 @@ importers:
 
   .:
     dependencies:
-      '@bokuweb/zstd-wasm':
-        specifier: 0.0.27
-        version: 0.0.27
       apache-arrow:
         specifier: ^21.2.0
         version: 21.2.0
@@ -114,9 +111,6 @@ importers:
 
   packages/scanner:
     dependencies:
-      '@bokuweb/zstd-wasm':
-        specifier: 0.0.27
-        version: 0.0.27
       '@coppice/core':
         specifier: workspace:*
         version: link:../core
@@ -336,9 +330,6 @@ packages:
     engines: {node: '>=14.21.3'}
     cpu: [x64]
     os: [win32]
-
-  '@bokuweb/zstd-wasm@0.0.27':
-    resolution: {integrity: sha512-GDm2uOTK3ESjnYmSeLQifJnBsRCWajKLvN32D2ZcQaaCIJI/Hse9s74f7APXjHit95S10UImsRGkTsbwHmrtmg==}
 
   '@chevrotain/cst-dts-gen@11.2.0':
     resolution: {integrity: sha512-ssJFvn/UXhQQeICw3SR/fZPmYVj+JM2mP+Lx7bZ51cOeHaMWOKp3AUMuyM3QR82aFFXTfcAp67P5GpPjGmbZWQ==}
@@ -1429,8 +1420,6 @@ snapshots:
 
   '@biomejs/cli-win32-x64@2.6.11':
     optional: true
-
-  '@bokuweb/zstd-wasm@0.0.27': {}
 
   '@chevrotain/cst-dts-gen@11.2.0':
     dependencies:

@@ -8,7 +8,7 @@ import { build } from 'rolldown';
 const env = { ...process.env, PATH: [resolve('node_modules/.bin'), process.env.PATH].join(delimiter) };
 const run = (command) => execSync(command, { stdio: 'inherit', env });
 
-// Arrow must be the user's copy, since two copies do not mix. The others find their .wasm files beside themselves.
+// Arrow must be the user's copy, since two copies do not mix. parquet-wasm finds its .wasm file beside itself.
 const external = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
 // Our modules do nothing on import, which lets a bundle leave out those that it does not use.
 const treeshake = { moduleSideEffects: (id) => id.includes('node_modules') || /(bin|worker)\.ts$/.test(id) };
@@ -26,7 +26,8 @@ function bundle(input, extension = 'js', format = {}) {
 
 const steps = {
   wasm() {
-    const memory = '--importMemory --sharedMemory --initialMemory 4 --maximumMemory 32768 --noExportMemory';
+    const memory =
+      '--importMemory --sharedMemory --initialMemory 4 --maximumMemory 32768 --noExportMemory --zeroFilledMemory';
     const code = '-O3 --enable simd,threads --runtime stub --noAssert --use abort=';
     run(`asc packages/core/assembly/index.ts -o dist/kernels.wasm ${code} ${memory}`);
   },

@@ -16,3 +16,4 @@ export { searchRanges } from './search';
 export { decompressSnappy } from './snappy';
 export { skipThrift } from './thrift';
 export { hashRanges } from './xxhash';
+export { decompressZstd } from './zstd/frames';

@@ -18,6 +18,7 @@ export interface Kernels {
   decodeDeltas(input: Address, length: number, output: Address, count: number, size: number): number;
   decompressLz4(input: Address, inputLength: number, output: Address, outputLength: number): Flag;
   decompressSnappy(input: Address, inputLength: number, output: Address, outputLength: number): Flag;
+  decompressZstd(input: Address, inputLength: number, output: Address, outputLength: number): Flag;
   narrowInt64s(input: Address, count: number, output: Address): Flag;
   readHybrid(state: Address, output: Address, count: number, most: number): Flag;
   skipThrift(input: Address, length: number, position: number, type: number): number;

@@ -5,16 +5,15 @@ import type { Codec } from '../metadata/format.ts';
 /** Fills `output` exactly, or gives false. Both are in the heap. */
 export type Decompress = (input: Uint8Array, output: Uint8Array) => boolean;
 
-let zstd: Promise<Decompress> | undefined;
-
 /** Undefined when pages are stored as they are. Codecs outside our kernels load on first use. */
 export async function decompressorFor(codec: Codec | undefined): Promise<Decompress | undefined> {
   switch (codec) {
     case 'UNCOMPRESSED':
       return undefined;
     case 'SNAPPY':
-      return (input, output) =>
-        kernels().decompressSnappy(input.byteOffset, input.length, output.byteOffset, output.length) === 1;
+      return viaKernel('decompressSnappy');
+    case 'ZSTD':
+      return viaKernel('decompressZstd');
     case 'LZ4_RAW':
       return lz4Block;
     case 'LZ4':
@@ -26,9 +25,6 @@ export async function decompressorFor(codec: Codec | undefined): Promise<Decompr
       const inflate = codec === 'GZIP' ? gunzipSync : brotliDecompressSync;
       return viaLibrary((input, size) => inflate(input, { maxOutputLength: size, chunkSize: Math.max(size, 64) }));
     }
-    case 'ZSTD':
-      zstd ??= loadZstd();
-      return zstd;
     default:
       throw unsupported(
         `the Parquet codec ${codec ?? 'that this file uses'}`,
@@ -38,10 +34,8 @@ export async function decompressorFor(codec: Codec | undefined): Promise<Decompr
   }
 }
 
-async function loadZstd(): Promise<Decompress> {
-  const { init, decompress } = await import('@bokuweb/zstd-wasm');
-  await init();
-  return viaLibrary((input, size) => decompress(input, { defaultHeapSize: size }));
+function viaKernel(name: 'decompressLz4' | 'decompressSnappy' | 'decompressZstd'): Decompress {
+  return (input, output) => kernels()[name](input.byteOffset, input.length, output.byteOffset, output.length) === 1;
 }
 
 function viaLibrary(decompress: (input: Uint8Array, size: number) => Uint8Array): Decompress {
@@ -56,9 +50,7 @@ function viaLibrary(decompress: (input: Uint8Array, size: number) => Uint8Array)
   };
 }
 
-function lz4Block(input: Uint8Array, output: Uint8Array): boolean {
-  return kernels().decompressLz4(input.byteOffset, input.length, output.byteOffset, output.length) === 1;
-}
+const lz4Block = viaKernel('decompressLz4');
 
 /** Each frame is its two sizes, big-endian, and a block. */
 function lz4Frames(input: Uint8Array, output: Uint8Array): boolean {
