@@ -1,32 +1,17 @@
-import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { basename } from 'node:path';
-import { promisify } from 'node:util';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { ALL_PASSED, DIFFERENCES, inCorpus, report, topicsOf } from '../support/corpus.ts';
 import { projectPath } from '../support/engine.ts';
 
-const DIFFERENCES = 'differences';
-
-const inCorpus = (path: string) => projectPath(`test/conformance/${path}`);
-
-async function report(engine: string, cases: string, topics: string[], checks: string) {
-  const options = { engine, cases: inCorpus(cases), topic: topics.join(), check: checks };
-  const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]);
-  const run = promisify(execFile)(process.execPath, [inCorpus('run.mjs'), ...args, '--verbose']);
-  return (await run.catch((error) => error)).stdout;
-}
-
 describe.each(['cases', 'extra/cases'])('%s', (cases) => {
-  const topics = readdirSync(inCorpus(cases))
-    .map((file) => basename(file, '.jsonl'))
-    .filter((topic) => topic !== DIFFERENCES);
+  const topics = topicsOf(cases);
 
   test.each([
     ["give Spark's rows and plans, from no more files", projectPath('dist/index.js'), 'rows,plans,files'],
-    ['give the same rows with nothing skipped', inCorpus('engines/unpruned.mjs'), 'rows'],
+    ['give the same rows on one thread with nothing skipped', inCorpus('engines/unpruned.mjs'), 'rows'],
     ['give the same rows in tiny batches on worker threads', inCorpus('engines/scattered.mjs'), 'rows'],
   ])('%s', async (_, engine, checks) => {
-    expect(await report(engine, cases, topics, checks)).toMatch(/\n\d{3,} passed, 0 failed\n$/);
+    expect(await report(engine, cases, topics, checks)).toMatch(ALL_PASSED);
   });
 });
 

@@ -62,6 +62,7 @@ const queries = fc
 
 const hint = (name) => `/*+ ${name}(a, b, c) */`;
 const WAYS = [
+  [hint('BROADCAST'), {}, 1],
   ['', {}],
   [hint('BROADCAST'), { 'coppice.parallel.threshold': 0 }],
   [hint('MERGE'), { 'spark.sql.parquet.columnarReaderBatchSize': 16 }],
@@ -89,8 +90,8 @@ test('random joins give the rows that DuckDB gives, under every strategy and wit
   await fc.assert(
     fc.asyncProperty(queries, async (query) => {
       const expected = (await duckDb.runAndReadAll(`SELECT ${query}`)).getRows()[0].map(String);
-      for (const [hints, config] of WAYS) {
-        const result = await queryOnce(`SELECT ${hints} ${query}`, { tables, config, threads: 2 });
+      for (const [hints, config, memoryLimit] of WAYS) {
+        const result = await queryOnce(`SELECT ${hints} ${query}`, { tables, config, threads: 2, memoryLimit });
         expect(Object.values(result.rows()[0]).map(String), `${hints} ${JSON.stringify(config)}`).toEqual(expected);
         pruned += result.scans.filter(
           (scan) => scan.dynamicFilters.length > 0 && scan.metrics.directoriesPruned > 0,

@@ -11,7 +11,7 @@ export { mixWords, orderByPartition, rowsWithBits, splitIntegers } from './keys'
 export { countEqual, spreadLevels } from './levels';
 export { decompressLz4 } from './lz4';
 export { narrowInt64s, splitByteArrays } from './plain';
-export { doublesWithin, gatherValues, selectRows, wordsWithin } from './rows';
+export { doublesWithin, gatherValues, packRanges, selectRows, wordsWithin } from './rows';
 export { searchRanges } from './search';
 export { decompressSnappy } from './snappy';
 export { skipThrift } from './thrift';

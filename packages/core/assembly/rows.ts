@@ -84,3 +84,16 @@ function storeFlags(output: usize, first: v128, second: v128): void {
   const halves = i16x8.narrow_i32x4_s(first, second);
   v128.store64_lane(output, i8x16.neg(i8x16.narrow_i16x8_s(halves, halves)), 0);
 }
+
+/** Copies ranges of bytes end to end, leaving out those that are NULL. */
+export function packRanges(bytes: usize, starts: usize, ends: usize, valid: usize, count: u32, output: usize): void {
+  let to = output;
+  for (let row: u32 = 0; row < count; row++) {
+    if (valid !== 0 && load<u8>(valid + row) === 0) continue;
+    const start = load<u32>(starts + 4 * row);
+    const size = load<u32>(ends + 4 * row) - start;
+    v128.store(to, v128.load(bytes + start));
+    for (let at: u32 = 16; at < size; at += 16) v128.store(to + at, v128.load(bytes + start + at));
+    to += size;
+  }
+}

@@ -44,6 +44,7 @@ export interface Kernels {
 
   doublesWithin(doubles: Address, count: number, least: number, most: number, output: Address): void;
   gatherValues(values: Address, size: number, rows: Address, count: number, output: Address): void;
+  packRanges(bytes: Address, starts: Address, ends: Address, valid: Address, count: number, output: Address): void;
   searchRanges(
     bytes: Address,
     starts: Address,

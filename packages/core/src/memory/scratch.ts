@@ -21,6 +21,7 @@ let slabs: number[] = [];
 let next = 0;
 let limit = 0;
 let active = false;
+let largest = LARGEST_SCRATCH_ARRAY;
 
 /** Runs synchronous work, then takes back all the scratch memory it used. Scopes nest. */
 export function withScratch<T>(work: () => T): T {
@@ -50,16 +51,22 @@ export class Arena {
   readonly #slabs: number[] = [];
   #next = 0;
   #limit = 0;
+  readonly #largest: number;
+
+  /** Work whose size is bounded can raise `largestArray`, and then leaves no garbage. */
+  constructor(largestArray: number = LARGEST_SCRATCH_ARRAY) {
+    this.#largest = largestArray;
+  }
 
   /** Runs synchronous work whose arrays come from this arena. */
   fill<T>(work: () => T): T {
-    const outer = { slabs, next, limit, active };
-    [slabs, next, limit, active] = [this.#slabs, this.#next, this.#limit, true];
+    const outer = { slabs, next, limit, active, largest };
+    [slabs, next, limit, active, largest] = [this.#slabs, this.#next, this.#limit, true, this.#largest];
     try {
       return work();
     } finally {
       [this.#next, this.#limit] = [next, limit];
-      ({ slabs, next, limit, active } = outer);
+      ({ slabs, next, limit, active, largest } = outer);
     }
   }
 
@@ -99,8 +106,7 @@ function residentAllocator<T>(Class: ArrayClass<T>): (length: number) => T {
 
 function allocator<T>(Class: ArrayClass<T>): (length: number) => T {
   const resident = residentAllocator(Class);
-  return (length) =>
-    active && length * Class.BYTES_PER_ELEMENT <= LARGEST_SCRATCH_ARRAY ? resident(length) : new Class(length);
+  return (length) => (active && length * Class.BYTES_PER_ELEMENT <= largest ? resident(length) : new Class(length));
 }
 
 export const newBytes: (length: number) => Uint8Array = allocator<Uint8Array>(Uint8Array);

@@ -26,7 +26,7 @@ export function writeWith<T>(output: ArrayBufferView, run: (address: number) => 
 export const MOST_STAGED_ROWS = 1 << 17;
 
 /** Below this, a call into wasm costs more than it saves. Planning stays below it, and so never loads the kernels. */
-const LEAST_STAGED_ROWS = 64;
+export const LEAST_STAGED_ROWS = 64;
 
 export function suitsKernels(rows: number): boolean {
   return rows >= LEAST_STAGED_ROWS && rows <= MOST_STAGED_ROWS;

@@ -1,5 +1,8 @@
 import { CoppiceError } from '../errors/coppice-error.ts';
+import { threadHeap } from '../memory/heap.ts';
+import { kernels } from '../memory/kernels.ts';
 import { newBytes, newFloat64s, newInt32s, withoutScratch } from '../memory/scratch.ts';
+import { addressOf, LEAST_STAGED_ROWS, writeWith } from '../memory/staging.ts';
 import type { DataType } from '../types/data-type.ts';
 import { type Ranges, vectorOf, wideValues } from './build.ts';
 import { flatten, take } from './take.ts';
@@ -125,23 +128,44 @@ function packedRanges(parts: readonly (BytesVector | ListVector)[], length: numb
 
 /** Below this size a loop copies faster than a view can be made. */
 const SHORT_COPY = 48;
+const MOST_STAGED_TEXT = 2 << 20;
 
 function concatBytes(parts: readonly BytesVector[], length: number): Ranges & { bytes: Uint8Array } {
   const ranges = packedRanges(parts, length);
   const out = newBytes(ranges.ends[length - 1]);
-  let at = 0;
-  for (const { bytes, starts, ends, valid } of parts) {
-    for (let row = 0; row < starts.length; row++) {
+  let row = 0;
+  for (const part of parts) {
+    packBytes(part, out.subarray(ranges.starts[row], ranges.ends[row + part.length - 1]));
+    row += part.length;
+  }
+  return { ...ranges, bytes: out };
+}
+
+/** It may overwrite what follows `out`, so the parts of a vector must be packed in their order. */
+function packBytes({ bytes, starts, ends, valid, length }: BytesVector, out: Uint8Array): void {
+  const isPacked = valid === null && starts.buffer === ends.buffer && starts.byteOffset + 4 === ends.byteOffset;
+  if (isPacked && !(length >= LEAST_STAGED_ROWS && threadHeap().holds(bytes))) {
+    out.set(bytes.subarray(starts[0], ends[length - 1]));
+  } else if (length >= LEAST_STAGED_ROWS && isWithinReach(out, out.length) && isWithinReach(bytes, out.length)) {
+    writeWith(out, (output) =>
+      kernels().packRanges(addressOf(bytes), addressOf(starts), addressOf(ends), addressOf(valid), length, output),
+    );
+  } else {
+    for (let row = 0, at = 0; row < length; row++) {
       if (valid !== null && valid[row] === 0) continue;
       const start = starts[row];
-      while (valid === null && row + 1 < starts.length && starts[row + 1] === ends[row]) row++;
+      while (valid === null && row + 1 < length && starts[row + 1] === ends[row]) row++;
       const size = ends[row] - start;
       if (size > SHORT_COPY) out.set(bytes.subarray(start, start + size), at);
       else for (let i = 0; i < size; i++) out[at + i] = bytes[start + i];
       at += size;
     }
   }
-  return { ...ranges, bytes: out };
+}
+
+/** Whether text is in the heap, or short enough to be worth putting there for the sake of `used` bytes. */
+function isWithinReach(text: Uint8Array, used: number): boolean {
+  return threadHeap().holds(text) || text.length <= Math.min(MOST_STAGED_TEXT, 8 * used);
 }
 
 /** The elements of the lists that are not NULL, in row order. */

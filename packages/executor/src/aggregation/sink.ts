@@ -23,7 +23,8 @@ export function aggregationSink(
   return {
     add(batch) {
       aggregation.add(batch);
-      if (aggregation.byteSize <= TABLE_FACTOR * spec.taskBytes) return;
+      // Once the groups are known not to fit, a large table saves little and leaves much garbage.
+      if (aggregation.byteSize <= (hasOverflowed ? 1 / TABLE_FACTOR : TABLE_FACTOR) * spec.taskBytes) return;
       hasOverflowed = true;
       for (const output of drain(MOST_PARTITIONS)) send(output);
     },

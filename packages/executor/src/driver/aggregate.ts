@@ -10,10 +10,11 @@ import type { HashAggregateExec } from '@coppice/planner';
 import { isDistinctOnly } from '../aggregation/accumulator-for.ts';
 import { stateWidthsOf } from '../aggregation/hash-aggregation.ts';
 import { footprintOf, type Piece } from '../exchange/piece.ts';
+import { Shuffle } from '../exchange/shuffle.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
 import type { ExecutionContext } from './context.ts';
 import type { Flow } from './flow.ts';
-import { flowOfPieces, sharesOf, shuffled } from './shares.ts';
+import { fill, flowOfPieces, sharesOf } from './shares.ts';
 
 type Aggregate = Omit<HashAggregateExec, 'input'>;
 
@@ -28,10 +29,11 @@ function grouped(
   inputLayout: readonly ColumnRef[],
   context: ExecutionContext,
 ): Flow {
+  const shuffle = new Shuffle(aggregate.id, context);
   async function* tasks(): AsyncGenerator<Task> {
     const allowance = context.budget.allowance();
     const serial = input.serial || dependsOnOrder(aggregate);
-    const shuffle = await shuffled({ ...input, serial }, { ...aggregate, ...allowance }, aggregate.id, context);
+    await fill(shuffle, { ...input, serial }, { ...aggregate, ...allowance }, context);
     const layout = columnsOfTypes(shuffle.types);
     const keys = layout.slice(0, aggregate.keys.length);
     if (shuffle.rows === 0) yield { kind: 'groups', pieces: [], distinct: [], allowance };
@@ -41,7 +43,7 @@ function grouped(
       yield { kind: 'groups', pieces, distinct, allowance };
     }
   }
-  return { source: { ...aggregate, layout: inputLayout }, steps: [], tasks: tasks() };
+  return { source: { ...aggregate, layout: inputLayout }, steps: [], tasks: tasks(), release: () => shuffle.release() };
 }
 
 /**
@@ -67,12 +69,8 @@ async function distinctValues(
     const unique = { ...aggregate, output, keys, aggregates: [] };
     // Without an id, since these are not the operator's rows.
     const source = { ...unique, id: undefined, layout: output };
-    const shuffle = await shuffled(
-      { ...grouped(unique, rows, output, context), source },
-      { kind: 'collect' },
-      aggregate.id,
-      context,
-    );
+    const shuffle = new Shuffle(aggregate.id, context);
+    await fill(shuffle, { ...grouped(unique, rows, output, context), source }, { kind: 'collect' }, context);
     values[i] = shuffle.pieces;
     shuffle.release();
   }

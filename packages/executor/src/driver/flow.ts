@@ -12,6 +12,8 @@ export interface Flow {
   readonly tasks: AsyncIterable<Task>;
   /** Set once a step must see all rows in order, as a seeded `rand` does to be repeatable. */
   readonly serial?: boolean;
+  /** Gives back the memory that the tasks and steps use, once they have run. */
+  readonly release?: () => void;
 }
 
 /** Rows that already exist. They count as operator `id`'s. */
@@ -31,16 +33,14 @@ export function withStep(flow: Flow, step: StepSpec, exprs: readonly Expr[]): Fl
   return { ...flow, steps: [...flow.steps, step], serial: flow.serial || !exprs.every(isDeterministic) };
 }
 
-/** Calls `then` once the flow's last task has been drawn, or no more will be. */
-export function whenDrawn(flow: Flow, then: () => void): Flow {
-  async function* tasks(): AsyncGenerator<Task> {
-    try {
-      yield* flow.tasks;
-    } finally {
-      then();
-    }
-  }
-  return { ...flow, tasks: tasks() };
+export function releasing(flow: Flow, release: () => void): Flow {
+  return {
+    ...flow,
+    release() {
+      flow.release?.();
+      release();
+    },
+  };
 }
 
 export function drain(
@@ -61,14 +61,23 @@ export function drain(
   return run(after, sink, options, here);
 }
 
-function run(flow: Flow, sink: SinkSpec, options: RunOptions, context: ExecutionContext): AsyncIterable<Output> {
+async function* run(
+  flow: Flow,
+  sink: SinkSpec,
+  options: RunOptions,
+  context: ExecutionContext,
+): AsyncGenerator<Output> {
   const pipeline = { source: flow.source, steps: flow.steps, sink, settings: context.settings };
-  return new PipelineRun(
-    pipeline,
-    flow.tasks,
-    { ...options, serial: options.serial || flow.serial },
-    context,
-  ).outputs();
+  try {
+    yield* new PipelineRun(
+      pipeline,
+      flow.tasks,
+      { ...options, serial: options.serial || flow.serial },
+      context,
+    ).outputs();
+  } finally {
+    flow.release?.();
+  }
 }
 
 export async function* batchesIn(items: AsyncIterable<Output | Task>): AsyncGenerator<Batch> {

@@ -10,7 +10,7 @@ import {
   type PhysicalPlan,
 } from '@coppice/planner';
 import { footprint, footprintOf, inGroups, type Piece } from '../exchange/piece.ts';
-import type { Shuffle } from '../exchange/shuffle.ts';
+import { Shuffle } from '../exchange/shuffle.ts';
 import type { JoinTable } from '../joins/hash-table.ts';
 import { buildKeyScreen } from '../joins/key-screen.ts';
 import { witnessOf } from '../joins/mark-witness.ts';
@@ -19,9 +19,9 @@ import { WORKING_FACTOR } from '../memory/budget.ts';
 import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
 import type { ExecutionContext } from './context.ts';
 import { conditionOf } from './dynamic-filters.ts';
-import { drain, type Flow, flowOfBatches, whenDrawn, withStep } from './flow.ts';
+import { drain, type Flow, flowOfBatches, releasing, withStep } from './flow.ts';
 import type { RuntimeFilter, ScanHints } from './scans.ts';
-import { flowOfPieces, sharesOf, shuffled } from './shares.ts';
+import { fill, flowOfPieces, sharesOf } from './shares.ts';
 
 /** Starts a side of a join, with further hints for the scans below it. */
 export type StartSide = (plan: PhysicalPlan, hints: ScanHints) => Promise<Flow>;
@@ -44,7 +44,7 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
 
   const second = await gather(join, secondSide, secondFlow, context);
   if (admitsBroadcast(join, secondSide, second, context)) {
-    const probe = whenDrawn(flowOfPieces(first.pieces, join[firstSide].output, context), () => first.release());
+    const probe = releasing(flowOfPieces(first.pieces, join[firstSide].output, context), () => first.release());
     return broadcastFlow(join, secondSide, second, probe, context);
   }
   const smaller = second.rows < first.rows ? secondSide : firstSide;
@@ -55,11 +55,15 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
     build: adapts && canBuild(join.type, smaller) ? smaller : join.build,
   };
   profile.joins.set(join.id, method);
-  return partitionedFlow(join, method, [[first, second]], context);
+  return releasing(partitionedFlow(join, method, [[first, second]], context), () => releasePair([first, second]));
 }
 
 /** Rows of the first and of the second side that no other rows can match. */
 type Pair = readonly [Shuffle, Shuffle];
+
+function releasePair(pair: Pair): void {
+  for (const side of pair) side.release();
+}
 
 /** Only the buckets being joined are held. */
 async function* bucketPairs(
@@ -74,7 +78,9 @@ async function* bucketPairs(
     const first = await gather(join, join.first, await start(join[join.first], { filters: [], bucket }), context);
     if (first.rows === 0 && !keepsUnmatched(join.type, secondSide)) continue;
     const filters = await filtersFrom(join, first, context.settings);
-    yield [first, await gather(join, secondSide, await start(join[secondSide], { filters, bucket }), context)];
+    const second = await gather(join, secondSide, await start(join[secondSide], { filters, bucket }), context);
+    yield [first, second];
+    releasePair([first, second]);
   }
 }
 
@@ -109,13 +115,15 @@ async function screened(
   return withStep(flow, { kind: 'screen', id, output: join[second].output, keys: keysOf(second), screen }, []);
 }
 
-function gather(join: JoinExec, side: JoinSide, flow: Flow, context: ExecutionContext): Promise<Shuffle> {
+async function gather(join: JoinExec, side: JoinSide, flow: Flow, context: ExecutionContext): Promise<Shuffle> {
   const { id, partitions } = join;
   const keys = join.keys.map((key) => key[side]);
   const { taskBytes } = context.budget.allowance();
   // A side that is not split is collected, which keeps its order.
   const sink: SinkSpec = partitions === 1 ? { kind: 'collect' } : { kind: 'exchange', id, keys, partitions, taskBytes };
-  return shuffled(flow, sink, id, context);
+  const shuffle = new Shuffle(id, context);
+  await fill(shuffle, flow, sink, context);
+  return shuffle;
 }
 
 function tableBytes(side: Shuffle): number {
@@ -156,7 +164,7 @@ async function broadcastFlow(
     if (output.kind === 'table') table = output.table;
   if (!table) throw internalError('A broadcast side gave no table.');
   rows.release();
-  const probing = whenDrawn(probe, () => context.budget.release(tableBytes(rows)));
+  const probing = releasing(probe, () => context.budget.release(tableBytes(rows)));
   context.profile.joins.set(join.id, method);
   return withStep(probing, { kind: 'join', ...spec, table }, evaluated(join));
 }

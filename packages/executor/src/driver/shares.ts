@@ -49,8 +49,8 @@ export async function* sharesOf(
     const parts: Keyed[] = [];
     for (const [i, input] of inputs.entries()) parts.push(await splitAgain(input, share[i], depth, context));
     yield* sharesOf(parts, context, { depth, size });
+    for (const { shuffle } of parts) shuffle.release();
   }
-  for (const shuffle of shuffles) shuffle.release();
 }
 
 async function splitAgain(
@@ -59,26 +59,21 @@ async function splitAgain(
   depth: number,
   context: ExecutionContext,
 ): Promise<Keyed> {
-  const { id } = input.shuffle;
+  const shuffle = new Shuffle(input.shuffle.id, context);
+  const { id } = shuffle;
   const keys = [...input.keys, literal(depth, INT)];
   const { taskBytes } = context.budget.allowance();
   const sink = { kind: 'exchange', id, keys, partitions: MOST_PARTITIONS, taskBytes, keepsOrder: true } as const;
-  return { ...input, shuffle: await shuffled(flowOfPieces(pieces, input.layout, context), sink, id, context) };
+  await fill(shuffle, flowOfPieces(pieces, input.layout, context), sink, context);
+  return { ...input, shuffle };
 }
 
 /** Runs a flow to its end, and keeps what the sink gives. */
-export async function shuffled(
-  flow: Flow,
-  sink: SinkSpec,
-  id: number | undefined,
-  context: ExecutionContext,
-): Promise<Shuffle> {
-  const shuffle = new Shuffle(id, context);
+export async function fill(shuffle: Shuffle, flow: Flow, sink: SinkSpec, context: ExecutionContext): Promise<void> {
   for await (const output of drain(flow, sink, {}, context)) {
     if (output.kind === 'parcel') await shuffle.add(output.parcel);
     if (output.kind === 'batch') await shuffle.add({ rows: output.batch, ends: Int32Array.of(output.batch.length) });
   }
-  return shuffle;
 }
 
 export function flowOfPieces(pieces: readonly Piece[], output: readonly ColumnRef[], context: ExecutionContext): Flow {

@@ -3,7 +3,7 @@ import { footprintOf } from '../exchange/piece.ts';
 import { Shuffle } from '../exchange/shuffle.ts';
 import type { Task } from '../pipeline/pipeline.ts';
 import { type IndexedRun, keyRanges } from '../sorting/key-ranges.ts';
-import type { RunIndex } from '../sorting/runs.ts';
+import { MOST_SORTED_BYTES, type RunIndex } from '../sorting/runs.ts';
 import { withKeyColumns } from '../sorting/sort-layout.ts';
 import type { ExecutionContext } from './context.ts';
 import { drain, type Flow } from './flow.ts';
@@ -15,8 +15,6 @@ export interface Sort {
   readonly output: readonly ColumnRef[];
 }
 
-/** Larger runs and ranges would miss the CPU's cache, and outgrow what a lane may compute ahead. */
-const MOST_SORTED_BYTES = 16 << 20;
 const LEAST_RANGE_BYTES = 1 << 20;
 /** A range has a piece of every run, and more runs than this would make the pieces slivers. */
 const MOST_RUNS_AT_ONCE = 512;
@@ -29,11 +27,12 @@ export function sortFlow(sort: Sort, input: Flow, context: ExecutionContext, cou
   const { id, output } = sort;
   const { layout, keys } = withKeyColumns(sort.keys, output);
   const source = { kind: 'merge', layout, keys } as const;
+  let shuffle = new Shuffle(id, context);
 
   async function* tasks(): AsyncGenerator<Task> {
     const runBytes = Math.min(MOST_SORTED_BYTES, context.budget.allowance().taskBytes);
     const serial = input.serial || !sort.keys.every(({ expr }) => isDeterministic(expr));
-    let { shuffle, runs } = await sortedRuns({ ...input, serial }, sort, runBytes, context);
+    let runs = await sortedRuns(shuffle, { ...input, serial }, sort.keys, runBytes, context);
 
     async function* merges(groups: readonly (readonly IndexedRun[])[]): AsyncGenerator<Task> {
       for (const group of groups) {
@@ -49,30 +48,35 @@ export function sortFlow(sort: Sort, input: Flow, context: ExecutionContext, cou
       const before = shuffle;
       const merged = chunksOf(groups, MOST_RUNS_AT_ONCE).map((chunk) => chunk.flat());
       const flow = { source: { ...source, output: layout }, steps: [], tasks: merges(merged) };
-      ({ shuffle, runs } = await sortedRuns(flow, { id, keys, output: layout }, runBytes, context));
+      shuffle = new Shuffle(id, context);
+      runs = await sortedRuns(shuffle, flow, keys, runBytes, context);
       before.release();
       groups = chunksOf(runs, Math.ceil(runs.length / merged.length));
     }
     yield* merges([runs]);
-    shuffle.release();
   }
-  return { source: { ...source, id: countsRows ? id : undefined, output }, steps: [], tasks: tasks() };
+  return {
+    source: { ...source, id: countsRows ? id : undefined, output },
+    steps: [],
+    tasks: tasks(),
+    release: () => shuffle.release(),
+  };
 }
 
 async function sortedRuns(
+  shuffle: Shuffle,
   input: Flow,
-  { id, keys }: Sort,
+  keys: readonly SortKey[],
   runBytes: number,
   context: ExecutionContext,
-): Promise<{ shuffle: Shuffle; runs: IndexedRun[] }> {
-  const shuffle = new Shuffle(id, context);
+): Promise<IndexedRun[]> {
   const indexes: RunIndex[] = [];
-  for await (const output of drain(input, { kind: 'sort', id, keys, runBytes }, {}, context)) {
+  for await (const output of drain(input, { kind: 'sort', id: shuffle.id, keys, runBytes }, {}, context)) {
     if (output.kind !== 'run') continue;
     indexes.push({ samples: output.samples, stride: output.stride });
     await shuffle.add(output.parcel);
   }
-  return { shuffle, runs: shuffle.pieces.map((piece, i) => ({ piece, ...indexes[i] })) };
+  return shuffle.pieces.map((piece, i) => ({ piece, ...indexes[i] }));
 }
 
 function chunksOf<Item>(items: readonly Item[], size: number): Item[][] {

@@ -1,20 +1,22 @@
 import { isDeterministic } from '@coppice/core';
 import { type WindowExec, windowExprs } from '@coppice/planner';
 import { footprintOf } from '../exchange/piece.ts';
+import { Shuffle } from '../exchange/shuffle.ts';
 import { checkFits } from '../memory/budget.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
 import { WindowOperands } from '../windows/operands.ts';
 import type { ExecutionContext } from './context.ts';
 import type { Flow } from './flow.ts';
-import { sharesOf, shuffled } from './shares.ts';
+import { fill, sharesOf } from './shares.ts';
 
 /** The rows are split by the hash of their partition keys, then each share is sorted and computed as one task. */
 export function windowFlow(window: WindowExec, input: Flow, context: ExecutionContext): Flow {
   const operator = detach(window);
+  const shuffle = new Shuffle(window.id, context);
   async function* tasks(): AsyncGenerator<Task> {
     const allowance = context.budget.allowance();
     const serial = input.serial || !windowExprs(window).every(isDeterministic);
-    const shuffle = await shuffled({ ...input, serial }, { ...operator, ...allowance }, window.id, context);
+    await fill(shuffle, { ...input, serial }, { ...operator, ...allowance }, context);
     const { layout, partition } = new WindowOperands(operator);
     const keys = partition.map((position) => layout[position]);
     for await (const [pieces] of sharesOf([{ shuffle, layout, keys }], context)) {
@@ -22,5 +24,5 @@ export function windowFlow(window: WindowExec, input: Flow, context: ExecutionCo
       yield { kind: 'share', pieces };
     }
   }
-  return { source: operator, steps: [], tasks: tasks() };
+  return { source: operator, steps: [], tasks: tasks(), release: () => shuffle.release() };
 }

@@ -1,4 +1,4 @@
-import { type Batch, byteSizeOf, concatBatches, takeBatch, type Vector, withScratch } from '@coppice/core';
+import { type Batch, byteSizeOf, concat, takeBatch, type Vector, withScratch } from '@coppice/core';
 import { partitionRows } from '../hashing/hash.ts';
 import { shared } from '../threads/placement.ts';
 
@@ -16,10 +16,17 @@ export const MOST_PARTITIONS = 256;
 export function packParcel(rows: Batch, keys: readonly Vector[], partitions: number): Parcel {
   return withScratch(() => {
     const split = partitions > 1 ? partitionRows(keys, rows.length, partitions) : undefined;
-    const types = rows.columns.map(({ type }) => type);
-    const compact = concatBatches(types, [split ? takeBatch(rows, split.order) : rows]);
-    return shared({ rows: compact, ends: split?.ends ?? Int32Array.of(rows.length) });
+    const { length, columns } = split ? takeBatch(rows, split.order) : rows;
+    return shared({
+      rows: { length, columns: columns.map(compacted) },
+      ends: split?.ends ?? Int32Array.of(rows.length),
+    });
   });
+}
+
+/** Plain numbers are compact as they are, and are about to be copied anyway. */
+function compacted(vector: Vector): Vector {
+  return vector.kind === 'int32' || vector.kind === 'float64' ? vector : concat(vector.type, [vector]);
 }
 
 /** The bytes up to the end of each partition. Text and lists are measured, since one row can outweigh all others. */

@@ -10,6 +10,8 @@ import { storeRows } from './stored-rows.ts';
 const UNNOTICED_BYTES = 64 << 10;
 /** So that a small query never goes to disk because a large one has taken the pool. */
 const TRIFLING_SHARE = 1 / 256;
+/** Holding less of the rows than this saves little reading, and the memory is of more use to others. */
+const WORTHWHILE_SHARE = 1 / 2;
 
 interface Kept extends Piece {
   readonly ends: Int32Array;
@@ -28,6 +30,7 @@ export class Shuffle {
   /** Never touched, so it takes no real memory. It makes V8 count the parcels, and so free them in time. */
   #ballast: Buffer[] = [];
   #reserved = 0;
+  #isOnDisk = false;
   /** Those of the columns, once a parcel has come. */
   types: readonly DataType[] = [];
   rows = 0;
@@ -49,14 +52,34 @@ export class Shuffle {
     this.bytes += bytes;
     // A view of the ends would keep all of the parcel's memory.
     const index = { bytes, ends: parcel.ends.slice(), byteEnds: byteEndsOf(parcel) };
-    if (bytes === 0 || budget.reserve(bytes, this.bytes <= TRIFLING_SHARE * budget.limit)) {
+    const isTrifle = this.bytes <= TRIFLING_SHARE * budget.limit;
+    if (bytes === 0 || (!this.#isOnDisk && budget.reserve(bytes, isTrifle))) {
       this.#reserved += bytes;
       this.#ballast.push(...ballast);
       this.#parcels.push({ rows: parcel.rows, ...index });
-    } else {
-      this.#parcels.push({ rows: await storeRows(parcel.rows, budget.file), ...index });
-      recordSpill(this.#profile, this.id, bytes);
+      return;
     }
+    this.#parcels.push(await this.#spilled({ rows: parcel.rows, ...index }));
+    if (!this.#isOnDisk && this.#reserved < WORTHWHILE_SHARE * this.bytes) await this.#spillAll();
+  }
+
+  async #spillAll(): Promise<void> {
+    this.#isOnDisk = true;
+    for (const [i, parcel] of this.#parcels.entries()) this.#parcels[i] = await this.#spilled(parcel);
+    this.#giveBack();
+  }
+
+  async #spilled(parcel: Kept): Promise<Kept> {
+    const { rows, bytes } = parcel;
+    if ('stored' in rows || bytes === 0) return parcel;
+    recordSpill(this.#profile, this.id, bytes);
+    return { ...parcel, rows: await storeRows(rows, this.#budget.file) };
+  }
+
+  #giveBack(): void {
+    this.#budget.release(this.#reserved);
+    this.#reserved = 0;
+    this.#ballast = [];
   }
 
   get partitions(): number {
@@ -94,10 +117,8 @@ export class Shuffle {
 
   /** Gives its memory back. Pieces that were handed out stay valid. */
   release(): void {
-    this.#budget.release(this.#reserved);
-    this.#reserved = 0;
+    this.#giveBack();
     this.#parcels = [];
-    this.#ballast = [];
   }
 }
 

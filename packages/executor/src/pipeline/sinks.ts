@@ -11,7 +11,7 @@ import { aggregationSink } from '../aggregation/sink.ts';
 import { Exchange } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
 import { tableSink } from '../joins/table-sink.ts';
-import { type Run, RunBuilder } from '../sorting/runs.ts';
+import { MOST_SORTED_BYTES, type Run, RunBuilder } from '../sorting/runs.ts';
 import { SortLayout } from '../sorting/sort-layout.ts';
 import { TopK } from '../sorting/top-k.ts';
 import type { Pins } from '../threads/placement.ts';
@@ -59,7 +59,11 @@ export function createSink(
     case 'hashAggregate':
       return aggregationSink(spec, layout, settings, send);
     case 'sort': {
-      const builder = new RunBuilder(new SortLayout(spec.keys, layout, settings), spec.runBytes, pins.newArena());
+      const builder = new RunBuilder(
+        new SortLayout(spec.keys, layout, settings),
+        spec.runBytes,
+        pins.newArena(MOST_SORTED_BYTES),
+      );
       const sendRun = (run: Run): void => send({ kind: 'run', ...run });
       return {
         add: (batch) => builder.add(batch).forEach(sendRun),

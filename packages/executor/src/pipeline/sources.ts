@@ -8,6 +8,7 @@ import { loadPiece, slicePiece } from '../exchange/piece.ts';
 import { progression } from '../generators/range.ts';
 import { partitionSteps } from '../joins/run.ts';
 import { mergeRange } from '../sorting/merge.ts';
+import { MOST_SORTED_BYTES } from '../sorting/runs.ts';
 import { SortLayout } from '../sorting/sort-layout.ts';
 import { computeWindow } from '../windows/window.ts';
 import type { SourceSpec, Task } from './pipeline.ts';
@@ -40,7 +41,7 @@ export function createSource(spec: SourceSpec, settings: Settings): Source {
     case 'merge': {
       const layout = new SortLayout(spec.keys, spec.layout, settings);
       return async (task, consumer) => {
-        const arena = new Arena();
+        const arena = new Arena(MOST_SORTED_BYTES);
         try {
           const { rows, order } = arena.fill(() => mergeRange(layout, expectTask('range', task)));
           const wanted = { length: rows.length, columns: rows.columns.slice(0, spec.output.length) };

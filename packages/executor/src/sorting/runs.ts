@@ -1,4 +1,4 @@
-import { type Arena, type Batch, byteSizeOf, concatBatches, ownBatch, takeBatch, withScratch } from '@coppice/core';
+import { type Arena, type Batch, byteSizeOf, concatBatches, ownBatch, takeBatch } from '@coppice/core';
 import { type Parcel, packParcel } from '../exchange/parcel.ts';
 import { sortedRows } from './row-order.ts';
 import type { SortLayout } from './sort-layout.ts';
@@ -13,6 +13,8 @@ export interface Run extends RunIndex {
   readonly parcel: Parcel;
 }
 
+/** Larger runs and ranges would miss the CPU's cache, and outgrow what a lane may compute ahead. */
+export const MOST_SORTED_BYTES: number = 16 << 20;
 const SAMPLES_PER_FULL_RUN = 1024;
 const LEAST_STRIDE = 16;
 const MOST_STRIDE = 256;
@@ -43,7 +45,7 @@ export class RunBuilder {
   drain(): Run[] {
     if (this.#waiting.length === 0) return [];
     const layout = this.#layout;
-    const run = withScratch(() => {
+    const run = this.#arena.fill(() => {
       const rows = this.#waiting.length === 1 ? this.#waiting[0] : concatBatches(layout.types, this.#waiting);
       this.#waiting = [];
       const parcel = packParcel(takeBatch(rows, sortedRows(layout.keysOf(rows), layout.keys, rows.length)), [], 1);

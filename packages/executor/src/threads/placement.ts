@@ -37,8 +37,8 @@ export class Pins {
     });
   }
 
-  newArena(): Arena {
-    const arena = new Arena();
+  newArena(largestArray?: number): Arena {
+    const arena = new Arena(largestArray);
     this.#arenas.push(arena);
     return arena;
   }
