@@ -67,7 +67,13 @@ async function* run(
   options: RunOptions,
   context: ExecutionContext,
 ): AsyncGenerator<Output> {
-  const pipeline = { source: flow.source, steps: flow.steps, sink, settings: context.settings };
+  const pipeline = {
+    source: flow.source,
+    steps: flow.steps,
+    sink,
+    settings: context.settings,
+    isFrugal: context.budget.isFrugal,
+  };
   try {
     yield* new PipelineRun(
       pipeline,

@@ -1,5 +1,6 @@
 import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
+import { noteGarbage } from '../memory/garbage.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
 import { isOneStep } from '../pipeline/weights.ts';
@@ -160,6 +161,7 @@ export class PipelineRun {
     const lane =
       this.#lanes.get(thread) ??
       new Lane(thread, this.#pipeline, (reply) => {
+        if (reply.kind === 'output' && this.#pipeline.isFrugal) noteGarbage(reply.bytes);
         if (reply.kind === 'report') {
           mergeQueryProfile(this.#context.profile, reply.report.profile);
           this.#options.onState?.(reply.report.state);

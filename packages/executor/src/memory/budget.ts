@@ -19,6 +19,8 @@ const MOST_TASK_BYTES = 512 << 20;
 const ALWAYS_ALLOWED_BYTES = 16 << 20;
 /** With less than this each, more threads would only spill more. */
 const LEAST_BYTES_PER_THREAD = 64 << 20;
+/** From this limit up, the garbage that V8 allows is small beside it. */
+const FRUGAL_BELOW_BYTES = 1 << 30;
 
 /** One query's part of a pool, and the file for what does not fit in it. */
 export class Budget {
@@ -40,6 +42,10 @@ export class Budget {
 
   get limit(): number {
     return this.#pool.limit;
+  }
+
+  get isFrugal(): boolean {
+    return this.limit < FRUGAL_BELOW_BYTES;
   }
 
   /** It shrinks while other queries of the connection run. */

@@ -39,6 +39,8 @@ export interface Pipeline {
   readonly steps: readonly StepSpec[];
   readonly sink: SinkSpec;
   readonly settings: Settings;
+  /** Whether the memory limit is so small that garbage must be collected early. */
+  readonly isFrugal: boolean;
 }
 
 /** Turns a task into batches. `id` is the operator whose rows they are, unless they were counted before. */

@@ -1,4 +1,5 @@
 import { cancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
+import { noteGarbage } from '../memory/garbage.ts';
 import { type Outlet, PipelineInstance } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 import { outputBytes } from '../pipeline/weights.ts';
@@ -66,6 +67,7 @@ class HostedLane implements Outlet {
   send(output: Output): void {
     const bytes = outputBytes(output) + OUTPUT_OVERHEAD;
     this.#unread += bytes;
+    if (this.#pipeline.isFrugal) noteGarbage(bytes);
     this.#post({ kind: 'output', lane: this.#id, output, bytes });
   }
 
