@@ -18,8 +18,9 @@ const listed = (text, pattern, side) =>
   );
 
 const tests = readdirSync(TESTS).map((name) => readFileSync(`${TESTS}/${name}`, 'utf8'));
-const tested = listed(tests.join('\n'), /import (?:type )?\{([^}]*)\} from 'coppice'/g, 0);
-const exported = listed(readFileSync('dist/index.d.ts', 'utf8'), /^export (?:type )?\{([^}]*)\}/gm, -1);
+const tested = listed(tests.join('\n'), /import (?:type )?\{([^}]*)\} from 'coppice(?:\/testing)?'/g, 0);
+const declarations = ['index', 'testing'].map((entry) => readFileSync(`dist/${entry}.d.ts`, 'utf8'));
+const exported = listed(declarations.join('\n'), /^export (?:type )?\{([^}]*)\}/gm, -1);
 const untested = exported.filter((name) => !tested.includes(name));
 if (!exported.includes('connect')) throw new Error('The exports of dist/index.d.ts could not be read.');
 if (untested.length > 0) throw new Error(`These exports have no test in ${TESTS}: ${untested.join(', ')}.`);
