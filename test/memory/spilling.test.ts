@@ -107,6 +107,37 @@ describe('joins', () => {
 });
 
 describe('windows', () => {
+  const RANKS = ['row_number()', 'rank()', 'dense_rank()', 'percent_rank()', 'cume_dist()', 'ntile(7)', 'ntile(5000)'];
+  const SHIFTS = ['lag(s, 3)', "lead(s, 2, 'none')"];
+  const AGGREGATES = ['sum(id)', 'count(*) FILTER (WHERE k > 300)', 'min(s)', 'first(s)', 'last(s, true)'];
+  const FRAMES = [
+    '',
+    'ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING',
+    'ROWS BETWEEN 4 FOLLOWING AND UNBOUNDED FOLLOWING',
+    'RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING',
+    'ROWS BETWEEN 5 PRECEDING AND 1 FOLLOWING',
+  ];
+  const over = (calls, window) => calls.map((call) => `${call} OVER (${window})`);
+
+  test.each(['', 'PARTITION BY skewed'])('with a partition too large to hold: %s', (partition) => {
+    const ordered = `${partition} ORDER BY nullif(k % 400, 7) DESC`;
+    const calls = [
+      ...over([...RANKS, ...SHIFTS], ordered),
+      ...FRAMES.flatMap((frame) => over(AGGREGATES, `${ordered} ${frame}`)),
+    ];
+    return expectSpilled('Window', `SELECT id, ${calls} FROM t WHERE id < 1200`);
+  });
+
+  test('with neither partition nor order', () =>
+    expectSpilled('Window', 'SELECT id, sum(k) OVER (), first(s) OVER () FROM t'));
+
+  test('that is past the whole limit is computed in stretches', async () => {
+    const sql = `SELECT sum(n), max(total) FROM (SELECT rank() OVER w AS n, sum(length(s)) OVER w AS total
+      FROM (SELECT repeat(string(id), 5000) AS s FROM range(1000, 2000)) WINDOW w AS (ORDER BY s))`;
+    const config = { 'spark.sql.parquet.columnarReaderBatchSize': 100 };
+    expect(await rowsOf(sql, { threads: 1, memoryLimit: '8mb', config })).toEqual([[500_500n, 20_000_000n]]);
+  });
+
   test.each([TIGHT, TIGHT_ON_WORKERS])('keep the order of ties, with %o', (options) =>
     expectSpilled(
       'Window',
@@ -117,10 +148,7 @@ describe('windows', () => {
 });
 
 test.each([
-  [
-    'SELECT max(m) FROM (SELECT max(s) OVER (ORDER BY s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) m FROM big)',
-    'One partition of a window',
-  ],
+  ['SELECT max(m) FROM (SELECT lag(s) IGNORE NULLS OVER (ORDER BY s) m FROM big)', 'One partition of this window'],
   ['SELECT size(collect_list(s)) FROM big', 'What an aggregate keeps for one group'],
 ])('what cannot spill fails clearly: %s', async (sql, what) => {
   const big = 'WITH big AS (SELECT repeat(string(id), 5000) AS s FROM range(1000, 2000))';

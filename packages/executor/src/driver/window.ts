@@ -5,9 +5,11 @@ import { Shuffle } from '../exchange/shuffle.ts';
 import { checkFits } from '../memory/budget.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
 import { WindowOperands } from '../windows/operands.ts';
+import { reachOf } from '../windows/stretch.ts';
 import type { ExecutionContext } from './context.ts';
 import type { Flow } from './flow.ts';
 import { fill, sharesOf } from './shares.ts';
+import { stretchTasks } from './window-stretches.ts';
 
 /** The rows are split by the hash of their partition keys, then each share is sorted and computed as one task. */
 export function windowFlow(window: WindowExec, input: Flow, context: ExecutionContext): Flow {
@@ -20,8 +22,14 @@ export function windowFlow(window: WindowExec, input: Flow, context: ExecutionCo
     const { layout, partition } = new WindowOperands(operator);
     const keys = partition.map((position) => layout[position]);
     for await (const [pieces] of sharesOf([{ shuffle, layout, keys }], context)) {
-      checkFits('One partition of a window', footprintOf(pieces), allowance, 'partition the window more finely');
-      yield { kind: 'share', pieces };
+      const reach = footprintOf(pieces) > allowance.taskBytes ? reachOf(operator) : undefined;
+      for await (const task of reach
+        ? stretchTasks(operator, pieces, reach, context)
+        : [{ kind: 'share', pieces } as const]) {
+        const what = reach ? 'What a window needs around one row' : 'One partition of this window';
+        checkFits(what, footprintOf(task.pieces), allowance, 'partition the window more finely');
+        yield task;
+      }
     }
   }
   return { source: operator, steps: [], tasks: tasks(), release: () => shuffle.release() };

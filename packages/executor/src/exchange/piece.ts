@@ -23,6 +23,17 @@ export function slicePiece(piece: Piece, start: number, end: number, bytes?: num
   };
 }
 
+/** Gives any stretch of the pieces' rows, which are numbered through all of them. */
+export function piecesBetween(pieces: readonly Piece[]): (start: number, end: number) => Piece[] {
+  const starts = [0];
+  for (const [i, { rows }] of pieces.entries()) starts.push(starts[i] + rows.length);
+  return (start, end) =>
+    pieces.flatMap((piece, i) => {
+      const [from, to] = [Math.max(start, starts[i]), Math.min(end, starts[i + 1])];
+      return from < to ? [slicePiece(piece, from - starts[i], to - starts[i])] : [];
+    });
+}
+
 /** The bytes by which rows count against an allowance. */
 export function footprint({ rows, bytes }: { readonly rows: number; readonly bytes: number }): number {
   return bytes + ROW_OVERHEAD * rows;

@@ -21,6 +21,7 @@ import type { TableSinkSpec } from '../joins/table-sink.ts';
 import type { Allowance } from '../memory/budget.ts';
 import type { KeyRange } from '../sorting/key-ranges.ts';
 import type { Run } from '../sorting/runs.ts';
+import type { Stretch } from '../windows/stretch.ts';
 import type { WriteSpec } from '../writing/write-sink.ts';
 
 /** An operator without its input, which a pipeline supplies. */
@@ -108,8 +109,8 @@ export type Task =
   | ({ readonly kind: 'range' } & KeyRange)
   /** Part of a range. */
   | { readonly kind: 'stretch'; readonly first: bigint; readonly length: number }
-  /** Rows that were exchanged. For a window, they are whole partitions. */
-  | { readonly kind: 'share'; readonly pieces: readonly Piece[] }
+  /** Rows that were exchanged. For a window, they are whole partitions or else a stretch of one. */
+  | { readonly kind: 'share'; readonly pieces: readonly Piece[]; readonly stretch?: Stretch }
   /** Both sides of one partition of a join. */
   | {
       readonly kind: 'partition';

@@ -74,8 +74,7 @@ export function createSource(spec: SourceSpec, settings: Settings): Source {
         return pushStretches(length, between, settings.batchRows, consumer);
       };
     case 'window':
-      return (task, consumer) =>
-        pushRows(computeWindow(spec, expectTask('share', task).pieces), settings.batchRows, consumer);
+      return (task, consumer) => pushRows(computeWindow(spec, expectTask('share', task)), settings.batchRows, consumer);
     case 'hashAggregate':
       return async (task, consumer) => {
         const aggregation = new HashAggregation(spec, spec.layout, settings);

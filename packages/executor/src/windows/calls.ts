@@ -18,6 +18,7 @@ import type { CallOperands } from './operands.ts';
 import { picked, shifted } from './picking.ts';
 import { cumulativeShares, denseRanks, percentRanks, ranks, rowNumbers, tiles } from './ranking.ts';
 import type { SortedShare } from './sorted-share.ts';
+import type { Outside } from './stretch.ts';
 
 type Computation = (share: SortedShare, call: WindowCall, operands: CallOperands) => Vector;
 
@@ -41,7 +42,8 @@ const POSITIONAL: ReadonlyMap<string, Computation> = new Map([
 ]);
 
 /** The call's value for each row of the share. */
-export function computeCall(share: SortedShare, call: WindowCall, operands: CallOperands): Vector {
+export function computeCall(share: SortedShare, call: WindowCall, operands: CallOperands, outside?: Outside): Vector {
+  if (outside?.before || outside?.after) return aggregating(share, call, operands, outside);
   const compute = FUNCTIONS.get(call.name) ?? POSITIONAL.get(aggregateNamed(call.name).name) ?? aggregating;
   return compute(share, call, operands);
 }
@@ -71,12 +73,12 @@ function candidates(share: SortedShare, call: WindowCall, { inputs, filter }: Ca
   return subsetOf(share.length, passing ? gatherInt32s(passing, present(take(values, passing))) : present(values));
 }
 
-function aggregating(share: SortedShare, call: WindowCall, operands: CallOperands): Vector {
+function aggregating(share: SortedShare, call: WindowCall, operands: CallOperands, outside?: Outside): Vector {
   const aggregate = { ...call, distinct: false };
   const inputs = { length: share.length, columns: operands.inputs.map((input) => share.column(input)) };
   const frames = framesOf(share, call.frame, operands);
-  if (operands.filter === undefined) return aggregateFrames(aggregate, inputs, frames);
+  if (operands.filter === undefined) return aggregateFrames(aggregate, inputs, frames, outside);
   const { rows, before } = subsetOf(share.length, rowsWhere(share.column(operands.filter)));
   const among = { starts: gatherInt32s(before, frames.starts), ends: gatherInt32s(before, frames.ends) };
-  return aggregateFrames(aggregate, takeBatch(inputs, rows), among);
+  return aggregateFrames(aggregate, takeBatch(inputs, rows), among, outside);
 }

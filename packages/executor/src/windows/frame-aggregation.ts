@@ -16,6 +16,7 @@ import {
 import { accumulatorFor } from '../aggregation/accumulator-for.ts';
 import { countPairs, pairsOf } from '../joins/pairs.ts';
 import { distinctFrames } from './frames.ts';
+import type { Outside } from './stretch.ts';
 
 /** Each level of the tree has a state for every 2^this items of the level below. */
 const BLOCK_BITS = 2;
@@ -29,7 +30,7 @@ const STATE_BYTES = 16 << 20;
 const LEAST_COVERED_ROWS = 65_536;
 
 /** An aggregate of each frame of the rows, whose columns are its inputs. Frames never move back. */
-export function aggregateFrames(call: AggregateCall, rows: Batch, everyFrame: Ranges): Vector {
+export function aggregateFrames(call: AggregateCall, rows: Batch, everyFrame: Ranges, outside?: Outside): Vector {
   const { frames, places } = distinctFrames(everyFrame);
   const { starts, ends } = frames;
   const tree = new StateTree(call, rows, countPairs(frames) > 2 * rows.length);
@@ -39,7 +40,7 @@ export function aggregateFrames(call: AggregateCall, rows: Batch, everyFrame: Ra
     for (; to < starts.length && to - from < FRAMES_AT_ONCE && covered < budget; to++) covered += ends[to] - starts[to];
     const bytes = withScratch(() => {
       const accumulator = tree.over({ starts: starts.subarray(from, to), ends: ends.subarray(from, to) }, 0);
-      results.push(own(accumulator.result()));
+      results.push(own((outside ? tree.widened(accumulator, outside, to - from) : accumulator).result()));
       return accumulator.byteSize;
     });
     // Some states, such as a percentile's, grow with their frames.
@@ -80,6 +81,17 @@ class StateTree {
     this.#feed(accumulator, heads, level);
     accumulator.merge({ length, columns: states.map((state) => take(state, coarse.places)), groups: allRows(length) });
     this.#feed(accumulator, tails, level);
+    return accumulator;
+  }
+
+  /** The frames of `inside`, each with the rows outside added. */
+  widened(inside: Accumulator, { before, after }: Outside, length: number): Accumulator {
+    const accumulator = this.#accumulator(length);
+    const repeated = (state: Outside['before']): Vector[] | undefined =>
+      state?.map((vector) => take(vector, newInt32s(length).fill(0)));
+    for (const columns of [repeated(before), inside.state(), repeated(after)]) {
+      if (columns) accumulator.merge({ length, columns, groups: allRows(length) });
+    }
     return accumulator;
   }
 

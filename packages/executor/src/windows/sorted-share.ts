@@ -12,12 +12,16 @@ import {
 } from '@coppice/core';
 import { sortedRows } from '../sorting/row-order.ts';
 import { columnsAt, type Operand, type WindowOperands } from './operands.ts';
+import type { Stretch } from './stretch.ts';
 
 /** Some whole partitions of a window, in its order. Rows are numbered by their place in that order. */
 export class SortedShare {
   readonly length: number;
   /** For each row, the rows of its partition. */
   readonly partitions: Ranges;
+  /** The same, but reaching past the ends of a stretch. */
+  readonly extents: Ranges;
+  readonly stretch: Stretch | undefined;
   readonly directions: readonly SortDirection[];
   readonly #rows: Batch;
   readonly #order: Selection;
@@ -26,7 +30,12 @@ export class SortedShare {
   readonly #sharedKeys: Int32Array;
   #peers: Ranges | undefined;
 
-  constructor(rows: Batch, { partition, order }: WindowOperands, directions: readonly SortDirection[]) {
+  constructor(
+    rows: Batch,
+    { partition, order }: WindowOperands,
+    directions: readonly SortDirection[],
+    stretch?: Stretch,
+  ) {
     this.length = rows.length;
     this.directions = directions;
     this.#rows = rows;
@@ -35,6 +44,13 @@ export class SortedShare {
     const keys = columnsAt(rows, [...partition, ...order]);
     this.#order = sortedRows(keys, [...partition.map(() => ASCENDING), ...directions], rows.length, this.#sharedKeys);
     this.partitions = this.#agreeingOn(partition.length);
+    this.stretch = stretch;
+    this.extents = stretch
+      ? {
+          starts: newInt32s(rows.length).fill(-stretch.rowsBefore),
+          ends: newInt32s(rows.length).fill(rows.length + stretch.rowsAfter),
+        }
+      : this.partitions;
   }
 
   /** For each row, the rows that tie with it. */
