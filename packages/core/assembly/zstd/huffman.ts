@@ -74,7 +74,9 @@ function buildCodes(given: u32): bool {
     if (weight === 0) continue;
     const start = load<u32>(PLACES + 4 * weight);
     const end = start + bytesFor(weight, longest);
-    for (let at = start; at < end; at += 2) store<u16>(at, (symbol << 8) | (longest + 1 - weight));
+    const code = (symbol << 8) | (longest + 1 - weight);
+    if (end - start < 16) for (let at = start; at < end; at += 2) store<u16>(at, code);
+    else for (let at = start; at < end; at += 16) v128.store(at, i16x8.splat(i16(code)));
     store<u32>(PLACES + 4 * weight, end);
   }
   return true;
@@ -103,10 +105,20 @@ export function decodeFourStreams(input: usize, end: usize, output: usize, count
 
   let to = output;
   for (const stop = output + count - 3 * quarter; to + 5 <= stop && (a | b | c | d) >= 0; to += 5) {
-    a = decodeFive(base, a, to);
-    b = decodeFive(base, b, to + quarter);
-    c = decodeFive(base, c, to + 2 * quarter);
-    d = decodeFive(base, d, to + 3 * quarter);
+    let windowA = markedWindow(base, a);
+    let windowB = markedWindow(base, b);
+    let windowC = markedWindow(base, c);
+    let windowD = markedWindow(base, d);
+    for (let at = to; at < to + 5; at++) {
+      windowA = decodeSymbol(windowA, at);
+      windowB = decodeSymbol(windowB, at + quarter);
+      windowC = decodeSymbol(windowC, at + 2 * quarter);
+      windowD = decodeSymbol(windowD, at + 3 * quarter);
+    }
+    a -= bitsUsed(windowA);
+    b -= bitsUsed(windowB);
+    c -= bitsUsed(windowC);
+    d -= bitsUsed(windowD);
   }
   return (
     decodeRest(base, a, to, output + quarter) === 0 &&
@@ -116,15 +128,13 @@ export function decodeFourStreams(input: usize, end: usize, output: usize, count
   );
 }
 
-/** As many as a window is sure to hold. A bit set at its bottom shows afterwards how far it has moved. */
-function decodeFive(base: usize, position: i32, to: usize): i32 {
-  let window = (windowAt(base, position) & ~0xff) | 0x100;
-  window = decodeSymbol(window, to);
-  window = decodeSymbol(window, to + 1);
-  window = decodeSymbol(window, to + 2);
-  window = decodeSymbol(window, to + 3);
-  window = decodeSymbol(window, to + 4);
-  return position + 8 - i32(ctz(window));
+/** Enough for five codes, and then a set bit that shows how far the window has moved. */
+function markedWindow(base: usize, position: i32): u64 {
+  return (windowAt(base, position) & ~0xff) | 0x100;
+}
+
+function bitsUsed(window: u64): i32 {
+  return i32(ctz(window)) - 8;
 }
 
 function decodeSymbol(window: u64, to: usize): u64 {

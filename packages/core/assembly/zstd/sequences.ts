@@ -111,15 +111,20 @@ function carryOut(decodedEnd: usize, frame: usize, to: usize, outputEnd: usize):
     const length: usize = load<u32>(at, 4);
     const distance: usize = distanceOf(load<u32>(at, 8), count === 0);
     if (count > fromEnd - from || count + length > outputEnd - to) return 0;
-    v128.store(to, v128.load(from));
-    if (count > 16) copyWords(to, from, count);
+    const match = to + count;
+    if (distance - 1 >= match - frame) return 0;
+    if ((count | length) < 8 && count + length <= distance) {
+      // Numbers repeat the bytes just before them. Loaded after the literals' store, those would have to wait for it.
+      const bytes = load<u64>(match - distance);
+      store<u64>(to, load<u64>(from));
+      store<u64>(match, bytes);
+    } else {
+      v128.store(to, v128.load(from));
+      if (count > 16) copyWords(to, from, count);
+      copyMatch(match, distance, length);
+    }
     from += count;
-    to += count;
-
-    if (distance - 1 >= to - frame) return 0;
-    if (length <= 8 && length <= distance) store<u64>(to, load<u64>(to - distance));
-    else copyMatch(to, distance, length);
-    to += length;
+    to = match + length;
   }
   nextLiteral = from;
   return to;

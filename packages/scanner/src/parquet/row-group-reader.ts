@@ -34,6 +34,8 @@ export interface RowRange {
 export interface ColumnReader {
   /** Must settle before the rows up to `row` are read. Undefined when they are at hand. */
   fetchUpTo(row: number): Promise<unknown> | undefined;
+  /** How many rows from `row` on lie in one page, if that is known without work. */
+  rowsInPage(row: number): number | undefined;
   /** All, or the selected ones, of `rows` rows from `start`. It needs a scratch scope, and is valid until the next read. */
   read(start: number, rows: number, selection?: Selection): Vector;
 }
@@ -124,7 +126,7 @@ export class RowGroupReader {
         return blame(error);
       }
     };
-    return { fetchUpTo, read };
+    return { fetchUpTo, read, rowsInPage: (row) => readers.at(0)?.rowsInPage(row) };
   }
 
   /** Frees every heap block. It leaves the file open. */

@@ -37,6 +37,9 @@ interface Work {
   readonly vectors: Map<number, Vector>;
 }
 
+/** A smaller batch costs more than joining pages does. */
+const LEAST_BATCH_SHARE = 1 / 8;
+
 /**
  * Decodes a row group as late as possible. Each stage decodes its columns only for the rows that passed those
  * before it, and a column is fetched only when the first row reaches it. The output is the last stage.
@@ -69,8 +72,8 @@ export class Materializer {
       consumer.push(batch);
     };
     for (const range of this.#ranges) {
-      for (let start = range.start; start < range.end; start += batchRows) {
-        const length = Math.min(batchRows, range.end - start);
+      for (let start = range.start, length = 0; start < range.end; start += length) {
+        length = this.#lengthAt(start, Math.min(batchRows, range.end - start));
         const work: Work = { start, length, stage: 0, survivors: undefined, vectors: new Map() };
         counters.rowsRead += length;
         const advance = (): Fetching => withScratch(() => this.#advance(work, deliver));
@@ -79,6 +82,13 @@ export class Materializer {
         if (consumer.done) return;
       }
     }
+  }
+
+  /** Most writers end the pages of all columns at the same rows. A batch that ends there too has no parts to join. */
+  #lengthAt(start: number, most: number): number {
+    const [reader] = this.#readers.values();
+    const inPage = reader?.rowsInPage(start) ?? most;
+    return inPage < LEAST_BATCH_SHARE * most ? most : Math.min(inPage, most);
   }
 
   /** Runs stages until the work is done, or one of them has to wait for its bytes. */

@@ -65,6 +65,11 @@ export class LeafReader implements ChunkDecoding {
     }
   }
 
+  rowsInPage(row: number): number | undefined {
+    if (row !== this.#row || this.leaf.maxRepetitionLevel > 0) return undefined;
+    return this.#current?.cursor.entriesLeft || this.pages.peek()?.header.values;
+  }
+
   /** The entries of `rows` rows from `start`, which is not before the end of the last read. */
   read(start: number, rows: number): Entries {
     this.#skipTo(start);

@@ -59,6 +59,10 @@ export class PageCursor {
     };
   }
 
+  get entriesLeft(): number {
+    return this.#size - this.#position;
+  }
+
   get isSpent(): boolean {
     return this.#position === this.#size;
   }
