@@ -199,6 +199,14 @@ describe('order', () => {
   });
 });
 
+test("NULL and '' share a partition, whose file is sorted as one", async () => {
+  const t = fresh();
+  const rows = range(900, (i) => [(i * 7) % 900, [null, '', '__HIVE_DEFAULT_PARTITION__'][i % 3]]);
+  const summary = await writeRows(t, rows, { sortBy: ['v'], rowGroupRows: 70 });
+  expect(summary).toMatchObject({ files: 1, warnings: [expect.anything(), expect.anything()] });
+  expect(await readRows(t, 'SELECT v FROM t')).toEqual(range(900, (i) => [i]));
+});
+
 describe('sizes', () => {
   test('a file that reaches the target size is followed by another', async () => {
     const t = fresh();

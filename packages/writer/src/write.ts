@@ -142,6 +142,7 @@ class TableWrite {
         const place = encoded.places[i];
         await staged.add(this.#partitions.add(place.partition), place, group);
       }
+      for (const warning of encoded.warnings ?? []) this.#partitions.warnings.add(warning);
       rows += encoded.rows;
     };
     for await (const encoded of groups) await stage(encoded);

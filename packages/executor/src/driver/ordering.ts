@@ -5,6 +5,9 @@ import type { ExecutionContext } from './context.ts';
 import { batchesIn, collect, drain, type Flow, flowOfBatches } from './flow.ts';
 import { sortFlow } from './sort.ts';
 
+/** The best of so few rows are picked more quickly than a sort is set up. */
+const MOST_ROWS_IN_ONE_STEP = 512;
+
 export function limitFlow({ id, output, offset, count }: LimitExec, input: Flow, context: ExecutionContext): Flow {
   const end = count === undefined ? undefined : offset + count;
   return flowOfBatches(rowsBetween(collect(input, context, end), offset, end ?? Infinity), output, id);
@@ -25,7 +28,10 @@ export async function topKFlow(
   const lazy = input.source.kind === 'fileScan' && input.source.spec.topK !== undefined;
   const sink = { ...detach(topK), ...context.budget.allowance() };
   const candidates = flowOfBatches(batchesIn(drain(input, sink, { lazy, onState }, context)), output);
-  const sorted = collect(sortFlow(topK, candidates, context, false), context);
+  const sorted =
+    offset + count <= MOST_ROWS_IN_ONE_STEP
+      ? batchesIn(drain(candidates, { ...sink, taskBytes: Infinity }, { serial: true }, context))
+      : collect(sortFlow(topK, candidates, context, false), context);
   return flowOfBatches(rowsBetween(sorted, offset, offset + count), output, id);
 }
 

@@ -1,5 +1,6 @@
-import { ASCENDING } from '@coppice/core';
+import { ASCENDING, type Expr, inList, literal, resolveCase, STRING } from '@coppice/core';
 import type { PhysicalPlan } from '@coppice/planner';
+import { NULL_PARTITION } from '@coppice/scanner';
 import {
   layoutOfWrite,
   type PlacedRowGroups,
@@ -56,8 +57,16 @@ async function* rowGroupsOf(
 
 /** By partition first, so that only one partition at a time waits to fill a row group. */
 function sortFor({ output }: PhysicalPlan, layout: WriteLayout, columns: readonly number[]): Sort {
-  const fields = [...layout.partitionColumns, ...columns.map((column) => layout.dataColumns[column])];
-  return { output, keys: fields.map(({ position }) => ({ expr: output[position], ...ASCENDING })) };
+  const partitions = layout.partitionColumns.map(({ position }) => asStored(output[position]));
+  const keys = [...partitions, ...columns.map((column) => output[layout.dataColumns[column].position])];
+  return { output, keys: keys.map((expr) => ({ expr, ...ASCENDING })) };
+}
+
+/** A partition value as it will read back, since two strings share the directory of NULL. */
+function asStored(value: Expr): Expr {
+  if (value.type.kind !== 'string') return value;
+  const when = inList(value, [literal('', STRING), literal(NULL_PARTITION, STRING)]);
+  return resolveCase([{ when, result: literal(null, STRING) }], value, 'case');
 }
 
 /** Whether the query has an ORDER BY, which its files should keep. */

@@ -39,6 +39,9 @@ export class WriteSink implements Sink {
   readonly #keyTable: KeyTable;
   /** By id, the values of the partition columns and then any bucket. */
   readonly #destinations: Value[][] = [];
+  readonly #idsByFile = new Map<string, number>();
+  /** NULL and `''` share a directory, and so must share a buffer for their rows to stay in order. */
+  readonly #aliases = new Map<number, number>();
   readonly #partitions: Partitions;
   readonly #buffers: RowBuffers;
   #encoder: RowGroupEncoder | undefined;
@@ -87,10 +90,15 @@ export class WriteSink implements Sink {
     for (const row of added) {
       const values = readers.map((read) => read(row));
       // Here, so that a bad value or one partition too many stops the write at once.
-      this.#partitions.add(values);
-      this.#destinations.push(values);
+      const file = `${this.#partitions.add(values)}/${buckets ? values.at(-1) : ''}`;
+      const id = this.#destinations.push(values) - 1;
+      const first = this.#idsByFile.get(file) ?? id;
+      this.#idsByFile.set(file, first);
+      if (first !== id) this.#aliases.set(id, first);
     }
-    return ids;
+    if (this.#aliases.size === 0) return ids;
+    const resolved = (id: number): number => this.#aliases.get(id) ?? id;
+    return typeof ids === 'number' ? resolved(ids) : ids.map(resolved);
   }
 
   #groupRows({ rows, bytes }: RowBuffer): number {
@@ -150,7 +158,10 @@ export class WriteSink implements Sink {
       runs.flatMap((run) => run.batches),
       runs.length,
     );
-    return { kind: 'encoded', groups: { ...encoded, places: runs.map((run) => this.#placeOf(run)) } };
+    return {
+      kind: 'encoded',
+      groups: { ...encoded, places: runs.map((run) => this.#placeOf(run)), warnings: [...this.#partitions.warnings] },
+    };
   }
 
   #placeOf({ id, startsFile }: Run): Place {

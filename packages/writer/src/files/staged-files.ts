@@ -9,6 +9,8 @@ import type { FileSlot } from './names.ts';
 export interface PlacedRowGroups extends EncodedRowGroups {
   /** One for each row group. */
   readonly places: readonly Place[];
+  /** About partition values that share a place, which names only one of them. */
+  readonly warnings?: readonly string[];
 }
 
 /** Where in the table a row group belongs. */
