@@ -65,7 +65,7 @@ test('a sample does not fall into step with a pattern, and never misses a giant'
 test('all I/O goes through the storage, and across a network it overlaps', async () => {
   const path = await daily;
   const local = storageFor(path, undefined);
-  const calls = { list: 0, stat: 0, open: 0, glob: 0 };
+  const calls = { list: 0, stat: 0, open: 0, readAll: 0, glob: 0 };
   let [running, mostRunning] = [0, 0];
   const counting = (name) => async (url) => {
     calls[name]++;

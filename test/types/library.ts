@@ -20,8 +20,11 @@ import {
   type QueryParameters,
   type QueryResult,
   type QueryResultJson,
+  type RequestOptions,
   type Row,
   type RowOptions,
+  type S3Credentials,
+  type S3Options,
   type ScanMetrics,
   type ScanReport,
   type SourcePosition,
@@ -46,6 +49,14 @@ exactly<typeof db, Connection>();
 exactly<TableSource, string | URL | ParquetSource | Table | readonly object[]>();
 // @ts-expect-error
 ({ schema: 'id INT' }) satisfies ParquetSource;
+
+exactly<ConnectOptions['s3' | 'requests'], S3Options | RequestOptions | undefined>();
+const keys = { accessKeyId: 'a', secretAccessKey: 'b', expiration: new Date() } satisfies S3Credentials;
+[{ credentials: keys }, { credentials: async () => keys }, { credentials: 'anonymous' }] satisfies S3Options[];
+// @ts-expect-error
+({ credentials: { accessKeyId: 'a' } }) satisfies S3Options;
+exactly<keyof RequestOptions, 'timeoutMs' | 'retries'>();
+exactly<keyof NonNullable<ScanMetrics['requests']>, 'list' | 'get' | 'head' | 'retries' | 'bytes'>();
 
 const query = sql`SELECT ${sql.id('a')} FROM t WHERE b IN (${sql.list([1])})`;
 exactly<typeof query, Sql>();

@@ -31,6 +31,7 @@ afterEach(() => {
 /** Puts `around` around every call that writers make to the disk. A flush is passed over, which keeps this quick. */
 function intercept(around) {
   for (const [name, method] of Object.entries(REAL)) {
+    if (typeof method !== 'function') continue;
     disk[name] = (...args) => around(async () => (name === 'sync' ? undefined : method(...args)), name);
   }
 }
@@ -106,7 +107,7 @@ describe('an overwrite leaves the old table or the new one', () => {
   test('when it is cancelled', async () => {
     const t = await oldTable();
     const controller = new AbortController();
-    before('append', () => controller.abort());
+    before('finish', () => controller.abort());
     expect((await failureOf(writeRows(t, NEW, OVERWRITE, { signal: controller.signal }))).code).toBe(
       'OPERATION_CANCELED',
     );
@@ -241,7 +242,7 @@ describe('a query', () => {
     const [list, open] = [vi.spyOn(storageFor(t), 'list'), vi.spyOn(storageFor(t), 'open')];
     expect(await readRows({ path: t, schema: 'v INT, d STRING', partitionedBy: ['d'] })).toEqual(OLD);
     expect(list.mock.calls.flat()).toEqual([t, `${t}/d=a`, `${t}/d=b`]);
-    expect(open.mock.calls.flat().filter((path) => !path.endsWith('.parquet'))).toEqual([]);
+    expect(open.mock.calls.filter(([path]) => !path.endsWith('.parquet'))).toEqual([]);
   });
 
   test('through a glob sees an unapplied commit too', async () => {

@@ -11,6 +11,7 @@ export * from './decimal/decimal.ts';
 export * from './decimal/types.ts';
 export * from './errors/common.ts';
 export * from './errors/coppice-error.ts';
+export * from './errors/redact.ts';
 export * from './errors/suggest.ts';
 export * from './evaluator/compile.ts';
 export * from './evaluator/select.ts';

@@ -43,6 +43,7 @@ export async function openLake(source, settings = {}, { remote = false } = {}) {
     list: recorded('list'),
     stat: recorded('stat'),
     open: recorded('open'),
+    readAll: recorded('readAll'),
     glob: recorded('glob'),
   };
   const environment = { storage, footers: new FooterCache(), settings: { ...DEFAULT_SETTINGS, ...settings } };

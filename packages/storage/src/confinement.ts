@@ -1,5 +1,5 @@
 import { type Access, CoppiceError } from '@coppice/core';
-import { baseName, childPath, parentPath, realLocation, schemeOf } from './paths.ts';
+import { baseName, childPath, isWebUrl, parentPath, publicName, realLocation, schemeOf } from './paths.ts';
 import type { Storage, WritableStorage } from './storage.ts';
 
 /** A server may decode a URL, or take `\` for `/`, before it looks for `..`. */
@@ -14,7 +14,7 @@ export class Boundary {
   readonly #roots: readonly string[];
 
   constructor(allowedPaths: readonly string[]) {
-    this.#roots = [...new Set([...allowedPaths, ...allowedPaths.map(realLocation)])];
+    this.#roots = [...new Set([...allowedPaths, ...allowedPaths.map(realLocation)].map(publicName))];
   }
 
   holds(path: string): boolean {
@@ -30,15 +30,13 @@ export class Boundary {
     if (this.rootOf(path) === undefined || !this.holds(parentPath(path))) this.check(path);
   }
 
-  /** Whether it is on the way to an allowed path, so that its being there is no secret. */
-  isAbove(directory: string): boolean {
-    return this.#roots.some((root) => root.startsWith(childPath(directory, '')));
-  }
-
   /** The allowed path that a name lies under, whatever is on the disk. */
-  rootOf(path: string): string | undefined {
+  rootOf(location: string): string | undefined {
+    const path = publicName(location);
+    // Whoever may read a URL may read it with any password or query.
+    const plain = isWebUrl(path) ? path.split('#')[0] : path;
     if ((schemeOf(path) === undefined ? CLIMBS_IN_PATH : CLIMBS_IN_URL).test(path)) return undefined;
-    return this.#roots.find((root) => path === root || path.startsWith(childPath(root, '')));
+    return this.#roots.find((root) => path === root || plain === root || plain.startsWith(childPath(root, '')));
   }
 }
 
@@ -60,16 +58,19 @@ export function confined(storage: Storage, boundary: Boundary): Storage {
       if (!(error instanceof CoppiceError) || error.code !== 'PATH_NOT_FOUND') throw error;
       // The hint offers the nearest name beside the missing one, and beside a root that is a name outside.
       const root = boundary.rootOf(path) ?? path;
-      if (await storage.stat(root)) throw error;
+      if (storage.remote || (await storage.stat(root))) throw error;
       throw new CoppiceError({ ...error.details, hint: `The allowed path "${baseName(root)}" does not exist.` });
     }
   };
+  const { scoped, listTree } = storage;
   return {
     remote: storage.remote,
+    scoped: scoped && ((scope) => confined(scoped(scope), boundary)),
+    listTree: listTree && ((directory, page) => inside(directory, () => listTree(directory, page))),
     list: (directory) => inside(directory, () => storage.list(directory)),
-    // A write looks upwards for the folders that it must create.
-    stat: (path) => (boundary.isAbove(path) ? storage.stat(path) : inside(path, () => storage.stat(path))),
-    open: (path) => inside(path, () => storage.open(path)),
+    stat: (path, only) => inside(path, () => storage.stat(path, only)),
+    open: (path, known) => inside(path, () => storage.open(path, known)),
+    readAll: (path) => inside(path, () => storage.readAll(path)),
     glob: (pattern) => inside(pattern, () => storage.glob(pattern, (path) => boundary.check(path))),
   };
 }
@@ -85,10 +86,14 @@ export function confinedWrites(storage: WritableStorage, boundary: Boundary): Wr
   };
   return {
     ...confined(storage, boundary),
+    smallestAppend: storage.smallestAppend,
     makeDirectory: (path) => following([path], () => storage.makeDirectory(path)),
     append: (path, parts) => following([path], () => storage.append(path, parts)),
     sync: (path) => following([path], () => storage.sync(path)),
-    createIfAbsent: (path, source) => following([path, source], () => storage.createIfAbsent(path, source)),
+    finish: (path, parts) => following([path], () => storage.finish(path, parts)),
+    createIfAbsent: (path, bytes, copy) =>
+      following([path, copy ?? path], () => storage.createIfAbsent(path, bytes, copy)),
+    clear: (path) => onEntries([path], () => storage.clear(path)),
     isLink: (path) => onEntries([path], () => storage.isLink(path)),
     move: (from, to) => onEntries([from, to], () => storage.move(from, to)),
     delete: (path) => onEntries([path], () => storage.delete(path)),

@@ -1,9 +1,14 @@
+export * from './concurrency.ts';
 export { isAllowed } from './confinement.ts';
+export * from './failures.ts';
 export * from './journal/entry.ts';
 export * from './journal/journal.ts';
 export * from './journal/journal-writer.ts';
 export { diskError } from './local/errors.ts';
 export * from './paths.ts';
+export type * from './remote/options.ts';
+export { RemoteAccess } from './remote/remote-access.ts';
 export * from './storage.ts';
 export * from './storage-for.ts';
+export * from './tree-lister.ts';
 export * from './writable-storage-for.ts';

@@ -19,9 +19,41 @@ export function schemeOf(location: string): string | undefined {
 export function resolveLocation(location: string): string {
   if (location === '' || location.includes('\0')) throw invalidPath(location, 'it is empty or holds a NUL character');
   const scheme = schemeOf(location);
+  if (scheme === 's3' || scheme === 's3a') return bucketLocation(location);
+  if (isWebUrl(location)) return webLocation(location);
   if (scheme !== undefined && scheme !== 'file') return location.replace(/\/+$/, '');
   const path = scheme === 'file' ? pathOfFileUrl(location) : location.replace(/^~(?=\/|$)/, homedir);
   return resolve(path).replaceAll(sep, '/');
+}
+
+function bucketLocation(url: string): string {
+  const rest = url.slice(url.indexOf('//') + 2);
+  if (/^[^/]*[:@]/.test(rest))
+    throw invalidPath(url, 'an S3 URL starts with its bucket. Give keys and endpoints as options');
+  if (/^\/|^$/.test(rest)) throw invalidPath(url, 'it names no bucket');
+  return `s3://${rest.replace(/\/+$/, '')}`;
+}
+
+function webLocation(url: string): string {
+  // It is not quoted, since there is no telling which part of it is secret.
+  if (!URL.canParse(url)) throw invalidPath(`${schemeOf(url)}://...`, 'it is not a valid URL');
+  return new URL(url).href;
+}
+
+export function isWebUrl(location: string): boolean {
+  return /^https?:\/\//i.test(location);
+}
+
+let salt: string | undefined;
+
+/** What a location is called in plans and errors. A tag stands for the user info and query of a URL, which may be secret. */
+export function publicName(location: string): string {
+  if (!isWebUrl(location)) return location;
+  const { origin, pathname, username, password, search } = new URL(webLocation(location));
+  if (username + password + search === '') return location;
+  salt ??= crypto.randomUUID();
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha256');
+  return `${origin}${pathname}#${hash.update(`${salt} ${username}:${password}${search}`).digest('hex').slice(0, 12)}`;
 }
 
 /** The one name that all links to a location share. What is missing or out of reach stays as it is spelled. */
@@ -55,9 +87,10 @@ export function childPath(directory: string, name: string): string {
   return directory.endsWith('/') ? directory + name : `${directory}/${name}`;
 }
 
-/** The directory that holds `path`. The top of a disk is its own parent. */
+/** The directory that holds `path`. The top of a disk, or of a URL, is its own parent. */
 export function parentPath(path: string): string {
   const slash = path.lastIndexOf('/');
+  if (path.endsWith(':/', slash)) return path;
   return path.slice(0, slash === path.indexOf('/') ? slash + 1 : slash);
 }
 
@@ -67,7 +100,7 @@ export function baseName(path: string): string {
 
 /** Whether the text could be a pattern. A name that really exists is still meant literally. */
 export function hasGlobSyntax(text: string): boolean {
-  return GLOB_SYNTAX.test(text);
+  return GLOB_SYNTAX.test(text) && !isWebUrl(text);
 }
 
 function pathOfFileUrl(url: string): string {
@@ -80,6 +113,6 @@ function pathOfFileUrl(url: string): string {
 }
 
 function invalidPath(path: string, reason: string): CoppiceError {
-  const hint = 'Give a path such as ./lake/orders, or a URL such as file:///data/orders.';
+  const hint = 'Give a path such as ./lake/orders, or a URL such as s3://bucket/orders.';
   return new CoppiceError({ code: 'INVALID_PATH', message: `"${path}" is not a path: ${reason}.`, path, hint });
 }

@@ -1,24 +1,31 @@
 import { type Access, CoppiceError } from '@coppice/core';
-import { boundaryOf, confined } from './confinement.ts';
+import { type Boundary, boundaryOf, confined } from './confinement.ts';
 import { localStorage } from './local/local-storage.ts';
-import { schemeOf } from './paths.ts';
-import type { Storage } from './storage.ts';
+import { isWebUrl, schemeOf } from './paths.ts';
+import { httpStorage, remoteAccessOf, s3Storage } from './remote/on-demand.ts';
+import type { RequestScope, Storage } from './storage.ts';
 
 /** The storage that serves a path or URL, as far as `access` lets it. */
-export function storageFor(location: string, access: Access | undefined): Storage {
+export function storageFor(location: string, access: Access | undefined, scope: RequestScope = {}): Storage {
   const boundary = boundaryOf(access);
   boundary?.check(location);
-  const storage = backendFor(location);
+  const storage = backendFor(location, access, scope, boundary);
   return boundary ? confined(storage, boundary) : storage;
 }
 
-function backendFor(location: string): Storage {
+function backendFor(location: string, access: Access | undefined, scope: RequestScope, boundary?: Boundary): Storage {
   const scheme = schemeOf(location);
   if (scheme === undefined || scheme === 'file') return localStorage;
+  if (scheme === 's3') return s3Storage(remoteAccessOf(access), scope);
+  if (isWebUrl(location)) {
+    const remote = remoteAccessOf(access);
+    remote.remember(location);
+    return httpStorage(remote, scope, (url) => boundary?.check(url));
+  }
   throw new CoppiceError({
     code: 'UNSUPPORTED_FEATURE',
     message: `coppice does not support ${scheme}: URLs, such as ${location}.`,
     path: location,
-    hint: 'Copy or mount the data on a local disk, and give its path.',
+    hint: 'Give a local path, or an s3:, s3a:, http: or https: URL.',
   });
 }

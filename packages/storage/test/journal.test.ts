@@ -69,6 +69,6 @@ test('a full disk is named', () => {
   expect(error).toMatchObject({ code: 'DISK_FULL', message: expect.stringContaining('the disk is full') });
 });
 
-test('an object store is refused by name', () => {
-  expect(() => writableStorageFor('s3://bucket/t')).toThrow('writing to s3:');
+test('a store that cannot be written to is refused by name', () => {
+  expect(() => writableStorageFor('gs://bucket/t')).toThrow('writing to gs:');
 });

@@ -1,5 +1,5 @@
 import { CoppiceError, type Field, type Settings } from '@coppice/core';
-import { baseName, resolveLocation, writableStorageFor } from '@coppice/storage';
+import { baseName, resolveLocation } from '@coppice/storage';
 import { Replacement, removalsOf } from './commit/replacement.ts';
 import { Target, type TargetFile } from './commit/target.ts';
 import { type Change, Transaction } from './commit/transaction.ts';
@@ -63,10 +63,9 @@ async function inTransaction(
   work: (transaction: Transaction, target: Target) => Promise<WriteSummary>,
 ): Promise<WriteSummary> {
   const location = resolveLocation(path);
-  const storage = writableStorageFor(location, settings.access);
-  const transaction = new Transaction(storage, location, signal);
+  const transaction = new Transaction(location, settings.access, signal);
   try {
-    return await work(transaction, new Target(storage, location, signal));
+    return await work(transaction, new Target(transaction.storage, location, signal));
   } finally {
     await transaction.close();
   }

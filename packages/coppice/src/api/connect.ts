@@ -1,4 +1,5 @@
 import { fromArrowTable } from '@coppice/core/arrow';
+import type { RequestOptions, S3Options } from '@coppice/storage';
 import { isArrowTable, type Table } from 'apache-arrow';
 import { Session } from '../session/session.ts';
 import { tableOfObjects } from '../tables/objects.ts';
@@ -9,6 +10,7 @@ import { accessOf } from './access.ts';
 import { checkOptions, invalidArgument } from './arguments.ts';
 import { type Connection, SessionConnection } from './connection.ts';
 import { byteLimit, threadCount } from './limits.ts';
+import { remoteOptions } from './remote-options.ts';
 import { lakeDefinition, locationOf, type ParquetSource } from './table-source.ts';
 import { chooseValues } from './value-options.ts';
 
@@ -31,6 +33,10 @@ export interface ConnectOptions {
   readonly readOnly?: boolean;
   /** The only folders and files that may be read or written, those of `tables` and `warehouse` included. */
   readonly allowedPaths?: readonly (string | URL)[];
+  /** How to reach `s3://` and `s3a://` URLs. What is left out comes from the AWS environment. */
+  readonly s3?: S3Options;
+  /** The time-out and the retries of requests to S3 and HTTP servers. */
+  readonly requests?: RequestOptions;
 }
 
 /** Opens a connection. It reads nothing: a table is discovered when a query first names it. */
@@ -44,6 +50,8 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     'values',
     'readOnly',
     'allowedPaths',
+    's3',
+    'requests',
   ]);
   const { tables = {}, config = {} } = options;
   if (!isRecord(tables)) throw invalidArgument('tables', "an object such as { orders: './lake/orders' }", tables);
@@ -54,6 +62,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     config,
     warehouse,
     threads,
+    remote: remoteOptions(options.s3, options.requests),
     access: accessOf(options.readOnly, options.allowedPaths),
     memoryLimit: byteLimit('memoryLimit', options.memoryLimit),
   });

@@ -5,7 +5,7 @@ import { checkNames, checkOptions, checkString, invalidArgument } from './argume
 
 /** Parquet files, with what need not be discovered about them. */
 export interface ParquetSource {
-  /** A folder, a file, a glob or a `file:` URL. */
+  /** A folder, a file, a glob or a URL: `s3:`, `s3a:`, `file:`, or for one file `http:` or `https:`. */
   readonly path: string | URL;
   /** Such as `'id BIGINT, year INT'`. With it, no file is opened to learn the columns. */
   readonly schema?: string;

@@ -1,8 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { type Access, DEFAULT_SETTINGS, throwIfCancelled } from '@coppice/core';
 import {
   childPath,
+  type FileState,
   isAllowed,
+  listIfPresent,
   realLocation,
   resolveLocation,
   type Storage,
@@ -82,27 +83,32 @@ export class Warehouse {
   }
 
   async #latest(): Promise<Revision> {
-    for (let number = await this.#lastNumber(); number > 0; ) {
+    for (let last = await this.#last(); last.number > 0; ) {
       try {
-        return { number, state: await this.#load(this.#pathOf(number)) };
+        return { number: last.number, state: await this.#load(this.#pathOf(last.number), last.state) };
       } catch (error) {
         // It may have been emptied since the listing, and then there is a later one.
-        const last = await this.#lastNumber();
-        if (last === number) throw error;
-        number = last;
+        const later = await this.#last();
+        if (later.number === last.number) throw error;
+        last = later;
       }
     }
     return { number: 0, state: EMPTY_CATALOG };
   }
 
-  async #lastNumber(): Promise<number> {
-    if (this.#absent || (await this.#storage.stat(this.#folder)) === undefined) return 0;
-    const revisions = (await this.#storage.list(this.#folder)).filter(({ name }) => REVISION_FILE.test(name));
-    return revisions.reduce((last, { name }) => Math.max(last, Number.parseInt(name, 10)), 0);
+  async #last(): Promise<{ number: number; state?: FileState }> {
+    if (this.#absent) return { number: 0 };
+    const storage = this.#storage;
+    // On a disk, a listing that fails costs far more than a look.
+    if (!storage.remote && (await storage.stat(this.#folder)) === undefined) return { number: 0 };
+    return (await listIfPresent(storage, this.#folder))
+      .filter(({ name }) => REVISION_FILE.test(name))
+      .map(({ name, state }) => ({ number: Number.parseInt(name, 10), state }))
+      .reduce((last, each) => (each.number > last.number ? each : last), { number: 0, state: undefined });
   }
 
-  async #load(path: string): Promise<CatalogState> {
-    const file = await this.#storage.open(path);
+  async #load(path: string, known: FileState | undefined): Promise<CatalogState> {
+    const file = await this.#storage.open(path, known);
     try {
       const identity = `${path} ${file.version}`;
       if (this.#decoded?.identity === identity) return this.#decoded.state;
@@ -118,29 +124,15 @@ export class Warehouse {
 
   async #publish(number: number, state: CatalogState): Promise<boolean> {
     const storage = writableStorageFor(this.location, this.#access);
-    const draft = this.#newDraftPath();
     await storage.makeDirectory(this.#folder);
-    try {
-      await storage.append(draft, [encodeCatalog(state)]);
-      await storage.sync(draft);
-      return await storage.createIfAbsent(this.#pathOf(number), draft);
-    } finally {
-      // A draft that stays is in nobody's way.
-      await storage.delete(draft).catch(() => undefined);
-    }
+    return storage.createIfAbsent(this.#pathOf(number), encodeCatalog(state));
   }
 
   async #empty(number: number): Promise<void> {
     const storage = writableStorageFor(this.location, this.#access);
-    const blank = this.#newDraftPath();
     // Its successor must outlast a power cut first.
     await storage.sync(this.#folder);
-    await storage.append(blank, []);
-    await storage.move(blank, this.#pathOf(number));
-  }
-
-  #newDraftPath(): string {
-    return childPath(this.#folder, `.${randomUUID()}`);
+    await storage.clear(this.#pathOf(number));
   }
 
   #pathOf(number: number): string {

@@ -1,4 +1,4 @@
-import { CoppiceError } from '@coppice/core';
+import { CoppiceError, redactUrls } from '@coppice/core';
 import { parseStatement } from '@coppice/sql';
 import { invalidArgument } from '../api/arguments.ts';
 import { byteLimit } from '../api/limits.ts';
@@ -53,7 +53,7 @@ async function planScript(script: string, session: Session, params: Record<strin
   await forEachStatement(script, async (sql, _, start) => {
     line += script.slice(counted, start).split(/\r\n?|\n/).length - 1;
     counted = start;
-    const query = { line, sql: sql.replace(/\r\n?/g, '\n') };
+    const query = { line, sql: redactUrls(sql.replace(/\r\n?/g, '\n')) };
     const parsed = parseStatement(sql);
     const statement = parsed.kind === 'explain' ? parsed.statement : parsed;
     try {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { nameKey } from '@coppice/core';
-import { storageFor } from '@coppice/storage';
+import { resolveLocation, schemeOf, storageFor } from '@coppice/storage';
 import { byteLimit, threadCount } from '../api/limits.ts';
 import { lakeDefinition } from '../api/table-source.ts';
 import { Session } from '../session/session.ts';
@@ -16,6 +16,9 @@ export interface SessionFlags {
   readonly set?: Pairs;
   readonly threads?: string;
   readonly memoryLimit?: string;
+  readonly s3Endpoint?: string;
+  readonly s3Region?: string;
+  readonly s3Anonymous?: boolean;
 }
 
 export async function openSession(flags: SessionFlags): Promise<Session> {
@@ -24,12 +27,20 @@ export async function openSession(flags: SessionFlags): Promise<Session> {
     warehouse: flags.warehouse,
     threads: threadCount('--threads', flags.threads === undefined ? undefined : Number(flags.threads)),
     memoryLimit: byteLimit('--memory-limit', flags.memoryLimit),
+    remote: {
+      s3: {
+        endpoint: flags.s3Endpoint,
+        region: flags.s3Region,
+        credentials: flags.s3Anonymous ? 'anonymous' : undefined,
+      },
+    },
   });
   const named = (flags.table ?? []).map(([name, path]) => [name, expandHome(path)]);
   const overridden = new Set(named.map(([name]) => nameKey(name)));
-  const found = (
-    await Promise.all((flags.lake ?? []).map((lake) => tablesIn(lake, storageFor(lake, undefined))))
-  ).flat();
+  const found = await session.within({}, async ({ settings }) => {
+    const lakes = (flags.lake ?? []).map((lake) => (schemeOf(lake) ? resolveLocation(lake) : lake));
+    return (await Promise.all(lakes.map((lake) => tablesIn(lake, storageFor(lake, settings.access))))).flat();
+  });
   for (const [name, path] of [...found.filter(([name]) => !overridden.has(nameKey(name))), ...named]) {
     session.catalog.register(name, lakeDefinition(name, { path }));
   }

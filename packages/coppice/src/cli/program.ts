@@ -108,11 +108,14 @@ function withScriptOptions(command: Command): Command {
 
 function withSessionOptions(command: Command): Command {
   return command
-    .option('-t, --table <name=path>', 'register a folder, file or glob as a table (repeatable)', addPair)
+    .option('-t, --table <name=path>', 'register a folder, file, glob or URL as a table (repeatable)', addPair)
     .option('-l, --lake <dir>', 'register each folder and Parquet file in a directory (repeatable)', addValue)
     .option('-w, --warehouse <dir>', 'the folder of the catalog and its tables (default: ./spark-warehouse)')
     .option('-p, --param <name=value>', 'give text to the parameter :name (repeatable)', addPair)
     .option('-s, --set <key=value>', 'change a setting (repeatable)', addPair)
+    .option('--s3-endpoint <url>', 'a server compatible with S3 (default: AWS_ENDPOINT_URL, or else AWS)')
+    .option('--s3-region <name>', "the region of the buckets (default: AWS_REGION, or else each bucket's own)")
+    .option('--s3-anonymous', 'read public buckets without credentials')
     .option('--threads <count>', 'the most threads to use (default: one per core)')
     .option('--memory-limit <size>', 'what a query may hold before it spills to disk, such as 512MB');
 }

@@ -1,4 +1,4 @@
-import { type Field, nameKey, typeName } from '@coppice/core';
+import { type Field, nameKey, redactUrls, typeName } from '@coppice/core';
 import { ColumnIds, outputOf } from '@coppice/planner';
 import type { DescribeDatabase, DescribeQuery, DescribeTable, Identifier, Query, TableName } from '@coppice/sql';
 import { childPath } from '@coppice/storage';
@@ -132,7 +132,7 @@ function tableDetails(relation: TableRelation, location: string | undefined, { c
 function viewDetails({ definition }: ViewRelation): Details {
   return [
     ['Type', 'VIEW'],
-    ['View Text', definition.sql],
+    ['View Text', redactUrls(definition.sql)],
     ['View Catalog and Namespace', `${CATALOG_NAME}.${definition.scope.database}`],
   ];
 }

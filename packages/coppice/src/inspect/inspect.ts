@@ -1,6 +1,6 @@
 import { nameKey } from '@coppice/core';
 import { discover } from '@coppice/scanner';
-import { realLocation, resolveLocation } from '@coppice/storage';
+import { publicName, realLocation, resolveLocation } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import type { Session } from '../session/session.ts';
 import { hasNoData } from '../tables/open-tables.ts';
@@ -25,11 +25,10 @@ export interface InspectOptions {
 
 /** Reports on each table at `path`. It writes nothing. */
 export async function inspect(path: string, session: Session, options: InspectOptions): Promise<LakeReport> {
-  const location = resolveLocation(path);
+  const given = resolveLocation(path);
+  const location = publicName(given);
   const { catalog } = session;
-  const found = await session.within({}, (context) =>
-    findTables(location, catalog.tables.environment(location, context)),
-  );
+  const found = await session.within({}, (context) => findTables(location, catalog.tables.environment(given, context)));
   const taken = new Set(catalog.temporary.map(({ name }) => nameKey(name)));
   for (const table of found) {
     if (!taken.has(nameKey(table.name))) catalog.define(table.name, { kind: 'lake', source: { path: table.path } });

@@ -1,15 +1,13 @@
 import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import { type LakeEnvironment, type LakeTable, Snapshot } from '@coppice/scanner';
-import type { Storage } from '@coppice/storage';
+import { concurrencyOf, isBeyondPath, type Storage } from '@coppice/storage';
 import type { Damage } from './report.ts';
 
-const REMOTE_CALLS = 32;
-/** These say nothing of the path at which they were met. */
-const NO_FAULT_OF_THE_LAKE = ['OPERATION_CANCELED', 'TOO_MANY_OPEN_FILES', 'CONCURRENT_WRITE', 'INTERNAL_ERROR'];
+const NO_FAULT_OF_THE_LAKE = ['CONCURRENT_WRITE', 'INTERNAL_ERROR'];
 
 /** Gives back a failure that the lake is to blame for, and throws any other. */
 export function faultOfLake(error: unknown): CoppiceError {
-  if (error instanceof CoppiceError && !NO_FAULT_OF_THE_LAKE.includes(error.code)) return error;
+  if (error instanceof CoppiceError && !isBeyondPath(error) && !NO_FAULT_OF_THE_LAKE.includes(error.code)) return error;
   throw error;
 }
 
@@ -24,9 +22,10 @@ export class Visit {
     const snapshot = new Snapshot(environment.storage);
     const storage: Storage = {
       remote: snapshot.remote,
-      list: async (path) => (await this.#attempt(path, () => snapshot.list(path))) ?? [],
-      stat: (path) => snapshot.stat(path),
-      open: (path) => snapshot.open(path),
+      list: async (path, entersAll) => (await this.#attempt(path, () => snapshot.list(path, entersAll))) ?? [],
+      stat: (path, only) => snapshot.stat(path, only),
+      open: (path, known) => snapshot.open(path, known),
+      readAll: (path) => snapshot.readAll(path),
       glob: (pattern) => snapshot.glob(pattern),
     };
     this.table = table;
@@ -40,7 +39,7 @@ export class Visit {
 
   /** The results for the items that could be read, in order. Across a network, several are read at once. */
   async readEach<T, R>(items: readonly T[], pathOf: (item: T) => string, read: (item: T) => Promise<R>): Promise<R[]> {
-    const width = this.#snapshot.remote ? REMOTE_CALLS : 1;
+    const width = concurrencyOf(this.#snapshot);
     const results: R[] = [];
     for (let start = 0; start < items.length; start += width) {
       await yieldIfDue();

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { assetUrl } from '@coppice/core';
+import { assetUrl, redactUrls } from '@coppice/core';
 import type { QueryProfile, ScanCounters } from '@coppice/planner';
 import type { Explanation } from '../session/explain.ts';
 import { html, Markup } from './markup.ts';
@@ -45,7 +45,7 @@ function article({ sql, explanation, milliseconds }: ExplainedQuery, title: stri
   const absence = profile ? 'This scan never had to start.' : 'Add --analyze to run the query and see what is read.';
   return html`<article>
     <h1><span class="brand">coppice</span> ${title}</h1>
-    <pre tabindex="0" aria-label="SQL">${sql}</pre>
+    <pre tabindex="0" aria-label="SQL">${redactUrls(sql)}</pre>
     ${profile && totals(profile, milliseconds)}
     ${explanation.warnings().map((warning) => html`<p class="notice">${warning}</p>`)}
     ${planSection(plan, (id) => (scans.some((scan) => scan.id === id) ? anchorOf(id) : undefined))}

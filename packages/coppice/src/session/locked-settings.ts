@@ -11,9 +11,9 @@ const LOCKED_SETTINGS: readonly (keyof Settings)[] = [
   'maxPartitions',
 ];
 
-export function checkSettable(name: string, access: Access | undefined): void {
+export function checkSettable(name: string, { readOnly, allowedPaths }: Access): void {
   const setting = settingNamed(name);
-  if (access === undefined || !LOCKED_SETTINGS.some((key) => key === setting.key)) return;
+  if (!(readOnly || allowedPaths) || !LOCKED_SETTINGS.some((key) => key === setting.key)) return;
   throw new CoppiceError({
     code: 'CANNOT_MODIFY_CONFIG',
     message: `${setting.name} cannot be set on a connection that has readOnly or allowedPaths.`,

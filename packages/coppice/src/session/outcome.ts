@@ -1,9 +1,11 @@
 import { type Batch, type Field, STRING, type Value, vectorOf } from '@coppice/core';
 import type { WriteSummary } from '@coppice/executor';
-import type { DiscoveryCounters, ScanCounters, ScanDescription } from '@coppice/planner';
+import type { DiscoveryCounters, RequestCounters, ScanCounters, ScanDescription } from '@coppice/planner';
 
 /** What a scan did. Learning the table's schema is counted apart, in the first query that used the table. */
 export interface ScanMetrics extends Readonly<ScanCounters> {
+  /** Absent for a local table. */
+  readonly requests?: Readonly<RequestCounters>;
   readonly discovery: Readonly<DiscoveryCounters>;
 }
 

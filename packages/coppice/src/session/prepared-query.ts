@@ -91,8 +91,11 @@ export class PreparedQuery implements Outcome {
       const key = tables.get(id)?.key ?? '';
       const discovery = unclaimed.get(key)?.discovery ?? NO_DISCOVERY;
       unclaimed.delete(key);
-      const { counters } = this.profile.scans.get(id) ?? newScanProfile();
-      const report = { ...description, metrics: { ...counters, discovery: { ...discovery } } };
+      const { counters, requests } = this.profile.scans.get(id) ?? newScanProfile();
+      const report = {
+        ...description,
+        metrics: { ...counters, ...(requests && { requests: { ...requests } }), discovery: { ...discovery } },
+      };
       rememberScan(report, this.plan, id);
       return report;
     });

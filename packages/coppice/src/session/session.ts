@@ -15,7 +15,7 @@ import {
 } from '@coppice/core';
 import { MemoryPool, type MemoryTable, type Progress, type WriteSummary } from '@coppice/executor';
 import { parseStatement, type Statement } from '@coppice/sql';
-import { resolveLocation } from '@coppice/storage';
+import { RemoteAccess, type RemoteOptions, resolveLocation } from '@coppice/storage';
 import { runCommand } from '../commands/run-command.ts';
 import { Catalog } from '../tables/catalog.ts';
 import { openMemory } from '../tables/open-tables.ts';
@@ -34,6 +34,7 @@ export interface SessionOptions {
   readonly threads?: number;
   readonly memoryLimit?: number;
   readonly access?: Access;
+  readonly remote?: RemoteOptions;
 }
 
 export interface StatementOptions {
@@ -59,12 +60,19 @@ export class Session {
   /** What RESET returns to. */
   readonly #initial: Configuration;
   #configuration: Configuration;
-  readonly #access: Access | undefined;
+  readonly #access: Access;
   /** Replaced, never changed, so that a running statement keeps those that it began with. */
   #functions: RegisteredFunctions = new Map();
   #closed = false;
 
-  constructor({ config = {}, warehouse, threads = availableParallelism(), memoryLimit, access }: SessionOptions) {
+  constructor({
+    config = {},
+    warehouse,
+    threads = availableParallelism(),
+    memoryLimit,
+    access,
+    remote,
+  }: SessionOptions) {
     const configured = Configuration.of(config);
     // Resolved now, so that it stays put if the process changes directory.
     this.#initial = configured.with(
@@ -72,7 +80,7 @@ export class Session {
       resolveLocation(warehouse ?? configured.settings.warehouse),
     );
     this.#configuration = this.#initial;
-    this.#access = access;
+    this.#access = { readOnly: false, ...access, remote: new RemoteAccess(remote) };
     this.#threads = threads;
     this.#memoryPool = new MemoryPool(memoryLimit);
   }

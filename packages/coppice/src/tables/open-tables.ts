@@ -78,7 +78,7 @@ export class OpenTables {
 
   environment(location: string, { settings, signal }: OpenContext): LakeEnvironment {
     return {
-      storage: storageFor(resolveLocation(location), settings.access),
+      storage: storageFor(resolveLocation(location), settings.access, { signal }),
       footers: this.#footers,
       settings,
       signal,

@@ -2,6 +2,7 @@ import type { Field } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { LakeSource } from '@coppice/scanner';
 import { parseDataType, type Query } from '@coppice/sql';
+import { publicName } from '@coppice/storage';
 import type { StoredColumn, StoredRelation, StoredTable, StoredView, ViewDefinition } from '../catalog/format.ts';
 import { fullName } from '../catalog/names.ts';
 import type { Warehouse } from '../catalog/warehouse.ts';
@@ -46,7 +47,8 @@ export interface ViewRelation extends Named {
 
 export function pathRelation(path: string): TableRelation {
   const definition: TableDefinition = { kind: 'lake', source: { path } };
-  return { kind: 'table', key: `path:${path}`, name: path, temporary: false, definition };
+  const name = publicName(path);
+  return { kind: 'table', key: `path:${name}`, name, temporary: false, definition };
 }
 
 export function storedRelation(stored: StoredRelation, warehouse: Warehouse): Relation {

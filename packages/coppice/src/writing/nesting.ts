@@ -1,6 +1,16 @@
 import { CoppiceError } from '@coppice/core';
 import { declaredValue, isHiddenName, parseSegment, sameName } from '@coppice/scanner';
-import { baseName, childPath, isAllowed, JOURNAL_FOLDER, parentPath, realLocation, storageFor } from '@coppice/storage';
+import {
+  baseName,
+  childPath,
+  isAllowed,
+  isDenied,
+  JOURNAL_FOLDER,
+  parentPath,
+  realLocation,
+  type Storage,
+  storageFor,
+} from '@coppice/storage';
 import { fullName } from '../catalog/names.ts';
 import type { StatementContext } from '../session/context.ts';
 import type { Target } from './target.ts';
@@ -17,10 +27,10 @@ export interface Enclosure {
 /** The table above a folder, if the catalog has it or coppice has written to it. */
 export async function enclosureOf(
   location: string,
-  { catalog, settings }: StatementContext,
+  { catalog, settings, signal }: StatementContext,
 ): Promise<Enclosure | undefined> {
   const stored = await catalog.warehouse(settings).tablesByFolder();
-  const storage = storageFor(location, settings.access);
+  const storage = storageFor(location, settings.access, { signal });
   const names: string[] = [];
   let found: Enclosure | undefined;
   for (let path = realLocation(location); parentPath(path) !== path; path = parentPath(path)) {
@@ -28,13 +38,23 @@ export async function enclosureOf(
     names.unshift(baseName(path));
     const root = parentPath(path);
     if (!isAllowed(root, settings.access)) break;
-    const isTable = stored.has(root) || (await storage.stat(childPath(root, JOURNAL_FOLDER))) !== undefined;
+    const isTable = stored.has(root) || (await hasJournal(root, storage));
     if (!isTable) continue;
     found = { root, names: [...names] };
     // A partition has a journal too, once it has been written to by its path.
     if (stored.has(root) || !parseSegment(baseName(root))) break;
   }
   return found;
+}
+
+/** Keys for one prefix of a bucket see nothing above it, and so can know of no table there. */
+async function hasJournal(folder: string, storage: Storage): Promise<boolean> {
+  try {
+    return (await storage.stat(childPath(folder, JOURNAL_FOLDER))) !== undefined;
+  } catch (error) {
+    if (isDenied(error)) return false;
+    throw error;
+  }
 }
 
 /** A partition's folder as a table of its own, with the columns, buckets and options of the whole. */

@@ -54,7 +54,7 @@ export async function planPathWrite(
 
 /** A static overwrite leaves no rows to fit, unless the catalog declares the folder's columns. */
 async function tableToFit(location: string, write: PathWrite, context: StatementContext): Promise<Target | undefined> {
-  const storage = writableStorageFor(location, context.settings.access);
+  const storage = writableStorageFor(location, context.settings.access, { signal: context.signal });
   const relation = await context.catalog.tableAt(location, context.settings);
   if (!relation.stored) {
     const enclosure = await enclosureOf(location, context);

@@ -75,7 +75,7 @@ export async function writableLake(
   }
   const lake = await lakeOf(relation, action, context, span);
   const { location, basePath, partitionRoot = location } = lake.table;
-  const found = await storageFor(location, settings.access).stat(location);
+  const found = await storageFor(location, settings.access, { signal: context.signal }).stat(location);
   const isFolder = found ? found.kind === 'directory' : !hasGlobSyntax(location);
   if (isFolder && (basePath ?? location) === location && partitionRoot === location) return lake;
   throw notWhole(

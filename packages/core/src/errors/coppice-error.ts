@@ -1,3 +1,5 @@
+import { redactUrls } from './redact.ts';
+
 /** A stretch of SQL text, as UTF-16 offsets with an exclusive end. */
 export interface Span {
   readonly start: number;
@@ -37,13 +39,13 @@ export class CoppiceError extends Error {
 
   constructor(details: ErrorDetails, options?: ErrorOptions) {
     const { sql } = details.span?.source ?? details;
-    const excerpt = sql !== undefined && details.span ? excerptOf(sql, details.span) : undefined;
+    const excerpt = sql !== undefined && details.span ? excerptOf(redactUrls(sql), details.span) : undefined;
     const place = excerpt ? ` at ${excerpt.position.line}:${excerpt.position.column}` : '';
     const notes = [...(excerpt?.lines ?? []), ...(details.hint ? [details.hint] : [])];
-    super([`${details.code}${place}: ${details.message}`, ...notes].join('\n  '), options);
+    super(redactUrls([`${details.code}${place}: ${details.message}`, ...notes].join('\n  ')), options);
     this.code = details.code;
-    this.hint = details.hint;
-    this.path = details.path;
+    this.hint = details.hint && redactUrls(details.hint);
+    this.path = details.path && redactUrls(details.path);
     this.position = excerpt?.position;
     this.#details = details;
   }

@@ -6,11 +6,13 @@ export interface Access {
   readonly readOnly: boolean;
   /** Resolved folders, files and URL prefixes. Absent, every path is allowed. */
   readonly allowedPaths?: readonly string[];
+  /** Its way to servers, which only the storage package looks into. */
+  readonly remote?: object;
 }
 
 /** A connection's settings, typed. `registry.ts` gives each its public name, default and description. */
 export interface Settings {
-  /** Absent unless the connection is confined. It has no public name, so that no statement can change it. */
+  /** It has no public name, so that no statement can change it. */
   readonly access?: Access;
   readonly timeZone: string;
   readonly mergeSchema: boolean;

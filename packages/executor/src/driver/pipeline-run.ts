@@ -1,4 +1,6 @@
 import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import type { RemoteRange } from '@coppice/scanner';
+import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import { noteGarbage } from '../memory/garbage.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
@@ -9,6 +11,7 @@ import { pool } from '../threads/pool.ts';
 import type { Thread } from '../threads/thread.ts';
 import { Wakeup } from '../threads/wakeup.ts';
 import type { ExecutionContext } from './context.ts';
+import { RemoteReads } from './remote-reads.ts';
 import { TaskQueue } from './task-queue.ts';
 
 export interface RunOptions {
@@ -41,6 +44,7 @@ export class PipelineRun {
   #threads: readonly Thread[] = [pool.calling];
   #phase: 'feeding' | 'draining' | 'finishing' | 'finished' = 'feeding';
   #weightDone = 0;
+  #remoteReads: RemoteReads | undefined;
 
   constructor(pipeline: Pipeline, tasks: AsyncIterable<Task>, options: RunOptions, context: ExecutionContext) {
     this.#pipeline = pipeline;
@@ -158,9 +162,10 @@ export class PipelineRun {
   }
 
   #laneOn(thread: Thread): Lane {
+    const fetch = (range: RemoteRange): Promise<Piece> => this.#fetch(range);
     const lane =
       this.#lanes.get(thread) ??
-      new Lane(thread, this.#pipeline, (reply) => {
+      new Lane(thread, this.#pipeline, fetch, (reply) => {
         if (reply.kind === 'output' && this.#pipeline.isFrugal) noteGarbage(reply.bytes);
         if (reply.kind === 'report') {
           mergeQueryProfile(this.#context.profile, reply.report.profile);
@@ -170,6 +175,11 @@ export class PipelineRun {
       });
     this.#lanes.set(thread, lane);
     return lane;
+  }
+
+  #fetch(range: RemoteRange): Promise<Piece> {
+    this.#remoteReads ??= new RemoteReads(this.#pipeline.source.id ?? 0, this.#context);
+    return this.#remoteReads.fetch(range);
   }
 
   #completeRequest(): void {
@@ -187,6 +197,7 @@ export class PipelineRun {
   }
 
   #closeLanes(): void {
+    this.#remoteReads?.close();
     for (const lane of this.#lanes.values()) lane.close(this.#phase === 'finished');
     this.#wakeup.notify();
   }

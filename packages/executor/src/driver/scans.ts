@@ -1,10 +1,12 @@
 import { allOf, type Batch, type Expr, nameKey, type Value, vectorOf } from '@coppice/core';
 import type { FileScanExec, LocalScanExec, MemoryScanExec } from '@coppice/planner';
-import { scanTasks } from '@coppice/scanner';
+import { type ReadAhead, scanTasks } from '@coppice/scanner';
 import type { Task } from '../pipeline/pipeline.ts';
 import { scanProfileOf } from '../pipeline/profile.ts';
 import type { ExecutionContext } from './context.ts';
 import { type Flow, flowOfBatches, withStep } from './flow.ts';
+
+const MOST_READ_AHEAD = 128 << 20;
 
 /** A dynamic filter that has its values. */
 export interface RuntimeFilter {
@@ -42,7 +44,8 @@ export function fileScanFlow(
     rowFilters: [...scan.spec.rowFilters, ...checked],
     skipFilters: [...scan.spec.skipFilters, ...conditionsOn(id, filters, false), ...checked],
   };
-  const { table, environment } = context.lake(scan.table);
+  const { table, environment: shared } = context.lake(scan.table);
+  const environment = { ...shared, readAhead: readAheadOf(context) };
   async function* tasks(): AsyncGenerator<Task> {
     for await (const rowGroup of scanTasks(table, spec, environment, scanProfileOf(context.profile, id), threshold)) {
       yield { kind: 'rowGroup', rowGroup };
@@ -54,6 +57,12 @@ export function fileScanFlow(
     steps: [],
     tasks: tasks(),
   };
+}
+
+/** Each thread has two tasks at hand, and may fetch as much again for one of them. Footers wait too. */
+function readAheadOf({ budget, threads }: ExecutionContext): ReadAhead {
+  const bytes = Math.min(MOST_READ_AHEAD, budget.limit / 8);
+  return { bytes, bytesPerTask: Math.min(bytes / 4, budget.limit / (16 * threads)) };
 }
 
 export function memoryScanFlow(

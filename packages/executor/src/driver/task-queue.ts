@@ -1,3 +1,4 @@
+import { carriedBytes } from '@coppice/scanner';
 import type { Task } from '../pipeline/pipeline.ts';
 import { isOneStep, weightOf } from '../pipeline/weights.ts';
 
@@ -8,12 +9,15 @@ export interface Bundle {
 
 /** Bounds the memory spent on tasks that wait, however light they are. */
 const MOST_WAITING = 20_000;
+/** The tasks of a remote table come with their bytes, and the scan already holds as many of those as it may. */
+const MOST_CARRIED_BYTES = 1 << 20;
 
 /** Draws tasks from a lazy source no sooner than asked, and weighs them. */
 export class TaskQueue {
   readonly #source: AsyncIterator<Task>;
   readonly #waiting: { readonly task: Task; readonly weight: number }[] = [];
   #waitingWeight = 0;
+  #carriedBytes = 0;
   #exhausted = false;
   /** Of every task drawn so far. */
   weightSeen = 0;
@@ -34,6 +38,7 @@ export class TaskQueue {
     while (
       !this.#exhausted &&
       waiting.length < MOST_WAITING &&
+      this.#carriedBytes < MOST_CARRIED_BYTES &&
       (waiting.length === 0 || this.#waitingWeight < weight)
     ) {
       const next = await this.#source.next();
@@ -43,6 +48,7 @@ export class TaskQueue {
         const entry = { task: next.value, weight: weightOf(next.value) };
         waiting.push(entry);
         this.#waitingWeight += entry.weight;
+        this.#carriedBytes += bytesIn(entry.task);
         this.weightSeen += entry.weight;
         if (isOneStep(entry.task)) this.longestStep = Math.max(this.longestStep, entry.weight);
       }
@@ -58,10 +64,16 @@ export class TaskQueue {
     let { weight } = waiting[0];
     while (count < waiting.length && weight + waiting[count].weight < target) weight += waiting[count++].weight;
     this.#waitingWeight -= weight;
-    return { tasks: waiting.splice(0, count).map((entry) => entry.task), weight };
+    const tasks = waiting.splice(0, count).map((entry) => entry.task);
+    for (const task of tasks) this.#carriedBytes -= bytesIn(task);
+    return { tasks, weight };
   }
 
   async close(): Promise<void> {
     await this.#source.return?.();
   }
+}
+
+function bytesIn(task: Task): number {
+  return task.kind === 'rowGroup' ? carriedBytes(task.rowGroup) : 0;
 }

@@ -1,6 +1,6 @@
 import { type Batch, withScratch } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
-import type { BatchConsumer } from '@coppice/scanner';
+import type { BatchConsumer, Fetcher } from '@coppice/scanner';
 import type { Pins } from '../threads/placement.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from './pipeline.ts';
 import { newQueryProfile, record, Stopwatch } from './profile.ts';
@@ -10,6 +10,7 @@ import { createStep, type Step } from './steps.ts';
 
 /** Where an instance's outputs go. */
 export interface Outlet {
+  readonly fetches: { ask: Fetcher };
   send(output: Output): void;
   /** Settles when more may be computed. Throws once the pipeline is closed. */
   pause(): Promise<void> | undefined;
@@ -35,7 +36,7 @@ export class PipelineInstance {
 
   constructor({ source, steps, sink, settings }: Pipeline, outlet: Outlet, pins: Pins) {
     const layouts = [source, ...steps].map((operator) => operator.output);
-    this.#source = createSource(source, settings);
+    this.#source = createSource(source, settings, (range) => outlet.fetches.ask(range));
     this.#sourceId = source.id;
     this.#steps = steps.map((step, i) => ({
       id: step.id,

@@ -1,6 +1,6 @@
 import { Arena, type Batch, internalError, type Settings, sliceBatch, takeBatch, withScratch } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
-import { type BatchConsumer, TaskReader } from '@coppice/scanner';
+import { type BatchConsumer, type Fetcher, TaskReader } from '@coppice/scanner';
 import { storageFor } from '@coppice/storage';
 import { HashAggregation } from '../aggregation/hash-aggregation.ts';
 import { mergeSteps, stateRows } from '../aggregation/merge.ts';
@@ -17,10 +17,10 @@ import { scanProfileOf } from './profile.ts';
 /** Pushes a task's rows to the consumer. */
 export type Source = (task: Task, consumer: BatchConsumer, profile: QueryProfile) => Promise<void>;
 
-export function createSource(spec: SourceSpec, settings: Settings): Source {
+export function createSource(spec: SourceSpec, settings: Settings, fetch: Fetcher): Source {
   switch (spec.kind) {
     case 'fileScan': {
-      const reader = new TaskReader(spec.spec, settings, (path) => storageFor(path, settings.access));
+      const reader = new TaskReader(spec.spec, settings, (path) => storageFor(path, settings.access), fetch);
       return (task, consumer, profile) =>
         reader.read(expectTask('rowGroup', task).rowGroup, consumer, scanProfileOf(profile, spec.id));
     }

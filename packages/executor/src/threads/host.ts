@@ -3,6 +3,7 @@ import { noteGarbage } from '../memory/garbage.ts';
 import { type Outlet, PipelineInstance } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 import { outputBytes } from '../pipeline/weights.ts';
+import { Fetches } from './fetches.ts';
 import { Pins } from './placement.ts';
 import type { Command, Post, Reply } from './protocol.ts';
 import { Wakeup } from './wakeup.ts';
@@ -24,6 +25,8 @@ export function createHost(post: Post<Reply>): (command: Command) => void {
         return lanes.get(command.lane)?.enqueue(command.request);
       case 'consumed':
         return lanes.get(command.lane)?.refund(command.bytes);
+      case 'fetched':
+        return lanes.get(command.lane)?.fetches.settle(command);
       case 'close':
         lanes.get(command.lane)?.close();
         lanes.delete(command.lane);
@@ -32,6 +35,7 @@ export function createHost(post: Post<Reply>): (command: Command) => void {
 }
 
 class HostedLane implements Outlet {
+  readonly fetches: Fetches;
   readonly #id: number;
   readonly #pipeline: Pipeline;
   readonly #post: Post<Reply>;
@@ -46,6 +50,7 @@ class HostedLane implements Outlet {
     this.#id = id;
     this.#pipeline = pipeline;
     this.#post = post;
+    this.fetches = new Fetches(id, post);
   }
 
   enqueue(request: Request): void {
@@ -58,6 +63,7 @@ class HostedLane implements Outlet {
   }
 
   close(): void {
+    this.fetches.close();
     this.#closed = true;
     this.#wakeup.notify();
     // A request under way uses them until its next pause.

@@ -1,4 +1,6 @@
+import type { Fetcher } from '@coppice/scanner';
 import type { Pipeline, Request, SinkState } from '../pipeline/pipeline.ts';
+import { answer } from './fetches.ts';
 import type { Reply } from './protocol.ts';
 import type { Thread } from './thread.ts';
 
@@ -18,9 +20,10 @@ export class Lane {
   backlog = 0;
   state: SinkState = { rows: 0, bytes: 0 };
 
-  constructor(thread: Thread, pipeline: Pipeline, onReply: (reply: Reply) => void) {
+  constructor(thread: Thread, pipeline: Pipeline, fetch: Fetcher, onReply: (reply: Reply) => void) {
     this.thread = thread;
     this.#id = thread.addLane((reply) => {
+      if (reply.kind === 'fetch') return void answer(reply, fetch, (command) => this.#closed || thread.post(command));
       if (reply.kind === 'report') {
         this.backlog--;
         this.state = reply.report.state;

@@ -1,10 +1,25 @@
 import type { ErrorDetails } from '@coppice/core';
+import type { RemoteRange } from '@coppice/scanner';
+import type { Piece } from '@coppice/storage';
 import type { Report } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 
 // A lane is one pipeline on one thread. It serves its requests in order, and its replies come in order.
 
+export interface FetchRequest {
+  readonly kind: 'fetch';
+  readonly lane: number;
+  readonly id: number;
+  readonly range: RemoteRange;
+}
+
+export interface Fetched extends Pick<FetchRequest, 'lane' | 'id'> {
+  readonly kind: 'fetched';
+  readonly outcome: Piece | ErrorDetails;
+}
+
 export type Command =
+  | Fetched
   | { readonly kind: 'open'; readonly lane: number; readonly pipeline: Pipeline }
   | { readonly kind: 'request'; readonly lane: number; readonly request: Request }
   /** The reader has taken this many bytes of output, so the lane may compute that much further ahead. */
@@ -12,6 +27,8 @@ export type Command =
   | { readonly kind: 'close'; readonly lane: number };
 
 export type Reply =
+  /** Answered at once, apart from the order of the others. */
+  | FetchRequest
   | { readonly kind: 'output'; readonly lane: number; readonly output: Output; readonly bytes: number }
   /** Ends a request. */
   | { readonly kind: 'report'; readonly lane: number; readonly report: Report }

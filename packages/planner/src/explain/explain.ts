@@ -3,7 +3,7 @@ import type { FilterReason } from '../classify/filter-lists.ts';
 import { outputOf } from '../logical/plan.ts';
 import type { PruningVerdict } from '../physical/dynamic-filter.ts';
 import { operatorsOf } from '../physical/plan.ts';
-import type { QueryProfile } from '../physical/profile.ts';
+import type { QueryProfile, RequestCounters } from '../physical/profile.ts';
 import type { QueryPlan } from '../plan-query.ts';
 import { logicalTree } from './logical-text.ts';
 import { describeOperators, type OperatorDescription, propertyLines } from './operators.ts';
@@ -137,8 +137,14 @@ function funnelLines(funnel: NonNullable<OperatorDescription['funnel']>): string
     `Pages: ${number(funnel.pagesRead)} read, ${number(funnel.pagesSkipped)} skipped`,
     `Rows: ${number(funnel.rowsRead)} read, ${number(funnel.rowsOut)} kept`,
     `Bytes: ${number(funnel.bytesRead)} read`,
+    ...(funnel.requests ? [requestsLine(funnel.requests)] : []),
     ...funnel.notes.map((note) => `Note: ${note}`),
   ];
+}
+
+function requestsLine({ list, get, head, retries, bytes }: RequestCounters): string {
+  const kinds = `${number(list)} LIST, ${number(get)} GET, ${number(head)} HEAD`;
+  return `Requests: ${kinds}, ${number(retries)} retried, ${number(bytes)} bytes received`;
 }
 
 function number(count: number): string {

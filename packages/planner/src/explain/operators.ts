@@ -2,7 +2,7 @@ import { internalError } from '@coppice/core';
 import type { TextStyle } from '../classify/filter-lists.ts';
 import { JOIN_SIDES } from '../logical/plan.ts';
 import { type FileScanExec, inputsOf, operatorsOf, type PhysicalPlan } from '../physical/plan.ts';
-import type { JoinProfile, QueryProfile, ScanCounters } from '../physical/profile.ts';
+import type { JoinProfile, QueryProfile, RequestCounters, ScanCounters } from '../physical/profile.ts';
 import type { QueryPlan } from '../plan-query.ts';
 import { joinWording, preparations } from './joins.ts';
 import { bracketed, limitText, Phrases } from './phrases.ts';
@@ -17,7 +17,7 @@ export interface OperatorDescription extends Wording {
   /** These three are present after a run. */
   readonly rows?: number;
   readonly milliseconds?: number;
-  readonly funnel?: ScanCounters & { readonly notes: readonly string[] };
+  readonly funnel?: ScanCounters & { readonly requests?: RequestCounters; readonly notes: readonly string[] };
   readonly spilledBytes?: number;
   readonly inputs: readonly OperatorDescription[];
 }
@@ -44,7 +44,9 @@ export function describeOperators(query: QueryPlan, profile?: QueryProfile, styl
       ...wordingOf(operator, query, phrases, run),
       output: phrases.exprs(operator.output),
       ...profile?.operators.get(operator.id),
-      ...(scan && { funnel: { ...scan.counters, notes: [...scan.notes] } }),
+      ...(scan && {
+        funnel: { ...scan.counters, ...(scan.requests && { requests: scan.requests }), notes: [...scan.notes] },
+      }),
       inputs,
     };
   };

@@ -21,11 +21,24 @@ export interface ScanCounters {
   rowsOut: number;
 }
 
+/** The requests made to a server. Each attempt counts. */
+export interface RequestCounters {
+  list: number;
+  get: number;
+  head: number;
+  /** Those among them that repeated a failed one. */
+  retries: number;
+  /** Received, listings and the gaps between merged ranges included. */
+  bytes: number;
+}
+
 /** What it took to learn a table's schema. */
 export interface DiscoveryCounters {
   directoriesListed: number;
   filesRead: number;
   bytesRead: number;
+  /** Absent for a local table. */
+  requests?: RequestCounters;
 }
 
 /** What a scan did with one directory. One that is only `found` was never reached, as under a LIMIT. */
@@ -37,6 +50,8 @@ export interface DirectoryProfile {
 
 export interface ScanProfile {
   readonly counters: ScanCounters;
+  /** Absent for a local table. */
+  requests?: RequestCounters;
   /** Why statistics could not skip, each reason once. */
   readonly notes: Set<string>;
   /** What the user should know about the table, each once. */

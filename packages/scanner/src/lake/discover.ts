@@ -10,7 +10,7 @@ import {
   VOID,
 } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
-import type { Storage } from '@coppice/storage';
+import { newRequestCounts, type Storage } from '@coppice/storage';
 import { uniteFooters } from './file-schema.ts';
 import type { Folder } from './folders.ts';
 import { sameName, subfolderHint } from './layout.ts';
@@ -31,14 +31,17 @@ const ATTEMPTS = 8;
  * A declared schema saves the footers, and with `partitionedBy` nothing is touched at all.
  */
 export async function discover(source: LakeSource, environment: LakeEnvironment): Promise<LakeTable> {
+  const requests = newRequestCounts();
+  const counted = environment.storage.scoped?.({ signal: environment.signal, counts: requests });
   for (let attempt = 1; ; attempt++) {
-    const storage = new Snapshot(environment.storage);
+    const storage = new Snapshot(counted ?? environment.storage);
     const [outcome] = await Promise.allSettled([describeTable(source, { ...environment, storage })]);
     const change = await storage.change();
     if (change !== undefined && attempt < ATTEMPTS) continue;
     if (change !== undefined) throw change;
     if (outcome.status === 'rejected') throw outcome.reason;
-    return outcome.value;
+    const table = outcome.value;
+    return counted ? { ...table, discovery: { ...table.discovery, requests } } : table;
   }
 }
 
@@ -52,9 +55,11 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   }
 
   const survey = new Survey(await findRoot(where, environment.storage), environment, discovery);
+  const { fullDiscovery, mergeSchema } = environment.settings;
+  await survey.read(survey.root, fullDiscovery || (mergeSchema && schema === undefined));
   const found = await survey.firstLayout();
   const layout: Layout = { ...found, partitionColumns: partitionedBy ?? found?.partitionColumns ?? [] };
-  const sample = await survey.sample(layout, environment.settings.fullDiscovery ? Infinity : DIRECTORIES_PER_LEVEL);
+  const sample = await survey.sample(layout, fullDiscovery ? Infinity : DIRECTORIES_PER_LEVEL);
   const fields = schema ?? (await uniteFooters(survey, layout, environment, discovery));
   if (fields === undefined) throw survey.firstFailure ?? (await noData(where.location, survey));
 

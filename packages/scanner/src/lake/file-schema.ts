@@ -1,10 +1,16 @@
 import { CoppiceError, type Field, throwIfCancelled, typeName, yieldIfDue } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
+import { ahead } from '@coppice/storage';
 import { fileColumns } from '../parquet/index.ts';
 import { sameName } from './layout.ts';
 import { mergeFields, type OnConflict } from './merge-schemas.ts';
 import type { Survey } from './survey.ts';
 import type { LakeEnvironment, Layout } from './types.ts';
+
+interface FileColumns {
+  readonly path: string;
+  readonly columns: Field[] | undefined;
+}
 
 /**
  * The columns of a table's first and last readable files, or of all of them under `mergeSchema`.
@@ -19,8 +25,11 @@ export async function uniteFooters(
   const { mergeSchema } = environment.settings;
   let first: string | undefined;
   let united: Field[] | undefined;
-  const add = async (path: string): Promise<boolean> => {
-    const columns = await readColumns(path, environment, counters).catch((error: unknown) => survey.passOver(error));
+  const read = async (path: string): Promise<FileColumns> => ({
+    path,
+    columns: await readColumns(path, environment, counters).catch((error: unknown) => void survey.passOver(error)),
+  });
+  const add = ({ path, columns }: FileColumns): boolean => {
     if (!columns) return false;
     first ??= path;
     // Without mergeSchema a clash fails only the queries that read that column of that file.
@@ -29,9 +38,10 @@ export async function uniteFooters(
     return true;
   };
 
-  for await (const path of survey.files(layout, 'first')) if ((await add(path)) && !mergeSchema) break;
+  const fromFirst = ahead(survey.files(layout, 'first'), { width: mergeSchema ? survey.concurrency : 1 }, read);
+  for await (const file of fromFirst) if (add(file) && !mergeSchema) break;
   if (mergeSchema || first === undefined) return united;
-  for await (const path of survey.files(layout, 'last')) if (path === first || (await add(path))) break;
+  for await (const path of survey.files(layout, 'last')) if (path === first || add(await read(path))) break;
   return united;
 }
 

@@ -1,5 +1,5 @@
 import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
-import { childPath, type Entry } from '@coppice/storage';
+import { childPath, concurrencyOf, type Entry } from '@coppice/storage';
 import type { Scope } from './scope.ts';
 import { isHiddenName, parseSegment, type Segment } from './segments.ts';
 import type { LakeEnvironment } from './types.ts';
@@ -20,8 +20,6 @@ export interface Contents {
   readonly folders: readonly Folder[];
 }
 
-const REMOTE_LISTINGS = 16;
-
 /** Lists the folders of one table, and counts the listings. */
 export class FolderReader {
   readonly root: Folder;
@@ -32,15 +30,16 @@ export class FolderReader {
 
   constructor(root: Folder, environment: LakeEnvironment, counters: { directoriesListed: number }) {
     this.root = root;
-    this.concurrency = environment.storage.remote ? REMOTE_LISTINGS : 1;
+    this.concurrency = concurrencyOf(environment.storage);
     this.#environment = environment;
     this.#counters = counters;
   }
 
-  async read(folder: Folder): Promise<Contents> {
+  /** `prunesNothing` says that the walk will enter every folder under it that is in scope. */
+  async read(folder: Folder, prunesNothing = false): Promise<Contents> {
     const { path, scope, onlyFile } = folder;
     if (onlyFile !== undefined) return { files: [childPath(path, onlyFile)], folders: [] };
-    const entries = await this.#list(path);
+    const entries = await this.#list(path, prunesNothing && (scope === 'whole' || scope.entersAll));
     if (folder === this.root && scope === 'whole') await refuseTableFormat(path, entries, (inner) => this.#list(inner));
 
     const prefix = childPath(path, '');
@@ -66,11 +65,11 @@ export class FolderReader {
     return file;
   }
 
-  async #list(path: string): Promise<Entry[]> {
+  async #list(path: string, entersAll = false): Promise<Entry[]> {
     await yieldIfDue();
     throwIfCancelled(this.#environment.signal);
     this.#counters.directoriesListed++;
-    return this.#environment.storage.list(path);
+    return this.#environment.storage.list(path, entersAll);
   }
 }
 

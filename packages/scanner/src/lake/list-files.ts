@@ -50,6 +50,7 @@ class Walk {
   readonly #profile: ScanProfile;
   /** The directories still to enter, with the next one last. */
   readonly #pending: Visit[];
+  #entered = 0;
 
   constructor(
     table: LakeTable,
@@ -75,8 +76,9 @@ class Walk {
         this.#prune(visit.folder);
         continue;
       }
-      const listing = visit.listing ?? this.#list(visit.folder);
-      this.#listAhead();
+      const listing = visit.listing ?? this.#enter(visit);
+      // The lead grows with the walk, so that a LIMIT wastes few listings.
+      this.#listAhead(Math.min(++this.#entered, this.#reader.concurrency));
       const { files, folders } = await listing;
       if (folders.length > 0) await this.#queue(folders, visit);
       const leaf = files.length > 0 ? this.#leafOf(files, visit) : undefined;
@@ -85,9 +87,13 @@ class Walk {
     return undefined;
   }
 
-  #list(folder: Folder): Promise<Contents> {
+  #enter(visit: Visit): Promise<Contents> {
+    return this.#list(visit.folder, this.#filter.isSpentAt(visit));
+  }
+
+  #list(folder: Folder, prunesNothing: boolean): Promise<Contents> {
     markDirectory(this.#profile, folder.path, 'listed');
-    return this.#reader.read(folder);
+    return this.#reader.read(folder, prunesNothing);
   }
 
   #prune(folder: Folder): void {
@@ -95,11 +101,11 @@ class Walk {
     this.#profile.counters.directoriesPruned++;
   }
 
-  #listAhead(): void {
-    for (let i = 1; i < this.#reader.concurrency && i <= this.#pending.length; i++) {
+  #listAhead(width: number): void {
+    for (let i = 1; i < width && i <= this.#pending.length; i++) {
       const visit = this.#pending[this.#pending.length - i];
       if (visit.listing !== undefined) continue;
-      visit.listing = this.#list(visit.folder);
+      visit.listing = this.#enter(visit);
       // Its failure is met when it is entered, which may be never.
       visit.listing.catch(() => undefined);
     }
@@ -158,7 +164,7 @@ class Walk {
 
   /** With pruning off, an excluded directory is listed all the same, which shows what pruning saves. */
   async #listInVain(folder: Folder): Promise<void> {
-    for (const child of (await this.#list(folder)).folders) await this.#listInVain(child);
+    for (const child of (await this.#list(folder, true)).folders) await this.#listInVain(child);
   }
 }
 

@@ -93,6 +93,12 @@ export class PartitionFilter {
     return this.#order?.depth === level && level > 0 ? this.#sort(this.#order, kept, parent, level) : kept;
   }
 
+  /** Whether no directory below this one can be left out or put in another order. */
+  isSpentAt({ values }: Partition): boolean {
+    const actsBelow = ({ levels }: Bound): boolean => levels.some((level) => level > values.length && level < Infinity);
+    return !this.#conjuncts.some(actsBelow) && !(this.#order && actsBelow(this.#order));
+  }
+
   /** Whether a directory can still hold a row that reaches the current threshold. */
   reachesThreshold({ values }: Partition): boolean {
     const expr = this.#threshold?.();

@@ -1,11 +1,21 @@
 import { CoppiceError } from '@coppice/core';
-import { baseName, childPath, hasGlobSyntax, parentPath, resolveLocation, type Storage } from '@coppice/storage';
+import {
+  baseName,
+  childPath,
+  hasGlobSyntax,
+  isDenied,
+  isWebUrl,
+  parentPath,
+  publicName,
+  resolveLocation,
+  type Storage,
+} from '@coppice/storage';
 import type { Folder } from './folders.ts';
 import { literalScope, wildcardScope } from './scope.ts';
 import type { LakeLocation, LakeSource } from './types.ts';
 
 export function locate(source: LakeSource): LakeLocation {
-  const location = resolveLocation(source.path);
+  const location = publicName(resolveLocation(source.path));
   if (source.basePath === undefined) return { location };
   const basePath = resolveLocation(source.basePath);
   if (childPath(location, '').startsWith(childPath(basePath, ''))) return { location, basePath };
@@ -19,7 +29,12 @@ export function locate(source: LakeSource): LakeLocation {
 
 /** The folder at which a walk of the table starts. It is found anew for each walk, so that new files show. */
 export async function findRoot({ location, basePath }: LakeLocation, storage: Storage): Promise<Folder> {
-  const found = await storage.stat(location);
+  const isPlain = basePath === undefined && !hasGlobSyntax(location);
+  const found = await storage.stat(location, isPlain ? 'file' : undefined).catch((error: unknown) => {
+    // Whoever may read what lies under a key need not be allowed the key itself. If neither is, the listing says so.
+    if (!isPlain || !storage.remote || isWebUrl(location) || !isDenied(error)) throw error;
+    return undefined;
+  });
   if (found?.kind === 'file' && basePath === undefined) {
     return { path: parentPath(location), scope: 'whole', onlyFile: baseName(location) };
   }
@@ -35,7 +50,8 @@ export async function findRoot({ location, basePath }: LakeLocation, storage: St
  */
 async function patternRoot(pattern: string, basePath: string | undefined, storage: Storage): Promise<Folder> {
   let prefix = parentPath(pattern);
-  while (hasGlobSyntax(prefix) && (await storage.stat(prefix)) === undefined) prefix = parentPath(prefix);
+  while (hasGlobSyntax(prefix) && parentPath(prefix) !== prefix && (await storage.stat(prefix)) === undefined)
+    prefix = parentPath(prefix);
   const names = namesBelow(prefix, pattern);
   const expanded = names.findLastIndex((name) => /[?\]}]/.test(name)) + 1;
   const heads = expanded === 0 ? [prefix] : await storage.glob(childPath(prefix, names.slice(0, expanded).join('/')));

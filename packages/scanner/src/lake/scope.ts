@@ -6,6 +6,8 @@ export interface Scope {
   /** What is selected inside a subdirectory: `whole` for everything in it, and `undefined` for nothing. */
   enter(name: string): Scope | 'whole' | undefined;
   admits(fileName: string): boolean;
+  /** Whether every subdirectory, at any depth, is entered. */
+  readonly entersAll?: boolean;
 }
 
 /** Selects `rest` below each of `paths`, which are lists of literal names. */
@@ -38,6 +40,7 @@ export function wildcardScope(pattern: readonly string[]): Scope | 'whole' {
     const after = (name: string): number[] =>
       open.filter((at) => matches(name, pieces[at])).flatMap((at) => reachable(names[at] === ANY_DEPTH ? at : at + 1));
     return {
+      entersAll: open.some((at) => names[at] === ANY_DEPTH),
       enter(name) {
         const next = after(name);
         return next.length === 0 ? undefined : scopeAt([...new Set(next)]);

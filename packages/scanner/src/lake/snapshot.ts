@@ -4,6 +4,7 @@ import {
   childPath,
   type Entry,
   type EntryKind,
+  type FileState,
   isNotFound,
   JOURNAL_FOLDER,
   Journal,
@@ -13,6 +14,7 @@ import {
   type ReadableFile,
   type Stat,
   type Storage,
+  TreeLister,
 } from '@coppice/storage';
 
 /**
@@ -28,6 +30,9 @@ export class Snapshot implements Storage {
   readonly #changes = new Map<string, Map<string, EntryKind | undefined>>();
   /** Where an added file lies until it is moved. */
   readonly #staged = new Map<string, string>();
+  readonly #lister: TreeLister;
+  /** What listings have told of files, which saves a request for each. */
+  readonly #states = new Map<string, FileState>();
   readonly #commitsSeen: Map<string, number>;
   #root: string | undefined;
 
@@ -36,16 +41,21 @@ export class Snapshot implements Storage {
     this.#commitsSeen = commitsSeen;
     this.#storage = storage;
     this.remote = storage.remote;
+    this.#lister = new TreeLister(storage);
   }
 
-  async list(directory: string): Promise<Entry[]> {
-    const storage = this.#storage;
-    let entries = await (this.#changes.has(directory) ? listIfPresent(storage, directory) : storage.list(directory));
+  async list(directory: string, entersAll = false): Promise<Entry[]> {
+    // Asking for a journal that may not be there costs less than listing a remote root twice.
+    if (this.remote && this.#root === undefined) await this.#readJournal(directory);
+    const lister = { list: (path: string): Promise<Entry[]> => this.#lister.list(path, entersAll) };
+    let entries = await (this.#changes.has(directory) ? listIfPresent(lister, directory) : lister.list(directory));
     if (!this.#numbers.has(directory) && entries.some(isJournal)) {
       await this.#readJournal(directory);
       // Only a listing made after the number was read is covered by it.
-      entries = await storage.list(directory);
+      entries = await this.#lister.relist(directory);
     }
+    if (this.remote)
+      for (const { name, state } of entries) if (state) this.#states.set(childPath(directory, name), state);
     if (this.#root === undefined && !this.#numbers.has(directory)) this.#see(directory, 0);
     this.#root ??= directory;
     const changes = this.#changes.get(directory);
@@ -54,18 +64,26 @@ export class Snapshot implements Storage {
     return [...entries.filter(({ name }) => !changes.has(name)), ...added];
   }
 
-  async stat(path: string): Promise<Stat | undefined> {
+  async stat(path: string, only?: 'file'): Promise<Stat | undefined> {
+    const state = this.#states.get(path);
+    if (state) return { kind: 'file', size: state.size, state };
     const staged = this.#staged.get(path);
-    return (staged === undefined ? undefined : await this.#storage.stat(staged)) ?? this.#storage.stat(path);
+    const found = (staged && (await this.#storage.stat(staged, 'file'))) || (await this.#storage.stat(path, only));
+    if (found?.state) this.#states.set(path, found.state);
+    return found;
   }
 
-  open(path: string): Promise<ReadableFile> {
+  open(path: string, known?: FileState): Promise<ReadableFile> {
     const staged = this.#staged.get(path);
-    if (staged === undefined) return this.#storage.open(path);
+    if (staged === undefined || known) return this.#storage.open(path, known ?? this.#states.get(path));
     return this.#storage.open(staged).catch((error: unknown) => {
       if (isNotFound(error)) return this.#storage.open(path);
       throw error;
     });
+  }
+
+  readAll(path: string): Promise<Uint8Array> {
+    return this.#storage.readAll(path);
   }
 
   glob(pattern: string): Promise<string[]> {
@@ -81,8 +99,8 @@ export class Snapshot implements Storage {
   async change(): Promise<CoppiceError | undefined> {
     const numbers = new Map(this.#numbers);
     const root = this.#root;
-    // A table's first commit can overlap a walk too. Only local tables are ever committed to.
-    if (root !== undefined && !numbers.has(root) && !this.remote) {
+    // A table's first commit can overlap a walk too.
+    if (root !== undefined && !numbers.has(root)) {
       if (await this.#storage.stat(childPath(root, JOURNAL_FOLDER))) numbers.set(root, 0);
     }
     for (const [path, number] of numbers) {

@@ -1,4 +1,5 @@
 import { type CoppiceError, toCoppiceError } from '@coppice/core';
+import { inParallel, isBeyondPath } from '@coppice/storage';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
 import { layoutConflict, roleOf } from './layout.ts';
 import type { Layout } from './types.ts';
@@ -25,10 +26,10 @@ export class Survey extends FolderReader {
   firstFailure: CoppiceError | undefined;
   readonly #listings = new Map<Folder, Promise<Contents>>();
 
-  override read(folder: Folder): Promise<Contents> {
+  override read(folder: Folder, prunesNothing = false): Promise<Contents> {
     const contents =
       this.#listings.get(folder) ??
-      super.read(folder).catch((error: unknown) => {
+      super.read(folder, prunesNothing).catch((error: unknown) => {
         if (folder === this.root) throw error;
         this.passOver(error);
         return { files: [], folders: [] };
@@ -40,7 +41,7 @@ export class Survey extends FolderReader {
   /** Throws again a failure that says nothing about the path, and so would make the schema a matter of luck. */
   passOver(error: unknown): void {
     const failure = toCoppiceError(error);
-    if (failure.code === 'OPERATION_CANCELED' || failure.code === 'TOO_MANY_OPEN_FILES') throw failure;
+    if (isBeyondPath(failure)) throw failure;
     this.firstFailure ??= failure;
   }
 
@@ -76,7 +77,7 @@ export class Survey extends FolderReader {
       const chosen = evenlySpread(places, breadth);
       foldersPerListing *= places.length / chosen.length;
       places = [];
-      await Promise.all(chosen.slice(0, this.concurrency).map(({ folder }) => this.read(folder)));
+      await inParallel(chosen, this.concurrency, ({ folder }) => this.read(folder));
       for (const { folder, level } of chosen) {
         const contents = await this.read(folder);
         if (level === partitions.length) {

@@ -14,11 +14,19 @@ export interface LakeSource {
   readonly basePath?: string;
 }
 
+/** How much a scan of a remote table may fetch before it is decoded. */
+export interface ReadAhead {
+  /** For the tasks that wait, and again for the footers that do. */
+  readonly bytes: number;
+  readonly bytesPerTask: number;
+}
+
 export interface LakeEnvironment {
   readonly storage: Storage;
   readonly footers: FooterCache;
   readonly settings: Settings;
   readonly signal?: AbortSignal;
+  readonly readAhead?: ReadAhead;
   /** The commit at which the query's scans have found each table so far. */
   readonly commitsSeen?: Map<string, number>;
 }
@@ -57,7 +65,7 @@ export interface LakeTable extends LakeLocation, Layout {
   readonly warnings: readonly string[];
 }
 
-/** It may be empty: a listing does not tell sizes, so the reader passes over files of no bytes. */
+/** It may be empty: a disk's listing does not tell sizes, so the reader passes over files of no bytes. */
 export interface DataFile {
   readonly path: string;
   /** In the order of the table's `partitionColumns`. */

@@ -9,7 +9,7 @@ import {
   withScratch,
 } from '@coppice/core';
 import type { ScanCounters } from '@coppice/planner';
-import type { ReadableFile } from '@coppice/storage';
+import type { ByteRange, ReadableFile } from '@coppice/storage';
 import { assemble } from './columns/assemble.ts';
 import { LeafReader } from './columns/leaf-reader.ts';
 import type { Entries } from './columns/page-cursor.ts';
@@ -42,6 +42,8 @@ export interface ColumnReader {
 
 const BLOOM_HEADER_BYTES = 64;
 const BLOOM_BLOCK_BYTES = 32;
+/** About a window's worth, at the page sizes that writers choose. */
+const FIRST_PAGES = 64;
 
 /** All I/O of one row group, counted in `counters`. It must be closed. */
 export class RowGroupReader {
@@ -100,6 +102,29 @@ export class RowGroupReader {
     }
   }
 
+  /** Lets a remote file fetch at once, in merged requests, what opening these columns and reading on will need. */
+  async expect(columns: readonly BoundColumn[], ranges: readonly RowRange[]): Promise<void> {
+    const file = this.#file;
+    if (file.expect === undefined) return;
+    const leaves = columns.flatMap(leavesOf);
+    const indexes = this.#wantsAll(ranges) ? [] : leaves.flatMap((leaf) => this.#chunkOf(leaf).offsetIndex ?? []);
+    file.expect(indexes.map(({ offset, length = 0 }) => ({ offset, length })));
+    const wanted: ByteRange[] = [];
+    for (const leaf of leaves) {
+      const blame = (error: unknown): never => {
+        throw this.#inColumn(error, leaf);
+      };
+      const upcoming = (await this.#readerOf(leaf).catch(blame)).pages.upcoming();
+      const pages = this.#wantsAll(ranges) ? undefined : await this.#locationsOf(leaf);
+      if (pages === undefined) wanted.push(...upcoming);
+      else {
+        const dictionary = upcoming.map(({ offset }) => ({ offset, length: Math.max(0, pages[0].offset - offset) }));
+        wanted.push(...dictionary, ...pagesWithin(pages, ranges).slice(0, FIRST_PAGES));
+      }
+    }
+    file.expect(wanted);
+  }
+
   /** A reader that may be asked only for rows within `ranges`. With a page index, it fetches only their pages. */
   async column(column: BoundColumn, ranges: readonly RowRange[]): Promise<ColumnReader> {
     const leaves = leavesOf(column);
@@ -135,10 +160,13 @@ export class RowGroupReader {
     this.#blocks.freeAll();
   }
 
+  #wantsAll(ranges: readonly RowRange[]): boolean {
+    return ranges.length === 1 && ranges[0].end - ranges[0].start === this.#rows;
+  }
+
   async #openWithin(leaf: BoundLeaf, ranges: readonly RowRange[]): Promise<LeafReader> {
     const reader = await this.#readerOf(leaf);
-    const wantsAll = ranges.length === 1 && ranges[0].end - ranges[0].start === this.#rows;
-    const pages = wantsAll ? undefined : await this.#locationsOf(leaf);
+    const pages = this.#wantsAll(ranges) ? undefined : await this.#locationsOf(leaf);
     const wanted = pages && pagesWithin(pages, ranges);
     if (pages && wanted && wanted.length < pages.length) {
       await reader.pages.fetchDictionary(pages[0].offset);
@@ -153,7 +181,11 @@ export class RowGroupReader {
     if (known) return known;
     const chunk = this.#chunkOf(leaf);
     check(chunk.offset + chunk.compressedBytes <= this.#file.size, 'it runs past the end of the file');
-    const pages = new PageQueue(chunk, (position, into) => this.#fetch(position, into));
+    const pages = new PageQueue(
+      chunk,
+      (position, into) => this.#fetch(position, into),
+      this.#file.expect?.bind(this.#file),
+    );
     const reader = new LeafReader(leaf, pages, await decompressorFor(chunk.codec), this.#counters);
     this.#leaves.set(leaf.index, reader);
     return reader;

@@ -6,6 +6,7 @@ import { type Chunk, type Footer, fileColumns, type RowGroup } from '../parquet/
 import type { Evidence } from '../statistics/evidence.ts';
 import { bindFile, evidenceIn, type FileBinding, leavesUnder } from './binding.ts';
 import { bucketFilter } from './buckets.ts';
+import { usefulPart } from './fetch-ahead.ts';
 import { LateColumns } from './late-columns.ts';
 import { countedIn } from './profile.ts';
 import type { Condition, KnownFacts, ScanShape } from './shape.ts';
@@ -61,8 +62,19 @@ export class FilePlanner {
       const groups = footer.rowGroups.filter((group) => group.rows > 0);
       if (groups.length === 0) return [];
       // A file that a commit has yet to move is opened where it was staged.
-      const file = { path: opened.path, version: opened.version, partitionValues, binding: this.#bind(path, footer) };
-      return joinStandIns(groups.flatMap((group) => this.#taskOf(file, group, counters) ?? []));
+      const file = {
+        path: opened.path,
+        version: opened.version,
+        size: opened.size,
+        partitionValues,
+        binding: this.#bind(path, footer),
+      };
+      const tasks = joinStandIns(groups.flatMap((group) => this.#taskOf(file, group, counters) ?? []));
+      const { tail } = opened;
+      if (tail === undefined) return tasks;
+      return tasks.map((task) =>
+        task.kind === 'read' ? { ...task, fetched: usefulPart(tail, task.chunks.values()) } : task,
+      );
     } catch (error) {
       throw toCoppiceError(error).withContext({ path });
     } finally {

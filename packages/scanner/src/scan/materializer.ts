@@ -135,6 +135,14 @@ export class Materializer {
 
   async #load(columns: readonly number[], start: number, end: number): Promise<void> {
     const ranges = intersectRanges(this.#ranges, [{ start, end: this.#task.rows }]);
+    if (this.#task.fetched) {
+      const unopened = columns.filter((column) => !this.#readers.has(column));
+      const sources = unopened.map((column) => this.#task.file.binding.columns[column]);
+      await this.#rowGroup.expect(
+        sources.flatMap((source) => (source.kind === 'stored' ? source.column : [])),
+        ranges,
+      );
+    }
     for (const column of columns) {
       const source = this.#task.file.binding.columns[column];
       if (source.kind !== 'stored') continue;

@@ -1,27 +1,30 @@
 import { constantVector, type Settings, type Value, withScratch } from '@coppice/core';
 import type { ScanCounters, ScanProfile, ScanSpec } from '@coppice/planner';
-import type { Storage } from '@coppice/storage';
+import type { ReadableFile, Storage } from '@coppice/storage';
 import { RowGroupReader } from '../parquet/index.ts';
+import { FetchedFile } from './fetched-file.ts';
 import { Materializer } from './materializer.ts';
 import { Narrowing, type Remainder } from './narrowing.ts';
 import { countedIn } from './profile.ts';
 import { type Condition, ScanShape } from './shape.ts';
 import { arrangeStages, RowFilter } from './stages.ts';
 import type { BatchConsumer, ReadTask, ScanTask, StandInTask } from './task.ts';
-import { reopen, unopened } from './task-file.ts';
+import { type Fetcher, reopen, unopened } from './task-file.ts';
 import { perThreshold } from './threshold.ts';
 
 /** Reads the tasks of one scan on one thread. It keeps compiled filters between tasks, but no file and no memory. */
 export class TaskReader {
   readonly #shape: ScanShape;
   readonly #storageFor: (path: string) => Storage;
+  readonly #fetch: Fetcher;
   readonly #thresholdCondition: ((threshold?: Value) => Condition | undefined) | undefined;
   readonly #filters = new WeakMap<Condition, RowFilter>();
 
-  constructor(spec: ScanSpec, settings: Settings, storageFor: (path: string) => Storage) {
+  constructor(spec: ScanSpec, settings: Settings, storageFor: (path: string) => Storage, fetch: Fetcher) {
     const shape = new ScanShape(spec, settings);
     this.#shape = shape;
     this.#storageFor = storageFor;
+    this.#fetch = fetch;
     this.#thresholdCondition = shape.topK && perThreshold(shape.topK, (filter) => shape.condition(filter, true));
   }
 
@@ -33,7 +36,7 @@ export class TaskReader {
     if (task.kind === 'standIn') return this.#pushStandIns(task, consumer, counters);
 
     const needsFile = task.chunks.size > 0;
-    const file = needsFile ? await reopen(task.file, this.#storageFor(task.file.path)) : unopened(task.file);
+    const file = needsFile ? await this.#open(task) : unopened(task.file);
     const reader = new RowGroupReader(file, task.rows, task.chunks, counters);
     try {
       const { ranges, conditions } = await this.#narrow(task, reader, notes);
@@ -45,6 +48,10 @@ export class TaskReader {
       reader.close();
       file.close();
     }
+  }
+
+  #open(task: ReadTask): Promise<ReadableFile> | ReadableFile {
+    return task.fetched ? new FetchedFile(task, this.#fetch) : reopen(task.file, this.#storageFor(task.file.path));
   }
 
   async #narrow(task: ReadTask, reader: RowGroupReader, notes: Set<string>): Promise<Remainder> {

@@ -1,4 +1,5 @@
 import type { Batch, Value } from '@coppice/core';
+import type { Piece } from '@coppice/storage';
 import type { Chunk } from '../parquet/index.ts';
 import type { FileBinding } from './binding.ts';
 import type { KnownFacts } from './shape.ts';
@@ -18,6 +19,7 @@ export interface TaskFile {
   readonly path: string;
   /** As it was when its footer was read. */
   readonly version: string;
+  readonly size: number;
   readonly partitionValues: readonly Value[];
   readonly binding: FileBinding;
 }
@@ -33,6 +35,10 @@ export interface ReadTask extends Weight {
   readonly undecided: readonly number[];
   /** The top-k threshold at the time when the task was given out. */
   readonly threshold?: Value;
+  /** Present for a remote file: what has been fetched of it so far. */
+  readonly fetched?: readonly Piece[];
+  /** How much more of a remote file may be fetched before it is needed. */
+  readonly aheadBytes?: number;
 }
 
 /** Rows made up from a footer, which give the same summary as the real ones. */

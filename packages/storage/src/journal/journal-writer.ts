@@ -1,4 +1,6 @@
 import { yieldIfDue } from '@coppice/core';
+import { concurrencyOf, inParallel } from '../concurrency.ts';
+import { isUndecided } from '../failures.ts';
 import { childPath, parentPath } from '../paths.ts';
 import type { WritableStorage } from '../storage.ts';
 import { corruptJournal, formatEntry, type JournalEntry, parseEntry } from './entry.ts';
@@ -9,6 +11,8 @@ export const SUCCESS_FILE = '_SUCCESS';
 /** In a staging folder: the entry before it is published, and the empty file that replaces it in the end. */
 const DRAFT = 'entry';
 const MARKER = 'marker';
+/** It goes just before the marker is moved, because on an object store a move leaves both names for a while. */
+const UNAPPLIED = 'unapplied';
 const SYNCS_AT_ONCE = 16;
 
 /**
@@ -34,30 +38,38 @@ export class JournalWriter extends Journal {
   async draft(entry: JournalEntry, durable: boolean): Promise<void> {
     const storage = this.#storage;
     const draft = this.stagedPath(entry.write, DRAFT);
-    await storage.append(this.stagedPath(entry.write, MARKER), []);
+    await this.#each([MARKER, UNAPPLIED], (name) => storage.finish(this.stagedPath(entry.write, name), []));
     await storage.delete(draft);
-    await storage.append(draft, [formatEntry(entry)]);
+    await storage.finish(draft, [formatEntry(entry)]);
     if (durable) await this.sync([draft, this.stagingFolder(entry.write), this.folder, this.table]);
   }
 
   /** The commit itself, of a write's draft. Gives false if another writer took the number. */
-  async publish(number: number, write: string): Promise<boolean> {
-    if (!(await this.#storage.createIfAbsent(this.entryPath(number), this.stagedPath(write, DRAFT)))) return false;
+  async publish(number: number, entry: JournalEntry): Promise<boolean> {
+    const { write } = entry;
+    try {
+      const [path, draft] = [this.entryPath(number), this.stagedPath(write, DRAFT)];
+      if (!(await this.#storage.createIfAbsent(path, formatEntry(entry), draft))) return await this.isCommitted(write);
+    } catch (error) {
+      // Once the number is taken, a request that is still on its way can change nothing.
+      if (!isUndecided(error) || (await this.number().catch(() => 0)) < number) throw error;
+      return this.isCommitted(write);
+    }
     // The name may have been free only because later commits had cleared it away. Nobody applies such an entry.
     if ((await this.number()) === number || (await this.#isApplied(write))) return true;
     await this.#storage.delete(this.entryPath(number));
     return false;
   }
 
-  /** For a write that has a draft, and whose `publish` ended in an error. */
+  /** For a write that has a draft, and does not know whose entry took its number. */
   async isCommitted(write: string): Promise<boolean> {
     return (await this.head()).pending?.write === write || this.#isApplied(write);
   }
 
   async #isApplied(write: string): Promise<boolean> {
     const has = async (name: string): Promise<boolean> =>
-      (await this.#storage.stat(this.stagedPath(write, name))) !== undefined;
-    return !(await has(MARKER)) && has(DRAFT);
+      (await this.#storage.stat(this.stagedPath(write, name), 'file')) !== undefined;
+    return !((await has(UNAPPLIED)) && (await has(MARKER))) && has(DRAFT);
   }
 
   /** No old file goes until every new one is in place. */
@@ -65,17 +77,15 @@ export class JournalWriter extends Journal {
     const storage = this.#storage;
     const flush = (paths: readonly string[]): Promise<void> => this.sync(durable ? paths : []);
     await flush([this.folder]);
-    for (const file of entry.add) await this.#moveIntoPlace(number, entry, file);
+    await this.#each(entry.add, (file) => this.#moveIntoPlace(number, entry, file));
     await flush(this.#directoriesAbove(entry.add.map(({ path }) => path)));
 
-    for (const path of entry.remove) {
-      await yieldIfDue();
-      await storage.delete(childPath(this.table, path));
-    }
+    await this.#each(entry.remove, (path) => storage.delete(childPath(this.table, path)));
     await this.#pruneAbove(entry.remove);
     await flush(this.#directoriesAbove(entry.remove));
 
-    await storage.append(childPath(this.table, SUCCESS_FILE), []);
+    await storage.finish(childPath(this.table, SUCCESS_FILE), []);
+    await storage.delete(this.stagedPath(entry.write, UNAPPLIED));
     const marked = await storage.move(this.stagedPath(entry.write, MARKER), this.entryPath(number));
     if (!marked && (await this.#isPending(number)))
       throw corruptJournal(this.entryPath(number), 'its staging folder is gone');
@@ -86,7 +96,8 @@ export class JournalWriter extends Journal {
   async discard(write: string): Promise<void> {
     const path = this.stagedPath(write, DRAFT);
     // Directories are made only once there is a whole draft.
-    const draft = await this.read(path)
+    const draft = await this.#storage
+      .readAll(path)
       .then((bytes) => parseEntry(bytes, path))
       .catch(() => undefined);
     await this.#pruneAbove(draft?.add.map((file) => file.path) ?? []);
@@ -116,23 +127,27 @@ export class JournalWriter extends Journal {
     return undefined;
   }
 
-  async sync(paths: readonly string[]): Promise<void> {
-    for (let at = 0; at < paths.length; at += SYNCS_AT_ONCE) {
-      await Promise.all(paths.slice(at, at + SYNCS_AT_ONCE).map((path) => this.#storage.sync(path)));
-    }
+  sync(paths: readonly string[]): Promise<void> {
+    return inParallel(paths, SYNCS_AT_ONCE, (path) => this.#storage.sync(path));
   }
 
   async #moveIntoPlace(number: number, { write }: JournalEntry, file: JournalEntry['add'][number]): Promise<void> {
     const storage = this.#storage;
     const [from, to] = [this.stagedPath(write, file.staged), childPath(this.table, file.path)];
-    await yieldIfDue();
     while (!(await storage.move(from, to))) {
-      if ((await storage.stat(from)) === undefined) {
-        if ((await storage.stat(to)) !== undefined || !(await this.#isPending(number))) return;
+      if ((await storage.stat(from, 'file')) === undefined) {
+        if ((await storage.stat(to, 'file')) !== undefined || !(await this.#isPending(number))) return;
         throw corruptJournal(this.entryPath(number), `its file ${from} is gone`);
       }
       await storage.makeDirectory(parentPath(to));
     }
+  }
+
+  #each<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
+    return inParallel(items, concurrencyOf(this.#storage), async (item) => {
+      await yieldIfDue();
+      await work(item);
+    });
   }
 
   async #isPending(number: number): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { CoppiceError } from '@coppice/core';
+import { isNotFound } from '../failures.ts';
 import { childPath } from '../paths.ts';
 import type { Entry, Storage } from '../storage.ts';
 import { type JournalEntry, parseEntry } from './entry.ts';
@@ -39,23 +39,27 @@ export class Journal {
     return `${this.stagingFolder(write)}/${name}`;
   }
 
-  /** The numbers of the entries and markers, and the writes that have a staging folder. */
-  async contents(): Promise<{ numbers: number[]; writes: string[] }> {
+  /** The numbers of the entries and markers, those that the listing shows to be markers, and the staging folders. */
+  async contents(): Promise<{ numbers: number[]; empty: number[]; writes: string[] }> {
     const entries = await listIfPresent(this.#storage, this.folder);
+    const numberOf = ({ name }: Entry): number[] => (ENTRY_NAME.test(name) ? [Number.parseInt(name, 10)] : []);
     return {
-      numbers: entries.flatMap(({ name }) => (ENTRY_NAME.test(name) ? Number.parseInt(name, 10) : [])),
+      numbers: entries.flatMap(numberOf),
+      empty: entries.filter(({ state }) => state?.size === 0).flatMap(numberOf),
       writes: entries.flatMap(({ name, kind }) => (kind === 'directory' ? name : [])),
     };
   }
 
   async number(): Promise<number> {
-    return (await this.contents()).numbers.reduce((highest, number) => Math.max(highest, number), 0);
+    return highest((await this.contents()).numbers);
   }
 
   async head(): Promise<JournalHead> {
-    for (let number = await this.number(); number > 0; ) {
+    const { numbers, empty } = await this.contents();
+    for (let number = highest(numbers); number > 0; ) {
+      if (empty.includes(number)) return { number };
       const path = this.entryPath(number);
-      const bytes = await this.read(path).catch(async (error: unknown) => {
+      const bytes = await this.#storage.readAll(path).catch(async (error: unknown) => {
         if (!isNotFound(error) || (await this.number()) === number) throw error;
       });
       if (bytes?.length === 0) return { number };
@@ -66,24 +70,13 @@ export class Journal {
     }
     return { number: 0 };
   }
-
-  protected async read(path: string): Promise<Uint8Array> {
-    const file = await this.#storage.open(path);
-    try {
-      const bytes = new Uint8Array(file.size);
-      await file.read(0, bytes);
-      return bytes;
-    } finally {
-      file.close();
-    }
-  }
 }
 
-export function isNotFound(error: unknown): boolean {
-  return error instanceof CoppiceError && error.code === 'PATH_NOT_FOUND';
+function highest(numbers: readonly number[]): number {
+  return numbers.reduce((most, number) => Math.max(most, number), 0);
 }
 
-export async function listIfPresent(storage: Storage, directory: string): Promise<Entry[]> {
+export async function listIfPresent(storage: Pick<Storage, 'list'>, directory: string): Promise<Entry[]> {
   try {
     return await storage.list(directory);
   } catch (error) {

@@ -1,4 +1,5 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { inFastGlobSyntax } from '../glob-syntax.ts';
 import { childPath, hasGlobSyntax, parentPath, resolveLocation } from '../paths.ts';
 import type { Entry, EntryKind, ReadableFile, Stat, Storage } from '../storage.ts';
 import { diskError, isMissing } from './errors.ts';
@@ -8,7 +9,7 @@ import { LocalFile } from './local-file.ts';
  * The local disk. Its calls are synchronous inside, because a trip through Node's thread pool costs
  * several times what a cached read does. Callers keep the event loop alive with `yieldIfDue`.
  */
-export const localStorage: Storage = { list, stat, open, glob };
+export const localStorage: Storage = { list, stat, open, readAll, glob };
 
 async function list(directory: string): Promise<Entry[]> {
   try {
@@ -54,6 +55,13 @@ async function open(path: string): Promise<ReadableFile> {
   return new LocalFile(path);
 }
 
+async function readAll(path: string): Promise<Uint8Array> {
+  const file = new LocalFile(path);
+  const bytes = new Uint8Array(file.size);
+  await file.read(0, bytes).finally(() => file.close());
+  return bytes;
+}
+
 async function glob(pattern: string, check?: (path: string) => void): Promise<string[]> {
   const { default: fastGlob } = await import('fast-glob');
   const cwd = literalPrefix(pattern);
@@ -78,14 +86,4 @@ function literalPrefix(pattern: string): string {
   let prefix = parentPath(pattern);
   while (hasGlobSyntax(prefix) && !existsSync(prefix)) prefix = parentPath(prefix);
   return prefix;
-}
-
-/**
- * Parentheses are common in names and are not wildcards in Spark, and fast-glob overlooks a bare `?`
- * in a directory's name. Written as classes of characters, both mean what they should.
- */
-function inFastGlobSyntax(pattern: string): string {
-  return pattern.replace(/\[[^\]]+\]|[()|?]/g, (token) =>
-    token === '?' ? '[^/]' : token.length > 1 ? token : `[${token}]`,
-  );
 }

@@ -12,17 +12,21 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { CoppiceError } from '@coppice/core';
+import { childPath, parentPath, resolveLocation } from '../paths.ts';
 import type { WritableStorage } from '../storage.ts';
 import { diskError, isMissing, systemCode } from './errors.ts';
 import { localStorage } from './local-storage.ts';
 
 export const writableLocalStorage: WritableStorage = {
   ...localStorage,
+  smallestAppend: 8 << 10,
   isLink,
   makeDirectory,
   append,
+  finish: append,
   sync,
   createIfAbsent,
+  clear,
   move,
   delete: deleteFile,
   deleteIfEmpty,
@@ -41,11 +45,12 @@ async function isLink(path: string): Promise<boolean> {
 /** Another writer may prune an empty parent between two steps of `mkdir -p`. */
 const MKDIR_ATTEMPTS = 4;
 
-async function makeDirectory(path: string): Promise<void> {
+async function makeDirectory(path: string): Promise<string | undefined> {
   for (let attempt = 1; ; attempt++) {
     try {
-      mkdirSync(path, { recursive: true });
-      return;
+      const outermost = mkdirSync(path, { recursive: true });
+      // On Windows it is spelled in the system's way.
+      return outermost && resolveLocation(outermost.replace(/^\\\\\?\\/, ''));
     } catch (error) {
       if (systemCode(error) !== 'ENOENT' || attempt === MKDIR_ATTEMPTS) throw diskError(error, 'create', path);
     }
@@ -78,8 +83,31 @@ async function sync(path: string): Promise<void> {
   }
 }
 
+async function createIfAbsent(path: string, bytes: Uint8Array, copy?: string): Promise<boolean> {
+  if (copy !== undefined) return linkIfAbsent(path, copy);
+  const draft = draftBeside(path);
+  try {
+    await append(draft, [bytes]);
+    await sync(draft);
+    return linkIfAbsent(path, draft);
+  } finally {
+    // A draft that stays is in nobody's way.
+    await deleteFile(draft).catch(() => undefined);
+  }
+}
+
+async function clear(path: string): Promise<void> {
+  const blank = draftBeside(path);
+  await append(blank, []);
+  await move(blank, path);
+}
+
+function draftBeside(path: string): string {
+  return childPath(parentPath(path), `.${crypto.randomUUID()}`);
+}
+
 /** A hard link, because a file opened with O_EXCL would show before its contents do. */
-async function createIfAbsent(path: string, source: string): Promise<boolean> {
+function linkIfAbsent(path: string, source: string): boolean {
   try {
     linkSync(source, path);
     return true;
@@ -110,13 +138,11 @@ async function deleteFile(path: string): Promise<void> {
   }
 }
 
-async function deleteIfEmpty(directory: string): Promise<boolean> {
+async function deleteIfEmpty(directory: string): Promise<void> {
   try {
     rmdirSync(directory);
-    return true;
-  } catch (error) {
+  } catch {
     // Whatever keeps it there, an empty directory does no harm.
-    return systemCode(error) === 'ENOENT';
   }
 }
 

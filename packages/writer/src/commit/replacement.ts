@@ -58,7 +58,7 @@ export class Replacement {
   async #filesIn(enters: PartitionTest, isWholeTable: boolean): Promise<TargetFile[]> {
     const files: TargetFile[] = [];
     const names = this.#columns.map(({ name }) => name);
-    for await (const file of this.#target.files(enters)) {
+    for await (const file of this.#target.files(isWholeTable ? 'all' : enters)) {
       if (!isWholeTable) {
         // What lies above or beside the partitions is in none of them.
         if (file.segments.length < names.length) continue;

@@ -8,7 +8,17 @@ import {
   type Segment,
   sameName,
 } from '@coppice/scanner';
-import { baseName, childPath, type Entry, listIfPresent, type Storage, SUCCESS_FILE } from '@coppice/storage';
+import {
+  ahead,
+  baseName,
+  childPath,
+  concurrencyOf,
+  type Entry,
+  listIfPresent,
+  type Storage,
+  SUCCESS_FILE,
+  TreeLister,
+} from '@coppice/storage';
 
 /** A file that readers would take for data. */
 export interface TargetFile {
@@ -28,6 +38,11 @@ export interface TargetFile {
 export type PartitionTest = (segments: readonly Segment[]) => boolean;
 
 type Place = Omit<TargetFile, 'checksum'>;
+
+interface Walk {
+  readonly enters: PartitionTest;
+  list(path: string): Promise<Entry[]>;
+}
 
 const PARQUET_NAME = /\.(parquet|parq|pq)$/i;
 
@@ -51,7 +66,7 @@ export class Target {
   async exists(): Promise<boolean> {
     if (await this.isFile()) return true;
     return (
-      (await this.#storage.stat(childPath(this.location, SUCCESS_FILE))) !== undefined ||
+      (await this.#storage.stat(childPath(this.location, SUCCESS_FILE), 'file')) !== undefined ||
       (await this.firstFile()) !== undefined
     );
   }
@@ -62,28 +77,39 @@ export class Target {
   }
 
   /** Files in partitions come before those beside them, as they do when a reader learns the layout. */
-  async *files(
-    enters: PartitionTest,
-    place: Place = { path: '', segments: [], partition: '', outside: false },
-  ): AsyncGenerator<TargetFile> {
-    const entries = await this.#list(place.path);
+  async *files(enters: PartitionTest | 'all'): AsyncGenerator<TargetFile> {
+    const lister = new TreeLister(this.#storage);
+    const list = (path: string): Promise<Entry[]> => this.#list(path, lister, enters === 'all');
+    const walk = { enters: enters === 'all' ? () => true : enters, list };
+    yield* this.#filesIn({ path: '', segments: [], partition: '', outside: false }, await list(''), walk);
+  }
+
+  async *#filesUnder(places: readonly Place[], walk: Walk): AsyncGenerator<TargetFile> {
+    const width = concurrencyOf(this.#storage);
+    const listings = ahead(places, { width }, async (place) => ({ place, entries: await walk.list(place.path) }));
+    for await (const { place, entries } of listings) yield* this.#filesIn(place, entries, walk);
+  }
+
+  async *#filesIn(place: Place, entries: readonly Entry[], walk: Walk): AsyncGenerator<TargetFile> {
     const below = (name: string): string => (place.path === '' ? name : `${place.path}/${name}`);
     const visible = entries.filter(({ name }) => !isHiddenName(name));
-    const plainFolders: string[] = [];
+    const partitions: Place[] = [];
+    const plainFolders: Place[] = [];
     for (const { name, kind } of visible) {
       if (kind === 'file') continue;
       const [path, segment] = [below(name), parseSegment(name)];
       const segments = segment && [...place.segments, segment];
-      if (segments === undefined) plainFolders.push(path);
-      else if (enters(segments)) yield* this.files(enters, { ...place, path, segments, partition: path });
+      if (segments === undefined)
+        plainFolders.push({ ...place, path, outside: place.outside || place.segments.length === 0 });
+      else if (walk.enters(segments)) partitions.push({ ...place, path, segments, partition: path });
     }
+    if (partitions.length > 0) yield* this.#filesUnder(partitions, walk);
     const names = new Set(entries.map(({ name }) => name));
     for (const { name, kind } of visible) {
       const checksum = names.has(`.${name}.crc`) ? below(`.${name}.crc`) : undefined;
       if (kind === 'file') yield { ...place, path: below(name), checksum };
     }
-    for (const path of plainFolders)
-      yield* this.files(enters, { ...place, path, outside: place.outside || place.segments.length === 0 });
+    if (plainFolders.length > 0) yield* this.#filesUnder(plainFolders, walk);
   }
 
   /** Refuses to add files with these partition columns beside `file`, if that would leave no readable table. */
@@ -153,10 +179,11 @@ export class Target {
     }
   }
 
-  async #list(path: string): Promise<Entry[]> {
+  async #list(path: string, lister: TreeLister, entersAll: boolean): Promise<Entry[]> {
     await yieldIfDue();
     throwIfCancelled(this.#signal);
-    const list = (directory: string): Promise<Entry[]> => listIfPresent(this.#storage, directory);
+    const list = (directory: string): Promise<Entry[]> =>
+      listIfPresent({ list: () => lister.list(directory, entersAll) }, directory);
     const entries = await list(path === '' ? this.location : childPath(this.location, path));
     if (path === '') await refuseTableFormat(this.location, entries, list);
     return entries;

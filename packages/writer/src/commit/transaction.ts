@@ -1,5 +1,13 @@
-import { CoppiceError, throwIfCancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
-import { childPath, type JournalEntry, JournalWriter, parentPath, type WritableStorage } from '@coppice/storage';
+import { type Access, CoppiceError, throwIfCancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
+import {
+  childPath,
+  isUndecided,
+  type JournalEntry,
+  JournalWriter,
+  parentPath,
+  type WritableStorage,
+  writableStorageFor,
+} from '@coppice/storage';
 import { isDead, markAbandoned, newWriteId } from './write-id.ts';
 
 export interface Change extends Omit<JournalEntry, 'write'> {
@@ -12,8 +20,11 @@ const LONGEST_PATH_BYTES = 4095;
 
 /** One change to a table: files are staged, then committed at once or not at all. Every write goes through this. */
 export class Transaction {
-  readonly #storage: WritableStorage;
+  readonly storage: WritableStorage;
   readonly #journal: JournalWriter;
+  /** From the commit on, and while clearing up, nothing is cut short by the signal. */
+  readonly #steady: WritableStorage;
+  readonly #finisher: JournalWriter;
   readonly #signal: AbortSignal | undefined;
   readonly #write = newWriteId();
   readonly #synced = new Set<string>();
@@ -21,10 +32,14 @@ export class Transaction {
   #created: string[] | undefined;
   #drafted = false;
   #committed = false;
+  /** Its entry may still arrive, and would then need what was staged. */
+  #undecided = false;
 
-  constructor(storage: WritableStorage, table: string, signal: AbortSignal | undefined) {
-    this.#storage = storage;
-    this.#journal = new JournalWriter(storage, table);
+  constructor(table: string, access: Access | undefined, signal: AbortSignal | undefined) {
+    this.storage = writableStorageFor(table, access, { signal });
+    this.#steady = writableStorageFor(table, access);
+    this.#journal = new JournalWriter(this.storage, table);
+    this.#finisher = new JournalWriter(this.#steady, table);
     this.#signal = signal;
   }
 
@@ -42,19 +57,17 @@ export class Transaction {
   /** Makes sure that the table can be written to at all. */
   async openStaging(): Promise<void> {
     if (this.#created !== undefined) return;
-    const created: string[] = [];
-    for (let path = this.#journal.folder; !(await this.#storage.stat(path)); path = parentPath(path)) {
-      if (parentPath(path) === path) break;
-      created.push(path);
-    }
-    this.#created = created;
-    await this.#storage.makeDirectory(this.#journal.stagingFolder(this.#write));
+    this.#created = [];
+    const outermost = await this.storage.makeDirectory(this.#journal.stagingFolder(this.#write));
+    if (outermost === undefined) return;
+    for (let path = this.#journal.folder; path.length >= outermost.length; path = parentPath(path))
+      this.#created.push(path);
   }
 
-  /** Appends to a file in the staging folder. */
-  stage(name: string, parts: readonly Uint8Array[]): Promise<void> {
+  /** Appends to a file in the staging folder, or finishes it. */
+  stage(name: string, parts: readonly Uint8Array[], step: 'append' | 'finish'): Promise<void> {
     throwIfCancelled(this.#signal);
-    return this.#storage.append(this.#journal.stagedPath(this.#write, name), parts);
+    return this.storage[step](this.#journal.stagedPath(this.#write, name), parts);
   }
 
   /**
@@ -88,15 +101,16 @@ export class Transaction {
   /** Always called. It deletes what was staged unless a commit still needs it, and leaves any trouble to the next write. */
   async close(): Promise<void> {
     if (this.#created === undefined) return;
-    const journal = this.#journal;
+    if (this.#undecided) return markAbandoned(this.#write);
+    const journal = this.#finisher;
     try {
       if (this.#drafted && (await journal.head()).pending?.write === this.#write) return markAbandoned(this.#write);
       if (this.#committed) {
-        await this.#storage.deleteTree(journal.stagingFolder(this.#write));
+        await this.#steady.deleteTree(journal.stagingFolder(this.#write));
         return await journal.forgetBefore(await journal.number());
       }
       await journal.discard(this.#write);
-      for (const directory of this.#created) await this.#storage.deleteIfEmpty(directory);
+      for (const directory of this.#created) await this.#steady.deleteIfEmpty(directory);
     } catch {
       markAbandoned(this.#write);
     }
@@ -126,19 +140,20 @@ export class Transaction {
     this.#drafted = true;
     for (const directory of new Set(targets.map(parentPath))) {
       await yieldIfDue();
-      await this.#storage.makeDirectory(directory);
+      await this.storage.makeDirectory(directory);
     }
     throwIfCancelled(this.#signal);
   }
 
   async #publishAndApply(number: number, { add, remove, durable }: Change): Promise<boolean> {
-    const journal = this.#journal;
+    const journal = this.#finisher;
     const entry = { write: this.#write, add, remove };
     // Whoever is told that a write failed will repeat it, so an error must say whether it did.
-    this.#committed = await journal.publish(number, this.#write).catch(async (error: unknown) => {
+    this.#committed = await journal.publish(number, entry).catch(async (error: unknown) => {
       const committed = await journal.isCommitted(this.#write).catch(() => undefined);
       if (committed) return true;
-      throw committed === undefined ? unknownOutcome(journal.table, toCoppiceError(error)) : error;
+      this.#undecided = isUndecided(error);
+      throw committed === undefined || this.#undecided ? unknownOutcome(journal.table, toCoppiceError(error)) : error;
     });
     if (!this.#committed) return false;
     await journal.apply(number, entry, durable).catch((error: unknown) => {

@@ -1,4 +1,5 @@
 import { type Value, yieldIfDue } from '@coppice/core';
+import { concurrencyOf, inParallel } from '@coppice/storage';
 import type { Transaction } from '../commit/transaction.ts';
 import type { WriteLayout } from '../layout.ts';
 import { FileAssembler, type SourceRowGroup } from '../parquet/file-assembler.ts';
@@ -36,7 +37,6 @@ interface OpenFile extends Omit<StagedFile, 'bytes'> {
   unwrittenBytes: number;
 }
 
-const SMALLEST_WRITE = 8 << 10;
 /** What all unfinished files may hold in memory. Past it they are finished, and later rows go to new ones. */
 const MOST_HELD_BYTES = 128 << 20;
 
@@ -61,20 +61,21 @@ export class StagedFiles {
     const key = `${directory}/${bucket}`;
     if (startsFile) await this.#finish(key);
     const file = this.#open.get(key) ?? this.#start(key, directory, bucket);
+    const { smallestAppend } = this.#transaction.storage;
     this.#heldBytes -= heldBy(file);
     for (const part of file.assembler.add(group)) {
       // A part that waits must not keep all that was encoded with it in memory.
-      file.unwritten.push(part.length < SMALLEST_WRITE ? Buffer.from(part) : part);
+      file.unwritten.push(part.length < smallestAppend ? Buffer.from(part) : part);
       file.unwrittenBytes += part.length;
     }
-    if (file.unwrittenBytes >= SMALLEST_WRITE) await this.#write(file, []);
+    if (file.unwrittenBytes >= smallestAppend) await this.#write(file, [], 'append');
     this.#heldBytes += heldBy(file);
     if (file.assembler.size >= this.#targetBytes) await this.#finish(key);
     if (this.#heldBytes > MOST_HELD_BYTES) await this.finishAll();
   }
 
   async finishAll(): Promise<readonly StagedFile[]> {
-    for (const key of this.#open.keys()) await this.#finish(key);
+    await inParallel([...this.#open.keys()], concurrencyOf(this.#transaction.storage), (key) => this.#finish(key));
     return this.#finished;
   }
 
@@ -93,14 +94,15 @@ export class StagedFiles {
     if (file === undefined) return;
     const { staged, directory, bucket, sequence, assembler } = file;
     this.#heldBytes -= heldBy(file);
-    await this.#write(file, assembler.finish());
+    const footer = assembler.finish();
     this.#open.delete(key);
     this.#finished.push({ staged, directory, bucket, sequence, bytes: assembler.size });
+    await this.#write(file, footer, 'finish');
   }
 
-  async #write(file: OpenFile, more: readonly Uint8Array[]): Promise<void> {
+  async #write(file: OpenFile, more: readonly Uint8Array[], step: 'append' | 'finish'): Promise<void> {
     await yieldIfDue();
-    await this.#transaction.stage(file.staged, file.unwritten.concat(more));
+    await this.#transaction.stage(file.staged, file.unwritten.concat(more), step);
     file.unwritten = [];
     file.unwrittenBytes = 0;
   }

@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { redactUrls } from '@coppice/core';
 import { tokenSpans } from '@coppice/sql';
 import { printable } from '../terminal.ts';
 
@@ -20,11 +21,13 @@ export class History {
     });
   }
 
+  /** An entry with a secret in a URL can be recalled, but is not saved. */
   add(text: string): void {
     const entry = text.includes('\n') ? onOneLine(text) : text.trim();
     if (entry === undefined || entry === this.entries[0]) return;
     this.entries.unshift(entry);
     this.entries.splice(HISTORY_SIZE);
+    if (redactUrls(entry) !== entry) return;
     // Queries can hold private values.
     this.#withFile((file) => appendFileSync(file, `${entry}\n`, { mode: 0o600 }));
   }

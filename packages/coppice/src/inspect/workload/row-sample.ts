@@ -1,5 +1,5 @@
 import { type Batch, type ColumnRef, own, take, type Value, valueAt, yieldIfDue } from '@coppice/core';
-import { type BatchConsumer, FilePlanner, newScanProfile, ScanShape, TaskReader } from '@coppice/scanner';
+import { type BatchConsumer, FilePlanner, fetchRange, newScanProfile, ScanShape, TaskReader } from '@coppice/scanner';
 import { type SampledGroup, scanOfColumns } from '../footers.ts';
 import { groupedBy, pickPoint, sampleOf, sum } from '../sample.ts';
 import type { Survey } from '../survey.ts';
@@ -30,12 +30,18 @@ export async function sampleRows(columns: readonly ColumnRef[], { visit, footers
     return stretch;
   });
 
+  const { settings, storage } = environment;
   const spec = scanOfColumns(columns);
   const profile = newScanProfile();
-  const planner = new FilePlanner(table, new ScanShape(spec, environment.settings), environment, profile);
+  const planner = new FilePlanner(table, new ScanShape(spec, settings), environment, profile);
   const readFile = async (inFile: readonly Stretch[]): Promise<Value[][]> => {
     const tasks = await planner.tasksOf(inFile[0].group.file);
-    const reader = new TaskReader(spec, environment.settings, () => environment.storage);
+    const reader = new TaskReader(
+      spec,
+      settings,
+      () => storage,
+      (range) => fetchRange(range, storage),
+    );
     const picked: Value[][] = [];
     for (const stretch of inFile) await reader.read(tasks[stretch.group.position], picker(stretch, picked), profile);
     return picked;

@@ -1,3 +1,4 @@
+import type { ByteRange, ReadableFile } from '@coppice/storage';
 import { check, Malformed } from '../errors.ts';
 import type { Chunk } from '../metadata/chunk.ts';
 import type { PageLocation } from '../metadata/page-index.ts';
@@ -22,6 +23,7 @@ const WINDOW_BYTES = 8 << 20;
 export class PageQueue {
   readonly #chunk: Chunk;
   readonly #fetch: Fetch;
+  readonly #expect: ReadableFile['expect'];
   readonly #blocks = new Blocks();
   readonly #pages: StoredPage[] = [];
   /** Fetched blocks, oldest first. */
@@ -32,9 +34,10 @@ export class PageQueue {
   #fetchedRows = 0;
   dictionary: StoredPage | undefined;
 
-  constructor(chunk: Chunk, fetch: Fetch) {
+  constructor(chunk: Chunk, fetch: Fetch, expect?: ReadableFile['expect']) {
     this.#chunk = chunk;
     this.#fetch = fetch;
+    this.#expect = expect;
     this.#spans = [{ offset: chunk.offset, end: chunk.offset + chunk.compressedBytes, firstRow: undefined }];
   }
 
@@ -58,7 +61,20 @@ export class PageQueue {
   /** Undefined when the pages before `row` are at hand already. */
   fetchUpTo(row: number): Promise<void> | undefined {
     if (this.#fetchedRows >= row || this.#spans.length === 0) return undefined;
-    return this.#fetchWindow(WINDOW_BYTES).then(() => this.fetchUpTo(row));
+    return this.#fetchWindow(WINDOW_BYTES).then(() => {
+      this.#expect?.(this.upcoming());
+      return this.fetchUpTo(row);
+    });
+  }
+
+  /** What is to be fetched next, up to a window's worth. */
+  upcoming(): ByteRange[] {
+    const ranges: ByteRange[] = [];
+    for (let i = 0, room = WINDOW_BYTES; i < this.#spans.length && room > 0; room -= ranges[i++].length) {
+      const { offset, end } = this.#spans[i];
+      ranges.push({ offset, length: Math.min(WINDOW_BYTES, end - offset) });
+    }
+    return ranges;
   }
 
   peek(): StoredPage | undefined {
