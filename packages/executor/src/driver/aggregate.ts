@@ -9,6 +9,7 @@ import {
 import type { HashAggregateExec } from '@coppice/planner';
 import { isDistinctOnly } from '../aggregation/accumulator-for.ts';
 import { stateWidthsOf } from '../aggregation/hash-aggregation.ts';
+import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import { footprintOf, type Piece } from '../exchange/piece.ts';
 import { Shuffle } from '../exchange/shuffle.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
@@ -20,30 +21,28 @@ type Aggregate = Omit<HashAggregateExec, 'input'>;
 
 /** Each thread groups the rows it sees, then each hash partition of those groups is merged as one task. */
 export function aggregateFlow(aggregate: HashAggregateExec, input: Flow, context: ExecutionContext): Flow {
-  return grouped(detach(aggregate), input, aggregate.input.output, context);
-}
-
-function grouped(
-  aggregate: Aggregate,
-  input: Flow,
-  inputLayout: readonly ColumnRef[],
-  context: ExecutionContext,
-): Flow {
+  const operator = detach(aggregate);
   const shuffle = new Shuffle(aggregate.id, context);
   async function* tasks(): AsyncGenerator<Task> {
-    const allowance = context.budget.allowance();
-    const serial = input.serial || dependsOnOrder(aggregate);
-    await fill(shuffle, { ...input, serial }, { ...aggregate, ...allowance }, context);
-    const layout = columnsOfTypes(shuffle.types);
-    const keys = layout.slice(0, aggregate.keys.length);
-    if (shuffle.rows === 0) yield { kind: 'groups', pieces: [], distinct: [], allowance };
-    for await (const [pieces] of sharesOf([{ shuffle, layout, keys }], context)) {
-      const isHuge = footprintOf(pieces) > allowance.taskBytes;
-      const distinct = isHuge ? await distinctValues(aggregate, pieces, layout, context) : [];
-      yield { kind: 'groups', pieces, distinct, allowance };
-    }
+    const serial = input.serial || dependsOnOrder(operator);
+    await fill(shuffle, { ...input, serial }, { ...operator, ...context.budget.allowance() }, context);
+    yield* mergeTasks(operator, shuffle, context);
   }
-  return { source: { ...aggregate, layout: inputLayout }, steps: [], tasks: tasks(), release: () => shuffle.release() };
+  const source = { ...operator, layout: aggregate.input.output };
+  return { source, steps: [], tasks: tasks(), release: () => shuffle.release() };
+}
+
+async function* mergeTasks(aggregate: Aggregate, shuffle: Shuffle, context: ExecutionContext): AsyncGenerator<Task> {
+  const allowance = context.budget.allowance();
+  const layout = columnsOfTypes(shuffle.types);
+  const keys = layout.slice(0, aggregate.keys.length);
+  // Without keys there is a row even for no input.
+  if (shuffle.rows === 0) yield { kind: 'groups', pieces: [], distinct: [], allowance };
+  for await (const [pieces] of sharesOf([{ shuffle, layout, keys }], context)) {
+    const isHuge = footprintOf(pieces) > allowance.taskBytes;
+    const distinct = isHuge ? await distinctValues(aggregate, pieces, layout, context) : [];
+    yield { kind: 'groups', pieces, distinct, allowance };
+  }
 }
 
 /**
@@ -65,16 +64,33 @@ async function distinctValues(
     const output = columnsOfTypes([...layout.slice(0, keyCount), ...aggregateInputs(call)].map(({ type }) => type));
     const states = flowOfPieces(pieces, layout, context);
     const rows: Flow = { ...states, source: { kind: 'stateRows', output, keyCount, position } };
-    const keys = output.map((column) => ({ column, expr: column }));
-    const unique = { ...aggregate, output, keys, aggregates: [] };
-    // Without an id, since these are not the operator's rows.
-    const source = { ...unique, id: undefined, layout: output };
-    const shuffle = new Shuffle(aggregate.id, context);
-    await fill(shuffle, { ...grouped(unique, rows, output, context), source }, { kind: 'collect' }, context);
-    values[i] = shuffle.pieces;
-    shuffle.release();
+    values[i] = await distinctRows(aggregate.id, rows, output, context);
   }
   return values;
+}
+
+/** Rows are their own partial groups in an aggregation by all columns, so they need only be exchanged and merged. */
+async function distinctRows(
+  id: number,
+  rows: Flow,
+  output: readonly ColumnRef[],
+  context: ExecutionContext,
+): Promise<Piece[]> {
+  const [split, distinct] = [new Shuffle(id, context), new Shuffle(id, context)];
+  const { taskBytes } = context.budget.allowance();
+  await fill(split, rows, { kind: 'exchange', id, keys: output, partitions: MOST_PARTITIONS, taskBytes }, context);
+  const keys = output.map((column) => ({ column, expr: column }));
+  const byAll = { kind: 'hashAggregate', output, keys, aggregates: [] } as const;
+  // The source has no id, since these are not the operator's rows.
+  const merged = {
+    source: { ...byAll, layout: output },
+    steps: [],
+    tasks: mergeTasks({ ...byAll, id }, split, context),
+  };
+  await fill(distinct, merged, { kind: 'collect' }, context);
+  const { pieces } = distinct;
+  for (const shuffle of [split, distinct]) shuffle.release();
+  return pieces;
 }
 
 function columnsOfTypes(types: readonly DataType[]): ColumnRef[] {
