@@ -115,6 +115,23 @@ test('a worker with a heavy lane is avoided, and is ended when that lane is give
   expect((await failureOf(sorted.next())).code).toBe('OPERATION_CANCELED');
 });
 
+test('a worker that is stuck in one call is ended when its query is cancelled', async () => {
+  const db = await connect(ON_WORKERS);
+  const placement = vi.spyOn(pool, 'workers');
+  const controller = new AbortController();
+  // The first row comes at once. The second lies in the same request, and its pattern backtracks for ever.
+  await db.query('SET spark.sql.parquet.columnarReaderBatchSize = 1');
+  const sql = "SELECT concat(repeat('a', int(id) * 99), 'b') RLIKE '^(a|aa)+$' FROM range(2)";
+  const rows = db.stream(sql, { signal: controller.signal });
+  await rows.next();
+  await sleep(50);
+  controller.abort();
+  const workers = placement.mock.results.flatMap(({ value }) => value);
+  await vi.waitFor(() => expect(workers.some((worker) => !worker.takesLanes)).toBe(true));
+  expect((await failureOf(rows.next())).code).toBe('OPERATION_CANCELED');
+  expect((await db.query('SELECT max(id) AS n FROM range(9)')).rows()).toEqual([{ n: 8n }]);
+});
+
 test('a query that shares a worker with a cancelled heavy one still finishes', async () => {
   const db = await connect(ON_WORKERS);
   const placement = vi.spyOn(pool, 'workers');

@@ -198,7 +198,8 @@ export class PipelineRun {
 
   #closeLanes(): void {
     this.#remoteReads?.close();
-    for (const lane of this.#lanes.values()) lane.close(this.#phase === 'finished');
+    const ending = this.#phase === 'finished' ? 'finished' : this.#context.signal?.aborted ? 'cancelled' : 'left';
+    for (const lane of this.#lanes.values()) lane.close(ending);
     this.#wakeup.notify();
   }
 }

@@ -27,6 +27,8 @@ export function createHost(post: Post<Reply>): (command: Command) => void {
         return lanes.get(command.lane)?.refund(command.bytes);
       case 'fetched':
         return lanes.get(command.lane)?.fetches.settle(command);
+      case 'ping':
+        return post({ kind: 'echo', lane: command.lane });
       case 'close':
         lanes.get(command.lane)?.close();
         lanes.delete(command.lane);

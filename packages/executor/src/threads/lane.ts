@@ -9,6 +9,9 @@ const LEAST_REFUND = 2 << 20;
 /** Sorting, hashing or encoding this many bytes in one step takes tens of milliseconds. */
 export const HEAVY_BYTES: number = 8 << 20;
 
+/** A run is `left` when it fails, or when its reader has enough. */
+export type Ending = 'finished' | 'left' | 'cancelled';
+
 /** The coordinator's end of one pipeline on one thread. */
 export class Lane {
   readonly thread: Thread;
@@ -55,12 +58,12 @@ export class Lane {
     return reply;
   }
 
-  /** Unless it has `finished`, the thread may be in the middle of its work. */
-  close(finished: boolean): void {
+  close(ending: Ending): void {
     if (this.#closed) return;
     this.#closed = true;
     this.#inbox.length = 0;
-    if (!finished) this.thread.abandon(this.#id);
+    if (ending !== 'finished') this.thread.abandon(this.#id);
     this.thread.removeLane(this.#id);
+    if (ending === 'cancelled' && this.backlog > 0) this.thread.checkStopped(this.#id);
   }
 }

@@ -24,7 +24,9 @@ export type Command =
   | { readonly kind: 'request'; readonly lane: number; readonly request: Request }
   /** The reader has taken this many bytes of output, so the lane may compute that much further ahead. */
   | { readonly kind: 'consumed'; readonly lane: number; readonly bytes: number }
-  | { readonly kind: 'close'; readonly lane: number };
+  | { readonly kind: 'close'; readonly lane: number }
+  /** Asks for an `echo`, which shows that the thread has reached a pause. */
+  | { readonly kind: 'ping'; readonly lane: number };
 
 export type Reply =
   /** Answered at once, apart from the order of the others. */
@@ -32,6 +34,7 @@ export type Reply =
   | { readonly kind: 'output'; readonly lane: number; readonly output: Output; readonly bytes: number }
   /** Ends a request. */
   | { readonly kind: 'report'; readonly lane: number; readonly report: Report }
+  | { readonly kind: 'echo'; readonly lane: number }
   /** Ends the lane. */
   | { readonly kind: 'failure'; readonly lane: number; readonly error: ErrorDetails; readonly cause?: Error };
 

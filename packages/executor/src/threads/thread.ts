@@ -37,6 +37,9 @@ export abstract class Thread {
     if (this.#heavyLanes.has(lane)) this.retire();
   }
 
+  /** Makes sure that a cancelled lane, just removed, does not compute on. */
+  checkStopped(_lane: number): void {}
+
   protected retire(): void {}
 
   addLane(listener: (reply: Reply) => void): number {
@@ -67,16 +70,21 @@ export class CallingThread extends Thread {
   }
 }
 
+/** How long a worker gets to reach a pause after a cancellation. */
+const PATIENCE_MS = 60;
+
 export class WorkerThread extends Thread {
   // A worker would inherit flags such as --input-type, under which it cannot start.
   readonly #worker = new Worker(assetUrl('worker.js'), { execArgv: [] });
+  /** By lane, the timers that an echo calls off. */
+  readonly #ultimatums = new Map<number, NodeJS.Timeout>();
   #holds = 0;
   #retired = false;
   #failure: { error: ErrorDetails; cause: Error } | undefined;
 
   constructor() {
     super();
-    this.#worker.on('message', (reply: Reply) => this.deliver(reply));
+    this.#worker.on('message', (reply: Reply) => (reply.kind === 'echo' ? this.#callOff(reply.lane) : this.deliver(reply)));
     this.#worker.on('error', (error: Error) => this.#died(error));
     this.#worker.on('exit', (code) => this.#died(new Error(`It exited with code ${code}.`)));
     this.#worker.unref();
@@ -89,11 +97,20 @@ export class WorkerThread extends Thread {
   /** Only ending a thread stops a long step, and frees memory without waiting for a collection. */
   protected override retire(): void {
     this.#retired = true;
+    this.#endIfDone();
+  }
+
+  override checkStopped(lane: number): void {
+    if (!this.takesLanes) return;
+    this.post({ kind: 'ping', lane });
+    // An echo that came while this thread was busy is read before an immediate runs.
+    const expire = (): void => void setImmediate(() => this.#callOff(lane) && this.retire());
+    this.#ultimatums.set(lane, setTimeout(expire, PATIENCE_MS).unref());
   }
 
   override removeLane(lane: number): void {
     super.removeLane(lane);
-    if (this.#retired && this.laneCount === 0) void this.#worker.terminate();
+    this.#endIfDone();
   }
 
   post(command: Command): void {
@@ -107,6 +124,15 @@ export class WorkerThread extends Thread {
 
   override release(): void {
     if (--this.#holds === 0) this.#worker.unref();
+  }
+
+  #callOff(lane: number): boolean {
+    clearTimeout(this.#ultimatums.get(lane));
+    return this.#ultimatums.delete(lane);
+  }
+
+  #endIfDone(): void {
+    if (this.#retired && this.laneCount === 0) void this.#worker.terminate();
   }
 
   #died(cause: Error): void {
