@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { connect } from '../../packages/coppice/src/index.ts';
-import { projectPath } from '../support/engine.ts';
+import { connect } from '../../dist/index.js';
 import { temporaryDirectories } from '../support/temporary.ts';
 
+const SERVICE = fileURLToPath(new URL('../../examples/service.mjs', import.meta.url));
 const newDirectory = temporaryDirectories();
 const [lake, elsewhere] = [newDirectory(), newDirectory()];
 const headers = { 'content-type': 'application/json' };
@@ -19,7 +20,7 @@ beforeAll(async () => {
   const db = await connect();
   const orders = "SELECT id, 'a' AS note, 2023 + id % 2 AS year FROM range(6)";
   for (const path of [join(lake, 'orders'), elsewhere]) await db.write(orders, path, { partitionBy: ['year'] });
-  service = spawn(process.execPath, [projectPath('examples/service.mjs'), lake, '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
+  service = spawn(process.execPath, [SERVICE, lake, '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
   const lines = createInterface(service.stdout);
   url = (await once(lines, 'line'))[0].split(' ').at(-1);
   lines.on('line', (line) => log.push(line));
@@ -33,7 +34,11 @@ async function post(body) {
 
 test('it answers a query, whose parameters stay values', async () => {
   const sql = 'SELECT id FROM orders WHERE year = :year AND note = :note ORDER BY id DESC';
-  expect(await post({ sql, params: { year: 2024, note: 'a' } })).toMatchObject({ status: 200, rows: [{ id: 5 }, { id: 3 }, { id: 1 }], truncated: false });
+  expect(await post({ sql, params: { year: 2024, note: 'a' } })).toMatchObject({
+    status: 200,
+    rows: [{ id: 5 }, { id: 3 }, { id: 1 }],
+    truncated: false,
+  });
   expect((await post({ sql, params: { year: 2024, note: "' OR ''='" } })).rows).toEqual([]);
 });
 
@@ -43,7 +48,10 @@ test('it cuts a long answer short', async () => {
 });
 
 test('it refuses other paths, writes and bad requests', async () => {
-  expect(await post({ sql: `SELECT * FROM parquet.\`${elsewhere}\`` })).toMatchObject({ status: 403, code: 'PATH_NOT_ALLOWED' });
+  expect(await post({ sql: `SELECT * FROM parquet.\`${elsewhere}\`` })).toMatchObject({
+    status: 403,
+    code: 'PATH_NOT_ALLOWED',
+  });
   expect((await post({ sql: "INSERT INTO orders VALUES (9, 'a', 2024)" })).status).toBeGreaterThanOrEqual(400);
   expect((await post({ sql: 'SELECT count(*) AS n FROM orders' })).rows).toEqual([{ n: 6 }]);
   expect(await post({ sql: 'SELEC 1' })).toMatchObject({ status: 400, code: 'PARSE_SYNTAX_ERROR' });

@@ -70,7 +70,7 @@ export class CallingThread extends Thread {
   }
 }
 
-/** How long a worker gets to reach a pause after a cancellation. */
+/** How much of the process's CPU time a worker gets to reach a pause after a cancellation. */
 const PATIENCE_MS = 60;
 
 export class WorkerThread extends Thread {
@@ -84,7 +84,9 @@ export class WorkerThread extends Thread {
 
   constructor() {
     super();
-    this.#worker.on('message', (reply: Reply) => (reply.kind === 'echo' ? this.#callOff(reply.lane) : this.deliver(reply)));
+    this.#worker.on('message', (reply: Reply) =>
+      reply.kind === 'echo' ? this.#callOff(reply.lane) : this.deliver(reply),
+    );
     this.#worker.on('error', (error: Error) => this.#died(error));
     this.#worker.on('exit', (code) => this.#died(new Error(`It exited with code ${code}.`)));
     this.#worker.unref();
@@ -103,9 +105,14 @@ export class WorkerThread extends Thread {
   override checkStopped(lane: number): void {
     if (!this.takesLanes) return;
     this.post({ kind: 'ping', lane });
+    const since = process.cpuUsage();
+    const check = (): void => {
+      const { user, system } = process.cpuUsage(since);
+      // On a busy machine the worker may just not have been run, and replacing it would add to the load.
+      if (user + system >= 1000 * PATIENCE_MS && this.#callOff(lane)) this.retire();
+    };
     // An echo that came while this thread was busy is read before an immediate runs.
-    const expire = (): void => void setImmediate(() => this.#callOff(lane) && this.retire());
-    this.#ultimatums.set(lane, setTimeout(expire, PATIENCE_MS).unref());
+    this.#ultimatums.set(lane, setInterval(() => setImmediate(check), PATIENCE_MS / 4).unref());
   }
 
   override removeLane(lane: number): void {
@@ -127,7 +134,7 @@ export class WorkerThread extends Thread {
   }
 
   #callOff(lane: number): boolean {
-    clearTimeout(this.#ultimatums.get(lane));
+    clearInterval(this.#ultimatums.get(lane));
     return this.#ultimatums.delete(lane);
   }
 

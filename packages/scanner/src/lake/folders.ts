@@ -20,6 +20,9 @@ export interface Contents {
   readonly folders: readonly Folder[];
 }
 
+/** A loop over a directory's names looks at the clock after this many, since there may be 100,000. */
+export const NAMES_PER_STEP = 1024;
+
 /** Lists the folders of one table, and counts the listings. */
 export class FolderReader {
   readonly root: Folder;
@@ -45,7 +48,9 @@ export class FolderReader {
     const prefix = childPath(path, '');
     const files: string[] = [];
     const folders: Folder[] = [];
+    let seen = 0;
     for (const { name, kind } of inOrder(entries)) {
+      if (++seen % NAMES_PER_STEP === 0) await yieldIfDue();
       if (isHiddenName(name)) continue;
       if (kind === 'file') {
         if (scope === 'whole' || scope.admits(name)) files.push(prefix + name);

@@ -1,7 +1,7 @@
-import { CoppiceError, type Settings, typeName, type Value } from '@coppice/core';
+import { CoppiceError, type Settings, typeName, type Value, yieldIfDue } from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
 import { markDirectory } from '../scan/profile.ts';
-import { type Contents, type Folder, FolderReader } from './folders.ts';
+import { type Contents, type Folder, FolderReader, NAMES_PER_STEP } from './folders.ts';
 import { layoutConflict, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
 import { type Candidate, type Partition, PartitionFilter } from './partition-filter.ts';
 import { declaredValue, inferredValue } from './partition-values.ts';
@@ -126,7 +126,9 @@ class Walk {
     const { values, failure } = parent;
     const children: Child[] = [];
     const passages: Folder[] = [];
+    let seen = 0;
     for (const folder of folders) {
+      if (++seen % NAMES_PER_STEP === 0) await yieldIfDue();
       const role = roleOf(folder, parent.folder, values.length, this.#table);
       if (role === 'partition') children.push(this.#childOf(folder, parent));
       else if (role === 'passage') passages.push(folder);
