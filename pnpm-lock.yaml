@@ -54,6 +54,9 @@ importers:
       '@coppice/executor':
         specifier: workspace:*
         version: link:../executor
+      '@coppice/formats':
+        specifier: workspace:*
+        version: link:../formats
       '@coppice/planner':
         specifier: workspace:*
         version: link:../planner
@@ -99,6 +102,27 @@ importers:
       '@coppice/writer':
         specifier: workspace:*
         version: link:../writer
+
+  packages/formats:
+    dependencies:
+      '@coppice/core':
+        specifier: workspace:*
+        version: link:../core
+      '@coppice/planner':
+        specifier: workspace:*
+        version: link:../planner
+      '@coppice/scanner':
+        specifier: workspace:*
+        version: link:../scanner
+      '@coppice/storage':
+        specifier: workspace:*
+        version: link:../storage
+      '@coppice/writer':
+        specifier: workspace:*
+        version: link:../writer
+      roaring-wasm:
+        specifier: 1.1.0
+        version: 1.1.0
 
   packages/planner:
     dependencies:
@@ -1031,6 +1055,10 @@ packages:
     resolution: {integrity: sha512-g6QUff04oZpHs0eG5p83rFLhHeV00ug/Yf9nZM6fLeUrPguBTkTQOdpAWWspMh55TZfVQDPaN3NQJfbVRAxdIw==}
     engines: {iojs: '>=1.0.0', node: '>=0.10.0'}
 
+  roaring-wasm@1.1.0:
+    resolution: {integrity: sha512-mhNqA0BOqIW7k4ZYSYe3kCyvn5T3VWT+2661G7fZH0C6XcVkGoTDLAqne7b47xCNQE6LhuYviMKBnzbOiBXkdw==}
+    engines: {node: '>=14'}
+
   rolldown-plugin-dts@0.23.2:
     resolution: {integrity: sha512-PbSqLawLgZBGcOGT3yqWBGn4cX+wh2nt5FuBGdcMHyOhoukmjbhYAl8NT9sE4U38Cm9tqLOIQeOrvzeayM0DLQ==}
     engines: {node: '>=20.19.0'}
@@ -1947,6 +1975,8 @@ snapshots:
   resolve-pkg-maps@1.0.0: {}
 
   reusify@1.1.0: {}
+
+  roaring-wasm@1.1.0: {}
 
   rolldown-plugin-dts@0.23.2(rolldown@1.5.1)(typescript@7.1.2):
     dependencies:

@@ -133,7 +133,7 @@ describe('tables', () => {
     ["CREATE TABLE t (a INT) COMMENT 'a' COMMENT 'b'", 'DUPLICATE_CLAUSES'],
     ["CREATE TABLE t (a INT) OPTIONS (compression 'lzo')", 'INVALID_ARGUMENT'],
     ["CREATE TABLE t (a INT) OPTIONS (compresion 'zstd')", 'UNSUPPORTED_FEATURE'],
-    ['CREATE TABLE t (a INT) USING delta', 'UNSUPPORTED_FEATURE'],
+    ['CREATE TABLE t (a INT) USING orc', 'UNSUPPORTED_FEATURE'],
     ['CREATE TABLE t (a INT DEFAULT 1)', 'UNSUPPORTED_FEATURE'],
     ['CREATE TABLE t (a DATE) PARTITIONED BY (years(a))', 'UNSUPPORTED_FEATURE'],
     ['CREATE TABLE t LIKE u', 'UNSUPPORTED_FEATURE'],
@@ -271,7 +271,7 @@ describe('the stored catalog', () => {
   const escaping = { kind: 'table', database: 'default', name: 't', managed: true, location: '../elsewhere' };
   const relations = [{ ...escaping, columns: [], partitionBy: [], options: {}, properties: {} }];
   test.each([
-    [JSON.stringify({ format: 2 }), 'UNSUPPORTED_CATALOG_VERSION'],
+    [JSON.stringify({ format: 3 }), 'UNSUPPORTED_CATALOG_VERSION'],
     ['{"format": 1, "datab', 'CORRUPT_CATALOG'],
     [JSON.stringify({ format: 1, databases: [], relations }), 'CORRUPT_CATALOG'],
   ])('%s is refused, and left alone', async (text, expected) => {

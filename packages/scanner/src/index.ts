@@ -1,5 +1,8 @@
+export * from './formats/file-statistics.ts';
+export { readColumns } from './formats/read-columns.ts';
+export * from './formats/recognize.ts';
+export type * from './formats/snapshot.ts';
 export { declaredShape, discover } from './lake/discover.ts';
-export { refuseTableFormat } from './lake/folders.ts';
 export { sameName } from './lake/layout.ts';
 export { listFiles } from './lake/list-files.ts';
 export { declaredValue } from './lake/partition-values.ts';
@@ -8,6 +11,7 @@ export { Snapshot } from './lake/snapshot.ts';
 export * from './lake/types.ts';
 export { approximatedColumn, type Footer, FooterCache, fileColumns, readFooter } from './parquet/index.ts';
 export { SPARK_SCHEMA_KEY } from './parquet/schema/intervals.ts';
+export { type FieldMapping, mappingNamed } from './parquet/schema/mapping.ts';
 export * from './pruner/facts.ts';
 export { type PrunerInput, prunerInputs } from './pruner/inputs.ts';
 export * from './pruner/pruner.ts';

@@ -117,8 +117,8 @@ describe('layouts', () => {
     [[], 'UNABLE_TO_INFER_SCHEMA', ''],
     [['2024/01/f'], 'UNABLE_TO_INFER_SCHEMA', '**/*.parquet'],
     [['k=1/f!'], 'FAILED_READ_FILE', 'k=1/f!'],
-    [['f', '_delta_log/00000000000000000000.json'], 'support Delta Lake', ''],
-    [['data/k=1/f', 'metadata/v1.metadata.json'], 'support Iceberg', ''],
+    [['f', '_delta_log/00000000000000000000.json'], 'Delta Lake format', ''],
+    [['data/k=1/f', 'metadata/v1.metadata.json'], 'Iceberg format', ''],
   ])('%j is refused with %s', async (names, cause, named) => {
     const path = lake(...names);
     const { message } = await openLake(path).catch((error) => error);

@@ -10,7 +10,7 @@ import {
   typeName,
   type WriteCodec,
 } from '@coppice/core';
-import { formatSegment, isHiddenName } from '@coppice/scanner';
+import { type FieldMapping, formatSegment, isHiddenName, mappingNamed } from '@coppice/scanner';
 import type { WriteRequest } from './request.ts';
 
 /** A column of the input, and its position there. */
@@ -23,6 +23,7 @@ export interface WriteLayout {
   readonly partitionColumns: readonly PlacedField[];
   /** Those that the files store. */
   readonly dataColumns: readonly PlacedField[];
+  readonly mapping?: readonly FieldMapping[];
   readonly buckets?: { readonly columns: readonly PlacedField[]; readonly count: number };
   /** The order of rows in a file, by positions among the data columns. */
   readonly order?: { readonly kind: 'sort' | 'zorder'; readonly columns: readonly number[] };
@@ -41,7 +42,10 @@ export function layoutOfWrite(request: WriteRequest, settings: Settings): WriteL
   refuseRepeats(columns, 'the data');
   const partitionColumns = resolve(request.partitionBy, columns, 'the partition columns');
   for (const column of partitionColumns) checkPartitionColumn(column);
-  const dataColumns = columns.filter((column) => !partitionColumns.includes(column));
+  const mapping = request.committer?.mapping;
+  const dataColumns = columns.filter((column) =>
+    mapping ? mappingNamed(mapping, column.name) : !partitionColumns.includes(column),
+  );
   if (dataColumns.length === 0 && partitionColumns.length > 0) {
     const message = 'Cannot partition by every column: the files would have nothing to store.';
     throw new CoppiceError({ code: 'ALL_PARTITION_COLUMNS_NOT_ALLOWED', message, hint: 'Partition by fewer columns.' });
@@ -60,6 +64,7 @@ export function layoutOfWrite(request: WriteRequest, settings: Settings): WriteL
   return {
     partitionColumns,
     dataColumns,
+    mapping,
     buckets: buckets && { columns: keys(buckets.columns, 'the bucket columns'), count: bucketCount(buckets.count) },
     order: ordered.length === 0 ? undefined : { kind: sortBy.length > 0 ? 'sort' : 'zorder', columns: ordered },
     codec: request.codec ?? settings.codec,

@@ -1,4 +1,5 @@
 import type { Field, Value, WriteCodec } from '@coppice/core';
+import type { Committer } from './formats/committer.ts';
 
 /** What to do where the location already holds a table. */
 export type WriteMode = 'error' | 'append' | 'overwrite' | 'ignore';
@@ -31,6 +32,8 @@ export interface WriteRequest {
   readonly mode: WriteMode;
   /** Used in the mode `overwrite`. */
   readonly overwrite?: Overwrite;
+  /** For a table in a format, which commits in place of the journal. */
+  readonly committer?: Committer;
   readonly buckets?: Bucketing;
   readonly sortBy?: readonly string[];
   readonly zorderBy?: readonly string[];

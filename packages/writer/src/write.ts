@@ -6,6 +6,7 @@ import { type Change, Transaction } from './commit/transaction.ts';
 import { commitOfFile, dataFileName, fileId } from './files/names.ts';
 import { Partitions } from './files/partitions.ts';
 import { type PlacedRowGroups, type StagedFile, StagedFiles } from './files/staged-files.ts';
+import { FormatWrite } from './formats/format-write.ts';
 import type { WriteLayout } from './layout.ts';
 import { rowGroupsIn } from './parquet/file-assembler.ts';
 import { loadEncoder } from './parquet/row-group.ts';
@@ -29,9 +30,15 @@ export function writeRowGroups(
   layout: WriteLayout,
   context: WriteContext,
 ): Promise<WriteSummary> {
-  return inTransaction(request.location, context, (transaction, target) =>
-    new TableWrite(transaction, target, request, layout, context.settings).run(groups),
-  );
+  const { committer, mode } = request;
+  return inTransaction(request.location, context, async (transaction, target) => {
+    if (!committer) return new TableWrite(transaction, target, request, layout, context.settings).run(groups);
+    if (committer.exists && mode === 'error') throw alreadyExists(target.location);
+    if (committer.exists && mode === 'ignore') return nothingWritten();
+    if (await target.isFile()) throw target.notATable('it is a file, and a table is a folder');
+    const write = new FormatWrite(transaction, target.location, layout, context.settings);
+    return (await write.run(groups, committer, overwriteOf(request, context.settings))) ?? nothingWritten();
+  });
 }
 
 /** Removes the partitions that match, in one commit. The summary counts them as its `partitions`. */

@@ -1,10 +1,13 @@
 import type { WriteMode } from '@coppice/executor';
+import { formatNamed } from '../tables/open-format.ts';
 import { fileOptions } from '../writing/options.ts';
 import type { PathWrite } from '../writing/path-write.ts';
 import { checkNames, invalidArgument } from './arguments.ts';
 import { locationOf } from './table-source.ts';
 
 export const WRITE_MODES: readonly WriteMode[] = ['error', 'append', 'overwrite', 'ignore'];
+
+export const TABLE_FORMATS: readonly string[] = ['parquet', 'delta', 'iceberg'];
 
 /** Where rows go, and how their files are made. What is left out comes from the table, or else from the settings. */
 export interface LayoutOptions {
@@ -21,6 +24,12 @@ export interface LayoutOptions {
   readonly targetFileSize?: string | number;
   /** The order of rows within each partition. */
   readonly sortBy?: readonly string[];
+  /** The format of a new table. The default is `parquet`, and a table that exists keeps its own. */
+  readonly format?: 'parquet' | 'delta' | 'iceberg';
+  /** Adds the columns that a Delta Lake or Iceberg table lacks. */
+  readonly mergeSchema?: boolean;
+  /** Lets an overwrite give a Delta Lake or Iceberg table other columns and partitioning. */
+  readonly overwriteSchema?: boolean;
 }
 
 /** What one write did. */
@@ -35,14 +44,34 @@ export interface WriteResult {
 }
 
 const FILE_OPTIONS = ['partitionOverwriteMode', 'compression', 'rowGroupRows', 'targetFileSize'] as const;
-export const LAYOUT_OPTIONS: readonly string[] = ['partitionBy', 'mode', 'sortBy', ...FILE_OPTIONS];
+export const LAYOUT_OPTIONS: readonly string[] = [
+  'partitionBy',
+  'mode',
+  'sortBy',
+  'format',
+  'mergeSchema',
+  'overwriteSchema',
+  ...FILE_OPTIONS,
+];
 
 export function pathWriteOf(path: string | URL, options: LayoutOptions): PathWrite {
-  const { partitionBy, sortBy, mode = 'error' } = options;
+  const { partitionBy, sortBy, mode = 'error', format = 'parquet', mergeSchema, overwriteSchema } = options;
+  if (!TABLE_FORMATS.includes(format)) throw invalidArgument('format', `one of ${TABLE_FORMATS.join(', ')}`, format);
+  for (const [name, flag] of Object.entries({ mergeSchema, overwriteSchema })) {
+    if (flag !== undefined && typeof flag !== 'boolean') throw invalidArgument(name, 'true or false', flag);
+  }
   checkNames('partitionBy', partitionBy);
   checkNames('sortBy', sortBy);
   if (!WRITE_MODES.includes(mode)) throw invalidArgument('mode', `one of ${WRITE_MODES.join(', ')}`, mode);
   const given = FILE_OPTIONS.flatMap((name) => (options[name] === undefined ? [] : [[name, String(options[name])]]));
   const files = { ...fileOptions(Object.fromEntries(given)), ...(sortBy && { sortBy }) };
-  return { path: locationOf('The path to write to', path), mode, partitionBy, options: files };
+  return {
+    path: locationOf('The path to write to', path),
+    mode,
+    partitionBy,
+    options: files,
+    format: formatNamed(format),
+    mergeSchema,
+    overwriteSchema,
+  };
 }

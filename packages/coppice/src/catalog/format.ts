@@ -1,11 +1,12 @@
 import { CoppiceError, type DataType, typeName } from '@coppice/core';
+import type { FormatName } from '@coppice/scanner';
 import type { ColumnDefinition } from '@coppice/sql';
 import { isRecord } from '../values/infer.ts';
 import { isFolderName, quoteName } from './names.ts';
 
 // The catalog as it is stored. docs/catalog.md describes it, and every later release must read it.
 
-export const CATALOG_FORMAT = 1;
+export const CATALOG_FORMAT = 2;
 
 /** All that a warehouse holds at one moment. Names of databases, tables and views are in lower case. */
 export interface CatalogState {
@@ -48,7 +49,9 @@ export interface StoredTable extends Stored {
   /** A managed table's folder, below the warehouse so that the two can move together. Otherwise absolute. */
   readonly location: string;
   readonly managed: boolean;
-  /** Partition columns come last. */
+  /** Absent for plain Parquet. A format's own records outrank the columns and partitioning that are kept here. */
+  readonly provider?: FormatName;
+  /** In plain Parquet, partition columns come last. */
   readonly columns: readonly StoredColumn[];
   readonly partitionBy: readonly string[];
   readonly buckets?: {
@@ -89,8 +92,10 @@ export const EMPTY_CATALOG: CatalogState = {
   relations: [],
 };
 
+/** Format 2 adds `provider`. A catalog without one stays in format 1, which earlier releases read too. */
 export function encodeCatalog(state: CatalogState): Uint8Array {
-  return Buffer.from(`${JSON.stringify(state, null, 1)}\n`);
+  const format = state.relations.some((relation) => 'provider' in relation && relation.provider) ? CATALOG_FORMAT : 1;
+  return Buffer.from(`${JSON.stringify({ ...state, format }, null, 1)}\n`);
 }
 
 export function decodeCatalog(bytes: Uint8Array, path: string): CatalogState {
@@ -161,7 +166,7 @@ function isScope(value: unknown): boolean {
 function isCatalog(state: unknown): state is CatalogState {
   return (
     isRecord(state) &&
-    state.format === CATALOG_FORMAT &&
+    (state.format === 1 || state.format === CATALOG_FORMAT) &&
     isListOf(state.databases, ({ name }) => /^\w+$/.test(String(name))) &&
     isListOf(state.relations, isRelation)
   );
@@ -177,6 +182,7 @@ function isRelation(relation: Record<string, unknown>): boolean {
   return (
     kind === 'table' &&
     isListOf(columns, ({ type }) => typeof type === 'string') &&
+    [undefined, 'delta', 'iceberg'].some((provider) => provider === relation.provider) &&
     isNames(relation.partitionBy) &&
     (relation.buckets === undefined || isBucketing(relation.buckets)) &&
     (relation.statistics === undefined || isStatistics(relation.statistics)) &&

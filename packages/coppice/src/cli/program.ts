@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../../../package.json' with { type: 'json' };
-import { WRITE_MODES } from '../api/write-options.ts';
+import { TABLE_FORMATS, WRITE_MODES } from '../api/write-options.ts';
 import { EXPLAIN_MODES } from '../session/explain.ts';
 import { explainCommand, queryCommand } from './commands.ts';
 import { FORMATS, TEXT_FORMATS } from './formats/index.ts';
@@ -58,8 +58,11 @@ export function createProgram(): Command {
     .addHelpText('after', EXPLAIN_EXAMPLES)
     .action(explainCommand);
 
-  withScriptOptions(program.command('write').description('write the rows of a query to a folder, as a Parquet table'))
+  withScriptOptions(program.command('write').description('write the rows of a query to a folder, as a table'))
     .requiredOption('-o, --to <dir>', 'the folder of the table')
+    .addOption(new Option('--using <format>', 'the format of a new table').choices(TABLE_FORMATS))
+    .option('--merge-schema', 'add the columns that a Delta Lake or Iceberg table lacks')
+    .option('--overwrite-schema', 'let an overwrite change the columns of such a table')
     .option('--partition-by <columns>', 'partition columns, outermost first, separated by commas', addNames)
     .addOption(new Option('--mode <mode>', 'what to do if the table exists').choices(WRITE_MODES).default('error'))
     .option('--partition-overwrite-mode <mode>', 'static, or dynamic to replace only the partitions that get rows')

@@ -3,15 +3,16 @@ import { type LayoutOptions, pathWriteOf } from '../api/write-options.ts';
 import { rowsOutcome } from '../session/outcome.ts';
 import { runScript, type ScriptFlags } from './commands.ts';
 
-interface WriteFlags extends ScriptFlags, LayoutOptions {
+interface WriteFlags extends ScriptFlags, Omit<LayoutOptions, 'format'> {
   readonly to: string;
+  readonly using?: LayoutOptions['format'];
 }
 
 const COUNTS = ['rows', 'files', 'bytes', 'partitions', 'filesRemoved'] as const;
 
 /** Writes the rows of the script's last statement, and prints what it did. */
 export async function writeCommand(sql: string | undefined, flags: WriteFlags): Promise<void> {
-  const write = pathWriteOf(flags.to, flags);
+  const write = pathWriteOf(flags.to, { ...flags, format: flags.using });
   await runScript(sql, flags, async (session, statement, options, isLast) => {
     if (!isLast) return session.run(statement, options);
     const summary = await session.write(statement, write, options);

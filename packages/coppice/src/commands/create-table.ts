@@ -18,15 +18,22 @@ import { folderOf, fullName, type QualifiedName } from '../catalog/names.ts';
 import { findRelation, type Warehouse, withRelation } from '../catalog/warehouse.ts';
 import type { StatementContext } from '../session/context.ts';
 import { PreparedQuery } from '../session/prepared-query.ts';
-import { type OpenTable, openMemory } from '../tables/open-tables.ts';
+import { openSource } from '../tables/open-format.ts';
+import { noRows } from '../tables/open-tables.ts';
+import { checkSameFormat, formatAt } from '../writing/format-write.ts';
+import { checkOutsideFormats } from '../writing/nesting.ts';
 import { NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
 import { storedTarget } from '../writing/target.ts';
+import { checkMatchesRecords, formatTarget } from './create-in-format.ts';
 import { removeFiles } from './drop.ts';
 import { invalidClause, newName, storageOf } from './named.ts';
 import { declaredColumn, declaresColumns, sameLayout, shapeOf, type TableShape } from './table-definition.ts';
 
 /** How long the creator who won a folder gets to record its table, before the folder is taken for a leftover. */
 const [RIVAL_CHECKS, RIVAL_PAUSE_MS] = [20, 50];
+
+/** Columns for a write that makes a folder and no file, as an empty partitioned one does. */
+const FOLDER_ONLY = ['data', 'partition'].map((name) => ({ name, type: INT }));
 
 /**
  * Files first, then the catalog, so that a table is never seen half made.
@@ -45,14 +52,14 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
       'Leave out the column list and any types in PARTITIONED BY.',
     );
   }
-  const query = await PreparedQuery.prepare(create.query ?? noRows(), context);
+  const query = await PreparedQuery.prepare(create.query ?? noRows(FOLDER_ONLY), context);
   if (!mayCreate) return { query, run: async () => NOTHING_WRITTEN };
 
   const files = create.query ? undefined : await creation.discover();
   const shape = shapeOf(create, create.query ? { columns: query.fields } : files, context.settings);
   const former = findRelation(before, creation.name);
   const table = creation.place(shape, former);
-  const write = await creation.planFiles(query, table, former);
+  const write = await creation.planFiles(query, table, former, files?.snapshot !== undefined);
   const run = async (): Promise<WriteSummary> => {
     const summary = await creation.run(write, table, former);
     return { ...summary, warnings: [...(files?.warnings ?? []), ...summary.warnings] };
@@ -64,12 +71,6 @@ async function holdsSomething(location: string, { settings }: StatementContext):
   // Taken first, so that not even a pattern outside the allowed paths is recorded.
   const storage = storageFor(location, settings.access);
   return hasGlobSyntax(location) || (await storage.stat(location)) !== undefined;
-}
-
-/** Rows for a write that makes a folder and no file, as an empty partitioned one does. */
-function noRows(): OpenTable {
-  const columns = ['data', 'partition'].map((name) => ({ name, type: INT }));
-  return openMemory({ key: 'no rows', name: 'no rows' }, { columns, batches: [] });
 }
 
 /** A write passes over hidden files, but DROP would delete them with the table. */
@@ -114,7 +115,19 @@ class Creation {
     const { columns, partitionedBy } = this.#create;
     const path = this.#path;
     const schema = columns.length > 0 ? columns.map(declaredColumn) : undefined;
-    if (schema && (partitionedBy || path === undefined || !(await holdsSomething(path, this.#context))))
+    const wanted = storageOf(this.#create).format;
+    const format = path === undefined || hasGlobSyntax(path) ? undefined : await formatAt(path, this.#context);
+    if (path !== undefined && (format || (wanted && !schema))) {
+      checkSameFormat(wanted, format, path);
+      if (schema && this.#create.onConflict === 'replace') return undefined;
+      const table = await openSource(
+        { path, format: format ?? wanted },
+        this.#context.catalog.tables.environment(path, this.#context),
+      );
+      checkMatchesRecords(this.#create, table);
+      return table;
+    }
+    if (schema && (wanted || partitionedBy || path === undefined || !(await holdsSomething(path, this.#context))))
       return undefined;
     if (path === undefined) {
       const hint = 'List its columns, write AS and a query, or give the LOCATION of existing files.';
@@ -131,7 +144,8 @@ class Creation {
     if (this.#path !== undefined) return { ...named, managed: false, location: this.#path };
     const usual = folderOf(this.name);
     if (former?.kind !== 'table' || !former.managed) return { ...named, managed: true, location: usual };
-    if (sameLayout(former, shape)) return { ...named, managed: true, location: former.location };
+    const keepsHistory = shape.provider !== undefined && shape.provider === former.provider;
+    if (keepsHistory || sameLayout(former, shape)) return { ...named, managed: true, location: former.location };
     const location = former.location === usual ? `${usual}-${randomBytes(4).toString('hex')}` : usual;
     return { ...named, managed: true, location };
   }
@@ -140,13 +154,22 @@ class Creation {
     query: PreparedQuery,
     table: StoredTable,
     former: StoredRelation | undefined,
+    isInRecords: boolean,
   ): Promise<PlannedWrite | undefined> {
     const location = this.warehouse.locationOf(table);
     const hasQuery = this.#create.query !== undefined;
-    if (!hasQuery && !table.managed && (await holdsSomething(location, this.#context))) return undefined;
+    if (isInRecords) return undefined;
+    if (!hasQuery && !table.managed && !table.provider && (await holdsSomething(location, this.#context)))
+      return undefined;
+    await checkOutsideFormats(location, this.#context);
     const placement: Placement = this.#replacesInPlace(table, former)
       ? { mode: 'overwrite', overwrite: { kind: 'static', partition: [] } }
       : { mode: 'error' };
+    if (table.provider) {
+      const target = await formatTarget(table, table.provider, location, this.#context);
+      const rows = hasQuery ? query : await PreparedQuery.prepare(noRows(target.columns), this.#context);
+      return planWrite(rows, target, placement, this.#context);
+    }
     const target = hasQuery
       ? storedTarget(table, fullName(table), location, query.fields)
       : { name: fullName(table), location, partitionBy: ['partition'], options: {} };

@@ -8,6 +8,7 @@ import { CATALOG_NAME, quoteName } from '../catalog/names.ts';
 import { BoundNames } from '../session/bound-names.ts';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, textOutcome } from '../session/outcome.ts';
+import type { OpenTable } from '../tables/open-tables.ts';
 import type { Relation, TableRelation, ViewRelation } from '../tables/relation.ts';
 import { columnFinder } from '../writing/columns.ts';
 import { databaseOf, relationNamed } from './named.ts';
@@ -22,14 +23,15 @@ export async function describeTable(describe: DescribeTable, context: StatementC
   const relation = await relationNamed(describe.table, context);
   const columns = columnRows(await fieldsOfRelation(describe.table, context), relation);
   if (describe.column) return describeColumn(describe.column, describe.extended, columns, relation, context);
-  const info = relation.kind === 'table' ? (await context.catalog.tables.open(relation, context)).open.info : undefined;
+  const open = relation.kind === 'table' ? (await context.catalog.tables.open(relation, context)).open : undefined;
+  const info = open?.info;
   const partitions = (info?.partitionColumns ?? []).flatMap((name) => columns.filter((row) => row[0] === name));
   const rows = [...columns];
   if (partitions.length > 0) {
     rows.push(['# Partition Information', '', ''], ['# col_name', 'data_type', 'comment'], ...partitions);
   }
   if (describe.extended && (relation.stored || info?.format === 'parquet')) {
-    const details = relation.kind === 'table' ? tableDetails(relation, info?.location, context) : viewDetails(relation);
+    const details = relation.kind === 'table' ? tableDetails(relation, open, context) : viewDetails(relation);
     const given = [...identity(relation), ...details].flatMap(([key, value]): Row[] =>
       value === undefined ? [] : [[key, value, '']],
     );
@@ -113,18 +115,18 @@ function identity({ name, stored }: Relation): Details {
   ];
 }
 
-function tableDetails(relation: TableRelation, location: string | undefined, { catalog }: StatementContext): Details {
+function tableDetails(relation: TableRelation, open: OpenTable | undefined, { catalog }: StatementContext): Details {
   const { buckets, managed, options } = relation.stored ?? {};
   const { bytes, rows } = catalog.tables.statisticsOf(relation) ?? {};
   const names = (columns: readonly string[]): string => `[${columns.map(quoteName).join(', ')}]`;
   return [
     ['Type', managed ? 'MANAGED' : 'EXTERNAL'],
-    ['Provider', 'parquet'],
+    ['Provider', (open?.kind === 'lake' && open.table.snapshot?.format) || 'parquet'],
     ['Num Buckets', buckets && String(buckets.count)],
     ['Bucket Columns', buckets && names(buckets.columns)],
     ['Sort Columns', buckets && names(buckets.sortBy)],
     ['Statistics', bytes === undefined ? undefined : `${bytes} bytes${rows === undefined ? '' : `, ${rows} rows`}`],
-    ['Location', location],
+    ['Location', open?.info.location],
     ['Storage Properties', listed(options)],
   ];
 }

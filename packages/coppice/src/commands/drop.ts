@@ -8,7 +8,9 @@ import type { StoredRelation } from '../catalog/format.ts';
 import { fullName } from '../catalog/names.ts';
 import { findRelation, withRelation } from '../catalog/warehouse.ts';
 import type { StatementContext } from '../session/context.ts';
-import { overlaps } from '../tables/open-tables.ts';
+import { PreparedQuery } from '../session/prepared-query.ts';
+import { noRows, overlaps } from '../tables/open-tables.ts';
+import { planWrite } from '../writing/planned-write.ts';
 import { filesOf, targetOf, writableLake } from '../writing/target.ts';
 import { invalidClause, relationNamed } from './named.ts';
 import { checkPartitioned, partitionFilters, pickedValues } from './partition-spec.ts';
@@ -68,6 +70,13 @@ export async function dropPartitions(drop: DropPartitions, context: StatementCon
       hint,
     );
   }
-  for (const spec of specs) await dropFromFolder(target.location, lake.table.partitionFields, spec, context);
+  for (const partition of specs) {
+    if (target.format) {
+      const query = await PreparedQuery.prepare(noRows(lake.table.columns), context);
+      await (
+        await planWrite(query, target, { mode: 'overwrite', overwrite: { kind: 'static', partition } }, context)
+      ).run();
+    } else await dropFromFolder(target.location, lake.table.partitionFields, partition, context);
+  }
   return context.catalog.changed(target.location, context.settings);
 }

@@ -1,4 +1,4 @@
-import { type Expr, nameKey } from '@coppice/core';
+import { nameKey } from '@coppice/core';
 import type { Overwrite } from '@coppice/executor';
 import type { Expression, Insert, InsertDirectory, Query } from '@coppice/sql';
 import type { StatementContext } from '../session/context.ts';
@@ -24,10 +24,10 @@ export async function planInsert(insert: Insert, context: StatementContext): Pro
     const matches = insert.byName
       ? matchByName(data, filled, assignment)
       : matchByPosition(data, filled, target.name, span);
-    return target.columns.map((column): [string, Expr] => {
-      const value = statics.get(column)?.written ?? matches.get(column) ?? NO_VALUE;
-      return [column.name, assignment.assign(value, column)];
-    });
+    return assignment.assignRow(
+      target.columns,
+      (column) => statics.get(column)?.written ?? matches.get(column) ?? NO_VALUE,
+    );
   }).catch(assignment.rethrow);
 
   const fixed = [...statics].map(([{ name }, { written }]) => [name, written.value] as const);
@@ -35,7 +35,7 @@ export async function planInsert(insert: Insert, context: StatementContext): Pro
     ? { kind: 'dynamic' }
     : { kind: 'static', partition: fixed };
   const placement: Placement = insert.overwrite ? { mode: 'overwrite', overwrite } : { mode: 'append' };
-  const write = planWrite(query, target, placement, context, assignment);
+  const write = await planWrite(query, target, placement, context, assignment);
   if (!insert.ifNotExists) return write;
   if (statics.size < target.partitionBy.length) {
     const message = 'IF NOT EXISTS needs a value for every partition column.';
@@ -76,10 +76,10 @@ function filledColumns({ columns, table }: Insert, target: Target, statics: Stat
 
 export function planInsertDirectory(insert: InsertDirectory, context: StatementContext): Promise<PlannedWrite> {
   allowClauses(insert, 'format', 'options', 'location');
-  const { path, options } = storageOf(insert);
+  const { path, format, options } = storageOf(insert);
   if (path === undefined) {
     throw invalidClause('INVALID_PATH', 'No directory is given.', insert.span, "Write DIRECTORY './path'.");
   }
   const whole = { ...fileOptions(options, insert.span), partitionOverwriteMode: 'static' } as const;
-  return planPathWrite(insert.query, { path, mode: 'overwrite', options: whole }, context);
+  return planPathWrite(insert.query, { path, format, mode: 'overwrite', options: whole }, context);
 }

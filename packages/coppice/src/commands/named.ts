@@ -1,9 +1,11 @@
 import { CoppiceError, nameKey, type Span, unsupported } from '@coppice/core';
 import { tableReference } from '@coppice/planner';
+import type { FormatName } from '@coppice/scanner';
 import type { CreateClauses, NameSyntax, Property, TableName } from '@coppice/sql';
 import type { Properties } from '../catalog/format.ts';
 import { checkStorableName, databaseNamed, type QualifiedName, qualify } from '../catalog/names.ts';
 import type { StatementContext } from '../session/context.ts';
+import { formatNamed } from '../tables/open-format.ts';
 import type { Relation } from '../tables/relation.ts';
 import { checkOptionName } from '../writing/options.ts';
 
@@ -38,18 +40,29 @@ export function propertiesOf(properties: readonly Property[] = []): Properties {
   return Object.fromEntries(properties.map(({ key, value }) => [key, value]));
 }
 
+interface Storing {
+  readonly path?: string;
+  /** Absent for plain Parquet. */
+  readonly format?: FormatName;
+  readonly options: Properties;
+}
+
 /** Checks the format and the options, and takes the path from among those or from LOCATION. */
-export function storageOf(clauses: CreateClauses, known?: readonly string[]): { path?: string; options: Properties } {
+export function storageOf(clauses: CreateClauses, known?: readonly string[]): Storing {
   const { format, options = [], location } = clauses;
-  if (format && nameKey(format.text) !== 'parquet') {
-    throw unsupported(`the format "${format.text}"`, format.span, 'Write USING parquet.');
+  if (format && nameKey(format.text) !== 'parquet' && !formatNamed(format.text)) {
+    throw unsupported(`the format "${format.text}"`, format.span, 'Write USING parquet, delta or iceberg.');
   }
   for (const { key, span } of options) checkOptionName(key, span, known);
   const path = options.find(({ key }) => nameKey(key) === 'path');
   if (path && location !== undefined) {
     throw invalidClause('DUPLICATE_CLAUSES', 'The path is given twice.', path.span, 'Keep LOCATION.');
   }
-  return { path: location ?? path?.value, options: propertiesOf(options.filter((option) => option !== path)) };
+  return {
+    path: location ?? path?.value,
+    format: format && formatNamed(format.text),
+    options: propertiesOf(options.filter((option) => option !== path)),
+  };
 }
 
 const CLAUSE_NAMES: readonly (readonly [keyof CreateClauses, string])[] = [

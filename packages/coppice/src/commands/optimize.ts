@@ -10,6 +10,7 @@ import {
   STRING,
   structType,
   throwIfCancelled,
+  valueKey,
   yieldIfDue,
 } from '@coppice/core';
 import { analyzeCondition, ColumnIds } from '@coppice/planner';
@@ -47,15 +48,14 @@ export async function optimize(statement: Optimize, context: StatementContext): 
 
   let summary = NOTHING_WRITTEN;
   if (paths.length > 0) {
-    const table = { ...(await asStored(target, context)), onlyFiles: new Set(paths) };
+    const table = {
+      ...(lake.table.snapshot ? lake.table : await asStored(target, context)),
+      onlyFiles: new Set(paths),
+    };
     await checkRewritable(table, paths, context);
     const query = await PreparedQuery.prepare(openLake(lake.relation, table), context);
-    summary = await planWrite(
-      query,
-      target,
-      { mode: 'overwrite', overwrite: { kind: 'files', paths }, zorderBy },
-      context,
-    ).run();
+    const placement = { mode: 'overwrite', overwrite: { kind: 'files', paths }, zorderBy } as const;
+    summary = await (await planWrite(query, target, placement, context)).run();
   }
   const { files, filesRemoved, rows, bytes, warnings } = summary;
   const fields = [
@@ -98,9 +98,10 @@ function partitionCondition(where: Expression, target: Target, context: Statemen
 function smallFiles(files: readonly SizedFile[], target: Target, { settings }: StatementContext): string[] {
   const limit = SMALL_SHARE * (target.options.targetFileBytes ?? settings.targetFileBytes);
   const groups = new Map<string, string[]>();
-  for (const { path, size } of files) {
+  for (const { path, size, partitionValues } of files) {
     if (size >= limit) continue;
-    const key = `${parentPath(path)}/${target.buckets ? BUCKET_IN_NAME.exec(baseName(path))?.[1] : ''}`;
+    const partition = target.format ? valueKey(partitionValues) : parentPath(path);
+    const key = `${partition}/${target.buckets ? BUCKET_IN_NAME.exec(baseName(path))?.[1] : ''}`;
     const group = groups.get(key) ?? [];
     group.push(path);
     groups.set(key, group);

@@ -5,7 +5,6 @@ import {
   compare,
   type Expr,
   evaluateConstant,
-  internalError,
   isNumeric,
   type Literal,
   literal,
@@ -14,9 +13,9 @@ import {
   type Value,
   valueToString,
 } from '@coppice/core';
-import { analyze, ColumnIds } from '@coppice/planner';
 import { type LakeTable, NULL_PARTITION } from '@coppice/scanner';
 import type { Expression, PartitionValue } from '@coppice/sql';
+import { constantOf } from '../session/constant.ts';
 import type { StatementContext } from '../session/context.ts';
 import { checkDistinct, columnFinder } from '../writing/columns.ts';
 import type { Target, TargetColumn } from '../writing/target.ts';
@@ -96,17 +95,4 @@ function staticValue(syntax: Expression, column: TargetColumn, context: Statemen
   const isPadded =
     column.inferred && given.type.kind === 'string' && isNumeric(type) && valueToString(typed, type, settings) !== text;
   return { typed: text === '' ? null : typed, written: isPadded ? literal(text, STRING) : literal(typed, type) };
-}
-
-/** Evaluates an expression as the one cell of a VALUES. */
-function constantOf(value: Expression, { settings, parameters, now, functions }: StatementContext): Expr {
-  const { span } = value;
-  const body = { kind: 'values', rows: [{ kind: 'row', items: [value], span }], span } as const;
-  const table = (): never => {
-    throw internalError('VALUES asked for a table.');
-  };
-  const query = { kind: 'query', ctes: [], recursive: false, body, tables: [], span } as const;
-  const plan = analyze(query, { settings, parameters, now, functions, ids: new ColumnIds(), table });
-  if (plan.kind !== 'local') throw internalError('VALUES did not give its rows.');
-  return literal(plan.rows[0][0], plan.columns[0].type);
 }

@@ -8,6 +8,7 @@ import { planCreateTable } from './create-table.ts';
 import { createDatabase, dropDatabase, use } from './databases.ts';
 import { describeDatabase, describeQuery, describeTable } from './describe.ts';
 import { dropPartitions, dropRelation } from './drop.ts';
+import { describeHistory } from './history.ts';
 import { planInsert, planInsertDirectory } from './insert.ts';
 import { relationNamed } from './named.ts';
 import { optimize } from './optimize.ts';
@@ -58,6 +59,8 @@ export async function runCommand(command: Command, context: StatementContext): P
       return describeFunction(command, context);
     case 'describeTable':
       return describeTable(command, context);
+    case 'describeHistory':
+      return describeHistory(command, context);
     case 'describeQuery':
       return describeQuery(command, context);
     case 'describeDatabase':

@@ -1,5 +1,15 @@
-import { BOOLEAN, CoppiceError, compareStrings, nameKey, STRING, suggestName } from '@coppice/core';
+import {
+  BOOLEAN,
+  CoppiceError,
+  compareStrings,
+  type Field,
+  nameKey,
+  STRING,
+  suggestName,
+  valueToString,
+} from '@coppice/core';
 import { describeFunctions } from '@coppice/planner';
+import { formatSegment } from '@coppice/scanner';
 import type {
   DescribeFunction,
   ShowColumns,
@@ -58,7 +68,16 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
   const target = targetOf(lake);
   checkPartitioned(target, span);
   const filters = partitionFilters(pickedValues(show.partition, target, context), lake.table);
-  const names = (await filesOf(lake.table, filters, context)).map(({ path }) => {
+  const names = (await filesOf(lake.table, filters, context)).map(({ path, partitionValues }) => {
+    // A format's directories may be named anyhow.
+    if (target.format) {
+      const spell = ({ name, type }: Field, i: number): string =>
+        formatSegment(
+          name,
+          partitionValues[i] === null ? null : valueToString(partitionValues[i], type, context.settings),
+        );
+      return lake.table.partitionFields.map(spell).join('/');
+    }
     const segments = parentPath(path)
       .split('/')
       .filter((name) => name.includes('='));

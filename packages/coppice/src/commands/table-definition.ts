@@ -1,5 +1,15 @@
-import { type DataType, type Field, nameKey, type Settings, type Span, STRING, typeName } from '@coppice/core';
+import {
+  type DataType,
+  type Field,
+  nameKey,
+  type Settings,
+  type Span,
+  STRING,
+  typeName,
+  unsupported,
+} from '@coppice/core';
 import { layoutOfWrite } from '@coppice/executor';
+import type { TableSnapshot } from '@coppice/scanner';
 import type { ColumnDefinition, CreateTable, Identifier } from '@coppice/sql';
 import { type StoredColumn, type StoredTable, typeSql } from '../catalog/format.ts';
 import { columnFinder } from '../writing/columns.ts';
@@ -15,6 +25,7 @@ export type TableShape = Omit<StoredTable, 'database' | 'name' | 'location' | 'm
 interface FoundColumns {
   readonly columns: readonly Field[];
   readonly partitionColumns?: readonly string[];
+  readonly snapshot?: TableSnapshot;
 }
 
 export function declaresColumns({ columns, partitionedBy = [] }: CreateTable): boolean {
@@ -34,7 +45,9 @@ export function shapeOf(create: CreateTable, found: FoundColumns | undefined, se
     sortBy: namesOf(clustered.sortedBy),
   };
 
-  const { options } = storageOf(create);
+  const { options, format: provider = found?.snapshot?.format } = storageOf(create);
+  if (provider && clustered)
+    throw unsupported(`CLUSTERED BY for ${provider}`, clustered.span, 'Use OPTIMIZE ... ZORDER BY.');
   const properties = propertiesOf(create.properties);
   const sortBy = clustered?.sortedBy.length ? buckets?.sortBy : fileOptions({ ...properties, ...options }, span).sortBy;
   // A table that could never be written to is refused now.
@@ -43,8 +56,8 @@ export function shapeOf(create: CreateTable, found: FoundColumns | undefined, se
     ...columns.filter(({ name }) => !partitionBy.includes(name)),
     ...partitionBy.map((name) => find(name)),
   ];
-  const stored = ordered.map((column) => ({ ...column, type: typeSql(column.type) }));
-  return { kind: 'table', columns: stored, partitionBy, buckets, options, properties, comment };
+  const stored = (provider ? columns : ordered).map((column) => ({ ...column, type: typeSql(column.type) }));
+  return { kind: 'table', provider, columns: stored, partitionBy, buckets, options, properties, comment };
 }
 
 /** A declaration outranks what was found. */
@@ -60,8 +73,8 @@ function columnsOf({ columns, partitionedBy = [] }: CreateTable, found: FoundCol
 
 /** Whether the files of either table are right for the other. */
 export function sameLayout(a: TableShape, b: TableShape): boolean {
-  const layoutOf = ({ columns, partitionBy, buckets }: TableShape): string =>
-    JSON.stringify([columns.map(({ name, type }) => [nameKey(name), type]), partitionBy, buckets]);
+  const layoutOf = ({ provider, columns, partitionBy, buckets }: TableShape): string =>
+    JSON.stringify([provider, columns.map(({ name, type }) => [nameKey(name), type]), partitionBy, buckets]);
   return layoutOf(a) === layoutOf(b);
 }
 

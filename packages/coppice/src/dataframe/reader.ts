@@ -3,12 +3,13 @@ import { checkString, invalidArgument } from '../api/arguments.ts';
 import type { Row } from '../api/result.ts';
 import { lakeDefinition, locationOf } from '../api/table-source.ts';
 import type { Properties } from '../catalog/format.ts';
+import { formatNamed } from '../tables/open-format.ts';
 import { pathRelation } from '../tables/relation.ts';
 import { checkOptionName } from '../writing/options.ts';
 import type { DataFrame } from './dataframe.ts';
 import { type OptionValue, optionNamed, withOptions } from './options.ts';
 import type { FrameRunner } from './plans/runner.ts';
-import { BUILT, identifier, tableSyntax } from './plans/syntax.ts';
+import { BUILT, identifier, tableSyntax, valueSyntax } from './plans/syntax.ts';
 import { attachedFrame, relationFrame } from './sources.ts';
 
 interface ReadRequest {
@@ -59,6 +60,7 @@ export class DataFrameReader {
 
   #frameOf(path: string): DataFrame {
     const { format, schema, options } = this.#request;
+    if (formatNamed(format)) return this.#formatFrame(path);
     if (format !== 'parquet') throw unsupported(`the format "${format}"`, BUILT);
     if (optionNamed(options, 'mergeSchema') !== undefined)
       throw unsupported('mergeSchema as an option', BUILT, 'Use the setting spark.sql.parquet.mergeSchema.');
@@ -69,6 +71,18 @@ export class DataFrameReader {
     const definition = lakeDefinition(path, { path, schema, basePath });
     const key = `declared:${JSON.stringify([path, schema, basePath])}`;
     return attachedFrame(this.#runner, { ...pathRelation(path), key, definition });
+  }
+
+  #formatFrame(path: string): DataFrame {
+    const { format, schema, options } = this.#request;
+    if (schema !== undefined) throw unsupported(`a schema for ${format}`, BUILT, "The table's records give it.");
+    for (const name of Object.keys(options)) checkOptionName(name, BUILT, ['versionAsOf', 'timestampAsOf']);
+    const clauses = (['version', 'timestamp'] as const).flatMap((kind) => {
+      const text = optionNamed(options, `${kind}AsOf`);
+      return text === undefined ? [] : { kind, value: valueSyntax(text) };
+    });
+    if (clauses.length > 1) throw invalidArgument('The options', 'versionAsOf or timestampAsOf, not both', options);
+    return relationFrame(this.#runner, { ...tableSyntax([format, path].map(identifier)), asOf: clauses.at(0) });
   }
 
   #with(change: Partial<ReadRequest>): DataFrameReader {

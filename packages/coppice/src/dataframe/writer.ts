@@ -27,7 +27,7 @@ export class DataFrameWriter {
     return this.#with({ mode: known });
   }
 
-  /** `parquet`, or `noop` to compute every row and keep none. */
+  /** `parquet`, `delta` or `iceberg`, or `noop` to compute every row and keep none. */
   format(name: string): DataFrameWriter {
     checkString('The format', name);
     return this.#with({ format: nameKey(name) });

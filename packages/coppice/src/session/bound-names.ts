@@ -8,17 +8,18 @@ import {
   type TableInfo,
   type TableReference,
 } from '@coppice/planner';
-import type { Query } from '@coppice/sql';
+import type { AsOf, Query } from '@coppice/sql';
 import type { NameScope } from '../catalog/format.ts';
 import type { Resolution } from '../tables/open-tables.ts';
 import type { Attachments, Relation, TableRelation, ViewRelation } from '../tables/relation.ts';
 import type { StatementContext } from './context.ts';
 import { embeddedQuery } from './embedded-query.ts';
+import { relationAsOf } from './time-travel.ts';
 
 const MAX_VIEW_DEPTH = 100;
 
 /** What each name in one query stands for. */
-type Meanings = ReadonlyMap<string, Relation>;
+type Meanings = ReadonlyMap<string | AsOf, Relation>;
 
 /** Every table and view that a query reaches. Finding them takes I/O, which analysis then does without. */
 export class BoundNames {
@@ -59,13 +60,14 @@ export class BoundNames {
     within: readonly Relation[],
     attachments?: Attachments,
   ): Promise<Meanings> {
-    const meanings = new Map<string, Relation>();
+    const meanings = new Map<string | AsOf, Relation>();
     for (const reference of referencedTables(query)) {
       if (meanings.has(referenceKey(reference))) continue;
       const attached = reference.kind === 'name' && reference.attachment;
-      const relation = attached
+      const current = attached
         ? known(attachments?.get(attached))
         : await this.#context.catalog.lookUp(reference, this.#context.settings, scope);
+      const relation = reference.asOf ? relationAsOf(current, reference.asOf, this.#context) : current;
       meanings.set(referenceKey(reference), relation);
       checkNesting(relation, within, reference.span);
       if (relation.kind === 'table') this.#unopened.set(relation.key, relation);
@@ -99,7 +101,9 @@ function queryOf({ definition }: ViewRelation, span: Span): Query {
   return definition.tree?.query ?? embeddedQuery(definition.sql, span);
 }
 
-function referenceKey(reference: TableReference): string {
+/** A table at some time is told from others by the very clause that says when. */
+function referenceKey(reference: TableReference): string | AsOf {
+  if (reference.asOf) return reference.asOf;
   return reference.kind === 'path'
     ? `${reference.format}:${reference.path}`
     : (reference.attachment ?? JSON.stringify(reference.parts.map(nameKey)));

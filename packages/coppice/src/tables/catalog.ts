@@ -5,6 +5,7 @@ import { relationNotFound } from '../catalog/errors.ts';
 import { type CatalogState, DEFAULT_DATABASE, type NameScope, type ViewDefinition } from '../catalog/format.ts';
 import { fullName, qualify } from '../catalog/names.ts';
 import { findRelation, Warehouse } from '../catalog/warehouse.ts';
+import { formatNamed } from './open-format.ts';
 import { OpenTables, overlaps } from './open-tables.ts';
 import {
   pathRelation,
@@ -82,8 +83,8 @@ export class Catalog {
   async find(reference: TableReference, settings: Settings, scope?: NameScope): Promise<Relation | undefined> {
     if (reference.kind === 'path') {
       const { format, path, span } = reference;
-      if (nameKey(format) !== 'parquet') throw unsupported(`the format "${format}"`, span);
-      return pathRelation(scope?.paths?.find(([written]) => written === path)?.[1] ?? path);
+      if (nameKey(format) !== 'parquet' && !formatNamed(format)) throw unsupported(`the format "${format}"`, span);
+      return pathRelation(scope?.paths?.find(([written]) => written === path)?.[1] ?? path, formatNamed(format));
     }
     const key = nameKey(reference.parts.join('.'));
     if (scope?.temporary?.includes(key) ?? this.#temporary.has(key)) return this.#temporary.get(key);

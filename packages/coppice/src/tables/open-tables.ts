@@ -1,9 +1,10 @@
-import { byteSizeOf, CoppiceError, type Settings } from '@coppice/core';
+import { byteSizeOf, CoppiceError, type Field, type Settings } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { DiscoveryCounters, TableInfo } from '@coppice/planner';
 import { discover, FooterCache, type LakeEnvironment, type LakeSource, type LakeTable } from '@coppice/scanner';
 import { childPath, hasGlobSyntax, resolveLocation, storageFor } from '@coppice/storage';
 import type { Statistics } from '../catalog/format.ts';
+import { openSource } from './open-format.ts';
 import type { TableRelation } from './relation.ts';
 
 export interface OpenLake {
@@ -63,11 +64,12 @@ export class OpenTables {
       declaration,
     ]);
     const known = knowledge.opened.get(shape);
-    if (known) return { open: withStatistics(known, statistics) };
+    // A table in a format is opened for each query, which then sees that one snapshot.
+    if (known && !snapshotOf(known)) return { open: withStatistics(known, statistics) };
 
     const open =
       definition.kind === 'lake'
-        ? openLake(relation, await this.#discover(definition.source, sample, knowledge.former, context))
+        ? openLake(relation, await this.#discover(definition.source, sample, known ?? knowledge.former, context))
         : openMemory(relation, definition.load(batchRows));
     knowledge.opened.set(shape, open);
     return {
@@ -131,17 +133,22 @@ export class OpenTables {
   ): Promise<LakeTable> {
     const environment = this.environment(source.path, context);
     try {
-      const table = await discover(source, environment);
-      if (!sample) return table;
+      const table = await openSource(source, environment, snapshotOf(former));
+      if (!sample || table.snapshot) return table;
       // A fault in the folder is for the scan that meets it to report.
       const sampled = await discover({ ...source, partitionedBy: undefined }, environment).catch(() => table);
       return { ...table, estimatedBytes: sampled.estimatedBytes, discovery: sampled.discovery };
     } catch (error) {
       // A table that this connection has emptied keeps its columns.
-      if (former?.kind === 'lake' && hasNoData(error)) return { ...former.table, estimatedBytes: 0 };
+      if (former?.kind === 'lake' && !former.table.snapshot && hasNoData(error))
+        return { ...former.table, estimatedBytes: 0 };
       throw error;
     }
   }
+}
+
+function snapshotOf(open: OpenTable | undefined): LakeTable['snapshot'] {
+  return open?.kind === 'lake' ? open.table.snapshot : undefined;
 }
 
 export function hasNoData(error: unknown): boolean {
@@ -178,6 +185,10 @@ export function openMemory({ key, name }: Pick<TableRelation, 'key' | 'name'>, t
     table,
     info: { key, name, format: 'memory', location: '', columns, partitionColumns: [], estimatedBytes },
   };
+}
+
+export function noRows(columns: readonly Field[]): OpenTable {
+  return openMemory({ key: 'no rows', name: 'no rows' }, { columns, batches: [] });
 }
 
 function withStatistics(open: OpenTable, analyzed: Statistics | undefined): OpenTable {

@@ -1,6 +1,6 @@
 import type { Field } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
-import type { LakeSource } from '@coppice/scanner';
+import type { FormatName, LakeSource } from '@coppice/scanner';
 import { parseDataType, type Query } from '@coppice/sql';
 import { publicName } from '@coppice/storage';
 import type { StoredColumn, StoredRelation, StoredTable, StoredView, ViewDefinition } from '../catalog/format.ts';
@@ -45,10 +45,10 @@ export interface ViewRelation extends Named {
   readonly stored?: StoredView;
 }
 
-export function pathRelation(path: string): TableRelation {
-  const definition: TableDefinition = { kind: 'lake', source: { path } };
+export function pathRelation(path: string, format?: FormatName): TableRelation {
+  const definition: TableDefinition = { kind: 'lake', source: { path, format } };
   const name = publicName(path);
-  return { kind: 'table', key: `path:${name}`, name, temporary: false, definition };
+  return { kind: 'table', key: `${format ?? 'path'}:${name}`, name, temporary: false, definition };
 }
 
 export function storedRelation(stored: StoredRelation, warehouse: Warehouse): Relation {
@@ -60,7 +60,10 @@ export function storedRelation(stored: StoredRelation, warehouse: Warehouse): Re
 export function storedTable(stored: StoredTable, warehouse: Warehouse): TableRelation {
   const name = fullName(stored);
   const path = warehouse.locationOf(stored);
-  const source = { path, schema: stored.columns.map(fieldOf), partitionedBy: stored.partitionBy };
+  // A format's own records give its columns, which other programs may change.
+  const source = stored.provider
+    ? { path, format: stored.provider }
+    : { path, schema: stored.columns.map(fieldOf), partitionedBy: stored.partitionBy };
   return { kind: 'table', key: `stored:${name}`, name, temporary: false, definition: { kind: 'lake', source }, stored };
 }
 

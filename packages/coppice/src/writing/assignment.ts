@@ -40,6 +40,8 @@ export interface AssignmentRules {
   readonly keepFractions?: boolean;
   /** Strings may be dates and decimals, which JavaScript has no other way to hold. */
   readonly fromObjects?: boolean;
+  /** A struct's fields that are left out are NULL, as they always are from objects. */
+  readonly fillsFields?: boolean;
 }
 
 /** Converts values to a table's columns by ANSI store assignment, and checks the columns' constraints. */
@@ -56,6 +58,11 @@ export class Assignment {
     this.#rules = rules;
     this.#span = span;
     this.#context = { timeZone: settings.timeZone, now, parseType: parseTypeOrSchema };
+  }
+
+  /** Each column's name, and its value made to fit. */
+  assignRow(columns: readonly TargetColumn[], valueFor: (column: TargetColumn) => Expr): [string, Expr][] {
+    return columns.map((column) => [column.name, this.assign(valueFor(column), column)]);
   }
 
   assign(value: Expr, column: TargetColumn): Expr {
@@ -118,7 +125,7 @@ export class Assignment {
           this.#convert(resolveStructField(value, name), { name: `${path}.${name}`, type }),
         ];
       }
-      if (this.#rules.fromObjects) return [literal(name, STRING), literal(null, type)];
+      if (this.#rules.fromObjects || this.#rules.fillsFields) return [literal(name, STRING), literal(null, type)];
       throw this.incompatible('CANNOT_FIND_DATA', `there is no data for "${path}.${name}".`, 'Add the field.');
     });
     const result = resolveCall('named_struct', args, this.#context);

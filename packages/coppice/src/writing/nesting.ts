@@ -1,11 +1,12 @@
 import { CoppiceError } from '@coppice/core';
-import { declaredValue, isHiddenName, parseSegment, sameName } from '@coppice/scanner';
+import { declaredValue, FORMAT_SIGNS, isHiddenName, parseSegment, sameName } from '@coppice/scanner';
 import {
   baseName,
   childPath,
   isAllowed,
   isDenied,
   JOURNAL_FOLDER,
+  listIfPresent,
   parentPath,
   realLocation,
   type Storage,
@@ -84,7 +85,24 @@ export async function checkHoldsNoTable(location: string, { catalog, settings }:
   }
 }
 
-function notATable(path: string, reason: string): CoppiceError {
+/** Files written inside a table in a format would be in none of its records, and an overwrite would delete some that are. */
+export async function checkOutsideFormats(location: string, context: StatementContext): Promise<void> {
+  const { storage } = context.catalog.tables.environment(location, context);
+  for (let path = realLocation(location); parentPath(path) !== path; path = parentPath(path)) {
+    const root = parentPath(path);
+    if (!isAllowed(root, context.settings.access)) return;
+    for (const { folder, record, title } of FORMAT_SIGNS) {
+      if (isHiddenName(baseName(path)) && baseName(path) !== folder) continue;
+      // A folder above that may not be read is no table of this user's.
+      const entries = await listIfPresent(storage, childPath(root, folder)).catch(() => []);
+      if (entries.some(({ name }) => record.test(name))) {
+        throw notATable(location, `it lies inside the ${title} table ${root}`);
+      }
+    }
+  }
+}
+
+export function notATable(path: string, reason: string): CoppiceError {
   const hint = 'Give each table a folder of its own, beside the others.';
   return new CoppiceError({ code: 'NOT_A_TABLE', message: `Refusing to write to ${path}: ${reason}.`, path, hint });
 }

@@ -1,15 +1,17 @@
-import { type ColumnRef, CoppiceError, type Expr, nameKey } from '@coppice/core';
+import { type ColumnRef, type Expr, unsupported } from '@coppice/core';
 import type { WriteMode } from '@coppice/executor';
+import type { FormatName } from '@coppice/scanner';
 import { resolveLocation, writableStorageFor } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { PreparedQuery, type RowSource } from '../session/prepared-query.ts';
 import { hasNoData } from '../tables/open-tables.ts';
 import type { TableRelation } from '../tables/relation.ts';
 import { Assignment } from './assignment.ts';
+import { checkSameFormat, formatAt, planFormatWrite } from './format-write.ts';
 import { matchByName, NO_VALUE } from './matching.ts';
-import { checkHoldsNoTable, enclosureOf, partitionOf } from './nesting.ts';
+import { checkHoldsNoTable, checkOutsideFormats, enclosureOf, partitionOf } from './nesting.ts';
 import type { FileOptions } from './options.ts';
-import { isDynamic, type Placement, type PlannedWrite, planWrite } from './planned-write.ts';
+import { checkLayout, type PlannedWrite, placementOf, planWrite } from './planned-write.ts';
 import { type Target, targetOf, writableLake } from './target.ts';
 
 export interface PathWrite {
@@ -19,6 +21,11 @@ export interface PathWrite {
   readonly partitionBy?: readonly string[];
   readonly options: FileOptions;
   readonly fromObjects?: boolean;
+  /** For a new table. One that exists keeps its own. */
+  readonly format?: FormatName;
+  /** For a table in a format: whether it gains the columns that it lacks, or takes the new ones in place of its own. */
+  readonly mergeSchema?: boolean;
+  readonly overwriteSchema?: boolean;
 }
 
 /** Plans a write to a folder. Rows that will lie beside others must fit them, column by column and by name. */
@@ -28,6 +35,21 @@ export async function planPathWrite(
   context: StatementContext,
 ): Promise<PlannedWrite> {
   const location = resolveLocation(write.path);
+  // This refuses a URL before anything is asked of its server.
+  writableStorageFor(location, context.settings.access);
+  await checkOutsideFormats(location, context);
+  const found = await formatAt(location, context);
+  checkSameFormat(write.format, found, location);
+  const format = found ?? write.format;
+  if (format) return planFormatWrite(source, { ...write, path: location }, format, context);
+  if (write.mergeSchema || write.overwriteSchema) {
+    throw unsupported(
+      'mergeSchema or overwriteSchema in a write of plain Parquet',
+      undefined,
+      'Write delta or iceberg.',
+    );
+  }
+
   const existing = await tableToFit(location, write, context);
   if (!existing) {
     const query = await PreparedQuery.prepare(source, context);
@@ -81,25 +103,4 @@ async function existingTable(relation: TableRelation, context: StatementContext)
     if (hasNoData(error)) return undefined;
     throw error;
   }
-}
-
-function checkLayout({ name, partitionBy, buckets, location }: Target, write: PathWrite): void {
-  const given = write.partitionBy ?? partitionBy;
-  if (given.length !== partitionBy.length || given.some((each, i) => nameKey(each) !== nameKey(partitionBy[i]))) {
-    const listed = (names: readonly string[]): string => (names.length > 0 ? names.join(', ') : 'nothing');
-    throw new CoppiceError({
-      code: 'PARTITION_COLUMNS_MISMATCH',
-      message: `Cannot write to ${name}: it is partitioned by ${listed(partitionBy)}, not by ${listed(given)}.`,
-      path: location,
-      hint: "Leave the partitioning out to use the table's own.",
-    });
-  }
-  if (!buckets || !write.options.sortBy) return;
-  const message = `Cannot write to ${name}: it is bucketed, so its definition decides how files are sorted.`;
-  throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, path: location, hint: 'Leave the sort order out.' });
-}
-
-function placementOf(mode: WriteMode, target: Omit<Target, 'columns'>, context: StatementContext): Placement {
-  if (mode !== 'overwrite') return { mode };
-  return { mode, overwrite: isDynamic(target, 0, context) ? { kind: 'dynamic' } : { kind: 'static', partition: [] } };
 }

@@ -1,4 +1,6 @@
-import { layoutOfWrite, type WriteRequest, type WriteSummary, writeTable } from '@coppice/executor';
+import { CoppiceError, nameKey } from '@coppice/core';
+import { layoutOfWrite, type WriteMode, type WriteRequest, type WriteSummary, writeTable } from '@coppice/executor';
+import { loadFormat } from '@coppice/formats';
 import type { StatementContext } from '../session/context.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
 import type { Assignment } from './assignment.ts';
@@ -22,18 +24,24 @@ export const NOTHING_WRITTEN: WriteSummary = {
 };
 
 /** Every write goes through here. The query's columns are the target's, converted by `assignment` if need be. */
-export function planWrite(
+export async function planWrite(
   query: PreparedQuery,
   target: Omit<Target, 'columns'>,
   placement: Placement,
   context: StatementContext,
   assignment?: Assignment,
-): PlannedWrite {
+): Promise<PlannedWrite> {
   const { location, partitionBy, inferredPartitions, buckets } = target;
   const { codec, rowGroupRows, targetFileBytes } = target.options;
   const sortBy = placement.zorderBy ? undefined : target.options.sortBy;
   const layout = { location, columns: query.fields, partitionBy, inferredPartitions, buckets, sortBy };
-  const request: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, ...placement };
+  const committer =
+    target.format &&
+    (await loadFormat(target.format.name)).committer(
+      { ...target.format, location, partitionBy, mode: placement.mode, zorderBy: placement.zorderBy },
+      context.catalog.tables.environment(location, context),
+    );
+  const request: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, committer, ...placement };
   layoutOfWrite(request, context.settings);
   const run = async (): Promise<WriteSummary> => {
     const summary = await writeTable(query.plan.physical, request, query.execution).catch(assignment?.rethrow);
@@ -51,4 +59,28 @@ export function isDynamic(
 ): boolean {
   const mode = options.partitionOverwriteMode ?? settings.partitionOverwriteMode;
   return mode === 'dynamic' && staticColumns < partitionBy.length;
+}
+
+export function checkLayout(
+  { name, partitionBy, buckets, location }: Target,
+  write: Pick<Target, 'options'> & { readonly partitionBy?: readonly string[] },
+): void {
+  const given = write.partitionBy ?? partitionBy;
+  if (given.length !== partitionBy.length || given.some((each, i) => nameKey(each) !== nameKey(partitionBy[i]))) {
+    const listed = (names: readonly string[]): string => (names.length > 0 ? names.join(', ') : 'nothing');
+    throw new CoppiceError({
+      code: 'PARTITION_COLUMNS_MISMATCH',
+      message: `Cannot write to ${name}: it is partitioned by ${listed(partitionBy)}, not by ${listed(given)}.`,
+      path: location,
+      hint: "Leave the partitioning out to use the table's own.",
+    });
+  }
+  if (!buckets || !write.options.sortBy) return;
+  const message = `Cannot write to ${name}: it is bucketed, so its definition decides how files are sorted.`;
+  throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, path: location, hint: 'Leave the sort order out.' });
+}
+
+export function placementOf(mode: WriteMode, target: Omit<Target, 'columns'>, context: StatementContext): Placement {
+  if (mode !== 'overwrite') return { mode };
+  return { mode, overwrite: isDynamic(target, 0, context) ? { kind: 'dynamic' } : { kind: 'static', partition: [] } };
 }

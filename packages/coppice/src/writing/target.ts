@@ -1,11 +1,12 @@
-import { CoppiceError, type Expr, type Field, nameKey, type Span } from '@coppice/core';
+import { CoppiceError, type Expr, type Field, nameKey, type Span, type Value } from '@coppice/core';
 import type { Bucketing } from '@coppice/executor';
-import { type LakeTable, listFiles, newScanProfile, Snapshot } from '@coppice/scanner';
+import type { FormatWrite } from '@coppice/formats';
+import { type FormatName, type LakeTable, listFiles, newScanProfile, Snapshot } from '@coppice/scanner';
 import { hasGlobSyntax, resolveLocation, storageFor, writableStorageFor } from '@coppice/storage';
 import type { StoredColumn, StoredTable } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
 import type { Relation, TableRelation } from '../tables/relation.ts';
-import { enclosureOf } from './nesting.ts';
+import { checkOutsideFormats, enclosureOf } from './nesting.ts';
 import { type FileOptions, fileOptions } from './options.ts';
 
 export interface TargetColumn extends Field, Pick<StoredColumn, 'notNull' | 'length'> {
@@ -22,6 +23,12 @@ export interface Target {
   readonly inferredPartitions?: readonly Field[];
   readonly buckets?: Bucketing;
   readonly options: FileOptions;
+  readonly format?: TargetFormat;
+}
+
+/** How a write stands to a table in a format. */
+export interface TargetFormat extends Pick<FormatWrite, 'base' | 'schema' | 'columns' | 'properties' | 'comment'> {
+  readonly name: FormatName;
 }
 
 /** A table of Parquet files that exists. */
@@ -67,6 +74,7 @@ export async function writableLake(
     writableStorageFor(location, settings.access);
     const owner = await catalog.tableAt(location, settings);
     if (owner.stored) return lakeOf(owner, action, context, span);
+    await checkOutsideFormats(location, context);
     const root = (await enclosureOf(location, context))?.root;
     if (root !== undefined && !hasGlobSyntax(location))
       throw notWhole(`Name the table ${root}, and choose its partitions in the statement.`, location);
@@ -86,6 +94,13 @@ export async function writableLake(
 
 export function targetOf({ relation, table }: Lake): Target {
   const { name, stored } = relation;
+  const { snapshot, location } = table;
+  if (snapshot) {
+    const { columns } = snapshot;
+    const options = { ...fileOptions(stored?.properties ?? {}), ...fileOptions(stored?.options ?? {}) };
+    const format = { name: snapshot.format, base: snapshot, schema: 'keep', columns } as const;
+    return { name, location, columns, partitionBy: snapshot.partitionColumns, options, format };
+  }
   if (stored) return storedTarget(stored, name, table.location, table.columns);
   const inferred = new Set(table.partitionFields.filter((field) => !field.declared).map((field) => field.name));
   const columns = table.columns.map((column) => ({ ...column, inferred: inferred.has(column.name) }));
@@ -112,6 +127,7 @@ export function storedTarget(stored: StoredTable, name: string, location: string
 export interface SizedFile {
   readonly path: string;
   readonly size: number;
+  readonly partitionValues: readonly Value[];
 }
 
 /** The files of the partitions that pass the filters, as of one commit. */
@@ -124,13 +140,13 @@ export async function filesOf(
   const storage = new Snapshot(environment.storage);
   const files: SizedFile[] = [];
   try {
-    for await (const { path } of listFiles(
+    for await (const { path, size, partitionValues } of listFiles(
       table,
       { filters, skipFilters: [] },
       { ...environment, storage },
       newScanProfile(),
     )) {
-      files.push({ path, size: (await storage.stat(path))?.size ?? 0 });
+      files.push({ path, partitionValues, size: size ?? (await storage.stat(path))?.size ?? 0 });
     }
   } finally {
     await storage.verify();

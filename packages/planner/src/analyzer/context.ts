@@ -9,14 +9,16 @@ import {
   type Span,
   type Value,
 } from '@coppice/core';
+import type { AsOf } from '@coppice/sql';
 import { type Expression, type Hint, parseTypeOrSchema, type QueryBody, type Relation } from '@coppice/sql';
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan, TableInfo } from '../logical/plan.ts';
 import type { Scope, Source } from './scope.ts';
 
-export type TableReference =
-  | { readonly kind: 'name'; readonly parts: readonly string[]; readonly attachment?: string; readonly span: Span }
-  | { readonly kind: 'path'; readonly format: string; readonly path: string; readonly span: Span };
+export type TableReference = { readonly asOf?: AsOf; readonly span: Span } & (
+  | { readonly kind: 'name'; readonly parts: readonly string[]; readonly attachment?: string }
+  | { readonly kind: 'path'; readonly format: string; readonly path: string }
+);
 
 export interface Parameter {
   readonly type: DataType;

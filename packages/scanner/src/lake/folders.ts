@@ -1,5 +1,6 @@
-import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { throwIfCancelled, yieldIfDue } from '@coppice/core';
 import { childPath, concurrencyOf, type Entry } from '@coppice/storage';
+import { refuseTableFormat } from '../formats/recognize.ts';
 import type { Scope } from './scope.ts';
 import { isHiddenName, parseSegment, type Segment } from './segments.ts';
 import type { LakeEnvironment } from './types.ts';
@@ -77,31 +78,6 @@ export class FolderReader {
     return this.#environment.storage.list(path, entersAll);
   }
 }
-
-/** `entries` are those of a table's root. */
-export async function refuseTableFormat(
-  path: string,
-  entries: readonly Entry[],
-  list: (directory: string) => Promise<Entry[]>,
-): Promise<void> {
-  for (const { format, folder, record } of TABLE_FORMATS) {
-    if (!entries.some(({ name, kind }) => name === folder && kind === 'directory')) continue;
-    if (!(await list(childPath(path, folder))).some(({ name }) => record.test(name))) continue;
-    throw new CoppiceError({
-      code: 'UNSUPPORTED_FEATURE',
-      message: `coppice does not support ${format} tables, and ${path} is one: it has a ${folder} folder.`,
-      path,
-      hint: 'Read as plain Parquet, it would show rows that were deleted or replaced. Export it to Parquet first.',
-    });
-  }
-}
-
-/** Formats whose own records, not their directories, say which files are in the table. */
-const TABLE_FORMATS: readonly { format: string; folder: string; record: RegExp }[] = [
-  { format: 'Delta Lake', folder: '_delta_log', record: /^\d{20}\./ },
-  { format: 'Iceberg', folder: 'metadata', record: /\.metadata\.json/ },
-  { format: 'Hudi', folder: '.hoodie', record: /^hoodie\.properties$/ },
-];
 
 function inOrder(entries: Entry[]): Entry[] {
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));

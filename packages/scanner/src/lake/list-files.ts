@@ -1,5 +1,6 @@
 import { CoppiceError, type Settings, typeName, type Value, yieldIfDue } from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
+import { listSnapshot } from '../formats/list-snapshot.ts';
 import { markDirectory } from '../scan/profile.ts';
 import { type Contents, type Folder, FolderReader, NAMES_PER_STEP } from './folders.ts';
 import { layoutConflict, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
@@ -18,6 +19,12 @@ export async function* listFiles(
   environment: LakeEnvironment,
   profile: ScanProfile,
 ): AsyncGenerator<DataFile> {
+  if (table.snapshot) {
+    for await (const file of listSnapshot(table.snapshot, request, environment, profile)) {
+      if (table.onlyFiles?.has(file.path) ?? true) yield file;
+    }
+    return;
+  }
   const reader = new FolderReader(await findRoot(table, environment.storage), environment, profile.counters);
   const filter = new PartitionFilter(table.partitionColumns, request, environment.settings);
   const walk = new Walk(table, reader, filter, environment.settings, profile);

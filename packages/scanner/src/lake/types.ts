@@ -1,6 +1,7 @@
 import type { Expr, Field, Settings, SortKey, Value } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type { Storage } from '@coppice/storage';
+import type { Deletes, FormatName, TableSnapshot, TimeTravel } from '../formats/snapshot.ts';
 import type { FooterCache } from '../parquet/index.ts';
 
 /** A table as the user describes it. */
@@ -12,6 +13,9 @@ export interface LakeSource {
   readonly partitionedBy?: readonly string[];
   /** A directory above `path`, from which on `key=value` names are columns. */
   readonly basePath?: string;
+  /** Where it is not left to the folder to show. */
+  readonly format?: FormatName;
+  readonly asOf?: TimeTravel;
 }
 
 /** How much a scan of a remote table may fetch before it is decoded. */
@@ -57,6 +61,8 @@ export interface LakeTable extends LakeLocation, Layout {
   /** In the order of `partitionColumns`. */
   readonly partitionFields: readonly PartitionField[];
   readonly schemaDeclared: boolean;
+  /** For a table in a format, which gives its files in place of a listing. It serves one query. */
+  readonly snapshot?: TableSnapshot;
   /** Confines a scan to these files, as compaction needs. */
   readonly onlyFiles?: ReadonlySet<string>;
   /** `Number.MAX_SAFE_INTEGER` for a table that was never looked at. */
@@ -70,6 +76,12 @@ export interface DataFile {
   readonly path: string;
   /** In the order of the table's `partitionColumns`. */
   readonly partitionValues: readonly Value[];
+  /** Where a table format records it. */
+  readonly size?: number;
+  /** By `nameKey`, the values of columns in case the file lacks them. */
+  readonly constants?: ReadonlyMap<string, Value>;
+  /** Present if some of its rows may have been deleted. */
+  deletes?(environment: LakeEnvironment): Promise<Deletes>;
 }
 
 export interface ListingRequest {
@@ -77,6 +89,8 @@ export interface ListingRequest {
   readonly filters: readonly Expr[];
   /** Over any columns. A directory in which one cannot hold is left out. */
   readonly skipFilters: readonly Expr[];
+  /** Checked on the rows. A table format's statistics may rule a file out by them. */
+  readonly rowFilters?: readonly Expr[];
   /** Directories that come first in this order are visited first. */
   readonly order?: SortKey;
   /** A skip filter that tightens while the scan runs. It is asked for before each directory is entered. */

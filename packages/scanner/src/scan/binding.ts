@@ -1,12 +1,22 @@
 import { nameKey, type Settings, type Value } from '@coppice/core';
-import { type BoundColumn, bindColumn, type Footer, leafAt, leavesOf, type RowGroup } from '../parquet/index.ts';
+import {
+  type BoundColumn,
+  bindColumn,
+  type FieldMapping,
+  type Footer,
+  leafAt,
+  leavesOf,
+  mappingNamed,
+  type RowGroup,
+} from '../parquet/index.ts';
 import { constantEvidence, type Evidence, type Witness, weighStatistics } from '../statistics/evidence.ts';
 import { trustIn } from '../statistics/trust.ts';
 import { parseWriter } from '../statistics/writers.ts';
 import type { ScanShape } from './shape.ts';
 
-/** The same in every row of a file: a partition's value, or the NULL of a column that the file lacks. */
-export type FixedSource = { readonly kind: 'partition'; readonly level: number } | { readonly kind: 'absent' };
+/** The same in every row of a file: a partition's value, or that of a column that the file lacks. */
+export type FixedSource =
+  { readonly kind: 'partition'; readonly level: number } | { readonly kind: 'absent'; readonly value: Value };
 
 export interface StoredColumn {
   readonly kind: 'stored';
@@ -27,17 +37,26 @@ export interface FileBinding {
   readonly inputs: readonly (FixedSource | StoredInput | undefined)[];
 }
 
-const ABSENT: FixedSource = { kind: 'absent' };
+const ABSENT: FixedSource = { kind: 'absent', value: null };
 
-export function bindFile(shape: ScanShape, partitionColumns: readonly string[], footer: Footer): FileBinding {
+export function bindFile(
+  shape: ScanShape,
+  partitionColumns: readonly string[],
+  footer: Footer,
+  mappings?: readonly FieldMapping[],
+  constants?: ReadonlyMap<string, Value>,
+): FileBinding {
   const levels = partitionColumns.map(nameKey);
   const columns = shape.columns.map((field): FixedSource | StoredColumn => {
     // A directory gives its column's value, whatever the file stores under that name.
     const level = levels.indexOf(nameKey(field.name));
     if (level >= 0) return { kind: 'partition', level };
-    const column = bindColumn(footer, field, shape.settings);
+    const mapping = mappingNamed(mappings, field.name);
+    const column = bindColumn(footer, field, shape.settings, mapping);
     const leaves = leavesOf(column).map((leaf) => leaf.index);
-    return leaves.length === 0 ? ABSENT : { kind: 'stored', column, leaves };
+    if (leaves.length > 0) return { kind: 'stored', column, leaves };
+    const constant = constants?.get(nameKey(field.name));
+    return { kind: 'absent', value: constant === undefined ? (mapping?.fallback ?? null) : constant };
   });
 
   const writer = parseWriter(footer.createdBy);
@@ -54,7 +73,7 @@ export function bindFile(shape: ScanShape, partitionColumns: readonly string[], 
 }
 
 export function fixedValue(source: FixedSource, partitionValues: readonly Value[]): Value {
-  return source.kind === 'partition' ? partitionValues[source.level] : null;
+  return source.kind === 'partition' ? partitionValues[source.level] : source.value;
 }
 
 /** What a row group's statistics prove about each of a scan's `inputs`. */

@@ -6,6 +6,7 @@ import { type Chunk, type Footer, fileColumns, type RowGroup } from '../parquet/
 import type { Evidence } from '../statistics/evidence.ts';
 import { bindFile, evidenceIn, type FileBinding, leavesUnder } from './binding.ts';
 import { bucketFilter } from './buckets.ts';
+import { deletedWithin } from './deleted-rows.ts';
 import { usefulPart } from './fetch-ahead.ts';
 import { LateColumns } from './late-columns.ts';
 import { countedIn } from './profile.ts';
@@ -46,7 +47,8 @@ export class FilePlanner {
     return directory === undefined ? tasks : tasks.map((task) => ({ ...task, directory }));
   }
 
-  async #plan({ path, partitionValues }: DataFile, counters: ScanCounters): Promise<ScanTask[]> {
+  async #plan(listed: DataFile, counters: ScanCounters): Promise<ScanTask[]> {
+    const { path, partitionValues } = listed;
     const { storage, footers, signal } = this.#environment;
     if (this.#wantsFile?.(path) === false) return [];
     await yieldIfDue();
@@ -54,22 +56,23 @@ export class FilePlanner {
     const opened = await storage.open(path);
     try {
       // Writers leave files of no bytes behind, and Spark passes over them.
-      if (opened.size === 0) return [];
+      if (opened.size === 0 && listed.size === undefined) return [];
       counters.filesRead++;
       const footer = await footers.get(opened, (bytes) => {
         counters.bytesRead += bytes;
       });
       const groups = footer.rowGroups.filter((group) => group.rows > 0);
       if (groups.length === 0) return [];
+      const deleted = await this.#deletedIn(groups, listed);
       // A file that a commit has yet to move is opened where it was staged.
       const file = {
         path: opened.path,
         version: opened.version,
         size: opened.size,
         partitionValues,
-        binding: this.#bind(path, footer),
+        binding: this.#bind(listed, footer),
       };
-      const tasks = joinStandIns(groups.flatMap((group) => this.#taskOf(file, group, counters) ?? []));
+      const tasks = joinStandIns(groups.flatMap((group, i) => this.#taskOf(file, group, deleted[i], counters) ?? []));
       const { tail } = opened;
       if (tail === undefined) return tasks;
       return tasks.map((task) =>
@@ -82,10 +85,23 @@ export class FilePlanner {
     }
   }
 
-  #bind(path: string, footer: Footer): FileBinding {
+  /** For each row group. Positions count from the start of the file, whatever is skipped. */
+  async #deletedIn(groups: readonly RowGroup[], file: DataFile): Promise<(Float64Array | undefined)[]> {
+    if (file.deletes === undefined) return [];
+    const { positions } = await file.deletes(this.#environment);
+    let end = 0;
+    return groups.map(({ rows }) => {
+      end += rows;
+      return deletedWithin(positions, end - rows, rows);
+    });
+  }
+
+  #bind({ path, constants }: DataFile, footer: Footer): FileBinding {
+    const { partitionColumns, snapshot } = this.#table;
+    if (constants?.size) return bindFile(this.#shape, partitionColumns, footer, snapshot?.mapping, constants);
     let binding = this.#bindings.get(footer.schemaKey);
     if (binding === undefined) {
-      binding = bindFile(this.#shape, this.#table.partitionColumns, footer);
+      binding = bindFile(this.#shape, partitionColumns, footer, snapshot?.mapping);
       this.#lateColumns?.check(path, fileColumns(footer, this.#shape.settings));
       if (this.#bindings.size === MOST_BINDINGS) this.#bindings.clear();
       this.#bindings.set(footer.schemaKey, binding);
@@ -93,7 +109,12 @@ export class FilePlanner {
     return binding;
   }
 
-  #taskOf(file: TaskFile, group: RowGroup, counters: ScanCounters): ScanTask | undefined {
+  #taskOf(
+    file: TaskFile,
+    group: RowGroup,
+    deleted: Float64Array | undefined,
+    counters: ScanCounters,
+  ): ScanTask | undefined {
     const { conditions, skipping, settings } = this.#shape;
     const { rows } = group;
     const evidence = skipping ? evidenceIn(group, file.binding, file.partitionValues, settings) : [];
@@ -109,7 +130,9 @@ export class FilePlanner {
     }
 
     const open = undecided.map((position) => conditions[position]);
-    const runs = skipping && !open.some(({ checked }) => checked) && standInRuns(this.#shape, evidence, rows);
+    // A footer counts deleted rows too.
+    const runs =
+      skipping && !deleted && !open.some(({ checked }) => checked) && standInRuns(this.#shape, evidence, rows);
     if (runs) return { kind: 'standIn', bytes: 0, rows, rowGroups: 1, runs };
 
     for (const condition of open) this.#noteDoubts(condition, evidence, facts);
@@ -122,7 +145,7 @@ export class FilePlanner {
       chunks.set(leaf, { ...chunk, statistics: undefined });
       bytes += chunk.compressedBytes;
     }
-    return { kind: 'read', bytes, rows, file, chunks, facts, undecided };
+    return { kind: 'read', bytes, rows, file, chunks, deleted, facts, undecided };
   }
 
   /** Says why a row group stays, where it may be only because its statistics could not be believed. */

@@ -12,6 +12,7 @@ import {
 import type { ScanCounters } from '@coppice/planner';
 import type { ColumnReader, RowGroupReader, RowRange } from '../parquet/index.ts';
 import { fixedValue } from './binding.ts';
+import { liveRows } from './deleted-rows.ts';
 import { intersectRanges } from './row-ranges.ts';
 import type { ScanShape } from './shape.ts';
 import type { Stage } from './stages.ts';
@@ -74,7 +75,9 @@ export class Materializer {
     for (const range of this.#ranges) {
       for (let start = range.start, length = 0; start < range.end; start += length) {
         length = this.#lengthAt(start, Math.min(batchRows, range.end - start));
-        const work: Work = { start, length, stage: 0, survivors: undefined, vectors: new Map() };
+        const survivors = this.#task.deleted && liveRows(this.#task.deleted, start, length);
+        if (survivors?.length === 0) continue;
+        const work: Work = { start, length, stage: 0, survivors, vectors: new Map() };
         counters.rowsRead += length;
         const advance = (): Fetching => withScratch(() => this.#advance(work, deliver));
         for (let fetching = advance(); fetching !== undefined; fetching = advance()) await fetching;

@@ -66,7 +66,7 @@ async function* planTasks(
   const shape = new ScanShape(spec, environment.settings);
   const planner = new FilePlanner(table, shape, environment, profile);
   const { storage, readAhead = DEFAULT_READ_AHEAD } = environment;
-  const request = { filters: spec.partitionFilters, skipFilters: spec.skipFilters };
+  const request = { filters: spec.partitionFilters, skipFilters: spec.skipFilters, rowFilters: spec.rowFilters };
   const plannedFiles = (listing: ListingRequest): AsyncIterable<PlannedFile> => {
     const width = Math.min(concurrencyOf(storage), Math.ceil(readAhead.bytes / FOOTER_BYTES));
     const plan = async (file: DataFile): Promise<PlannedFile> => ({ file, tasks: await planner.tasksOf(file) });
@@ -98,8 +98,8 @@ async function* planTasks(
     for (const { task } of ranked.sort((a, b) => compare(a.key, b.key))) if (isPromising(task)) yield task;
   }
 
-  // Where directories give the key, the listing is already in order, and looking ahead would open files in vain.
-  const window = readsOnlyPartitions(topK, table) ? 1 : ORDERING_WINDOW;
+  // Where directories or a format's records give the key, the listing is already in order, and looking ahead would open files in vain.
+  const window = table.snapshot || readsOnlyPartitions(topK, table) ? 1 : ORDERING_WINDOW;
   const ordered = { ...request, order: topK, threshold: () => conditionAt(threshold())?.expr };
   async function* inPromisingOrder(): AsyncGenerator<ScanTask> {
     const waiting: ReadTask[] = [];

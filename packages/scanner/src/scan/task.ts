@@ -29,6 +29,8 @@ export interface ReadTask extends Weight {
   readonly file: TaskFile;
   /** Those that it may need, by leaf index. */
   readonly chunks: ReadonlyMap<number, Chunk>;
+  /** The rows that a table format has deleted, in order. */
+  readonly deleted?: Float64Array;
   /** What the footer proves. */
   readonly facts: KnownFacts;
   /** The positions of the scan's conditions that the footer leaves open. */

@@ -1,5 +1,5 @@
 import { EOF } from 'chevrotain';
-import { Name, Text } from '../lexer/tokens.ts';
+import { Name, Numeral, Text } from '../lexer/tokens.ts';
 import type { AnalyzeTable, Command, Insert, InsertDirectory, PartitionValue } from '../syntax/command.ts';
 import type { NameSyntax } from '../syntax/expression.ts';
 import type { TableName } from '../syntax/query.ts';
@@ -234,6 +234,15 @@ export abstract class CommandGrammar extends DefinitionGrammar {
         },
       },
       {
+        GATE: () => !isLast() && /^history$/i.test(this.LA(1).image),
+        ALT: () => {
+          this.take(Name);
+          const table = this.SUBRULE1(this.relationName);
+          const limit = this.after(4, ['LIMIT'], () => Number(this.take(Numeral).image));
+          return { kind: 'describeHistory', table, limit, span: this.spanFrom(start) };
+        },
+      },
+      {
         GATE: () => !isLast() && !this.at(1, 'TABLE'),
         ALT: () => {
           this.accept(1, 'QUERY');
@@ -242,7 +251,7 @@ export abstract class CommandGrammar extends DefinitionGrammar {
       },
       {
         ALT: () => {
-          this.ACTION(() => !isLast() && /^(?:history|detail)$/i.test(this.LA(1).image) && this.refuse(start));
+          this.ACTION(() => !isLast() && /^detail$/i.test(this.LA(1).image) && this.refuse(start));
           this.acceptIf(2, () => !isLast(), 'TABLE');
           const extended = this.OPTION({ GATE: () => !isLast(), DEF: () => this.oneOf(3, 'EXTENDED', 'FORMATTED') });
           const table = this.SUBRULE(this.relationName);

@@ -2,7 +2,7 @@ import { unsupported } from '@coppice/core';
 import { spanOf } from '../lexer/tokenize.ts';
 import { Name, Numeral } from '../lexer/tokens.ts';
 import type { Expression } from '../syntax/expression.ts';
-import type { Extension, Join, JoinType, Relation, TableAlias, TableName } from '../syntax/query.ts';
+import type { AsOf, Extension, Join, JoinType, Relation, TableAlias, TableName } from '../syntax/query.ts';
 import type { Rule } from './base.ts';
 import { ExpressionGrammar } from './expressions.ts';
 
@@ -14,6 +14,8 @@ const JOIN_TYPES = {
   SEMI: 'semi',
   ANTI: 'anti',
 } as const;
+
+const AS_OF_WORDS = /^(?:version|timestamp|system_version|system_time)$/i;
 
 /** The FROM clause. */
 export abstract class RelationGrammar extends ExpressionGrammar {
@@ -83,12 +85,23 @@ export abstract class RelationGrammar extends ExpressionGrammar {
 
   protected readonly tableName: Rule<Relation> = this.rule('tableName', () => {
     const { parts, span } = this.SUBRULE(this.dottedName);
-    const table: TableName = { kind: 'table', parts, span };
+    const asOf = this.OPTION({ GATE: () => this.#asOfAhead(), DEF: () => this.SUBRULE(this.asOf) });
+    const table: TableName = { kind: 'table', parts, ...(asOf && { asOf }), span };
     this.tables.push(table);
-    if (this.ahead(Name, 'AS') && /^of$/i.test(this.LA(3).image) && /^(?:version|timestamp)$/i.test(this.LA(1).image)) {
-      throw unsupported('time travel', spanOf(this.LA(1)));
-    }
     return table;
+  });
+
+  #asOfAhead(): boolean {
+    const word = this.at(1, 'FOR') ? 2 : 1;
+    return this.at(word + 1, 'AS') && /^of$/i.test(this.LA(word + 2).image) && AS_OF_WORDS.test(this.LA(word).image);
+  }
+
+  private readonly asOf: Rule<AsOf> = this.rule('asOf', () => {
+    this.accept(0, 'FOR');
+    const { image } = this.take(Name);
+    this.take('AS');
+    this.take(Name, 1);
+    return { kind: /version$/i.test(image) ? 'version' : 'timestamp', value: this.SUBRULE(this.value) };
   });
 
   protected readonly inlineTable: Rule<Relation> = this.rule('inlineTable', () => {

@@ -20,6 +20,7 @@ export type Command =
   | ShowFunctions
   | DescribeFunction
   | DescribeTable
+  | DescribeHistory
   | DescribeQuery
   | DescribeDatabase
   | Refresh
@@ -164,6 +165,12 @@ export interface ShowPartitions extends Located {
 export interface ShowColumns extends Located {
   readonly kind: 'showColumns';
   readonly table: TableName;
+}
+
+export interface DescribeHistory extends Located {
+  readonly kind: 'describeHistory';
+  readonly table: TableName;
+  readonly limit?: number;
 }
 
 export interface DescribeTable extends Located {

@@ -131,6 +131,13 @@ export interface TableName extends Located {
   readonly parts: readonly Identifier[];
   /** The key of a table that comes with the tree, and is not looked up by name. */
   readonly attachment?: string;
+  readonly asOf?: AsOf;
+}
+
+/** VERSION AS OF or TIMESTAMP AS OF. */
+export interface AsOf {
+  readonly kind: 'version' | 'timestamp';
+  readonly value: Expression;
 }
 
 export interface DerivedTable extends Located {

@@ -1,4 +1,4 @@
-import { type Access, CoppiceError, throwIfCancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
+import { type Access, CoppiceError, internalError, throwIfCancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
 import {
   childPath,
   isUndecided,
@@ -68,6 +68,18 @@ export class Transaction {
   stage(name: string, parts: readonly Uint8Array[], step: 'append' | 'finish'): Promise<void> {
     throwIfCancelled(this.#signal);
     return this.storage[step](this.#journal.stagedPath(this.#write, name), parts);
+  }
+
+  /** Moves a staged file to a path in the table, where a table format's commit will make it count. */
+  async release(name: string, path: string): Promise<void> {
+    throwIfCancelled(this.#signal);
+    const journal = this.#journal;
+    const [from, to] = [journal.stagedPath(this.#write, name), childPath(journal.table, path)];
+    const link = await journal.linkAbove([path]);
+    if (link !== undefined) throw leavesTable(link);
+    await journal.sync([from]);
+    await this.storage.makeDirectory(parentPath(to));
+    if (!(await this.storage.move(from, to))) throw internalError(`The staged file ${from} has gone.`);
   }
 
   /**

@@ -41,7 +41,11 @@ export class Partitions {
     });
     const directory = segments.join('/');
     if (directory !== '') this.directories.add(directory);
-    if (this.directories.size > maxPartitions) throw this.#tooMany();
+    if (this.directories.size > maxPartitions)
+      throw tooManyPartitions(
+        this.#layout,
+        this.#segments.map(({ size }) => size),
+      );
     return directory;
   }
 
@@ -76,16 +80,18 @@ export class Partitions {
     }
     return segment;
   }
+}
 
-  #tooMany(): CoppiceError {
-    const { partitionColumns, maxPartitions } = this.#layout;
-    const counts = this.#segments.map((values) => values.size);
-    const most = Math.max(...counts);
-    const { name } = partitionColumns[counts.indexOf(most)];
-    return new CoppiceError({
-      code: 'TOO_MANY_PARTITIONS',
-      message: `The write would create over ${maxPartitions} partitions: the column "${name}" has at least ${most} distinct values. Nothing was written.`,
-      hint: `Partition by something coarser than "${name}", or sort or bucket by it instead. SET coppice.write.maxPartitions lifts the limit.`,
-    });
-  }
+/** `counts` are of each partition column's distinct values. */
+export function tooManyPartitions(
+  { partitionColumns, maxPartitions }: WriteLayout,
+  counts: readonly number[],
+): CoppiceError {
+  const most = Math.max(...counts);
+  const { name } = partitionColumns[counts.indexOf(most)];
+  return new CoppiceError({
+    code: 'TOO_MANY_PARTITIONS',
+    message: `The write would create over ${maxPartitions} partitions: the column "${name}" has at least ${most} distinct values. Nothing was written.`,
+    hint: `Partition by something coarser than "${name}", or sort or bucket by it instead. SET coppice.write.maxPartitions lifts the limit.`,
+  });
 }

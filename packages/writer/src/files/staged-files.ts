@@ -2,6 +2,7 @@ import { type Value, yieldIfDue } from '@coppice/core';
 import { concurrencyOf, inParallel } from '@coppice/storage';
 import type { Transaction } from '../commit/transaction.ts';
 import type { WriteLayout } from '../layout.ts';
+import { applyMapping } from '../parquet/field-names.ts';
 import { FileAssembler, type SourceRowGroup } from '../parquet/file-assembler.ts';
 import type { EncodedRowGroups } from '../parquet/row-group.ts';
 import { footerProperties } from '../parquet/stored-types.ts';
@@ -43,7 +44,7 @@ const MOST_HELD_BYTES = 128 << 20;
 /** Gathers row groups into files in a transaction's staging folder. No file is open between two calls. */
 export class StagedFiles {
   readonly #transaction: Transaction;
-  readonly #targetBytes: number;
+  readonly #layout: WriteLayout;
   readonly #properties: readonly (readonly [string, string])[];
   /** Both by directory and bucket. */
   readonly #open = new Map<string, OpenFile>();
@@ -53,7 +54,7 @@ export class StagedFiles {
 
   constructor(transaction: Transaction, layout: WriteLayout) {
     this.#transaction = transaction;
-    this.#targetBytes = layout.targetFileBytes;
+    this.#layout = layout;
     this.#properties = footerProperties(layout.dataColumns);
   }
 
@@ -70,7 +71,7 @@ export class StagedFiles {
     }
     if (file.unwrittenBytes >= smallestAppend) await this.#write(file, [], 'append');
     this.#heldBytes += heldBy(file);
-    if (file.assembler.size >= this.#targetBytes) await this.#finish(key);
+    if (file.assembler.size >= this.#layout.targetFileBytes) await this.#finish(key);
     if (this.#heldBytes > MOST_HELD_BYTES) await this.finishAll();
   }
 
@@ -82,7 +83,11 @@ export class StagedFiles {
   #start(key: string, directory: string, bucket: number | undefined): OpenFile {
     const sequence = this.#counts.get(key) ?? 0;
     const staged = `${this.#finished.length + this.#open.size}.staged`;
-    const assembler = new FileAssembler(this.#properties);
+    const { dataColumns, mapping } = this.#layout;
+    const assembler = new FileAssembler(
+      this.#properties,
+      mapping && ((footer) => applyMapping(footer, dataColumns, mapping)),
+    );
     const file = { staged, directory, bucket, sequence, assembler, unwritten: [], unwrittenBytes: 0 };
     this.#counts.set(key, sequence + 1);
     this.#open.set(key, file);

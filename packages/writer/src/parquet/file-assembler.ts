@@ -46,6 +46,7 @@ export function rowGroupsIn({ file, nanCounts }: EncodedRowGroups): SourceRowGro
  */
 export class FileAssembler {
   readonly #properties: readonly (readonly [string, string])[];
+  readonly #amend: ((footer: Struct) => void) | undefined;
   readonly #groups: { readonly group: Uint8Array; readonly chunks: readonly HeldChunk[] }[] = [];
   #footer: Uint8Array | undefined;
   #rows = 0;
@@ -54,7 +55,9 @@ export class FileAssembler {
   /** The memory that it holds until `finish`. */
   heldBytes = 0;
 
-  constructor(properties: readonly (readonly [string, string])[]) {
+  /** `amend` has the last word on the footer. */
+  constructor(properties: readonly (readonly [string, string])[], amend?: (footer: Struct) => void) {
+    this.#amend = amend;
     this.#properties = properties;
   }
 
@@ -89,7 +92,9 @@ export class FileAssembler {
     };
     const placed = this.#groups.map(({ group, chunks }) => {
       const structs = chunks.map(({ metadata }) =>
-        new Struct().set(CHUNK.fileOffset, I64, 0).set(CHUNK.metadata, STRUCT, metadata),
+        new Struct()
+          .set(CHUNK.fileOffset, I64, 0)
+          .set(CHUNK.metadata, STRUCT, this.#amend ? decodeStruct(metadata, 0) : metadata),
       );
       return { group: decodeStruct(group, 0).set(GROUP.columns, LIST, listOf(structs)), chunks, structs };
     });
@@ -107,6 +112,7 @@ export class FileAssembler {
       .set(FILE.rows, I64, this.#rows)
       .set(FILE.rowGroups, LIST, listOf(placed.map(({ group }) => group)));
     if (this.#properties.length > 0) footer.set(FILE.keyValues, LIST, listOf(this.#properties.map(keyValue)));
+    this.#amend?.(footer);
     const encoded = encodeStruct(footer);
     const length = Buffer.allocUnsafe(4);
     length.writeUInt32LE(encoded.length);

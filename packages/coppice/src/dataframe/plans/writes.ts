@@ -3,8 +3,10 @@ import type { WriteMode, WriteSummary } from '@coppice/executor';
 import { tableReference } from '@coppice/planner';
 import type { CreateTable, Insert, Query, Statement, TableName } from '@coppice/sql';
 import { resolveLocation } from '@coppice/storage';
+import { invalidArgument } from '../../api/arguments.ts';
 import type { ActionOptions } from '../../api/running.ts';
 import type { Properties } from '../../catalog/format.ts';
+import { formatNamed } from '../../tables/open-format.ts';
 import type { TableRelation } from '../../tables/relation.ts';
 import { checkOptionName, fileOptions } from '../../writing/options.ts';
 import { NOTHING_WRITTEN } from '../../writing/planned-write.ts';
@@ -38,12 +40,17 @@ export function saveToPath(write: Write, path: string, options: ActionOptions): 
   if (write.buckets)
     throw unsupported('bucketBy for a path', BUILT, 'Use saveAsTable: only the catalog records buckets.');
   const files = { ...fileOptions(write.options), ...(sortBy && { sortBy }) };
-  return runner.write(lineage, { path, mode, partitionBy, options: files }, options);
+  return runner.write(
+    lineage,
+    { path, mode, partitionBy, options: files, format: formatNamed(write.format), ...schemaChanges(write) },
+    options,
+  );
 }
 
 export async function saveAsTable(write: Write, name: string, options: ActionOptions): Promise<WriteSummary> {
   checkFiles(write);
   const table = tableSyntax(nameParts(name));
+  const { mergeSchema } = schemaChanges(write);
   const create = (): Promise<WriteSummary> => run(write, options, (query) => createStatement(write, table, query));
   if (write.mode !== 'append') return create();
 
@@ -51,6 +58,9 @@ export async function saveAsTable(write: Write, name: string, options: ActionOpt
   const append = async (): Promise<WriteSummary> => {
     const existing = await catalog.lookUp(tableReference(table), settings);
     if (existing.kind === 'table') checkAgrees(write, existing);
+    if (mergeSchema && existing.kind === 'table' && existing.definition.kind === 'lake') {
+      return saveToPath(write, existing.definition.source.path, options);
+    }
     return run(write, options, (query) => ({ ...insertStatement(table, query), byName: true }));
   };
   if (await catalog.find(tableReference(table), settings)) return append();
@@ -86,8 +96,23 @@ async function run(
 }
 
 function checkFiles({ format, options }: Write): void {
-  if (format !== 'parquet') throw unsupported(`the format "${format}" here`, BUILT, 'Use parquet.');
-  for (const name of Object.keys(options)) checkOptionName(name, BUILT);
+  if (format !== 'parquet' && !formatNamed(format))
+    throw unsupported(`the format "${format}" here`, BUILT, 'Use parquet, delta or iceberg.');
+  for (const name of Object.keys(formatNamed(format) ? lastingOptions(options) : options)) checkOptionName(name, BUILT);
+}
+
+/** Without those that concern only this write. */
+function lastingOptions(options: Properties): Properties {
+  return Object.fromEntries(Object.entries(options).filter(([key]) => !/^(?:merge|overwrite)Schema$/i.test(key)));
+}
+
+function schemaChanges({ options }: Write): { mergeSchema: boolean; overwriteSchema: boolean } {
+  const isSet = (name: string): boolean => {
+    const text = optionNamed(options, name) ?? 'false';
+    if (/^(?:true|false)$/i.test(text)) return nameKey(text) === 'true';
+    throw invalidArgument(name, 'true or false', text);
+  };
+  return { mergeSchema: isSet('mergeSchema'), overwriteSchema: isSet('overwriteSchema') };
 }
 
 function insertStatement(table: TableName, query: Query): Insert {
@@ -104,7 +129,8 @@ function insertStatement(table: TableName, query: Query): Insert {
 }
 
 /** Without buckets, a table keeps its order as an option. */
-function tableOptions({ options, buckets, sortBy }: Write): Properties {
+function tableOptions({ options: given, buckets, sortBy }: Write): Properties {
+  const options = lastingOptions(given);
   if (buckets || !sortBy?.length) return options;
   const ambiguous = sortBy.find((name) => name.includes(','));
   if (ambiguous !== undefined)
@@ -139,6 +165,7 @@ function checkAgrees(write: Write, { name, stored, definition }: TableRelation):
   const path = optionNamed(write.options, 'path');
   const folded = (value: unknown): string => nameKey(JSON.stringify(value ?? null));
   const comparisons: (readonly [what: string, asked: unknown, actual: unknown])[] = [
+    ['format', formatNamed(write.format), stored?.provider],
     ['partitionBy', partitionBy, stored?.partitionBy],
     [
       'bucketBy',

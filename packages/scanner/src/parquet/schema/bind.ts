@@ -16,6 +16,7 @@ import { unreadable } from '../errors.ts';
 import type { Footer } from '../metadata/footer.ts';
 import { type Calendar, calendarOf } from './calendar.ts';
 import { type FileLeaf, type FileNode, type FileStruct, fileSchema, typeOfNode } from './file-schema.ts';
+import { type FieldMapping, mappingNamed } from './mapping.ts';
 
 // In each of these, `type` is the table's.
 
@@ -44,15 +45,26 @@ export interface BoundList extends Nested {
 /** How to read a table's column from one file, as plain data. */
 export type BoundColumn = BoundLeaf | BoundStruct | BoundList | { readonly kind: 'absent'; readonly type: DataType };
 
-/** Finds a column by name at every depth. Throws on an ambiguous name, or a type that does not widen without loss. */
-export function bindColumn(footer: Footer, field: Field, settings: Pick<Settings, 'binaryAsString'>): BoundColumn {
-  return bindField(footer, fileSchema(footer, settings), field, field.name);
+/** Finds a column by name or `mapping`, at every depth. Throws on an ambiguous name, or a type that does not widen without loss. */
+export function bindColumn(
+  footer: Footer,
+  field: Field,
+  settings: Pick<Settings, 'binaryAsString'>,
+  mapping?: FieldMapping,
+): BoundColumn {
+  return bindField(footer, fileSchema(footer, settings), field, field.name, mapping);
 }
 
 const fieldsByName = new WeakMap<FileStruct, ReadonlyMap<string, readonly FileNode[]>>();
 
-function bindField(footer: Footer, struct: FileStruct, { name, type }: Field, path: string): BoundColumn {
-  const [node, other] = nodesNamed(struct, name);
+function bindField(
+  footer: Footer,
+  struct: FileStruct,
+  { name, type }: Field,
+  path: string,
+  mapping?: FieldMapping,
+): BoundColumn {
+  const [node, other] = mapping ? nodesMapped(struct, mapping) : nodesNamed(struct, name);
   if (other) {
     throw new CoppiceError({
       code: 'AMBIGUOUS_REFERENCE',
@@ -61,7 +73,14 @@ function bindField(footer: Footer, struct: FileStruct, { name, type }: Field, pa
       hint: 'Leave the column out of the query, or rewrite the file with distinct names.',
     });
   }
-  return bindNode(footer, node, type, path);
+  return bindNode(footer, node, type, path, mapping?.children);
+}
+
+function nodesMapped(struct: FileStruct, { id, physicalNames }: FieldMapping): readonly FileNode[] {
+  if (id === undefined || struct.fields.every((field) => field.id === undefined)) {
+    return physicalNames.flatMap((name) => nodesNamed(struct, name)).slice(0, 1);
+  }
+  return struct.fields.filter((field) => field.id === id).map(({ node }) => node);
 }
 
 function nodesNamed(struct: FileStruct, name: string): readonly FileNode[] {
@@ -76,7 +95,13 @@ function nodesNamed(struct: FileStruct, name: string): readonly FileNode[] {
   return index.get(nameKey(name)) ?? [];
 }
 
-function bindNode(footer: Footer, node: FileNode | undefined, type: DataType, path: string): BoundColumn {
+function bindNode(
+  footer: Footer,
+  node: FileNode | undefined,
+  type: DataType,
+  path: string,
+  mappings?: readonly FieldMapping[],
+): BoundColumn {
   const first = node && firstLeaf(node);
   if (!node || !first || (node.kind === 'leaf' && node.meaning === 'null')) return { kind: 'absent', type };
   if (node.kind === 'leaf' && widens(node.fileType, type)) return bindLeaf(footer, node, type);
@@ -84,17 +109,21 @@ function bindNode(footer: Footer, node: FileNode | undefined, type: DataType, pa
     parts.flatMap(leavesOf)[0] ?? bindLeaf(footer, first, first.fileType);
 
   if (node.kind === 'struct' && type.kind === 'struct') {
-    const fields = type.fields.map((field) => bindField(footer, node, field, `${path}.${field.name}`));
+    const fields = type.fields.map((field) =>
+      bindField(footer, node, field, `${path}.${field.name}`, mappingNamed(mappings, field.name)),
+    );
     return { kind: 'struct', type, presentAt: node.presentAt, fields, witness: witnessOf(fields) };
   }
   if (node.kind === 'array' && type.kind === 'array') {
-    const element = bindNode(footer, node.element, type.element, path);
+    const element = bindNode(footer, node.element, type.element, path, mappings?.[0]?.children);
     return { kind: 'list', type, presentAt: node.presentAt, element, witness: witnessOf([element]) };
   }
   if (node.kind === 'map' && type.kind === 'map' && node.element.kind === 'struct') {
     // Keys and values go by position, since writers name them as they like.
     const entry = node.element;
-    const fields = [type.key, type.value].map((part, i) => bindNode(footer, entry.fields[i]?.node, part, path));
+    const fields = [type.key, type.value].map((part, i) =>
+      bindNode(footer, entry.fields[i]?.node, part, path, mappings?.[i]?.children),
+    );
     const witness = witnessOf(fields);
     const element: BoundStruct = { kind: 'struct', type: entryType(type), presentAt: entry.presentAt, fields, witness };
     return { kind: 'list', type, presentAt: node.presentAt, element, witness };

@@ -26,7 +26,7 @@ export interface FileLeaf extends LeafType {
 export interface FileStruct {
   readonly kind: 'struct';
   readonly presentAt: number;
-  readonly fields: readonly { readonly name: string; readonly node: FileNode }[];
+  readonly fields: readonly { readonly name: string; readonly id: number | undefined; readonly node: FileNode }[];
 }
 
 /** An array, or a map whose element is a struct of key and value. It has an element from level `presentAt + 1` up. */
@@ -149,7 +149,7 @@ class SchemaBuilder {
     return {
       kind: 'struct',
       presentAt: place.definition,
-      fields: children.map((child) => ({ name: child.name, node: this.#field(child, place) })),
+      fields: children.map((child) => ({ name: child.name, id: child.raw.int(9), node: this.#field(child, place) })),
     };
   }
 

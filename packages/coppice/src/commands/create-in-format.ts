@@ -1,0 +1,50 @@
+import { nameKey, typeName } from '@coppice/core';
+import type { FormatName, LakeTable } from '@coppice/scanner';
+import { type CreateTable, parseDataType } from '@coppice/sql';
+import type { StoredTable } from '../catalog/format.ts';
+import { fullName } from '../catalog/names.ts';
+import type { StatementContext } from '../session/context.ts';
+import { openFormat } from '../tables/open-format.ts';
+import { checkSameFormat, formatAt } from '../writing/format-write.ts';
+import { storedTarget, type Target } from '../writing/target.ts';
+import { invalidClause } from './named.ts';
+
+/** The target of the write that starts a table's records, or gives them a new definition. */
+export async function formatTarget(
+  table: StoredTable,
+  name: FormatName,
+  location: string,
+  context: StatementContext,
+): Promise<Target> {
+  checkSameFormat(name, await formatAt(location, context), location);
+  const existing = await openFormat(name, { path: location }, context.catalog.tables.environment(location, context));
+  const { properties, comment } = table;
+  const columns = table.columns.map((column) => ({ ...column, type: parseDataType(column.type) }));
+  const format = { name, base: existing?.snapshot, schema: 'replace', columns, properties, comment } as const;
+  return { ...storedTarget(table, fullName(table), location, columns), format };
+}
+
+/** A table that exists has its definition in its records, and a statement that names it cannot give another. */
+export function checkMatchesRecords(
+  { name, columns, partitionedBy, properties = [] }: CreateTable,
+  table: LakeTable,
+): void {
+  const declared = [...columns, ...(partitionedBy ?? []).filter(({ type }) => type)];
+  const comparisons = {
+    columns: declared.length > 0 && [
+      declared.map((column) => `${column.name.text} ${column.type && typeName(column.type)}`),
+      table.columns.map((column) => `${column.name} ${typeName(column.type)}`),
+    ],
+    'partition columns': partitionedBy && [partitionedBy.map((column) => column.name.text), table.partitionColumns],
+    properties: [
+      properties.map(({ key, value }) => `${key}=${value}`),
+      properties.map(({ key }) => `${key}=${table.snapshot?.properties[key] ?? ''}`),
+    ],
+  };
+  for (const [what, pair] of Object.entries(comparisons)) {
+    const [given, recorded] = (pair || []).map((items) => items.join(', '));
+    if (!pair || nameKey(given) === nameKey(recorded)) continue;
+    const message = `The table at ${table.location} has the ${what} (${recorded}), not (${given}).`;
+    throw invalidClause('INVALID_ARGUMENT', message, name.span, `Leave the ${what} out to use the table's own.`);
+  }
+}

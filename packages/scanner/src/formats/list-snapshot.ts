@@ -1,0 +1,133 @@
+import { conjunctsOf, type Expr, nameKey, throwIfCancelled, valueKey, yieldIfDue } from '@coppice/core';
+import type { ScanProfile } from '@coppice/planner';
+import { type Candidate, type Partition, PartitionFilter } from '../lake/partition-filter.ts';
+import type { LakeEnvironment, ListingRequest } from '../lake/types.ts';
+import { compileDescriber } from '../pruner/derived-facts.ts';
+import { constantFacts, type Facts } from '../pruner/facts.ts';
+import { compilePruner, type Pruner } from '../pruner/pruner.ts';
+import { byPromise } from '../scan/threshold.ts';
+import type { FormatFile, TableSnapshot } from './snapshot.ts';
+
+/** Files that agree in their partition values down to some level, as those under a directory do. */
+interface Branch extends Candidate {
+  readonly files: FormatFile[];
+}
+
+/** The files of a snapshot that a request cannot rule out. For a top-k, the most promising come first. */
+export async function* listSnapshot(
+  snapshot: TableSnapshot,
+  request: ListingRequest,
+  environment: LakeEnvironment,
+  profile: ScanProfile,
+): AsyncGenerator<FormatFile> {
+  const { settings, signal } = environment;
+  const selection = new FileSelection(snapshot, request, environment, profile);
+  const { order } = request;
+  if (order === undefined) return yield* selection.files();
+
+  const describeKey = compileDescriber(order.expr, settings);
+  const compare = byPromise(order);
+  const ranked = [];
+  for await (const file of selection.files()) ranked.push({ file, key: describeKey(selection.factsOf(file)) });
+  let threshold: { readonly expr: Expr; readonly pruner: Pruner } | undefined;
+  for (const { file } of ranked.sort((a, b) => compare(a.key, b.key))) {
+    await yieldIfDue();
+    throwIfCancelled(signal);
+    const expr = request.threshold?.();
+    if (expr !== threshold?.expr) threshold = expr && { expr, pruner: compilePruner(expr, settings) };
+    if (threshold?.pruner(selection.factsOf(file)) !== 'none') yield file;
+  }
+}
+
+/** How many files are judged between two looks at the clock. */
+const FILES_PER_TURN = 256;
+
+class FileSelection {
+  readonly #snapshot: TableSnapshot;
+  readonly #environment: LakeEnvironment;
+  readonly #profile: ScanProfile;
+  readonly #partitions: PartitionFilter;
+  readonly #levels: ReadonlyMap<string, number>;
+  /** Those that partition values do not decide. */
+  readonly #statistical: readonly Expr[];
+  readonly #exact: readonly Expr[];
+
+  constructor(snapshot: TableSnapshot, request: ListingRequest, environment: LakeEnvironment, profile: ScanProfile) {
+    const { settings } = environment;
+    const { filters, skipFilters, rowFilters = [] } = request;
+    this.#snapshot = snapshot;
+    this.#environment = environment;
+    this.#profile = profile;
+    this.#partitions = new PartitionFilter(snapshot.partitionColumns, { filters, skipFilters }, settings);
+    this.#levels = new Map(snapshot.partitionColumns.map((name, level) => [nameKey(name), level]));
+    this.#exact = settings.pruning ? filters.flatMap(conjunctsOf) : [];
+    this.#statistical =
+      settings.pruning && settings.filterPushdown ? [...rowFilters, ...skipFilters].flatMap(conjunctsOf) : [];
+  }
+
+  async *files(): AsyncGenerator<FormatFile> {
+    const { settings, signal } = this.#environment;
+    const pruners = this.#statistical.map((filter) => compilePruner(filter, settings));
+    let exactPruners: readonly Pruner[] | undefined;
+    const mayMatch = (facts: Facts): boolean => {
+      exactPruners ??= this.#exact.map((filter) => compilePruner(filter, settings));
+      return allow(exactPruners, facts) && allow(pruners, facts);
+    };
+    const selector = { filters: [...this.#exact, ...this.#statistical], mayMatch };
+    let [judged, skipped] = [0, 0];
+    for await (const files of this.#snapshot.files(selector, this.#environment)) {
+      for (const partition of this.#descend([{ value: undefined, failure: undefined, files: [...files] }], [], 0)) {
+        for (const file of partition) {
+          if (++judged % FILES_PER_TURN === 0) await yieldIfDue();
+          throwIfCancelled(signal);
+          if (pruners.length === 0 || allow(pruners, this.factsOf(file))) yield file;
+          else skipped++;
+        }
+      }
+    }
+    if (skipped > 0) this.#profile.notes.add(`The table's own statistics ruled out ${skipped} files unopened.`);
+  }
+
+  factsOf(file: FormatFile): Facts {
+    let recorded: Facts | undefined;
+    return (column, path) => {
+      const level = this.#levels.get(nameKey(column.name));
+      if (level !== undefined) return constantFacts(file.partitionValues[level]);
+      recorded ??= file.facts();
+      return recorded(column, path);
+    };
+  }
+
+  /** The files of each partition that the filters leave. The branches are at `level`, under `values`. */
+  *#descend(branches: readonly Branch[], values: Partition['values'], level: number): Generator<FormatFile[]> {
+    const kept = this.#partitions.select(branches, { values }, level);
+    this.#profile.counters.directoriesPruned += branches.length - kept.length;
+    for (const { value, failure, files } of kept) {
+      if (level < this.#levels.size) {
+        yield* this.#descend(branchesOf(files, level, failure), level === 0 ? [] : [...values, value], level + 1);
+      } else if (failure === undefined) yield files;
+      else if (files.length > 0) throw failure.withContext({ path: files[0].path });
+    }
+  }
+}
+
+function allow(pruners: readonly Pruner[], facts: Facts): boolean {
+  return pruners.every((pruner) => pruner(facts) !== 'none');
+}
+
+function branchesOf(files: readonly FormatFile[], position: number, failure: Branch['failure']): Branch[] {
+  const branches = new Map<string, Branch>();
+  // A format may give the files of one partition the same list of values, which then needs only one key.
+  const byList = new Map<FormatFile['partitionValues'], Branch>();
+  for (const file of files) {
+    let branch = byList.get(file.partitionValues);
+    if (branch === undefined) {
+      const value = file.partitionValues[position];
+      branch = branches.get(valueKey(value)) ?? { value, failure, files: [] };
+      branches.set(valueKey(value), branch);
+      byList.set(file.partitionValues, branch);
+    }
+    branch.files.push(file);
+  }
+  return [...branches.values()];
+}

@@ -1,0 +1,61 @@
+import type { Expr, Field, Value } from '@coppice/core';
+import type { DiscoveryCounters } from '@coppice/planner';
+import type { DataFile, LakeEnvironment } from '../lake/types.ts';
+import type { FieldMapping } from '../parquet/index.ts';
+import type { Facts } from '../pruner/facts.ts';
+
+/** A format whose own records, not its directories, say which files are in a table. */
+export type FormatName = 'delta' | 'iceberg';
+
+/** A past state of a table. A version is text, since it may be a 64-bit id, a branch or a tag. */
+export type TimeTravel =
+  { readonly kind: 'version'; readonly version: string } | { readonly kind: 'timestamp'; readonly micros: bigint };
+
+export interface FormatColumn extends Field {
+  readonly notNull?: boolean;
+  readonly comment?: string;
+}
+
+/** One state of a table in a format. It never changes, so a query that holds it sees no later commit. */
+export interface TableSnapshot {
+  readonly format: FormatName;
+  /** The table's folder. */
+  readonly location: string;
+  /** In the order of `SELECT *`. */
+  readonly columns: readonly FormatColumn[];
+  /** Where files keep the columns. Without it, they are found by name. */
+  readonly mapping?: readonly FieldMapping[];
+  /** Those for which every file has one exact value. */
+  readonly partitionColumns: readonly string[];
+  readonly properties: Readonly<Record<string, string>>;
+  readonly estimatedBytes: number;
+  /** What it took to open. */
+  readonly discovery: DiscoveryCounters;
+  /** In groups of any size. The scan judges each file, so asking `selector` only saves reading records. */
+  files(selector: FileSelector, environment: LakeEnvironment): AsyncIterable<readonly FormatFile[]>;
+}
+
+export interface FileSelector {
+  /** Conjuncts that every wanted row satisfies. There are none when pruning is off. */
+  readonly filters: readonly Expr[];
+  /** Whether a container of files, such as a manifest, may hold a wanted row. */
+  mayMatch(facts: Facts): boolean;
+}
+
+export interface FormatFile extends DataFile {
+  readonly size: number;
+  /** By the table's names. It is called only for files that their partition values leave. */
+  facts(): Facts;
+}
+
+/** The rows of a file that are no longer in the table. */
+export interface Deletes {
+  /** Ascending, distinct, and counted from the start of the file. */
+  readonly positions: ArrayLike<number>;
+}
+
+/** Rows that describe a table's commits, the newest first. */
+export interface History {
+  readonly columns: readonly Field[];
+  readonly rows: readonly (readonly Value[])[];
+}

@@ -1,0 +1,31 @@
+import type { Selection } from '@coppice/core';
+
+/** Those of a file's deleted positions that lie in a row group, counted from its first row. */
+export function deletedWithin(positions: ArrayLike<number>, firstRow: number, rows: number): Float64Array | undefined {
+  const [from, to] = [firstFrom(positions, firstRow), firstFrom(positions, firstRow + rows)];
+  if (from === to) return undefined;
+  return Float64Array.from({ length: to - from }, (_, i) => positions[from + i] - firstRow);
+}
+
+/** The rows of a stretch that remain, counted from its start, unless all do. */
+export function liveRows(deleted: Float64Array, start: number, length: number): Selection | undefined {
+  let next = firstFrom(deleted, start);
+  const count = length - (firstFrom(deleted, start + length) - next);
+  if (count === length) return undefined;
+  const live = new Int32Array(count);
+  for (let row = 0, kept = 0; kept < count; row++) {
+    if (deleted[next] === start + row) next++;
+    else live[kept++] = row;
+  }
+  return live;
+}
+
+function firstFrom(ascending: ArrayLike<number>, least: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (ascending[middle] < least) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
