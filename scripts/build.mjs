@@ -1,7 +1,7 @@
 // Builds dist/: the wasm kernels, the bundles and the type declarations.
 // `node scripts/build.mjs wasm js` rebuilds only the named parts.
 import { execSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { build } from 'rolldown';
 
@@ -18,10 +18,19 @@ const LIBRARY = { index: 'packages/coppice/src/index.ts', testing: 'packages/cop
 // Node itself can require an ES module, and is given that. Jest cannot, nor can it run import().
 const COMMON_JS = { format: 'cjs', dynamicImportInCjs: false };
 
-function bundle(input, extension = 'js', format = {}) {
-  const [name] = Object.keys(input);
-  const names = { entryFileNames: `[name].${extension}`, chunkFileNames: `${name}-[name].${extension}` };
-  return build({ input, external, platform: 'node', treeshake, output: { dir: 'dist', ...names, ...format } });
+function bundle(input, output, more = {}) {
+  const options = { dir: 'dist', comments: { jsdoc: false }, ...output };
+  return build({ input, external, platform: 'node', treeshake, output: options, ...more });
+}
+
+/** The command is one CommonJS file, since V8's bytecode can be kept only for a script. */
+async function bundleCommand() {
+  const names = { entryFileNames: 'command-[hash].cjs', chunkFileNames: 'command-[name].cjs' };
+  // Lazy chunks take what they share from that file, which would otherwise be split to keep its exports exact.
+  const whole = { preserveEntrySignatures: 'allow-extension' };
+  const { output } = await bundle({ command: 'packages/coppice/src/cli/main.ts' }, { ...COMMON_JS, ...names }, whole);
+  const define = { COMMAND_BUNDLE: JSON.stringify(output.find((file) => file.isEntry).fileName) };
+  await bundle({ bin: 'packages/coppice/src/bin.ts' }, {}, { transform: { define } });
 }
 
 const steps = {
@@ -33,10 +42,10 @@ const steps = {
   },
 
   async js() {
-    await bundle(LIBRARY);
-    await bundle(LIBRARY, 'cjs', COMMON_JS);
-    await bundle({ worker: 'packages/executor/src/worker.ts' });
-    await bundle({ bin: 'packages/coppice/src/bin.ts' });
+    for (const name of readdirSync('dist')) if (/^(command|shared)-/.test(name)) rmSync(`dist/${name}`);
+    await bundle({ ...LIBRARY, worker: 'packages/executor/src/worker.ts' }, { chunkFileNames: 'shared-[name].js' });
+    await bundle(LIBRARY, { ...COMMON_JS, entryFileNames: '[name].cjs', chunkFileNames: 'shared-[name].cjs' });
+    await bundleCommand();
     const page = 'packages/coppice/src/report/page';
     await build({ input: `${page}/main.ts`, platform: 'browser', output: { file: 'dist/report.js', format: 'iife' } });
     copyFileSync(`${page}/style.css`, 'dist/report.css');

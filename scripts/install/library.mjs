@@ -1,10 +1,12 @@
-import { deepStrictEqual, match } from 'node:assert';
-import { readFileSync } from 'node:fs';
+import { deepStrictEqual, match, ok } from 'node:assert';
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { project } from './consumer.mjs';
 
 export const ORDERS = join(project, 'test/conformance/lakes/orders');
 export const SQL = "SELECT sum(total) FROM orders WHERE year = 2024 AND month = 3 AND country = 'IT'";
+
+const MOST_MEGABYTES = 40;
 
 // The threshold sends the query to the workers, so that every built file is loaded.
 const PROGRAM = `
@@ -23,6 +25,7 @@ connect({ tables: { orders: ${JSON.stringify(ORDERS)} }, threads: 2, config: { '
 export function checkLibrary(consumer, specifier) {
   const expected = recordedRows();
   consumer.install(specifier);
+  checkSize(join(consumer.directory, 'node_modules'));
   consumer.write('use.mts', PROGRAM);
   consumer.write('use.cts', PROGRAM);
   const options = '--strict --skipLibCheck --module nodenext --target esnext --types node'.split(' ');
@@ -37,6 +40,14 @@ export function checkLibrary(consumer, specifier) {
   match(command('explain', SQL, '--table', `orders=${ORDERS}`), /PartitionFilters/);
   const codecs = join(project, 'test/conformance/lakes/layouts/codecs_arrow');
   match(command('query', 'SELECT codec, max(v) FROM t GROUP BY codec', '--table', `t=${codecs}/**/*.parquet`), /zstd/i);
+}
+
+/** The package with all of its dependencies. */
+function checkSize(folder) {
+  const entries = readdirSync(folder, { recursive: true }).map((name) => lstatSync(join(folder, name)));
+  const megabytes = entries.reduce((sum, entry) => sum + entry.size, 0) / 1e6;
+  console.log(`The install takes ${megabytes.toFixed(1)} MB.`);
+  ok(megabytes < MOST_MEGABYTES, `The install must be under ${MOST_MEGABYTES} MB.`);
 }
 
 /** What Spark answered. */

@@ -1,0 +1,71 @@
+// Compiling the command takes longer than a pruned query does, so V8's bytecode is kept between runs.
+// Node's own compile cache needs Node 22.
+
+// An import of a built-in module would also load all that it loads lazily.
+const fs = process.getBuiltinModule('node:fs');
+const { join, dirname } = process.getBuiltinModule('node:path');
+const { Module, createRequire } = process.getBuiltinModule('node:module');
+const { Script } = process.getBuiltinModule('node:vm');
+
+/** One for each build and version of Node in recent use. */
+const KEPT_FILES = 4;
+
+export interface CachedModule {
+  readonly exports: unknown;
+  /** Keeps what has been compiled so far, unless the cache had it. */
+  save(): void;
+}
+
+/** Loads a CommonJS file. Its name must change with its content, of which V8 checks only the length. */
+export function requireCached(folder: string, name: string): CachedModule {
+  const filename = join(folder, name);
+  const cache = attempt(() => cacheFile(name));
+  const cachedData = cache === undefined ? undefined : attempt(() => fs.readFileSync(cache));
+  const script = new Script(Module.wrap(fs.readFileSync(filename, 'utf8')), { filename, cachedData });
+
+  // The chunks that it loads later require it back.
+  const [module, require] = [new Module(filename), createRequire(filename)];
+  require.cache[filename] = module;
+  script.runInThisContext()(module.exports, require, module, filename, folder);
+  module.loaded = true;
+
+  const wasCached = cachedData !== undefined && !script.cachedDataRejected;
+  return {
+    exports: module.exports,
+    save(): void {
+      if (cache !== undefined && !wasCached) attempt(() => store(cache, script.createCachedData()));
+    },
+  };
+}
+
+function cacheFile(name: string): string | undefined {
+  const { NODE_DISABLE_COMPILE_CACHE, XDG_CACHE_HOME } = process.env;
+  if (NODE_DISABLE_COMPILE_CACHE) return undefined;
+  const folder = join(XDG_CACHE_HOME || join(process.getBuiltinModule('node:os').homedir(), '.cache'), 'coppice');
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Bytecode is run as it is, so it must not come from another user.
+  const { uid, mode } = fs.statSync(folder);
+  if (process.getuid && (uid !== process.getuid() || (mode & 0o022) !== 0)) return undefined;
+  return join(folder, `${name}-${process.version}-${process.arch}.bytecode`);
+}
+
+function store(file: string, bytes: Uint8Array): void {
+  const partial = `${file}.${process.pid}.bytecode`;
+  fs.writeFileSync(partial, bytes, { flush: true });
+  fs.renameSync(partial, file);
+  const newestFirst = fs
+    .readdirSync(dirname(file))
+    .filter((name) => name.endsWith('.bytecode'))
+    .map((name) => join(dirname(file), name))
+    .sort((a, b) => fs.statSync(b).mtimeMs - fs.statSync(a).mtimeMs);
+  for (const old of newestFirst.slice(KEPT_FILES)) fs.rmSync(old);
+}
+
+/** The command works without a cache, as where the home folder is read-only. */
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

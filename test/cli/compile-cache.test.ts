@@ -1,0 +1,40 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+
+const BIN = join(import.meta.dirname, '../../dist/bin.js');
+
+function cacheHome() {
+  const home = mkdtempSync(join(tmpdir(), 'coppice-cache-'));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  const run = (env = {}) => {
+    const options = { env: { XDG_CACHE_HOME: home, ...env }, encoding: 'utf8' } as const;
+    expect(execFileSync(process.execPath, [BIN, 'query', 'SELECT 6 * 7 AS n', '--format', 'csv'], options)).toMatch(/42/);
+  };
+  return { home, folder: join(home, 'coppice'), run };
+}
+
+test('compiled code is written once, and again if it is damaged', () => {
+  const { folder, run } = cacheHome();
+  run();
+  const file = join(folder, readdirSync(folder)[0]);
+  const first = statSync(file);
+  run();
+  expect(statSync(file).ino).toBe(first.ino);
+  writeFileSync(file, 'not bytecode');
+  run();
+  expect(statSync(file).size).toBeGreaterThan(100_000);
+}, 60_000);
+
+test('the command runs without a cache that is turned off, unusable or open to others', () => {
+  const { home, folder, run } = cacheHome();
+  run({ NODE_DISABLE_COMPILE_CACHE: '1' });
+  expect(readdirSync(home)).toEqual([]);
+  run({ XDG_CACHE_HOME: BIN });
+  mkdirSync(folder);
+  chmodSync(folder, 0o777);
+  run();
+  expect(readdirSync(folder)).toEqual([]);
+}, 60_000);
