@@ -11,7 +11,9 @@ function cacheHome() {
   onTestFinished(() => rmSync(home, { recursive: true }));
   const run = (env = {}) => {
     const options = { env: { XDG_CACHE_HOME: home, ...env }, encoding: 'utf8' } as const;
-    expect(execFileSync(process.execPath, [BIN, 'query', 'SELECT 6 * 7 AS n', '--format', 'csv'], options)).toMatch(/42/);
+    expect(execFileSync(process.execPath, [BIN, 'query', 'SELECT 6 * 7 AS n', '--format', 'csv'], options)).toMatch(
+      /42/,
+    );
   };
   return { home, folder: join(home, 'coppice'), run };
 }

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CoppiceError, INT, type Span } from '@coppice/core';
 import type { WriteSummary } from '@coppice/executor';
@@ -146,7 +145,7 @@ class Creation {
     if (former?.kind !== 'table' || !former.managed) return { ...named, managed: true, location: usual };
     const keepsHistory = shape.provider !== undefined && shape.provider === former.provider;
     if (keepsHistory || sameLayout(former, shape)) return { ...named, managed: true, location: former.location };
-    const location = former.location === usual ? `${usual}-${randomBytes(4).toString('hex')}` : usual;
+    const location = former.location === usual ? `${usual}-${crypto.randomUUID().slice(0, 8)}` : usual;
     return { ...named, managed: true, location };
   }
 
