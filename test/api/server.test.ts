@@ -12,7 +12,7 @@ const newDirectory = temporaryDirectories();
 const sales = newDirectory();
 const ENDLESS = 'SELECT max(id) FROM range(1000000000000000)';
 /** Its 1.1 million doubles are just enough to make a lane heavy. */
-const BIG_SORT = 'SELECT id FROM range(1100000) ORDER BY id DESC';
+const ONE_WINDOW = 'SELECT rank() OVER (ORDER BY id DESC) FROM range(1100000)';
 
 beforeAll(async () => {
   const db = await connect();
@@ -104,15 +104,15 @@ test('a worker with a heavy lane is avoided, and is ended when that lane is give
   const db = await connect({ threads: 2 });
   const placement = vi.spyOn(pool, 'workers');
   const controller = new AbortController();
-  const sorted = db.stream(BIG_SORT, { signal: controller.signal });
-  await sorted.next();
+  const ranked = db.stream(ONE_WINDOW, { signal: controller.signal });
+  await ranked.next();
   const [heavy] = placement.mock.results.flatMap(({ value }) => value).filter((worker) => worker.isHeavy);
   expect(heavy.takesLanes).toBe(true);
   expect(pool.workers(2).filter((worker) => worker !== heavy)).toHaveLength(2);
 
   controller.abort();
   expect({ takesLanes: heavy.takesLanes, lanes: heavy.laneCount }).toEqual({ takesLanes: false, lanes: 0 });
-  expect((await failureOf(sorted.next())).code).toBe('OPERATION_CANCELED');
+  expect((await failureOf(ranked.next())).code).toBe('OPERATION_CANCELED');
 });
 
 test('a worker that is stuck in one call is ended when its query is cancelled', async () => {
@@ -139,7 +139,7 @@ test('a query that shares a worker with a cancelled heavy one still finishes', a
   let rows = (await other.next()).value.numRows;
   const [shared] = placement.mock.results[0].value;
   placement.mockReturnValue([shared]);
-  for await (const _ of db.stream(BIG_SORT)) break;
+  for await (const _ of db.stream(ONE_WINDOW)) break;
   placement.mockRestore();
   expect(shared.takesLanes).toBe(false);
   for await (const batch of other) rows += batch.numRows;
