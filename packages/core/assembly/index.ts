@@ -8,7 +8,7 @@ export { decodeDeltas } from './delta';
 export { countByGroup, placeWords, sumByGroup, translateCodes, wordsToDoubles } from './grouping';
 export { readHybrid, skipRunOf, startHybrid, startPacked } from './hybrid';
 export { mixWords, orderByPartition, rowsWithBits, splitIntegers } from './keys';
-export { countEqual, spreadLevels } from './levels';
+export { countEqual, shapeLevels, spreadAllLevels, spreadLevels } from './levels';
 export { decompressLz4 } from './lz4';
 export { narrowInt64s, splitByteArrays } from './plain';
 export { doublesWithin, gatherValues, packRanges, selectRows, wordsWithin } from './rows';

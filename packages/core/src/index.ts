@@ -32,6 +32,7 @@ export * from './memory/heap.ts';
 export * from './memory/kernels.ts';
 export * from './memory/pacer.ts';
 export * from './memory/prefetch.ts';
+export * from './memory/ranges.ts';
 export * from './memory/scratch.ts';
 export * from './memory/staging.ts';
 export * from './printing/plan-text.ts';

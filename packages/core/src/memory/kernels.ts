@@ -31,6 +31,17 @@ export interface Kernels {
     starts: Address,
     ends: Address,
   ): number;
+  shapeLevels(
+    definitions: Address,
+    repetitions: Address,
+    count: number,
+    slotDefinition: number,
+    slotRepetition: number,
+    presentAt: number,
+    valid: Address,
+    offsets: Address,
+  ): number;
+  spreadAllLevels(levels: Address, count: number, valueLevel: number, valid: Address, positions: Address): void;
   spreadLevels(
     levels: Address,
     count: number,

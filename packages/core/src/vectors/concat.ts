@@ -1,6 +1,7 @@
 import { CoppiceError } from '../errors/coppice-error.ts';
 import { threadHeap } from '../memory/heap.ts';
 import { kernels } from '../memory/kernels.ts';
+import { copyRange, viewOf } from '../memory/ranges.ts';
 import { newBytes, newFloat64s, newInt32s, withoutScratch } from '../memory/scratch.ts';
 import { addressOf, LEAST_STAGED_ROWS, writeWith } from '../memory/staging.ts';
 import type { DataType } from '../types/data-type.ts';
@@ -126,8 +127,8 @@ function packedRanges(parts: readonly (BytesVector | ListVector)[], length: numb
   return { starts: offsets.subarray(0, length), ends: offsets.subarray(1) };
 }
 
-/** Below this size a loop copies faster than a view can be made. */
-const SHORT_COPY = 48;
+/** Below this size a loop copies faster than a view can be made, or than `set` does from shared memory. */
+const SHORT_COPY = 512;
 const MOST_STAGED_TEXT = 2 << 20;
 
 function concatBytes(parts: readonly BytesVector[], length: number): Ranges & { bytes: Uint8Array } {
@@ -151,13 +152,14 @@ function packBytes({ bytes, starts, ends, valid, length }: BytesVector, out: Uin
       kernels().packRanges(addressOf(bytes), addressOf(starts), addressOf(ends), addressOf(valid), length, output),
     );
   } else {
+    const [source, target] = [viewOf(bytes), viewOf(out)];
     for (let row = 0, at = 0; row < length; row++) {
       if (valid !== null && valid[row] === 0) continue;
       const start = starts[row];
       while (valid === null && row + 1 < length && starts[row + 1] === ends[row]) row++;
       const size = ends[row] - start;
       if (size > SHORT_COPY) out.set(bytes.subarray(start, start + size), at);
-      else for (let i = 0; i < size; i++) out[at + i] = bytes[start + i];
+      else copyRange(source, start, target, at, size);
       at += size;
     }
   }

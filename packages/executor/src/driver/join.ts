@@ -141,12 +141,18 @@ function admitsBroadcast(
   return broadcasts(join, side, rows, settings) && budget.reserve(bytes, bytes <= budget.allowance().taskBytes);
 }
 
-function broadcasts(join: JoinExec, side: JoinSide, { bytes }: Shuffle, settings: Settings): boolean {
+/**
+ * Threads share one table, so wide rows are not copied to each, whereas a shuffle would copy every row of the other
+ * side. Such rows count only for their slots in the table.
+ */
+const [WIDE_ROW_BYTES, SLOT_BYTES] = [64, 16];
+
+function broadcasts(join: JoinExec, side: JoinSide, { rows, bytes }: Shuffle, settings: Settings): boolean {
   if (!canBroadcast(join.type, side)) return false;
   if (join.strategy === 'broadcastHash' || join.strategy === 'nestedLoop') return join.build === side;
-  return (
-    settings.adaptive && !join.isHinted && bytes <= (settings.adaptiveBroadcastThreshold ?? settings.broadcastThreshold)
-  );
+  if (!settings.adaptive || join.isHinted) return false;
+  if (settings.adaptiveBroadcastThreshold !== undefined) return bytes <= settings.adaptiveBroadcastThreshold;
+  return (bytes >= WIDE_ROW_BYTES * rows ? SLOT_BYTES * rows : bytes) <= settings.broadcastThreshold;
 }
 
 async function broadcastFlow(

@@ -2,6 +2,7 @@ import {
   type BytesVector,
   CACHED_BYTES,
   CoppiceError,
+  copyRange,
   gatherInt32s,
   grown,
   newInt32s,
@@ -9,11 +10,16 @@ import {
   prefetchWords,
   type Ranges,
   type Selection,
+  sameBytes,
+  viewOf,
 } from '@coppice/core';
 import { hashBytes } from './hash.ts';
-import { ABSENT, fetchHomes, hasRoom, newSlots, place, type Slots } from './slots.ts';
+import { ABSENT, fetchHomes, hasRoom, newSlots, place, probe, type Slots } from './slots.ts';
 
 const MAX_BYTES = 2 ** 31 - 1;
+const LINE_BYTES = 64;
+/** The processor fetches the rest of a longer string by itself. */
+const MOST_PREFETCHED_LINES = 3;
 const places = new Int32Array(PREFETCH_ROWS);
 
 export interface BytesTableData {
@@ -55,7 +61,7 @@ export class BytesTable {
       const end = Math.min(start + PREFETCH_ROWS, vector.length);
       if (inserts) this.#reserve(this.data.count + end - start);
       const homes = fetchHomes(this.data.slots, hashes, start, end);
-      this.#prefetchStrings(homes, end - start);
+      this.#prefetchStrings(homes, hashes.subarray(start, end));
       for (let row = start; row < end; row++) {
         const isNull = vector.valid !== null && vector.valid[row] === 0;
         ids[row] = isNull
@@ -72,15 +78,26 @@ export class BytesTable {
     return { starts: gatherInt32s(offsets, ids), ends: gatherInt32s(offsets.subarray(1), ids) };
   }
 
-  /** Fetches the strings in these slots, which are most likely the ones to compare with. */
-  #prefetchStrings(homes: Int32Array, count: number): void {
+  /** Moves each home on to the first slot with its hash, and fetches the string there, which is most likely the one. */
+  #prefetchStrings(homes: Int32Array, hashes: Int32Array): void {
+    const count = hashes.length;
     const { slots, offsets, bytes } = this.data;
     if (bytes.length < CACHED_BYTES) return;
     const words = new Int32Array(bytes.buffer, bytes.byteOffset, Math.floor(bytes.length / 4));
-    for (let i = 0; i < count; i++) places[i] = Math.max(0, slots[homes[i] + 1] - 1);
+    for (let i = 0; i < count; i++) {
+      homes[i] = probe(slots, hashes[i], homes[i]);
+      places[i] = Math.max(0, slots[homes[i] + 1] - 1);
+    }
     prefetchWords(offsets, places, 0, count);
     for (let i = 0; i < count; i++) places[i] = Math.min(offsets[places[i]] >> 2, words.length - 1);
-    prefetchWords(words, places, 0, count);
+    const lines = Math.min(
+      MOST_PREFETCHED_LINES,
+      Math.ceil(offsets[this.data.count] / this.data.count / LINE_BYTES + 0.5),
+    );
+    for (let line = 0; line < lines; line++) {
+      prefetchWords(words, places, 0, count);
+      for (let i = 0; i < count; i++) places[i] = Math.min(places[i] + LINE_BYTES / 4, words.length - 1);
+    }
   }
 
   #find(view: DataView, start: number, end: number, hash: number, home: number, inserts: boolean): number {
@@ -102,10 +119,7 @@ export class BytesTable {
     const { data } = this;
     const offset = data.offsets[data.count];
     if (offset + size > data.bytes.length) this.#reserveBytes(offset + size);
-    const target = this.#view;
-    let at = 0;
-    for (; at + 4 <= size; at += 4) target.setInt32(offset + at, source.getInt32(start + at, true), true);
-    for (; at < size; at++) target.setUint8(offset + at, source.getUint8(start + at));
+    copyRange(source, start, this.#view, offset, size);
     data.hashes[data.count] = hash;
     data.offsets[data.count + 1] = offset + size;
     return data.count++;
@@ -128,15 +142,4 @@ export class BytesTable {
     this.data.bytes = grown(this.data.bytes, size);
     this.#view = viewOf(this.data.bytes);
   }
-}
-
-function sameBytes(a: DataView, aStart: number, b: DataView, bStart: number, size: number): boolean {
-  let at = 0;
-  for (; at + 4 <= size; at += 4) if (a.getInt32(aStart + at, true) !== b.getInt32(bStart + at, true)) return false;
-  for (; at < size; at++) if (a.getUint8(aStart + at) !== b.getUint8(bStart + at)) return false;
-  return true;
-}
-
-function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }

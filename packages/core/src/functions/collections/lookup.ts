@@ -11,6 +11,7 @@ import { itemType, lookUp, unifyMapKey } from '../operators/subscripts.ts';
 import { ANY, ARRAY } from '../signature.ts';
 import { rangeSizes } from '../strings/utf8-kernels.ts';
 import { ARRAY_OR_MAP, type Elements, unifyCompared, unifySought } from './elements.ts';
+import { contains, indexing, searching, valuesAtKeys } from './picking.ts';
 
 /** The place in an array of a position counted from 1, or back from -1. It may lie outside. */
 export function placeOf(position: number, length: number): number {
@@ -22,7 +23,7 @@ function indexOf(elements: Elements, sought: Value): number {
   return elements.findIndex((element) => compareValues(element, sought) === 0);
 }
 
-function elementGetter(name: string, summary: string, outside: (position: number, length: number) => null): Primitive {
+function elementGetter(name: string, summary: string, refuse?: (position: number, length: number) => never): Primitive {
   return scalar({
     name,
     summary,
@@ -36,13 +37,13 @@ function elementGetter(name: string, summary: string, outside: (position: number
     returns: itemType,
     picksElement: true,
     planText: (args) => callText('element_at', [...args, 'None', String(name === 'element_at')]),
-    prepare({ args: [{ type }] }) {
-      if (type.kind === 'map') return { row: lookUp };
+    prepare({ args: [{ type }, key] }) {
+      if (type.kind === 'map') return { row: lookUp, vector: searching(key.type, valuesAtKeys) };
       const row = (elements: Elements, position: number): Value => {
         const element = elements[placeOf(position, elements.length)];
-        return element === undefined ? outside(position, elements.length) : element;
+        return element === undefined ? (refuse?.(position, elements.length) ?? null) : element;
       };
-      return { row };
+      return { row, vector: indexing(1, refuse ? 'fails' : 'null') };
     },
   });
 }
@@ -98,7 +99,7 @@ export const LOOKUP: readonly ScalarFunction[] = [
         'Use try_element_at to get NULL instead.',
       ),
   ),
-  elementGetter('try_element_at', 'As element_at, but NULL outside the array.', () => null),
+  elementGetter('try_element_at', 'As element_at, but NULL outside the array.'),
   scalar({
     name: 'get',
     summary: 'The element at a position counted from 0, or NULL outside the array.',
@@ -108,14 +109,18 @@ export const LOOKUP: readonly ScalarFunction[] = [
     total: true,
     planText: ([array, index]) => `${array}[${index}]`,
     row: (elements: Elements, index: number) => elements[index] ?? null,
+    vector: indexing(0, 'null'),
   }),
   scalar({
     ...SEARCHES,
     name: 'array_contains',
     summary: 'Whether the value is an element. NULL if it is not but some element is NULL.',
     returns: BOOLEAN,
-    row: (elements: Elements, value: Value) =>
-      indexOf(elements, value) >= 0 || (elements.includes(null) ? null : false),
+    prepare: ({ args: [, sought] }) => ({
+      row: (elements: Elements, value: Value) =>
+        indexOf(elements, value) >= 0 || (elements.includes(null) ? null : false),
+      vector: searching(sought.type, contains),
+    }),
   }),
   scalar({
     ...SEARCHES,

@@ -12,6 +12,7 @@ import { javaPattern } from '../regex/java-pattern.ts';
 import { splitOn } from '../regex/matches.ts';
 import { ANY, ARRAY, defaulted, MAP, rest, typeRule } from '../signature.ts';
 import { checkedEntries, checkedMapType, type Elements, elementType, keyType, unifySought } from './elements.ts';
+import { contains, searching } from './picking.ts';
 
 /** A map is stored as a list of entries, so a view of it as an array copies nothing. */
 function mapView(name: string, summary: string, field: 0 | 1 | undefined): Primitive {
@@ -70,7 +71,10 @@ export const MAPS: readonly ScalarFunction[] = [
     nulls: 'exactly',
     total: true,
     planText: ([map, key]) => `array_contains(map_keys(${map}), ${key})`,
-    row: (entries: Entries, key: Value) => entries.some((entry) => compareValues(entry[0], key) === 0),
+    prepare: ({ args: [, sought] }) => ({
+      row: (entries: Entries, key: Value) => entries.some((entry) => compareValues(entry[0], key) === 0),
+      vector: searching(sought.type, contains),
+    }),
   }),
   scalar({
     name: 'map_from_arrays',

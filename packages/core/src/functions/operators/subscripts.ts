@@ -3,6 +3,7 @@ import { sqlTypeName, unexpectedInput } from '../../coercion/mismatch.ts';
 import type { Expr } from '../../expressions/expr.ts';
 import { type DataType, VOID } from '../../types/data-type.ts';
 import { compareValues, type Value } from '../../types/value.ts';
+import { indexing, searching, valuesAtKeys } from '../collections/picking.ts';
 import { type Primitive, scalar } from '../definition.ts';
 import { fail } from '../failure.ts';
 import { ANY, ARRAY, INTEGRAL, MAP } from '../signature.ts';
@@ -35,6 +36,7 @@ export const arrayItem: Primitive = scalar({
   returns: itemType,
   picksElement: true,
   ...spelling,
+  vector: indexing(0, 'fails'),
   row(elements: readonly Value[], index: number | bigint) {
     if (index >= 0 && index < elements.length) return elements[Number(index)];
     const message = `The index ${index} is outside an array of ${elements.length} elements.`;
@@ -51,5 +53,5 @@ export const mapItem: Primitive = scalar({
   picksElement: true,
   total: true,
   ...spelling,
-  row: lookUp,
+  prepare: ({ args: [, key] }) => ({ row: lookUp, vector: searching(key.type, valuesAtKeys) }),
 });

@@ -5,10 +5,9 @@ import {
   kernelBytes,
   kernelInt32s,
   kernels,
-  newBytes,
-  newInt32s,
   type Selection,
   take,
+  type Validity,
   type Vector,
   withNulls,
 } from '@coppice/core';
@@ -41,14 +40,28 @@ export function assemble(column: BoundColumn, rows: number, entriesOf: EntriesOf
 function vectorAt(column: BoundColumn, slots: Slots, entriesOf: EntriesOf): Vector {
   if (column.kind === 'absent' || slots.count === 0) return constantVector(column.type, null, slots.count);
   if (column.kind === 'leaf') return leafVector(column, slots, entriesOf(column));
-  const { valid, offsets } = shapeOf(column, slots, entriesOf(column.witness));
-  const common = { type: column.type, length: slots.count, valid: valid.includes(0) ? valid : null };
+  const entries = entriesOf(column.witness);
+  const common = { type: column.type, length: slots.count };
   if (column.kind === 'struct') {
-    return { kind: 'struct', ...common, fields: column.fields.map((field) => vectorAt(field, slots, entriesOf)) };
+    const valid = fillsSlots(entries, slots, column.witness) ? null : shapeOf(column, slots, entries).valid;
+    return {
+      kind: 'struct',
+      ...common,
+      valid,
+      fields: column.fields.map((field) => vectorAt(field, slots, entriesOf)),
+    };
   }
+  const { valid, offsets } = shapeOf(column, slots, entries);
   const inner = { count: offsets[slots.count], repetition: slots.repetition + 1, definition: column.presentAt + 1 };
   const elements = vectorAt(column.element, inner, entriesOf);
-  return { kind: 'list', ...common, elements, starts: offsets.subarray(0, slots.count), ends: offsets.subarray(1) };
+  return {
+    kind: 'list',
+    ...common,
+    valid,
+    elements,
+    starts: offsets.subarray(0, slots.count),
+    ends: offsets.subarray(1),
+  };
 }
 
 function leafVector(
@@ -63,14 +76,10 @@ function leafVector(
     return selection ? take(values, selection) : values;
   }
   const [valid, positions] = [kernelBytes(count), kernelInt32s(count)];
-  const found = kernels().spreadLevels(
-    definitions.byteOffset,
-    count,
-    slots.definition,
-    leaf.maxDefinitionLevel,
-    valid.byteOffset,
-    positions.byteOffset,
-  );
+  const [levels, most] = [definitions.byteOffset, leaf.maxDefinitionLevel];
+  let found = count;
+  if (slots.definition === 0) kernels().spreadAllLevels(levels, count, most, valid.byteOffset, positions.byteOffset);
+  else found = kernels().spreadLevels(levels, count, slots.definition, most, valid.byteOffset, positions.byteOffset);
   check(found === slots.count, DISAGREE);
   if (selection) return withNulls(take(values, gatherInt32s(positions, selection)), gatherBytes(valid, selection));
   return withNulls(take(values, positions.subarray(0, found)), valid.subarray(0, found));
@@ -81,20 +90,24 @@ function shapeOf(
   { presentAt, witness }: BoundStruct | BoundList,
   slots: Slots,
   { count, definitions, repetitions }: Entries,
-): { valid: Uint8Array; offsets: Int32Array } {
-  const [valid, offsets] = [newBytes(slots.count), newInt32s(slots.count + 1)];
-  let slot = 0;
-  let elements = 0;
-  for (let entry = 0; entry < count; entry++) {
-    const definition = definitions ? definitions[entry] : witness.maxDefinitionLevel;
-    const repetition = repetitions ? repetitions[entry] : 0;
-    if (repetition <= slots.repetition && definition >= slots.definition) {
-      valid[slot] = +(definition >= presentAt);
-      offsets[slot++] = elements;
-    }
-    elements += +(repetition <= slots.repetition + 1 && definition > presentAt);
-  }
-  check(slot === slots.count, DISAGREE);
-  offsets[slot] = elements;
-  return { valid, offsets };
+): { valid: Validity; offsets: Int32Array } {
+  const [valid, offsets] = [kernelBytes(count), kernelInt32s(count + 1)];
+  const found = kernels().shapeLevels(
+    (definitions ?? kernelInt32s(count).fill(witness.maxDefinitionLevel)).byteOffset,
+    (repetitions ?? kernelInt32s(count).fill(0)).byteOffset,
+    count,
+    slots.definition,
+    slots.repetition,
+    presentAt,
+    valid.byteOffset,
+    offsets.byteOffset,
+  );
+  check(found === slots.count, DISAGREE);
+  const present = valid.subarray(0, found);
+  return { valid: present.includes(0) ? present : null, offsets: offsets.subarray(0, found + 1) };
+}
+
+/** Whether the entries are one value for each slot, so that no struct around them is NULL. */
+function fillsSlots({ count, definitions }: Entries, slots: Slots, witness: BoundLeaf): boolean {
+  return !definitions && count === slots.count && witness.maxRepetitionLevel === slots.repetition;
 }

@@ -76,7 +76,13 @@ export class PageCursor {
     }
     let end = this.#position;
     let begun = 0;
-    for (; end < this.#size && (repetitions[end] !== 0 || begun < rows); end++) begun += +(repetitions[end] === 0);
+    // An entry begins at most one row, so no stride goes too far.
+    while (begun < rows && end < this.#size) {
+      const stride = Math.min(rows - begun, this.#size - end);
+      begun += kernels().countEqual(repetitions.byteOffset + 4 * end, stride, 0);
+      end += stride;
+    }
+    while (end < this.#size && repetitions[end] !== 0) end++;
     return { count: end - this.#position, begun };
   }
 
