@@ -158,7 +158,7 @@ describe('a commit whose reply is lost', () => {
     expect(await read(t)).toEqual([...OLD, ...NEW, [5, 'z']]);
   });
 
-  test('finds its files if it arrives after the write has given up', async () => {
+  test('finds its files if it arrives only during the next write', async () => {
     const t = await oldTable();
     let arrive;
     s3.proxy.handle = onFirst('commit', (_, forward) => {
@@ -167,8 +167,9 @@ describe('a commit whose reply is lost', () => {
     });
     const db = await s3.open({ requests: { retries: 0 } });
     expect([await outcomeOf(write(db, t, NEW, OVERWRITE)), await read(t)]).toEqual(['COMMIT_STATE_UNKNOWN', OLD]);
-    await arrive();
-    expect(await read(t)).toEqual(NEW);
+    s3.proxy.handle = onFirst('put', (_, forward) => arrive().then(() => forward()));
+    await write(db, t, [[5, 'z']], APPEND);
+    expect([await read(t), await leftovers(t)]).toEqual([[...NEW, [5, 'z']], []]);
   });
 
   test('changes the catalog once, though another change has emptied its file', async () => {

@@ -5,6 +5,7 @@ import { discover, isHiddenName, type LakeTable } from '@coppice/scanner';
 import type { CreateTable } from '@coppice/sql';
 import {
   hasGlobSyntax,
+  isUndecided,
   JOURNAL_FOLDER,
   listIfPresent,
   resolveLocation,
@@ -194,13 +195,18 @@ class Creation {
     if (summary === undefined) return NOTHING_WRITTEN;
 
     let replaced: StoredRelation | undefined;
+    let mayYetBeRecorded = false;
     try {
       await this.warehouse.update((state) => {
         replaced = findRelation(state, this.name);
         return this.mayCreate(state) ? withRelation(state, this.name, table) : state;
       });
+    } catch (error) {
+      mayYetBeRecorded = isUndecided(error);
+      throw error;
     } finally {
-      if (isNew && !(await this.#isRecorded(location))) await writableStorageFor(location, access).deleteTree(location);
+      if (isNew && !mayYetBeRecorded && !(await this.#isRecorded(location)))
+        await writableStorageFor(location, access).deleteTree(location);
     }
     const isSuperseded =
       replaced?.kind === 'table' && this.#create.onConflict === 'replace' && !this.#replacesInPlace(table, replaced);

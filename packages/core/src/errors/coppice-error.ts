@@ -47,7 +47,7 @@ export class CoppiceError extends Error {
     this.hint = details.hint && redactUrls(details.hint);
     this.path = details.path && redactUrls(details.path);
     this.position = excerpt?.position;
-    this.#details = details;
+    this.#details = { ...details, message: redactUrls(details.message) };
   }
 
   get details(): ErrorDetails {

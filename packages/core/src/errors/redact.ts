@@ -1,11 +1,21 @@
 /** A URL in text ends at white space or at a quote. */
-const URL_IN_TEXT = /\b(?:https?|s3a?):\/\/[^\s`"<>]+/gi;
-/** A secret key may hold a `/`, and a bucket's name never has a `:`. */
-const USER_INFO = /^(s3a?:\/\/(?=[^/]*:.*@)|https?:\/\/(?=[^/?#]*@))([^/]*|[^@]*)(?=@)/i;
-const QUERY = /^(http[^?#]*\?)(.*?)(?=['),.:;]*$)/i;
+const URL_IN_TEXT = /\b(https?|s3a?):\/\/([^\s`"<>]+)/gi;
+/** What follows a URL in a sentence or a statement. */
+const CLOSING_MARKS = /['),.:;]{0,3}$/;
 
 /** Stars out the user info of URLs in a text, and the query of web ones. Nothing moves, so spans stay true. */
 export function redactUrls(text: string): string {
-  const starred = (_: string, before: string, secret: string): string => before + '*'.repeat(secret.length);
-  return text.replace(URL_IN_TEXT, (url) => url.replace(USER_INFO, starred).replace(QUERY, starred));
+  return text.replace(URL_IN_TEXT, (_, scheme: string, rest: string) => {
+    const isWeb = /^http/i.test(scheme);
+    const [authority] = rest.split(isWeb ? /[/?#]/ : '/', 1);
+    // A secret key may hold a `/`, and a bucket's name never has a `:`.
+    const userEnd = Math.max(authority.lastIndexOf('@'), !isWeb && authority.includes(':') ? rest.indexOf('@') : 0, 0);
+    const shown = starred(rest, 0, userEnd);
+    const query = isWeb ? shown.indexOf('?') + 1 : 0;
+    return `${scheme}://${query > 0 ? starred(shown, query, Math.max(query, shown.search(CLOSING_MARKS))) : shown}`;
+  });
+}
+
+function starred(text: string, start: number, end: number): string {
+  return text.slice(0, start) + '*'.repeat(end - start) + text.slice(end);
 }

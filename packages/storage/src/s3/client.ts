@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { AwsV4Signer } from 'aws4fetch';
 import { exchange, type HttpReply, type HttpRequest } from '../remote/exchange.ts';
 import type { RemoteOptions, RequestOptions, S3Credentials } from '../remote/options.ts';
 import { checkComplete } from '../remote/remote-file.ts';
@@ -9,6 +8,7 @@ import { objectName, REGION_NAME, type Service, serviceOf, urlOf } from './addre
 import { Credentials } from './credentials.ts';
 import { type Fault, LAPSED_CODES, s3Error } from './errors.ts';
 import { ObjectStore } from './object-store.ts';
+import { signed } from './signer.ts';
 import { Uploads } from './uploads.ts';
 import { XmlElement } from './xml.ts';
 
@@ -50,7 +50,6 @@ export class S3Client {
   readonly #patience: RequestOptions;
   readonly #timeoutMs: number;
   readonly #credentials: Credentials | undefined;
-  readonly #signingKeys = new Map<string, ArrayBuffer>();
   /** As the server has named them, by bucket. */
   readonly #regions = new Map<string, string>();
 
@@ -76,11 +75,7 @@ export class S3Client {
       const url = urlOf(this.#service, region, { bucket, key: request.key ?? key }, request.query);
       const keys = await this.#credentials?.get(scope.signal);
       const unsigned = { ...request, url, headers: { ...request.headers, ...digest } };
-      const reply = await exchange(
-        keys ? await this.#signed(unsigned, keys, region) : unsigned,
-        this.#timeoutMs,
-        scope,
-      );
+      const reply = await exchange(keys ? await signed(unsigned, keys, region) : unsigned, this.#timeoutMs, scope);
       const document = request.answer && reply.status === 200 && XmlElement.parse(reply.body, request.answer);
       if (document) return { ...reply, document };
       checkComplete(reply);
@@ -104,15 +99,6 @@ export class S3Client {
         throw error;
       }),
     );
-  }
-
-  async #signed(request: HttpRequest, keys: S3Credentials, region: string): Promise<HttpRequest> {
-    const { method, url, headers } = request;
-    // Each day and each renewal adds one.
-    if (this.#signingKeys.size > 64) this.#signingKeys.clear();
-    const scope = { service: 's3', region, cache: this.#signingKeys };
-    const signed = await new AwsV4Signer({ ...keys, ...scope, method, url: url.href, headers }).sign();
-    return { ...request, headers: Object.fromEntries(signed.headers) };
   }
 }
 

@@ -30,6 +30,7 @@ export class Transaction {
   readonly #synced = new Set<string>();
   /** The directories down to the table's that did not exist, deepest first. Undefined until something is staged. */
   #created: string[] | undefined;
+  #dead: readonly string[] = [];
   #drafted = false;
   #committed = false;
   /** Its entry may still arrive, and would then need what was staged. */
@@ -49,9 +50,15 @@ export class Transaction {
     // In this order, since a writer may commit just before it dies.
     const dead = (await journal.contents()).writes.filter(isDead);
     const number = await journal.settle();
-    // What belongs to another user may have to stay, and is in nobody's way.
-    for (const write of dead) await journal.discard(write).catch(() => undefined);
+    // A request can outlive its sender, and commit what was staged, until this write has taken the next number.
+    if (this.storage.remote) this.#dead = dead;
+    else await this.#discardAll(dead);
     return number;
+  }
+
+  async #discardAll(writes: readonly string[]): Promise<void> {
+    // What belongs to another user may have to stay, and is in nobody's way.
+    for (const write of writes) await this.#finisher.discard(write).catch(() => undefined);
   }
 
   /** Makes sure that the table can be written to at all. */
@@ -119,6 +126,7 @@ export class Transaction {
       if (this.#drafted && (await journal.head()).pending?.write === this.#write) return markAbandoned(this.#write);
       if (this.#committed) {
         await this.#steady.deleteTree(journal.stagingFolder(this.#write));
+        await this.#discardAll(this.#dead);
         return await journal.forgetBefore(await journal.number());
       }
       await journal.discard(this.#write);
