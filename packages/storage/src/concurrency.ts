@@ -37,7 +37,23 @@ export interface Lead<T> {
  * Maps items in order, working ahead of the reader. The lead grows by one with each result that is taken, so a
  * reader that stops early has wasted no more than it used. A failure is met in its turn, which may be never.
  */
-export async function* ahead<T, Result>(
+export function ahead<T, Result>(
+  items: AsyncIterable<T> | Iterable<T>,
+  lead: Lead<T>,
+  work: (item: T) => Promise<Result>,
+): AsyncGenerator<Result> {
+  return lead.width === 1 ? oneByOne(items, work) : overlapping(items, lead, work);
+}
+
+/** A disk would notice the bookkeeping of the other way. */
+async function* oneByOne<T, Result>(
+  items: AsyncIterable<T> | Iterable<T>,
+  work: (item: T) => Promise<Result>,
+): AsyncGenerator<Result> {
+  for await (const item of items) yield work(item);
+}
+
+async function* overlapping<T, Result>(
   items: AsyncIterable<T> | Iterable<T>,
   { width, weight }: Lead<T>,
   work: (item: T) => Promise<Result>,

@@ -14,12 +14,16 @@ export class TreeLister {
     this.#storage = storage;
   }
 
-  async list(directory: string, entersAll: boolean): Promise<Entry[]> {
+  list(directory: string, entersAll: boolean): Promise<Entry[]> {
     const { listTree } = this.#storage;
     if (listTree === undefined) return this.#storage.list(directory);
     const begin = (): FlatListing => new FlatListing(directory, (page) => listTree(directory, page));
     const flat = this.#covering.get(directory) ?? (entersAll ? begin() : undefined);
     this.#covering.delete(directory);
+    return this.#listFrom(flat, directory);
+  }
+
+  async #listFrom(flat: FlatListing | undefined, directory: string): Promise<Entry[]> {
     const entries = (await flat?.take(directory)) ?? (await this.#storage.list(directory));
     for (const { name, kind } of entries) {
       if (flat && kind === 'directory') this.#covering.set(childPath(directory, name), flat);

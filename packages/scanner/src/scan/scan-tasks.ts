@@ -56,13 +56,13 @@ export function storageOfScan(
   return storage.scoped({ signal: AbortSignal.any([ended.signal, signal ?? []].flat()), counts: profile.requests });
 }
 
-async function* planTasks(
+function planTasks(
   table: LakeTable,
   spec: ScanSpec,
   environment: LakeEnvironment,
   profile: ScanProfile,
   thresholdAbove: () => Value | undefined,
-): AsyncGenerator<ScanTask> {
+): AsyncIterable<ScanTask> {
   const shape = new ScanShape(spec, environment.settings);
   const planner = new FilePlanner(table, shape, environment, profile);
   const { storage, readAhead = DEFAULT_READ_AHEAD } = environment;
@@ -75,10 +75,12 @@ async function* planTasks(
   const withBytes = (tasks: AsyncIterable<ScanTask>): AsyncIterable<ScanTask> =>
     storage.remote ? fetchAhead(tasks, shape, storage, readAhead) : tasks;
   async function* inListedOrder(): AsyncGenerator<ScanTask> {
-    for await (const { tasks } of plannedFiles(request)) yield* tasks;
+    if (storage.remote) for await (const { tasks } of plannedFiles(request)) yield* tasks;
+    // One more generator for each file would show in the time of a table of tiny local ones.
+    else for await (const file of listFiles(table, request, environment, profile)) yield* await planner.tasksOf(file);
   }
   const { topK } = shape;
-  if (topK === undefined) return yield* withBytes(inListedOrder());
+  if (topK === undefined) return withBytes(inListedOrder());
 
   const conditionAt = perThreshold(topK, (filter) => shape.condition(filter, true));
   const describeKey = compileDescriber(topK.expr, shape.settings);
@@ -121,11 +123,14 @@ async function* planTasks(
     }
     yield* bestFirst(waiting);
   }
-  for await (const task of withBytes(inPromisingOrder())) {
-    if (task.kind !== 'read') yield task;
-    // The threshold may have risen while its bytes were fetched.
-    else if (!task.fetched || isPromising(task)) yield { ...task, threshold: threshold() };
+  async function* withThreshold(): AsyncGenerator<ScanTask> {
+    for await (const task of withBytes(inPromisingOrder())) {
+      if (task.kind !== 'read') yield task;
+      // The threshold may have risen while its bytes were fetched.
+      else if (!task.fetched || isPromising(task)) yield { ...task, threshold: threshold() };
+    }
   }
+  return withThreshold();
 }
 
 function readsOnlyPartitions({ expr }: SortKey, { partitionColumns }: LakeTable): boolean {
