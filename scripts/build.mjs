@@ -18,9 +18,14 @@ const LIBRARY = { index: 'packages/coppice/src/index.ts', testing: 'packages/cop
 // Node itself can require an ES module, and is given that. Jest cannot, nor can it run import().
 const COMMON_JS = { format: 'cjs', dynamicImportInCjs: false };
 
+const sharedAwsChain = {
+  name: 'shared-aws-chain',
+  resolveId: (id) => (id === './aws-chain.ts' ? { id: './aws-chain.cjs', external: 'absolute' } : null),
+};
+
 function bundle(input, output, more = {}) {
   const options = { dir: 'dist', comments: { jsdoc: false }, ...output };
-  return build({ input, external, platform: 'node', treeshake, output: options, ...more });
+  return build({ input, external, platform: 'node', treeshake, plugins: [sharedAwsChain], output: options, ...more });
 }
 
 /** The command is one CommonJS file, since V8's bytecode can be kept only for a script. */
@@ -46,6 +51,11 @@ const steps = {
     await bundle({ ...LIBRARY, worker: 'packages/executor/src/worker.ts' }, { chunkFileNames: 'shared-[name].js' });
     await bundle(LIBRARY, { ...COMMON_JS, entryFileNames: '[name].cjs', chunkFileNames: 'shared-[name].cjs' });
     await bundleCommand();
+    const chainNames = { entryFileNames: '[name].cjs', chunkFileNames: 'shared-aws-[name].cjs' };
+    await bundle(
+      { 'aws-chain': 'packages/storage/src/s3/aws-chain.ts' },
+      { ...COMMON_JS, ...chainNames, minify: true },
+    );
     const page = 'packages/coppice/src/report/page';
     await build({ input: `${page}/main.ts`, platform: 'browser', output: { file: 'dist/report.js', format: 'iife' } });
     copyFileSync(`${page}/style.css`, 'dist/report.css');

@@ -1,9 +1,10 @@
-import { CoppiceError } from '@coppice/core';
+import { CoppiceError, toCoppiceError } from '@coppice/core';
 import { declaredValue, FORMAT_SIGNS, isHiddenName, parseSegment, sameName } from '@coppice/scanner';
 import {
   baseName,
   childPath,
   isAllowed,
+  isBeyondPath,
   isDenied,
   JOURNAL_FOLDER,
   listIfPresent,
@@ -94,7 +95,10 @@ export async function checkOutsideFormats(location: string, context: StatementCo
     for (const { folder, record, title } of FORMAT_SIGNS) {
       if (isHiddenName(baseName(path)) && baseName(path) !== folder) continue;
       // A folder above that may not be read is no table of this user's.
-      const entries = await listIfPresent(storage, childPath(root, folder)).catch(() => []);
+      const entries = await listIfPresent(storage, childPath(root, folder)).catch((error: unknown) => {
+        if (isBeyondPath(toCoppiceError(error))) throw error;
+        return [];
+      });
       if (entries.some(({ name }) => record.test(name))) {
         throw notATable(location, `it lies inside the ${title} table ${root}`);
       }

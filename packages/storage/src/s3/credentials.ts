@@ -77,7 +77,7 @@ async function fromOption(source: S3Credentials | (() => S3Credentials | Promise
 }
 
 async function fromChain(): Promise<unknown> {
-  const { defaultProvider } = await import('@aws-sdk/credential-provider-node');
+  const { defaultProvider } = await import('./aws-chain.ts');
   return defaultProvider()().catch((error: unknown) => {
     const said = error instanceof Error ? error.message.split('\n')[0].replace(/\.$/, '') : '';
     // The failure of a credential_process quotes its command line.

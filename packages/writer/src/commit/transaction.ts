@@ -31,6 +31,7 @@ export class Transaction {
   /** The directories down to the table's that did not exist, deepest first. Undefined until something is staged. */
   #created: string[] | undefined;
   #dead: readonly string[] = [];
+  #released = false;
   #drafted = false;
   #committed = false;
   /** Its entry may still arrive, and would then need what was staged. */
@@ -82,6 +83,7 @@ export class Transaction {
     throwIfCancelled(this.#signal);
     const journal = this.#journal;
     const [from, to] = [journal.stagedPath(this.#write, name), childPath(journal.table, path)];
+    this.#released = true;
     const link = await journal.linkAbove([path]);
     if (link !== undefined) throw leavesTable(link);
     await journal.sync([from]);
@@ -129,6 +131,8 @@ export class Transaction {
         await this.#discardAll(this.#dead);
         return await journal.forgetBefore(await journal.number());
       }
+      // A table format has no entry of ours that could still arrive.
+      if (this.#released) await this.#discardAll(this.#dead);
       await journal.discard(this.#write);
       for (const directory of this.#created) await this.#steady.deleteIfEmpty(directory);
     } catch {
