@@ -38,4 +38,5 @@ SELECT sensor, sum(pressure), max(pulses), sum(cost), count(remark) FROM reading
 SELECT fault, count(*), max(remark), avg(pressure) FROM readings WHERE fault IS NOT NULL GROUP BY fault ORDER BY fault;
 
 -- name: full-sort extra arrow
-SELECT * FROM orders WHERE year = 2024 ORDER BY total, order_id;
+SELECT order_id, order_ts, customer_id, product_id, store_id, country, status, quantity, price, discount, total, note, year, month
+FROM orders WHERE year = 2024 ORDER BY total, order_id;

@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import * as arrow from 'apache-arrow';
 import { type DataType, entryType, type Field } from '../types/data-type.ts';
 import { concat } from '../vectors/concat.ts';
@@ -9,14 +10,31 @@ export function toArrowSchema(fields: readonly Field[]): arrow.Schema {
 }
 
 export function toRecordBatch(schema: arrow.Schema, fields: readonly Field[], batch: Batch): arrow.RecordBatch {
-  // `concat` lays ranges end to end, as Arrow needs them.
   const children = batch.columns.map((column, i) =>
-    toArrowData(concat(fields[i].type, [column]), schema.fields[i].type),
+    toArrowData(isLaidOut(column) ? column : concat(fields[i].type, [column]), schema.fields[i].type),
   );
   const data = arrow.makeData({ type: new arrow.Struct(schema.fields), length: batch.length, nullCount: 0, children });
   const recordBatch = new arrow.RecordBatch(schema, data);
   // The constructor merges fields by name, which would give columns that share a name one type.
   return Object.assign(recordBatch, { schema, data });
+}
+
+/** Whether Arrow can take a vector's arrays as they are: in ordinary memory, with any ranges end to end. */
+function isLaidOut(vector: Vector): vector is FlatVector {
+  switch (vector.kind) {
+    case 'bool':
+    case 'int32':
+    case 'float64':
+      return !types.isSharedArrayBuffer(vector.values.buffer);
+    case 'bytes': {
+      const { bytes, starts, ends } = vector;
+      let end = 0;
+      for (let row = 0; row < starts.length; end = ends[row++]) if (starts[row] !== end) return false;
+      return end === bytes.length && !types.isSharedArrayBuffer(bytes.buffer);
+    }
+    default:
+      return false;
+  }
 }
 
 export function toArrowTable(fields: readonly Field[], batches: readonly Batch[]): arrow.Table {
@@ -80,12 +98,13 @@ function arrowType(type: DataType): arrow.DataType {
   }
 }
 
-/** For a vector that `concat` made. */
+/** For a vector that is laid out as `concat` does it. */
 export function toArrowData(vector: FlatVector, type: arrow.DataType): arrow.Data {
   const { length, valid } = vector;
   if (vector.type.kind === 'void') return arrow.makeData({ type: new arrow.Null(), length });
   const validity = valid === null ? new Uint8Array(0) : packBits(valid);
-  const nullCount = valid === null ? 0 : length - valid.reduce((sum, bit) => sum + bit, 0);
+  let nullCount = 0;
+  for (let row = 0; valid !== null && row < length; row++) nullCount += 1 - valid[row];
   const data = (offsets?: Int32Array, values?: ArrayBufferView, children: readonly Vector[] = []): arrow.Data => {
     const converted = children.map((child, i) => toArrowData(flatten(child), type.children[i].type));
     return new arrow.Data(type, 0, length, nullCount, [offsets, values, validity, undefined] as never, converted);
