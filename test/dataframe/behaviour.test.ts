@@ -210,7 +210,7 @@ test.each([
   ],
   [(s) => s.select(s.col('qtty')), 'Did you mean "qty"?'],
   [
-    (s) => s.select('id').where('id > 1 AND qty > 1'),
+    (s) => s.select('id').distinct().where('id > 1 AND qty > 1'),
     'at 1:12: There is no column named "qty".\n  id > 1 AND qty > 1\n             ^^^',
   ],
   [(s) => s.select(expr('1 +')), 'PARSE_SYNTAX_ERROR'],

@@ -5,6 +5,7 @@ import {
   type Connection,
   col,
   type DataFrame,
+  type DataFrameNaFunctions,
   type DataFrameReader,
   type DataFrameWriter,
   expr,
@@ -47,6 +48,11 @@ const changed = rowOf(sales.withColumn('id', F.upper('note')).withColumnRenamed(
 exactly<typeof changed, { id: string | null; store: number }>();
 const loose = rowOf(db.table('t').select('a', 't.b').withColumn('c', col('a').isNull()));
 exactly<typeof loose, { a: SqlValue; b: SqlValue; c: boolean }>();
+exactly<typeof sales.na, DataFrameNaFunctions<Sale>>();
+const cleaned = rowOf(sales.na.fill({ note: '' }).na.fill(0, ['id']).na.drop('all').sample(0.1).repartition(2, 'shop'));
+exactly<typeof cleaned, Sale>();
+// @ts-expect-error
+sales.na.drop({ subset: ['idd'] });
 let growing = db.table('t');
 for (const name of ['a', 'b']) growing = growing.withColumn(name, lit(1)).withColumn('c', lit(2));
 // @ts-expect-error

@@ -24,6 +24,7 @@ export { type Functions, functions } from './dataframe/columns/functions.ts';
 export { Window, type WindowSpec } from './dataframe/columns/window.ts';
 export { broadcast, type DataFrame } from './dataframe/dataframe.ts';
 export type { GroupedData } from './dataframe/grouped.ts';
+export type { DataFrameNaFunctions } from './dataframe/missing-values.ts';
 export type { DataFrameReader } from './dataframe/reader.ts';
 export type { JoinType } from './dataframe/row-types.ts';
 export type { DataFrameWriter, SaveMode } from './dataframe/writer.ts';

@@ -1,6 +1,5 @@
 import type { Query, Statement } from '@coppice/sql';
 import type { RecordBatch, Table } from 'apache-arrow';
-import { invalidArgument } from '../api/arguments.ts';
 import { CollectedResult, type Column, type QueryResult } from '../api/result.ts';
 import {
   type ActionOptions,
@@ -16,9 +15,10 @@ import { table } from '../cli/formats/table.ts';
 import { type Outcome, rowsOutcome } from '../session/outcome.ts';
 import { formFor } from '../values/forms.ts';
 import { recordsOf } from '../values/rows.ts';
-import type { Lineage, Step } from './plans/lineage.ts';
+import type { Lineage } from './plans/lineage.ts';
 import { ACTION_OPTIONS, type FrameRunner, valueRows } from './plans/runner.ts';
-import { BUILT, callSyntax, nameParts, STAR, selection, tableSyntax, valueSyntax } from './plans/syntax.ts';
+import { BUILT, callSyntax, nameParts, STAR, selection, tableSyntax } from './plans/syntax.ts';
+import { checkCount, cutStep } from './steps.ts';
 import { DataFrameWriter } from './writer.ts';
 
 type CollectOptions = Omit<RowOptions, 'params'>;
@@ -143,15 +143,4 @@ export class Actions<R> {
 function warned<R>(result: QueryResult<R>): QueryResult<R> {
   emitWarnings(result.warnings);
   return result;
-}
-
-function checkCount(count: number): void {
-  if (!Number.isSafeInteger(count) || count < 0)
-    throw invalidArgument('The number of rows', 'an integer, from 0 up', count);
-}
-
-/** @internal */
-export function cutStep(clause: 'limit' | 'offset', count: number): Step {
-  checkCount(count);
-  return { kind: 'arrange', arrangement: { [clause]: valueSyntax(Math.abs(count)) } };
 }

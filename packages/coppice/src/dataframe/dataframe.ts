@@ -4,7 +4,7 @@ import { checkNames, checkOptions, checkString, invalidArgument } from '../api/a
 import type { Row } from '../api/result.ts';
 import type { Sql } from '../api/sql-tag.ts';
 import { isRecord } from '../values/infer.ts';
-import { Actions, cutStep } from './actions.ts';
+import { Actions } from './actions.ts';
 import {
   Col,
   type Condition,
@@ -16,6 +16,7 @@ import {
 } from './columns/col.ts';
 import { GroupedData, type Grouping } from './grouped.ts';
 import { hintSyntax, joinSyntax } from './joins.ts';
+import { DataFrameNaFunctions } from './missing-values.ts';
 import { Lineage, type Operation, type Step } from './plans/lineage.ts';
 import { BUILT, columnSyntax, identifier, nameSyntax, parseFragment, STAR, selection } from './plans/syntax.ts';
 import type {
@@ -33,6 +34,7 @@ import type {
   With,
   Without,
 } from './row-types.ts';
+import { cutStep, partitioningStep, sampleStep } from './steps.ts';
 
 type Keys<R> = readonly (NameIn<R> | Col)[];
 
@@ -119,10 +121,10 @@ export class DataFrame<R = Row> extends Actions<R> {
     return this.#then({ kind: 'as', alias: { name: identifier(name), span: BUILT } });
   }
 
-  /** A name, or an array of them, joins on those columns and keeps one copy of each. */
+  /** A name, or an array of them, joins on those columns and keeps one copy of each. Several conditions must all hold. */
   join<Other, How extends JoinType = 'inner'>(
     other: DataFrame<Other>,
-    on: (keyof R & keyof Other & string) | readonly (keyof R & keyof Other & string)[] | Col | Sql,
+    on: (keyof R & keyof Other & string) | readonly (keyof R & keyof Other & string)[] | Col | readonly Col[] | Sql,
     how?: How,
   ): DataFrame<Joined<R, Other, How>> {
     return this.#derive({ kind: 'join', ...this.#sides(other), join: joinSyntax(on, how ?? 'inner') });
@@ -180,8 +182,30 @@ export class DataFrame<R = Row> extends Actions<R> {
   /** Keeps one row for each value of these columns, or of all. */
   dropDuplicates(columns?: readonly NameIn<R>[]): DataFrame<R> {
     checkNames('The columns of dropDuplicates', columns);
-    if (!columns?.length) return this.distinct();
+    if (columns === undefined) return this.distinct();
+    // As in Spark: on no columns, all rows agree.
+    if (columns.length === 0) return this.limit(1);
     return this.#then({ kind: 'deduplicate', keys: columns.map((name) => nameSyntax(name)) });
+  }
+
+  /** Drops or fills missing values. */
+  get na(): DataFrameNaFunctions<R> {
+    return new DataFrameNaFunctions((step) => this.#then(step));
+  }
+
+  /** Keeps each row with this chance. A seed picks the same rows again, though not those that Spark would. */
+  sample(fraction: number, seed?: number): DataFrame<R> {
+    return this.#then(sampleStep(fraction, seed));
+  }
+
+  /** A result here is one partition, so this only checks its arguments. */
+  repartition(countOrKey: number | NameIn<R> | Col, ...keys: Keys<R>): DataFrame<R> {
+    return this.#then(partitioningStep(countOrKey, keys));
+  }
+
+  /** Like `repartition`, it changes nothing. */
+  coalesce(count: number): DataFrame<R> {
+    return this.repartition(count);
   }
 
   /** Matches columns by position, and keeps duplicates. */
@@ -212,6 +236,10 @@ export class DataFrame<R = Row> extends Actions<R> {
 
   except<Other>(other: DataFrame<Other>): DataFrame<R> {
     return this.#combine(other, 'EXCEPT', false);
+  }
+
+  subtract<Other>(other: DataFrame<Other>): DataFrame<R> {
+    return this.except(other);
   }
 
   exceptAll<Other>(other: DataFrame<Other>): DataFrame<R> {

@@ -2,13 +2,13 @@ import { CoppiceError } from '@coppice/core';
 import type { Expression, GroupBy } from '@coppice/sql';
 import { invalidArgument } from '../api/arguments.ts';
 import type { Row } from '../api/result.ts';
-import { cutStep } from './actions.ts';
 import { Col, namedColumn, type Operand, operand, sortItem, unaliased } from './columns/col.ts';
 import type { DataFrame } from './dataframe.ts';
 import type { Lineage, Operation } from './plans/lineage.ts';
 import { MAX_PIVOT_VALUES } from './plans/runner.ts';
 import { BUILT, callSyntax, nameSyntax, STAR, selection } from './plans/syntax.ts';
 import type { Flat, NameIn, Selected } from './row-types.ts';
+import { cutStep } from './steps.ts';
 
 /** @internal */
 export interface Grouping {

@@ -3,7 +3,7 @@ import { isJoinHint } from '@coppice/planner';
 import type { Hint, Join } from '@coppice/sql';
 import { checkString, invalidArgument } from '../api/arguments.ts';
 import type { Sql } from '../api/sql-tag.ts';
-import { type Col, conditionSyntax } from './columns/col.ts';
+import { Col, conditionSyntax } from './columns/col.ts';
 import { BUILT, identifier } from './plans/syntax.ts';
 
 const JOIN_TYPES: Readonly<Record<Join['type'], readonly string[]>> = {
@@ -16,21 +16,30 @@ const JOIN_TYPES: Readonly<Record<Join['type'], readonly string[]>> = {
   anti: ['anti', 'leftanti'],
 };
 
-export function joinSyntax(on: string | readonly string[] | Col | Sql | undefined, how: string): Omit<Join, 'right'> {
+export function joinSyntax(
+  on: string | readonly string[] | Col | readonly Col[] | Sql | undefined,
+  how: string,
+): Omit<Join, 'right'> {
   const join = { kind: 'join', type: joinType(how), natural: false, lateral: false, span: BUILT } as const;
   if (on === undefined && join.type === 'cross') return join;
-  if (on === undefined || (isNames(on) && on.length === 0))
+  if (on === undefined || (isList(on) && on.length === 0))
     throw invalidArgument(
       'What to join on',
       'a column name, an array of them or a condition. For every pair, use crossJoin',
       on,
     );
   if (typeof on === 'string') return { ...join, using: [identifier(on)] };
-  return isNames(on) ? { ...join, using: on.map(identifier) } : { ...join, on: conditionSyntax(on) };
+  if (!isList(on)) return { ...join, on: conditionSyntax(on) };
+  if (isConditions(on)) return { ...join, on: on.reduce((all, condition) => all.and(condition)).syntax };
+  return { ...join, using: on.map(identifier) };
 }
 
-function isNames(on: unknown): on is readonly string[] {
+function isList(on: unknown): on is readonly unknown[] {
   return Array.isArray(on);
+}
+
+function isConditions(on: readonly unknown[]): on is readonly Col[] {
+  return on.every((item) => item instanceof Col);
 }
 
 function joinType(how: string): Join['type'] {

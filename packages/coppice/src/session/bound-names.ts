@@ -92,8 +92,12 @@ export class BoundNames {
       const inner = queryOf(relation, reference.span);
       return withViewColumns(this.#analyze(inner, known(this.#views.get(relation.key)), ids), relation, ids);
     };
+    const isOutdated = (reference: TableReference): boolean => {
+      const relation = this.meaningOf(reference, meanings);
+      return relation.kind === 'table' && relation.origin?.changed === true;
+    };
     const { settings, parameters, now, catalog, functions } = this.#context;
-    return analyze(query, { settings, ids, table, parameters, now, database: catalog.database, functions });
+    return analyze(query, { settings, ids, table, isOutdated, parameters, now, database: catalog.database, functions });
   }
 }
 

@@ -20,6 +20,8 @@ export interface Outcome {
   readonly batches: AsyncIterable<Batch> | Iterable<Batch>;
   /** What a statement that writes a table did. */
   readonly written?: WriteSummary;
+  /** Where the tables of files are that a query names, also through views. */
+  readonly locations?: readonly string[];
   /** These two are complete once the batches have ended. */
   scans(): ScanReport[];
   warnings(): string[];

@@ -61,6 +61,10 @@ export class PreparedQuery implements Outcome {
     return execute(this.plan.physical, this.execution);
   }
 
+  get locations(): string[] {
+    return [...this.#tables.values()].flatMap(({ open }) => (open.kind === 'memory' ? [] : [open.info.location]));
+  }
+
   get execution(): QueryContext {
     const context = this.#context;
     const commitsSeen = new Map<string, number>();

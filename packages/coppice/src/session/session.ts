@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import {
   type Access,
@@ -106,6 +107,7 @@ export class Session {
       return {
         fields: outcome.fields,
         written: outcome.written,
+        locations: outcome.locations,
         batches,
         scans: () => outcome.scans(),
         warnings: () => outcome.warnings(),
@@ -166,6 +168,8 @@ export class Session {
     if (this.#closed) throw connectionClosed();
     throwIfCancelled(signal);
     const controller = new AbortController();
+    // Each operator that holds memory listens, and a plan may have hundreds.
+    setMaxListeners(0, controller.signal);
     const context = {
       catalog: this.catalog,
       settings: { ...this.#configuration.settings, access: this.#access },

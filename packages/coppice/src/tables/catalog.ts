@@ -5,8 +5,9 @@ import { relationNotFound } from '../catalog/errors.ts';
 import { type CatalogState, DEFAULT_DATABASE, type NameScope, type ViewDefinition } from '../catalog/format.ts';
 import { fullName, qualify } from '../catalog/names.ts';
 import { findRelation, Warehouse } from '../catalog/warehouse.ts';
+import { overlaps } from './folder-watches.ts';
 import { formatNamed } from './open-format.ts';
-import { OpenTables, overlaps } from './open-tables.ts';
+import { OpenTables } from './open-tables.ts';
 import {
   pathRelation,
   type Relation,

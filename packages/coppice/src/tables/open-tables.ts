@@ -2,8 +2,9 @@ import { byteSizeOf, CoppiceError, type Field, type Settings } from '@coppice/co
 import type { MemoryTable } from '@coppice/executor';
 import type { DiscoveryCounters, TableInfo } from '@coppice/planner';
 import { discover, FooterCache, type LakeEnvironment, type LakeSource, type LakeTable } from '@coppice/scanner';
-import { childPath, hasGlobSyntax, resolveLocation, storageFor } from '@coppice/storage';
+import { resolveLocation, storageFor } from '@coppice/storage';
 import type { Statistics } from '../catalog/format.ts';
+import { FolderWatches, isAffected } from './folder-watches.ts';
 import { openSource } from './open-format.ts';
 import type { TableRelation } from './relation.ts';
 
@@ -40,6 +41,7 @@ const MOST_PATHS = 256;
 
 /** What a connection has learned about its tables. */
 export class OpenTables {
+  readonly watches: FolderWatches = new FolderWatches();
   readonly #known = new Map<string, Knowledge>();
   /** The keys of tables named by their path, the least recently used first. */
   readonly #paths = new Set<string>();
@@ -102,10 +104,11 @@ export class OpenTables {
 
   /** Tables with files in this folder, or else in any, are discovered again, as are those being discovered just now. */
   outdate(location?: string): void {
+    this.watches.notify(location);
     for (const [key, { opened, former }] of this.#known) {
       const last = [...opened.values()].at(-1) ?? former;
       if (last?.kind === 'memory') continue;
-      if (last && location && !hasGlobSyntax(last.info.location) && !overlaps(last.info.location, location)) continue;
+      if (last && !isAffected(last.info.location, location)) continue;
       this.#known.set(key, { opened: new Map(), former: last });
     }
   }
@@ -153,12 +156,6 @@ function snapshotOf(open: OpenTable | undefined): LakeTable['snapshot'] {
 
 export function hasNoData(error: unknown): boolean {
   return error instanceof CoppiceError && error.code === 'UNABLE_TO_INFER_SCHEMA';
-}
-
-/** Whether one of the folders holds the other, or they are the same. */
-export function overlaps(a: string, b: string): boolean {
-  const [first, second] = [childPath(a, ''), childPath(b, '')];
-  return first.startsWith(second) || second.startsWith(first);
 }
 
 export function openLake({ key, name, stored }: TableRelation, table: LakeTable): OpenLake {

@@ -6,6 +6,7 @@ import { publicName } from '@coppice/storage';
 import type { StoredColumn, StoredRelation, StoredTable, StoredView, ViewDefinition } from '../catalog/format.ts';
 import { fullName } from '../catalog/names.ts';
 import type { Warehouse } from '../catalog/warehouse.ts';
+import type { FolderWatch } from './folder-watches.ts';
 
 /** A table as registered. Nothing is read or converted until a query names it. */
 export type TableDefinition =
@@ -29,6 +30,8 @@ export interface TableRelation extends Named {
   readonly stored?: StoredTable;
   /** A DataFrame holds its rows, and they must go when that does. */
   readonly transient?: boolean;
+  /** The folders that cached rows were computed from. */
+  readonly origin?: FolderWatch;
 }
 
 /** The tables that come with a tree, by their keys. */

@@ -21,6 +21,7 @@ export function analyze(query: Query, analysis: AnalysisContext): Plan {
   const context: QueryContext = {
     ...expressionContext(analysis),
     table: (reference) => analysis.table(reference),
+    isOutdated: analysis.isOutdated,
     hints: [],
     analyzeBody,
     analyzeRelation,

@@ -28,6 +28,8 @@ export interface Parameter {
 export interface AnalysisContext extends PlanningContext {
   /** A table, or the analyzed plan of a view with column ids of its own. Throws if there is neither. */
   table(reference: TableReference): TableInfo | Plan;
+  /** Whether a table that holds a query's rows no longer does, so that the query must run. */
+  readonly isOutdated?: (held: TableReference) => boolean;
   readonly parameters: readonly Parameter[] | ReadonlyMap<string, Parameter>;
   /** When the statement began, in microseconds. */
   readonly now: bigint;
@@ -45,7 +47,7 @@ export interface OuterClause {
 }
 
 /** What binding an expression depends on, besides the names of its own query. */
-export interface ExpressionContext extends Omit<AnalysisContext, 'table'>, BindContext {
+export interface ExpressionContext extends Omit<AnalysisContext, 'table' | 'isOutdated'>, BindContext {
   readonly outer?: OuterClause;
   /** What each expression last came to, as a default name can depend on types. */
   readonly bound: WeakMap<Expression, Expr>;
@@ -59,7 +61,7 @@ export interface CommonTableLink {
 }
 
 /** What a query can name besides its own columns. */
-export interface QueryContext extends ExpressionContext, Pick<AnalysisContext, 'table'> {
+export interface QueryContext extends ExpressionContext, Pick<AnalysisContext, 'table' | 'isOutdated'> {
   /** The CTEs in scope, latest first. */
   readonly commonTables?: CommonTableLink;
   /** Those of the SELECT whose FROM this is. */

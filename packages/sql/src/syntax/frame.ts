@@ -1,4 +1,4 @@
-import type { Expression, Identifier, NameSyntax } from './expression.ts';
+import type { Expression, Identifier, LiteralSyntax, NameSyntax, ParameterSyntax } from './expression.ts';
 import type { Arrangement, GroupBy, Hint, QueryBody, SelectList, TableName } from './query.ts';
 
 /** The steps of a pipeline that DataFrames build and SQL has no spelling for. Most depend on the input's columns. */
@@ -11,12 +11,32 @@ export type FrameOperator =
   | { readonly kind: 'rename'; readonly from: string; readonly to: string }
   | { readonly kind: 'unionByName'; readonly other: QueryBody; readonly allowMissing: boolean }
   | { readonly kind: 'deduplicate'; readonly keys: readonly NameSyntax[] }
+  | DropNulls
+  | FillNulls
   | { readonly kind: 'hint'; readonly hint: Hint }
   /** From here on the columns answer to names that have this `label`. */
   | { readonly kind: 'label'; readonly label: number }
   | { readonly kind: 'unlabel'; readonly label: number }
   /** Reads a table that holds the input's rows, under the names that the input gave them. */
   | { readonly kind: 'held'; readonly rows: TableName };
+
+/** Without `columns`, these two look at every column. */
+export interface DropNulls {
+  readonly kind: 'dropNulls';
+  readonly columns?: readonly NameSyntax[];
+  /** How many of them a row must have values in. The default is all. */
+  readonly keep?: number;
+}
+
+export interface FillNulls {
+  readonly kind: 'fillNulls';
+  readonly fills: readonly {
+    readonly columns?: readonly NameSyntax[];
+    readonly value: LiteralSyntax | ParameterSyntax;
+    /** Without it, a column whose type is unlike the value's is left alone. */
+    readonly converts: boolean;
+  }[];
+}
 
 /** A whole SELECT on the input: it may aggregate, and order by what it leaves out. */
 export interface Selection {

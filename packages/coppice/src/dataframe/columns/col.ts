@@ -204,7 +204,8 @@ export class Col<T = unknown, Name extends string = string> {
   }
 
   getField(name: string): Col {
-    return new Col({ kind: 'field', input: this.syntax, name: identifier(name), span: BUILT });
+    checkString('The name of a field', name);
+    return this.getItem(name);
   }
 
   /** The element of an array, counted from 0, or the value of a map. */
@@ -352,7 +353,8 @@ export function operand(value: unknown): Expression {
 export function namedColumn(column: unknown): Expression {
   if (typeof column === 'string') return columnSyntax(column);
   if (column instanceof Col) return column.syntax;
-  throw invalidArgument('A column', 'a name, or made by col(), lit() or a function', column);
+  const advice = Array.isArray(column) ? '. Spread an array, as in select(...names)' : '';
+  throw invalidArgument('A column', `a name, or made by col(), lit() or a function${advice}`, column);
 }
 
 /** @internal */

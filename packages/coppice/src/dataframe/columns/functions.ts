@@ -6,7 +6,7 @@ import { Col, namedColumn, type Operand, operand, type SortOrder } from './col.t
 import type { RegistryFunctions } from './function-types.ts';
 import { takesText } from './string-arguments.ts';
 
-/** Those of Spark's functions that SQL has no call for. */
+/** Those of Spark's functions that SQL has no call for, or calls with other arguments. */
 interface Helpers {
   readonly col: typeof col;
   readonly lit: typeof lit;
@@ -15,12 +15,20 @@ interface Helpers {
   asc(column: string | Col): SortOrder;
   desc(column: string | Col): SortOrder;
   count_distinct(...columns: readonly [string | Col, ...(string | Col)[]]): Col<bigint>;
+  countDistinct: Helpers['count_distinct'];
   sum_distinct(column: string | Col): Col;
+  create_map: RegistryFunctions['map'];
+  trim: Trim;
+  ltrim: Trim;
+  rtrim: Trim;
   /** Calls any function by its name, such as one that was registered. A string names a column. */
   call_function(name: string, ...args: readonly Operand[]): Col;
 }
 
-export interface Functions extends RegistryFunctions, Helpers {}
+/** The text comes first, where SQL has it last. As in PySpark, a string names a column in either place. */
+type Trim = (text: Operand, characters?: Operand) => Col<string | null>;
+
+export interface Functions extends Omit<RegistryFunctions, keyof Helpers>, Helpers {}
 
 const HELPERS: Helpers = {
   col,
@@ -30,9 +38,18 @@ const HELPERS: Helpers = {
   asc: (column) => new Col(namedColumn(column)).asc(),
   desc: (column) => new Col(namedColumn(column)).desc(),
   count_distinct: (...columns) => call<bigint>('count', columns).distinct(),
+  countDistinct: (...columns) => HELPERS.count_distinct(...columns),
   sum_distinct: (column) => call('sum', [column]).distinct(),
+  create_map: (...keysAndValues) => call('map', keysAndValues),
+  trim: trimming('trim'),
+  ltrim: trimming('ltrim'),
+  rtrim: trimming('rtrim'),
   call_function: (name, ...args) => call(name, args),
 };
+
+function trimming(name: string): Trim {
+  return (text, characters) => call(name, characters === undefined ? [text] : [characters, text]);
+}
 
 function call<T>(name: string, args: readonly unknown[], entry?: FunctionDescription): Col<T> {
   const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);

@@ -52,6 +52,7 @@ export class FrameRunner {
     return buildTree(lineage, {
       heldRows: async (cached) => {
         const { cache } = cached;
+        if (cache?.rows?.origin?.changed) cache.rows = undefined;
         if (cache && !cache.rows && fills(cached)) {
           const rows = await this.#hold(cached, options);
           // Of two actions that raced to fill it, both go on with the same rows.
@@ -66,6 +67,7 @@ export class FrameRunner {
   async #hold(lineage: Lineage, options: ActionOptions): Promise<TableRelation> {
     const { query, attachments } = await this.#tree(lineage, options, (cached) => cached !== lineage);
     const outcome = await this.session.run(queryStatement(query), { ...options, attachments });
+    const origin = this.session.catalog.tables.watches.add(outcome.locations ?? []);
     const batches: Batch[] = [];
     let bytes = 0;
     for await (const batch of outcome.batches) {
@@ -74,7 +76,8 @@ export class FrameRunner {
       batches.push(batch);
     }
     const names = distinctNames(outcome.fields);
-    return heldTable('cache', { columns: outcome.fields.map(({ type }, i) => ({ name: names[i], type })), batches });
+    const columns = outcome.fields.map(({ type }, i) => ({ name: names[i], type }));
+    return { ...heldTable('cache', { columns, batches }), origin };
   }
 
   async #pivotValues(lineage: Lineage, options: ActionOptions): Promise<Expression[]> {

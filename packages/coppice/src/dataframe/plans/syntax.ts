@@ -3,7 +3,9 @@ import type {
   CallSyntax,
   Expression,
   Identifier,
+  LiteralSyntax,
   NameSyntax,
+  ParameterSyntax,
   Query,
   Selection,
   StarSyntax,
@@ -53,7 +55,7 @@ export function tableSyntax(parts: readonly Identifier[], attachment?: string): 
 }
 
 /** Typed as a parameter is. A number must not be a plain literal, which ORDER BY would take for a position. */
-export function valueSyntax(value: unknown): Expression {
+export function valueSyntax(value: unknown): LiteralSyntax | ParameterSyntax {
   if (typeof value === 'string') return { kind: 'string', value, span: BUILT };
   if (typeof value === 'boolean') return { kind: 'boolean', value, span: BUILT };
   return { kind: 'parameter', key: 0, given: parameterOf(value, 'A value'), span: BUILT };

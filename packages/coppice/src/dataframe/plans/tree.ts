@@ -98,7 +98,7 @@ function tightened(pipeline: Pipeline, labels: ReadonlySet<unknown>): Pipeline {
   for (const step of pipeline.steps) {
     const last = steps.at(-1);
     if ((step.kind === 'label' || step.kind === 'unlabel') && !labels.has(step.label)) continue;
-    if (step.kind === 'arrange' && last?.kind === 'selection') {
+    if (step.kind === 'arrange' && last?.kind === 'selection' && last.groupBy) {
       steps[steps.length - 1] = { ...last, arrangements: [...last.arrangements, step.arrangement] };
     } else if (step.kind !== 'combine' || step.operator.name !== 'UNION') steps.push(step);
     else if (united && !last) united.push(step.other);

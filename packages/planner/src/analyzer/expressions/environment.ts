@@ -68,12 +68,20 @@ export function refuseSubqueries(code: string, place: string, hint: string): Sub
   };
 }
 
-/** For a clause that sees only the columns of its input, and those of the query around it. */
+/** For a clause that sees only the columns of its input, then any `former` ones, then those of the query around it. */
 export function rowEnvironment(
   context: ExpressionContext,
   input: Scope,
   aggregate: Environment['aggregate'],
   subqueries: SubqueryBinder,
+  former: readonly Scope[] = [],
 ): Environment {
-  return { context, input, scopes: [input, ...(context.outer?.scopes ?? [])], aggregate, subqueries, depth: 0 };
+  return {
+    context,
+    input,
+    scopes: [input, ...former, ...(context.outer?.scopes ?? [])],
+    aggregate,
+    subqueries,
+    depth: 0,
+  };
 }

@@ -16,8 +16,9 @@ import { withTimeWindow } from '../grouping/time-window.ts';
 import { type Binding, Scope, type Source, unresolvedColumn } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { hintForResult } from './hints.ts';
+import { dropNulls, fillNulls } from './missing-values.ts';
 import { checkComparable, projectValues } from './projection.ts';
-import { scanTable } from './relations.ts';
+import { scanTable, tableReference } from './relations.ts';
 import { selectRows } from './select.ts';
 import { combine } from './set-operations.ts';
 
@@ -46,6 +47,10 @@ export function applyFrameStep(source: Source, step: Step, context: QueryContext
       return unionByName(source, step, context);
     case 'deduplicate':
       return deduplicate(source, step, context);
+    case 'dropNulls':
+      return dropNulls(source, step, context);
+    case 'fillNulls':
+      return fillNulls(source, step, context);
     case 'hint':
       return { ...source, hint: hintForResult([step.hint]) ?? source.hint };
     case 'label':
@@ -53,7 +58,7 @@ export function applyFrameStep(source: Source, step: Step, context: QueryContext
     case 'unlabel':
       return relabelled(source, (labels) => labels.filter((label) => label !== step.label));
     case 'held':
-      return heldRows(source, scanTable(step.rows, context));
+      return context.isOutdated?.(tableReference(step.rows)) ? source : heldRows(source, scanTable(step.rows, context));
   }
 }
 

@@ -16,6 +16,7 @@ import { type Environment, refuseAggregates, refuseSubqueries, rowEnvironment } 
 import { Scope, type Source } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { Windows } from '../windows/windows.ts';
+import { restoring } from './dropped-columns.ts';
 import { itemAtPosition, meansAll } from './select-list.ts';
 
 export const ORDER_AGGREGATES: Environment['aggregate'] = refuseAggregates(
@@ -77,21 +78,28 @@ export function arrange(
   return arrangements.reduce((current, arrangement, i) => limitResult(sort(current, i), arrangement, context), source);
 }
 
-/** Arranges by keys that can read only the columns of the result. */
-export function arrangeResult(source: Source, arrangements: readonly Arrangement[], context: QueryContext): Source {
-  return arrange(source, arrangements, context, (current, i) => sortResult(current, arrangements[i], context));
+/** Arranges by keys that can read only the columns of the result, or of the `former` scopes. */
+export function arrangeResult(
+  source: Source,
+  arrangements: readonly Arrangement[],
+  context: QueryContext,
+  former: readonly Scope[] = [],
+): Source {
+  return arrange(source, arrangements, context, (current, i) => sortResult(current, arrangements[i], context, former));
 }
 
-function sortResult(source: Source, arrangement: Arrangement, context: QueryContext): Source {
+function sortResult(source: Source, arrangement: Arrangement, context: QueryContext, former: readonly Scope[]): Source {
   const { plan, scope } = source;
   const subqueries = new Subqueries(context);
   const windows = new Windows(arrangement.windows);
-  const environment = { ...rowEnvironment(context, scope, ORDER_AGGREGATES, subqueries), windows };
+  const environment = { ...rowEnvironment(context, scope, ORDER_AGGREGATES, subqueries, former), windows };
   const keys = bindSortKeys(arrangement, scope, environment);
+  const exprs = keys.map((key) => key.expr);
+  const read = [...exprs, ...windows.steps.flatMap((step) => exprsOf({ ...step, input: plan }))];
+  const restored = restoring(plan, subqueries.columnsBehind(read), former);
   const rows = windows.steps.reduce<Plan>((input, step) => {
     return { ...step, input: subqueries.attach(exprsOf({ ...step, input }), input) };
-  }, plan);
-  const exprs = keys.map((key) => key.expr);
+  }, restored);
   return { ...source, plan: sorted(keys, subqueries.attach(exprs, rows)) };
 }
 

@@ -4,7 +4,9 @@ import { at, type QueryContext } from '../context.ts';
 import { type Environment, refuseAggregates } from '../expressions/environment.ts';
 import { valueOfBinding, without } from '../expressions/stars.ts';
 import { keysOf } from '../grouping/sets.ts';
-import { type Source, unresolvedColumn } from '../scope.ts';
+import { checkPlanSize } from '../limits.ts';
+import { type Scope, type Source, unresolvedColumn } from '../scope.ts';
+import { scopesAfter } from './dropped-columns.ts';
 import { applyFrameStep } from './frame-steps.ts';
 import { arrangeResult } from './ordering.ts';
 import { projectValues } from './projection.ts';
@@ -19,7 +21,19 @@ const PIPE_AGGREGATES: Environment['aggregate'] = refuseAggregates(
   'Use |> AGGREGATE.',
 );
 
-export function applyPipeStep(source: Source, step: PipeStep, context: QueryContext): Source {
+export function applyPipeSteps(input: Source, steps: readonly PipeStep[], context: QueryContext): Source {
+  let source = input;
+  let former: readonly Scope[] = [];
+  for (const step of steps) {
+    checkPlanSize(source.plan, step.span);
+    const next = applyPipeStep(source, step, former, context);
+    former = scopesAfter(step, source, next, former);
+    source = next;
+  }
+  return source;
+}
+
+function applyPipeStep(source: Source, step: PipeStep, former: readonly Scope[], context: QueryContext): Source {
   const { span } = step;
   switch (step.kind) {
     case 'select':
@@ -39,11 +53,11 @@ export function applyPipeStep(source: Source, step: PipeStep, context: QueryCont
     case 'as':
       return aliasSource(source, step.alias, context.ids);
     case 'where':
-      return filterRows(source, step.condition, context);
+      return filterRows(source, step.condition, context, former);
     case 'aggregate':
       return aggregate(source, step, context);
     case 'arrange':
-      return at(span, () => arrangeResult(source, [step.arrangement], context));
+      return at(span, () => arrangeResult(source, [step.arrangement], context, former));
     case 'combine':
       return combine(step.operator, [source, context.analyzeBody(step.other, context)], context);
     case 'extension':

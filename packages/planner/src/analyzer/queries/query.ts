@@ -7,7 +7,7 @@ import { checkPlanSize } from '../limits.ts';
 import { oneRow, Scope, type Source } from '../scope.ts';
 import { hintFor } from './hints.ts';
 import { arrangeResult } from './ordering.ts';
-import { applyPipeStep } from './pipes.ts';
+import { applyPipeSteps } from './pipes.ts';
 import { aliasSource, applyExtension, scanTable } from './relations.ts';
 import { filterRows, selectRows } from './select.ts';
 import { combine } from './set-operations.ts';
@@ -26,13 +26,7 @@ export function analyzeBody(body: QueryBody, context: QueryContext): Source {
     case 'arranged':
       return analyzeArranged(body, [], context);
     case 'pipeline':
-      return body.steps.reduce(
-        (source, step) => {
-          checkPlanSize(source.plan, step.span);
-          return applyPipeStep(source, step, context);
-        },
-        analyzeBody(body.input, context),
-      );
+      return applyPipeSteps(analyzeBody(body.input, context), body.steps, context);
     case 'setOperation':
       return combine(
         body.operator,

@@ -11,6 +11,7 @@ import { hasGroupingSets } from '../grouping/sets.ts';
 import { Scope, type Source } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { Windows } from '../windows/windows.ts';
+import { restoring } from './dropped-columns.ts';
 import { hintForResult } from './hints.ts';
 import { arrange, arrangeResult, bindSortKeys, ORDER_AGGREGATES, sorted } from './ordering.ts';
 import { checkComparable, distinctRows, Projection, project } from './projection.ts';
@@ -26,10 +27,16 @@ export interface Selection extends Pick<Select, 'list' | 'groupBy' | 'having' | 
   readonly refuseAggregates?: Environment['aggregate'];
 }
 
-export function filterRows(source: Source, where: Expression, context: QueryContext): Source {
+export function filterRows(
+  source: Source,
+  where: Expression,
+  context: QueryContext,
+  former: readonly Scope[] = [],
+): Source {
   const subqueries = new Subqueries(context);
-  const condition = bindCondition(where, rowEnvironment(context, source.scope, WHERE_AGGREGATES, subqueries));
-  return { ...source, plan: subqueries.filter(condition, source.plan) };
+  const condition = bindCondition(where, rowEnvironment(context, source.scope, WHERE_AGGREGATES, subqueries, former));
+  const rows = restoring(source.plan, subqueries.columnsBehind([condition]), former);
+  return { ...source, plan: subqueries.filter(condition, rows) };
 }
 
 /** Plans aggregation, HAVING, generators, windows, the select list, DISTINCT and ORDER BY, in that order. */

@@ -1,0 +1,58 @@
+import type { FillNulls, NameSyntax } from '@coppice/sql';
+import { checkNames, checkOptions, invalidArgument } from '../api/arguments.ts';
+import { isRecord } from '../values/infer.ts';
+import type { DataFrame } from './dataframe.ts';
+import type { Step } from './plans/lineage.ts';
+import { nameSyntax, valueSyntax } from './plans/syntax.ts';
+import type { NameIn } from './row-types.ts';
+
+type Filler = boolean | number | bigint | string;
+
+interface DropOptions<R> {
+  /** Drops a row if `any` of its values is missing, which is the default, or only if `all` are. */
+  readonly how?: 'any' | 'all';
+  /** In place of `how`: keeps the rows that have at least this many values. */
+  readonly thresh?: number;
+  readonly subset?: readonly NameIn<R>[];
+}
+
+/** What `na` gives. A value is missing if it is NULL or NaN. */
+export class DataFrameNaFunctions<R> {
+  readonly #then: (step: Step) => DataFrame<R>;
+
+  /** @internal */
+  constructor(then: (step: Step) => DataFrame<R>) {
+    this.#then = then;
+  }
+
+  drop(choice: 'any' | 'all' | DropOptions<R> = {}): DataFrame<R> {
+    const options = typeof choice === 'string' ? { how: choice } : choice;
+    checkOptions('na.drop', options, ['how', 'thresh', 'subset']);
+    const { how = 'any', thresh, subset } = options;
+    if (how !== 'any' && how !== 'all') throw invalidArgument('how', "'any' or 'all'", how);
+    if (thresh !== undefined && thresh !== (thresh | 0)) throw invalidArgument('thresh', 'an INT', thresh);
+    return this.#then({ kind: 'dropNulls', columns: namesOf(subset), keep: thresh ?? (how === 'all' ? 1 : undefined) });
+  }
+
+  /** A number fills the numeric columns, a string the strings, and a boolean the booleans. */
+  fill(value: Filler, subset?: readonly NameIn<R>[]): DataFrame<R>;
+  /** Each value is cast to the type of the column that it is given for. */
+  fill(values: Readonly<Partial<Record<NameIn<R>, Filler>>>): DataFrame<R>;
+  fill(given: unknown, subset?: readonly string[]): DataFrame<R> {
+    if (!isRecord(given)) return this.#then({ kind: 'fillNulls', fills: [fillOf(given, subset, false)] });
+    if (subset !== undefined) throw invalidArgument('subset', 'left out, as the values name their columns', subset);
+    const fills = Object.entries(given).map(([name, value]) => fillOf(value, [name], true));
+    return this.#then({ kind: 'fillNulls', fills });
+  }
+}
+
+function fillOf(value: unknown, subset: readonly string[] | undefined, converts: boolean): FillNulls['fills'][number] {
+  if (!['boolean', 'number', 'bigint', 'string'].includes(typeof value))
+    throw invalidArgument('The value to fill with', 'a number, a string or a boolean', value);
+  return { columns: namesOf(subset), value: valueSyntax(value), converts };
+}
+
+function namesOf(subset: readonly string[] | undefined): NameSyntax[] | undefined {
+  checkNames('subset', subset);
+  return subset?.map((name) => nameSyntax(name));
+}

@@ -1,0 +1,132 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { col, connect, functions as F, lit, Window } from '../../packages/coppice/src/index.ts';
+import { failureOf } from '../support/engine.ts';
+import { smallLake } from './support.ts';
+
+const lake = smallLake();
+const ROWS = `SELECT CAST(id AS INT) id, CAST(id % 3 AS INT) shop, CAST(id * 7 % 11 AS INT) qty,
+  if(id % 4 = 0, NULL, concat('n', id % 3)) note, if(id % 3 = 0, NULL, int(id)) k, if(id % 2 = 0, NULL, false) b,
+  CASE id % 4 WHEN 0 THEN double('nan') WHEN 1 THEN NULL ELSE id / 4 END d FROM range(8)`;
+const rows = () => lake.db.sql(ROWS);
+const valuesOf = async (frame) => (await frame.collect()).flatMap(Object.values);
+const numbered = F.row_number().over(Window.orderBy('id'));
+
+// By id, qty is 0, 7, 3, 10, 6, 2, 9, 5.
+test.each([
+  [(s) => s.select('id').where('qty > 8'), [3, 6]],
+  [(s) => s.select('id').where(s.col('qty').gt(8)), [3, 6]],
+  [(s) => s.drop('qty').withColumn('z', lit(1)).where('qty > 8').select('id'), [3, 6]],
+  [(s) => s.withColumnRenamed('qty', 'q').where('qty > 8').select('q'), [10, 9]],
+  [(s) => s.withColumn('qty', col('id')).where(s.col('qty').gt(8)).select('qty'), [3, 6]],
+  [(s) => s.select(col('id').as('qty')).where('qty > 6'), [7]],
+  [(s) => s.select('id').limit(4).where('qty > 8'), [3]],
+  [(s) => s.select(numbered).where('qty > 8'), [4, 7]],
+  [(s) => s.select('id', 'shop').select('id').where('id < 4').orderBy('qty'), [0, 2, 1, 3]],
+  [
+    (s) =>
+      s
+        .select('id')
+        .where('qty > 8')
+        .intersect(s.select('shop').where('qty = 0').union(s.select('k'))),
+    [],
+  ],
+  [(s) => s.select('shop').where('qty > 8').distinct(), [0]],
+  [
+    (s) =>
+      s
+        .select('id')
+        .where('id < 3')
+        .orderBy(F.sum('qty').over(Window.partitionBy('shop'))),
+    [0, 2, 1],
+  ],
+  [(s) => s.select('id').where('EXISTS (SELECT 1 FROM range(9, 10) r WHERE r.id = qty)'), [6]],
+  [(s) => s.groupBy('shop').agg(F.sum('qty').as('t')).select('t').where('shop > 1'), [5n]],
+
+  [(s) => s.na.drop().select('id'), [7]],
+  [(s) => s.na.drop({ how: 'all', subset: ['note', 'd'] }).select('id'), [1, 2, 3, 5, 6, 7]],
+  [(s) => s.na.drop({ thresh: 2, subset: ['note', 'k', 'd'] }).select('id'), [1, 2, 3, 5, 6, 7]],
+  [(s) => s.na.drop({ thresh: 4, subset: ['note', 'k', 'd'] }).select('id'), []],
+  [(s) => s.limit(1).na.fill(1.7).select('note', 'k', 'b', 'd'), [null, 1, null, 1.7]],
+  [(s) => s.limit(1).na.fill('x').na.fill(true).select('note', 'k', 'b', 'd'), ['x', null, true, NaN]],
+  [(s) => s.limit(2).na.fill(5, ['note', 'k']).select('note', 'k', 'd'), [null, 5, NaN, 'n1', 1, null]],
+  [(s) => s.limit(2).na.fill({ note: 7, d: '2.5' }).select('note', 'd'), ['7', 2.5, 'n1', 2.5]],
+
+  [(s) => s.repartition(3, 'shop').coalesce(1).repartition('qty').select('id'), [0, 1, 2, 3, 4, 5, 6, 7]],
+  [(s) => s.sample(1).select(F.count('*')), [8n]],
+  [(s) => s.sample(1e-30).select(F.count('*')), [0n]],
+  [(s) => s.select('shop').subtract(s.select('k')), [0]],
+  [(s) => s.join(s.select(col('id').as('j')), [col('j').eq(col('qty')), col('j').gt(6)]).select('id'), [1]],
+  [(s) => s.dropDuplicates([]).select(F.count('*')), [1n]],
+  [(s) => s.limit(1).select(F.array(F.struct('qty')).getField('QTY')), [[0]]],
+  [(s) => s.agg(F.countDistinct('note')), [3n]],
+  [(s) => s.limit(1).select(F.create_map('id', 'shop')), [new Map([[0, 0]])]],
+  [
+    (s) => s.limit(1).select(...[F.trim, F.ltrim, F.rtrim].map((trim) => trim(lit('xax'), lit('x')))),
+    ['a', 'ax', 'xa'],
+  ],
+  [(s) => s.limit(1).select(F.trim(lit(' a '))), ['a']],
+])('%s', async (build, expected) => {
+  expect(await valuesOf(build(rows()))).toEqual(expected);
+});
+
+test.each([
+  [(s) => s.select('shop').distinct().where('qty > 8'), 'no column named "qty"'],
+  [(s) => s.groupBy('shop').count().where('qty > 8'), 'no column named "qty"'],
+  [(s) => s.select('id').alias('a').orderBy('qty'), 'no column named "qty"'],
+  [(s) => s.select('id').select('qty'), 'no column named "qty"'],
+  [() => lake.db.sql('FROM sales |> SELECT id |> WHERE qty > 8'), 'no column named "qty"'],
+  [(s) => s.select(['id']), 'Spread an array'],
+  [(s) => s.na.fill({ nope: 1 }), 'Did you mean "note"?'],
+  [(s) => s.na.fill(null), 'a number, a string or a boolean'],
+  [(s) => s.na.drop('some'), "'any' or 'all'"],
+  [(s) => s.sample(true, 0.5), 'from 0 to 1'],
+  [(s) => s.repartition(2, 'shp'), 'Did you mean "shop"?'],
+  [(s) => s.coalesce(0), 'from 1 up'],
+])('%s fails', async (build, words) => {
+  expect((await failureOf((async () => build(rows()).collect())())).message).toContain(words);
+});
+
+test('a filter on a dropped partition column prunes', async () => {
+  const { scans } = await lake.db.table('sales').select('id').where('year = 2021').result();
+  expect(scans[0].metrics.directoriesPruned).toBe(3);
+});
+
+test('a field is named after its struct', async () => {
+  const frame = rows().select(F.struct('id').as('s'));
+  expect(await frame.select(col('s').getField('id'), 's.id').columns()).toEqual(['s.id', 'id']);
+});
+
+test('a seed picks the same sample again', async () => {
+  const sampled = (seed) => valuesOf(lake.db.table('sales').sample(0.5, seed).select('id').orderBy('id'));
+  const first = await sampled(1);
+  expect(Math.abs(first.length - 30)).toBeLessThan(15);
+  expect(await sampled(1)).toEqual(first);
+  expect(await sampled(2)).not.toEqual(first);
+});
+
+test('a write outdates the caches that read its folder, and no others', async () => {
+  const db = await connect({ warehouse: lake.newDirectory() });
+  await db.range(2).write.saveAsTable('t');
+  const cached = db.table('t').withColumn('r', F.rand()).cache();
+  const derived = cached.select('id').cache();
+  await derived.createOrReplaceTempView('v');
+  const counts = () => Promise.all([cached, derived, db.table('v')].map((frame) => frame.count()));
+  const before = await cached.collect();
+  await cached.write.parquet(lake.newDirectory());
+  expect(await cached.collect()).toEqual(before);
+  await db.query('INSERT INTO t VALUES (9)');
+  expect(await counts()).toEqual([3, 3, 3]);
+  expect((await cached.result()).scans).toEqual([]);
+  await db.range(5).write.mode('overwrite').saveAsTable('t');
+  expect(await counts()).toEqual([5, 5, 5]);
+});
+
+test('a plan of many operators draws no warning from Node', async () => {
+  const warn = vi.fn();
+  process.on('warning', warn);
+  onTestFinished(() => void process.off('warning', warn));
+  const step = (frame) => frame.withColumn('c', F.sum('id').over()).distinct();
+  expect(await Array.from({ length: 15 }).reduce(step, lake.db.range(3)).count()).toBe(3);
+  await new Promise(setImmediate);
+  expect(warn).not.toHaveBeenCalled();
+});
