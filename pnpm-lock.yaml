@@ -14,6 +14,9 @@ importers:
       parquet-wasm:
         specifier: 0.8.0
         version: 0.8.0
+      roaring-wasm:
+        specifier: 1.1.0
+        version: 1.1.0
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11

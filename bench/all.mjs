@@ -45,6 +45,7 @@ function partsFor(path) {
     memory: () => [script('memory.mjs'), lake()],
     planning: () => [script('planning.mjs')],
     server: () => ['--expose-gc', script('server.mjs'), lake()],
+    delta: () => [script('delta.mjs')],
     s3: () => [script('s3.mjs'), lake()],
   };
 }

@@ -13,12 +13,16 @@ export interface Entry {
   readonly kind: EntryKind;
   /** Where a listing tells it at no further cost. */
   readonly state?: FileState;
+  /** Likewise, in milliseconds since 1970. */
+  readonly modified?: number;
 }
 
 export interface Stat {
   readonly kind: EntryKind;
   /** In bytes, and 0 for a directory. */
   readonly size: number;
+  /** Of a file on a disk, in milliseconds since 1970. */
+  readonly modified?: number;
   /** Where it saves `open` a request. */
   readonly state?: FileState;
 }

@@ -24,6 +24,8 @@ export interface WriteLayout {
   /** Those that the files store. */
   readonly dataColumns: readonly PlacedField[];
   readonly mapping?: readonly FieldMapping[];
+  /** Whether a table format records partition values, so that none has to fit in a directory's name. */
+  readonly recordsPartitions?: boolean;
   readonly buckets?: { readonly columns: readonly PlacedField[]; readonly count: number };
   /** The order of rows in a file, by positions among the data columns. */
   readonly order?: { readonly kind: 'sort' | 'zorder'; readonly columns: readonly number[] };
@@ -65,6 +67,7 @@ export function layoutOfWrite(request: WriteRequest, settings: Settings): WriteL
     partitionColumns,
     dataColumns,
     mapping,
+    recordsPartitions: request.committer !== undefined,
     buckets: buckets && { columns: keys(buckets.columns, 'the bucket columns'), count: bucketCount(buckets.count) },
     order: ordered.length === 0 ? undefined : { kind: sortBy.length > 0 ? 'sort' : 'zorder', columns: ordered },
     codec: request.codec ?? settings.codec,

@@ -21,9 +21,11 @@ type Details = readonly (readonly [string, string | undefined])[];
 
 export async function describeTable(describe: DescribeTable, context: StatementContext): Promise<Outcome> {
   const relation = await relationNamed(describe.table, context);
-  const columns = columnRows(await fieldsOfRelation(describe.table, context), relation);
-  if (describe.column) return describeColumn(describe.column, describe.extended, columns, relation, context);
+  const fields = await fieldsOfRelation(describe.table, context);
   const open = relation.kind === 'table' ? (await context.catalog.tables.open(relation, context)).open : undefined;
+  const snapshot = open?.kind === 'lake' ? open.table.snapshot : undefined;
+  const columns = columnRows(fields, snapshot ?? (relation.kind === 'view' ? relation.definition : relation.stored));
+  if (describe.column) return describeColumn(describe.column, describe.extended, columns, relation, context);
   const info = open?.info;
   const partitions = (info?.partitionColumns ?? []).flatMap((name) => columns.filter((row) => row[0] === name));
   const rows = [...columns];
@@ -76,10 +78,10 @@ async function fieldsOf(query: Query, context: StatementContext): Promise<readon
   return outputOf((await BoundNames.of(query, context)).analyze(new ColumnIds()));
 }
 
-function columnRows(fields: readonly Field[], relation?: Relation): Row[] {
-  const declared: readonly Pick<StoredColumn, 'name' | 'comment' | 'length'>[] =
-    (relation?.kind === 'view' ? relation.definition : relation?.stored)?.columns ?? [];
-  const byName = new Map(declared.map((column) => [nameKey(column.name), column]));
+type Declaration = { readonly columns: readonly Pick<StoredColumn, 'name' | 'comment' | 'length'>[] };
+
+function columnRows(fields: readonly Field[], declaration?: Declaration): Row[] {
+  const byName = new Map(declaration?.columns.map((column) => [nameKey(column.name), column]));
   return fields.map(({ name, type }) => {
     const { length, comment = null } = byName.get(nameKey(name)) ?? {};
     return [name, length ? `${length.padded ? 'char' : 'varchar'}(${length.limit})` : typeName(type), comment];

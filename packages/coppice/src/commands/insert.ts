@@ -20,11 +20,12 @@ export async function planInsert(insert: Insert, context: StatementContext): Pro
   const statics = staticValues(insert.partition, target, context);
   const filled = filledColumns(insert, target, statics);
   const assignment = new Assignment(target, { byName: insert.byName }, context, span);
-  const query = await PreparedQuery.prepare(withDefaults(insert.query), context, (data) => {
+  const query = await PreparedQuery.prepare(withDefaults(insert.query), context, (data, ids) => {
     const matches = insert.byName
       ? matchByName(data, filled, assignment)
       : matchByPosition(data, filled, target.name, span);
     return assignment.assignRow(
+      ids,
       target.columns,
       (column) => statics.get(column)?.written ?? matches.get(column) ?? NO_VALUE,
     );

@@ -22,7 +22,7 @@ import type { Outcome, ScanReport } from './outcome.ts';
 export type RowSource = Query | OpenTable;
 
 /** Computes the columns that are wanted, each with its name, from those that a query has. */
-export type Reshape = (columns: readonly ColumnRef[]) => readonly (readonly [string, Expr])[];
+export type Reshape = (columns: readonly ColumnRef[], ids: ColumnIds) => readonly (readonly [string, Expr])[];
 
 const NO_DISCOVERY: DiscoveryCounters = { directoriesListed: 0, filesRead: 0, bytesRead: 0 };
 
@@ -37,7 +37,7 @@ export class PreparedQuery implements Outcome {
   static async prepare(source: RowSource, context: StatementContext, reshape?: Reshape): Promise<PreparedQuery> {
     const ids = new ColumnIds();
     const { plan, tables } = await analyzeSource(source, ids, context);
-    const items = reshape?.(outputOf(plan)).map(([name, expr]) => ({
+    const items = reshape?.(outputOf(plan), ids).map(([name, expr]) => ({
       column: ids.newColumn(name, expr.type, isNullable(expr)),
       expr,
     }));

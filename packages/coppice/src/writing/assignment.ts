@@ -1,6 +1,7 @@
 import {
   and,
   type BindContext,
+  BOOLEAN,
   CoppiceError,
   canStoreAssign,
   canUpCast,
@@ -29,8 +30,10 @@ import {
   type StructType,
   sqlTypeName,
 } from '@coppice/core';
+import type { ColumnIds } from '@coppice/planner';
 import { parseTypeOrSchema } from '@coppice/sql';
 import type { StatementContext } from '../session/context.ts';
+import { conditionOn } from './row-condition.ts';
 import type { Target, TargetColumn } from './target.ts';
 
 export interface AssignmentRules {
@@ -50,19 +53,34 @@ export class Assignment {
   readonly #rules: AssignmentRules;
   readonly #span: Span | undefined;
   readonly #context: BindContext;
+  readonly #statement: StatementContext;
   /** A check fails through `raise_error`. These are the errors meant, by the message raised. */
   readonly #failures = new Map<string, ErrorDetails>();
 
-  constructor(target: Target, rules: AssignmentRules, { settings, now }: StatementContext, span?: Span) {
+  constructor(target: Target, rules: AssignmentRules, statement: StatementContext, span?: Span) {
+    const { settings, now } = statement;
+    this.#statement = statement;
     this.#target = target;
     this.#rules = rules;
     this.#span = span;
     this.#context = { timeZone: settings.timeZone, now, parseType: parseTypeOrSchema };
   }
 
-  /** Each column's name, and its value made to fit. */
-  assignRow(columns: readonly TargetColumn[], valueFor: (column: TargetColumn) => Expr): [string, Expr][] {
-    return columns.map((column) => [column.name, this.assign(valueFor(column), column)]);
+  /** Each column's name, and its value made to fit. The first fails on a row that breaks a rule of the table. */
+  assignRow(
+    ids: ColumnIds,
+    columns: readonly TargetColumn[],
+    valueFor: (column: TargetColumn) => Expr,
+  ): [string, Expr][] {
+    const values = columns.map((column) => this.assign(valueFor(column), column));
+    let [first] = values;
+    for (const { rule, sql } of this.#target.format?.base?.checks ?? []) {
+      const holds = conditionOn(sql, columns, values, { ...this.#statement, ids });
+      const message = `A row breaks a rule of ${this.#target.name}: ${rule}.`;
+      const isBroken = not(compare('<=>', holds, literal(true, BOOLEAN)));
+      first = this.#unless(isBroken, first, 'CHECK_CONSTRAINT_VIOLATION', message, 'Filter or mend those rows.');
+    }
+    return columns.map(({ name }, i) => [name, i === 0 ? first : values[i]]);
   }
 
   assign(value: Expr, column: TargetColumn): Expr {

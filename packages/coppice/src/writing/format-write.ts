@@ -1,4 +1,4 @@
-import { type ColumnRef, CoppiceError, type DataType, type Expr, type Field, nameKey, structType } from '@coppice/core';
+import { CoppiceError, type DataType, type Expr, type Field, nameKey, structType } from '@coppice/core';
 import { type FormatName, formatSignIn, TableFormatFound } from '@coppice/scanner';
 import { listIfPresent, type Storage } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
@@ -62,10 +62,10 @@ export async function planFormatWrite(
   const rules = { byName: true, keepFractions: true, fromObjects: write.fromObjects, fillsFields: write.mergeSchema };
   const assignment = new Assignment(existing, rules, context);
   let { columns } = existing;
-  const query = await PreparedQuery.prepare(source, context, (data: readonly ColumnRef[]) => {
+  const query = await PreparedQuery.prepare(source, context, (data, ids) => {
     if (write.mergeSchema) columns = mergeColumns(columns, data);
     const matches = matchByName(data, columns, assignment);
-    return assignment.assignRow(columns, (column): Expr => matches.get(column) ?? NO_VALUE);
+    return assignment.assignRow(ids, columns, (column): Expr => matches.get(column) ?? NO_VALUE);
   }).catch(assignment.rethrow);
   const format = { name, base: table?.snapshot, schema: write.mergeSchema ? 'merge' : 'keep', columns } as const;
   const target: Target = { ...existing, options: { ...existing.options, ...options }, format };

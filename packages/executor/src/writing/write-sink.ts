@@ -89,9 +89,10 @@ export class WriteSink implements Sink {
     const readers = added.length > 0 ? keys.map(valueReader) : [];
     for (const row of added) {
       const values = readers.map((read) => read(row));
+      const id = this.#destinations.push(values) - 1;
+      if (this.#spec.layout.recordsPartitions) continue;
       // Here, so that a bad value or one partition too many stops the write at once.
       const file = `${this.#partitions.add(values)}/${buckets ? values.at(-1) : ''}`;
-      const id = this.#destinations.push(values) - 1;
       const first = this.#idsByFile.get(file) ?? id;
       this.#idsByFile.set(file, first);
       if (first !== id) this.#aliases.set(id, first);

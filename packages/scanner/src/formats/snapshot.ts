@@ -13,7 +13,16 @@ export type TimeTravel =
 
 export interface FormatColumn extends Field {
   readonly notNull?: boolean;
+  /** Of CHAR and VARCHAR. */
+  readonly length?: { readonly limit: number; readonly padded: boolean };
   readonly comment?: string;
+}
+
+/** A condition that must be true of every new row. */
+export interface RowCheck {
+  /** Names it in an error, as in "the constraint positive". */
+  readonly rule: string;
+  readonly sql: string;
 }
 
 /** One state of a table in a format. It never changes, so a query that holds it sees no later commit. */
@@ -28,6 +37,7 @@ export interface TableSnapshot {
   /** Those for which every file has one exact value. */
   readonly partitionColumns: readonly string[];
   readonly properties: Readonly<Record<string, string>>;
+  readonly checks?: readonly RowCheck[];
   readonly estimatedBytes: number;
   /** What it took to open. */
   readonly discovery: DiscoveryCounters;

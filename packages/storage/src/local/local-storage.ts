@@ -44,7 +44,12 @@ function leadsBack(link: string): boolean {
 async function stat(path: string): Promise<Stat | undefined> {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && (stats.isDirectory() ? { kind: 'directory', size: 0 } : { kind: 'file', size: stats.size });
+    return (
+      stats &&
+      (stats.isDirectory()
+        ? { kind: 'directory', size: 0 }
+        : { kind: 'file', size: stats.size, modified: stats.mtimeMs })
+    );
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw diskError(error, 'read', path);

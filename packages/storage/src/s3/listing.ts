@@ -9,6 +9,7 @@ export interface Key {
   /** Relative to the directory that was listed. */
   readonly name: string;
   readonly state?: FileState;
+  readonly modified?: number;
 }
 
 export interface KeyPage {
@@ -51,7 +52,11 @@ export async function listKeys(
     return key.slice(prefix.length);
   };
   const keys = [
-    ...(document?.all('Contents') ?? []).map((each) => ({ name: nameOf(each.text('Key')), state: stateOf(each) })),
+    ...(document?.all('Contents') ?? []).map((each) => ({
+      name: nameOf(each.text('Key')),
+      state: stateOf(each),
+      modified: Date.parse(each.text('LastModified') ?? '') || undefined,
+    })),
     ...(document?.all('CommonPrefixes') ?? []).map((each) => ({ name: nameOf(each.text('Prefix')) })),
   ];
   if (document?.text('IsTruncated') === 'false') return { keys };
@@ -61,10 +66,10 @@ export async function listKeys(
 }
 
 /** What a key is to a table. Markers that tools leave for directories are no files, and `a//b` has no path. */
-export function entryOf({ name, state }: Key): Entry | undefined {
+export function entryOf({ name, state, modified }: Key): Entry | undefined {
   const path = name.replace(/\/$/, '');
   if (path.endsWith('_$folder$') || path.split('/').some((each) => /^\.{0,2}$/.test(each))) return undefined;
-  return path === name ? { name, kind: 'file', state } : { name: path, kind: 'directory' };
+  return path === name ? { name, kind: 'file', state, modified } : { name: path, kind: 'directory' };
 }
 
 function stateOf(object: XmlElement): FileState | undefined {

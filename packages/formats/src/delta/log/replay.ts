@@ -1,0 +1,68 @@
+import type { Field } from '@coppice/core';
+import { ahead, concurrencyOf } from '@coppice/storage';
+import { corruptLog } from '../errors.ts';
+import { type Action, type Add, fileKey, type Metadata, type Protocol } from './actions.ts';
+import { DEFINITION_COLUMNS } from './checkpoint-schema.ts';
+import { type Log, logFolder, type Segment } from './listing.ts';
+import { readCheckpoint } from './read-checkpoint.ts';
+
+/** What the log says of one version. */
+export interface TableState {
+  readonly version: number;
+  /** Of that version's commit. */
+  readonly stamp: string | undefined;
+  readonly protocol: Protocol;
+  readonly metadata: Metadata;
+  readonly files: readonly Add[];
+}
+
+/** Rebuilds a version, from `known` where that is an earlier one of the same table. */
+export async function stateAt(log: Log, version: number, known?: TableState): Promise<TableState> {
+  const later = known && known.version <= version ? log.commitsAfter(known.version, version) : undefined;
+  const continues = later && known?.stamp !== undefined && known.stamp === (await log.stamp(known.version));
+  if (continues && later.length === 0) return known;
+  const segment = continues ? { checkpoint: undefined, commits: later } : segmentOf(log, version);
+  let { protocol, metadata }: Partial<TableState> = continues ? known : {};
+  const files = await replay(log, segment, DEFINITION_COLUMNS, continues ? known.files : [], (action) => {
+    protocol = action.protocol ?? protocol;
+    metadata = action.metaData ?? metadata;
+  });
+  if (!protocol || !metadata) throw corruptLog(logFolder(log.location), 'it gives no protocol or no metadata');
+  return { version, stamp: await log.stamp(version), protocol, metadata, files };
+}
+
+export function segmentOf(log: Log, version: number): Segment {
+  const segment = log.segment(version);
+  if (segment) return segment;
+  if (version < log.latest) throw log.noVersion(String(version));
+  let missing = version;
+  while (log.commits.has(missing)) missing--;
+  throw corruptLog(logFolder(log.location), `commit ${missing} is missing, and no whole checkpoint follows it`);
+}
+
+/** Gives the files that are left after a segment. `see` gets its other actions in order, those in `columns` at least. */
+export async function replay(
+  log: Log,
+  { checkpoint, commits }: Segment,
+  columns: readonly Field[],
+  before: readonly Add[],
+  see: (action: Action) => void,
+): Promise<readonly Add[]> {
+  const { adds = before, others = [] } = checkpoint ? await readCheckpoint(log, checkpoint, columns) : {};
+  others.forEach(see);
+  const changes = new Map<string, Add | undefined>();
+  const width = concurrencyOf(log.environment.storage);
+  for await (const actions of ahead(each(commits), { width }, (version) => log.readCommit(version))) {
+    actions.forEach(see);
+    // The actions of one commit have no order, and a file that it both removes and adds stays.
+    for (const { remove } of actions) if (remove) changes.set(fileKey(remove), undefined);
+    for (const { add } of actions) if (add) changes.set(fileKey(add), add);
+  }
+  if (changes.size === 0) return adds;
+  const added = [...changes.values()].filter((add) => add !== undefined);
+  return adds.filter((add) => !changes.has(fileKey(add))).concat(added);
+}
+
+export async function* each<T>(items: readonly T[]): AsyncGenerator<T> {
+  yield* items;
+}

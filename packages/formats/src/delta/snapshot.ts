@@ -1,0 +1,98 @@
+import { type Value, yieldIfDue } from '@coppice/core';
+import type { DiscoveryCounters } from '@coppice/planner';
+import type {
+  Facts,
+  FieldMapping,
+  FileSelector,
+  FormatColumn,
+  FormatFile,
+  LakeEnvironment,
+  RowCheck,
+  TableSnapshot,
+} from '@coppice/scanner';
+import { readDeletionVector } from './deletion-vector.ts';
+import { lackedFeature } from './errors.ts';
+import { FileFacts } from './file-facts.ts';
+import { type Add, locate, propertiesOf } from './log/actions.ts';
+import type { TableState } from './log/replay.ts';
+import { PartitionValues } from './partition-values.ts';
+import { checkReadable } from './protocol.ts';
+import { rowChecks } from './row-checks.ts';
+import { Schema } from './schema.ts';
+
+/** Files are handed over this many at a time, so that a LIMIT need not look at them all. */
+const FILES_PER_GROUP = 16_384;
+
+export class DeltaSnapshot implements TableSnapshot {
+  readonly format = 'delta';
+  readonly location: string;
+  readonly state: TableState;
+  readonly discovery: DiscoveryCounters;
+  readonly schema: Schema;
+  readonly columns: readonly FormatColumn[];
+  readonly mapping: readonly FieldMapping[] | undefined;
+  readonly partitionColumns: readonly string[];
+  readonly properties: Readonly<Record<string, string>>;
+  readonly checks: readonly RowCheck[];
+  readonly estimatedBytes: number;
+
+  constructor(location: string, state: TableState, discovery: DiscoveryCounters) {
+    const { protocol, metadata, files } = state;
+    checkReadable(protocol, location);
+    const provider = metadata.format?.provider ?? 'parquet';
+    if (provider.toLowerCase() !== 'parquet') throw lackedFeature(location, 'read', `data files in ${provider}`);
+    this.location = location;
+    this.state = state;
+    this.discovery = discovery;
+    this.schema = new Schema(metadata, location);
+    this.columns = this.schema.columns;
+    this.mapping = this.schema.mappingForReads();
+    this.partitionColumns = this.schema.partitionColumns.map(({ name }) => name);
+    this.properties = propertiesOf(metadata);
+    this.checks = rowChecks(metadata, this.schema.fields);
+    this.estimatedBytes = files.reduce((sum, { size }) => sum + size, 0);
+  }
+
+  async *files(_selector: FileSelector, { settings }: LakeEnvironment): AsyncGenerator<readonly FormatFile[]> {
+    const { files, metadata } = this.state;
+    const partitions = new PartitionValues(this.schema, this.location, settings);
+    const facts = new FileFacts(this.schema, metadata, settings);
+    for (let start = 0; start < files.length; start += FILES_PER_GROUP) {
+      await yieldIfDue();
+      const group = files.slice(start, start + FILES_PER_GROUP);
+      yield group.map((add) => new DeltaFile(add, partitions.read(add), this.location, facts));
+    }
+  }
+}
+
+/** Decodes nothing but its partition values until it is asked to. */
+class DeltaFile implements FormatFile {
+  readonly partitionValues: readonly Value[];
+  readonly #add: Add;
+  readonly #location: string;
+  readonly #facts: FileFacts;
+
+  constructor(add: Add, partitionValues: readonly Value[], location: string, facts: FileFacts) {
+    this.partitionValues = partitionValues;
+    this.#add = add;
+    this.#location = location;
+    this.#facts = facts;
+  }
+
+  get path(): string {
+    return locate(this.#add.path, this.#location);
+  }
+
+  get size(): number {
+    return this.#add.size;
+  }
+
+  get deletes(): FormatFile['deletes'] {
+    const vector = this.#add.deletionVector;
+    return vector?.storageType ? ({ storage }) => readDeletionVector(vector, this.#location, storage) : undefined;
+  }
+
+  facts(): Facts {
+    return this.#facts.of(this.#add.stats);
+  }
+}

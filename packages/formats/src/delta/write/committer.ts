@@ -1,0 +1,181 @@
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CoppiceError, throwIfCancelled, toCoppiceError, type Value } from '@coppice/core';
+import { type FieldMapping, formatSegment, isHiddenName, type LakeEnvironment, NULL_PARTITION } from '@coppice/scanner';
+import type { WritableStorage } from '@coppice/storage';
+import type { Committed, Committer, FormatChange, WrittenFile } from '@coppice/writer';
+import type { FormatWrite } from '../../table-format.ts';
+import { lackedFeature } from '../errors.ts';
+import { type Action, type Add, isEnabled, type Metadata, type Remove } from '../log/actions.ts';
+import { Log, logFolder, logPath } from '../log/listing.ts';
+import { stateAt, type TableState } from '../log/replay.ts';
+import { PartitionValues } from '../partition-values.ts';
+import { checkWritable, FIRST_PROTOCOL, withFeatures } from '../protocol.ts';
+import { Schema } from '../schema.ts';
+import { DeltaSnapshot } from '../snapshot.ts';
+import { isCheckpointDue, writeCheckpoint } from './checkpoint.ts';
+import { commitInfo } from './commit-info.ts';
+import { metadataAfter, neededFeatures, sameDefinition } from './definition.ts';
+import { concurrentWrite, removals } from './removals.ts';
+import { statisticsOf } from './statistics.ts';
+
+const LONGEST_NAME_BYTES = 255;
+const LONGEST_PAUSE_MS = 200;
+
+/** Values that a table would have a writer work out, by the key in a column's metadata. */
+const COMPUTED_COLUMNS = { 'delta.identity.start': 'identityColumns', CURRENT_DEFAULT: 'allowColumnDefaults' };
+
+/** One write. Its commit is the log's next file, which only one writer can create. */
+export class DeltaCommitter implements Committer {
+  readonly exists: boolean;
+  readonly mapping: readonly FieldMapping[] | undefined;
+  readonly #write: FormatWrite;
+  readonly #environment: LakeEnvironment;
+  readonly #base: TableState | undefined;
+  readonly #metadata: Metadata;
+  readonly #schema: Schema;
+  readonly #partitions: PartitionValues;
+
+  constructor(write: FormatWrite, environment: LakeEnvironment) {
+    const { location } = write;
+    const base = write.base instanceof DeltaSnapshot ? write.base : undefined;
+    const changesNothing = base !== undefined && (write.mode === 'error' || write.mode === 'ignore');
+    if (base && !changesNothing) checkWritable(base.state.protocol, location);
+    this.exists = base !== undefined;
+    this.#write = write;
+    this.#environment = environment;
+    this.#base = base?.state;
+    this.#metadata = metadataAfter(write, changesNothing ? undefined : base);
+    this.#schema = new Schema(this.#metadata, location);
+    this.#partitions = new PartitionValues(this.#schema, location, environment.settings);
+    const { mapping, partitionColumns } = this.#schema;
+    this.mapping = mapping?.filter(({ name }) => !partitionColumns.some((column) => column.name === name));
+  }
+
+  /** Only the log gives a file's values, so one that cannot name a directory gets a digest for a name. */
+  directoryOf(partition: readonly Value[]): string {
+    const segments = this.#partitions.spell(partition).map((text, i) => {
+      const segment = formatSegment(this.#schema.partitionColumns[i].name, text);
+      const isFit =
+        text !== NULL_PARTITION && !isHiddenName(segment) && Buffer.byteLength(segment) <= LONGEST_NAME_BYTES;
+      return isFit ? segment : createHash('sha256').update(segment).digest('hex');
+    });
+    return segments.join('/');
+  }
+
+  async commit(change: FormatChange, storage: WritableStorage): Promise<Committed | undefined> {
+    const { location, mode } = this.#write;
+    const dataChange = change.overwrite?.kind !== 'files';
+    if (dataChange && change.files.length > 0) this.#refuseComputedColumns();
+    const adds = change.files.map((file) => this.#add(file, dataChange));
+    await storage.makeDirectory(logFolder(location));
+    let current = this.#base;
+    for (let attempt = 0; ; attempt++) {
+      const log = await Log.list(location, this.#environment);
+      current = log.latest < 0 ? undefined : await stateAt(log, log.latest, current);
+      if (current && mode === 'ignore') return undefined;
+      if (current && mode === 'error') throw alreadyExists(location);
+      const definition = this.#definitionActions(current);
+      const removed = removals(change, this.#base, current, { location, schema: this.#schema, ...this.#environment });
+      if (dataChange && removed.length > 0 && current && isEnabled(current.metadata, 'delta.appendOnly'))
+        throw appendOnly(location);
+      if (definition.length + removed.length + adds.length === 0) return { filesRemoved: 0 };
+
+      const actions: Action[] = [
+        { commitInfo: await commitInfo(this.#write, change, removed.length, log, current) },
+        ...definition,
+        ...removed.map((add) => ({ remove: tombstone(add, dataChange) })),
+        ...adds.map((add) => ({ add })),
+      ];
+      const bytes = Buffer.concat(actions.map((action) => Buffer.from(`${JSON.stringify(action)}\n`)));
+      throwIfCancelled(this.#environment.signal);
+      if (await publish(storage, logPath(location, log.latest + 1), bytes)) {
+        return { filesRemoved: removed.length, warnings: await this.#afterCommit(log.latest + 1, storage) };
+      }
+      await sleep(Math.random() * Math.min(2 ** attempt, LONGEST_PAUSE_MS));
+    }
+  }
+
+  /** What gives the table this write's definition, unless another write has given it a third meanwhile. */
+  #definitionActions(current: TableState | undefined): Action[] {
+    const { location } = this.#write;
+    const [base, metaData] = [this.#base, this.#metadata];
+    if (base && base.metadata.id !== current?.metadata.id) throw concurrentWrite(location, 'deleted the table');
+    const protocol = withFeatures(current?.protocol ?? FIRST_PROTOCOL, neededFeatures(metaData, this.#schema.fields));
+    if (current === undefined) return [{ protocol }, { metaData }];
+    checkWritable(current.protocol, location);
+    const upgrade = protocol === current.protocol ? [] : [{ protocol }];
+    if (base && sameDefinition(base.metadata, current.metadata))
+      return metaData === base.metadata ? [] : [...upgrade, { metaData }];
+    if (sameDefinition(metaData, current.metadata)) return upgrade;
+    throw concurrentWrite(location, "changed the table's columns or properties");
+  }
+
+  #refuseComputedColumns(): void {
+    for (const [key, feature] of Object.entries(COMPUTED_COLUMNS)) {
+      const field = this.#schema.fields.find(({ metadata }) => metadata?.[key] !== undefined);
+      if (field)
+        throw lackedFeature(
+          this.#write.location,
+          'write to',
+          `the writer feature ${feature}, which "${field.name}" uses`,
+        );
+    }
+  }
+
+  #add(file: WrittenFile, dataChange: boolean): Add {
+    return {
+      path: file.path.replace(/[^/=]+/g, encodeURIComponent),
+      partitionValues: this.#partitions.write(file.partition),
+      size: file.bytes,
+      modificationTime: Date.now(),
+      dataChange,
+      stats: statisticsOf(file, this.#schema, this.#metadata),
+    };
+  }
+
+  /** The write has succeeded, and a caller who saw an error would repeat it. So this gives warnings. */
+  async #afterCommit(version: number, storage: WritableStorage): Promise<string[]> {
+    const { location } = this.#write;
+    try {
+      await storage.sync(logFolder(location));
+      if (isCheckpointDue(version, this.#metadata))
+        await writeCheckpoint(location, version, storage, this.#environment);
+      return [];
+    } catch (error) {
+      return [
+        `Version ${version} of ${location} is committed, but was not flushed or checkpointed. ${toCoppiceError(error).message}`,
+      ];
+    }
+  }
+}
+
+/** A commit that exists keeps its files, even if the call that made it then failed. */
+async function publish(storage: WritableStorage, path: string, bytes: Buffer): Promise<boolean> {
+  try {
+    return await storage.createIfAbsent(path, bytes);
+  } catch (error) {
+    const stored = await storage.readAll(path).catch(() => undefined);
+    if (stored && bytes.equals(stored)) return true;
+    throw error;
+  }
+}
+
+function tombstone({ path, partitionValues, size, deletionVector }: Add, dataChange: boolean): Remove {
+  const file = { path, partitionValues: partitionValues ?? {}, size, deletionVector: deletionVector ?? undefined };
+  return { ...file, dataChange, deletionTimestamp: Date.now(), extendedFileMetadata: true };
+}
+
+function alreadyExists(path: string): CoppiceError {
+  const message = `Another write has just created ${path}.`;
+  return new CoppiceError({ code: 'PATH_ALREADY_EXISTS', message, path, hint: 'Use the mode append to add to it.' });
+}
+
+function appendOnly(path: string): CoppiceError {
+  return new CoppiceError({
+    code: 'DELTA_CANNOT_MODIFY_APPEND_ONLY',
+    message: `The Delta table ${path} has delta.appendOnly set, so no row may be removed. Nothing was changed.`,
+    path,
+    hint: 'Append instead.',
+  });
+}

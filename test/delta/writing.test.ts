@@ -1,0 +1,138 @@
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { open, parquetFiles } from '../catalog/support.ts';
+import { failureOf, projectPath } from '../support/engine.ts';
+import { deltaTables, field, metaData } from './support.ts';
+
+const table = deltaTables();
+const legacy = (minWriterVersion) => ({ protocol: { minReaderVersion: 1, minWriterVersion } });
+
+test('create, append, overwrite, drop a partition and replace', async () => {
+  const { run, rows, code } = await table();
+  const all = () => rows('SELECT * FROM s ORDER BY v');
+  await run('CREATE TABLE s (p STRING, v INT NOT NULL) USING delta PARTITIONED BY (p)');
+  expect(await all()).toEqual([]);
+  await run(
+    "INSERT INTO s VALUES ('a', 1), ('b/%', 2), (NULL, 3), ('__HIVE_DEFAULT_PARTITION__', 4)",
+    "INSERT OVERWRITE s PARTITION (p = 'a') VALUES (5)",
+  );
+  expect(await all()).toEqual([
+    ['b/%', 2],
+    [null, 3],
+    ['__HIVE_DEFAULT_PARTITION__', 4],
+    ['a', 5],
+  ]);
+  await run(
+    'SET spark.sql.sources.partitionOverwriteMode = dynamic',
+    "INSERT OVERWRITE s VALUES ('b/%', 6), (NULL, 7)",
+    "ALTER TABLE s DROP PARTITION (p = 'a')",
+  );
+  expect(await all()).toEqual([
+    ['__HIVE_DEFAULT_PARTITION__', 4],
+    ['b/%', 6],
+    [null, 7],
+  ]);
+  expect(await code("INSERT INTO s VALUES ('a', NULL)")).toBe('NOT_NULL_ASSERT_VIOLATION');
+  await run('CREATE OR REPLACE TABLE s USING delta AS SELECT sum(v) AS v FROM s');
+  expect(await all()).toEqual([[17]]);
+  expect(await rows('SELECT count(*) FROM s VERSION AS OF 1')).toEqual([[4]]);
+  expect(await rows('DESCRIBE EXTENDED s')).toContainEqual(['Provider', 'delta', '']);
+});
+
+test('a write that names no format goes through the log, and none goes inside the table', async () => {
+  const { write, db, rows, run, path } = await table();
+  await write('SELECT 1 AS v, 1 AS p', { partitionBy: ['p'] });
+  await db.write([{ v: 2, p: 1 }], path, { mode: 'overwrite' });
+  await run(`INSERT INTO parquet.\`${path}\` VALUES (3, 2)`);
+  expect(await rows('SELECT v FROM t ORDER BY v')).toEqual([[2], [3]]);
+  for (const inside of ['p=1', '_delta_log']) {
+    expect((await failureOf(db.write('SELECT 1 AS v', `${path}/${inside}`, { mode: 'overwrite' }))).code).toBe(
+      'NOT_A_TABLE',
+    );
+  }
+  expect((await failureOf(write('SELECT 1 AS v', { mode: 'error' }))).code).toBe('PATH_ALREADY_EXISTS');
+  expect(await write('SELECT 1 AS other', { mode: 'ignore' })).toMatchObject({ rows: 0 });
+  expect(parquetFiles(path)).toHaveLength(3);
+  expect(readdirSync(path).sort()).toEqual(['_delta_log', 'p=1', 'p=2']);
+});
+
+test('a log is not started over plain files', async () => {
+  const { write, path } = await table();
+  await write('SELECT 1 AS v', { format: 'parquet' });
+  expect((await failureOf(write('SELECT 2 AS v'))).code).toBe('NOT_A_TABLE');
+  expect(existsSync(`${path}/_delta_log`)).toBe(false);
+});
+
+test('columns change only when asked to', async () => {
+  const { write, rows, db, path, actions } = await table();
+  await write("SELECT 1 AS a, named_struct('x', 1) AS s");
+  const wider = "SELECT named_struct('y', 2) AS s, TIMESTAMP_NTZ '2024-01-01 00:00:00' AS b";
+  expect((await failureOf(write(wider))).code).toBe('INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS');
+  await db.sql(wider).write.format('delta').mode('append').option('mergeSchema', true).save(path);
+  expect(await rows('SELECT a, s.x, s.y, year(b) FROM t ORDER BY a')).toEqual([
+    [null, null, 2, 2024],
+    [1, 1, null, null],
+  ]);
+  expect(actions(1).find((action) => action.protocol).protocol.readerFeatures).toEqual(['timestampNtz']);
+  await write("SELECT 'z' AS c, 1 AS p", { mode: 'overwrite', overwriteSchema: true, partitionBy: ['p'] });
+  expect(await rows('SELECT * FROM t')).toEqual([['z', 1]]);
+});
+
+test('constraints, invariants, generated columns and appendOnly hold', async () => {
+  const { commit, code, rows, path } = await table();
+  const invariant = { 'delta.invariants': JSON.stringify({ expression: { expression: 'a < 10' } }) };
+  const fields = [field('a', 'integer', invariant), field('b', 'integer', { 'delta.generationExpression': 'a * 2' })];
+  commit(0, legacy(4), metaData(fields, [], { 'delta.constraints.positive': 'a > 0', 'delta.appendOnly': 'true' }));
+  await rows('INSERT INTO t VALUES (1, 2)');
+  for (const row of ['(0, 0)', '(10, 20)', '(2, 5)', '(NULL, NULL)']) {
+    expect(await code(`INSERT INTO t VALUES (1, 2), ${row}`), row).toBe('CHECK_CONSTRAINT_VIOLATION');
+  }
+  expect(await code('INSERT OVERWRITE t VALUES (2, 4)')).toBe('DELTA_CANNOT_MODIFY_APPEND_ONLY');
+  expect(parquetFiles(path)).toHaveLength(1);
+  await rows('OPTIMIZE t ZORDER BY a');
+  expect(await rows('SELECT * FROM t')).toEqual([[1, 2]]);
+});
+
+test('a writer feature that we lack is refused by name, and the table still reads', async () => {
+  const { commit, db, rows } = await table();
+  commit(
+    0,
+    { protocol: { minReaderVersion: 1, minWriterVersion: 7, writerFeatures: ['rowTracking'] } },
+    metaData([field('a', 'integer')]),
+  );
+  expect((await failureOf(db.query('INSERT INTO t VALUES (1)'))).message).toMatch(/writer feature rowTracking/);
+  expect(await rows('SELECT count(*) FROM t')).toEqual([[0]]);
+});
+
+test('appends at once all land, and of two overwrites at once one is refused', async () => {
+  const { write, rows } = await table();
+  await Promise.all([1, 2, 3, 4].map((v) => write(`SELECT ${v} AS v`)));
+  expect(await rows('SELECT sum(v) FROM t')).toEqual([[10]]);
+  const outcomes = await Promise.allSettled([5, 6].map((v) => write(`SELECT ${v} AS v`, { mode: 'overwrite' })));
+  expect(outcomes.flatMap((outcome) => outcome.reason?.code ?? [])).toEqual(['CONCURRENT_WRITE']);
+  expect(await rows('SELECT v FROM t')).toEqual([[outcomes[0].status === 'fulfilled' ? 5 : 6]]);
+});
+
+test("a checkpoint carries other programs' transactions and the tombstones", async () => {
+  const { commit, write, rows, path } = await table();
+  commit(0, legacy(2), metaData([field('v', 'integer')], [], { 'delta.checkpointInterval': '2' }), {
+    txn: { appId: 'stream', version: 7 },
+  });
+  for (const v of [1, 2, 3, 4]) await write(`SELECT ${v} AS v`, { mode: 'overwrite' });
+  const checkpoint = `${path}/_delta_log/00000000000000000004.checkpoint.parquet`;
+  expect(await rows(`SELECT count(add), count(remove), max(txn.version) FROM parquet.\`${checkpoint}\``)).toEqual([
+    [1, 3, 7],
+  ]);
+});
+
+test('a catalog of format 2 opens, and takes changes', async () => {
+  const { path: warehouse } = await table();
+  cpSync(projectPath('test/catalog/fixtures/format-2'), warehouse, { recursive: true });
+  const { run, rows } = await open({ warehouse });
+  await run("INSERT INTO events VALUES (3, 'c')");
+  expect(await rows('SELECT * FROM events ORDER BY id')).toEqual([
+    [1, 'a'],
+    [2, 'b'],
+    [3, 'c'],
+  ]);
+});
