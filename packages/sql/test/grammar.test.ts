@@ -5,12 +5,6 @@ import { parseStatement } from '../src/index.ts';
 import { createLexer } from '../src/lexer/tokenize.ts';
 
 test('the lexer and the grammar pass the validations that are skipped at run time', () => {
-  // Chevrotain's validations, and nothing else that we run of it, need this function of Node 21.
-  Object.groupBy ??= (items, keyOf) => {
-    const groups = Object.create(null);
-    for (const item of items) groups[keyOf(item)] = [...(groups[keyOf(item)] ?? []), item];
-    return groups;
-  };
   expect(() => createLexer(true)).not.toThrow();
   expect(() => new StatementGrammar(true)).not.toThrow();
 });
