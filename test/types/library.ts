@@ -1,5 +1,6 @@
 import type { Table } from 'apache-arrow';
 import {
+  type CatalogOptions,
   type ClassifyOptions,
   type Column,
   type Connection,
@@ -55,6 +56,14 @@ const keys = { accessKeyId: 'a', secretAccessKey: 'b', expiration: new Date() } 
 [{ credentials: keys }, { credentials: async () => keys }, { credentials: 'anonymous' }] satisfies S3Options[];
 // @ts-expect-error
 ({ credentials: { accessKeyId: 'a' } }) satisfies S3Options;
+const oauth = { clientId: 'a', clientSecret: 'b', tokenUrl: new URL('http://localhost/token') };
+[
+  { url: 'http://localhost', token: 't', warehouse: 'w' },
+  { url: new URL('http://localhost'), oauth },
+] satisfies CatalogOptions[];
+exactly<ConnectOptions['catalogs'], Readonly<Record<string, CatalogOptions>> | undefined>();
+// @ts-expect-error
+({ token: 't' }) satisfies CatalogOptions;
 exactly<keyof RequestOptions, 'timeoutMs' | 'retries'>();
 exactly<keyof NonNullable<ScanMetrics['requests']>, 'list' | 'get' | 'head' | 'retries' | 'bytes'>();
 

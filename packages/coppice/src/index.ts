@@ -1,6 +1,7 @@
 export { CoppiceError, type SourcePosition } from '@coppice/core';
 export type { Progress } from '@coppice/executor';
 export type { RequestOptions, S3Credentials, S3Options } from '@coppice/storage';
+export type { CatalogOptions } from './api/catalog-options.ts';
 export { type ClassifyOptions, classifyFilters, type FilterClassification } from './api/classify-filters.ts';
 export { type ConnectOptions, connect, type TableSource } from './api/connect.ts';
 export type { Connection } from './api/connection.ts';

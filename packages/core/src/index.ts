@@ -26,6 +26,8 @@ export { likeSegments } from './functions/operators/like-pattern.ts';
 export * from './functions/registry.ts';
 export * from './functions/resolve.ts';
 export * from './functions/signature.ts';
+export { EACH_ELEMENT, nullPartOf, partitionValueOf } from './functions/tables/calls.ts';
+export * from './functions/tables/transforms.ts';
 export * from './memory/assets.ts';
 export * from './memory/grow.ts';
 export * from './memory/heap.ts';

@@ -5,7 +5,7 @@ import type { Committer, WriteMode } from '@coppice/writer';
 export interface TableFormat {
   /** Gives `undefined` where there is no such table. */
   open(request: OpenRequest, environment: LakeEnvironment): Promise<TableSnapshot | undefined>;
-  history(location: string, environment: LakeEnvironment): Promise<History>;
+  history(location: string, environment: LakeEnvironment, snapshot: TableSnapshot): Promise<History>;
   /** Refuses a write that the table or the format does not allow. It touches nothing. */
   committer(write: FormatWrite, environment: LakeEnvironment): Committer;
 }

@@ -8,6 +8,7 @@ import type { ValueOptions } from '../values/forms.ts';
 import { isRecord } from '../values/infer.ts';
 import { accessOf } from './access.ts';
 import { checkOptions, invalidArgument } from './arguments.ts';
+import { type CatalogOptions, catalogsOf } from './catalog-options.ts';
 import { type Connection, SessionConnection } from './connection.ts';
 import { byteLimit, threadCount } from './limits.ts';
 import { remoteOptions } from './remote-options.ts';
@@ -37,6 +38,8 @@ export interface ConnectOptions {
   readonly s3?: S3Options;
   /** The time-out and the retries of requests to S3 and HTTP servers. */
   readonly requests?: RequestOptions;
+  /** Iceberg REST catalogs by name. A table in one is named `catalog.namespace.table`. */
+  readonly catalogs?: Readonly<Record<string, CatalogOptions>>;
 }
 
 /** Opens a connection. It reads nothing: a table is discovered when a query first names it. */
@@ -52,6 +55,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     'allowedPaths',
     's3',
     'requests',
+    'catalogs',
   ]);
   const { tables = {}, config = {} } = options;
   if (!isRecord(tables)) throw invalidArgument('tables', "an object such as { orders: './lake/orders' }", tables);
@@ -67,6 +71,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     memoryLimit: byteLimit('memoryLimit', options.memoryLimit),
   });
   for (const [name, source] of Object.entries(tables)) session.catalog.register(name, definitionOf(name, source));
+  for (const [name, access] of catalogsOf(options.catalogs)) session.catalog.remote.register(name, access);
   return new SessionConnection(session, chooseValues(options.values));
 }
 

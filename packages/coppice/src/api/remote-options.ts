@@ -28,7 +28,7 @@ export function remoteOptions(s3: S3Options = {}, requests: RequestOptions = {})
 }
 
 /** Unlike other arguments, it is not quoted. */
-function invalidSecret(name: string, expected: string): CoppiceError {
+export function invalidSecret(name: string, expected: string): CoppiceError {
   return new CoppiceError({
     code: 'INVALID_ARGUMENT',
     message: `${name} is not valid.`,

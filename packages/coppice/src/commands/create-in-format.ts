@@ -6,8 +6,10 @@ import { fullName } from '../catalog/names.ts';
 import type { StatementContext } from '../session/context.ts';
 import { openFormat } from '../tables/open-format.ts';
 import { checkSameFormat, formatAt } from '../writing/format-write.ts';
+import { termKey } from '../writing/planned-write.ts';
 import { storedTarget, type Target } from '../writing/target.ts';
 import { invalidClause } from './named.ts';
+import { termOf } from './table-definition.ts';
 
 /** The target of the write that starts a table's records, or gives them a new definition. */
 export async function formatTarget(
@@ -35,7 +37,10 @@ export function checkMatchesRecords(
       declared.map((column) => `${column.name.text} ${column.type && typeName(column.type)}`),
       table.columns.map((column) => `${column.name} ${typeName(column.type)}`),
     ],
-    'partition columns': partitionedBy && [partitionedBy.map((column) => column.name.text), table.partitionColumns],
+    'partition columns': partitionedBy && [
+      partitionedBy.map((column) => termKey(termOf(column))),
+      (table.snapshot?.partitionedBy ?? table.partitionColumns).map(termKey),
+    ],
     properties: [
       properties.map(({ key, value }) => `${key}=${value}`),
       properties.map(({ key }) => `${key}=${table.snapshot?.properties[key] ?? ''}`),

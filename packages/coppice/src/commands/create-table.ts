@@ -27,7 +27,7 @@ import { storedTarget } from '../writing/target.ts';
 import { checkMatchesRecords, formatTarget } from './create-in-format.ts';
 import { removeFiles } from './drop.ts';
 import { invalidClause, newName, storageOf } from './named.ts';
-import { declaredColumn, declaresColumns, sameLayout, shapeOf, type TableShape } from './table-definition.ts';
+import { checkColumnSource, declaredColumn, sameLayout, shapeOf, type TableShape } from './table-definition.ts';
 
 /** How long the creator who won a folder gets to record its table, before the folder is taken for a leftover. */
 const [RIVAL_CHECKS, RIVAL_PAUSE_MS] = [20, 50];
@@ -43,15 +43,7 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
   const creation = new Creation(create, context);
   const before = await creation.warehouse.read();
   const mayCreate = creation.mayCreate(before);
-  if (create.query && declaresColumns(create)) {
-    const message = 'A table made from a query takes its columns from the query.';
-    throw invalidClause(
-      'INVALID_SQL_SYNTAX',
-      message,
-      create.name.span,
-      'Leave out the column list and any types in PARTITIONED BY.',
-    );
-  }
+  checkColumnSource(create);
   const query = await PreparedQuery.prepare(create.query ?? noRows(FOLDER_ONLY), context);
   if (!mayCreate) return { query, run: async () => NOTHING_WRITTEN };
 

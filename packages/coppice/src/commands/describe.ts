@@ -29,7 +29,10 @@ export async function describeTable(describe: DescribeTable, context: StatementC
   const info = open?.info;
   const partitions = (info?.partitionColumns ?? []).flatMap((name) => columns.filter((row) => row[0] === name));
   const rows = [...columns];
-  if (partitions.length > 0) {
+  const terms = (open?.kind === 'lake' && open.table.snapshot?.partitionedBy) || [];
+  if (terms.length > partitions.length) {
+    rows.push(['', '', ''], ['# Partitioning', '', ''], ...terms.map((term, i): Row => [`Part ${i}`, term, '']));
+  } else if (partitions.length > 0) {
     rows.push(['# Partition Information', '', ''], ['# col_name', 'data_type', 'comment'], ...partitions);
   }
   if (describe.extended && (relation.stored || info?.format === 'parquet')) {

@@ -11,6 +11,10 @@ export async function describeHistory({ table, limit }: DescribeHistory, context
   const { snapshot, location } = lake.table;
   if (!snapshot) throw noHistory(lake.relation.name, 'DESCRIBE HISTORY').withContext({ span: table.span });
   const format = await loadFormat(snapshot.format);
-  const { columns, rows } = await format.history(location, context.catalog.tables.environment(location, context));
+  const { columns, rows } = await format.history(
+    location,
+    context.catalog.tables.environment(location, context),
+    snapshot,
+  );
   return rowsOutcome(columns, rows.slice(0, limit));
 }

@@ -98,9 +98,9 @@ function partitionCondition(where: Expression, target: Target, context: Statemen
 function smallFiles(files: readonly SizedFile[], target: Target, { settings }: StatementContext): string[] {
   const limit = SMALL_SHARE * (target.options.targetFileBytes ?? settings.targetFileBytes);
   const groups = new Map<string, string[]>();
-  for (const { path, size, partitionValues } of files) {
+  for (const { path, size, partitionValues, partitionName } of files) {
     if (size >= limit) continue;
-    const partition = target.format ? valueKey(partitionValues) : parentPath(path);
+    const partition = target.format ? (partitionName ?? valueKey(partitionValues)) : parentPath(path);
     const key = `${partition}/${target.buckets ? BUCKET_IN_NAME.exec(baseName(path))?.[1] : ''}`;
     const group = groups.get(key) ?? [];
     group.push(path);

@@ -10,6 +10,7 @@ import {
   literal,
   type Span,
   STRING,
+  unsupported,
   type Value,
   valueToString,
 } from '@coppice/core';
@@ -70,6 +71,15 @@ export function typedValues(values: StaticValues): [string, Value][] {
 }
 
 export function partitionFilters(picked: readonly (readonly [string, Value])[], table: LakeTable): Expr[] {
+  const [later] = picked.find(([name]) => !table.partitionColumns.includes(name)) ?? [];
+  if (later !== undefined) {
+    const hint = 'Overwrite the whole table once with its own rows, which moves them into the present partitions.';
+    throw unsupported(
+      `picking partitions by "${later}", which some of the table's files were not divided by`,
+      undefined,
+      hint,
+    );
+  }
   return table.partitionFields.flatMap(({ name, type }, i) => {
     const value = picked.find(([column]) => column === name)?.[1];
     if (value === undefined) return [];

@@ -12,11 +12,14 @@ import { describeHistory } from './history.ts';
 import { planInsert, planInsertDirectory } from './insert.ts';
 import { relationNamed } from './named.ts';
 import { optimize } from './optimize.ts';
+import { planRemoteTable, remoteMember, runInRemoteCatalog } from './remote-catalog.ts';
 import { describeFunction, showColumns, showDatabases, showFunctions, showPartitions, showRelations } from './show.ts';
 import { createView } from './views.ts';
 
 /** Runs a command to its end, before any of its answer is read. */
 export async function runCommand(command: Command, context: StatementContext): Promise<Outcome> {
+  const remote = await runInRemoteCatalog(command, context);
+  if (remote) return remote;
   switch (command.kind) {
     case 'createTable':
     case 'insert':
@@ -75,8 +78,11 @@ export function writesQuery(statement: Statement): statement is Write {
   return kind === 'insert' || kind === 'insertDirectory' || (kind === 'createTable' && statement.query !== undefined);
 }
 
-export function planStatementWrite(write: Write, context: StatementContext): Promise<PlannedWrite> {
-  if (write.kind === 'createTable') return planCreateTable(write, context);
+export async function planStatementWrite(write: Write, context: StatementContext): Promise<PlannedWrite> {
+  if (write.kind === 'createTable') {
+    const remote = await remoteMember(write.name, context);
+    return remote ? planRemoteTable(write, remote, context) : planCreateTable(write, context);
+  }
   return write.kind === 'insert' ? planInsert(write, context) : planInsertDirectory(write, context);
 }
 

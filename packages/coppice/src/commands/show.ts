@@ -68,7 +68,8 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
   const target = targetOf(lake);
   checkPartitioned(target, span);
   const filters = partitionFilters(pickedValues(show.partition, target, context), lake.table);
-  const names = (await filesOf(lake.table, filters, context)).map(({ path, partitionValues }) => {
+  const names = (await filesOf(lake.table, filters, context)).map(({ path, partitionValues, partitionName }) => {
+    if (partitionName !== undefined) return partitionName;
     // A format's directories may be named anyhow.
     if (target.format) {
       const spell = ({ name, type }: Field, i: number): string =>
@@ -110,7 +111,7 @@ export function describeFunction({ name: { text, span } }: DescribeFunction, { f
   throw new CoppiceError({ code: 'UNRESOLVED_ROUTINE', message: `There is no function named "${text}".`, span, hint });
 }
 
-function listOutcome(column: string, values: readonly string[]): Outcome {
+export function listOutcome(column: string, values: readonly string[]): Outcome {
   return textOutcome(
     [column],
     values.map((value) => [value]),
@@ -118,7 +119,7 @@ function listOutcome(column: string, values: readonly string[]): Outcome {
 }
 
 /** In a pattern, `*` is any text and `|` separates alternatives. */
-function matchingNames(named: readonly { readonly name: string }[], pattern = '*'): string[] {
+export function matchingNames(named: readonly { readonly name: string }[], pattern = '*'): string[] {
   const alternatives = nameKey(pattern)
     .split('|')
     .map((each) => each.trim().split('*'));

@@ -28,8 +28,16 @@ interface FoundColumns {
   readonly snapshot?: TableSnapshot;
 }
 
-export function declaresColumns({ columns, partitionedBy = [] }: CreateTable): boolean {
-  return columns.length > 0 || partitionedBy.some(({ type }) => type);
+export function checkColumnSource({ query, name, columns, partitionedBy = [] }: CreateTable): void {
+  if (!query || (columns.length === 0 && !partitionedBy.some(({ type }) => type))) return;
+  const message = 'A table made from a query takes its columns from the query.';
+  const hint = 'Leave out the column list and any types in PARTITIONED BY.';
+  throw invalidClause('INVALID_SQL_SYNTAX', message, name.span, hint);
+}
+
+/** An entry of PARTITIONED BY as a format takes it. */
+export function termOf({ name, transformArgs }: ColumnDefinition): string {
+  return transformArgs ? `${name.text}(${transformArgs.join(', ')})` : name.text;
 }
 
 export function shapeOf(create: CreateTable, found: FoundColumns | undefined, settings: Settings): TableShape {
@@ -38,23 +46,33 @@ export function shapeOf(create: CreateTable, found: FoundColumns | undefined, se
   for (const column of columns) checkTyped(column, create.name.span);
   const find = columnFinder(columns, "table's columns", 'COLUMN_NOT_DEFINED_IN_TABLE');
   const namesOf = (names: readonly Identifier[]): string[] => names.map((name) => find(name.text, name.span).name);
-  const partitionBy = partitionedBy ? namesOf(partitionedBy.map(({ name }) => name)) : (found?.partitionColumns ?? []);
+  const { options, format: provider = found?.snapshot?.format } = storageOf(create);
+  const termFor = (entry: ColumnDefinition): string => {
+    if (!entry.transformArgs) return find(entry.name.text, entry.name.span).name;
+    if (provider === 'iceberg') return termOf(entry);
+    throw unsupported(
+      `${entry.name.text}(...) in PARTITIONED BY, except for Iceberg`,
+      entry.name.span,
+      'Write USING iceberg, or partition by a column.',
+    );
+  };
+  const partitionBy = partitionedBy?.map(termFor) ?? found?.snapshot?.partitionedBy ?? found?.partitionColumns ?? [];
   const buckets = clustered && {
     columns: namesOf(clustered.columns),
     count: clustered.count,
     sortBy: namesOf(clustered.sortedBy),
   };
 
-  const { options, format: provider = found?.snapshot?.format } = storageOf(create);
   if (provider && clustered)
     throw unsupported(`CLUSTERED BY for ${provider}`, clustered.span, 'Use OPTIMIZE ... ZORDER BY.');
   const properties = propertiesOf(create.properties);
   const sortBy = clustered?.sortedBy.length ? buckets?.sortBy : fileOptions({ ...properties, ...options }, span).sortBy;
   // A table that could never be written to is refused now.
-  layoutOfWrite({ location: '', mode: 'append', columns, partitionBy, buckets, sortBy }, settings);
+  const directories = provider === 'iceberg' ? [] : partitionBy;
+  layoutOfWrite({ location: '', mode: 'append', columns, partitionBy: directories, buckets, sortBy }, settings);
   const ordered = [
     ...columns.filter(({ name }) => !partitionBy.includes(name)),
-    ...partitionBy.map((name) => find(name)),
+    ...directories.map((name) => find(name)),
   ];
   const stored = (provider ? columns : ordered).map((column) => ({ ...column, type: typeSql(column.type) }));
   return { kind: 'table', provider, columns: stored, partitionBy, buckets, options, properties, comment };

@@ -16,10 +16,12 @@ import {
   type TableDefinition,
   type TableRelation,
 } from './relation.ts';
+import { RemoteCatalogs, remoteRelation } from './remote-catalogs.ts';
 
 /** What names mean in a connection: its own tables and views first, then those stored in the warehouse. */
 export class Catalog {
   readonly tables: OpenTables = new OpenTables();
+  readonly remote: RemoteCatalogs = new RemoteCatalogs();
   /** Set by USE. */
   database: string = DEFAULT_DATABASE;
   readonly #temporary = new Map<string, Relation>();
@@ -81,7 +83,12 @@ export class Catalog {
     return this.#warehouse;
   }
 
-  async find(reference: TableReference, settings: Settings, scope?: NameScope): Promise<Relation | undefined> {
+  async find(
+    reference: TableReference,
+    settings: Settings,
+    scope?: NameScope,
+    signal?: AbortSignal,
+  ): Promise<Relation | undefined> {
     if (reference.kind === 'path') {
       const { format, path, span } = reference;
       if (nameKey(format) !== 'parquet' && !formatNamed(format)) throw unsupported(`the format "${format}"`, span);
@@ -89,14 +96,24 @@ export class Catalog {
     }
     const key = nameKey(reference.parts.join('.'));
     if (scope?.temporary?.includes(key) ?? this.#temporary.has(key)) return this.#temporary.get(key);
+    const remote = reference.parts.length > 2 ? await this.remote.named(reference.parts) : undefined;
+    if (remote) {
+      const table = await remote.catalog.find(remote.parts, signal);
+      return table && remoteRelation(remote, table);
+    }
     const warehouse = this.warehouse(settings);
     const name = qualify(reference.parts, scope?.database ?? this.database, reference.span);
     const stored = findRelation(await warehouse.read(), name);
     return stored && storedRelation(stored, warehouse);
   }
 
-  async lookUp(reference: TableReference, settings: Settings, scope?: NameScope): Promise<Relation> {
-    const found = await this.find(reference, settings, scope);
+  async lookUp(
+    reference: TableReference,
+    settings: Settings,
+    scope?: NameScope,
+    signal?: AbortSignal,
+  ): Promise<Relation> {
+    const found = await this.find(reference, settings, scope, signal);
     if (found) return found;
     const { relations } = await this.warehouse(settings).read();
     const stored = relations.map((each) => (each.database === this.database ? each.name : fullName(each)));

@@ -5,12 +5,12 @@ import {
   FORMAT_SIGNS,
   type FormatName,
   type LakeEnvironment,
-  type LakeSource,
   type LakeTable,
   TableFormatFound,
   type TableSnapshot,
 } from '@coppice/scanner';
 import { resolveLocation } from '@coppice/storage';
+import type { ServedSource } from './relation.ts';
 
 const ICEBERG_METADATA = /\.metadata\.json(?:\.gz)?$/;
 
@@ -28,7 +28,7 @@ export function formatTitle(name: FormatName): string {
  * `former` is the snapshot that the connection saw last.
  */
 export async function openSource(
-  source: LakeSource,
+  source: ServedSource,
   environment: LakeEnvironment,
   former?: TableSnapshot,
 ): Promise<LakeTable> {
@@ -52,12 +52,12 @@ export async function openSource(
 /** Gives `undefined` where there is no table in that format. */
 export async function openFormat(
   name: FormatName,
-  { path, asOf }: LakeSource,
+  { path, asOf, through }: ServedSource,
   environment: LakeEnvironment,
   former?: TableSnapshot,
 ): Promise<LakeTable | undefined> {
   const request = { location: resolveLocation(path), asOf, former: former?.format === name ? former : undefined };
-  const snapshot = await (await loadFormat(name)).open(request, environment);
+  const snapshot = await (through ?? (await loadFormat(name))).open(request, environment);
   if (snapshot === undefined) return undefined;
   const { location, partitionColumns, estimatedBytes, discovery } = snapshot;
   const columns = snapshot.columns.map(({ name, type }) => ({ name, type }));

@@ -1,5 +1,6 @@
 import type { Field } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
+import type { TableFormat } from '@coppice/formats';
 import type { FormatName, LakeSource } from '@coppice/scanner';
 import { parseDataType, type Query } from '@coppice/sql';
 import { publicName } from '@coppice/storage';
@@ -8,9 +9,14 @@ import { fullName } from '../catalog/names.ts';
 import type { Warehouse } from '../catalog/warehouse.ts';
 import type { FolderWatch } from './folder-watches.ts';
 
+export interface ServedSource extends LakeSource {
+  /** The format as a catalog serves it for this one table. */
+  readonly through?: TableFormat;
+}
+
 /** A table as registered. Nothing is read or converted until a query names it. */
 export type TableDefinition =
-  | { readonly kind: 'lake'; readonly source: LakeSource }
+  | { readonly kind: 'lake'; readonly source: ServedSource }
   | { readonly kind: 'memory'; load(batchRows: number): MemoryTable };
 
 /** What a name or a path stands for. */

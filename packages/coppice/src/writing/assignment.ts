@@ -1,5 +1,6 @@
 import {
   and,
+  anyOf,
   type BindContext,
   BOOLEAN,
   CoppiceError,
@@ -20,6 +21,7 @@ import {
   literal,
   nameKey,
   not,
+  nullPartOf,
   partsMatch,
   resolveCall,
   resolveCase,
@@ -33,6 +35,7 @@ import {
 import type { ColumnIds } from '@coppice/planner';
 import { parseTypeOrSchema } from '@coppice/sql';
 import type { StatementContext } from '../session/context.ts';
+import { NO_VALUE } from './matching.ts';
 import { conditionOn } from './row-condition.ts';
 import type { Target, TargetColumn } from './target.ts';
 
@@ -72,7 +75,11 @@ export class Assignment {
     columns: readonly TargetColumn[],
     valueFor: (column: TargetColumn) => Expr,
   ): [string, Expr][] {
-    const values = columns.map((column) => this.assign(valueFor(column), column));
+    const values = columns.map((column) => {
+      const given = valueFor(column);
+      const isDefaulted = given === NO_VALUE && column.default !== undefined;
+      return this.assign(isDefaulted ? literal(column.default, column.type) : given, column);
+    });
     let [first] = values;
     for (const { rule, sql } of this.#target.format?.base?.checks ?? []) {
       const holds = conditionOn(sql, columns, values, { ...this.#statement, ids });
@@ -85,7 +92,7 @@ export class Assignment {
 
   assign(value: Expr, column: TargetColumn): Expr {
     if (column.inferred) return this.#toInferred(value, column);
-    const fitted = this.#fitLength(this.#convert(value, column), column);
+    const fitted = this.#fitLength(this.#checkParts(this.#convert(value, column), column), column);
     if (!column.notNull) return fitted;
     const message = `The column "${column.name}" is NOT NULL, and was given a NULL.`;
     return this.#unless(isNull(value), fitted, 'NOT_NULL_ASSERT_VIOLATION', message, 'Filter or replace the NULLs.');
@@ -169,6 +176,13 @@ export class Assignment {
       message,
       "To mix them, declare it STRING in the table's schema.",
     );
+  }
+
+  #checkParts(value: Expr, { name, notNullParts = [] }: TargetColumn): Expr {
+    if (notNullParts.length === 0) return value;
+    const when = anyOf(notNullParts.map((way) => nullPartOf(value, way)));
+    const message = `A field, element or value inside "${name}" is NOT NULL, and was given a NULL.`;
+    return this.#unless(when, value, 'NOT_NULL_ASSERT_VIOLATION', message, 'Filter or replace the NULLs.');
   }
 
   /** As in Spark, spaces past the limit are dropped, and CHAR is padded to it. */

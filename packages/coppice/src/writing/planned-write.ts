@@ -4,6 +4,7 @@ import { loadFormat } from '@coppice/formats';
 import type { StatementContext } from '../session/context.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
 import type { Assignment } from './assignment.ts';
+import { withPartitionKeys } from './partition-keys.ts';
 import type { Target } from './target.ts';
 
 /** A write that has been checked and has touched nothing, which is all that EXPLAIN needs. */
@@ -37,14 +38,15 @@ export async function planWrite(
   const layout = { location, columns: query.fields, partitionBy, inferredPartitions, buckets, sortBy };
   const committer =
     target.format &&
-    (await loadFormat(target.format.name)).committer(
+    (target.format.through ?? (await loadFormat(target.format.name))).committer(
       { ...target.format, location, partitionBy, mode: placement.mode, zorderBy: placement.zorderBy },
       context.catalog.tables.environment(location, context),
     );
-  const request: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, committer, ...placement };
+  const asked: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, committer, ...placement };
+  const { plan, request } = withPartitionKeys(query.plan.physical, asked);
   layoutOfWrite(request, context.settings);
   const run = async (): Promise<WriteSummary> => {
-    const summary = await writeTable(query.plan.physical, request, query.execution).catch(assignment?.rethrow);
+    const summary = await writeTable(plan, request, query.execution).catch(assignment?.rethrow);
     const late = await context.catalog.changed(location, context.settings);
     return { ...summary, warnings: [...query.warnings(), ...summary.warnings, ...late] };
   };
@@ -66,7 +68,7 @@ export function checkLayout(
   write: Pick<Target, 'options'> & { readonly partitionBy?: readonly string[] },
 ): void {
   const given = write.partitionBy ?? partitionBy;
-  if (given.length !== partitionBy.length || given.some((each, i) => nameKey(each) !== nameKey(partitionBy[i]))) {
+  if (given.length !== partitionBy.length || given.some((each, i) => termKey(each) !== termKey(partitionBy[i]))) {
     const listed = (names: readonly string[]): string => (names.length > 0 ? names.join(', ') : 'nothing');
     throw new CoppiceError({
       code: 'PARTITION_COLUMNS_MISMATCH',
@@ -83,4 +85,15 @@ export function checkLayout(
 export function placementOf(mode: WriteMode, target: Omit<Target, 'columns'>, context: StatementContext): Placement {
   if (mode !== 'overwrite') return { mode };
   return { mode, overwrite: isDynamic(target, 0, context) ? { kind: 'dynamic' } : { kind: 'static', partition: [] } };
+}
+
+/** Alike for the spellings of one partition column or transform, such as `month( d )` and `months(d)`. */
+export function termKey(term: string): string {
+  const [, name, inside] = /^(\w+?)s?\s*\((.*)\)$/.exec(nameKey(term)) ?? [];
+  return name === undefined
+    ? nameKey(term)
+    : `${name}(${inside
+        .split(',')
+        .map((part) => part.trim())
+        .sort()})`;
 }

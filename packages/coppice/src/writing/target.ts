@@ -1,7 +1,14 @@
 import { CoppiceError, type Expr, type Field, nameKey, type Span, type Value } from '@coppice/core';
 import type { Bucketing } from '@coppice/executor';
-import type { FormatWrite } from '@coppice/formats';
-import { type FormatName, type LakeTable, listFiles, newScanProfile, Snapshot } from '@coppice/scanner';
+import type { FormatWrite, TableFormat } from '@coppice/formats';
+import {
+  type FormatColumn,
+  type FormatName,
+  type LakeTable,
+  listFiles,
+  newScanProfile,
+  Snapshot,
+} from '@coppice/scanner';
 import { hasGlobSyntax, resolveLocation, storageFor, writableStorageFor } from '@coppice/storage';
 import type { StoredColumn, StoredTable } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
@@ -9,7 +16,10 @@ import type { Relation, TableRelation } from '../tables/relation.ts';
 import { checkOutsideFormats, enclosureOf } from './nesting.ts';
 import { type FileOptions, fileOptions } from './options.ts';
 
-export interface TargetColumn extends Field, Pick<StoredColumn, 'notNull' | 'length'> {
+export interface TargetColumn
+  extends Field,
+    Pick<StoredColumn, 'notNull' | 'length'>,
+    Pick<FormatColumn, 'notNullParts' | 'default'> {
   /** A partition column whose type was guessed from its directories. */
   readonly inferred?: boolean;
 }
@@ -29,6 +39,8 @@ export interface Target {
 /** How a write stands to a table in a format. */
 export interface TargetFormat extends Pick<FormatWrite, 'base' | 'schema' | 'columns' | 'properties' | 'comment'> {
   readonly name: FormatName;
+  /** For a table that a catalog is creating. */
+  readonly through?: TableFormat;
 }
 
 /** A table of Parquet files that exists. */
@@ -72,6 +84,7 @@ export async function writableLake(
     const location = resolveLocation(relation.definition.source.path);
     // This refuses a URL before anything is asked of its server.
     writableStorageFor(location, settings.access);
+    if (relation.definition.source.through) return lakeOf(relation, action, context, span);
     const owner = await catalog.tableAt(location, settings);
     if (owner.stored) return lakeOf(owner, action, context, span);
     await checkOutsideFormats(location, context);
@@ -99,7 +112,14 @@ export function targetOf({ relation, table }: Lake): Target {
     const { columns } = snapshot;
     const options = { ...fileOptions(stored?.properties ?? {}), ...fileOptions(stored?.options ?? {}) };
     const format = { name: snapshot.format, base: snapshot, schema: 'keep', columns } as const;
-    return { name, location, columns, partitionBy: snapshot.partitionColumns, options, format };
+    return {
+      name,
+      location,
+      columns,
+      partitionBy: snapshot.partitionedBy ?? snapshot.partitionColumns,
+      options,
+      format,
+    };
   }
   if (stored) return storedTarget(stored, name, table.location, table.columns);
   const inferred = new Set(table.partitionFields.filter((field) => !field.declared).map((field) => field.name));
@@ -128,6 +148,7 @@ export interface SizedFile {
   readonly path: string;
   readonly size: number;
   readonly partitionValues: readonly Value[];
+  readonly partitionName?: string;
 }
 
 /** The files of the partitions that pass the filters, as of one commit. */
@@ -140,13 +161,18 @@ export async function filesOf(
   const storage = new Snapshot(environment.storage);
   const files: SizedFile[] = [];
   try {
-    for await (const { path, size, partitionValues } of listFiles(
+    for await (const { path, size, partitionValues, partitionName } of listFiles(
       table,
       { filters, skipFilters: [] },
       { ...environment, storage },
       newScanProfile(),
     )) {
-      files.push({ path, partitionValues, size: size ?? (await storage.stat(path))?.size ?? 0 });
+      files.push({
+        path,
+        partitionValues,
+        partitionName: partitionName?.(),
+        size: size ?? (await storage.stat(path))?.size ?? 0,
+      });
     }
   } finally {
     await storage.verify();

@@ -5,6 +5,7 @@ import { nameKey } from '../types/data-type.ts';
 import type { Primitive, RegisteredFunctions, ScalarFunction } from './definition.ts';
 import { LIBRARY } from './library.ts';
 import { OPERATORS } from './operators/index.ts';
+import { TABLE_FUNCTIONS } from './tables/calls.ts';
 
 const ALL: readonly ScalarFunction[] = [...OPERATORS, ...LIBRARY];
 const BY_NAME = new Map(ALL.flatMap((entry) => [entry.name, ...(entry.aliases ?? [])].map((name) => [name, entry])));
@@ -18,7 +19,7 @@ export function scalarFunction(name: string, registered?: RegisteredFunctions): 
 }
 
 export function definitionOf({ name, definition }: Call): Primitive {
-  const entry = definition ?? BY_NAME.get(name);
+  const entry = definition ?? BY_NAME.get(name) ?? TABLE_FUNCTIONS.find((each) => each.name === name);
   if (entry === undefined || 'expand' in entry) throw internalError(`${name} is not a function that can be evaluated.`);
   return entry;
 }

@@ -29,3 +29,15 @@ export function integerFitter(type: DataType): (value: bigint) => number | bigin
   return (value) =>
     range && value >= range.min && value <= range.max ? (isNumber ? Number(value) : value) : undefined;
 }
+
+/** Two's complement, by default in the fewest bytes. */
+export function bigEndian(value: bigint, length: number = fewestBytes(value)): Buffer {
+  const digits = BigInt.asUintN(8 * length, value).toString(16);
+  return Buffer.from(digits.padStart(2 * length, '0'), 'hex');
+}
+
+export function fewestBytes(value: bigint): number {
+  let length = 1;
+  while (BigInt.asIntN(8 * length, value) !== value) length++;
+  return length;
+}

@@ -27,7 +27,7 @@ export interface ColumnsRequest {
   readonly counters?: { filesRead: number; bytesRead: number };
 }
 
-/** Every row of some columns of one file, such as a checkpoint, in batches that may be kept. What it lacks is NULL. */
+/** Every row of some columns of one file, such as a checkpoint, in batches that may be kept. What it lacks is NULL, or its fallback. */
 export async function* readColumns(
   path: string,
   fields: readonly Field[],
@@ -41,6 +41,7 @@ export async function* readColumns(
       counters.bytesRead += bytes;
     });
     const columns = fields.map((field) => bindColumn(footer, field, settings, mappingNamed(mapping, field.name)));
+    const fallbacks = columns.map((column) => (column.kind === 'absent' ? (column.value ?? null) : null));
     for (const group of footer.rowGroups) {
       if (group.rows === 0) continue;
       const chunks = new Map(columns.flatMap(leavesOf).map(({ index }) => [index, group.chunk(index)]));
@@ -57,7 +58,7 @@ export async function* readColumns(
           const length = Math.min(BATCH_ROWS, group.rows - start);
           for (const reader of readers) await reader?.fetchUpTo(start + length);
           const read = (reader: ColumnReader | undefined, i: number): Vector =>
-            reader ? own(reader.read(start, length)) : constantVector(fields[i].type, null, length);
+            reader ? own(reader.read(start, length)) : constantVector(fields[i].type, fallbacks[i], length);
           yield { length, columns: withScratch(() => readers.map(read)) };
         }
       } finally {

@@ -15,6 +15,10 @@ export interface FormatColumn extends Field {
   readonly notNull?: boolean;
   /** Of CHAR and VARCHAR. */
   readonly length?: { readonly limit: number; readonly padded: boolean };
+  /** The ways to parts of its values that must not be NULL, as `nullPartOf` takes them. */
+  readonly notNullParts?: readonly (readonly number[])[];
+  /** For a write that leaves the column out. */
+  readonly default?: Value;
   readonly comment?: string;
 }
 
@@ -36,6 +40,8 @@ export interface TableSnapshot {
   readonly mapping?: readonly FieldMapping[];
   /** Those for which every file has one exact value. */
   readonly partitionColumns: readonly string[];
+  /** How new rows are divided, where that is not simply by `partitionColumns`: columns, and terms such as `days(ts)`. */
+  readonly partitionedBy?: readonly string[];
   readonly properties: Readonly<Record<string, string>>;
   readonly checks?: readonly RowCheck[];
   readonly estimatedBytes: number;

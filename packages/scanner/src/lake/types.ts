@@ -76,6 +76,8 @@ export interface DataFile {
   readonly path: string;
   /** In the order of the table's `partitionColumns`. */
   readonly partitionValues: readonly Value[];
+  /** Such as `day_month=2024-01`, where a format divides rows by more than those values. */
+  readonly partitionName?: () => string;
   /** Where a table format records it. */
   readonly size?: number;
   /** By `nameKey`, the values of columns in case the file lacks them. */

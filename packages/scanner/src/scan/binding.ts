@@ -62,6 +62,7 @@ export function bindFile(
   const writer = parseWriter(footer.createdBy);
   const inputs = shape.inputs.map(({ column, path }): FixedSource | StoredInput | undefined => {
     const source = columns[shape.positionOf(column)];
+    if (source.kind === 'absent' && source.value !== null && path.length > 0) return undefined;
     if (source.kind !== 'stored') return source;
     const leaf = leafAt(source.column, path);
     if (leaf === undefined) return undefined;

@@ -158,7 +158,8 @@ export abstract class CommandGrammar extends DefinitionGrammar {
       {
         ALT: () => {
           this.oneOf(1, 'DATABASES', 'SCHEMAS', 'NAMESPACES');
-          return { kind: 'showDatabases', pattern: this.SUBRULE(this.pattern), span: this.spanFrom(start) };
+          const parent = this.OPTION5(() => this.SUBRULE5(this.within));
+          return { kind: 'showDatabases', parent, pattern: this.SUBRULE(this.pattern), span: this.spanFrom(start) };
         },
       },
       {

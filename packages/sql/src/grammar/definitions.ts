@@ -135,7 +135,7 @@ export abstract class DefinitionGrammar extends QueryGrammar {
       },
       {
         ALT: () => ({
-          partitionedBy: this.introduced(['PARTITIONED', 'BY'], () => this.SUBRULE(this.columnDefinitions)),
+          partitionedBy: this.introduced(['PARTITIONED', 'BY'], () => this.parenthesizedList(2, this.partitionEntry)),
         }),
       },
       { ALT: () => ({ buckets: this.SUBRULE(this.buckets) }) },
@@ -164,12 +164,7 @@ export abstract class DefinitionGrammar extends QueryGrammar {
     const start = this.start();
     const key = this.choose(0, 'the name of a property', [
       { ALT: () => this.SUBRULE(this.oneText) },
-      {
-        ALT: () => {
-          const { parts } = this.SUBRULE(this.dottedName);
-          return this.ACTION(() => parts.map((part) => part.text).join('.'));
-        },
-      },
+      { ALT: () => this.SUBRULE(this.dottedText) },
     ]);
     this.accept(0, '=');
     const value = this.choose(1, 'a string, a number, TRUE or FALSE', [
@@ -186,6 +181,30 @@ export abstract class DefinitionGrammar extends QueryGrammar {
   private readonly columnDefinitions: Rule<ColumnDefinition[]> = this.rule('columnDefinitions', () =>
     this.parenthesizedList(0, this.columnDefinition),
   );
+
+  private readonly partitionEntry: Rule<ColumnDefinition> = this.rule('partitionEntry', () =>
+    this.choose<ColumnDefinition>(0, 'a column or a transform', [
+      { GATE: () => this.at(2, '('), ALT: () => this.SUBRULE(this.transform) },
+      { ALT: () => this.SUBRULE(this.columnDefinition) },
+    ]),
+  );
+
+  private readonly transform: Rule<ColumnDefinition> = this.rule('transform', () => {
+    const name = this.SUBRULE(this.identifier);
+    return { name, transformArgs: this.parenthesizedList(0, this.transformArgument), notNull: false };
+  });
+
+  private readonly transformArgument: Rule<string> = this.rule('transformArgument', () =>
+    this.choose(0, 'a number or a column', [
+      { ALT: () => this.take(Numeral).image },
+      { ALT: () => this.SUBRULE(this.dottedText) },
+    ]),
+  );
+
+  private readonly dottedText: Rule<string> = this.rule('dottedText', () => {
+    const { parts } = this.SUBRULE(this.dottedName);
+    return this.ACTION(() => parts.map((part) => part.text).join('.'));
+  });
 
   private readonly columnDefinition: Rule<ColumnDefinition> = this.rule('columnDefinition', () => {
     const name = this.SUBRULE(this.identifier);

@@ -34,6 +34,8 @@ export interface ColumnDefinition {
   readonly name: Identifier;
   /** Absent where the entry only names a column, as in `PARTITIONED BY (year)`. */
   readonly type?: DataType;
+  /** Where PARTITIONED BY has a call, such as `bucket(16, id)`: its numbers and dotted names. */
+  readonly transformArgs?: readonly string[];
   /** The `n` of `VARCHAR(n)`, or of `CHAR(n)`, which is padded. */
   readonly length?: { readonly limit: number; readonly padded: boolean };
   readonly notNull: boolean;
@@ -137,6 +139,8 @@ export interface Use extends Located {
 
 export interface ShowDatabases extends Located {
   readonly kind: 'showDatabases';
+  /** A catalog, or a namespace in one. */
+  readonly parent?: NameSyntax;
   readonly pattern?: string;
 }
 

@@ -1,4 +1,4 @@
-import type { Value } from '@coppice/core';
+import type { ColumnRef, Expr, Value } from '@coppice/core';
 import type { FieldMapping, FileStatistics } from '@coppice/scanner';
 import type { WritableStorage } from '@coppice/storage';
 import type { Overwrite } from '../request.ts';
@@ -9,6 +9,8 @@ export interface Committer {
   readonly mapping?: readonly FieldMapping[];
   /** Whether there was a table when the write was planned. */
   readonly exists: boolean;
+  /** What divides the rows, with a name for each, where the format computes that and keeps its values itself. */
+  partitionKeys?(columns: readonly ColumnRef[]): (readonly [string, Expr])[];
   /** Relative to the table, and different for each partition. */
   directoryOf(partition: readonly Value[]): string;
   /**

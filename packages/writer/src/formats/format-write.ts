@@ -85,7 +85,8 @@ export class FormatWrite {
   async #place(staged: StagedFile, id: string): Promise<WrittenFile> {
     const { dataColumns, mapping, codec } = this.#layout;
     const { directory, bytes } = staged;
-    const name = dataFileName(id, staged, codec);
+    // Numbered across the write, since a disk may take two partitions that differ in letter case for one folder.
+    const name = dataFileName(id, { ...staged, sequence: this.#placed.length }, codec);
     const path = directory === '' ? name : `${directory}/${name}`;
     const target = childPath(this.#location, path);
     this.#placed.push(target);

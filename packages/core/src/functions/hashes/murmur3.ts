@@ -4,9 +4,12 @@ function rotated(value: number, by: number): number {
   return (value << by) | (value >>> (32 - by));
 }
 
+function scrambled(word: number): number {
+  return Math.imul(rotated(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593);
+}
+
 function mix(hash: number, word: number): number {
-  const scrambled = Math.imul(rotated(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593);
-  return (Math.imul(rotated(hash ^ scrambled, 13), 5) + 0xe6546b64) | 0;
+  return (Math.imul(rotated(hash ^ scrambled(word), 13), 5) + 0xe6546b64) | 0;
 }
 
 function finish(mixed: number, length: number): number {
@@ -28,3 +31,12 @@ export const MURMUR3: Hasher<number> = {
     return finish(hash, value.length);
   },
 };
+
+/** The standard one with a seed of 0, by which Iceberg assigns buckets. */
+export function standardMurmur3(value: Buffer): number {
+  let hash = 0;
+  let at = 0;
+  for (; at + 4 <= value.length; at += 4) hash = mix(hash, value.readInt32LE(at));
+  if (at < value.length) hash ^= scrambled(value.readUIntLE(at, value.length - at));
+  return finish(hash, value.length);
+}

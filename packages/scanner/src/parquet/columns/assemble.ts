@@ -9,6 +9,7 @@ import {
   take,
   type Validity,
   type Vector,
+  vectorOf,
   withNulls,
 } from '@coppice/core';
 import { check } from '../errors.ts';
@@ -37,6 +38,16 @@ export function assemble(column: BoundColumn, rows: number, entriesOf: EntriesOf
   return selection ? take(vector, selection) : vector;
 }
 
+/** The default of a field that the file lacks, which is NULL all the same where its struct is. */
+function defaultsOf(field: BoundColumn, { count }: Slots, valid: Uint8Array | null): Vector | undefined {
+  if (field.kind !== 'absent' || field.value === undefined) return undefined;
+  const { type, value } = field;
+  return vectorOf(
+    type,
+    Array.from({ length: count }, (_, slot) => (valid?.[slot] === 0 ? null : value)),
+  );
+}
+
 function vectorAt(column: BoundColumn, slots: Slots, entriesOf: EntriesOf): Vector {
   if (column.kind === 'absent' || slots.count === 0) return constantVector(column.type, null, slots.count);
   if (column.kind === 'leaf') return leafVector(column, slots, entriesOf(column));
@@ -48,7 +59,7 @@ function vectorAt(column: BoundColumn, slots: Slots, entriesOf: EntriesOf): Vect
       kind: 'struct',
       ...common,
       valid,
-      fields: column.fields.map((field) => vectorAt(field, slots, entriesOf)),
+      fields: column.fields.map((field) => defaultsOf(field, slots, valid) ?? vectorAt(field, slots, entriesOf)),
     };
   }
   const { valid, offsets } = shapeOf(column, slots, entries);

@@ -11,6 +11,7 @@ import {
   type Settings,
   sqlTypeName,
   unsupported,
+  type Value,
 } from '@coppice/core';
 import { unreadable } from '../errors.ts';
 import type { Footer } from '../metadata/footer.ts';
@@ -43,7 +44,14 @@ export interface BoundList extends Nested {
 }
 
 /** How to read a table's column from one file, as plain data. */
-export type BoundColumn = BoundLeaf | BoundStruct | BoundList | { readonly kind: 'absent'; readonly type: DataType };
+export type BoundColumn = BoundLeaf | BoundStruct | BoundList | AbsentColumn;
+
+interface AbsentColumn {
+  readonly kind: 'absent';
+  readonly type: DataType;
+  /** Of every row, if that is not NULL. */
+  readonly value?: Value;
+}
 
 /** Finds a column by name or `mapping`, at every depth. Throws on an ambiguous name, or a type that does not widen without loss. */
 export function bindColumn(
@@ -73,7 +81,7 @@ function bindField(
       hint: 'Leave the column out of the query, or rewrite the file with distinct names.',
     });
   }
-  return bindNode(footer, node, type, path, mapping?.children);
+  return bindNode(footer, node, type, path, mapping);
 }
 
 function nodesMapped(struct: FileStruct, { id, physicalNames }: FieldMapping): readonly FileNode[] {
@@ -100,11 +108,14 @@ function bindNode(
   node: FileNode | undefined,
   type: DataType,
   path: string,
-  mappings?: readonly FieldMapping[],
+  mapping?: FieldMapping,
 ): BoundColumn {
+  const mappings = mapping?.children;
   const first = node && firstLeaf(node);
-  if (!node || !first || (node.kind === 'leaf' && node.meaning === 'null')) return { kind: 'absent', type };
-  if (node.kind === 'leaf' && widens(node.fileType, type)) return bindLeaf(footer, node, type);
+  if (!node) return { kind: 'absent', type, value: mapping?.fallback ?? undefined };
+  if (!first || (node.kind === 'leaf' && node.meaning === 'null')) return { kind: 'absent', type };
+  if (node.kind === 'leaf' && widens(node.fileType, type))
+    return bindLeaf(footer, mapping?.isUuid && node.width === 16 ? { ...node, meaning: 'uuid' } : node, type);
   const witnessOf = (parts: readonly BoundColumn[]): BoundLeaf =>
     parts.flatMap(leavesOf)[0] ?? bindLeaf(footer, first, first.fileType);
 
@@ -115,14 +126,14 @@ function bindNode(
     return { kind: 'struct', type, presentAt: node.presentAt, fields, witness: witnessOf(fields) };
   }
   if (node.kind === 'array' && type.kind === 'array') {
-    const element = bindNode(footer, node.element, type.element, path, mappings?.[0]?.children);
+    const element = bindNode(footer, node.element, type.element, path, mappings?.[0]);
     return { kind: 'list', type, presentAt: node.presentAt, element, witness: witnessOf([element]) };
   }
   if (node.kind === 'map' && type.kind === 'map' && node.element.kind === 'struct') {
     // Keys and values go by position, since writers name them as they like.
     const entry = node.element;
     const fields = [type.key, type.value].map((part, i) =>
-      bindNode(footer, entry.fields[i]?.node, part, path, mappings?.[i]?.children),
+      bindNode(footer, entry.fields[i]?.node, part, path, mappings?.[i]),
     );
     const witness = witnessOf(fields);
     const element: BoundStruct = { kind: 'struct', type: entryType(type), presentAt: entry.presentAt, fields, witness };
@@ -176,9 +187,9 @@ export function leavesOf(column: BoundColumn): BoundLeaf[] {
   return leaves.length > 0 ? leaves : [column.witness];
 }
 
-/** The primitive at a path of struct fields; 'absent' if the file lacks it; undefined for a struct, list or map. */
+/** The primitive at a path of struct fields; 'absent' if the file lacks it; undefined for a default, struct, list or map. */
 export function leafAt(column: BoundColumn, path: readonly string[]): BoundLeaf | 'absent' | undefined {
-  if (column.kind === 'absent') return 'absent';
+  if (column.kind === 'absent') return column.value === undefined ? 'absent' : undefined;
   if (column.kind === 'leaf') return column;
   if (column.kind === 'list' || column.type.kind !== 'struct' || path.length === 0) return undefined;
   const position = column.type.fields.findIndex((field) => nameKey(field.name) === nameKey(path[0]));

@@ -10,6 +10,8 @@ export interface FieldMapping {
   readonly physicalNames: readonly string[];
   /** The value of a column in the files that lack it. */
   readonly fallback?: Value;
+  /** Sixteen bytes are a UUID, even where the file does not say so. */
+  readonly isUuid?: boolean;
   /** Of a struct's fields, of an array's element, or of a map's key and value. */
   readonly children?: readonly FieldMapping[];
 }

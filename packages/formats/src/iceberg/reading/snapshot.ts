@@ -1,0 +1,174 @@
+import { nameKey, type Value } from '@coppice/core';
+import type { DiscoveryCounters } from '@coppice/planner';
+import type {
+  ColumnFacts,
+  Facts,
+  FieldMapping,
+  FileSelector,
+  FormatColumn,
+  FormatFile,
+  LakeEnvironment,
+  TableSnapshot,
+} from '@coppice/scanner';
+import { ahead, concurrencyOf } from '@coppice/storage';
+import type { LoadedTable, TableHome } from '../catalogs/home.ts';
+import { type Entry, entriesOf, hasLiveFiles } from '../manifests/read-manifests.ts';
+import { DATA, type Manifest } from '../manifests/records.ts';
+import { defaultOf, readingMapper } from '../metadata/field-mapping.ts';
+import type { Moment } from '../metadata/history.ts';
+import { type Leaf, leavesOf, namesOf, requiredParts, type SchemaField, sqlTypeOf } from '../metadata/schema.ts';
+import { schemaWithId } from '../metadata/table-metadata.ts';
+import { segmentsOf } from '../partitioning/names.ts';
+import { Partitioning } from '../partitioning/partitioning.ts';
+import { termOf } from '../partitioning/terms.ts';
+import { DeleteIndex } from './delete-index.ts';
+import { DeletedRows, type TableView } from './deleted-rows.ts';
+import { fileFacts, manifestFacts } from './facts.ts';
+import { fetcher, readablePath } from './table-files.ts';
+
+/** For a snapshot whose summary does not give its size. */
+const BYTES_PER_VALUE = 8;
+
+export interface SnapshotParts {
+  readonly home: TableHome;
+  readonly table: LoadedTable;
+  readonly moment: Moment;
+  readonly manifests: readonly Manifest[];
+  readonly discovery: DiscoveryCounters;
+}
+
+export class IcebergSnapshot implements TableSnapshot {
+  readonly format = 'iceberg';
+  readonly home: TableHome;
+  readonly table: LoadedTable;
+  readonly location: string;
+  readonly columns: readonly FormatColumn[];
+  readonly mapping: readonly FieldMapping[];
+  readonly partitionColumns: readonly string[];
+  readonly partitionedBy: readonly string[];
+  readonly properties: Readonly<Record<string, string>>;
+  readonly estimatedBytes: number;
+  readonly discovery: DiscoveryCounters;
+  readonly #view: TableView;
+  readonly #schemaId: number;
+  readonly #manifests: readonly Manifest[];
+  readonly #partitionFields: readonly SchemaField[];
+  /** By `pathKey`. */
+  readonly #leaves: ReadonlyMap<string, Leaf>;
+  /** A manifest never changes, so what was read of one serves the next snapshot too. */
+  readonly #entries = new Map<string, readonly Entry[]>();
+
+  constructor({ home, table, moment, manifests, discovery }: SnapshotParts, former: TableSnapshot | undefined) {
+    const { metadata, locations } = table;
+    const schema = schemaWithId(metadata, moment.schemaId);
+    const partitioning = new Partitioning(metadata, moment.schemaId);
+    this.home = home;
+    this.table = table;
+    this.location = locations.root;
+    this.properties = metadata.properties;
+    this.discovery = discovery;
+    this.#schemaId = moment.schemaId;
+    this.#manifests = manifests.filter(hasLiveFiles);
+    this.#view = { partitioning, locations, mapper: readingMapper(metadata) };
+    this.#leaves = new Map(leavesOf(schema).map((leaf) => [pathKey(namesOf(leaf)), leaf]));
+    this.columns = schema.fields.map((field) => ({
+      name: field.name,
+      type: sqlTypeOf(field.type, locations.root),
+      notNull: field.required,
+      notNullParts: requiredParts(field.type),
+      comment: field.doc,
+      default: defaultOf(field, 'write-default', locations.root) ?? undefined,
+    }));
+    this.mapping = schema.fields.map(this.#view.mapper);
+
+    const current = metadata['default-spec-id'];
+    this.partitionedBy = partitioning.fieldsOf(current).flatMap((field) => termOf(field) ?? []);
+    const specs = [...new Set([current, ...this.#manifests.map((manifest) => manifest.partition_spec_id)])];
+    this.#partitionFields = [...partitioning.identityLevels(current).keys()]
+      .filter((id) => specs.every((spec) => partitioning.identityLevels(spec).has(id)))
+      .flatMap((id) => schema.fields.find((field) => field.id === id) ?? [])
+      // A partition does not tell the sign of its rows' zeros.
+      .filter(({ type }) => type !== 'float' && type !== 'double');
+    this.partitionColumns = this.#partitionFields.map(({ name }) => name);
+
+    const rows = manifests.reduce(
+      (sum, each) => sum + (each.added_rows_count ?? 0) + (each.existing_rows_count ?? 0),
+      0,
+    );
+    const stated = Number(moment.snapshot?.summary?.['total-files-size']);
+    this.estimatedBytes = stated >= 0 ? stated : rows * this.#leaves.size * BYTES_PER_VALUE;
+    if (former instanceof IcebergSnapshot && former.#schemaId === this.#schemaId) this.#inherit(former.#entries);
+  }
+
+  async *files(selector: FileSelector, environment: LakeEnvironment): AsyncGenerator<readonly FormatFile[]> {
+    const { partitioning, locations } = this.#view;
+    const wanted = this.#manifests.filter((manifest) => {
+      const fields = partitioning.fieldsOf(manifest.partition_spec_id);
+      return selector.mayMatch(this.#facts((leaf) => manifestFacts(manifest, fields, leaf)));
+    });
+    const read = (ofData: boolean): AsyncIterable<readonly Entry[]> =>
+      ahead(
+        wanted.filter(({ content = DATA }) => (content === DATA) === ofData),
+        { width: concurrencyOf(environment.storage) },
+        (manifest) => this.#entriesOf(manifest, environment),
+      );
+    const deletes: (readonly Entry[])[] = [];
+    for await (const entries of read(false)) deletes.push(entries);
+    const index = new DeleteIndex(deletes.flat(), partitioning, locations);
+    const deleted = new DeletedRows(this.#view, index);
+    for await (const entries of read(true))
+      yield entries.map((entry) => this.#fileOf(entry, index, deleted, environment.settings.assumeNoNaN));
+  }
+
+  #fileOf(entry: Entry, index: DeleteIndex, deleted: DeletedRows, noNaN: boolean): FormatFile {
+    const { partitioning, locations } = this.#view;
+    const path = readablePath(entry.file, locations);
+    const fields = partitioning.fieldsOf(entry.specId);
+    const levels = partitioning.identityLevels(entry.specId);
+    const constants = new Map<string, Value>();
+    for (const [id, level] of levels) {
+      const leaf = partitioning.leaves.get(id);
+      // A column that was dropped may have left its name to another.
+      if (leaf && this.#leaves.get(pathKey(namesOf(leaf)))?.id === id)
+        constants.set(pathKey(namesOf(leaf)), entry.partition[level]);
+    }
+    const deletes = index.deletesOf(entry, path);
+    return {
+      path,
+      size: entry.file.file_size_in_bytes,
+      partitionValues: this.#partitionFields.map(({ name }) => constants.get(nameKey(name)) ?? null),
+      partitionName: () => segmentsOf(fields, entry.partition).join('/'),
+      constants,
+      deletes: deletes.length === 0 ? undefined : (environment) => deleted.of(entry, deletes, environment),
+      facts: () => this.#facts((leaf) => fileFacts(entry, fields, leaf, noNaN)),
+    };
+  }
+
+  #facts(factsOf: (leaf: Leaf) => ColumnFacts | undefined): Facts {
+    return (column, path) => {
+      const leaf = this.#leaves.get(pathKey([column.name, ...path]));
+      return leaf && factsOf(leaf);
+    };
+  }
+
+  async #entriesOf(manifest: Manifest, { storage, signal }: LakeEnvironment): Promise<readonly Entry[]> {
+    const { partitioning, locations } = this.#view;
+    const key = manifest.manifest_path;
+    const entries =
+      this.#entries.get(key) ?? (await entriesOf(manifest, partitioning, fetcher(locations, storage, signal)));
+    this.#entries.set(key, entries);
+    return entries;
+  }
+
+  #inherit(known: ReadonlyMap<string, readonly Entry[]>): void {
+    for (const { manifest_path: key } of this.#manifests) {
+      const entries = known.get(key);
+      if (entries) this.#entries.set(key, entries);
+    }
+  }
+}
+
+/** For a column, this is its `nameKey`. */
+function pathKey(names: readonly string[]): string {
+  return nameKey(names.join('\0'));
+}
