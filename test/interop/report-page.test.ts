@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { copyFileSync, linkSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -125,14 +125,13 @@ test('a page that cannot be written, or would replace the script, is refused', (
 describe('at 100,000 partitions', () => {
   beforeAll(() => {
     const source = join(lake, 'sales', dataFilesOf(join(lake, 'sales'))[0]);
-    for (let day = 0; day < 1000; day++) {
-      const fileOf = (region) => join(lake, 'events', `day=${day}`, `region=${region}`, 'part.parquet');
-      for (let region = 0; region < 100; region++) {
-        mkdirSync(join(fileOf(region), '..'), { recursive: true });
-        if (region === 0) copyFileSync(source, fileOf(0));
-        else linkSync(fileOf(0), fileOf(region));
-      }
+    const dayAt = (day) => join(lake, 'events', `day=${day}`);
+    for (let region = 0; region < 100; region++) {
+      mkdirSync(join(dayAt(0), `region=${region}`), { recursive: true });
+      copyFileSync(source, join(dayAt(0), `region=${region}`, 'part.parquet'));
     }
+    // A scan follows links, and making 100,000 real directories takes longer than reading them.
+    for (let day = 1; day < 1000; day++) symlinkSync(dayAt(0), dayAt(day), 'junction');
   });
 
   test('with one read, only what was listed is drawn', async () => {
