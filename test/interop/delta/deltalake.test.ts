@@ -1,13 +1,14 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { tableFromIPC, tableToIPC } from 'apache-arrow';
 import { afterAll, describe, expect, test } from 'vitest';
 import { connect } from '../../../dist/index.js';
-import { projectPath } from '../../support/engine.ts';
 import { temporaryDirectories } from '../../support/temporary.ts';
 import { startDeltalake } from './peer.mjs';
 
+const projectPath = (path) => join(import.meta.dirname, '../../..', path);
 const fresh = temporaryDirectories();
 const peer = startDeltalake();
 afterAll(peer.stop);
@@ -47,7 +48,10 @@ test('each reads what the other writes, through overwrites, schema changes and c
       writeFileSync(file, tableToIPC((await db.query(sql)).table, 'stream'));
       await peer.ask('write', path, { file, partition_by: PARTITIONS, ...options });
     };
-    const ours = (sql, options) => db.write(sql, path, { format: 'delta', partitionBy: PARTITIONS, ...options });
+    const ours = async (sql, options) =>
+      expect((await db.write(sql, path, { format: 'delta', partitionBy: PARTITIONS, ...options })).warnings).toEqual(
+        [],
+      );
     const dropCommitsBefore = (version) => {
       const older = readdirSync(`${path}/_delta_log`).filter((name) => Number.parseInt(name, 10) < version);
       for (const name of older) rmSync(`${path}/_delta_log/${name}`);
@@ -76,10 +80,11 @@ test('each reads what the other writes, through overwrites, schema changes and c
   }
 });
 
-test.each(['name', 'id'])('deltalake reads a table of ours with column mapping by %s', async (mode) => {
+// deltalake 1.5 panics on any table that is mapped by id.
+test('deltalake reads a table of ours with column mapping by name', async () => {
   const path = fresh();
   await using db = await connect({ threads: 1, warehouse: fresh() });
-  const properties = `TBLPROPERTIES ('delta.columnMapping.mode' = '${mode}')`;
+  const properties = `TBLPROPERTIES ('delta.columnMapping.mode' = 'name')`;
   await db.query(`CREATE TABLE t USING delta PARTITIONED BY (p) LOCATION '${path}' ${properties} AS ${rowsFrom(0)}`);
   await expectSameRows(path, 12);
 });
@@ -98,13 +103,31 @@ test('eight processes that append at once lose no commit', async () => {
 const PUBLIC = process.env.DELTA_TESTING ?? projectPath('../shared/delta-testing');
 
 describe.skipIf(!existsSync(PUBLIC))("delta-kernel-rs's test tables, where DELTA_TESTING names a copy", () => {
-  const names = existsSync(PUBLIC) ? readdirSync(PUBLIC, { recursive: true }).map(String) : [];
-  test.each(names.filter((name) => name.endsWith('_delta_log')).map((name) => name.slice(0, -11)))(
-    '%s',
-    async (name) => {
-      expect(await expectSameRows(`${PUBLIC}/${name}`)).not.toEqual([]);
-    },
-  );
+  test.each([
+    ['table-with-dv-small', 8],
+    ['with-short-dv', 7],
+    ['timestamp-truncation-stats', 6],
+    ['v1-multi-part-struct-stats-only', 5],
+    ['v2-json-sidecars-struct-stats-only', 5],
+    ['v2-parquet-sidecars-struct-stats-only', 5],
+  ])('%s has %i rows', (name, count) => expectSameRows(`${PUBLIC}/${name}`, count));
+
+  test('a timestamp past its truncated maximum is found', () =>
+    expectSameRows(`${PUBLIC}/timestamp-truncation-stats`, 3, "ts_col > '1970-01-01 00:00:04.0001'"));
+
+  test.each(['none', 'name', 'id'])('a copy of the empty partition_cm/%s takes rows', async (mode) => {
+    const path = fresh();
+    cpSync(`${PUBLIC}/partition_cm/${mode}`, path, { recursive: true });
+    const rows = [{ value: 1, category: 'a' }];
+    await using db = await connect({ threads: 1, tables: { t: path } });
+    await db.write(rows, path, { mode: 'append' });
+    expect((await db.query("SELECT * FROM t WHERE category = 'a'")).rows()).toEqual(rows);
+    if (mode !== 'id') await expectSameRows(path, 1);
+  });
+
+  test('a checkpoint without a pointer leads to the one live file, which this table lacks', async () => {
+    await expect(rowsOf(`${PUBLIC}/with_checkpoint_no_last_checkpoint`)).rejects.toThrow('part-00000-70b1dcdf');
+  });
 
   test.each(['v1-multi-part', 'v2-json-sidecars', 'v2-parquet-sidecars'])(
     'statistics as a struct skip files in %s',

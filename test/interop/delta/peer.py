@@ -50,6 +50,6 @@ for line in sys.stdin:
     request = json.loads(line)
     try:
         answer = {"result": globals()[request.pop("action")](**request)}
-    except Exception as error:
+    except BaseException as error:
         answer = {"error": repr(error)}
     print(json.dumps(answer), flush=True)

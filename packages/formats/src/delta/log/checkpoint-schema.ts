@@ -28,9 +28,15 @@ const VECTOR = struct({
   sizeInBytes: INT,
   cardinality: BIGINT,
 });
-const FILE = { path: STRING, partitionValues: STRINGS, size: BIGINT, dataChange: BOOLEAN, deletionVector: VECTOR };
+const FILE = { path: STRING, size: BIGINT, dataChange: BOOLEAN, deletionVector: VECTOR };
 
-export const ADD: StructType = struct({ ...FILE, modificationTime: BIGINT, stats: STRING, tags: STRINGS });
+export const ADD: StructType = struct({
+  ...FILE,
+  partitionValues: STRINGS,
+  modificationTime: BIGINT,
+  stats: STRING,
+  tags: STRINGS,
+});
 
 /** What a query needs, besides `add`. */
 export const DEFINITION_COLUMNS: readonly Field[] = struct({
@@ -49,7 +55,8 @@ export const DEFINITION_COLUMNS: readonly Field[] = struct({
 
 /** What only the next checkpoint needs. */
 export const CARRIED_COLUMNS: readonly Field[] = struct({
-  remove: struct({ ...FILE, deletionTimestamp: BIGINT, extendedFileMetadata: BOOLEAN }),
+  // A tombstone needs no partition values, and deltalake 1.5 writes unreadable ones where one is NULL.
+  remove: struct({ ...FILE, deletionTimestamp: BIGINT }),
   txn: struct({ appId: STRING, version: BIGINT, lastUpdated: BIGINT }),
   domainMetadata: struct({ domain: STRING, configuration: STRING, removed: BOOLEAN }),
 }).fields;
