@@ -89,6 +89,13 @@ test.each([{ token: 'a\nsecret' }, { url: 'http://me:secret@127.0.0.1' }, { oaut
   },
 );
 
+test('an outage that outlasts the retries is reported', async () => {
+  state.outages = 2;
+  expect((await (await signedIn(undefined, { requests: { retries: 1 } })).failure(SELECT)).code).toBe(
+    'CATALOG_UNAVAILABLE',
+  );
+});
+
 test('a name stays one segment of the URL', async () => {
   const { failure } = await signedIn();
   expect((await failure('SELECT * FROM lake.`a/..`.`t?x#`')).code).toBe('TABLE_OR_VIEW_NOT_FOUND');

@@ -128,6 +128,14 @@ describe('overwrites', () => {
     expect([await column('SELECT v FROM t ORDER BY v'), dataFilesOf(path)]).toEqual([[3, 4, 9], before]);
   });
 
+  test('a new definition replaces every row, even in the dynamic mode', async () => {
+    const { db, rows, path } = await created(TABLE);
+    await db.query(FIRST);
+    const options = { mode: 'overwrite', overwriteSchema: true, partitionOverwriteMode: 'dynamic', partitionBy: ['r'] };
+    await db.write("SELECT 'new' AS v, 'a' AS r", path, options);
+    expect(await rows('SELECT * FROM t')).toEqual([['new', 'a']]);
+  });
+
   test('OPTIMIZE applies deletes, and merges only within a partition', async () => {
     const path = copyOf('deletes');
     const [file] = metadataFiles(path);

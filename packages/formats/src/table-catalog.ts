@@ -1,9 +1,11 @@
+import type { RequestOptions } from '@coppice/storage';
 import type { FormatWrite, TableFormat } from './table-format.ts';
 
 /** How to reach a catalog, and sign in to it. */
 export interface CatalogAccess {
   readonly url: string;
   readonly warehouse?: string;
+  readonly requests?: RequestOptions;
   readonly token?: string;
   readonly oauth?: {
     readonly clientId: string;

@@ -71,7 +71,8 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     memoryLimit: byteLimit('memoryLimit', options.memoryLimit),
   });
   for (const [name, source] of Object.entries(tables)) session.catalog.register(name, definitionOf(name, source));
-  for (const [name, access] of catalogsOf(options.catalogs)) session.catalog.remote.register(name, access);
+  for (const [name, access] of catalogsOf(options.catalogs))
+    session.catalog.remote.register(name, { ...access, requests: { ...options.requests } });
   return new SessionConnection(session, chooseValues(options.values));
 }
 

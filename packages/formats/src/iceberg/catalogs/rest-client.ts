@@ -28,7 +28,7 @@ interface Token {
 const CONFIG = v.object({ defaults: maybe(PROPERTIES), overrides: maybe(PROPERTIES) });
 const GRANT = v.object({ access_token: v.pipe(v.string(), v.regex(/^[!-~]+$/)), expires_in: maybe(v.number()) });
 const FAILURE = v.object({ error: v.object({ message: v.string() }) });
-const [TIMEOUT_MS, ATTEMPTS, FIRST_PAUSE_MS] = [30_000, 4, 100];
+const [TIMEOUT_MS, RETRIES, FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [20_000, 3, 100, 2000];
 /** A token is renewed when this share of its life is over. */
 const USABLE_LIFE = 0.9;
 const LONGEST_COMPLAINT = 500;
@@ -134,14 +134,17 @@ export class RestClient {
     for (let attempt = 1; ; attempt++) {
       const reply = await this.#exchange(request, signal);
       const mayRepeat = reply.status === 429 || (request.repeatable && isInDoubt(reply.status));
-      if (!mayRepeat || attempt === ATTEMPTS) return reply;
-      await sleep(Math.random() * FIRST_PAUSE_MS * 2 ** attempt);
+      if (!mayRepeat || attempt > (this.#access.requests?.retries ?? RETRIES)) return reply;
+      await sleep(Math.random() * Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** attempt));
     }
   }
 
   async #exchange({ url, method, headers, body }: Request, signal: AbortSignal | undefined): Promise<Reply> {
     throwIfCancelled(signal);
-    const limit = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]);
+    const limit = AbortSignal.any([
+      AbortSignal.timeout(this.#access.requests?.timeoutMs ?? TIMEOUT_MS),
+      ...(signal ? [signal] : []),
+    ]);
     let status = NO_REPLY;
     try {
       // A redirect could take the secrets elsewhere.

@@ -45,7 +45,8 @@ export class Commit {
     this.#change = change;
     this.#storage = storage;
     this.#environment = { ...environment, storage };
-    this.#removal = removalOf(change, plan);
+    // No row outlives the definition that it was written under, whatever kind of overwrite was asked for.
+    this.#removal = plan.base && plan.write.schema === 'replace' ? () => true : removalOf(change, plan);
     const describe = fileDescriber(defined);
     const added = change.files.map(
       (file): Entry => ({
