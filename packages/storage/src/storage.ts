@@ -54,6 +54,8 @@ export interface ReadableFile extends FileState {
   read(position: number, into: Uint8Array): Promise<void>;
   /** Says what will be read soon, where it pays to fetch that now. */
   expect?(ranges: readonly ByteRange[]): void;
+  /** Whether it was written to since it was opened. Absent where reads are tied to one version anyway. */
+  hasChanged?(): boolean;
   close(): void;
 }
 

@@ -13,6 +13,7 @@ import { countedIn } from './profile.ts';
 import type { Condition, KnownFacts, ScanShape } from './shape.ts';
 import { joinStandIns, standInRuns } from './stand-ins.ts';
 import type { ScanTask, TaskFile } from './task.ts';
+import { explainLoss } from './task-file.ts';
 
 /** Bounds the memory for a table in which every file differs. */
 const MOST_BINDINGS = 64;
@@ -53,7 +54,7 @@ export class FilePlanner {
     if (this.#wantsFile?.(path) === false) return [];
     await yieldIfDue();
     throwIfCancelled(signal);
-    const opened = await storage.open(path);
+    const opened = await storage.open(path).catch((error: unknown) => explainLoss(error, path));
     try {
       // Writers leave files of no bytes behind, and Spark passes over them.
       if (opened.size === 0 && listed.size === undefined) return [];

@@ -33,9 +33,9 @@ export async function fetchRange(range: RemoteRange, storage: Storage): Promise<
   return { offset, bytes };
 }
 
-function explainLoss(error: unknown, path: string): never {
+export function explainLoss(error: unknown, path: string): never {
   if (!isNotFound(error)) throw error;
-  const message = `${path} was removed after its footer was read.`;
+  const message = `${path} was listed, but no longer exists.`;
   throw new CoppiceError({ code: 'FAILED_READ_FILE.FILE_NOT_EXIST', message, path, hint: HINT }, { cause: error });
 }
 
@@ -44,8 +44,17 @@ export async function reopen({ path, version }: TaskFile, storage: Storage): Pro
   const file = await storage.open(path).catch((error: unknown) => explainLoss(error, path));
   if (file.version === version) return file;
   file.close();
+  throw fileChanged(path);
+}
+
+/** What was read from a file that was written to meanwhile may be a mix, or may only seem damaged. */
+export function checkUnchanged(file: ReadableFile): void {
+  if (file.hasChanged?.()) throw fileChanged(file.path);
+}
+
+function fileChanged(path: string): CoppiceError {
   const message = `${path} changed after its footer was read.`;
-  throw new CoppiceError({ code: 'FAILED_READ_FILE.FILE_CHANGED', message, path, hint: HINT });
+  return new CoppiceError({ code: 'FAILED_READ_FILE.FILE_CHANGED', message, path, hint: HINT });
 }
 
 /** Stands in for the file of a task that needs none of its columns. */

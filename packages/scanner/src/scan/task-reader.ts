@@ -9,7 +9,7 @@ import { countedIn } from './profile.ts';
 import { type Condition, ScanShape } from './shape.ts';
 import { arrangeStages, RowFilter } from './stages.ts';
 import type { BatchConsumer, ReadTask, ScanTask, StandInTask } from './task.ts';
-import { type Fetcher, reopen, unopened } from './task-file.ts';
+import { checkUnchanged, type Fetcher, reopen, unopened } from './task-file.ts';
 import { perThreshold } from './threshold.ts';
 
 /** Reads the tasks of one scan on one thread. It keeps compiled filters between tasks, but no file and no memory. */
@@ -44,6 +44,10 @@ export class TaskReader {
       const filters = conditions.filter(({ checked }) => checked).map((condition) => this.#filterOf(condition));
       const route = { ranges, stages: arrangeStages(filters, task) };
       await new Materializer(this.#shape, task, reader, route).run(consumer, counters);
+      checkUnchanged(file);
+    } catch (error) {
+      checkUnchanged(file);
+      throw error;
     } finally {
       reader.close();
       file.close();

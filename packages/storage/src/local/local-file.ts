@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs';
 import { internalError } from '@coppice/core';
 import type { ReadableFile } from '../storage.ts';
 import { diskError, endedEarly, notAFile } from './errors.ts';
@@ -21,7 +21,7 @@ export class LocalFile implements ReadableFile {
       const stats = fstatSync(this.#descriptor);
       if (!stats.isFile()) throw notAFile(path);
       this.size = stats.size;
-      this.version = `${stats.size}-${stats.mtimeMs}-${stats.ino}`;
+      this.version = versionOf(stats);
     } catch (error) {
       this.close();
       throw diskError(error, 'open', path);
@@ -42,8 +42,16 @@ export class LocalFile implements ReadableFile {
     }
   }
 
+  hasChanged(): boolean {
+    return this.#descriptor !== undefined && versionOf(fstatSync(this.#descriptor)) !== this.version;
+  }
+
   close(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
   }
+}
+
+function versionOf({ size, mtimeMs, ino }: Stats): string {
+  return `${size}-${mtimeMs}-${ino}`;
 }

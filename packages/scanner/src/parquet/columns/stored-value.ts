@@ -98,6 +98,9 @@ export function decodeBound(leaf: BoundLeaf, bytes: Uint8Array): Value | undefin
   }
 }
 
+/** No number needs more bytes. A file may claim any width. */
+const WIDEST_NUMBER = 32;
+
 /** The bytes that this file would store for a value of the table's type, where that is certain. */
 export function storedBytes(leaf: BoundLeaf, value: Value): Uint8Array | undefined {
   const { physical, meaning, calendar, width, type } = leaf;
@@ -105,10 +108,11 @@ export function storedBytes(leaf: BoundLeaf, value: Value): Uint8Array | undefin
     return undefined;
   if (typeof value === 'string') return Buffer.from(value);
   if (value instanceof Uint8Array) return value;
+  if (width === 0 || width > WIDEST_NUMBER) return undefined;
   const from = decodedType(leaf);
   const stored = castValue(value, type, from, NO_ZONE, 'try');
   const isExact = Object.is(castValue(stored, from, type, NO_ZONE, 'try'), value);
-  if (!isExact || width === 0 || (typeof stored !== 'number' && typeof stored !== 'bigint')) return undefined;
+  if (!isExact || (typeof stored !== 'number' && typeof stored !== 'bigint')) return undefined;
   if (physical === 'FLOAT' || physical === 'DOUBLE') {
     return new Uint8Array((physical === 'FLOAT' ? Float32Array : Float64Array).of(Number(stored)).buffer);
   }

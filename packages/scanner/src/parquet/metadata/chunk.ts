@@ -27,6 +27,9 @@ export interface Chunk {
   readonly offset: number;
   readonly dataOffset: number;
   readonly compressedBytes: number;
+  readonly plainBytes: number;
+  /** NULLs and empty lists included. */
+  readonly values: number;
   readonly statistics: RawStatistics | undefined;
   /** Whether the metadata proves that every data page uses the dictionary. */
   readonly onlyDictionaryPages: boolean;
@@ -50,6 +53,8 @@ export function chunkOf(columnChunk: ThriftStruct): Chunk {
     offset: offsets.length > 0 ? Math.min(...offsets) : 0,
     dataOffset,
     compressedBytes: metadata.size(7),
+    plainBytes: metadata.int(6) ?? 0,
+    values: metadata.size(5),
     statistics: statistics && statisticsOf(statistics),
     onlyDictionaryPages: hasOnlyDictionaryPages(metadata),
     bloomFilter: extentOf(metadata, 14),

@@ -1,6 +1,6 @@
 import { withScratch } from '@coppice/core';
 import type { ReadableFile } from '@coppice/storage';
-import { check, inFile, unreadable } from '../errors.ts';
+import { check, checkLimit, inFile, unreadable } from '../errors.ts';
 import { MAX_FOOTER_BYTES } from '../limits.ts';
 import { type Footer, parseFooter } from './footer.ts';
 
@@ -35,7 +35,7 @@ export async function readFooter(file: ReadableFile, onRead: OnRead): Promise<Fo
   try {
     const length = tail.readUInt32LE(tail.length - TRAILER_BYTES);
     check(length <= size - TRAILER_BYTES - 4, 'it claims to be longer than the file');
-    check(length <= MAX_FOOTER_BYTES, `it is over the limit of ${MAX_FOOTER_BYTES} bytes`);
+    checkLimit(length, MAX_FOOTER_BYTES, 'bytes');
     const start = tail.length - TRAILER_BYTES - length;
     const bytes =
       start >= 0 ? tail.subarray(start) : Buffer.concat([await read(size - TRAILER_BYTES - length, -start), tail]);

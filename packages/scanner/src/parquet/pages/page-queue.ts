@@ -4,7 +4,7 @@ import type { Chunk } from '../metadata/chunk.ts';
 import type { PageLocation } from '../metadata/page-index.ts';
 import { ThriftReader } from '../metadata/thrift.ts';
 import { Blocks } from './blocks.ts';
-import { type PageHeader, pageHeaderOf, type StoredPage } from './page.ts';
+import { checkAgainstChunk, type PageHeader, pageHeaderOf, type StoredPage } from './page.ts';
 
 /** Fills a heap block from the file. */
 export type Fetch = (position: number, into: Uint8Array) => Promise<void>;
@@ -128,6 +128,7 @@ export class PageQueue {
 
   #add(page: StoredPage, span: Span): void {
     const { type, values } = page.header;
+    checkAgainstChunk(page.header, this.#chunk);
     if (type === 'DICTIONARY_PAGE') this.dictionary ??= page;
     if (type !== 'DATA_PAGE' && type !== 'DATA_PAGE_V2') return;
     this.#pages.push(page);

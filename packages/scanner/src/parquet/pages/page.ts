@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
-import { check } from '../errors.ts';
+import { check, checkLimit } from '../errors.ts';
 import { MAX_PAGE_BYTES, MAX_PAGE_VALUES } from '../limits.ts';
+import type { Chunk } from '../metadata/chunk.ts';
 import { ENCODINGS, type Encoding, nameOf, PAGE_TYPES } from '../metadata/format.ts';
 import type { ThriftStruct } from '../metadata/thrift.ts';
 import type { Blocks } from './blocks.ts';
@@ -41,12 +42,18 @@ export function pageHeaderOf(raw: ThriftStruct): PageHeader {
     repetitionBytes: v2?.size(6) ?? 0,
     isCompressed: v2?.flag(7) ?? true,
   };
-  check(
-    Math.max(header.plainBytes, header.storedBytes) <= MAX_PAGE_BYTES,
-    `a page is over the limit of ${MAX_PAGE_BYTES} bytes`,
-  );
-  check(header.values <= MAX_PAGE_VALUES, `a page is over the limit of ${MAX_PAGE_VALUES} values`);
+  checkLimit(Math.max(header.plainBytes, header.storedBytes), MAX_PAGE_BYTES, 'bytes in one page');
+  checkLimit(header.values, MAX_PAGE_VALUES, 'values in one page');
   return header;
+}
+
+/** Beyond what any but the dullest data reaches. Writers miscount a chunk's size, so that alone refuses no page. */
+const SUSPECT_EXPANSION = 1024;
+
+/** One damaged byte in a header can ask for a gigabyte, so the footer must bear out what will be allocated. */
+export function checkAgainstChunk({ type, values, plainBytes, storedBytes }: PageHeader, chunk: Chunk): void {
+  check(type === 'DICTIONARY_PAGE' || values <= chunk.values, 'a page has more values than its column');
+  check(plainBytes <= Math.max(chunk.plainBytes, SUSPECT_EXPANSION * storedBytes), 'a page is larger than its column');
 }
 
 /** A page as it lies in the file. */

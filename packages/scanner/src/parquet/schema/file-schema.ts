@@ -1,5 +1,5 @@
 import { arrayType, type DataType, type Field, mapType, type Settings, structType, VOID } from '@coppice/core';
-import { check, inFile } from '../errors.ts';
+import { check, checkLimit, inFile } from '../errors.ts';
 import { MAX_SCHEMA_DEPTH } from '../limits.ts';
 import type { Footer } from '../metadata/footer.ts';
 import { nameOf, PHYSICAL_TYPES, type PhysicalType } from '../metadata/format.ts';
@@ -119,7 +119,7 @@ export function typeOfNode(node: FileNode): DataType {
 
 /** Takes one element and its descendants from the end of `remaining`. */
 function nest(remaining: ThriftStruct[], depth: number): Element {
-  check(depth <= MAX_SCHEMA_DEPTH, `it is nested over the limit of ${MAX_SCHEMA_DEPTH} levels`);
+  checkLimit(depth, MAX_SCHEMA_DEPTH, 'levels of nesting or more');
   const raw = remaining.pop();
   check(raw, 'a group has fewer fields than it says');
   const children: Element[] = [];
