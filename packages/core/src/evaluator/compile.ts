@@ -2,9 +2,9 @@ import { castOperation } from '../casts/cast.ts';
 import { internalError } from '../errors/common.ts';
 import { CoppiceError } from '../errors/coppice-error.ts';
 import { and, anyOf, columnRef, compare, conjunctsOf, FALSE, isNull } from '../expressions/build.ts';
-import type { Call, ColumnRef, EvalContext, Expr, InList, Lambda } from '../expressions/expr.ts';
-import { isDeterministic } from '../expressions/properties.ts';
-import { exprKey } from '../expressions/tree.ts';
+import type { Call, Case, ColumnRef, EvalContext, Expr, InList, Lambda } from '../expressions/expr.ts';
+import { isDeterministic, isRepeatable } from '../expressions/properties.ts';
+import { columnsOf, exprKey } from '../expressions/tree.ts';
 import { callOperation } from '../functions/registry.ts';
 import { BOOLEAN, type DataType } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
@@ -16,7 +16,7 @@ import { Applier } from './apply.ts';
 import { comparison, membership } from './comparisons.ts';
 import type { LambdaCall, Operation } from './compute.ts';
 import { firstChoice, junction, unlessNull, whenThen } from './control-flow.ts';
-import { type Evaluate, type Frame, framer } from './frame.ts';
+import { type Evaluate, type Frame, framer, inOwnScope } from './frame.ts';
 import { isPresent, negate, rowsWhere } from './select.ts';
 
 // The one evaluator. Constant folding, pruning and execution all come through here, so they cannot disagree.
@@ -69,11 +69,17 @@ export function evaluateConstant(expr: Expr, context: EvalContext): Value {
   return valueAt(compileExpr(expr, NO_COLUMNS, context)({ length: 1, columns: [] }), 0);
 }
 
+/** Each node takes scratch memory for a batch, so thousands of ORs would take gigabytes in one scope. */
+const NODES_PER_SCOPE = 200;
+const BRANCHES_PER_GROUP = 64;
+
 class Compiler {
   readonly #context: EvalContext;
   readonly #shared = new Map<string, Evaluate>();
   /** An id that no column of a plan has. */
   #nextStandIn = -1;
+  /** How many have been compiled, counting those within a scope of their own as one. */
+  #nodes = 0;
 
   constructor(context: EvalContext) {
     this.#context = context;
@@ -81,10 +87,18 @@ class Compiler {
 
   /** A call or a cast that is written twice is computed once for a frame. */
   compile(expr: Expr): Evaluate {
-    if ((expr.kind !== 'call' && expr.kind !== 'cast') || !isDeterministic(expr)) return this.#node(expr);
-    const evaluate = this.#shared.get(exprKey(expr)) ?? this.#node(expr);
+    if ((expr.kind !== 'call' && expr.kind !== 'cast') || !isDeterministic(expr)) return this.#scoped(expr);
+    const evaluate = this.#shared.get(exprKey(expr)) ?? this.#scoped(expr);
     this.#shared.set(exprKey(expr), evaluate);
     return (frame) => frame.once(evaluate);
+  }
+
+  #scoped(expr: Expr): Evaluate {
+    const before = this.#nodes++;
+    const evaluate = this.#node(expr);
+    if (this.#nodes - before <= NODES_PER_SCOPE) return evaluate;
+    this.#nodes = before + 1;
+    return inOwnScope(evaluate, columnsOf([expr]));
   }
 
   #node(expr: Expr): Evaluate {
@@ -114,7 +128,9 @@ class Compiler {
       case 'in':
         return this.#in(expr);
       case 'case': {
-        const choices = expr.branches.map(({ when, result }) => whenThen(this.compile(when), this.compile(result)));
+        const choices = groupedBranches(expr).map(({ when, result }) =>
+          whenThen(this.compile(when), this.compile(result)),
+        );
         return firstChoice(expr.type, choices, expr.otherwise && this.compile(expr.otherwise));
       }
       case 'coalesce':
@@ -139,9 +155,9 @@ class Compiler {
     return this.#reading([expr.input], (input) => anyOf(expr.list.map((item) => compare('=', input, item))));
   }
 
-  /** An expression that reads its inputs several times. Those that could differ between readings are computed first. */
+  /** An expression that reads its inputs several times. Those that cannot be repeated are computed first. */
   #reading(inputs: readonly Expr[], use: (...inputs: Expr[]) => Expr): Evaluate {
-    if (inputs.every(isDeterministic)) return this.compile(use(...inputs));
+    if (inputs.every(isRepeatable)) return this.compile(use(...inputs));
     const params = inputs.map(({ type }) => columnRef(this.#nextStandIn--, 'input', type));
     const operands = inputs.map((input) => this.compile(input));
     const evaluate = this.compile(use(...params));
@@ -187,6 +203,16 @@ class Compiler {
     const evaluate = this.compile(body);
     return (frame) => (rows, values) => evaluate(frame.at(rows, params, values));
   }
+}
+
+/** A long CASE first finds each row's group of branches, so that most rows are copied for few of them. */
+function groupedBranches(expr: Case): Case['branches'] {
+  const { branches } = expr;
+  if (branches.length <= 2 * BRANCHES_PER_GROUP || !isDeterministic(expr)) return branches;
+  return Array.from({ length: Math.ceil(branches.length / BRANCHES_PER_GROUP) }, (_, i) => {
+    const group = branches.slice(i * BRANCHES_PER_GROUP, (i + 1) * BRANCHES_PER_GROUP);
+    return { when: anyOf(group.map(({ when }) => when)), result: { ...expr, branches: group, otherwise: undefined } };
+  });
 }
 
 function nullSafeEquality(left: Expr, right: Expr): Expr {

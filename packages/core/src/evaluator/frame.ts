@@ -1,5 +1,7 @@
 import { internalError } from '../errors/common.ts';
 import type { ColumnRef } from '../expressions/expr.ts';
+import { withScratch } from '../memory/scratch.ts';
+import { own } from '../vectors/concat.ts';
 import { take } from '../vectors/take.ts';
 import type { Batch, Selection, Vector } from '../vectors/vector.ts';
 
@@ -41,6 +43,15 @@ export class Frame {
     this.#known.set(key, vector);
     return vector;
   }
+}
+
+/** Gives back all the memory of an evaluation but its result. `columns` are those that it reads. */
+export function inOwnScope(evaluate: Evaluate, columns: readonly ColumnRef[]): Evaluate {
+  return (frame) => {
+    // A frame keeps what it gathers and computes, so the outer one must do neither within the scope.
+    for (const column of columns) frame.column(column);
+    return withScratch(() => own(evaluate(new Frame(frame.length, (column) => frame.column(column)))));
+  };
 }
 
 const positionsByLayout = new WeakMap<readonly ColumnRef[], ReadonlyMap<number, number>>();

@@ -10,6 +10,17 @@ export function isDeterministic(expr: Expr): boolean {
   return !someNode(expr, (node) => node.kind === 'call' && definitionOf(node).deterministic === false);
 }
 
+const MOST_COPIED_NODES = 2000;
+
+/**
+ * Whether a form that reads it several times may simply repeat it. Two copies of `rand()` would be two numbers,
+ * and nested forms that each copy their input would double at every level.
+ */
+export function isRepeatable(expr: Expr): boolean {
+  let nodes = 0;
+  return !someNode(expr, () => ++nodes > MOST_COPIED_NODES) && isDeterministic(expr);
+}
+
 /** Whether it has the same value on every row. */
 export function isFoldable(expr: Expr): boolean {
   return expr.kind === 'literal' || (expr.kind !== 'lambda' && columnsOf([expr]).length === 0 && isDeterministic(expr));

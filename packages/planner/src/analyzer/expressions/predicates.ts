@@ -5,9 +5,9 @@ import {
   BOOLEAN,
   type Expr,
   INT,
-  isDeterministic,
   isNotNull,
   isNull,
+  isRepeatable,
   literal,
   not,
   resolveBoolean,
@@ -62,9 +62,9 @@ export function bindLike(syntax: LikeSyntax, input: Expr, patterns: readonly Exp
   return sharing(input, context, (value) => combine(patterns.map((pattern) => matches(value, pattern))));
 }
 
-/** As `sharing`, for a form that Spark's plans show with copies of any deterministic input. */
+/** As `sharing`, for a form that Spark's plans show with copies of any repeatable input. */
 export function drawnOnce(input: Expr, context: ExpressionContext, use: (value: Expr) => Expr): Expr {
-  return isDeterministic(input) ? use(input) : sharing(input, context, use);
+  return isRepeatable(input) ? use(input) : sharing(input, context, use);
 }
 
 /**
@@ -72,7 +72,7 @@ export function drawnOnce(input: Expr, context: ExpressionContext, use: (value: 
  * a nested BETWEEN would double at each level, so those are computed once, as the argument of a lambda.
  */
 function sharing(input: Expr, context: ExpressionContext, use: (value: Expr) => Expr): Expr {
-  if (input.kind !== 'and' && isDeterministic(input)) return use(input);
+  if (input.kind !== 'and' && isRepeatable(input)) return use(input);
   const param = context.ids.newColumn('value', input.type);
   const body = use(param);
   const lambda: Expr = { kind: 'lambda', type: body.type, params: [param], body };

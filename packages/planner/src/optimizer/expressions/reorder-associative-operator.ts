@@ -34,8 +34,10 @@ export const reorderAssociativeOperator: Rule = exprRule('ReorderAssociativeOper
   return sameExpr(reordered, expr) ? expr : reordered;
 });
 
-function termsOf(expr: Expr, root: Call): Expr[] {
-  return expr.kind === 'call' && expr.name === root.name ? expr.args.flatMap((arg) => termsOf(arg, root)) : [expr];
+function termsOf(expr: Expr, root: Call, terms: Expr[] = []): Expr[] {
+  if (expr.kind !== 'call' || expr.name !== root.name) terms.push(expr);
+  else for (const arg of expr.args) termsOf(arg, root, terms);
+  return terms;
 }
 
 function integerIn(expr: Expr): bigint[] {
