@@ -3,9 +3,10 @@ import { internalError } from '../errors/common.ts';
 import { CoppiceError } from '../errors/coppice-error.ts';
 import { and, anyOf, columnRef, compare, conjunctsOf, FALSE, isNull } from '../expressions/build.ts';
 import type { Call, Case, ColumnRef, EvalContext, Expr, InList, Lambda } from '../expressions/expr.ts';
-import { isDeterministic, isRepeatable } from '../expressions/properties.ts';
-import { columnsOf, exprKey } from '../expressions/tree.ts';
+import { isDeterministic } from '../expressions/properties.ts';
+import { columnsOf, exprKey, someNode } from '../expressions/tree.ts';
 import { callOperation } from '../functions/registry.ts';
+import { withScratch } from '../memory/scratch.ts';
 import { BOOLEAN, type DataType } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { asList, asStruct } from '../vectors/narrowing.ts';
@@ -41,6 +42,9 @@ export function compileExpr(expr: Expr, layout: readonly ColumnRef[], context: E
   return (batch) => evaluate(batch)[0];
 }
 
+/** More filters than this each give back their scratch memory, of which thousands would hold gigabytes. */
+export const FILTERS_PER_SCOPE = 64;
+
 /** Gives the rows, among `within`, where the predicate is true. It touches only the columns that it reads. */
 export function compilePredicate(
   predicate: Expr,
@@ -50,13 +54,17 @@ export function compilePredicate(
   const compiler = new Compiler(context);
   const conjuncts = conjunctsOf(predicate).map((conjunct) => compiler.compile(conjunct));
   const frameOf = framer(layout);
+  const narrow = (conjunct: Evaluate, frame: Frame, rows: Selection | undefined): Selection =>
+    rows ? gatherInt32s(rows, rowsWhere(conjunct(frame.within(rows)))) : rowsWhere(conjunct(frame));
   return (batch, within) => {
     const frame = frameOf(batch);
     let rows = within;
     for (const conjunct of conjuncts) {
       if (rows?.length === 0) break;
-      const kept = rowsWhere(conjunct(rows ? frame.within(rows) : frame));
-      rows = rows ? gatherInt32s(rows, kept) : kept;
+      rows =
+        conjuncts.length > FILTERS_PER_SCOPE
+          ? withScratch(() => narrow(conjunct, frameOf(batch), rows).slice())
+          : narrow(conjunct, frame, rows);
     }
     return rows ?? allRows(batch.length);
   };
@@ -155,9 +163,13 @@ class Compiler {
     return this.#reading([expr.input], (input) => anyOf(expr.list.map((item) => compare('=', input, item))));
   }
 
-  /** An expression that reads its inputs several times. Those that cannot be repeated are computed first. */
+  /**
+   * An expression that reads its inputs several times. They are computed first if they could differ between readings,
+   * or if they hold such an expression themselves, which would double the work at each level.
+   */
   #reading(inputs: readonly Expr[], use: (...inputs: Expr[]) => Expr): Evaluate {
-    if (inputs.every(isRepeatable)) return this.compile(use(...inputs));
+    if (inputs.every((input) => isDeterministic(input) && !someNode(input, mayReadTwice)))
+      return this.compile(use(...inputs));
     const params = inputs.map(({ type }) => columnRef(this.#nextStandIn--, 'input', type));
     const operands = inputs.map((input) => this.compile(input));
     const evaluate = this.compile(use(...params));
@@ -213,6 +225,10 @@ function groupedBranches(expr: Case): Case['branches'] {
     const group = branches.slice(i * BRANCHES_PER_GROUP, (i + 1) * BRANCHES_PER_GROUP);
     return { when: anyOf(group.map(({ when }) => when)), result: { ...expr, branches: group, otherwise: undefined } };
   });
+}
+
+function mayReadTwice(expr: Expr): boolean {
+  return expr.kind === 'in' || (expr.kind === 'compare' && expr.op === '<=>');
 }
 
 function nullSafeEquality(left: Expr, right: Expr): Expr {

@@ -20,6 +20,9 @@ import {
 } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 
+/** A function gets a row's values as JavaScript arguments, which must fit on the stack. */
+const MOST_ARGUMENTS = 100_000;
+
 /** A family of types that a parameter takes. */
 export interface TypeRule {
   readonly description: string;
@@ -129,6 +132,13 @@ export function defaultsAfter({ params }: Signature, count: number): Literal[] {
 }
 
 export function checkArity(signature: Signature, count: number): void {
+  if (count > MOST_ARGUMENTS) {
+    throw new CoppiceError({
+      code: 'FAILED_TO_PARSE_TOO_COMPLEX',
+      message: `${signature.name} has ${count} arguments, and the limit is ${MOST_ARGUMENTS}.`,
+      hint: 'Pass the values as one array parameter, or use IN.',
+    });
+  }
   const arities = Object.values(signature.params).map((param) => modified(param).arity);
   const least = arities.filter((arity) => arity === undefined).length;
   if (count >= least && (count <= arities.length || arities.includes('rest'))) return;

@@ -1,6 +1,7 @@
 import {
   type Batch,
   constantVector,
+  FILTERS_PER_SCOPE,
   gatherInt32s,
   internalError,
   own,
@@ -107,7 +108,11 @@ export class Materializer {
       }
       let passed: Selection | undefined;
       for (const filter of filters) {
-        passed = filter.select(this.#batchOf(filter.columns, work), passed);
+        const batch = this.#batchOf(filter.columns, work);
+        passed =
+          filters.length > FILTERS_PER_SCOPE
+            ? withScratch(() => filter.select(batch, passed).slice())
+            : filter.select(batch, passed);
         if (passed.length === 0) return undefined;
       }
       if (work.stage === this.#stages.length - 1) deliver(this.#batchOf(columns, work));

@@ -15,6 +15,9 @@ import { bindLiteral } from './literals.ts';
 import { type Operand, operatorText } from './operator-names.ts';
 import { expandStar, matchedValue } from './stars.ts';
 
+/** Spark repeats the subject of a CASE in every branch, so the name of a nested one would double at each level. */
+const LONGEST_REPEATED_TEXT = 10_000;
+
 // Spark names a column without an alias after its expression. All syntax here has already been bound without error.
 
 /** Functions that may be called without parentheses, unless a column has their name. */
@@ -182,12 +185,14 @@ class Namer {
   }
 
   #case({ subject, branches, otherwise }: CaseSyntax): string {
-    const compared = subject && this.text(subject);
+    const written = subject ? this.text(subject) : '';
+    const compared = subject && written.length <= LONGEST_REPEATED_TEXT ? written : undefined;
     const whens = branches.map(({ when, result }) => {
       const test = compared === undefined ? this.text(when) : `(${compared} = ${this.text(when)})`;
       return ` WHEN ${test} THEN ${this.text(result)}`;
     });
-    return `CASE${whens.join('')}${otherwise ? ` ELSE ${this.text(otherwise)}` : ''} END`;
+    const head = subject && compared === undefined ? `CASE ${written}` : 'CASE';
+    return `${head}${whens.join('')}${otherwise ? ` ELSE ${this.text(otherwise)}` : ''} END`;
   }
 
   #call(call: CallSyntax): string {
