@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -10,7 +10,7 @@ function cacheHome() {
   const home = mkdtempSync(join(tmpdir(), 'coppice-cache-'));
   onTestFinished(() => rmSync(home, { recursive: true }));
   const run = (env = {}) => {
-    const options = { env: { XDG_CACHE_HOME: home, ...env }, encoding: 'utf8' } as const;
+    const options = { cwd: home, env: { XDG_CACHE_HOME: home, ...env }, encoding: 'utf8' } as const;
     expect(execFileSync(process.execPath, [BIN, 'query', 'SELECT 6 * 7 AS n', '--format', 'csv'], options)).toMatch(
       /42/,
     );
@@ -25,14 +25,17 @@ test('compiled code is written once, and again if it is damaged', () => {
   const first = statSync(file);
   run();
   expect(statSync(file).ino).toBe(first.ino);
-  writeFileSync(file, 'not bytecode');
-  run();
-  expect(statSync(file).size).toBeGreaterThan(100_000);
+  for (const damaged of [readFileSync(file).fill(0, 40_960, 45_056), Buffer.alloc(0)]) {
+    writeFileSync(file, damaged);
+    run();
+    expect(readFileSync(file).equals(damaged)).toBe(false);
+  }
 }, 60_000);
 
 test('the command runs without a cache that is turned off, unusable or open to others', () => {
   const { home, folder, run } = cacheHome();
   run({ NODE_DISABLE_COMPILE_CACHE: '1' });
+  run({ XDG_CACHE_HOME: 'relative' });
   expect(readdirSync(home)).toEqual([]);
   run({ XDG_CACHE_HOME: BIN });
   mkdirSync(folder);

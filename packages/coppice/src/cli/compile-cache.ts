@@ -3,12 +3,14 @@
 
 // An import of a built-in module would also load all that it loads lazily.
 const fs = process.getBuiltinModule('node:fs');
-const { join, dirname } = process.getBuiltinModule('node:path');
+const { join, dirname, isAbsolute } = process.getBuiltinModule('node:path');
 const { Module, createRequire } = process.getBuiltinModule('node:module');
 const { Script } = process.getBuiltinModule('node:vm');
+const { crc32 } = process.getBuiltinModule('node:zlib');
 
 /** One for each build and version of Node in recent use. */
 const KEPT_FILES = 4;
+const CHECKSUM_BYTES = 4;
 
 export interface CachedModule {
   readonly exports: unknown;
@@ -20,7 +22,7 @@ export interface CachedModule {
 export function requireCached(folder: string, name: string): CachedModule {
   const filename = join(folder, name);
   const cache = attempt(() => cacheFile(name));
-  const cachedData = cache === undefined ? undefined : attempt(() => fs.readFileSync(cache));
+  const cachedData = cache === undefined ? undefined : attempt(() => load(cache));
   const script = new Script(Module.wrap(fs.readFileSync(filename, 'utf8')), { filename, cachedData });
 
   // The chunks that it loads later require it back.
@@ -42,6 +44,8 @@ function cacheFile(name: string): string | undefined {
   const { NODE_DISABLE_COMPILE_CACHE, XDG_CACHE_HOME } = process.env;
   if (NODE_DISABLE_COMPILE_CACHE) return undefined;
   const folder = join(XDG_CACHE_HOME || join(process.getBuiltinModule('node:os').homedir(), '.cache'), 'coppice');
+  // Or else there would be a cache in every folder where the command is run.
+  if (!isAbsolute(folder)) return undefined;
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   // Bytecode is run as it is, so it must not come from another user.
   const { uid, mode } = fs.statSync(folder);
@@ -49,9 +53,18 @@ function cacheFile(name: string): string | undefined {
   return join(folder, `${name}-${process.version}-${process.arch}.bytecode`);
 }
 
+/** V8 checks only the header of bytecode, and aborts the process at damage further on. */
+function load(file: string): Uint8Array | undefined {
+  const stored = fs.readFileSync(file);
+  const bytes = stored.subarray(0, -CHECKSUM_BYTES);
+  return stored.readUInt32LE(bytes.length) === crc32(bytes) ? bytes : undefined;
+}
+
 function store(file: string, bytes: Uint8Array): void {
   const partial = `${file}.${process.pid}.bytecode`;
-  fs.writeFileSync(partial, bytes, { flush: true });
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32LE(crc32(bytes));
+  fs.writeFileSync(partial, Buffer.concat([bytes, checksum]));
   fs.renameSync(partial, file);
   const newestFirst = fs
     .readdirSync(dirname(file))
