@@ -5,6 +5,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
+import { sortColumns } from './sort-columns.mjs';
 
 const here = dirname(fileURLToPath(import.meta.url));
 const { values: options } = parseArgs({
@@ -180,7 +181,10 @@ const CHECKS = {
       const [missing, extra] = unmatched(test.rows, rows, sameRow);
       if (missing.length || extra.length)
         return differs(`unmatched rows (${test.rows.length} expected, ${rows.length} returned)`, missing, extra);
-      if (test.ordered && !sameList(test.rows, rows, sameRow)) return differs('row order', test.rows, rows);
+      const names = test.columns.map((column) => column.name);
+      const keys = sortColumns(test.sql, names);
+      const ties = (a, b) => keys.every((i) => sameValue(a[i], b[i], test.columns[i].type));
+      if (test.ordered && !sameList(test.rows, rows, ties)) return differs('row order', test.rows, rows);
     },
   },
   plans: {

@@ -1,13 +1,10 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { inCorpus, report, topicsOf } from '../support/corpus.ts';
+import { ALL_PASSED, inCorpus, report, topicsOf } from '../support/corpus.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 
 const fresh = temporaryDirectories();
-
-/** A subtotal there ties with the group of NULL, so SQL leaves their order open. The rows are still compared. */
-const TIE = 'FAIL reports/channels [rows] row order';
 
 describe.each(['cases', 'extra/cases'])('%s give the same rows with forced spilling', (cases) => {
   test.each([
@@ -18,8 +15,7 @@ describe.each(['cases', 'extra/cases'])('%s give the same rows with forced spill
     mkdirSync(root);
     const engine = inCorpus('engines/spilling.mjs');
     const output = await report(engine, cases, topicsOf(cases), 'rows', { ...env, COPPICE_SPILL_ROOT: root });
-    expect(output).toMatch(/\n\d{3,} passed, \d+ failed\n$/);
-    expect(output.split('\n').filter((line) => line.startsWith('FAIL') && line !== TIE)).toEqual([]);
+    expect(output).toMatch(ALL_PASSED);
     const spilledCases = readdirSync(root);
     expect(spilledCases.length).toBeGreaterThan(100);
     expect(spilledCases.flatMap((name) => readdirSync(join(root, name)))).toEqual([]);
