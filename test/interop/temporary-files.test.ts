@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
@@ -119,4 +119,23 @@ test('a folder that cannot be made is named', async () => {
     path: root,
     hint: expect.stringContaining('spark.local.dir'),
   });
+});
+
+test('a query takes one of several folders', async () => {
+  const roots = [fresh(), fresh()];
+  const db = await connect(optionsFor(roots.join(', ')));
+  await db.query(SORT);
+  expect(roots.filter((root) => existsSync(root))).toHaveLength(1);
+});
+
+test('a folder that may be written but not listed will do', () => {
+  const root = fresh();
+  chmodSync(dirname(root), 0o711);
+  const ending = `
+    (await import('node:fs')).chmodSync(root, 0o333);
+    if (process.getuid() === 0) process.seteuid(65534);
+    console.log((await db.query('${SORT}')).rows().length);`;
+  const output = inProcess(root, ending);
+  chmodSync(root, 0o700);
+  expect(output).toBe('1\n20000\n');
 });

@@ -58,6 +58,10 @@ const positiveSize: Syntax<number> = {
   parse: (text) => ((parseByteSize(text) ?? 0) > 0 ? parseByteSize(text) : undefined),
 };
 const folder: Syntax<string> = { expected: 'the path of a folder', parse: (text) => text || undefined };
+const folders: Syntax<string> = {
+  expected: 'the path of a folder, or several with commas between them',
+  parse: (text) => (text.split(',').every((path) => path.trim() !== '') ? text : undefined),
+};
 const overwriteMode: Syntax<Settings['partitionOverwriteMode']> = {
   expected: 'static or dynamic',
   parse: (text) => (['static', 'dynamic'] as const).find((mode) => mode === text.toLowerCase()),
@@ -182,8 +186,8 @@ export const SETTINGS: readonly SettingDefinition[] = [
   setting(
     'spark.local.dir',
     'localDirectory',
-    folder,
-    "The folder for spilled rows. Unset, it is the system's temporary one.",
+    folders,
+    "The folder for spilled rows, or several with commas between them. Unset, it is the system's temporary one.",
   ),
   setting('spark.sql.warehouse.dir', 'warehouse', folder, 'The folder of the catalog and its managed tables.'),
   setting('spark.sql.parquet.compression.codec', 'codec', codec, 'The compression of the files written.'),

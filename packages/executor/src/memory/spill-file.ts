@@ -20,8 +20,10 @@ export class SpillFile {
   #size = 0;
   #isRemoved = false;
 
-  constructor(root: string | undefined) {
-    this.#root = root;
+  /** `roots` has commas between its folders, as Spark's setting does. */
+  constructor(roots: string | undefined) {
+    const choices = roots?.split(',');
+    this.#root = choices?.[Math.floor(Math.random() * choices.length)].trim();
   }
 
   async append(parts: readonly Uint8Array[]): Promise<FilePlace> {

@@ -13,7 +13,8 @@ function hostPrefix(): string {
 /** A new folder that only this user can enter, which lasts no longer than the process. */
 export async function createSpillFolder(root: string): Promise<string> {
   await mkdir(root, { recursive: true });
-  await removeOrphans(root);
+  // A shared temporary folder may let its users write but not list.
+  await Promise.allSettled([removeOrphans(root)]);
   const folder = await mkdtemp(join(root, `${hostPrefix()}${process.pid}-`));
   if (live.size === 0) process.on('exit', removeAll);
   live.add(folder);
