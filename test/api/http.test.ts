@@ -106,6 +106,11 @@ test('a password and a query are sent, tell files apart, and are shown nowhere',
   await db.close();
 });
 
+test('a syntax error that shortens a URL shows none of its password', async () => {
+  const error = await failureOf(queryOnce(`SELECT * FROM 'http://user:${'hidden'.repeat(9)}@127.0.0.1/a'`));
+  expect([error.code, error.message.includes('hidden')]).toEqual(['PARSE_SYNTAX_ERROR', false]);
+});
+
 test('allowedPaths holds for URLs, and for where they redirect', async () => {
   const options = { allowedPaths: [`${origin}/open`] };
   expect((await sumAt(`${origin}/open/a?signature=1`, options)).rows()).toEqual(ANSWER);

@@ -1,4 +1,4 @@
-import { CoppiceError, closestName, type Span } from '@coppice/core';
+import { CoppiceError, closestName, redactUrls, type Span } from '@coppice/core';
 import { EOF, type IParserErrorMessageProvider, type IToken, tokenLabel } from 'chevrotain';
 import { matchParentheses, spanOf } from './lexer/tokenize.ts';
 import { Unclosed, Word } from './lexer/tokens.ts';
@@ -46,7 +46,9 @@ export function syntaxError(tokens: readonly IToken[], found: IToken, expected: 
   });
 }
 
-function abbreviate(text: string): string {
+function abbreviate(written: string): string {
+  // First, since a password that is cut off before its `@` no longer looks like one.
+  const text = redactUrls(written);
   return text.length > LONGEST_QUOTED ? `${text.slice(0, LONGEST_QUOTED)}...` : text;
 }
 
