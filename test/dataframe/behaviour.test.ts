@@ -85,6 +85,12 @@ describe('sources', () => {
     expect(await valuesOf(next.union(db.sql('SELECT n * 2 FROM v')))).toEqual([11, 22]);
   });
 
+  test('an append to a table leaves a connection read-only', async () => {
+    const db = await connect({ readOnly: true, warehouse: `${lake.paths.years}-warehouse` });
+    expect((await failureOf(db.range(1).write.mode('append').saveAsTable('t'))).code).toBe('READ_ONLY');
+    expect((await failureOf(db.query('CREATE DATABASE d'))).code).toBe('READ_ONLY');
+  });
+
   test("a connection's limits hold for DataFrames", async () => {
     const db = await connect({ readOnly: true, allowedPaths: [lake.paths.years], memoryLimit: '1MB' });
     expect(await db.read.parquet(lake.paths.years).count()).toBe(3);

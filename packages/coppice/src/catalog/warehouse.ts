@@ -29,6 +29,11 @@ interface Revision {
   readonly state: CatalogState;
 }
 
+/** The revision that a connection decoded last. */
+export interface RevisionCache {
+  decoded?: { readonly identity: string; readonly state: CatalogState };
+}
+
 /**
  * The stored catalog, as a series of numbered files of which the last counts.
  * A change creates the next one if that is absent, and the loser of a race starts again from the winner's.
@@ -40,11 +45,15 @@ export class Warehouse {
   /** A connection that never asked for a warehouse, and may not reach the default one, has no stored tables. */
   readonly #absent: boolean;
   readonly #folder: string;
-  #decoded: { readonly identity: string; readonly state: CatalogState } | undefined;
+  readonly #signal: AbortSignal | undefined;
+  readonly #cache: RevisionCache;
 
-  constructor(location: string, access: Access | undefined) {
+  /** The signal ends reads. A change that has been sent is seen through, so that its outcome is known. */
+  constructor(location: string, access: Access | undefined, signal: AbortSignal | undefined, cache: RevisionCache) {
     this.location = resolveLocation(location);
     this.#access = access;
+    this.#signal = signal;
+    this.#cache = cache;
     this.#absent = this.location === resolveLocation(DEFAULT_SETTINGS.warehouse) && !isAllowed(this.location, access);
     this.#folder = childPath(this.location, CATALOG_FOLDER);
   }
@@ -55,9 +64,9 @@ export class Warehouse {
   }
 
   /** Applies a change atomically. `change` may run several times, and gives its argument to change nothing. */
-  async update(change: (state: CatalogState) => CatalogState, signal?: AbortSignal): Promise<void> {
+  async update(change: (state: CatalogState) => CatalogState): Promise<void> {
     for (;;) {
-      throwIfCancelled(signal);
+      throwIfCancelled(this.#signal);
       const { number, state } = await this.#latest();
       const changed = change(state);
       if (changed === state) return;
@@ -79,7 +88,7 @@ export class Warehouse {
   }
 
   get #storage(): Storage {
-    return storageFor(this.location, this.#access);
+    return storageFor(this.location, this.#access, { signal: this.#signal });
   }
 
   async #latest(): Promise<Revision> {
@@ -111,11 +120,11 @@ export class Warehouse {
     const file = await this.#storage.open(path, known);
     try {
       const identity = `${path} ${file.version}`;
-      if (this.#decoded?.identity === identity) return this.#decoded.state;
+      if (this.#cache.decoded?.identity === identity) return this.#cache.decoded.state;
       const bytes = new Uint8Array(file.size);
       await file.read(0, bytes);
       const state = decodeCatalog(bytes, path);
-      this.#decoded = { identity, state };
+      this.#cache.decoded = { identity, state };
       return state;
     } finally {
       file.close();

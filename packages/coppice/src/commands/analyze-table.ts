@@ -12,7 +12,7 @@ import { invalidClause, relationNamed } from './named.ts';
 import { sameLayout } from './table-definition.ts';
 
 export async function analyzeTable(analyze: AnalyzeTable, context: StatementContext): Promise<void> {
-  const { catalog, settings, signal } = context;
+  const { catalog } = context;
   const lake = await lakeOf(await relationNamed(analyze.table, context), 'ANALYZE TABLE', context, analyze.table.span);
   const { relation, table } = lake;
   const columns = columnsToCount(analyze, lake);
@@ -24,11 +24,11 @@ export async function analyzeTable(analyze: AnalyzeTable, context: StatementCont
 
   const { stored } = relation;
   if (!stored) return catalog.tables.keepStatistics(relation.key, statistics);
-  await catalog.warehouse(settings).update((state) => {
+  await catalog.warehouse(context).update((state) => {
     const current = findRelation(state, stored);
     const isSame = current?.kind === 'table' && current.location === stored.location && sameLayout(current, stored);
     return isSame ? withRelation(state, stored, { ...current, statistics }) : state;
-  }, signal);
+  });
 }
 
 function columnsToCount({ columns }: AnalyzeTable, { relation, table }: Lake): readonly Field[] {

@@ -59,15 +59,15 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
   return { query, run };
 }
 
-async function holdsSomething(location: string, { settings }: StatementContext): Promise<boolean> {
+async function holdsSomething(location: string, { settings, signal }: StatementContext): Promise<boolean> {
   // Taken first, so that not even a pattern outside the allowed paths is recorded.
-  const storage = storageFor(location, settings.access);
+  const storage = storageFor(location, settings.access, { signal });
   return hasGlobSyntax(location) || (await storage.stat(location)) !== undefined;
 }
 
 /** A write passes over hidden files, but DROP would delete them with the table. */
-async function checkVacant(path: string, { settings }: StatementContext): Promise<void> {
-  const entries = await listIfPresent(storageFor(path, settings.access), path);
+async function checkVacant(path: string, { settings, signal }: StatementContext): Promise<void> {
+  const entries = await listIfPresent(storageFor(path, settings.access, { signal }), path);
   if (entries.some(({ name }) => name !== JOURNAL_FOLDER && isHiddenName(name))) {
     throw new CoppiceError({ code: 'PATH_ALREADY_EXISTS', message: `${path} already exists.`, path });
   }
@@ -76,6 +76,8 @@ async function checkVacant(path: string, { settings }: StatementContext): Promis
 class Creation {
   readonly name: QualifiedName;
   readonly warehouse: Warehouse;
+  /** Once the files are written, they are recorded or removed whatever the signal says. */
+  readonly #steady: Warehouse;
   readonly #create: CreateTable;
   readonly #context: StatementContext;
   readonly #span: Span;
@@ -84,7 +86,8 @@ class Creation {
 
   constructor(create: CreateTable, context: StatementContext) {
     this.name = newName(create.name, context);
-    this.warehouse = context.catalog.warehouse(context.settings);
+    this.warehouse = context.catalog.warehouse(context);
+    this.#steady = context.catalog.warehouse({ settings: context.settings });
     this.#create = create;
     this.#context = context;
     this.#span = create.name.span;
@@ -175,7 +178,8 @@ class Creation {
   ): Promise<WriteSummary> {
     const location = this.warehouse.locationOf(table);
     const { access } = this.#context.settings;
-    const ownsFolder = write !== undefined && (table.managed || !(await storageFor(location, access).stat(location)));
+    const storage = storageFor(location, access, { signal: this.#context.signal });
+    const ownsFolder = write !== undefined && (table.managed || !(await storage.stat(location)));
     const isNew = ownsFolder && !this.#replacesInPlace(table, former);
     const run = async (planned: PlannedWrite): Promise<WriteSummary> => {
       if (isNew) await checkVacant(location, this.#context);
@@ -189,7 +193,7 @@ class Creation {
     let replaced: StoredRelation | undefined;
     let mayYetBeRecorded = false;
     try {
-      await this.warehouse.update((state) => {
+      await this.#steady.update((state) => {
         replaced = findRelation(state, this.name);
         return this.mayCreate(state) ? withRelation(state, this.name, table) : state;
       });
@@ -214,7 +218,7 @@ class Creation {
 
   /** In doubt it is, so that no table loses its files. */
   #isRecorded(location: string): Promise<boolean> {
-    return this.warehouse.read().then(
+    return this.#steady.read().then(
       ({ relations }) =>
         relations.some((each) => each.kind === 'table' && this.warehouse.locationOf(each) === location),
       () => true,

@@ -9,29 +9,26 @@ import type { StatementContext } from '../session/context.ts';
 import { removeFiles } from './drop.ts';
 import { databaseOf, invalidClause } from './named.ts';
 
-export async function createDatabase(
-  create: CreateDatabase,
-  { catalog, settings, signal }: StatementContext,
-): Promise<void> {
+export async function createDatabase(create: CreateDatabase, context: StatementContext): Promise<void> {
   const name = databaseOf(create.name);
   const { span } = create.name;
   checkStorableName(name, span);
   checkReachable(name, span);
-  await catalog.warehouse(settings).update((state) => {
+  await context.catalog.warehouse(context).update((state) => {
     if (!holds(state, name)) return { ...state, databases: [...state.databases, { name, comment: create.comment }] };
     if (create.onConflict === 'ignore') return state;
     const hint = 'Choose another name, or write IF NOT EXISTS.';
     throw invalidClause('SCHEMA_ALREADY_EXISTS', `A database named "${name}" already exists.`, span, hint);
-  }, signal);
+  });
 }
 
 export async function dropDatabase(drop: DropDatabase, context: StatementContext): Promise<string[]> {
-  const { catalog, settings, signal } = context;
+  const { catalog, settings } = context;
   const name = databaseOf(drop.name);
   const { span } = drop.name;
   if (name === DEFAULT_DATABASE) throw unsupported('dropping the default database', span, 'Drop its tables instead.');
   let dropped: readonly StoredRelation[] = [];
-  await catalog.warehouse(settings).update((state) => {
+  await catalog.warehouse(context).update((state) => {
     dropped = state.relations.filter(({ database }) => database === name);
     if (drop.ifExists && !holds(state, name)) return state;
     checkDatabase(state, name, span);
@@ -41,19 +38,20 @@ export async function dropDatabase(drop: DropDatabase, context: StatementContext
     }
     const databases = state.databases.filter((database) => database.name !== name);
     return { ...state, databases, relations: state.relations.filter(({ database }) => database !== name) };
-  }, signal);
+  });
   if (catalog.database === name) catalog.database = DEFAULT_DATABASE;
   const warnings: string[] = [];
   for (const relation of dropped) warnings.push(...(await removeFiles(relation, context)));
-  const folder = childPath(catalog.warehouse(settings).location, databaseFolder(name));
+  const folder = childPath(catalog.warehouse(context).location, databaseFolder(name));
   await writableStorageFor(folder, settings.access).deleteIfEmpty(folder);
   return warnings;
 }
 
-export async function use({ name }: Use, { catalog, settings }: StatementContext): Promise<void> {
+export async function use({ name }: Use, context: StatementContext): Promise<void> {
+  const { catalog } = context;
   const database = databaseOf(name);
   if (database === CATALOG_NAME) return;
-  checkDatabase(await catalog.warehouse(settings).read(), database, name.span);
+  checkDatabase(await catalog.warehouse(context).read(), database, name.span);
   catalog.database = database;
 }
 

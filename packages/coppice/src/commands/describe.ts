@@ -49,11 +49,8 @@ export async function describeQuery({ query }: DescribeQuery, context: Statement
   return textOutcome(HEADINGS, columnRows(await fieldsOf(query, context)));
 }
 
-export async function describeDatabase(
-  { name }: DescribeDatabase,
-  { catalog, settings }: StatementContext,
-): Promise<Outcome> {
-  const warehouse = catalog.warehouse(settings);
+export async function describeDatabase({ name }: DescribeDatabase, context: StatementContext): Promise<Outcome> {
+  const warehouse = context.catalog.warehouse(context);
   const state = await warehouse.read();
   const database = databaseOf(name);
   checkDatabase(state, database, name.span);

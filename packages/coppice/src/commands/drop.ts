@@ -19,11 +19,11 @@ import { checkPartitioned, partitionFilters, pickedValues } from './partition-sp
 // Each of these gives its warnings.
 
 export async function dropRelation(drop: DropRelation, context: StatementContext): Promise<string[]> {
-  const { catalog, settings, signal } = context;
+  const { catalog, settings } = context;
   const reference = tableReference(drop.name);
   const { span } = reference;
   if (reference.kind === 'path') throw unsupported('dropping a path', span, 'Delete the folder yourself.');
-  const relation = await (drop.ifExists ? catalog.find(reference, settings) : catalog.lookUp(reference, settings));
+  const relation = await (drop.ifExists ? catalog.find(reference, context) : catalog.lookUp(reference, context));
   if (relation?.temporary) {
     catalog.checkReplaceable(relation.name, settings, span);
     catalog.dropTemporary(relation.name);
@@ -32,19 +32,19 @@ export async function dropRelation(drop: DropRelation, context: StatementContext
   if (!name) return [];
 
   let dropped: StoredRelation | undefined;
-  await catalog.warehouse(settings).update((state) => {
+  await catalog.warehouse(context).update((state) => {
     dropped = findRelation(state, name);
     if (!dropped) return state;
     if ((dropped.kind === 'view') !== (drop.kind === 'dropView')) throw wrongKind(fullName(name), dropped.kind, span);
     return withRelation(state, name);
-  }, signal);
+  });
   return dropped ? removeFiles(dropped, context) : [];
 }
 
 /** Deletes the folder of a managed table that the catalog no longer has, unless another table has files in it. */
 export async function removeFiles(dropped: StoredRelation, { catalog, settings }: StatementContext): Promise<string[]> {
   if (dropped.kind === 'view' || !dropped.managed) return [];
-  const warehouse = catalog.warehouse(settings);
+  const warehouse = catalog.warehouse({ settings });
   const location = warehouse.locationOf(dropped);
   const real = realLocation(location);
   const sharer = [...(await warehouse.tablesByFolder())].find(([folder]) => overlaps(folder, real))?.[1];

@@ -11,8 +11,8 @@ import { checkOptionName } from '../writing/options.ts';
 
 // From the names and clauses that a statement spells out to what they mean.
 
-export function relationNamed(name: TableName, { catalog, settings, signal }: StatementContext): Promise<Relation> {
-  return catalog.lookUp(tableReference(name), settings, undefined, signal);
+export function relationNamed(name: TableName, context: StatementContext): Promise<Relation> {
+  return context.catalog.lookUp(tableReference(name), context);
 }
 
 export function databaseOf({ parts, span }: NameSyntax): string {

@@ -27,16 +27,14 @@ import { fieldsOfRelation } from './describe.ts';
 import { databaseOf, relationNamed } from './named.ts';
 import { checkPartitioned, partitionFilters, pickedValues } from './partition-spec.ts';
 
-export async function showDatabases(
-  { pattern }: ShowDatabases,
-  { catalog, settings }: StatementContext,
-): Promise<Outcome> {
-  const { databases } = await catalog.warehouse(settings).read();
+export async function showDatabases({ pattern }: ShowDatabases, context: StatementContext): Promise<Outcome> {
+  const { databases } = await context.catalog.warehouse(context).read();
   return listOutcome('namespace', matchingNames(databases, pattern));
 }
 
-export async function showRelations(show: ShowRelations, { catalog, settings }: StatementContext): Promise<Outcome> {
-  const state = await catalog.warehouse(settings).read();
+export async function showRelations(show: ShowRelations, context: StatementContext): Promise<Outcome> {
+  const { catalog } = context;
+  const state = await catalog.warehouse(context).read();
   const database = show.database ? databaseOf(show.database) : catalog.database;
   checkDatabase(state, database, show.database?.span ?? show.span);
   const isShown = ({ kind }: { readonly kind: string }): boolean => show.kind === 'showTables' || kind === 'view';

@@ -18,7 +18,7 @@ export async function createView(create: CreateView, context: StatementContext):
   if (create.temporary) return createTemporaryView(create, context).then(() => []);
   const name = newName(create.name, context);
   const { span } = create.name;
-  const warehouse = context.catalog.warehouse(context.settings);
+  const warehouse = context.catalog.warehouse(context);
   const mayCreate = (state: CatalogState): boolean => {
     checkDatabase(state, name.database, span);
     const former = findRelation(state, name);
@@ -38,7 +38,7 @@ export async function createView(create: CreateView, context: StatementContext):
     comment,
     properties: propertiesOf(create.properties),
   };
-  await warehouse.update((state) => (mayCreate(state) ? withRelation(state, name, view) : state), context.signal);
+  await warehouse.update((state) => (mayCreate(state) ? withRelation(state, name, view) : state));
   return (definition.scope.temporary ?? []).map(
     (table) => `The view ${fullName(name)} reads "${table}", so it works only in connections that register that table.`,
   );

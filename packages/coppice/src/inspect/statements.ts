@@ -47,7 +47,8 @@ export class Statements {
     // A folder beside a partition or a file could lie inside a table.
     const stem = isWhole ? `${path}_rewritten` : childPath(resolveLocation('.'), `${plainName(name)}_rewritten`);
     let copyPath = stem;
-    for (let n = 2; await storageFor(stem, context.settings.access).stat(copyPath); n++) copyPath = `${stem}_${n}`;
+    const storage = storageFor(stem, context.settings.access, { signal: context.signal });
+    for (let n = 2; await storage.stat(copyPath); n++) copyPath = `${stem}_${n}`;
     return new Statements(survey, copyPath, isWhole);
   }
 

@@ -66,7 +66,7 @@ export class BoundNames {
       const attached = reference.kind === 'name' && reference.attachment;
       const current = attached
         ? known(attachments?.get(attached))
-        : await this.#context.catalog.lookUp(reference, this.#context.settings, scope, this.#context.signal);
+        : await this.#context.catalog.lookUp(reference, this.#context, scope);
       const relation = reference.asOf ? relationAsOf(current, reference.asOf, this.#context) : current;
       meanings.set(referenceKey(reference), relation);
       checkNesting(relation, within, reference.span);

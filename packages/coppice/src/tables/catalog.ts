@@ -4,7 +4,7 @@ import { realLocation, resolveLocation } from '@coppice/storage';
 import { relationNotFound } from '../catalog/errors.ts';
 import { type CatalogState, DEFAULT_DATABASE, type NameScope, type ViewDefinition } from '../catalog/format.ts';
 import { fullName, qualify } from '../catalog/names.ts';
-import { findRelation, Warehouse } from '../catalog/warehouse.ts';
+import { findRelation, type RevisionCache, Warehouse } from '../catalog/warehouse.ts';
 import { overlaps } from './folder-watches.ts';
 import { formatNamed } from './open-format.ts';
 import { OpenTables } from './open-tables.ts';
@@ -18,6 +18,12 @@ import {
 } from './relation.ts';
 import { RemoteCatalogs, remoteRelation } from './remote-catalogs.ts';
 
+/** The statement that asks. One that must finish what it has begun gives no signal. */
+export interface Asker {
+  readonly settings: Settings;
+  readonly signal?: AbortSignal;
+}
+
 /** What names mean in a connection: its own tables and views first, then those stored in the warehouse. */
 export class Catalog {
   readonly tables: OpenTables = new OpenTables();
@@ -27,7 +33,7 @@ export class Catalog {
   readonly #temporary = new Map<string, Relation>();
   /** The names that the program gave, and not a statement. */
   readonly #registered = new Set<string>();
-  #warehouse: Warehouse | undefined;
+  readonly #revisions: RevisionCache = {};
   #definitions = 0;
 
   get temporary(): Relation[] {
@@ -78,17 +84,11 @@ export class Catalog {
     this.#temporary.delete(nameKey(name));
   }
 
-  warehouse({ warehouse, access }: Settings): Warehouse {
-    if (this.#warehouse?.location !== resolveLocation(warehouse)) this.#warehouse = new Warehouse(warehouse, access);
-    return this.#warehouse;
+  warehouse({ settings, signal }: Asker): Warehouse {
+    return new Warehouse(settings.warehouse, settings.access, signal, this.#revisions);
   }
 
-  async find(
-    reference: TableReference,
-    settings: Settings,
-    scope?: NameScope,
-    signal?: AbortSignal,
-  ): Promise<Relation | undefined> {
+  async find(reference: TableReference, asker: Asker, scope?: NameScope): Promise<Relation | undefined> {
     if (reference.kind === 'path') {
       const { format, path, span } = reference;
       if (nameKey(format) !== 'parquet' && !formatNamed(format)) throw unsupported(`the format "${format}"`, span);
@@ -98,32 +98,27 @@ export class Catalog {
     if (scope?.temporary?.includes(key) ?? this.#temporary.has(key)) return this.#temporary.get(key);
     const remote = reference.parts.length > 2 ? await this.remote.named(reference.parts) : undefined;
     if (remote) {
-      const table = await remote.catalog.find(remote.parts, signal);
+      const table = await remote.catalog.find(remote.parts, asker.signal);
       return table && remoteRelation(remote, table);
     }
-    const warehouse = this.warehouse(settings);
+    const warehouse = this.warehouse(asker);
     const name = qualify(reference.parts, scope?.database ?? this.database, reference.span);
     const stored = findRelation(await warehouse.read(), name);
     return stored && storedRelation(stored, warehouse);
   }
 
-  async lookUp(
-    reference: TableReference,
-    settings: Settings,
-    scope?: NameScope,
-    signal?: AbortSignal,
-  ): Promise<Relation> {
-    const found = await this.find(reference, settings, scope, signal);
+  async lookUp(reference: TableReference, asker: Asker, scope?: NameScope): Promise<Relation> {
+    const found = await this.find(reference, asker, scope);
     if (found) return found;
-    const { relations } = await this.warehouse(settings).read();
+    const { relations } = await this.warehouse(asker).read();
     const stored = relations.map((each) => (each.database === this.database ? each.name : fullName(each)));
     const written = reference.kind === 'name' ? reference.parts.join('.') : reference.path;
     throw relationNotFound(written, [...this.temporary.map(({ name }) => name), ...stored], reference.span);
   }
 
   /** The table whose files are in this folder, preferring one whose columns are declared. */
-  async tableAt(location: string, settings: Settings): Promise<TableRelation> {
-    const warehouse = this.warehouse(settings);
+  async tableAt(location: string, asker: Asker): Promise<TableRelation> {
+    const warehouse = this.warehouse(asker);
     const real = realLocation(location);
     const stored = (await warehouse.tablesByFolder()).get(real);
     if (stored) return storedTable(stored, warehouse);
@@ -138,7 +133,7 @@ export class Catalog {
   /** Drops what was learned about the files in a folder, once a write has changed them. Gives any warnings. */
   async changed(location: string, settings: Settings): Promise<string[]> {
     this.tables.outdate(location);
-    const warehouse = this.warehouse(settings);
+    const warehouse = this.warehouse({ settings });
     const withoutStatistics = (state: CatalogState): CatalogState => {
       const relations = state.relations.map((each) =>
         each.kind === 'table' && each.statistics && overlaps(warehouse.locationOf(each), location)

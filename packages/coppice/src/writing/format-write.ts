@@ -35,7 +35,7 @@ export async function planFormatWrite(
   context: StatementContext,
 ): Promise<PlannedWrite> {
   const { path: location, mode, options } = write;
-  const relation = await context.catalog.tableAt(location, context.settings);
+  const relation = await context.catalog.tableAt(location, context);
   if (relation.stored && relation.stored.provider !== name) {
     throw notATable(location, `it is the folder of ${relation.name}, which is not in the ${formatTitle(name)} format`);
   }

@@ -31,7 +31,7 @@ export async function enclosureOf(
   location: string,
   { catalog, settings, signal }: StatementContext,
 ): Promise<Enclosure | undefined> {
-  const stored = await catalog.warehouse(settings).tablesByFolder();
+  const stored = await catalog.warehouse({ settings, signal }).tablesByFolder();
   const storage = storageFor(location, settings.access, { signal });
   const names: string[] = [];
   let found: Enclosure | undefined;
@@ -75,8 +75,8 @@ export function partitionOf(table: Target, { names }: Enclosure, location: strin
 }
 
 /** For a folder that is no table yet. The tables in it may have no files to give them away. */
-export async function checkHoldsNoTable(location: string, { catalog, settings }: StatementContext): Promise<void> {
-  const warehouse = catalog.warehouse(settings);
+export async function checkHoldsNoTable(location: string, context: StatementContext): Promise<void> {
+  const warehouse = context.catalog.warehouse(context);
   const real = realLocation(location);
   if (real === realLocation(warehouse.location)) throw notATable(location, 'it is the warehouse');
   for (const [folder, table] of await warehouse.tablesByFolder()) {

@@ -77,11 +77,10 @@ export async function planPathWrite(
 /** A static overwrite leaves no rows to fit, unless the catalog declares the folder's columns. */
 async function tableToFit(location: string, write: PathWrite, context: StatementContext): Promise<Target | undefined> {
   const storage = writableStorageFor(location, context.settings.access, { signal: context.signal });
-  const relation = await context.catalog.tableAt(location, context.settings);
+  const relation = await context.catalog.tableAt(location, context);
   if (!relation.stored) {
     const enclosure = await enclosureOf(location, context);
-    const table =
-      enclosure && (await existingTable(await context.catalog.tableAt(enclosure.root, context.settings), context));
+    const table = enclosure && (await existingTable(await context.catalog.tableAt(enclosure.root, context), context));
     if (table) return partitionOf(table, enclosure, location, context);
     await checkHoldsNoTable(location, context);
   }

@@ -85,7 +85,7 @@ export async function writableLake(
     // This refuses a URL before anything is asked of its server.
     writableStorageFor(location, settings.access);
     if (relation.definition.source.through) return lakeOf(relation, action, context, span);
-    const owner = await catalog.tableAt(location, settings);
+    const owner = await catalog.tableAt(location, context);
     if (owner.stored) return lakeOf(owner, action, context, span);
     await checkOutsideFormats(location, context);
     const root = (await enclosureOf(location, context))?.root;

@@ -54,16 +54,17 @@ export async function saveAsTable(write: Write, name: string, options: ActionOpt
   const create = (): Promise<WriteSummary> => run(write, options, (query) => createStatement(write, table, query));
   if (write.mode !== 'append') return create();
 
-  const { catalog, settings } = write.runner.session;
+  const { session } = write.runner;
+  const [reference, scope] = [tableReference(table), { signal: options.signal }];
   const append = async (): Promise<WriteSummary> => {
-    const existing = await catalog.lookUp(tableReference(table), settings);
+    const existing = await session.within(scope, (context) => context.catalog.lookUp(reference, context));
     if (existing.kind === 'table') checkAgrees(write, existing);
     if (mergeSchema && existing.kind === 'table' && existing.definition.kind === 'lake') {
       return saveToPath(write, existing.definition.source.path, options);
     }
     return run(write, options, (query) => ({ ...insertStatement(table, query), byName: true }));
   };
-  if (await catalog.find(tableReference(table), settings)) return append();
+  if (await session.within(scope, (context) => context.catalog.find(reference, context))) return append();
   return create().catch((error: unknown) => {
     // Another writer has just created it.
     if (error instanceof CoppiceError && error.code === 'TABLE_OR_VIEW_ALREADY_EXISTS') return append();
