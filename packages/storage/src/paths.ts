@@ -31,7 +31,8 @@ function bucketLocation(url: string): string {
   if (/^[^/]*[:@]/.test(rest))
     throw invalidPath(url, 'an S3 URL starts with its bucket. Give keys and endpoints as options');
   if (/^\/|^$/.test(rest)) throw invalidPath(url, 'it names no bucket');
-  return `s3://${rest.replace(/\/+$/, '')}`;
+  // As on a disk and in Hadoop, a doubled slash counts once.
+  return `s3://${rest.split('/').filter(Boolean).join('/')}`;
 }
 
 function webLocation(url: string): string {

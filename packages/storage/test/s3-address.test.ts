@@ -13,6 +13,7 @@ test.each([
   ['s3://lake/t/a', {}, {}, 'https://lake.s3.us-east-1.amazonaws.com/t/a'],
   ['S3A://lake/t/', {}, { AWS_REGION: 'eu-west-1' }, 'https://lake.s3.eu-west-1.amazonaws.com/t'],
   ['s3://lake/t', { region: 'cn-north-1' }, { AWS_REGION: 'x' }, 'https://lake.s3.cn-north-1.amazonaws.com.cn/t'],
+  ['s3://lake//t//a', { endpoint: 'http://a' }, {}, 'http://a/lake/t/a'],
   ['s3://my.lake/t', {}, {}, 'https://s3.us-east-1.amazonaws.com/my.lake/t'],
   ['s3://lake', {}, { AWS_ENDPOINT_URL: 'http://localhost:9000/' }, 'http://localhost:9000/lake'],
   ['s3://lake/t', {}, { AWS_ENDPOINT_URL: 'http://a', AWS_ENDPOINT_URL_S3: 'http://b/s3' }, 'http://b/s3/lake/t'],

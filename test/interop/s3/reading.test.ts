@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { describe, expect, test, vi } from 'vitest';
 import { failureOf, ON_WORKERS } from '../../support/engine.ts';
 import { range } from '../../support/writing.ts';
@@ -5,6 +6,7 @@ import { refusal } from './proxy.mjs';
 import { never, onFirst, rowsOf, SAMPLE, useS3 } from './support.ts';
 
 const s3 = useS3();
+const MD5 = createHash('md5').update(SAMPLE).digest('hex');
 const declared = (path, ...keys) => ({
   path,
   schema: ['id INT, v STRING', ...keys.map((key) => `${key} INT`)].join(),
@@ -58,6 +60,9 @@ describe('listing', () => {
     const db = await s3.open({ tables: { t } });
     const { text, scans } = await db.explain('SELECT v FROM t WHERE day = 500 AND region = 42', { analyze: true });
     expect(['list', 'journal', 'get', 'head'].map(s3.proxy.count)).toEqual([4, 2, 1, 1]);
+    // With a delimiter, these replies are the same however many regions the other days have.
+    const above = s3.proxy.calls.filter(({ kind, url }) => kind === 'list' && !url.includes('region%3D'));
+    expect(above.map(({ url }) => url.includes('delimiter=%2F'))).toEqual([true, true, true]);
     const bytes = s3.proxy.calls.reduce((sum, { replyBytes }) => sum + replyBytes, 0);
     expect(scans[0].metrics.requests).toEqual({ list: 6, get: 1, head: 1, retries: 0, bytes });
     expect(text).toContain('Requests: 6 LIST, 1 GET, 1 HEAD, 0 retried');
@@ -125,6 +130,31 @@ describe('listing', () => {
     const t = await lake(...values.map((value) => `k=${value}/p ${value}.parquet`));
     const found = await rowsOf(await s3.open({ tables: { t } }), 'SELECT k FROM t GROUP BY k HAVING max(v || id) > ""');
     expect(found.flat().sort()).toEqual(values.map((value) => value.replace('%3A', ':')).sort());
+  });
+
+  test.each(['true', 'k = 1'])('data behind a doubled slash is an error, where %s', async (where) => {
+    const t = declared(await lake('k=1/a'), 'k');
+    const root = `${t.path.replace(`${s3.bucket}/`, '')}/`;
+    // MinIO refuses such keys, which S3 takes.
+    const listing = (names) => (call, forward) => {
+      if (call.kind !== 'list') return forward();
+      const query = new URL(call.url, s3.proxy.endpoint).searchParams;
+      const prefix = query.get('prefix');
+      const keys = ['k=1/a', ...names].map((name) => root + name).filter((key) => key.startsWith(prefix));
+      const items = keys.map((key) => {
+        const slash = query.has('delimiter') ? key.indexOf('/', prefix.length) : -1;
+        if (slash >= 0) return `<CommonPrefixes><Prefix>${key.slice(0, slash + 1)}</Prefix></CommonPrefixes>`;
+        return `<Contents><Key>${key}</Key><Size>${key.endsWith('/') ? 0 : SAMPLE.length}</Size><ETag>"${MD5}"</ETag></Contents>`;
+      });
+      const body = `<ListBucketResult>${[...new Set(items)].join('')}<IsTruncated>false</IsTruncated></ListBucketResult>`;
+      return { status: 200, body };
+    };
+    s3.proxy.handle = listing(['k=1//', 'k=1//_metadata']);
+    expect(await filesIn(t, where)).toBe(1);
+    for (const name of ['k=1//b', '/k=1/b']) {
+      s3.proxy.handle = listing([name]);
+      expect(await failureOf(filesIn(t, where))).toMatchObject({ code: 'INVALID_PATH', path: `${t.path}/${name}` });
+    }
   });
 
   test('directory markers are not data, and a folder may be named like a file', async () => {

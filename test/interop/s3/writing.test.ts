@@ -207,6 +207,29 @@ describe('writers that overlap', () => {
     expect([await read(t), await leftovers(t)]).toEqual([[...OLD, [5, 'a']], []]);
   });
 
+  test.each(['its writer', 'a later writer'])(
+    'a removed file stays removed, though %s is slow to copy it',
+    async (who) => {
+      const t = await oldTable();
+      if (who !== 'its writer') {
+        s3.proxy.handle = onFirst('copy', () => refusal(403, 'AccessDenied'));
+        expect(await outcomeOf(write(await s3.open(), t, [[5, 'z']], APPEND))).toBe('COMMIT_NOT_APPLIED');
+      }
+      let meanwhile;
+      // The server has read the source, and takes until after an overwrite to store the copy.
+      s3.proxy.handle = onFirst('copy', async ({ url, headers }) => {
+        const bytes = await s3.admin.get(`s3:/${decodeURIComponent(headers['x-amz-copy-source'])}`);
+        await write(await s3.direct(), t, NEW, OVERWRITE);
+        await s3.admin.put(`s3:/${decodeURIComponent(url)}`, bytes);
+        meanwhile = await read(t);
+        return { status: 200, body: '<CopyObjectResult></CopyObjectResult>' };
+      });
+      const own = who === 'its writer' ? [] : [[6, 'y']];
+      await write(await s3.open(), t, [[6, 'y']], APPEND);
+      expect([meanwhile, await read(t), await leftovers(t)]).toEqual([NEW, [...NEW, ...own], []]);
+    },
+  );
+
   test('a query that overlaps a commit fails clearly', async () => {
     const t = await oldTable();
     const db = await s3.open({ tables: { t: { path: t, schema: 'v INT, d STRING', partitionedBy: ['d'] } } });
@@ -265,6 +288,25 @@ describe('a warehouse', () => {
     const keys = await s3.admin.keys(`${warehouse}/shop.db`);
     expect(keys.filter((key) => key.endsWith('.parquet'))).toHaveLength(11);
     expect(keys.filter((key) => !key.startsWith('sales/'))).toEqual([]);
+  });
+
+  test.each(['SELECT * FROM t', 'SHOW TABLES', 'CREATE TABLE t (a INT)', 'DROP TABLE t', 'CREATE DATABASE d'])(
+    'that hangs does not delay the cancelling of %s',
+    async (statement) => {
+      const [db, controller] = [await s3.open({ warehouse: s3.fresh() }), new AbortController()];
+      s3.proxy.handle = () => {
+        controller.abort();
+        return never();
+      };
+      expect(await outcomeOf(db.query(statement, { signal: controller.signal }))).toBe('OPERATION_CANCELED');
+      expect(s3.proxy.calls).toHaveLength(1);
+    },
+  );
+
+  test('takes an append from a DataFrame as the first thing that a connection does', async () => {
+    const db = await s3.open({ warehouse: s3.fresh() });
+    for (const _ of [1, 2]) await db.range(2).write.mode('append').saveAsTable('t');
+    expect(await rowsOf(db, 'SELECT count(*) FROM t')).toEqual([[4n]]);
   });
 
   test('reports a key that a batch delete did not remove', async () => {

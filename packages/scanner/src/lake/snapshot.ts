@@ -111,10 +111,10 @@ export class Snapshot implements Storage {
 
   async #readJournal(table: string): Promise<void> {
     const journal = new Journal(this.#storage, table);
-    const { number, pending } = await journal.head();
+    const { number, pending, removed } = await journal.view();
     this.#see(table, number);
     this.#numbers.set(table, number);
-    if (pending) this.#overlay(journal, pending);
+    this.#overlay(journal, [...removed, ...(pending?.remove ?? [])], pending);
   }
 
   #see(table: string, number: number): void {
@@ -122,7 +122,7 @@ export class Snapshot implements Storage {
     this.#commitsSeen.set(table, number);
   }
 
-  #overlay(journal: Journal, { write, add, remove }: JournalEntry): void {
+  #overlay(journal: Journal, remove: readonly string[], pending: JournalEntry | undefined): void {
     const { table } = journal;
     const changesIn = (directory: string): Map<string, EntryKind | undefined> => {
       const changes = this.#changes.get(directory) ?? new Map<string, EntryKind | undefined>();
@@ -136,9 +136,10 @@ export class Snapshot implements Storage {
       if (directory.length > table.length) note(directory, 'directory');
     };
     for (const path of remove) note(childPath(table, path), undefined);
-    for (const { staged, path } of add) {
+    if (pending === undefined) return;
+    for (const { staged, path } of pending.add) {
       note(childPath(table, path), 'file');
-      this.#staged.set(childPath(table, path), journal.stagedPath(write, staged));
+      this.#staged.set(childPath(table, path), journal.stagedPath(pending.write, staged));
     }
   }
 }

@@ -3,8 +3,8 @@ import { concurrencyOf, inParallel } from '../concurrency.ts';
 import { isUndecided } from '../failures.ts';
 import { childPath, parentPath } from '../paths.ts';
 import type { WritableStorage } from '../storage.ts';
-import { corruptJournal, formatEntry, type JournalEntry, parseEntry } from './entry.ts';
-import { Journal } from './journal.ts';
+import { corruptJournal, formatEntry, type JournalEntry } from './entry.ts';
+import { Journal, type JournalContents } from './journal.ts';
 
 export const SUCCESS_FILE = '_SUCCESS';
 
@@ -18,6 +18,9 @@ const SYNCS_AT_ONCE = 16;
 /**
  * Publishes and applies entries. There is no lock: any number of writers may apply one entry at once, or late,
  * because every step names a file that only this entry can name, and does nothing the second time.
+ *
+ * The exception is a copy on an object store, which can land after another writer has moved the same file and a later
+ * commit has removed it. So whoever copies has the entry as a draft meanwhile, and a removal leaves it a notice.
  */
 export class JournalWriter extends Journal {
   readonly #storage: WritableStorage;
@@ -28,10 +31,22 @@ export class JournalWriter extends Journal {
   }
 
   /** Applies the last commit if its writer has not, and gives its number. */
-  async settle(): Promise<number> {
+  async settle(newWriteId: () => string): Promise<number> {
     const { number, pending } = await this.head();
-    if (pending) await this.apply(number, pending, true);
+    if (pending && this.#storage.remote) await this.#applyAs(newWriteId(), number, pending);
+    else if (pending) await this.apply(number, pending, true);
     return number;
+  }
+
+  async #applyAs(copier: string, number: number, entry: JournalEntry): Promise<void> {
+    const draft = this.stagedPath(copier, DRAFT);
+    try {
+      await this.#storage.finish(draft, [formatEntry(entry)]);
+      await this.apply(number, entry, true);
+    } finally {
+      await this.#storage.delete(draft);
+    }
+    await this.#clearNotices(await this.contents());
   }
 
   /** Puts in the staging folder what `publish` and `apply` need, so that neither needs more room. */
@@ -80,6 +95,7 @@ export class JournalWriter extends Journal {
     await this.#each(entry.add, (file) => this.#moveIntoPlace(number, entry, file));
     await flush(this.#directoriesAbove(entry.add.map(({ path }) => path)));
 
+    if (storage.remote && entry.remove.length > 0) await this.#notifyCopiers(number, entry);
     await this.#each(entry.remove, (path) => storage.delete(childPath(this.table, path)));
     await this.#pruneAbove(entry.remove);
     await flush(this.#directoriesAbove(entry.remove));
@@ -94,20 +110,39 @@ export class JournalWriter extends Journal {
 
   /** Deletes a write's staging folder, and any directories that it made in vain. It must not be pending. */
   async discard(write: string): Promise<void> {
-    const path = this.stagedPath(write, DRAFT);
     // Directories are made only once there is a whole draft.
-    const draft = await this.#storage
-      .readAll(path)
-      .then((bytes) => parseEntry(bytes, path))
-      .catch(() => undefined);
+    const draft = await this.entryAt(this.stagedPath(write, DRAFT)).catch(() => undefined);
     await this.#pruneAbove(draft?.add.map((file) => file.path) ?? []);
     await this.#storage.deleteTree(this.stagingFolder(write));
   }
 
-  /** Deletes the markers that the commit `number` has made needless. */
-  async forgetBefore(number: number): Promise<void> {
-    const { numbers } = await this.contents();
-    for (const old of numbers) if (old < number) await this.#storage.delete(this.entryPath(old));
+  /** Deletes the markers and notices that have become needless. */
+  async tidy(): Promise<void> {
+    const contents = await this.contents();
+    await this.#clearNotices(contents);
+    const outdated = contents.numbers.toSorted((a, b) => a - b).slice(0, -1);
+    for (const number of outdated) await this.#storage.delete(this.entryPath(number));
+  }
+
+  async #notifyCopiers(number: number, entry: JournalEntry): Promise<void> {
+    const doomed = new Set(entry.remove);
+    const others = (await this.contents()).writes.filter((write) => write !== entry.write);
+    await this.#each(others, async (write) => {
+      const draft = await this.entryAt(this.stagedPath(write, DRAFT));
+      const remove = draft?.add.map(({ path }) => path).filter((path) => doomed.has(path)) ?? [];
+      if (remove.length === 0) return;
+      await this.#storage.finish(this.noticePath(write, number), [formatEntry({ write, add: [], remove })]);
+    });
+  }
+
+  /** Once a copier's folder has gone its copies have ended, so what is deleted then stays deleted. */
+  async #clearNotices({ notices, writes }: JournalContents): Promise<void> {
+    for (const { path, copier } of notices) {
+      if (writes.includes(copier)) continue;
+      const removed = (await this.entryAt(path))?.remove ?? [];
+      await this.#each(removed, (file) => this.#storage.delete(childPath(this.table, file)));
+      await this.#storage.delete(path);
+    }
   }
 
   /** Deletes those directories above these files, up to the table's own, that hold nothing. */

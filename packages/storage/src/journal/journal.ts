@@ -6,6 +6,7 @@ import { type JournalEntry, parseEntry } from './entry.ts';
 export const JOURNAL_FOLDER = '_coppice';
 
 const ENTRY_NAME = /^\d{20}\.commit$/;
+const NOTICE_NAME = /^(.+)\.\d+\.removed$/;
 
 /** The last commit of a table. Only the highest number in a journal has any meaning. */
 export interface JournalHead {
@@ -13,6 +14,22 @@ export interface JournalHead {
   readonly number: number;
   /** Present until the commit has been wholly applied. */
   readonly pending?: JournalEntry;
+}
+
+/** Lists files that a commit removed while the write `copier` could still be copying them into place. */
+export interface Notice {
+  readonly path: string;
+  readonly copier: string;
+}
+
+export interface JournalContents {
+  /** Those of the entries and markers. */
+  readonly numbers: readonly number[];
+  /** Those that the listing shows to be markers. */
+  readonly empty: readonly number[];
+  /** The staging folders. */
+  readonly writes: readonly string[];
+  readonly notices: readonly Notice[];
 }
 
 /** Reads a table's journal, and knows where its parts lie. docs/commits.md has the protocol. */
@@ -39,14 +56,21 @@ export class Journal {
     return `${this.stagingFolder(write)}/${name}`;
   }
 
-  /** The numbers of the entries and markers, those that the listing shows to be markers, and the staging folders. */
-  async contents(): Promise<{ numbers: number[]; empty: number[]; writes: string[] }> {
+  noticePath(copier: string, number: number): string {
+    return `${this.folder}/${copier}.${number}.removed`;
+  }
+
+  async contents(): Promise<JournalContents> {
     const entries = await listIfPresent(this.#storage, this.folder);
     const numberOf = ({ name }: Entry): number[] => (ENTRY_NAME.test(name) ? [Number.parseInt(name, 10)] : []);
     return {
       numbers: entries.flatMap(numberOf),
       empty: entries.filter(({ state }) => state?.size === 0).flatMap(numberOf),
       writes: entries.flatMap(({ name, kind }) => (kind === 'directory' ? name : [])),
+      notices: entries.flatMap(({ name }) => {
+        const copier = NOTICE_NAME.exec(name)?.[1];
+        return copier === undefined ? [] : { path: childPath(this.folder, name), copier };
+      }),
     };
   }
 
@@ -55,7 +79,31 @@ export class Journal {
   }
 
   async head(): Promise<JournalHead> {
-    const { numbers, empty } = await this.contents();
+    return this.#headOf(await this.contents());
+  }
+
+  /** All that a reader must lay over its listings: the head, and removed files that a late copy may have brought back. */
+  async view(): Promise<JournalHead & { readonly removed: readonly string[] }> {
+    const contents = await this.contents();
+    const head = await this.#headOf(contents);
+    // A commit that was applied after the listing may have left notices.
+    const isCurrent = !this.#storage.remote || head.number === 0 || contents.empty.includes(head.number);
+    const { notices } = isCurrent ? contents : await this.contents();
+    const entries = await Promise.all(notices.map(({ path }) => this.entryAt(path)));
+    return { ...head, removed: entries.flatMap((entry) => entry?.remove ?? []) };
+  }
+
+  /** A draft or a notice, unless it has gone. */
+  async entryAt(path: string): Promise<JournalEntry | undefined> {
+    try {
+      return parseEntry(await this.#storage.readAll(path), path);
+    } catch (error) {
+      if (isNotFound(error)) return undefined;
+      throw error;
+    }
+  }
+
+  async #headOf({ numbers, empty }: JournalContents): Promise<JournalHead> {
     for (let number = highest(numbers); number > 0; ) {
       if (empty.includes(number)) return { number };
       const path = this.entryPath(number);

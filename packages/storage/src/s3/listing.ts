@@ -19,6 +19,8 @@ export interface KeyPage {
 
 export interface KeyQuery {
   readonly delimiter?: '/';
+  /** Only the keys that go on with this. */
+  readonly start?: string;
   readonly most?: number;
   readonly page?: string;
 }
@@ -32,13 +34,19 @@ export function prefixOf(directory: string): string {
 export async function listKeys(
   client: S3Client,
   directory: string,
-  { delimiter, most, page }: KeyQuery,
+  { delimiter, start = '', most, page }: KeyQuery,
   scope: RequestScope,
 ): Promise<KeyPage> {
   const prefix = prefixOf(directory);
   // XML cannot carry every character that a key can hold.
   const form = { 'list-type': '2', 'encoding-type': 'url' };
-  const query = { ...form, prefix, delimiter, 'max-keys': most?.toString(), 'continuation-token': page };
+  const query = {
+    ...form,
+    prefix: prefix + start,
+    delimiter,
+    'max-keys': most?.toString(),
+    'continuation-token': page,
+  };
   const errand = { action: 'list', path: directory, countsAs: 'list' } as const;
   const { document } = await client.send(
     { ...errand, method: 'GET', key: '', query, answer: 'ListBucketResult' },
@@ -70,6 +78,15 @@ export function entryOf({ name, state, modified }: Key): Entry | undefined {
   const path = name.replace(/\/$/, '');
   if (path.endsWith('_$folder$') || path.split('/').some((each) => /^\.{0,2}$/.test(each))) return undefined;
   return path === name ? { name, kind: 'file', state, modified } : { name: path, kind: 'directory' };
+}
+
+/** No path leads to `a//b`, and to pass over it would lose its rows in silence. What is hidden is no data. */
+export function checkReachable(directory: string, keys: readonly Key[]): void {
+  const lost = keys.find(({ name, state }) => state?.size && /^\/|\/\//.test(name) && !/(?:^|\/)[._]/.test(name));
+  if (lost === undefined) return;
+  const path = `${directory}/${lost.name}`;
+  const message = `Cannot read ${path}: its key has a doubled slash.`;
+  throw new CoppiceError({ code: 'INVALID_PATH', message, path, hint: 'Move it to a key without one, or delete it.' });
 }
 
 function stateOf(object: XmlElement): FileState | undefined {

@@ -8,7 +8,7 @@ import { encodeKey, objectName } from './address.ts';
 import type { S3Client, S3Reply, S3Request } from './client.ts';
 import { noSuchPath } from './errors.ts';
 import { globIn } from './glob.ts';
-import { entryOf, type Key, type KeyPage, type KeyQuery, listKeys, prefixOf } from './listing.ts';
+import { checkReachable, entryOf, type Key, type KeyPage, type KeyQuery, listKeys, prefixOf } from './listing.ts';
 import { xmlBody } from './xml.ts';
 
 /** Tells a call's own object from a rival's, which may have the same bytes. */
@@ -30,11 +30,14 @@ export class ObjectStore {
     const keys: Key[] = [];
     for await (const page of this.#pages(directory, { delimiter: '/' })) keys.push(...page);
     if (keys.length === 0 && prefixOf(directory) !== '') throw noSuchPath(directory);
+    if (keys.some(({ name }) => name === '/'))
+      for await (const page of this.#pages(directory, { start: '/' })) checkReachable(directory, page);
     return keys.flatMap((key) => entryOf(key) ?? []);
   }
 
   async listTree(directory: string, page?: string): Promise<TreePage> {
     const { keys, next } = await this.#page(directory, { page });
+    checkReachable(directory, keys);
     return { entries: keys.flatMap((key) => entryOf(key) ?? []), next };
   }
 

@@ -50,7 +50,7 @@ export class Transaction {
     const journal = this.#journal;
     // In this order, since a writer may commit just before it dies.
     const dead = (await journal.contents()).writes.filter(isDead);
-    const number = await journal.settle();
+    const number = await journal.settle(newWriteId);
     // A request can outlive its sender, and commit what was staged, until this write has taken the next number.
     if (this.storage.remote) this.#dead = dead;
     else await this.#discardAll(dead);
@@ -110,7 +110,7 @@ export class Transaction {
   async consult<Result>(look: (last: number) => Promise<Result>): Promise<{ last: number; result: Result }> {
     for (;;) {
       throwIfCancelled(this.#signal);
-      const last = await this.#journal.settle();
+      const last = await this.#journal.settle(newWriteId);
       try {
         return { last, result: await look(last) };
       } catch (error) {
@@ -129,7 +129,7 @@ export class Transaction {
       if (this.#committed) {
         await this.#steady.deleteTree(journal.stagingFolder(this.#write));
         await this.#discardAll(this.#dead);
-        return await journal.forgetBefore(await journal.number());
+        return await journal.tidy();
       }
       // A table format has no entry of ours that could still arrive.
       if (this.#released) await this.#discardAll(this.#dead);
