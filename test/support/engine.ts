@@ -1,13 +1,8 @@
-import { fileURLToPath } from 'node:url';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { fromArrowTable } from '../../packages/core/src/arrow/index.ts';
 import { vectorValues } from '../../packages/core/src/index.ts';
 
-export const projectPath = (relative: string) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
-export const corpusLake = (name: string) => projectPath(`test/conformance/lakes/${name}`);
-
-/** Sends even the smallest table to the workers. */
-export const ON_WORKERS = { threads: 2, config: { 'coppice.parallel.threshold': '0' } };
+export { corpusLake, failureOf, ON_WORKERS, projectPath } from './basics.ts';
 
 export async function queryOnce(sql: string, options = {}, queryOptions = {}) {
   const db = await connect(options);
@@ -25,10 +20,3 @@ export function exactRows(table) {
     return Array.from({ length }, (_, row) => values.map((column) => column[row]));
   });
 }
-
-/** The error that a promise rejects with. */
-export const failureOf = (promise) =>
-  promise.then(
-    () => Promise.reject(new Error('It was expected to fail.')),
-    (error) => error,
-  );

@@ -3,10 +3,12 @@ import { join, relative } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { columnRef, DEFAULT_SETTINGS, INT, STRING, vectorOf } from '../../packages/core/src/index.ts';
 import { MemoryPool, newQueryProfile, writeTable } from '../../packages/executor/src/index.ts';
+import { range } from './basics.ts';
 import { exactRows, queryOnce } from './engine.ts';
 
+export { range };
+
 export const fieldsOf = (types) => Object.entries(types).map(([name, type]) => ({ name, type }));
-export const range = (length, make = (i) => i) => Array.from({ length }, (_, i) => make(i));
 
 export function writeContext({ settings = {}, memoryLimit = 1 << 30, ...rest } = {}) {
   const all = { ...DEFAULT_SETTINGS, ...settings };

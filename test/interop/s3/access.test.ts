@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { inspect, promisify } from 'node:util';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../../dist/index.js';
-import { failureOf, ON_WORKERS, projectPath } from '../../support/engine.ts';
+import { failureOf, ON_WORKERS, projectPath } from '../../support/basics.ts';
 import { temporaryDirectories } from '../../support/temporary.ts';
 import { closedPort, KEYS } from './minio.mjs';
 import { refusal } from './proxy.mjs';

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
-import { corpusLake, ON_WORKERS, projectPath } from '../../support/engine.ts';
+import { corpusLake, ON_WORKERS, projectPath } from '../../support/basics.ts';
 import { oneInTen } from './proxy.mjs';
 import { cleanEnvironment, useS3 } from './support.ts';
 

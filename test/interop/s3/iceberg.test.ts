@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { range } from '../../support/writing.ts';
+import { range } from '../../support/basics.ts';
 import { rowsOf, useS3 } from './support.ts';
 
 const s3 = useS3();

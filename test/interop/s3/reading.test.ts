@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test, vi } from 'vitest';
-import { failureOf, ON_WORKERS } from '../../support/engine.ts';
-import { range } from '../../support/writing.ts';
+import { failureOf, ON_WORKERS, range } from '../../support/basics.ts';
 import { refusal } from './proxy.mjs';
 import { never, onFirst, rowsOf, SAMPLE, useS3 } from './support.ts';
 

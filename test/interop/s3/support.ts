@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, vi } from 'vitest';
 import { connect } from '../../../dist/index.js';
-import { corpusLake } from '../../support/engine.ts';
+import { corpusLake } from '../../support/basics.ts';
 import { adminOf, KEYS, REGION, startMinio } from './minio.mjs';
 import { startProxy } from './proxy.mjs';
 

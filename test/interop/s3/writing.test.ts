@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { failureOf } from '../../support/engine.ts';
-import { range } from '../../support/writing.ts';
+import { failureOf, range } from '../../support/basics.ts';
 import { oneInTen, refusal } from './proxy.mjs';
 import { never, onFirst, rowsOf, useS3 } from './support.ts';
 
