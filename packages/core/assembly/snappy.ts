@@ -20,7 +20,7 @@ export function decompressSnappy(input: usize, inputLength: usize, output: usize
   from++;
 
   while (from < inputEnd && to < outputEnd) {
-    if (isCounterStep(from) && to - output >= 8) {
+    if (isCounterStep(from, inputEnd) && to - output >= 8) {
       const steps = expandCounter(from, inputEnd, to, outputEnd);
       from += 4 * steps;
       to += 8 * steps;
@@ -76,16 +76,19 @@ export function decompressSnappy(input: usize, inputLength: usize, output: usize
   return from === inputEnd && to === outputEnd;
 }
 
-/** One new byte, then seven from eight bytes back. That is what becomes of each value of a 64-bit id that counts up. */
-function isCounterStep(from: usize): bool {
-  return (load<u32>(from) & 0xffff00ff) === 0x080d0000;
+/**
+ * One new byte, then seven from eight bytes back. That is what becomes of each value of a 64-bit id that counts up.
+ * A block may end with the new byte, and what an earlier page left in the padding must not pass for the rest.
+ */
+function isCounterStep(from: usize, inputEnd: usize): bool {
+  return (load<u32>(from) & 0xffff00ff) === 0x080d0000 && from + 4 <= inputEnd;
 }
 
 /** Returns the number of values. Copying would make each wait for the stores of the one before. */
 function expandCounter(input: usize, inputEnd: usize, output: usize, outputEnd: usize): usize {
   const upperBytes = load<u64>(output - 8) & ~0xff;
   let from = input;
-  for (let to = output; from < inputEnd && to < outputEnd && isCounterStep(from); from += 4, to += 8) {
+  for (let to = output; to < outputEnd && isCounterStep(from, inputEnd); from += 4, to += 8) {
     store<u64>(to, upperBytes | load<u8>(from, 1));
   }
   return (from - input) >> 2;
