@@ -24,7 +24,7 @@ export function formatTitle(name: FormatName): string {
 }
 
 /**
- * Opens a table in whatever format its folder shows. Discovery's first listing tells, so plain Parquet pays nothing.
+ * Opens a table in whatever format its folder shows. Discovery's first listing tells.
  * `former` is the snapshot that the connection saw last.
  */
 export async function openSource(
@@ -42,7 +42,8 @@ export async function openSource(
     if (source.asOf === undefined) return table;
     throw noHistory(table.location, 'Time travel');
   } catch (error) {
-    const found = error instanceof TableFormatFound ? error.formatName : undefined;
+    const isWhole = error instanceof TableFormatFound && error.details.path === resolveLocation(source.path);
+    const found = isWhole ? error.formatName : undefined;
     // The table's records give its columns, and a declaration must not be ignored.
     if (!found || source.schema || source.partitionedBy || source.basePath !== undefined) throw error;
     return openSource({ ...source, format: found }, environment);

@@ -1,13 +1,11 @@
-import { CoppiceError, toCoppiceError } from '@coppice/core';
-import { declaredValue, FORMAT_SIGNS, isHiddenName, parseSegment, sameName } from '@coppice/scanner';
+import { CoppiceError } from '@coppice/core';
+import { declaredValue, formatAbove, isHiddenName, parseSegment, sameName } from '@coppice/scanner';
 import {
   baseName,
   childPath,
   isAllowed,
-  isBeyondPath,
   isDenied,
   JOURNAL_FOLDER,
-  listIfPresent,
   parentPath,
   realLocation,
   type Storage,
@@ -88,22 +86,8 @@ export async function checkHoldsNoTable(location: string, context: StatementCont
 
 /** Files written inside a table in a format would be in none of its records, and an overwrite would delete some that are. */
 export async function checkOutsideFormats(location: string, context: StatementContext): Promise<void> {
-  const { storage } = context.catalog.tables.environment(location, context);
-  for (let path = realLocation(location); parentPath(path) !== path; path = parentPath(path)) {
-    const root = parentPath(path);
-    if (!isAllowed(root, context.settings.access)) return;
-    for (const { folder, record, title } of FORMAT_SIGNS) {
-      if (isHiddenName(baseName(path)) && baseName(path) !== folder) continue;
-      // A folder above that may not be read is no table of this user's.
-      const entries = await listIfPresent(storage, childPath(root, folder)).catch((error: unknown) => {
-        if (isBeyondPath(toCoppiceError(error))) throw error;
-        return [];
-      });
-      if (entries.some(({ name }) => record.test(name))) {
-        throw notATable(location, `it lies inside the ${title} table ${root}`);
-      }
-    }
-  }
+  const table = await formatAbove(location, context.catalog.tables.environment(location, context));
+  if (table) throw notATable(location, `it lies inside the ${table.sign.title} table ${table.path}`);
 }
 
 export function notATable(path: string, reason: string): CoppiceError {

@@ -1,5 +1,7 @@
-import { CoppiceError } from '@coppice/core';
-import { childPath, type Entry } from '@coppice/storage';
+import { CoppiceError, toCoppiceError } from '@coppice/core';
+import { baseName, childPath, type Entry, isAllowed, isBeyondPath, parentPath, realLocation } from '@coppice/storage';
+import { isHiddenName } from '../lake/segments.ts';
+import type { LakeEnvironment } from '../lake/types.ts';
 import type { FormatName } from './snapshot.ts';
 
 type List = (directory: string) => Promise<Entry[]>;
@@ -15,9 +17,15 @@ export interface FormatSign {
 
 export const FORMAT_SIGNS: readonly FormatSign[] = [
   { name: 'delta', title: 'Delta Lake', folder: '_delta_log', record: /^\d{20}\./ },
-  { name: 'iceberg', title: 'Iceberg', folder: 'metadata', record: /\.metadata\.json/ },
+  { name: 'iceberg', title: 'Iceberg', folder: 'metadata', record: /^(?:v?\d|[\da-f]{8}).*\.metadata\.json/ },
   { title: 'Hudi', folder: '.hoodie', record: /^hoodie\.properties$/ },
 ];
+
+/** A table in a format, as its folder shows it. */
+export interface FormatFolder {
+  readonly path: string;
+  readonly sign: FormatSign;
+}
 
 /** A folder that was to be plain Parquet is a table in a format. Whoever can open that catches this. */
 export class TableFormatFound extends CoppiceError {
@@ -31,7 +39,7 @@ export class TableFormatFound extends CoppiceError {
         : `coppice does not support ${title} tables, and ${path} is one: it has a ${folder} folder.`,
       path,
       hint: name
-        ? `Query it as ${name}.\`${path}\`, or give its path with no schema, partitionedBy or basePath.`
+        ? `Query it as ${name}.\`${path}\`, or give that very path, with no pattern, schema, partitionedBy or basePath. WHERE selects its partitions.`
         : 'Read as plain Parquet, it would show rows that were deleted or replaced. Export it to Parquet first.',
     });
     this.formatName = name;
@@ -54,4 +62,31 @@ export async function formatSignIn(
 export async function refuseTableFormat(path: string, entries: readonly Entry[], list: List): Promise<void> {
   const sign = await formatSignIn(path, entries, list);
   if (sign) throw new TableFormatFound(path, sign);
+}
+
+/** The nearest table that holds a path. The search leaves a folder for its parent only if `climbs` takes its name. */
+export async function formatAbove(
+  location: string,
+  { storage, settings }: LakeEnvironment,
+  climbs: (name: string) => boolean = () => true,
+): Promise<FormatFolder | undefined> {
+  for (let inner = realLocation(location); parentPath(inner) !== inner; inner = parentPath(inner)) {
+    const [path, name] = [parentPath(inner), baseName(inner)];
+    if (!climbs(name) || !isAllowed(path, settings.access)) break;
+    const shows = async ({ folder, record }: FormatSign): Promise<boolean> => {
+      if (isHiddenName(name) && name !== folder) return false;
+      const records = childPath(path, folder);
+      if ((await storage.stat(records))?.kind !== 'directory') return false;
+      return (await storage.list(records)).some((entry) => record.test(entry.name));
+    };
+    const shown = await Promise.all(FORMAT_SIGNS.map((sign) => shows(sign).catch(unlessUnreadable)));
+    if (shown.includes(true)) return { path, sign: FORMAT_SIGNS[shown.indexOf(true)] };
+  }
+  return undefined;
+}
+
+/** A folder above that may not be read is no table of this user's. */
+function unlessUnreadable(error: unknown): false {
+  if (isBeyondPath(toCoppiceError(error))) throw error;
+  return false;
 }

@@ -1,6 +1,6 @@
 import { throwIfCancelled, yieldIfDue } from '@coppice/core';
 import { childPath, concurrencyOf, type Entry } from '@coppice/storage';
-import { refuseTableFormat } from '../formats/recognize.ts';
+import { type FormatFolder, formatAbove, formatSignIn, TableFormatFound } from '../formats/recognize.ts';
 import type { Scope } from './scope.ts';
 import { isHiddenName, parseSegment, type Segment } from './segments.ts';
 import type { LakeEnvironment } from './types.ts';
@@ -13,6 +13,8 @@ export interface Folder {
   readonly segment?: Segment;
   /** For a table that is one file, whose directory is never listed. */
   readonly onlyFile?: string;
+  /** The table in a format that it lies in. Only that table's records can say which of its files count. */
+  readonly within?: FormatFolder;
 }
 
 /** What a folder holds, in order of name, less what is hidden or out of scope. */
@@ -44,7 +46,8 @@ export class FolderReader {
     const { path, scope, onlyFile } = folder;
     if (onlyFile !== undefined) return { files: [childPath(path, onlyFile)], folders: [] };
     const entries = await this.#list(path, prunesNothing && (scope === 'whole' || scope.entersAll));
-    if (folder === this.root && scope === 'whole') await refuseTableFormat(path, entries, (inner) => this.#list(inner));
+    const within = folder.within ?? (await this.#formatOf(folder, entries));
+    if (within && folder === this.root && scope === 'whole') throw new TableFormatFound(within.path, within.sign);
 
     const prefix = childPath(path, '');
     const files: string[] = [];
@@ -58,17 +61,30 @@ export class FolderReader {
         continue;
       }
       const inner = scope === 'whole' ? scope : scope.enter(name);
-      if (inner !== undefined) folders.push({ path: prefix + name, scope: inner, segment: parseSegment(name) });
+      if (inner !== undefined) folders.push({ path: prefix + name, scope: inner, segment: parseSegment(name), within });
     }
+    // A pattern may pass through such a table and match nothing there.
+    if (within && files.length > 0) throw new TableFormatFound(within.path, within.sign);
     return { files, folders };
   }
 
-  /** Some data file at any depth. A folder without one is no part of the table, whatever its name. */
+  /** Some data file at any depth, or a table in a format. A folder with neither is no part of the table, whatever its name. */
   async anyFileUnder(folder: Folder): Promise<string | undefined> {
-    const { files, folders } = await this.read(folder);
+    const { files, folders } = await this.read(folder).catch((error: unknown): Contents => {
+      if (error instanceof TableFormatFound) return { files: [folder.path], folders: [] };
+      throw error;
+    });
     let file: string | undefined = files[0];
     for (let i = 0; i < folders.length && file === undefined; i++) file = await this.anyFileUnder(folders[i]);
     return file;
+  }
+
+  /** Looking above the root takes requests, so it is done only from a folder that is named as a table's are. */
+  async #formatOf(folder: Folder, entries: readonly Entry[]): Promise<FormatFolder | undefined> {
+    const { path } = folder;
+    const sign = await formatSignIn(path, entries, (inner) => this.#list(inner));
+    if (sign) return { path, sign };
+    return folder === this.root ? formatAbove(path, this.#environment, holdsFilesOfTable) : undefined;
   }
 
   async #list(path: string, entersAll = false): Promise<Entry[]> {
@@ -77,6 +93,10 @@ export class FolderReader {
     this.#counters.directoriesListed++;
     return this.#environment.storage.list(path, entersAll);
   }
+}
+
+function holdsFilesOfTable(name: string): boolean {
+  return name === 'data' || parseSegment(name) !== undefined;
 }
 
 function inOrder(entries: Entry[]): Entry[] {
