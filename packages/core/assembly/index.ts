@@ -13,6 +13,7 @@ export { decompressLz4 } from './lz4';
 export { narrowInt64s, splitByteArrays } from './plain';
 export { doublesWithin, gatherValues, packRanges, selectRows, wordsWithin } from './rows';
 export { searchRanges } from './search';
+export { insertTags, lookUpTags } from './slots';
 export { decompressSnappy } from './snappy';
 export { skipThrift } from './thrift';
 export { hashRanges } from './xxhash';

@@ -15,6 +15,7 @@ function failure(sql) {
 
 test.each([
   ['SELEC 1', 'SELEC', 'Did you mean SELECT?'],
+  ['SELECT a FROM t TABLESAMPLE (5 PERCENT) REPEATABLE (2.5)', '2.5', 'REPEATABLE (42)'],
   ['SELECT a FORM t', 'FORM', 'Did you mean FROM?'],
   ['SELECT * FORM t', 'FORM', 'Did you mean FROM?'],
   ['SELECT a FROM t WHER a = 1', 'WHER', 'Did you mean WHERE?'],

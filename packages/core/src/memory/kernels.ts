@@ -68,6 +68,16 @@ export interface Kernels {
   selectRows(condition: Address, valid: Address, count: number, output: Address): number;
   wordsWithin(words: Address, count: number, least: number, most: number, output: Address): void;
 
+  insertTags(
+    slots: Address,
+    words: number,
+    tags: Address,
+    count: number,
+    firstId: number,
+    ids: Address,
+    newRows: Address,
+  ): number;
+  lookUpTags(slots: Address, words: number, tags: Address, count: number, ids: Address): void;
   mixWords(hashes: Address, words: Address, count: number, factor: number): void;
   orderByPartition(hashes: Address, count: number, partitions: number, ends: Address, order: Address): void;
   rowsWithBits(bits: Address, words: number, positions: Address, count: number, output: Address): number;

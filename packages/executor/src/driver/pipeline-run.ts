@@ -27,6 +27,7 @@ export interface RunOptions {
 const WORKER_BACKLOG = 2;
 /** How many requests per lane may be sent before the oldest has been read. */
 const UNREAD_REQUESTS = 4;
+const SMALL_WRITE_FACTOR = 8;
 const BUNDLE_WEIGHT = 1 << 20;
 /** A partition of about this many groups is merged within the CPU's cache. */
 const ROWS_PER_PARTITION = 65_536;
@@ -112,8 +113,19 @@ export class PipelineRun {
     const { serial } = this.#options;
     if (threads === 1 || (serial && this.#lanes.size > 0)) return;
     const isPlaced = this.#threads.every((thread) => thread !== pool.calling && thread.takesLanes);
-    if (isPlaced || (this.#threads[0] === pool.calling && this.#queue.weightSeen < this.#breakEven())) return;
-    this.#threads = pool.workers(serial ? 1 : threads, threads, this.#longestStep >= HEAVY_BYTES);
+    const count = serial || this.#isSmallWrite ? 1 : threads;
+    if (
+      (isPlaced && this.#threads.length >= count) ||
+      (this.#threads[0] === pool.calling && this.#queue.weightSeen < this.#breakEven())
+    )
+      return;
+    this.#threads = pool.workers(count, threads, this.#longestStep >= HEAVY_BYTES);
+  }
+
+  /** Each thread makes its own row groups for every partition, which for few rows costs more than it shares out. */
+  get #isSmallWrite(): boolean {
+    const { sink, settings } = this.#pipeline;
+    return sink.kind === 'write' && this.#queue.weightSeen < SMALL_WRITE_FACTOR * settings.parallelThreshold;
   }
 
   #backlogOf(thread: Thread): number {
@@ -144,6 +156,8 @@ export class PipelineRun {
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#longestStep >= HEAVY_BYTES) lane.markHeavy();
     this.#send(lane, { kind: 'tasks', tasks }, weight);
+    // While the encoder loads, this thread can learn whether the write stays small.
+    if (this.#isSmallWrite) await this.#queue.lookAhead(SMALL_WRITE_FACTOR * this.#context.settings.parallelThreshold);
   }
 
   #finish(): void {
@@ -153,7 +167,8 @@ export class PipelineRun {
     if (this.#lanes.size === 0) this.#laneOn(pool.calling);
     const rows = Math.max(1, ...[...this.#lanes.values()].map((lane) => lane.state.rows));
     const partitions = Math.min(MOST_PARTITIONS, 2 ** Math.ceil(Math.log2(Math.ceil(rows / ROWS_PER_PARTITION))));
-    for (const lane of this.#lanes.values()) this.#send(lane, { kind: 'finish', partitions }, 0);
+    const lanes = [...this.#lanes.values()];
+    for (const lane of lanes) this.#send(lane, { kind: 'finish', partitions, isLast: lane === lanes.at(-1) }, 0);
   }
 
   #send(lane: Lane, request: Request, weight: number): void {

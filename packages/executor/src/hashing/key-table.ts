@@ -1,4 +1,5 @@
 import {
+  type Arena,
   asList,
   asStruct,
   type DataType,
@@ -31,10 +32,10 @@ export class KeyTable {
   readonly #table: WordTable;
 
   /** With `data`, this is the table that gave it, over the same arrays. */
-  constructor(types: readonly DataType[], data?: KeyTableData) {
+  constructor(types: readonly DataType[], data?: KeyTableData, arena?: Arena) {
     this.#types = types;
     this.#coders = types.map((type, i) => coderFor(type, data?.columns[i]));
-    this.#table = new WordTable(data?.words);
+    this.#table = new WordTable(data?.words, arena);
   }
 
   get count(): number {

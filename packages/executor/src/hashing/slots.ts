@@ -1,4 +1,4 @@
-import { PREFETCH_ROWS, prefetchWords } from '@coppice/core';
+import { type Arena, newInt32s, PREFETCH_ROWS, prefetchWords } from '@coppice/core';
 
 /**
  * Open addressing with linear probing. A slot is two words: a tag, then its id plus one, or 0 while it is empty.
@@ -10,8 +10,9 @@ export type Slots = Int32Array;
 export const ABSENT = -1;
 
 /** Slots that `count` keys fill at most half of. */
-export function newSlots(count: number): Slots {
-  return new Int32Array(4 * 2 ** Math.ceil(Math.log2(Math.max(count, 4))));
+export function newSlots(count: number, arena?: Arena): Slots {
+  const length = 4 * 2 ** Math.ceil(Math.log2(Math.max(count, 4)));
+  return arena?.fill(() => newInt32s(length).fill(0)) ?? new Int32Array(length);
 }
 
 export function hasRoom(slots: Slots, count: number): boolean {

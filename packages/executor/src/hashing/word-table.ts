@@ -1,4 +1,16 @@
-import { grown, newInt32s, PREFETCH_ROWS, prefetchWords, type Selection } from '@coppice/core';
+import {
+  type Arena,
+  addressOf,
+  grown,
+  kernels,
+  newInt32s,
+  PREFETCH_ROWS,
+  prefetchWords,
+  type Selection,
+  suitsKernels,
+  threadHeap,
+  writeWith,
+} from '@coppice/core';
 import { ABSENT, fetchHomes, hasRoom, home, newSlots, place, probe, type Slots, shiftOf } from './slots.ts';
 import { translate } from './translate.ts';
 import {
@@ -48,7 +60,11 @@ export interface Insertion {
 export class WordTable {
   readonly data: WordTableData;
 
-  constructor(data?: WordTableData) {
+  readonly #arena: Arena | undefined;
+
+  /** A short-lived table can keep its slots in an arena, where they leave no garbage and kernels can probe them. */
+  constructor(data?: WordTableData, arena?: Arena) {
+    this.#arena = arena;
     this.data = data ?? { count: 0, ranges: [], words: [], isDirect: true, index: new Int32Array(0) };
   }
 
@@ -127,7 +143,7 @@ export class WordTable {
     const { data } = this;
     const size = combinations(data.ranges);
     data.isDirect = size <= Math.min(LARGEST_INDEX, Math.max(SMALL_INDEX, DIRECT_ENTRIES_PER_KEY * capacity));
-    data.index = data.isDirect ? new Int32Array(size) : newSlots(capacity);
+    data.index = data.isDirect ? new Int32Array(size) : newSlots(capacity, this.#arena);
     const buffer = newInt32s(Math.min(REBUILD_ROWS, data.count));
     for (let start = 0; start < data.count; start += REBUILD_ROWS) {
       const tags = buffer.subarray(0, data.count - start);
@@ -207,6 +223,13 @@ function insertDirect(
 }
 
 function insertHashed(slots: Slots, tags: Int32Array, firstId: number, ids: Int32Array, newRows: Selection): number {
+  if (suitsKernels(tags.length) && threadHeap().holds(slots)) {
+    return writeWith(ids, (idsAt) =>
+      writeWith(newRows, (rowsAt) =>
+        kernels().insertTags(slots.byteOffset, slots.length, addressOf(tags), tags.length, firstId, idsAt, rowsAt),
+      ),
+    );
+  }
   let added = 0;
   for (let start = 0; start < tags.length; start += PREFETCH_ROWS) {
     const end = Math.min(start + PREFETCH_ROWS, tags.length);
@@ -231,6 +254,12 @@ function lookupDirect(index: Int32Array, tags: Int32Array, ids: Int32Array): boo
 }
 
 function lookupHashed(slots: Slots, tags: Int32Array, ids: Int32Array): void {
+  if (suitsKernels(tags.length) && threadHeap().holds(slots)) {
+    writeWith(ids, (idsAt) =>
+      kernels().lookUpTags(slots.byteOffset, slots.length, addressOf(tags), tags.length, idsAt),
+    );
+    return;
+  }
   for (let start = 0; start < tags.length; start += PREFETCH_ROWS) {
     const end = Math.min(start + PREFETCH_ROWS, tags.length);
     const homes = fetchHomes(slots, tags, start, end);

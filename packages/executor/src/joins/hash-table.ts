@@ -1,4 +1,5 @@
 import {
+  type Arena,
   type Batch,
   BOOLEAN,
   bothValid,
@@ -41,6 +42,7 @@ export function buildJoinTable(
   { build, hasMarkKey }: JoinSpec,
   batches: readonly Batch[],
   context: EvalContext,
+  arena?: Arena,
 ): JoinTable {
   const rows = concatBatches(
     build.layout.map(({ type }) => type),
@@ -48,7 +50,7 @@ export function buildJoinTable(
   );
   if (build.keys.length === 0) return { rows };
   const keys = compileExprs(build.keys, build.layout, context)(rows);
-  const { table, ids } = indexed(keys, rows.length);
+  const { table, ids } = indexed(keys, rows.length, arena);
   const groups = hasMarkKey ? markGroups(keys, rows.length) : undefined;
   if (table.count === rows.length) return { rows, keys: table.data, groups };
 
@@ -61,8 +63,12 @@ export function buildJoinTable(
   return { rows: takeBatch(rows, order), keys: table.data, offsets, groups };
 }
 
-function indexed(keys: readonly Vector[], length: number): { table: KeyTable; ids: Int32Array } {
-  const table = new KeyTable(keys.map(({ type }) => type));
+function indexed(keys: readonly Vector[], length: number, arena?: Arena): { table: KeyTable; ids: Int32Array } {
+  const table = new KeyTable(
+    keys.map(({ type }) => type),
+    undefined,
+    arena,
+  );
   const ids = new Int32Array(length);
   for (let start = 0; start < length; start += INSERT_ROWS) {
     const count = Math.min(INSERT_ROWS, length - start);

@@ -44,9 +44,10 @@ function* hashSteps(spec: JoinSpec, { build, probe, taskBytes }: Partition, sett
   const states = parts.length > 1 ? probes.map((pieces) => new Uint8Array(rowCountOf(pieces))) : undefined;
   const types = spec.probe.layout.map(({ type }) => type);
   for (const part of parts) {
-    const arena = new Arena();
+    // The table grows inside scratch scopes of the rows' arena, which would take its slots back.
+    const [arena, slots] = [new Arena(), new Arena()];
     try {
-      const table = arena.fill(() => buildJoinTable(spec, part.map(loadPiece), settings));
+      const table = arena.fill(() => buildJoinTable(spec, part.map(loadPiece), settings, slots));
       const match = hashMatcher(spec, table, settings);
       const joiner = new Joiner(spec, table.rows, settings);
       for (const [i, pieces] of probes.entries()) {
@@ -58,6 +59,7 @@ function* hashSteps(spec: JoinSpec, { build, probe, taskBytes }: Partition, sett
       yield () => joiner.unmatchedBuild();
     } finally {
       arena.release();
+      slots.release();
     }
   }
 }

@@ -54,7 +54,7 @@ export class PipelineInstance {
     this.#profile = newQueryProfile();
     this.#stopwatch.lap();
     if (request.kind === 'tasks') await this.#runTasks(request.tasks);
-    else await this.#finish(request.partitions);
+    else await this.#finish(request.partitions, request.isLast);
     return { state: this.#sink.state(), profile: this.#profile };
   }
 
@@ -78,8 +78,8 @@ export class PipelineInstance {
     sink.flush?.();
   }
 
-  async #finish(partitions: number): Promise<void> {
-    for (const output of this.#sink.finish(partitions)) {
+  async #finish(partitions: number, isLast: boolean): Promise<void> {
+    for (const output of this.#sink.finish(partitions, isLast)) {
       this.#outlet.send(output);
       await this.#pause(this.#sinkId);
     }

@@ -121,8 +121,8 @@ export type Task =
 
 export type Request =
   | { readonly kind: 'tasks'; readonly tasks: readonly Task[] }
-  /** No task follows: the sink gives up what it holds. */
-  | { readonly kind: 'finish'; readonly partitions: number };
+  /** No task follows: the sink gives up what it holds. No other thread's output follows that of the last. */
+  | { readonly kind: 'finish'; readonly partitions: number; readonly isLast: boolean };
 
 export type Output =
   | { readonly kind: 'batch'; readonly batch: Batch }

@@ -29,7 +29,7 @@ export interface Sink {
   readonly satisfied?: boolean;
   /** Ends a request made of tasks. */
   flush?(): void;
-  finish(partitions: number): Iterable<Output>;
+  finish(partitions: number, isLast: boolean): Iterable<Output>;
   state(): SinkState;
 }
 

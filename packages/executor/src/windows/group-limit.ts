@@ -1,4 +1,5 @@
 import {
+  type Arena,
   asBytes,
   type Batch,
   flatten,
@@ -26,10 +27,14 @@ const MOST_SCORES = 1 << 22;
 /** As many as a double holds exactly. */
 const PREFIX_BYTES = 6;
 
-export function groupLimiterFor({ groupLimit, order }: WindowSpec, operands: WindowOperands): GroupLimiter | undefined {
+export function groupLimiterFor(
+  { groupLimit, order }: WindowSpec,
+  operands: WindowOperands,
+  arena?: Arena,
+): GroupLimiter | undefined {
   const key = order.at(0);
   const isUseful = groupLimit && groupLimit.count <= MOST_PLACES && key && !isNested(key.expr.type);
-  return isUseful ? new GroupLimiter(groupLimit, key, operands) : undefined;
+  return isUseful ? new GroupLimiter(groupLimit, key, operands, arena) : undefined;
 }
 
 /**
@@ -45,12 +50,16 @@ export class GroupLimiter {
   /** The lowest scores of each partition, ascending. */
   #best = new Float64Array(0);
 
-  constructor({ ranking, count }: GroupLimit, direction: SortDirection, operands: WindowOperands) {
+  constructor({ ranking, count }: GroupLimit, direction: SortDirection, operands: WindowOperands, arena?: Arena) {
     this.#operands = operands;
     this.#direction = direction;
     this.#places = count;
     this.#tiesSharePlace = ranking === 'dense_rank';
-    this.#partitions = new KeyTable(operands.partition.map((position) => operands.exprs[position].type));
+    this.#partitions = new KeyTable(
+      operands.partition.map((position) => operands.exprs[position].type),
+      undefined,
+      arena,
+    );
   }
 
   get byteSize(): number {

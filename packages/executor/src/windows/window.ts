@@ -1,4 +1,4 @@
-import { type Batch, concatBatches, own, sliceBatch, withScratch } from '@coppice/core';
+import { Arena, type Batch, concatBatches, own, sliceBatch, withScratch } from '@coppice/core';
 import { loadPiece } from '../exchange/piece.ts';
 import type { Task } from '../pipeline/pipeline.ts';
 import { computeCall } from './calls.ts';
@@ -13,7 +13,7 @@ export function computeWindow(spec: WindowSpec, { pieces, stretch }: Extract<Tas
   return withScratch(() => {
     const gathered = concatBatches(types, pieces.map(loadPiece));
     // Each thread ruled out rows only by those that it had seen so far, if at all.
-    const rows = (stretch ? undefined : groupLimiterFor(spec, operands))?.contenders(gathered) ?? gathered;
+    const rows = stretch ? gathered : contendersAmong(gathered, spec, operands);
     const share = new SortedShare(rows, operands, spec.order, stretch);
     const columns = operands.output.map((source) =>
       withScratch(() =>
@@ -31,4 +31,13 @@ export function computeWindow(spec: WindowSpec, { pieces, stretch }: Extract<Tas
     );
     return sliceBatch({ length: share.length, columns }, stretch?.start ?? 0, stretch?.end ?? share.length);
   });
+}
+
+function contendersAmong(rows: Batch, spec: WindowSpec, operands: WindowOperands): Batch {
+  const arena = new Arena();
+  try {
+    return groupLimiterFor(spec, operands, arena)?.contenders(rows) ?? rows;
+  } finally {
+    arena.release();
+  }
 }

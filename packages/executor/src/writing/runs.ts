@@ -6,6 +6,7 @@ export interface Run {
   readonly id: number;
   readonly batches: readonly Batch[];
   readonly startsFile: boolean;
+  readonly endsFile?: boolean;
 }
 
 const BUNDLE_BYTES = 512 << 10;

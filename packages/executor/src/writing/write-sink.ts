@@ -71,8 +71,8 @@ export class WriteSink implements Sink {
     for (const output of this.#drainTo(bufferBytes / 2)) this.#send(output);
   }
 
-  finish(): Iterable<Output> {
-    return this.#drainTo(0);
+  finish(_partitions: number, isLast: boolean): Iterable<Output> {
+    return this.#drainTo(0, isLast);
   }
 
   /** It keeps within its share by itself. */
@@ -116,7 +116,7 @@ export class WriteSink implements Sink {
     for (const rest of runs.at(fullGroups) ?? []) this.#buffers.add(rest, buffer.id);
   }
 
-  *#drainTo(bytes: number): Iterable<Output> {
+  *#drainTo(bytes: number, isLast = false): Iterable<Output> {
     const bundles = new Bundles();
     for (const buffer of this.#buffers.all(bytes === 0)) {
       if (this.#buffers.byteSize < bytes) break;
@@ -124,7 +124,7 @@ export class WriteSink implements Sink {
       // Only a destination's one and only run may wait, or its rows could change order.
       const mayWait = rows <= this.#groupRows(buffer);
       for (const run of this.#runsOf(buffer)) {
-        const ready = mayWait ? bundles.add(run, rows, size) : [run];
+        const ready = mayWait ? bundles.add({ ...run, endsFile: isLast }, rows, size) : [run];
         if (ready) yield this.#encode(ready);
       }
     }
@@ -165,12 +165,12 @@ export class WriteSink implements Sink {
     };
   }
 
-  #placeOf({ id, startsFile }: Run): Place {
+  #placeOf({ id, startsFile, endsFile }: Run): Place {
     const { partitionColumns, buckets } = this.#spec.layout;
     const values = this.#destinations.at(id) ?? [];
     const partition = values.slice(0, partitionColumns.length);
     const bucket = buckets && Number(values.at(-1));
-    return { partition, bucket, startsFile };
+    return { partition, bucket, startsFile, endsFile };
   }
 }
 

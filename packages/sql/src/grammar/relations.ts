@@ -1,4 +1,5 @@
-import { unsupported } from '@coppice/core';
+import { CoppiceError, unsupported } from '@coppice/core';
+import type { IToken } from 'chevrotain';
 import { spanOf } from '../lexer/tokenize.ts';
 import { Name, Numeral } from '../lexer/tokens.ts';
 import type { Expression } from '../syntax/expression.ts';
@@ -243,10 +244,20 @@ export abstract class RelationGrammar extends ExpressionGrammar {
     const unit = this.oneOf(0, 'PERCENT', 'ROWS') === 'PERCENT' ? 'percent' : 'rows';
     this.take(')');
     const seed = this.after(0, ['REPEATABLE', '('], () => {
-      const digits = this.take(Numeral).image;
+      const token = this.take(Numeral);
       this.take(')', 1);
-      return Number(digits);
+      return this.ACTION(() => seedOf(token));
     });
     return { kind: 'sample', unit, amount, seed, span: this.spanFrom(start) };
+  });
+}
+
+function seedOf(token: IToken): number {
+  if (/^\d{1,18}$/.test(token.image)) return Number(token.image);
+  throw new CoppiceError({
+    code: 'PARSE_SYNTAX_ERROR',
+    message: `The seed of a sample must be a whole number of at most 18 digits, and ${token.image} is not.`,
+    span: spanOf(token),
+    hint: 'Write one such as REPEATABLE (42).',
   });
 }

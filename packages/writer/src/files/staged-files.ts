@@ -21,6 +21,8 @@ export interface Place {
   readonly bucket: number | undefined;
   /** It begins a run of ordered rows, which must not follow another run in one file. */
   readonly startsFile: boolean;
+  /** No row follows it, so its file can be written while others are still being encoded. */
+  readonly endsFile?: boolean;
 }
 
 export interface StagedFile extends FileSlot {
@@ -58,7 +60,7 @@ export class StagedFiles {
     this.#properties = footerProperties(layout.dataColumns);
   }
 
-  async add(directory: string, { bucket, startsFile }: Place, group: SourceRowGroup): Promise<void> {
+  async add(directory: string, { bucket, startsFile, endsFile }: Place, group: SourceRowGroup): Promise<void> {
     const key = `${directory}/${bucket}`;
     if (startsFile) await this.#finish(key);
     const file = this.#open.get(key) ?? this.#start(key, directory, bucket);
@@ -71,7 +73,9 @@ export class StagedFiles {
     }
     if (file.unwrittenBytes >= smallestAppend) await this.#write(file, [], 'append');
     this.#heldBytes += heldBy(file);
-    if (file.assembler.size >= this.#layout.targetFileBytes) await this.#finish(key);
+    // Remote files are better written many at a time, at the end.
+    const isDone = endsFile && concurrencyOf(this.#transaction.storage) === 1;
+    if (isDone || file.assembler.size >= this.#layout.targetFileBytes) await this.#finish(key);
     if (this.#heldBytes > MOST_HELD_BYTES) await this.finishAll();
   }
 

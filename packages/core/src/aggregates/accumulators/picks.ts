@@ -139,9 +139,7 @@ class NumberExtremes implements Accumulator {
       this.#wide.resize(this.#groupCount);
       this.#wide.add(rows);
     } else if (typeof groups === 'number') {
-      for (let row = 0; row < values.length; row++) {
-        if (!(sign * values[row] <= sign * best[groups])) this.#offer(groups, values[row]);
-      }
+      if (values.length > 0) this.#offer(groups, sign === 1 ? greatestOf(values) : leastOf(values));
     } else {
       for (let start = 0; start < groups.length; start += PREFETCH_ROWS) {
         const end = Math.min(start + PREFETCH_ROWS, groups.length);
@@ -183,4 +181,17 @@ class NumberExtremes implements Accumulator {
     if (layout === 'int32') return { kind: 'int32', ...column, values: new Int32Array(values) };
     return { kind: 'float64', ...column, values };
   }
+}
+
+/** NaN is greater than every number. Of equal values, which the two zeros are, these give the first. */
+function greatestOf(values: Float64Array): number {
+  let best = values[0];
+  for (let row = 1; row < values.length && !Number.isNaN(best); row++) if (!(values[row] <= best)) best = values[row];
+  return best;
+}
+
+function leastOf(values: Float64Array): number {
+  let best = values[0];
+  for (let row = 1; row < values.length; row++) if (values[row] < best || Number.isNaN(best)) best = values[row];
+  return best;
 }
