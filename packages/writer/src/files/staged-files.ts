@@ -65,16 +65,16 @@ export class StagedFiles {
     if (startsFile) await this.#finish(key);
     const file = this.#open.get(key) ?? this.#start(key, directory, bucket);
     const { smallestAppend } = this.#transaction.storage;
+    // Remote files are better written many at a time, at the end.
+    const isDone = endsFile === true && concurrencyOf(this.#transaction.storage) === 1;
     this.#heldBytes -= heldBy(file);
-    for (const part of file.assembler.add(group)) {
+    for (const part of file.assembler.add(group, isDone)) {
       // A part that waits must not keep all that was encoded with it in memory.
-      file.unwritten.push(part.length < smallestAppend ? Buffer.from(part) : part);
+      file.unwritten.push(part.length < smallestAppend && !isDone ? Buffer.from(part) : part);
       file.unwrittenBytes += part.length;
     }
-    if (file.unwrittenBytes >= smallestAppend) await this.#write(file, [], 'append');
+    if (file.unwrittenBytes >= smallestAppend && !isDone) await this.#write(file, [], 'append');
     this.#heldBytes += heldBy(file);
-    // Remote files are better written many at a time, at the end.
-    const isDone = endsFile && concurrencyOf(this.#transaction.storage) === 1;
     if (isDone || file.assembler.size >= this.#layout.targetFileBytes) await this.#finish(key);
     if (this.#heldBytes > MOST_HELD_BYTES) await this.finishAll();
   }

@@ -18,10 +18,13 @@ const CHUNK_OVERHEAD = 512;
 
 /** A column chunk's metadata, kept encoded because thousands of files may be unfinished at once. */
 interface HeldChunk {
-  readonly metadata: Uint8Array;
+  readonly metadata: Uint8Array | Struct;
   readonly columnIndex: Uint8Array | undefined;
   readonly offsetIndex: Uint8Array | undefined;
 }
+
+/** One that still points into the file that it was encoded in. */
+type MovedChunk = HeldChunk & { readonly metadata: Struct };
 
 /** A row group where it was encoded. A file of no rows has one without `metadata`, which gives only the schema. */
 export interface SourceRowGroup {
@@ -47,7 +50,7 @@ export function rowGroupsIn({ file, nanCounts }: EncodedRowGroups): SourceRowGro
 export class FileAssembler {
   readonly #properties: readonly (readonly [string, string])[];
   readonly #amend: ((footer: Struct) => void) | undefined;
-  readonly #groups: { readonly group: Uint8Array; readonly chunks: readonly HeldChunk[] }[] = [];
+  readonly #groups: { readonly group: Uint8Array | Struct; readonly chunks: readonly HeldChunk[] }[] = [];
   #footer: Uint8Array | undefined;
   #rows = 0;
   /** The bytes given out so far. */
@@ -61,8 +64,8 @@ export class FileAssembler {
     this.#properties = properties;
   }
 
-  /** The bytes to append for a row group. */
-  add({ file, template, metadata: group, nanCounts }: SourceRowGroup): Uint8Array[] {
+  /** The bytes to append for a row group. The last need not be copied out of its source, since `finish` comes next. */
+  add({ file, template, metadata: group, nanCounts }: SourceRowGroup, isLast: boolean): Uint8Array[] {
     const parts: Uint8Array[] = this.size === 0 ? [MAGIC] : [];
     this.size ||= MAGIC.length;
     this.#footer ??= template;
@@ -72,14 +75,20 @@ export class FileAssembler {
     const shift = this.size - start;
     const chunks = group.structs(GROUP.columns).map((chunk, leaf) => {
       this.size += chunk.struct(CHUNK.metadata)?.int(COLUMN.compressedBytes) ?? 0;
-      const held = relocate(chunk, file, shift, nanCounts[leaf]);
-      this.heldBytes += CHUNK_OVERHEAD + held.metadata.length + (held.columnIndex?.length ?? 0);
-      return held;
+      const moved = relocate(chunk, file, shift, nanCounts[leaf]);
+      return isLast ? moved : this.#detached(moved);
     });
     shiftOffsets(group, shift, GROUP.offset);
-    this.#groups.push({ group: encodeStruct(group.delete(GROUP.columns, GROUP.ordinal)), chunks });
+    group.delete(GROUP.columns, GROUP.ordinal);
+    this.#groups.push({ group: isLast ? group : encodeStruct(group), chunks });
     this.#rows += group.int(GROUP.rows) ?? 0;
     return [...parts, file.subarray(start, this.size - shift)];
+  }
+
+  #detached({ metadata, columnIndex, offsetIndex }: MovedChunk): HeldChunk {
+    const encoded = encodeStruct(metadata);
+    this.heldBytes += CHUNK_OVERHEAD + encoded.length + (columnIndex?.length ?? 0);
+    return { metadata: encoded, columnIndex: columnIndex && Buffer.from(columnIndex), offsetIndex };
   }
 
   /** The rest of the file: the page indexes and the footer. */
@@ -96,7 +105,11 @@ export class FileAssembler {
           .set(CHUNK.fileOffset, I64, 0)
           .set(CHUNK.metadata, STRUCT, this.#amend ? decodeStruct(metadata, 0) : metadata),
       );
-      return { group: decodeStruct(group, 0).set(GROUP.columns, LIST, listOf(structs)), chunks, structs };
+      return {
+        group: (group instanceof Struct ? group : decodeStruct(group, 0)).set(GROUP.columns, LIST, listOf(structs)),
+        chunks,
+        structs,
+      };
     });
     for (const index of ['columnIndex', 'offsetIndex'] as const) {
       for (const { chunks, structs } of placed) {
@@ -121,7 +134,7 @@ export class FileAssembler {
   }
 }
 
-function relocate(chunk: Struct, file: Uint8Array, shift: number, nanCount: number | undefined): HeldChunk {
+function relocate(chunk: Struct, file: Uint8Array, shift: number, nanCount: number | undefined): MovedChunk {
   const metadata = chunk.struct(CHUNK.metadata);
   if (metadata === undefined) throw internalError('A column was encoded without metadata.');
   shiftOffsets(metadata, shift, COLUMN.dataPage, COLUMN.dictionaryPage);
@@ -134,8 +147,8 @@ function relocate(chunk: Struct, file: Uint8Array, shift: number, nanCount: numb
   const offsetIndex = indexAt === undefined ? undefined : decodeStruct(file, indexAt);
   for (const page of offsetIndex?.structs(OFFSET_INDEX.pages) ?? []) shiftOffsets(page, shift, PAGE.offset);
   return {
-    metadata: encodeStruct(metadata),
-    columnIndex: nanCount ? undefined : copyOfExtent(file, chunk, CHUNK.columnIndex),
+    metadata,
+    columnIndex: nanCount ? undefined : extentOf(file, chunk, CHUNK.columnIndex),
     offsetIndex: offsetIndex && encodeStruct(offsetIndex),
   };
 }
@@ -147,9 +160,9 @@ function shiftOffsets(struct: Struct, shift: number, ...ids: number[]): void {
   }
 }
 
-function copyOfExtent(file: Uint8Array, chunk: Struct, id: number): Uint8Array | undefined {
+function extentOf(file: Uint8Array, chunk: Struct, id: number): Uint8Array | undefined {
   const [offset, length] = [chunk.int(id), chunk.int(id + 1)];
-  return offset === undefined || length === undefined ? undefined : Buffer.from(file.subarray(offset, offset + length));
+  return offset === undefined || length === undefined ? undefined : file.subarray(offset, offset + length);
 }
 
 function keyValue([key, value]: readonly [string, string]): Struct {
