@@ -8,8 +8,8 @@ import { Pins } from './placement.ts';
 import type { Command, Post, Reply } from './protocol.ts';
 import { Wakeup } from './wakeup.ts';
 
-/** How far a lane may compute ahead of its reader. */
-const UNREAD_BYTES = 16 << 20;
+/** How far a lane may compute ahead of its reader, who may have to take in all of it in one turn of its event loop. */
+const UNREAD_BYTES = 8 << 20;
 /** What an output costs besides its buffers, so that even empty ones are held back in the end. */
 const OUTPUT_OVERHEAD = 4096;
 

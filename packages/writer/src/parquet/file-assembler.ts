@@ -103,10 +103,10 @@ export class FileAssembler {
       const structs = chunks.map(({ metadata }) =>
         new Struct()
           .set(CHUNK.fileOffset, I64, 0)
-          .set(CHUNK.metadata, STRUCT, this.#amend ? decodeStruct(metadata, 0) : metadata),
+          .set(CHUNK.metadata, STRUCT, this.#amend ? structOf(metadata) : metadata),
       );
       return {
-        group: (group instanceof Struct ? group : decodeStruct(group, 0)).set(GROUP.columns, LIST, listOf(structs)),
+        group: structOf(group).set(GROUP.columns, LIST, listOf(structs)),
         chunks,
         structs,
       };
@@ -132,6 +132,10 @@ export class FileAssembler {
     for (const bytes of [encoded, length, MAGIC]) emit(bytes);
     return parts;
   }
+}
+
+function structOf(held: Uint8Array | Struct): Struct {
+  return held instanceof Struct ? held : decodeStruct(held, 0);
 }
 
 function relocate(chunk: Struct, file: Uint8Array, shift: number, nanCount: number | undefined): MovedChunk {
