@@ -79,8 +79,8 @@ export async function formatAbove(
       if ((await storage.stat(records))?.kind !== 'directory') return false;
       return (await storage.list(records)).some((entry) => record.test(entry.name));
     };
-    const shown = await Promise.all(FORMAT_SIGNS.map((sign) => shows(sign).catch(unlessUnreadable)));
-    if (shown.includes(true)) return { path, sign: FORMAT_SIGNS[shown.indexOf(true)] };
+    // In turn, so that a server's first refusal ends the search.
+    for (const sign of FORMAT_SIGNS) if (await shows(sign).catch(unlessUnreadable)) return { path, sign };
   }
   return undefined;
 }
