@@ -1,11 +1,13 @@
 // Measures how coppice behaves inside a server: pauses of the event loop, fairness, cancelling and leaks.
-// From the project's root: node --expose-gc bench/server.mjs LAKE [--only stalls,fairness,cancel,leaks] [--match NAME]
+// From the project's root: node bench/server.mjs LAKE [--only stalls,fairness,cancel,leaks] [--match NAME]
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { connect } from 'coppice';
+import { HeapSnapshots } from './heap-snapshots.mjs';
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -14,11 +16,15 @@ const { values: options, positionals } = parseArgs({
     match: { type: 'string', default: '' },
     threads: { type: 'string' },
     queries: { type: 'string', default: '10000' },
+    // A folder in which to keep the heap snapshots.
+    snapshots: { type: 'string' },
+    // For the process of one trial: what to run, and when to cancel it.
+    trial: { type: 'string' },
   },
 });
 const lake = resolve(positionals[0]);
 const tables = Object.fromEntries(readdirSync(lake).map((name) => [name, join(lake, name)]));
-const open = () => connect({ tables, threads: options.threads && Number(options.threads) });
+const open = (more) => connect({ tables, threads: options.threads && Number(options.threads), ...more });
 const scratch = mkdtempSync(join(tmpdir(), 'coppice-bench-'));
 
 const query = (sql) => (db, signal) => db.query(sql, { signal });
@@ -30,9 +36,13 @@ const HEAVY = {
     'SELECT max(n) FROM (SELECT order_id, sum(quantity) n FROM orders WHERE year = 2024 GROUP BY 1)',
   ),
   'big-sort': stream('SELECT order_id, total FROM orders WHERE year = 2024 ORDER BY total'),
+  'shuffled-join': query(`SELECT count(*), sum(o.total + s.amount) FROM orders o
+    JOIN sales s ON o.order_id = s.id + 12000000 WHERE o.year = 2024`),
   'broadcast-build': query(`SELECT /*+ BROADCAST(o) */ count(*), sum(o.total) FROM orders o
     JOIN sales s ON o.order_id = s.id WHERE o.year = 2024`),
   'one-window': query('SELECT max(n) FROM (SELECT rank() OVER (ORDER BY total) n FROM orders WHERE year = 2024)'),
+  'many-windows': query(`SELECT max(n) FROM
+    (SELECT rank() OVER (PARTITION BY customer_id ORDER BY total) n FROM orders WHERE year = 2024)`),
   percentile: query('SELECT percentile(total, 0.5) FROM orders WHERE year = 2024'),
   write: (db, signal) =>
     db.write('SELECT * FROM orders WHERE year = 2024 AND month <= 4', join(scratch, 'written'), {
@@ -53,7 +63,6 @@ const matching = (entries) => entries.filter(([name]) => new RegExp(options.matc
 const threadMilliseconds = () => Number.parseInt(readFileSync('/proc/thread-self/schedstat', 'latin1'), 10) / 1e6;
 const cpuMilliseconds = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e3;
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const megabytes = (bytes) => Math.round(bytes / 1e5) / 10;
 const report = (name, figures) =>
   console.log(
     name.padEnd(30),
@@ -62,10 +71,12 @@ const report = (name, figures) =>
       .join(', '),
   );
 
+/** Those of the lake, of the write and of spilled rows. */
 function openFiles() {
   return readdirSync('/proc/self/fd').filter((descriptor) => {
     try {
-      return readlinkSync(`/proc/self/fd/${descriptor}`).startsWith(lake);
+      const path = readlinkSync(`/proc/self/fd/${descriptor}`);
+      return path.startsWith(lake) || path.startsWith(scratch);
     } catch {
       return false;
     }
@@ -118,32 +129,63 @@ async function fairness() {
   }
 }
 
-/** Cancels each heavy query at several points, and watches until the process is idle and its files are closed. */
-async function cancel() {
-  const db = await open();
-  for (const [name, run] of matching(Object.entries(HEAVY))) {
-    const whole = await timed(() => run(db));
-    const worst = { 'rejected after ms': 0, 'CPU ms after': 0, 'files open at 100 ms': 0 };
-    for (const fraction of [0.15, 0.3, 0.45, 0.6, 0.75]) {
-      const controller = new AbortController();
-      const running = run(db, controller.signal).catch(() => undefined);
-      await sleep(fraction * whole);
-      const [start, cpu] = [performance.now(), cpuMilliseconds()];
-      controller.abort();
-      const rejected = await timed(() => running);
-      await sleep(Math.max(0, start + 100 - performance.now()));
-      const files = openFiles();
-      for (let before = 0; cpuMilliseconds() - before > 5; await sleep(100)) before = cpuMilliseconds();
-      const figures = [rejected, cpuMilliseconds() - cpu, files];
-      for (const [i, label] of Object.keys(worst).entries()) worst[label] = Math.max(worst[label], figures[i]);
-    }
-    report(name, worst);
+const SPILLING = ['many-groups', 'big-sort', 'shuffled-join', 'one-window', 'many-windows', 'write'];
+
+/** Cancels each heavy query at three points, each in a process of its own, so that no earlier garbage is counted. */
+function cancel() {
+  const cases = [
+    ...Object.keys(HEAVY).map((name) => [name, { name }]),
+    ...SPILLING.map((name) => [`${name} in 64MB`, { name, memoryLimit: '64MB' }]),
+  ];
+  const inProcess = (trial) =>
+    JSON.parse(execFileSync(process.execPath, [...process.argv.slice(1), '--trial', JSON.stringify(trial)]));
+  for (const [label, trial] of matching(cases)) {
+    const whole = inProcess(trial);
+    for (const percent of [25, 50, 75])
+      report(`${label} at ${percent}%`, inProcess({ ...trial, after: (whole * percent) / 100 }));
   }
 }
 
-/** Queries with ever new literals and names, of which some fail, some are cancelled and some are left unread. */
+/** Without `after`, gives the time of the whole query. Nothing here asks for a garbage collection. */
+async function cancelTrial({ name, memoryLimit, after }) {
+  const db = await open({ memoryLimit, config: { 'spark.local.dir': scratch } });
+  await db.query('SELECT sum(total), max(price) FROM orders WHERE year >= 2024');
+  if (after === undefined) return timed(() => HEAVY[name](db));
+  const resident = () => Math.round(process.memoryUsage.rss() / 1e6);
+  const before = resident();
+  const controller = new AbortController();
+  const running = HEAVY[name](db, controller.signal).then(
+    () => 0,
+    (error) => (error.code === 'OPERATION_CANCELED' ? 1 : Promise.reject(error)),
+  );
+  await sleep(after);
+  const [atCancel, start, cpu] = [resident(), performance.now(), cpuMilliseconds()];
+  controller.abort();
+  const cancelled = await running;
+  const rejected = performance.now() - start;
+  await sleep(start + 100 - performance.now());
+  const [soon, files] = [resident(), openFiles()];
+  await sleep(400);
+  return {
+    'RSS MB before': before,
+    'at cancel': atCancel,
+    '+100 ms': soon,
+    '+500 ms': resident(),
+    files,
+    'rejected ms': rejected,
+    'CPU ms after': cpuMilliseconds() - cpu,
+    cancelled,
+  };
+}
+
+/**
+ * Queries with ever new literals and names, of which some fail, some are cancelled, some are left unread or
+ * dropped, and some have a connection of their own and spill.
+ */
 async function leaks() {
-  const db = await connect({ tables, config: { 'coppice.parallel.threshold': '64k' } });
+  const snapshots = new HeapSnapshots(options.snapshots ?? scratch);
+  const config = { 'coppice.parallel.threshold': '64k', 'spark.local.dir': scratch };
+  const db = await open({ config });
   db.registerFunction('twice', { params: ['INT'], returns: 'INT', deterministic: true }, (n) => 2 * n);
   const shared = new AbortController().signal;
   const day = (i) => `event_date = DATE '2025-01-01' + ${i % 300}`;
@@ -162,26 +204,35 @@ async function leaks() {
     async (i) => {
       for await (const _ of db.stream(`SELECT id + ${i} FROM sales WHERE ${day(i)}`, { signal: shared })) break;
     },
+    async (i) => {
+      for await (const _ of db.stream(`SELECT amount AS b${i} FROM sales WHERE ${day(i)} ORDER BY 1`));
+    },
+    (i) => db.stream(`SELECT id - ${i} FROM sales WHERE ${day(i)}`, { signal: shared }).next(),
+    async (i) => {
+      const own = await open({ config, memoryLimit: '256KB' });
+      await own.query(`SELECT count(DISTINCT product_id + ${i}) FROM products WHERE product_id < 20000`);
+      const unfinished = own.query(`SELECT sum(product_id + ${i}) FROM products`, { signal: shared }).catch(() => {});
+      await own.close();
+      await unfinished;
+    },
   ];
   const total = Number(options.queries);
+  const stages = [];
   for (let i = 1; i <= total; i++) {
     await kinds[i % kinds.length](i);
     if (i % (total / 5) !== 0) continue;
     await sleep(200);
-    globalThis.gc();
-    const { heapUsed, external, rss } = process.memoryUsage();
-    const descriptors = readdirSync('/proc/self/fd').length;
-    report(`after ${i} queries`, {
-      'heap MB': megabytes(heapUsed),
-      'external MB': megabytes(external),
-      'RSS MB': megabytes(rss),
-      descriptors,
-    });
+    stages.push([i, readdirSync('/proc/self/fd').length, await snapshots.take(i)]);
+  }
+  for (const [i, descriptors, threads] of stages) {
+    report(`after ${i} queries`, { descriptors });
+    for (const [thread, measure] of threads) report(`  ${thread}`, measure());
   }
 }
 
 try {
-  for (const measure of [stalls, fairness, cancel, leaks]) {
+  if (options.trial) console.log(JSON.stringify(await cancelTrial(JSON.parse(options.trial))));
+  for (const measure of options.trial ? [] : [stalls, fairness, cancel, leaks]) {
     if (!options.only.split(',').includes(measure.name)) continue;
     console.log(`\n${measure.name}`);
     await measure();

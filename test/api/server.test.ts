@@ -1,11 +1,17 @@
+import { execFile } from 'node:child_process';
 import { getEventListeners } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { threadHeap, yieldIfDue } from '../../packages/core/src/index.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
+import { Thread } from '../../packages/executor/src/threads/thread.ts';
 import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
-import { failureOf, ON_WORKERS } from '../support/engine.ts';
+import { failureOf, ON_WORKERS, projectPath } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 
 const newDirectory = temporaryDirectories();
@@ -13,6 +19,9 @@ const sales = newDirectory();
 const ENDLESS = 'SELECT max(id) FROM range(1000000000000000)';
 /** Its 1.1 million doubles are just enough to make a lane heavy. */
 const ONE_WINDOW = 'SELECT rank() OVER (ORDER BY id DESC) FROM range(1100000)';
+
+setFlagsFromString('--expose-gc');
+const collectGarbage = runInNewContext('gc');
 
 beforeAll(async () => {
   const db = await connect();
@@ -60,6 +69,40 @@ describe.each([
     }
     await db.close();
     expect((await Promise.all(endless)).map(({ code }) => code)).toEqual(['OPERATION_CANCELED', 'OPERATION_CANCELED']);
+  });
+
+  test('one signal cancels any number of queries through one listener', async () => {
+    const db = await connect(options);
+    const controller = new AbortController();
+    const { signal } = controller;
+    const endless = Array.from({ length: 12 }, () => failureOf(db.query(ENDLESS, { signal })));
+    await db.query('SELECT 1', { signal });
+    expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+    controller.abort('enough');
+    expect((await Promise.all(endless)).map(({ cause }) => cause)).toEqual(Array(12).fill('enough'));
+    expect(getEventListeners(signal, 'abort')).toHaveLength(0);
+  });
+
+  test('a stream that is dropped without being closed leaves nothing behind', async () => {
+    const db = await connect(options);
+    const { signal } = new AbortController();
+    const { contexts: threads } = vi.spyOn(Thread.prototype, 'addLane').mock;
+    const held = () => ({
+      listeners: getEventListeners(signal, 'abort').length,
+      hasLanes: threads.some((thread) => thread.laneCount > 0),
+    });
+    await (async () => {
+      const stream = db.stream('SELECT id + 1 FROM range(1000000000)', { signal });
+      await stream.next();
+      collectGarbage();
+      await sleep(10);
+      expect(held()).toEqual({ listeners: 1, hasLanes: true });
+      expect((await stream.next()).done).toBe(false);
+    })();
+    await vi.waitFor(() => {
+      collectGarbage();
+      expect(held()).toEqual({ listeners: 0, hasLanes: false });
+    }, 20_000);
   });
 
   test('queries that succeed, fail, are cancelled or are left unread leave nothing behind', async () => {
@@ -153,4 +196,33 @@ test('a connection remembers only the latest paths that statements named', async
   expect([await discovered(), await discovered()]).toEqual([true, false]);
   for (let i = 0; i < 256; i++) await failureOf(db.query(`SELECT * FROM parquet.\`${sales}/missing${i}\``));
   expect(await discovered()).toBe(true);
+});
+
+describe.each([1, 2])('with threads: %i, a sort that is given up frees its rows unasked', (threads) => {
+  test.each([
+    ['cancelled, and never read again', 'controller.abort()'],
+    ['cancelled, and its error kept', 'controller.abort(); globalThis.error = await stream.next().catch((e) => e)'],
+    ['left', 'await stream.return()'],
+    ['failed, and its error kept', 'try { for await (const _ of stream); } catch (e) { globalThis.error = e; }'],
+  ])('%s', async (_, ending) => {
+    // The waiting allocates too little to bring on a collection. Each parcel is counted by a buffer of its size.
+    const script = `
+      import { setTimeout as sleep } from 'node:timers/promises';
+      import { connect } from '${pathToFileURL(projectPath('dist/index.js'))}';
+      let workers = 0;
+      process.on('worker', (worker) => ++workers && worker.on('exit', () => workers--));
+      const db = await connect({ threads: ${threads} });
+      const controller = new AbortController();
+      const sql = 'SELECT 1 / (id - 1500000), a FROM (SELECT id, id * 3 AS a FROM range(3000000) ORDER BY a DESC)';
+      const stream = (globalThis.stream = db.stream(sql, { signal: controller.signal }));
+      await stream.next();
+      // The buffers that prompt a collection have 96 MiB each, and take no real memory.
+      const holdsRows = () => process.memoryUsage().arrayBuffers % (96 << 20) > 8 << 20;
+      console.log(holdsRows(), workers);
+      ${ending};
+      for (let i = 0; i < 30 && (holdsRows() || workers > 0); i++) await sleep(100);
+      console.log(holdsRows(), workers);`;
+    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script]);
+    expect(stdout).toMatch(threads === 1 ? /^true 0\nfalse 0\n$/ : /^true [2-6]\nfalse 0\n$/);
+  });
 });

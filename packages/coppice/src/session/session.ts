@@ -1,8 +1,6 @@
-import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import {
   type Access,
-  type Batch,
   Configuration,
   CoppiceError,
   type Primitive,
@@ -12,7 +10,6 @@ import {
   settingNamed,
   throwIfCancelled,
   toCoppiceError,
-  yieldIfDue,
 } from '@coppice/core';
 import { MemoryPool, type MemoryTable, type Progress, type WriteSummary } from '@coppice/executor';
 import { parseStatement, type Statement } from '@coppice/sql';
@@ -28,6 +25,7 @@ import { checkSettable } from './locked-settings.ts';
 import { type Outcome, textOutcome } from './outcome.ts';
 import { bindParameters, type QueryParameters } from './parameters.ts';
 import { PreparedQuery, type RowSource } from './prepared-query.ts';
+import { RunningStatement } from './running-statement.ts';
 
 export interface SessionOptions {
   readonly config?: Readonly<Record<string, string | number | boolean>>;
@@ -57,7 +55,7 @@ export class Session {
   readonly catalog = new Catalog();
   readonly #threads: number;
   readonly #memoryPool: MemoryPool;
-  readonly #running = new Set<AbortController>();
+  readonly #running = new Set<RunningStatement>();
   /** What RESET returns to. */
   readonly #initial: Configuration;
   #configuration: Configuration;
@@ -100,10 +98,10 @@ export class Session {
 
   /** Plans a statement, which then runs as its batches are read. The caller must read them, or leave their loop. */
   async run(sql: StatementSource, options: StatementOptions): Promise<Outcome> {
-    const { context, end } = this.#begin(options);
+    const { context, running } = this.#begin(options);
     try {
       const outcome = await this.#outcomeOf(statementOf(sql), context);
-      const batches = guarded(outcome.batches, sql, context.signal, end);
+      const batches = running.reader(outcome.batches, (error) => located(error, sql));
       return {
         fields: outcome.fields,
         written: outcome.written,
@@ -113,7 +111,7 @@ export class Session {
         warnings: () => outcome.warnings(),
       };
     } catch (error) {
-      end();
+      running.end();
       throw located(error, sql);
     }
   }
@@ -124,25 +122,25 @@ export class Session {
     analyze: boolean,
     options: StatementOptions,
   ): Promise<Explanation> {
-    const { context, end } = this.#begin(options);
+    const { context, running } = this.#begin(options);
     try {
       return await explain(statementOf(sql), mode, analyze, context);
     } catch (error) {
       throw located(error, sql);
     } finally {
-      end();
+      running.end();
     }
   }
 
   async write(source: WriteSource, write: PathWrite, options: StatementOptions): Promise<WriteSummary> {
-    const { context, end } = this.#begin(options);
+    const { context, running } = this.#begin(options);
     try {
       const fromObjects = typeof source !== 'string' && 'load' in source && source.fromObjects;
       return await (await planPathWrite(rowsOf(source, context), { ...write, fromObjects }, context)).run();
     } catch (error) {
-      throw typeof source === 'string' ? located(error, source) : toCoppiceError(error);
+      throw typeof source === 'string' ? located(error, source) : unpinned(toCoppiceError(error));
     } finally {
-      end();
+      running.end();
     }
   }
 
@@ -153,44 +151,36 @@ export class Session {
 
   /** Runs work that is no SQL statement, with the context and the cancellation of one. */
   async within<T>(options: StatementOptions, work: (context: StatementContext) => Promise<T>): Promise<T> {
-    const { context, end } = this.#begin(options);
-    return work(context).finally(end);
+    const { context, running } = this.#begin(options);
+    return work(context).finally(() => running.end());
   }
 
   /** Cancels whatever still runs. */
   close(): void {
     this.#closed = true;
-    for (const statement of this.#running) statement.abort(connectionClosed());
+    for (const statement of this.#running) statement.cancel(connectionClosed());
   }
 
-  #begin(options: StatementOptions): { context: StatementContext; end(): void } {
+  #begin(options: StatementOptions): { context: StatementContext; running: RunningStatement } {
     const { params, signal, onProgress, attachments, mapsDirectories } = options;
     if (this.#closed) throw connectionClosed();
     throwIfCancelled(signal);
-    const controller = new AbortController();
-    // Each operator that holds memory listens, and a plan may have hundreds.
-    setMaxListeners(0, controller.signal);
+    const parameters = bindParameters(params);
+    const running = new RunningStatement(this.#running, signal);
     const context = {
       catalog: this.catalog,
       settings: { ...this.#configuration.settings, access: this.#access },
       functions: this.#functions,
       threads: this.#threads,
       memoryPool: this.#memoryPool,
-      parameters: bindParameters(params),
+      parameters,
       now: BigInt(Date.now()) * 1000n,
-      signal: controller.signal,
+      signal: running.signal,
       onProgress,
       attachments,
       mapsDirectories,
     };
-    const forward = (): void => controller.abort(signal?.reason);
-    signal?.addEventListener('abort', forward);
-    this.#running.add(controller);
-    const end = (): void => {
-      signal?.removeEventListener('abort', forward);
-      this.#running.delete(controller);
-    };
-    return { context, end };
+    return { context, running };
   }
 
   async #outcomeOf(statement: Statement, context: StatementContext): Promise<Outcome> {
@@ -244,28 +234,15 @@ function rowsOf(source: WriteSource, { settings }: StatementContext): RowSource 
   });
 }
 
-async function* guarded(
-  batches: Outcome['batches'],
-  sql: StatementSource,
-  signal: AbortSignal,
-  end: () => void,
-): AsyncGenerator<Batch> {
-  try {
-    for await (const batch of batches) {
-      // Rows that are already in memory come with no pause of their own.
-      await yieldIfDue();
-      throwIfCancelled(signal);
-      yield batch;
-    }
-  } catch (error) {
-    throw located(error, sql);
-  } finally {
-    end();
-  }
+function located(error: unknown, sql: StatementSource): CoppiceError {
+  return unpinned(toCoppiceError(error).withContext(typeof sql === 'string' ? { sql } : {}));
 }
 
-function located(error: unknown, sql: StatementSource): CoppiceError {
-  return toCoppiceError(error).withContext(typeof sql === 'string' ? { sql } : {});
+/** Until its stack is first read, an error keeps the `this` of every frame, and so all the rows of its query. */
+function unpinned(error: CoppiceError): CoppiceError {
+  void error.stack;
+  if (error.cause instanceof Error) void error.cause.stack;
+  return error;
 }
 
 function connectionClosed(): CoppiceError {

@@ -3,6 +3,7 @@ import type { QueryProfile, TableInfo } from '@coppice/planner';
 import type { LakeEnvironment, LakeTable } from '@coppice/scanner';
 import { Budget } from '../memory/budget.ts';
 import type { MemoryPool } from '../memory/pool.ts';
+import { Litter } from '../threads/litter.ts';
 
 export interface MemoryTable {
   readonly columns: readonly Field[];
@@ -33,11 +34,23 @@ export interface QueryContext {
 /** What the operators of a running query share. */
 export interface ExecutionContext extends QueryContext {
   readonly budget: Budget;
+  readonly litter: Litter;
 }
 
-/** Whoever calls this closes the budget, unless the query is cancelled first. */
-export function beginQuery(context: QueryContext): ExecutionContext {
-  const { memoryPool, threads, settings, signal } = context;
+/** Gives `work` a budget for as long as it runs. Unless it runs to its end, its garbage is freed too. */
+export async function* runQuery<Item>(
+  query: QueryContext,
+  work: (context: ExecutionContext) => AsyncIterable<Item>,
+): AsyncGenerator<Item> {
+  const { memoryPool, threads, settings, signal } = query;
   const budget = new Budget(memoryPool, threads, settings.localDirectory, signal);
-  return { ...context, budget, threads: budget.threads };
+  const litter = new Litter();
+  let isFinished = false;
+  try {
+    yield* work({ ...query, budget, litter, threads: budget.threads });
+    isFinished = true;
+  } finally {
+    budget.close();
+    if (!isFinished) litter.clear();
+  }
 }

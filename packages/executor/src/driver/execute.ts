@@ -1,10 +1,9 @@
 import type { Batch } from '@coppice/core';
 import type { PhysicalPlan, UnionExec } from '@coppice/planner';
 import { rangeTasks } from '../generators/range.ts';
-import type { Budget } from '../memory/budget.ts';
 import { detach } from '../pipeline/pipeline.ts';
 import { aggregateFlow } from './aggregate.ts';
-import { beginQuery, type ExecutionContext, type QueryContext } from './context.ts';
+import { type ExecutionContext, type QueryContext, runQuery } from './context.ts';
 import { collect, type Flow, flowOfBatches, withStep } from './flow.ts';
 import { joinFlow } from './join.ts';
 import { limitFlow, topKFlow } from './ordering.ts';
@@ -12,21 +11,11 @@ import { fileScanFlow, localScanFlow, memoryScanFlow, type ScanHints } from './s
 import { sortFlow } from './sort.ts';
 import { windowFlow } from './window.ts';
 
-/** For streams that were dropped without being closed. */
-const abandoned = new FinalizationRegistry<Budget>((budget) => budget.close());
-
 /** Runs a plan as far as its batches are read. Leaving the loop early stops it and frees what it holds. */
-export async function* execute(plan: PhysicalPlan, query: QueryContext): AsyncGenerator<Batch> {
-  const context = beginQuery(query);
-  // Only this frame refers to it, so it is collected with the generator.
-  const token = {};
-  abandoned.register(token, context.budget, token);
-  try {
+export function execute(plan: PhysicalPlan, query: QueryContext): AsyncGenerator<Batch> {
+  return runQuery(query, async function* (context) {
     yield* collect(await flowOf(plan, { filters: [] }, context), context);
-  } finally {
-    abandoned.unregister(token);
-    context.budget.close();
-  }
+  });
 }
 
 /** Cuts a plan into pipelines. Only joins run anything yet, since what follows them depends on what they find. */

@@ -119,7 +119,7 @@ export class PipelineRun {
       (this.#threads[0] === pool.calling && this.#queue.weightSeen < this.#breakEven())
     )
       return;
-    this.#threads = pool.workers(count, threads, this.#longestStep >= HEAVY_BYTES);
+    this.#threads = pool.workers(count, threads, this.#longestStep >= HEAVY_BYTES, this.#threads);
   }
 
   /** Each thread makes its own row groups for every partition, which for few rows costs more than it shares out. */
@@ -155,6 +155,7 @@ export class PipelineRun {
     if (this.#lanes.size > 0 || !this.#options.lazy || isOneStep(tasks[0])) this.#spreadIfWorthIt();
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#longestStep >= HEAVY_BYTES) lane.markHeavy();
+    if (tasks[0].kind !== 'rowGroup' && tasks[0].kind !== 'stretch') this.#context.litter.add(lane.thread, weight);
     this.#send(lane, { kind: 'tasks', tasks }, weight);
     // While the encoder loads, this thread can learn whether the write stays small.
     if (this.#isSmallWrite) await this.#queue.lookAhead(SMALL_WRITE_FACTOR * this.#context.settings.parallelThreshold);
@@ -181,7 +182,7 @@ export class PipelineRun {
     const lane =
       this.#lanes.get(thread) ??
       new Lane(thread, this.#pipeline, fetch, (reply) => {
-        if (reply.kind === 'output' && this.#pipeline.isFrugal) noteGarbage(reply.bytes);
+        if (reply.kind === 'output') this.#noteOutput(thread, reply.output, reply.bytes);
         if (reply.kind === 'report') {
           mergeQueryProfile(this.#context.profile, reply.report.profile);
           this.#options.onState?.(reply.report.state);
@@ -190,6 +191,14 @@ export class PipelineRun {
       });
     this.#lanes.set(thread, lane);
     return lane;
+  }
+
+  #noteOutput(thread: Thread, output: Output, bytes: number): void {
+    const { litter } = this.#context;
+    if (this.#pipeline.isFrugal) noteGarbage(bytes);
+    litter.add(pool.calling, bytes);
+    // A worker that only hands batches on holds few at a time, and is worth more warm.
+    if (output.kind !== 'batch') litter.add(thread, bytes);
   }
 
   #fetch(range: RemoteRange): Promise<Piece> {

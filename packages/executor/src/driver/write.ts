@@ -9,7 +9,7 @@ import {
   type WriteSummary,
   writeRowGroups,
 } from '@coppice/writer';
-import { beginQuery, type QueryContext } from './context.ts';
+import { type ExecutionContext, type QueryContext, runQuery } from './context.ts';
 import { flowOf } from './execute.ts';
 import { drain } from './flow.ts';
 import { type Sort, sortFlow } from './sort.ts';
@@ -31,27 +31,27 @@ export async function writeTable(
   query: QueryContext,
 ): Promise<WriteSummary> {
   const layout = layoutOfWrite(request, query.settings);
-  return writeRowGroups(rowGroupsOf(input, layout, query), request, layout, query);
+  return writeRowGroups(
+    runQuery(query, (context) => rowGroupsOf(input, layout, context)),
+    request,
+    layout,
+    query,
+  );
 }
 
 async function* rowGroupsOf(
   input: PhysicalPlan,
   layout: WriteLayout,
-  query: QueryContext,
+  context: ExecutionContext,
 ): AsyncGenerator<PlacedRowGroups> {
-  const context = beginQuery(query);
-  try {
-    const rows = await flowOf(input, { filters: [] }, context);
-    const { order } = layout;
-    const flow = order?.kind === 'sort' ? sortFlow(sortFor(input, layout, order.columns), rows, context, false) : rows;
-    const serial = order !== undefined || isOrdered(input);
-    const share = TASKS_PER_BUFFER * context.budget.allowance().taskBytes * (serial ? context.threads : 1);
-    const bufferBytes = Math.min(order?.kind === 'zorder' ? MOST_ORDERED_BYTES : MOST_BUFFER_BYTES, share);
-    for await (const output of drain(flow, { kind: 'write', layout, bufferBytes }, { serial }, context)) {
-      if (output.kind === 'encoded') yield output.groups;
-    }
-  } finally {
-    context.budget.close();
+  const rows = await flowOf(input, { filters: [] }, context);
+  const { order } = layout;
+  const flow = order?.kind === 'sort' ? sortFlow(sortFor(input, layout, order.columns), rows, context, false) : rows;
+  const serial = order !== undefined || isOrdered(input);
+  const share = TASKS_PER_BUFFER * context.budget.allowance().taskBytes * (serial ? context.threads : 1);
+  const bufferBytes = Math.min(order?.kind === 'zorder' ? MOST_ORDERED_BYTES : MOST_BUFFER_BYTES, share);
+  for await (const output of drain(flow, { kind: 'write', layout, bufferBytes }, { serial }, context)) {
+    if (output.kind === 'encoded') yield output.groups;
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Batch, byteSizeOf, type DataType } from '@coppice/core';
+import { type Batch, byteSizeOf, type DataType, throwIfCancelled } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
 import type { Budget } from '../memory/budget.ts';
 import { recordSpill } from '../pipeline/profile.ts';
@@ -26,6 +26,7 @@ export class Shuffle {
   readonly id: number | undefined;
   readonly #budget: Budget;
   readonly #profile: QueryProfile;
+  readonly #signal: AbortSignal | undefined;
   #parcels: Kept[] = [];
   /** Never touched, so it takes no real memory. It makes V8 count the parcels, and so free them in time. */
   #ballast: Buffer[] = [];
@@ -37,10 +38,14 @@ export class Shuffle {
   bytes = 0;
 
   /** `id` is the operator that spilled bytes are put down to. */
-  constructor(id: number | undefined, { budget, profile }: { budget: Budget; profile: QueryProfile }) {
+  constructor(
+    id: number | undefined,
+    { budget, profile, signal }: { budget: Budget; profile: QueryProfile; signal?: AbortSignal },
+  ) {
     this.id = id;
     this.#budget = budget;
     this.#profile = profile;
+    this.#signal = signal;
   }
 
   async add(parcel: Parcel): Promise<void> {
@@ -93,7 +98,10 @@ export class Shuffle {
 
   /** Every row, on this thread. What was spilled is read again for each loop, a parcel at a time. */
   *[Symbol.iterator](): Iterator<Batch> {
-    for (const parcel of this.#parcels) if (parcel.rows.length > 0) yield loadPiece(parcel);
+    for (const parcel of this.#parcels) {
+      throwIfCancelled(this.#signal);
+      if (parcel.rows.length > 0) yield loadPiece(parcel);
+    }
   }
 
   /** How much the partitions `from` up to `to` hold. */

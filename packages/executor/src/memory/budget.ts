@@ -36,7 +36,7 @@ export class Budget {
     this.threads = Math.min(threads, Math.max(2, Math.floor(pool.limit / LEAST_BYTES_PER_THREAD)));
     this.file = new SpillFile(localDirectory);
     this.#signal = signal;
-    // Nobody may be reading a cancelled stream, so it cannot be left to unwind.
+    // At once, since the query may be waiting for something before it unwinds.
     signal?.addEventListener('abort', this.close);
   }
 

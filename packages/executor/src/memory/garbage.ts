@@ -14,3 +14,26 @@ export function noteGarbage(bytes: number): void {
   unnoticed = 0;
   Buffer.allocUnsafeSlow(BALLAST_BYTES);
 }
+
+/** V8 begins a collection, in small steps, once buffers have grown by 64 MiB since the last. */
+const PROMPT_BYTES = 96 << 20;
+/** A collection that is under way spares what was alive at its start, so a second one follows. */
+const PROMPTS = 2;
+const MILLISECONDS_BETWEEN_PROMPTS = 40;
+
+let promptsLeft = 0;
+
+/** Has V8 collect this thread's garbage, once what is running now has unwound. */
+export function collectSoon(): void {
+  if (promptsLeft === 0) setTimeout(prompt).unref();
+  promptsLeft = PROMPTS;
+}
+
+function prompt(): void {
+  if (--promptsLeft > 0) setTimeout(prompt, MILLISECONDS_BETWEEN_PROMPTS).unref();
+  try {
+    Buffer.allocUnsafeSlow(PROMPT_BYTES);
+  } catch {
+    // V8 collects all that it can before it refuses a buffer.
+  }
+}

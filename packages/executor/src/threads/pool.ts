@@ -19,9 +19,13 @@ class Pool {
     return this.#workers.length > 0 ? threshold : COLD_START_FACTOR * threshold;
   }
 
-  /** The `count` least busy workers for a query that may use `threads`. Heavy work is given ones that are idle. */
-  workers(count: number, threads: number = count, heavy = false): Thread[] {
-    const suits = (worker: Thread): boolean => (heavy ? worker.laneCount === 0 : !worker.isHeavy);
+  /**
+   * The `count` least busy workers for a run that may use `threads`, and already has lanes on `own`.
+   * Heavy work is given ones that are idle.
+   */
+  workers(count: number, threads: number = count, heavy = false, own: readonly Thread[] = []): Thread[] {
+    const suits = (worker: Thread): boolean =>
+      own.includes(worker) || (heavy ? worker.laneCount === 0 : !worker.isHeavy);
     const workers = this.#workers.filter((worker) => worker.takesLanes);
     this.#workers = workers;
     while (workers.filter(suits).length < count && workers.length < threads + MOST_SPARES)

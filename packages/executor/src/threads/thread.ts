@@ -1,5 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { assetUrl, type ErrorDetails } from '@coppice/core';
+import { collectSoon } from '../memory/garbage.ts';
 import { createHost } from './host.ts';
 import type { Command, Post, Reply } from './protocol.ts';
 
@@ -34,13 +35,14 @@ export abstract class Thread {
 
   /** Gives up on a lane's work, before the lane is removed. */
   abandon(lane: number): void {
-    if (this.#heavyLanes.has(lane)) this.retire();
+    if (this.#heavyLanes.has(lane)) this.shed();
   }
 
   /** Makes sure that a cancelled lane, just removed, does not compute on. */
   checkStopped(_lane: number): void {}
 
-  protected retire(): void {}
+  /** Frees the memory of lanes that were given up. */
+  abstract shed(): void;
 
   addLane(listener: (reply: Reply) => void): number {
     this.#listeners.set(this.#nextLane, listener);
@@ -67,6 +69,10 @@ export class CallingThread extends Thread {
 
   post(command: Command): void {
     this.#host(command);
+  }
+
+  shed(): void {
+    collectSoon();
   }
 }
 
@@ -97,7 +103,7 @@ export class WorkerThread extends Thread {
   }
 
   /** Only ending a thread stops a long step, and frees memory without waiting for a collection. */
-  protected override retire(): void {
+  shed(): void {
     this.#retired = true;
     this.#endIfDone();
   }
@@ -109,7 +115,7 @@ export class WorkerThread extends Thread {
     const check = (): void => {
       const { user, system } = process.cpuUsage(since);
       // On a busy machine the worker may just not have been run, and replacing it would add to the load.
-      if (user + system >= 1000 * PATIENCE_MS && this.#callOff(lane)) this.retire();
+      if (user + system >= 1000 * PATIENCE_MS && this.#callOff(lane)) this.shed();
     };
     // An echo that came while this thread was busy is read before an immediate runs.
     this.#ultimatums.set(lane, setInterval(() => setImmediate(check), PATIENCE_MS / 4).unref());

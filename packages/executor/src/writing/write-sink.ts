@@ -75,9 +75,8 @@ export class WriteSink implements Sink {
     return this.#drainTo(0, isLast);
   }
 
-  /** It keeps within its share by itself. */
   state(): SinkState {
-    return { rows: 0, bytes: 0 };
+    return { rows: 0, bytes: this.#buffers.byteSize };
   }
 
   #idsOf(batch: Batch): Int32Array | number {

@@ -89,9 +89,11 @@ function endOnAbort(outgoing: http.ClientRequest, signal: AbortSignal, reject: (
   const requests = underWay.get(signal) ?? new Set();
   if (!underWay.has(signal)) {
     underWay.set(signal, requests);
-    signal.addEventListener('abort', () => {
+    const cancelAll = (): void => {
       for (const request of requests) request.emit('cancel');
-    });
+    };
+    // Node never collects a signal of `AbortSignal.any` that still has a listener.
+    signal.addEventListener('abort', cancelAll, { once: true });
   }
   requests.add(outgoing);
   outgoing.on('close', () => requests.delete(outgoing));
