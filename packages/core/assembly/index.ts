@@ -10,7 +10,7 @@ export { readHybrid, skipRunOf, startHybrid, startPacked } from './hybrid';
 export { mixWords, orderByPartition, rowsWithBits, splitIntegers } from './keys';
 export { countEqual, shapeLevels, spreadAllLevels, spreadLevels } from './levels';
 export { decompressLz4 } from './lz4';
-export { narrowInt64s, splitByteArrays } from './plain';
+export { narrowInt64s, splitByteArrays, widenIntegers } from './plain';
 export { doublesWithin, gatherValues, packRanges, selectRows, wordsWithin } from './rows';
 export { searchRanges } from './search';
 export { insertTags, lookUpTags } from './slots';

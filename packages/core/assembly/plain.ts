@@ -22,6 +22,15 @@ export function narrowInt64s(input: usize, count: u32, output: usize): bool {
   return true;
 }
 
+/** The reverse, to integers of `width` 64-bit limbs. What lies under a NULL may be any double. */
+export function widenIntegers(input: usize, count: u32, width: u32, output: usize): void {
+  for (const end = input + 8 * count; input < end; input += 8, output += 8 * width) {
+    const value = i64(load<f64>(input));
+    store<i64>(output, value);
+    store<i64>(output, value >> 63, 8);
+  }
+}
+
 /**
  * Finds `count` length-prefixed values from offset `position` of a page, and writes their offsets within it.
  * Returns the offset after them, or -1 if they run past the page.

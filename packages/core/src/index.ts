@@ -46,6 +46,7 @@ export * from './time/index.ts';
 export * from './types/data-type.ts';
 export * from './types/range.ts';
 export * from './types/value.ts';
+export * from './vectors/arrow-layout.ts';
 export * from './vectors/build.ts';
 export * from './vectors/compare.ts';
 export * from './vectors/concat.ts';

@@ -9,7 +9,7 @@ import { type PlacedRowGroups, type StagedFile, StagedFiles } from './files/stag
 import { FormatWrite } from './formats/format-write.ts';
 import type { WriteLayout } from './layout.ts';
 import { rowGroupsIn } from './parquet/file-assembler.ts';
-import { loadEncoder } from './parquet/row-group.ts';
+import { encodingOf, loadEncoder } from './parquet/row-group.ts';
 import type { Overwrite, PartitionSpec, WriteRequest, WriteSummary } from './request.ts';
 import { tinyFileWarnings, unreplacedWarnings } from './warnings.ts';
 
@@ -154,7 +154,7 @@ class TableWrite {
     for await (const encoded of groups) await stage(encoded);
     // A file of no rows keeps the schema of a table that would otherwise have no file.
     if (rows === 0 && partitionColumns.length === 0 && (this.#overwrite || !(await this.#target.firstFile()))) {
-      const encode = await loadEncoder(dataColumns, codec);
+      const encode = await loadEncoder(await encodingOf(dataColumns, codec));
       await stage({ ...encode([], 1), places: [{ partition: [], bucket: buckets && 0, startsFile: true }] });
     }
     return { files: await staged.finishAll(), rows };

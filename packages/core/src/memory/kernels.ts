@@ -52,6 +52,7 @@ export interface Kernels {
   ): number;
   startHybrid(state: Address, input: Address, length: number, width: number): void;
   startPacked(state: Address, input: Address, length: number, width: number): void;
+  widenIntegers(input: Address, count: number, width: number, output: Address): void;
 
   doublesWithin(doubles: Address, count: number, least: number, most: number, output: Address): void;
   gatherValues(values: Address, size: number, rows: Address, count: number, output: Address): void;

@@ -2,6 +2,7 @@ import { ASCENDING, type Expr, inList, literal, resolveCase, STRING } from '@cop
 import type { PhysicalPlan } from '@coppice/planner';
 import { NULL_PARTITION } from '@coppice/scanner';
 import {
+  encodingOf,
   layoutOfWrite,
   type PlacedRowGroups,
   type WriteLayout,
@@ -50,7 +51,8 @@ async function* rowGroupsOf(
   const serial = order !== undefined || isOrdered(input);
   const share = TASKS_PER_BUFFER * context.budget.allowance().taskBytes * (serial ? context.threads : 1);
   const bufferBytes = Math.min(order?.kind === 'zorder' ? MOST_ORDERED_BYTES : MOST_BUFFER_BYTES, share);
-  for await (const output of drain(flow, { kind: 'write', layout, bufferBytes }, { serial }, context)) {
+  const encoding = await encodingOf(layout.dataColumns, layout.codec);
+  for await (const output of drain(flow, { kind: 'write', layout, encoding, bufferBytes }, { serial }, context)) {
     if (output.kind === 'encoded') yield output.groups;
   }
 }

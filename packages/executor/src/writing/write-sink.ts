@@ -13,7 +13,14 @@ import {
   valueReader,
   withoutScratch,
 } from '@coppice/core';
-import { loadEncoder, Partitions, type Place, type RowGroupEncoder, type WriteLayout } from '@coppice/writer';
+import {
+  type Encoding,
+  loadEncoder,
+  Partitions,
+  type Place,
+  type RowGroupEncoder,
+  type WriteLayout,
+} from '@coppice/writer';
 import { KeyTable } from '../hashing/key-table.ts';
 import type { Output, SinkState } from '../pipeline/pipeline.ts';
 import type { Sink } from '../pipeline/sinks.ts';
@@ -24,6 +31,7 @@ import { zOrderedRows } from './z-order.ts';
 export interface WriteSpec {
   readonly kind: 'write';
   readonly layout: WriteLayout;
+  readonly encoding: Encoding;
   /** How much one thread may hold back to make row groups large. */
   readonly bufferBytes: number;
 }
@@ -47,7 +55,7 @@ export class WriteSink implements Sink {
   #encoder: RowGroupEncoder | undefined;
 
   constructor(spec: WriteSpec, settings: Settings, send: (output: Output) => void) {
-    const { partitionColumns, buckets, dataColumns, codec } = spec.layout;
+    const { partitionColumns, buckets, dataColumns } = spec.layout;
     this.#spec = spec;
     this.#send = send;
     this.#keyTable = new KeyTable([...partitionColumns.map(({ type }) => type), ...(buckets ? [INT] : [])]);
@@ -56,7 +64,7 @@ export class WriteSink implements Sink {
       dataColumns.map(({ type }) => type),
       spec.bufferBytes / 4,
     );
-    this.ready = loadEncoder(dataColumns, codec).then((encoder) => {
+    this.ready = loadEncoder(spec.encoding).then((encoder) => {
       this.#encoder = encoder;
     });
   }

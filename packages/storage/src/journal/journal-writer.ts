@@ -90,22 +90,22 @@ export class JournalWriter extends Journal {
   /** No old file goes until every new one is in place. */
   async apply(number: number, entry: JournalEntry, durable: boolean): Promise<void> {
     const storage = this.#storage;
-    const flush = (paths: readonly string[]): Promise<void> => this.sync(durable ? paths : []);
-    await flush([this.folder]);
+    const flush = (paths: () => readonly string[]): Promise<void> => this.sync(durable ? paths() : []);
+    await flush(() => [this.folder]);
     await this.#each(entry.add, (file) => this.#moveIntoPlace(number, entry, file));
-    await flush(this.#directoriesAbove(entry.add.map(({ path }) => path)));
+    await flush(() => this.#directoriesAbove(entry.add.map(({ path }) => path)));
 
     if (storage.remote && entry.remove.length > 0) await this.#notifyCopiers(number, entry);
     await this.#each(entry.remove, (path) => storage.delete(childPath(this.table, path)));
     await this.#pruneAbove(entry.remove);
-    await flush(this.#directoriesAbove(entry.remove));
+    await flush(() => this.#directoriesAbove(entry.remove));
 
     await storage.finish(childPath(this.table, SUCCESS_FILE), []);
     await storage.delete(this.stagedPath(entry.write, UNAPPLIED));
     const marked = await storage.move(this.stagedPath(entry.write, MARKER), this.entryPath(number));
     if (!marked && (await this.#isPending(number)))
       throw corruptJournal(this.entryPath(number), 'its staging folder is gone');
-    await flush([this.folder]);
+    await flush(() => [this.folder]);
   }
 
   /** Deletes a write's staging folder, and any directories that it made in vain. It must not be pending. */

@@ -1,6 +1,4 @@
-import { bytesOf, type Field, type FlatVector } from '@coppice/core';
-import { toArrowData, toArrowSchema } from '@coppice/core/arrow';
-import { type Data, RecordBatchStreamWriter, Type } from 'apache-arrow';
+import { type ArrowLayout, arrowLayout, bytesOf, type FlatVector } from '@coppice/core';
 
 /** A message's marker and the length of its header. With a length of 0 they end the stream. */
 const PREFIX_BYTES = 8;
@@ -24,28 +22,24 @@ const AT = { bodyLength: 32, buffers: 64, rows: 72 };
  * the schema each time and copies twice, which for a small partition costs more than writing its Parquet.
  */
 export class ArrowStream {
-  readonly #types: readonly Data['type'][];
   readonly #schemaBytes: number;
   #bytes: Buffer;
 
-  constructor(fields: readonly Field[]) {
-    const schema = toArrowSchema(fields);
-    this.#types = schema.fields.map(({ type }) => type);
-    this.#bytes = Buffer.from(new RecordBatchStreamWriter().reset(undefined, schema).finish().toUint8Array(true));
-    this.#schemaBytes = this.#bytes.length - PREFIX_BYTES;
+  constructor(schemaMessage: Uint8Array) {
+    this.#bytes = Buffer.from(schemaMessage);
+    this.#schemaBytes = schemaMessage.length;
   }
 
   /** The columns must come from `concat`. The result is valid until the next call. */
   of(columns: readonly FlatVector[], rows: number): Uint8Array {
     const nodes: number[] = [];
     const buffers: ArrayBufferView[] = [];
-    const visit = (data: Data): void => {
-      nodes.push(data.length, data.nullCount);
-      if (data.typeId === Type.Null) return;
-      for (const buffer of [data.nullBitmap, data.valueOffsets, data.values]) if (buffer) buffers.push(buffer);
-      data.children.forEach(visit);
+    const visit = ({ length, nullCount, validity, offsets, values, children }: ArrowLayout): void => {
+      nodes.push(length, nullCount);
+      for (const buffer of [validity, offsets, values]) if (buffer) buffers.push(buffer);
+      children.forEach(visit);
     };
-    for (const [i, column] of columns.entries()) visit(toArrowData(column, this.#types[i]));
+    for (const column of columns) visit(arrowLayout(column));
 
     const header = this.#schemaBytes + PREFIX_BYTES;
     const nodesAt = header + HEADER.byteLength + 8;

@@ -1,7 +1,7 @@
+import { createRequire } from 'node:module';
 import {
   type Batch,
   concat,
-  type Field,
   flatten,
   isFloating,
   isNested,
@@ -9,13 +9,15 @@ import {
   sliceBatch,
   type Vector,
   valueReader,
-  type WriteCodec,
   withScratch,
 } from '@coppice/core';
-import parquet from 'parquet-wasm';
+import type * as ParquetWasm from 'parquet-wasm';
 import { ArrowStream } from './arrow-stream.ts';
-import type { EncodedRowGroups, NanCounts, RowGroupEncoder } from './row-group.ts';
+import type { EncodedRowGroups, Encoding, NanCounts, RowGroupEncoder } from './row-group.ts';
 import { storedField, storedVector } from './stored-types.ts';
+
+// Importing CommonJS has Node scan its source for exports first, which takes as long as loading it.
+const parquet: typeof ParquetWasm = createRequire(import.meta.url)('parquet-wasm');
 
 const COMPRESSIONS = {
   snappy: 'SNAPPY',
@@ -30,9 +32,9 @@ const COMPRESSIONS = {
 const FEWEST_DICTIONARY_ROWS = 4096;
 const SAMPLE_ROWS = 512;
 
-export function createEncoder(columns: readonly Field[], codec: WriteCodec): RowGroupEncoder {
+export function createEncoder({ columns, codec, schemaMessage }: Encoding): RowGroupEncoder {
   const fields = columns.map(storedField);
-  const stream = new ArrowStream(fields);
+  const stream = new ArrowStream(schemaMessage);
   const isConverted = fields.map(({ type }, i) => !sameType(type, columns[i].type));
 
   function encode(batches: readonly Batch[], count: number): EncodedRowGroups {
@@ -54,7 +56,7 @@ export function createEncoder(columns: readonly Field[], codec: WriteCodec): Row
     return { rows: batch.length, file, nanCounts };
   }
 
-  function propertiesFor({ length, columns: vectors }: Batch): parquet.WriterProperties {
+  function propertiesFor({ length, columns: vectors }: Batch): ParquetWasm.WriterProperties {
     const mayUseDictionary = length >= FEWEST_DICTIONARY_ROWS;
     let builder = new parquet.WriterPropertiesBuilder()
       .setCompression(parquet.Compression[COMPRESSIONS[codec]])

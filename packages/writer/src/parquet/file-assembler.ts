@@ -1,6 +1,17 @@
 import { internalError } from '@coppice/core';
 import type { EncodedRowGroups, NanCounts } from './row-group.ts';
-import { BINARY, decodeStruct, encodeStruct, I32, I64, LIST, type List, STRUCT, Struct } from './thrift.ts';
+import {
+  BINARY,
+  decodeStruct,
+  encodeStruct,
+  I32,
+  I64,
+  LIST,
+  type List,
+  STRUCT,
+  Struct,
+  type Wanted,
+} from './thrift.ts';
 
 // Field ids, from parquet.thrift. An index's length is the field after its offset.
 const FILE = { rows: 3, rowGroups: 4, keyValues: 5 };
@@ -10,6 +21,8 @@ const COLUMN = { compressedBytes: 7, dataPage: 9, dictionaryPage: 11, statistics
 const STATISTICS = { bounds: [1, 2, 5, 6, 7, 8], nanCount: 9 };
 const OFFSET_INDEX = { pages: 1 };
 const PAGE = { offset: 1 };
+const CHUNKS: Wanted = { [FILE.rowGroups]: { [GROUP.columns]: { [CHUNK.metadata]: {} } } };
+const PAGES: Wanted = { [OFFSET_INDEX.pages]: {} };
 
 const MAGIC = Buffer.from('PAR1');
 const TRAILER_BYTES = 8;
@@ -37,7 +50,7 @@ export interface SourceRowGroup {
 
 export function rowGroupsIn({ file, nanCounts }: EncodedRowGroups): SourceRowGroup[] {
   const end = file.length - TRAILER_BYTES;
-  const footer = decodeStruct(file, end - new DataView(file.buffer, file.byteOffset).getUint32(end, true));
+  const footer = decodeStruct(file, end - new DataView(file.buffer, file.byteOffset).getUint32(end, true), CHUNKS);
   const groups = footer.structs(FILE.rowGroups);
   const template = encodeStruct(footer.delete(FILE.rowGroups, FILE.keyValues));
   return nanCounts.map((counts, i) => ({ file, template, metadata: groups.at(i), nanCounts: counts }));
@@ -148,7 +161,7 @@ function relocate(chunk: Struct, file: Uint8Array, shift: number, nanCount: numb
   if (nanCount) statistics?.delete(...STATISTICS.bounds);
 
   const indexAt = chunk.int(CHUNK.offsetIndex);
-  const offsetIndex = indexAt === undefined ? undefined : decodeStruct(file, indexAt);
+  const offsetIndex = indexAt === undefined ? undefined : decodeStruct(file, indexAt, PAGES);
   for (const page of offsetIndex?.structs(OFFSET_INDEX.pages) ?? []) shiftOffsets(page, shift, PAGE.offset);
   return {
     metadata,

@@ -1,4 +1,5 @@
 import type { Batch, Field, WriteCodec } from '@coppice/core';
+import { storedField } from './stored-types.ts';
 
 /** A whole Parquet file, whose row groups a `FileAssembler` can take one by one. */
 export interface EncodedRowGroups {
@@ -13,8 +14,22 @@ export type NanCounts = readonly (number | undefined)[];
 /** Encodes the rows of some batches as `count` row groups of equal length. */
 export type RowGroupEncoder = (batches: readonly Batch[], count: number) => EncodedRowGroups;
 
-/** Arrow and parquet-wasm take long to load, so only a thread that encodes does it. */
-export async function loadEncoder(fields: readonly Field[], codec: WriteCodec): Promise<RowGroupEncoder> {
+/** What an encoder is made from, as plain data. */
+export interface Encoding {
+  readonly columns: readonly Field[];
+  readonly codec: WriteCodec;
+  /** The stored columns, as Arrow's IPC format gives a schema. */
+  readonly schemaMessage: Uint8Array;
+}
+
+/** For the calling thread, which as a rule has loaded Arrow already. A worker would take long to. */
+export async function encodingOf(columns: readonly Field[], codec: WriteCodec): Promise<Encoding> {
+  const { schemaMessage } = await import('./schema-message.ts');
+  return { columns, codec, schemaMessage: schemaMessage(columns.map(storedField)) };
+}
+
+/** parquet-wasm takes long to load, so only a thread that encodes does it. */
+export async function loadEncoder(encoding: Encoding): Promise<RowGroupEncoder> {
   const { createEncoder } = await import('./encoder.ts');
-  return createEncoder(fields, codec);
+  return createEncoder(encoding);
 }

@@ -70,8 +70,13 @@ export class Struct {
   }
 }
 
-export function decodeStruct(bytes: Uint8Array, start: number): Struct {
-  return new Decoder(bytes, start).struct();
+/** By field id, the structs and lists of structs that are sure to be asked for, and so are not first passed over. */
+export interface Wanted {
+  readonly [id: number]: Wanted | undefined;
+}
+
+export function decodeStruct(bytes: Uint8Array, start: number, wanted?: Wanted): Struct {
+  return new Decoder(bytes, start).struct(wanted);
 }
 
 class Decoder {
@@ -83,23 +88,24 @@ class Decoder {
     this.#at = at;
   }
 
-  struct(): Struct {
+  struct(wanted?: Wanted): Struct {
     const struct = new Struct();
     for (let id = 0, header = this.#byte(); header !== STOP; header = this.#byte()) {
       const type = header & 15;
       id = header < 16 ? this.#signed() : id + (header >> 4);
-      struct.set(id, type, type > FALSE ? this.#span(type) : 0);
+      const within = wanted?.[id];
+      struct.set(id, type, within ? this.item(type, within) : type > FALSE ? this.#span(type) : 0);
     }
     return struct;
   }
 
-  item(type: number): Item {
+  item(type: number, wanted?: Wanted): Item {
     if (type > BYTE && type <= I64) return this.#signed();
-    if (type === STRUCT) return this.struct();
+    if (type === STRUCT) return this.struct(wanted);
     if (type !== LIST) return this.#span(type);
     const header = this.#byte();
     const items: Item[] = [];
-    for (let left = this.#listSize(header); left > 0; left--) items.push(this.item(header & 15));
+    for (let left = this.#listSize(header); left > 0; left--) items.push(this.item(header & 15, wanted));
     return { type: header & 15, items };
   }
 

@@ -1,7 +1,7 @@
 import { type Batch, vectorOf } from '@coppice/core';
 import type { LakeEnvironment } from '@coppice/scanner';
 import { childPath, type WritableStorage } from '@coppice/storage';
-import { loadEncoder } from '@coppice/writer';
+import { encodingOf, loadEncoder } from '@coppice/writer';
 import { type Action, fileKey, isEnabled, type Metadata } from '../log/actions.ts';
 import { ADD, CARRIED_COLUMNS, DEFINITION_COLUMNS, valueOfJson } from '../log/checkpoint-schema.ts';
 import { Log, logFolder, logPath } from '../log/listing.ts';
@@ -41,7 +41,7 @@ export async function writeCheckpoint(
     );
     batches.push({ length: rows.length, columns });
   }
-  const { file } = (await loadEncoder(fields, 'snappy'))(batches, 1);
+  const { file } = (await loadEncoder(await encodingOf(fields, 'snappy')))(batches, 1);
   if (!(await storage.createIfAbsent(logPath(location, version, 'checkpoint.parquet'), file))) return;
 
   const pointer = { version, size: actions.length, sizeInBytes: file.length };
