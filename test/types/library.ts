@@ -16,6 +16,7 @@ import {
   type FunctionOptions,
   type JsonValue,
   type ParquetSource,
+  type Placement,
   type Progress,
   type QueryOptions,
   type QueryParameters,
@@ -98,6 +99,10 @@ exactly<RowOptions['values'], ValueOptions | undefined>();
 ({ decimal: 'bigint' }) satisfies ValueOptions;
 
 exactly<ExplainMode, 'simple' | 'formatted' | 'extended' | 'json'>();
+exactly<ExplainResult['placement'], Placement | undefined>();
+exactly<Placement['where'], 'local' | 'remote'>();
+exactly<ConnectOptions['remote'], string | undefined>();
+exactly<ConnectOptions['offloadAbove'], string | number | undefined>();
 exactly<ExplainOptions['mode'], ExplainMode | undefined>();
 exactly<ExplainResult['scans'], readonly ScanReport[]>();
 

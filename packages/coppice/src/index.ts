@@ -32,5 +32,6 @@ export type { DataFrameWriter, SaveMode } from './dataframe/writer.ts';
 export type { ExplainMode } from './session/explain.ts';
 export type { ScanMetrics, ScanReport } from './session/outcome.ts';
 export type { QueryParameters } from './session/parameters.ts';
+export type { Placement } from './session/placement.ts';
 export type { JsonValue, SqlValue } from './values/convert.ts';
 export type { ValueOptions } from './values/forms.ts';

@@ -1,5 +1,14 @@
-export type { Bucketing, Overwrite, PartitionSpec, WriteMode, WriteRequest, WriteSummary } from '@coppice/writer';
-export { dropPartitions, layoutOfWrite } from '@coppice/writer';
+export type {
+  Bucketing,
+  ForeignFile,
+  Overwrite,
+  PartitionSpec,
+  WriteLayout,
+  WriteMode,
+  WriteRequest,
+  WriteSummary,
+} from '@coppice/writer';
+export { dropPartitions, layoutOfWrite, writeForeignFiles } from '@coppice/writer';
 export type { MemoryTable, Progress, QueryContext } from './driver/context.ts';
 export { execute } from './driver/execute.ts';
 export { writeTable } from './driver/write.ts';

@@ -1,7 +1,7 @@
 export { Partitions } from './files/partitions.ts';
-export type { Place, PlacedRowGroups } from './files/staged-files.ts';
+export type { ForeignFile, Place, PlacedRowGroups } from './files/staged-files.ts';
 export type * from './formats/committer.ts';
 export { layoutOfWrite, type WriteLayout } from './layout.ts';
 export { type Encoding, encodingOf, loadEncoder, type RowGroupEncoder } from './parquet/row-group.ts';
 export type * from './request.ts';
-export { dropPartitions, writeRowGroups } from './write.ts';
+export { dropPartitions, writeForeignFiles, writeRowGroups } from './write.ts';

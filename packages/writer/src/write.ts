@@ -5,7 +5,7 @@ import { Target, type TargetFile } from './commit/target.ts';
 import { type Change, Transaction } from './commit/transaction.ts';
 import { commitOfFile, dataFileName, fileId } from './files/names.ts';
 import { Partitions } from './files/partitions.ts';
-import { type PlacedRowGroups, type StagedFile, StagedFiles } from './files/staged-files.ts';
+import { type ForeignFile, type PlacedRowGroups, type StagedFile, StagedFiles } from './files/staged-files.ts';
 import { FormatWrite } from './formats/format-write.ts';
 import type { WriteLayout } from './layout.ts';
 import { rowGroupsIn } from './parquet/file-assembler.ts';
@@ -16,6 +16,14 @@ import { tinyFileWarnings, unreplacedWarnings } from './warnings.ts';
 export interface WriteContext {
   readonly settings: Settings;
   readonly signal?: AbortSignal;
+}
+
+type FileMaker = (folder: string) => Promise<readonly ForeignFile[]>;
+
+/** Where a write's rows come from. */
+interface Input {
+  readonly groups?: AsyncIterable<PlacedRowGroups>;
+  readonly make?: FileMaker;
 }
 
 interface Plan extends Change {
@@ -32,13 +40,25 @@ export function writeRowGroups(
 ): Promise<WriteSummary> {
   const { committer, mode } = request;
   return inTransaction(request.location, context, async (transaction, target) => {
-    if (!committer) return new TableWrite(transaction, target, request, layout, context.settings).run(groups);
+    if (!committer) return new TableWrite(transaction, target, request, layout, context.settings).run({ groups });
     if (committer.exists && mode === 'error') throw alreadyExists(target.location);
     if (committer.exists && mode === 'ignore') return nothingWritten();
     if (await target.isFile()) throw target.notATable('it is a file, and a table is a folder');
     const write = new FormatWrite(transaction, target.location, layout, context.settings);
     return (await write.run(groups, committer, overwriteOf(request, context.settings))) ?? nothingWritten();
   });
+}
+
+/** Commits the files that `make` has another engine write, into a folder that it names and that does not exist yet. */
+export function writeForeignFiles(
+  make: FileMaker,
+  request: WriteRequest,
+  layout: WriteLayout,
+  context: WriteContext,
+): Promise<WriteSummary> {
+  return inTransaction(request.location, context, (transaction, target) =>
+    new TableWrite(transaction, target, request, layout, context.settings).run({ make }),
+  );
 }
 
 /** Removes the partitions that match, in one commit. The summary counts them as its `partitions`. */
@@ -115,14 +135,14 @@ class TableWrite {
     this.#asRead = retyped.length > 0 ? new Replacement(target, layout.partitionColumns, settings, retyped) : undefined;
   }
 
-  async run(groups: AsyncIterable<PlacedRowGroups>): Promise<WriteSummary> {
+  async run(input: Input): Promise<WriteSummary> {
     const transaction = this.#transaction;
     const first = await transaction.begin();
     // A trial, so that a write which is bound to be refused is refused before its query runs.
     const trial = await transaction.consult((last) => this.#plan([], first, last));
     if (trial.result === undefined) return nothingWritten();
     await transaction.openStaging();
-    const { files, rows } = await this.#stage(groups);
+    const { files, rows } = await this.#stage(input);
     const plan = await transaction.commit((last) => this.#plan(files, first, last));
     if (plan === undefined) return nothingWritten();
 
@@ -139,7 +159,7 @@ class TableWrite {
     };
   }
 
-  async #stage(groups: AsyncIterable<PlacedRowGroups>): Promise<{ files: readonly StagedFile[]; rows: number }> {
+  async #stage({ groups, make }: Input): Promise<{ files: readonly StagedFile[]; rows: number }> {
     const { partitionColumns, dataColumns, codec, buckets } = this.#layout;
     const staged = new StagedFiles(this.#transaction, this.#layout);
     let rows = 0;
@@ -151,7 +171,11 @@ class TableWrite {
       for (const warning of encoded.warnings ?? []) this.#partitions.warnings.add(warning);
       rows += encoded.rows;
     };
-    for await (const encoded of groups) await stage(encoded);
+    for await (const encoded of groups ?? []) await stage(encoded);
+    for (const file of (await make?.(this.#transaction.workFolder)) ?? []) {
+      if (file.rows > 0) staged.adopt(this.#partitions.add(file.partition), file);
+      rows += file.rows;
+    }
     // A file of no rows keeps the schema of a table that would otherwise have no file.
     if (rows === 0 && partitionColumns.length === 0 && (this.#overwrite || !(await this.#target.firstFile()))) {
       const encode = await loadEncoder(await encodingOf(dataColumns, codec));

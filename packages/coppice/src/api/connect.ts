@@ -9,6 +9,7 @@ import { isRecord } from '../values/infer.ts';
 import { accessOf } from './access.ts';
 import { checkOptions, invalidArgument } from './arguments.ts';
 import { type CatalogOptions, catalogsOf } from './catalog-options.ts';
+import { clusterOf } from './cluster-options.ts';
 import { type Connection, SessionConnection } from './connection.ts';
 import { byteLimit, threadCount } from './limits.ts';
 import { remoteOptions } from './remote-options.ts';
@@ -40,6 +41,10 @@ export interface ConnectOptions {
   readonly requests?: RequestOptions;
   /** Iceberg REST catalogs by name. A table in one is named `catalog.namespace.table`. */
   readonly catalogs?: Readonly<Record<string, CatalogOptions>>;
+  /** A Spark Connect server that runs the queries, as in `'sc://host:15002'` or `'sc://host:443/;token=...'`. */
+  readonly remote?: string;
+  /** With it, only a query that has more than this to read after pruning goes to `remote`: bytes, or such as `'50GB'`. */
+  readonly offloadAbove?: string | number;
 }
 
 /** Opens a connection. It reads nothing: a table is discovered when a query first names it. */
@@ -56,6 +61,8 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     's3',
     'requests',
     'catalogs',
+    'remote',
+    'offloadAbove',
   ]);
   const { tables = {}, config = {} } = options;
   if (!isRecord(tables)) throw invalidArgument('tables', "an object such as { orders: './lake/orders' }", tables);
@@ -69,6 +76,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     remote: remoteOptions(options.s3, options.requests),
     access: accessOf(options.readOnly, options.allowedPaths),
     memoryLimit: byteLimit('memoryLimit', options.memoryLimit),
+    cluster: await clusterOf(options),
   });
   for (const [name, source] of Object.entries(tables)) session.catalog.register(name, definitionOf(name, source));
   for (const [name, access] of catalogsOf(options.catalogs))

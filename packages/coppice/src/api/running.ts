@@ -4,6 +4,7 @@ import type { RecordBatch } from 'apache-arrow';
 import { EXPLAIN_MODES, type ExplainMode, type Explanation } from '../session/explain.ts';
 import type { Outcome, ScanReport } from '../session/outcome.ts';
 import type { QueryParameters } from '../session/parameters.ts';
+import type { Placement } from '../session/placement.ts';
 import type { Session, StatementOptions, StatementSource } from '../session/session.ts';
 import type { ValueOptions } from '../values/forms.ts';
 import { isRecord } from '../values/infer.ts';
@@ -42,6 +43,8 @@ export interface ExplainResult {
   /** Metrics are zero, discovery aside, unless the query was run with `analyze`. */
   readonly scans: readonly ScanReport[];
   readonly warnings: readonly string[];
+  /** Where the query runs, and why. Absent without `remote`. */
+  readonly placement?: Placement;
   /** The plan as `EXPLAIN JSON` gives it. */
   toJSON(): ReturnType<Explanation['json']>;
 }
@@ -80,6 +83,6 @@ export async function explainWith(
 ): Promise<ExplainResult> {
   const { mode = 'simple', analyze = false } = options;
   if (!EXPLAIN_MODES.includes(mode)) throw invalidArgument('mode', `one of ${EXPLAIN_MODES.join(', ')}`, mode);
-  const { text, scans, warnings, json } = await session.explain(source, mode, analyze, options);
-  return { text, scans: scans(), warnings: warnings(), toJSON: json };
+  const { text, scans, warnings, json, placement } = await session.explain(source, mode, analyze, options);
+  return { text, scans: scans(), warnings: warnings(), ...(placement && { placement }), toJSON: json };
 }

@@ -1,4 +1,5 @@
 import { toCoppiceError } from '@coppice/core';
+import { closeSessions } from './open-session.ts';
 import { createProgram } from './program.ts';
 import { printError } from './terminal.ts';
 
@@ -6,17 +7,26 @@ const EXIT_FAILED = 1;
 const EXIT_INTERRUPTED = 130;
 
 export async function main(argv: readonly string[]): Promise<void> {
+  let hasNoOutput = false;
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (hasNoOutput) return;
+    hasNoOutput = true;
     // The reader has all that it wants, as with `| head`.
-    if (error.code === 'EPIPE') process.exit();
-    process.stderr.write(`Cannot write the result: ${error.message}\n`);
-    process.exit(EXIT_FAILED);
+    if (error.code !== 'EPIPE') {
+      process.stderr.write(`Cannot write the result: ${error.message}\n`);
+      process.exitCode = EXIT_FAILED;
+    }
+    const { exitCode } = process;
+    void closeSessions().then(() => process.exit(exitCode));
   });
   try {
     await createProgram().parseAsync(argv.map(asOperand));
   } catch (error) {
+    if (hasNoOutput) return;
     printError(error);
     process.exitCode = toCoppiceError(error).code === 'OPERATION_CANCELED' ? EXIT_INTERRUPTED : EXIT_FAILED;
+  } finally {
+    await closeSessions();
   }
 }
 

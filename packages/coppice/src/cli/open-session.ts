@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { nameKey } from '@coppice/core';
 import { resolveLocation, schemeOf, storageFor } from '@coppice/storage';
+import { clusterOf } from '../api/cluster-options.ts';
 import { byteLimit, threadCount } from '../api/limits.ts';
 import { lakeDefinition } from '../api/table-source.ts';
 import { Session } from '../session/session.ts';
@@ -16,9 +17,18 @@ export interface SessionFlags {
   readonly set?: Pairs;
   readonly threads?: string;
   readonly memoryLimit?: string;
+  readonly remote?: string;
+  readonly offloadAbove?: string;
   readonly s3Endpoint?: string;
   readonly s3Region?: string;
   readonly s3Anonymous?: boolean;
+}
+
+const opened: Session[] = [];
+
+/** However a command ends, a cluster must not be left running its job or keeping its session. */
+export async function closeSessions(): Promise<void> {
+  await Promise.all(opened.map((session) => session.close()));
 }
 
 export async function openSession(flags: SessionFlags): Promise<Session> {
@@ -27,6 +37,7 @@ export async function openSession(flags: SessionFlags): Promise<Session> {
     warehouse: flags.warehouse,
     threads: threadCount('--threads', flags.threads === undefined ? undefined : Number(flags.threads)),
     memoryLimit: byteLimit('--memory-limit', flags.memoryLimit),
+    cluster: await clusterOf(flags),
     remote: {
       s3: {
         endpoint: flags.s3Endpoint,
@@ -35,6 +46,7 @@ export async function openSession(flags: SessionFlags): Promise<Session> {
       },
     },
   });
+  opened.push(session);
   const named = (flags.table ?? []).map(([name, path]) => [name, expandHome(path)]);
   const overridden = new Set(named.map(([name]) => nameKey(name)));
   const found = await session.within({}, async ({ settings }) => {

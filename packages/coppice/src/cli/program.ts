@@ -82,15 +82,10 @@ export function createProgram(): Command {
     .addHelpText('after', '\nExample:\n  coppice shell --lake ./lake')
     .action(async (flags) => (await import('./shell/shell-command.ts')).shellCommand(flags));
 
-  program
-    .command('inspect')
+  withNameOptions(program.command('inspect'))
     .description("report a lake's health, and advise how to improve it")
     .argument('<path>', 'a table, a file, a glob or a folder of tables')
     .option('-q, --queries <file>', 'recommend partition and sort columns for the SQL in a file')
-    .option('-t, --table <name=path>', 'register another table that the queries name (repeatable)', addPair)
-    .option('-w, --warehouse <dir>', 'the folder of the catalog (default: ./spark-warehouse)')
-    .option('-p, --param <name=value>', 'give text to the parameter :name (repeatable)', addPair)
-    .option('-s, --set <key=value>', 'change a setting (repeatable)', addPair)
     .option('--sample <files>', "how many footers of each table to read, or 'all' (default: 1000)")
     .option('--min-file-size <size>', 'the least that a file should hold (default: 100MB)')
     .option('--max-file-size <size>', 'the most that a file should hold (default: 1GB)')
@@ -109,13 +104,20 @@ function withScriptOptions(command: Command): Command {
     .option('-f, --file <path>', 'read the SQL from a file');
 }
 
-function withSessionOptions(command: Command): Command {
+/** What the names in a query mean. */
+function withNameOptions(command: Command): Command {
   return command
     .option('-t, --table <name=path>', 'register a folder, file, glob or URL as a table (repeatable)', addPair)
-    .option('-l, --lake <dir>', 'register each folder and Parquet file in a directory (repeatable)', addValue)
     .option('-w, --warehouse <dir>', 'the folder of the catalog and its tables (default: ./spark-warehouse)')
     .option('-p, --param <name=value>', 'give text to the parameter :name (repeatable)', addPair)
-    .option('-s, --set <key=value>', 'change a setting (repeatable)', addPair)
+    .option('-s, --set <key=value>', 'change a setting (repeatable)', addPair);
+}
+
+function withSessionOptions(command: Command): Command {
+  return withNameOptions(command)
+    .option('-l, --lake <dir>', 'register each folder and Parquet file in a directory (repeatable)', addValue)
+    .option('--remote <url>', 'run on a Spark cluster through Spark Connect, such as sc://host:15002')
+    .option('--offload-above <size>', 'use the cluster only for a query with more than this to read, such as 50GB')
     .option('--s3-endpoint <url>', 'a server compatible with S3 (default: AWS_ENDPOINT_URL, or else AWS)')
     .option('--s3-region <name>', "the region of the buckets (default: AWS_REGION, or else each bucket's own)")
     .option('--s3-anonymous', 'read public buckets without credentials')

@@ -56,7 +56,7 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
     const summary = await creation.run(write, table, former);
     return { ...summary, warnings: [...(files?.warnings ?? []), ...summary.warnings] };
   };
-  return { query, run };
+  return { query, placed: write?.placed, run };
 }
 
 async function holdsSomething(location: string, { settings, signal }: StatementContext): Promise<boolean> {

@@ -26,7 +26,7 @@ export async function runCommand(command: Command, context: StatementContext): P
     case 'insertDirectory': {
       const write = await planStatementWrite(command, context);
       const written = await write.run();
-      return { ...done(written.warnings), written, scans: () => write.query.scans() };
+      return { ...done(written.warnings), written, scans: () => (write.placed ?? write).query.scans() };
     }
     case 'createView':
       return done(await createView(command, context));

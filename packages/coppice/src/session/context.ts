@@ -1,6 +1,7 @@
-import type { RegisteredFunctions, Settings } from '@coppice/core';
+import type { Configuration, RegisteredFunctions, Settings } from '@coppice/core';
 import type { QueryContext } from '@coppice/executor';
 import type { Parameter } from '@coppice/planner';
+import type { Cluster } from '../cluster/cluster.ts';
 import type { Catalog } from '../tables/catalog.ts';
 import type { Attachments } from '../tables/relation.ts';
 
@@ -8,6 +9,10 @@ import type { Attachments } from '../tables/relation.ts';
 export interface StatementContext extends Pick<QueryContext, 'threads' | 'memoryPool' | 'onProgress'> {
   readonly catalog: Catalog;
   readonly settings: Settings;
+  /** The same settings, as they were given. */
+  readonly configuration: Configuration;
+  /** Present when the connection has `remote`. */
+  readonly cluster?: Cluster;
   readonly functions: RegisteredFunctions;
   readonly signal: AbortSignal;
   readonly parameters: readonly Parameter[] | ReadonlyMap<string, Parameter>;

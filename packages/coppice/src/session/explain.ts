@@ -1,9 +1,10 @@
 import { unsupported } from '@coppice/core';
-import { explainJson, explainText, type QueryProfile } from '@coppice/planner';
+import type { ExplainedPlan, QueryProfile } from '@coppice/planner';
 import type { Statement } from '@coppice/sql';
 import { planStatementWrite, writesQuery } from '../commands/run-command.ts';
 import type { StatementContext } from './context.ts';
 import { type Outcome, textOutcome } from './outcome.ts';
+import { type Placed, type Placement, place, placementText } from './placement.ts';
 import { PreparedQuery } from './prepared-query.ts';
 
 export const EXPLAIN_MODES = ['simple', 'formatted', 'extended', 'json'] as const;
@@ -13,7 +14,8 @@ export interface Explanation extends Outcome {
   readonly text: string;
   /** Absent unless the query ran. */
   readonly profile?: QueryProfile;
-  json(): ReturnType<typeof explainJson>;
+  readonly placement?: Placement;
+  json(): ExplainedPlan & { readonly placement?: Placement };
 }
 
 /** Plans a statement. With `analyze` it also runs, its rows are dropped, and the plan shows what happened. */
@@ -31,19 +33,26 @@ export async function explain(
       context,
     );
   }
-  const query = await queryOf(statement, context);
+  const { query, placement } = await placedQueryOf(statement, context);
   if (analyze) for await (const _ of query.batches);
-  const profile = analyze ? query.profile : undefined;
-  const json = (): ReturnType<typeof explainJson> => explainJson(query.plan, profile);
-  const text = mode === 'json' ? JSON.stringify(json(), null, 2) : explainText(query.plan, mode, profile);
+  const explained = await query.explain(mode === 'json' ? 'simple' : mode, analyze);
+  const json: Explanation['json'] = () => ({ ...(placement && { placement }), ...explained.json() });
+  const text =
+    mode === 'json' ? JSON.stringify(json(), null, 2) : (placement ? placementText(placement) : '') + explained.text;
   return {
     ...textOutcome(['plan'], [[text]]),
     scans: () => query.scans(),
     warnings: () => query.warnings(),
     text,
-    profile,
+    profile: analyze ? query.profile : undefined,
+    placement,
     json,
   };
+}
+
+async function placedQueryOf(statement: Statement, context: StatementContext): Promise<Placed> {
+  const write = writesQuery(statement) ? await planStatementWrite(statement, context) : undefined;
+  return write?.placed ?? place(write?.query ?? (await queryOf(statement, context)), context);
 }
 
 /** A write is checked, and only its query is shown or run. */

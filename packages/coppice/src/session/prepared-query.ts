@@ -4,19 +4,25 @@ import {
   ColumnIds,
   type DiscoveryCounters,
   describeScans,
+  type ExplainedPlan,
+  type ExplainMode,
+  explainJson,
+  explainText,
   outputOf,
   type Plan,
   planQuery,
   type QueryPlan,
   type QueryProfile,
+  type ScanUsage,
+  scanUsage,
 } from '@coppice/planner';
 import { newScanProfile } from '@coppice/scanner';
 import type { Query } from '@coppice/sql';
-import type { OpenTable, Resolution } from '../tables/open-tables.ts';
+import { NO_ROWS, type OpenTable, type Resolution } from '../tables/open-tables.ts';
 import { rememberScan } from '../testing/scans.ts';
 import { BoundNames } from './bound-names.ts';
 import type { StatementContext } from './context.ts';
-import type { Outcome, ScanReport } from './outcome.ts';
+import type { ScanReport } from './outcome.ts';
 
 /** A query, or all the rows of a table that no name stands for. */
 export type RowSource = Query | OpenTable;
@@ -27,11 +33,13 @@ export type Reshape = (columns: readonly ColumnRef[], ids: ColumnIds) => readonl
 const NO_DISCOVERY: DiscoveryCounters = { directoriesListed: 0, filesRead: 0, bytesRead: 0 };
 
 /** A query whose tables are known and whose plan is made. It runs at most once. */
-export class PreparedQuery implements Outcome {
+export class PreparedQuery {
   readonly plan: QueryPlan;
   readonly fields: readonly Field[];
   readonly profile: QueryProfile;
-  readonly #tables: ReadonlyMap<string, Resolution>;
+  /** By their keys. */
+  readonly tables: ReadonlyMap<string, Resolution>;
+  readonly #warnings: string[] = [];
   readonly #context: StatementContext;
 
   static async prepare(source: RowSource, context: StatementContext, reshape?: Reshape): Promise<PreparedQuery> {
@@ -50,7 +58,7 @@ export class PreparedQuery implements Outcome {
     tables: ReadonlyMap<string, Resolution>,
     context: StatementContext,
   ) {
-    this.#tables = tables;
+    this.tables = tables;
     this.#context = context;
     this.profile = newQueryProfile(context.mapsDirectories);
     this.fields = outputOf(analyzed).map(({ name, type }) => ({ name, type }));
@@ -62,7 +70,12 @@ export class PreparedQuery implements Outcome {
   }
 
   get locations(): string[] {
-    return [...this.#tables.values()].flatMap(({ open }) => (open.kind === 'memory' ? [] : [open.info.location]));
+    return [...this.tables.values()].flatMap(({ open }) => (open.kind === 'memory' ? [] : [open.info.location]));
+  }
+
+  /** Whether it only gives columns to a write that has no query, such as that of an empty table. */
+  get standsForNoQuery(): boolean {
+    return this.tables.has(NO_ROWS);
   }
 
   get execution(): QueryContext {
@@ -89,35 +102,56 @@ export class PreparedQuery implements Outcome {
 
   scans(): ScanReport[] {
     const tables = new Map(this.plan.scans.map(({ operator }) => [operator.id, operator.table]));
-    const unclaimed = new Map(this.#tables);
+    const discoveryOf = this.discoveries();
     return describeScans(this.plan).map(({ id, ...description }) => {
-      // A table scanned twice was discovered once.
-      const key = tables.get(id)?.key ?? '';
-      const discovery = unclaimed.get(key)?.discovery ?? NO_DISCOVERY;
-      unclaimed.delete(key);
+      const discovery = discoveryOf(tables.get(id)?.key ?? '');
       const { counters, requests } = this.profile.scans.get(id) ?? newScanProfile();
       const report = {
         ...description,
-        metrics: { ...counters, ...(requests && { requests: { ...requests } }), discovery: { ...discovery } },
+        metrics: { ...counters, ...(requests && { requests: { ...requests } }), discovery },
       };
-      rememberScan(report, this.plan, id);
+      rememberScan(report, usageOf(this.plan, id));
       return report;
     });
   }
 
+  /** Gives what discovering a table took, but only the first time that it is asked: one scanned twice was discovered once. */
+  discoveries(): (key: string) => DiscoveryCounters {
+    const unclaimed = new Map(this.tables);
+    return (key) => {
+      const discovery = unclaimed.get(key)?.discovery ?? NO_DISCOVERY;
+      unclaimed.delete(key);
+      return { ...discovery };
+    };
+  }
+
+  async explain(mode: ExplainMode, hasRun: boolean): Promise<{ text: string; json(): ExplainedPlan }> {
+    const profile = hasRun ? this.profile : undefined;
+    return { text: explainText(this.plan, mode, profile), json: () => explainJson(this.plan, profile) };
+  }
+
+  warn(warning: string): void {
+    this.#warnings.push(warning);
+  }
+
   warnings(): string[] {
-    const discovered = [...this.#tables.values()].flatMap(({ open }) =>
+    const discovered = [...this.tables.values()].flatMap(({ open }) =>
       open.kind === 'lake' ? open.table.warnings : [],
     );
     const met = [...this.profile.scans.values()].flatMap((scan) => [...scan.warnings]);
-    return [...new Set([...discovered, ...met])];
+    return [...new Set([...this.#warnings, ...discovered, ...met])];
   }
 
   #resolution(key: string): Resolution {
-    const resolution = this.#tables.get(key);
+    const resolution = this.tables.get(key);
     if (!resolution) throw internalError(`The table ${key} was not resolved before planning.`);
     return resolution;
   }
+}
+
+/** Made here, so that a report keeps only the plan alive, and not the query with its tables. */
+function usageOf(plan: QueryPlan, id: number): () => ScanUsage {
+  return () => scanUsage(plan, id);
 }
 
 async function analyzeSource(

@@ -14,6 +14,7 @@ import {
 import { MemoryPool, type MemoryTable, type Progress, type WriteSummary } from '@coppice/executor';
 import { parseStatement, type Statement } from '@coppice/sql';
 import { RemoteAccess, type RemoteOptions, resolveLocation } from '@coppice/storage';
+import type { Cluster } from '../cluster/cluster.ts';
 import { runCommand } from '../commands/run-command.ts';
 import { Catalog } from '../tables/catalog.ts';
 import { openMemory } from '../tables/open-tables.ts';
@@ -24,6 +25,7 @@ import { type ExplainMode, type Explanation, explain } from './explain.ts';
 import { checkSettable } from './locked-settings.ts';
 import { type Outcome, textOutcome } from './outcome.ts';
 import { bindParameters, type QueryParameters } from './parameters.ts';
+import { place } from './placement.ts';
 import { PreparedQuery, type RowSource } from './prepared-query.ts';
 import { RunningStatement } from './running-statement.ts';
 
@@ -34,6 +36,7 @@ export interface SessionOptions {
   readonly memoryLimit?: number;
   readonly access?: Access;
   readonly remote?: RemoteOptions;
+  readonly cluster?: Cluster;
 }
 
 export interface StatementOptions {
@@ -60,6 +63,7 @@ export class Session {
   readonly #initial: Configuration;
   #configuration: Configuration;
   readonly #access: Access;
+  readonly #cluster: Cluster | undefined;
   /** Replaced, never changed, so that a running statement keeps those that it began with. */
   #functions: RegisteredFunctions = new Map();
   #closed = false;
@@ -71,6 +75,7 @@ export class Session {
     memoryLimit,
     access,
     remote,
+    cluster,
   }: SessionOptions) {
     const configured = Configuration.of(config);
     // Resolved now, so that it stays put if the process changes directory.
@@ -80,6 +85,7 @@ export class Session {
     );
     this.#configuration = this.#initial;
     this.#access = { readOnly: false, ...access, remote: new RemoteAccess(remote) };
+    this.#cluster = cluster;
     this.#threads = threads;
     this.#memoryPool = new MemoryPool(memoryLimit);
   }
@@ -155,10 +161,11 @@ export class Session {
     return work(context).finally(() => running.end());
   }
 
-  /** Cancels whatever still runs. */
-  close(): void {
+  /** Cancels whatever still runs, at once, and then releases what a cluster holds. */
+  async close(): Promise<void> {
     this.#closed = true;
     for (const statement of this.#running) statement.cancel(connectionClosed());
+    await this.#cluster?.close();
   }
 
   #begin(options: StatementOptions): { context: StatementContext; running: RunningStatement } {
@@ -170,6 +177,8 @@ export class Session {
     const context = {
       catalog: this.catalog,
       settings: { ...this.#configuration.settings, access: this.#access },
+      configuration: this.#configuration,
+      cluster: this.#cluster,
       functions: this.#functions,
       threads: this.#threads,
       memoryPool: this.#memoryPool,
@@ -186,7 +195,7 @@ export class Session {
   async #outcomeOf(statement: Statement, context: StatementContext): Promise<Outcome> {
     switch (statement.kind) {
       case 'query':
-        return PreparedQuery.prepare(statement.query, context);
+        return (await place(await PreparedQuery.prepare(statement.query, context), context)).query;
       case 'explain':
         return explain(statement, 'simple', false, context);
       case 'set':

@@ -12,6 +12,7 @@ export interface OpenLake {
   readonly kind: 'lake';
   readonly info: TableInfo;
   readonly table: LakeTable;
+  readonly asOf?: LakeSource['asOf'];
 }
 
 export type OpenTable = OpenLake | { readonly kind: 'memory'; readonly info: TableInfo; readonly table: MemoryTable };
@@ -158,7 +159,7 @@ export function hasNoData(error: unknown): boolean {
   return error instanceof CoppiceError && error.code === 'UNABLE_TO_INFER_SCHEMA';
 }
 
-export function openLake({ key, name, stored }: TableRelation, table: LakeTable): OpenLake {
+export function openLake({ key, name, stored, definition }: TableRelation, table: LakeTable): OpenLake {
   const { location, columns, partitionColumns, estimatedBytes } = table;
   const buckets = stored?.buckets && { columns: stored.buckets.columns, count: stored.buckets.count };
   const info: TableInfo = {
@@ -171,7 +172,7 @@ export function openLake({ key, name, stored }: TableRelation, table: LakeTable)
     estimatedBytes,
     buckets,
   };
-  return { kind: 'lake', table, info };
+  return { kind: 'lake', table, info, asOf: definition.kind === 'lake' ? definition.source.asOf : undefined };
 }
 
 export function openMemory({ key, name }: Pick<TableRelation, 'key' | 'name'>, table: MemoryTable): OpenTable {
@@ -184,8 +185,10 @@ export function openMemory({ key, name }: Pick<TableRelation, 'key' | 'name'>, t
   };
 }
 
+export const NO_ROWS = 'no rows';
+
 export function noRows(columns: readonly Field[]): OpenTable {
-  return openMemory({ key: 'no rows', name: 'no rows' }, { columns, batches: [] });
+  return openMemory({ key: NO_ROWS, name: NO_ROWS }, { columns, batches: [] });
 }
 
 function withStatistics(open: OpenTable, analyzed: Statistics | undefined): OpenTable {

@@ -25,10 +25,16 @@ export const USES = {
   leaveResidual: {
     phrases: ['leave a residual filter', 'leave a residual filter on'],
     // The text stands in for the columns of a filter that has none, such as rand() < 0.1.
-    paths: (scan) => [...scan.residual, ...scan.report.residualFilters],
+    paths: (scan) => [...(scan.residual ?? untold()), ...scan.report.residualFilters],
   },
   read: { phrases: ['read a column from files', 'read'], paths: (scan) => scan.read },
 } as const satisfies Record<string, Use>;
+
+/** An empty list would make every denial true. */
+function untold(): never {
+  const message = "A Spark cluster's plan does not say which filters are residual.";
+  throw new CoppiceError({ code: 'UNSUPPORTED_FEATURE.REMOTE', message, hint: 'Use toPush, or plan without remote.' });
+}
 
 /** It holds if each of the columns is so used, and is denied if none is. With no columns named, any will do. */
 export function usesColumns({ phrases, paths }: Use, columns: readonly string[]): Claim {

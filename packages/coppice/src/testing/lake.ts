@@ -7,6 +7,7 @@ import {
   describeScans,
   type Plan,
   planQuery,
+  scanUsage,
   stablePlanText,
   type TableInfo,
   type TableReference,
@@ -101,7 +102,7 @@ class Lake implements DeclaredLake {
     const bindings = this.#bindings({ ...options, params });
     const plan = pointingInto(sql, () => planQuery(this.#analyze(queryIn(sql), bindings), bindings));
     const scans = describeScans(plan).map(({ id, ...report }) => {
-      rememberScan(report, plan, id);
+      rememberScan(report, () => scanUsage(plan, id));
       return report;
     });
     return { text: stablePlanText(plan), scans };

@@ -1,5 +1,5 @@
 import { nameKey } from '@coppice/core';
-import { type QueryPlan, type ScanCounters, type ScanDescription, type ScanUsage, scanUsage } from '@coppice/planner';
+import type { ScanCounters, ScanDescription, ScanUsage } from '@coppice/planner';
 import { invalidArgument } from '../api/arguments.ts';
 
 /** A scan's filters, by where they act. */
@@ -15,17 +15,17 @@ export interface JudgedScan extends ScanUsage {
 }
 
 /** Kept beside the reports, so that a result neither pays for the judgement nor carries its tables' schemas as JSON. */
-const origins = new WeakMap<ScanPlan, { readonly plan: QueryPlan; readonly id: number }>();
+const origins = new WeakMap<ScanPlan, () => ScanUsage>();
 
-export function rememberScan(report: ScanPlan, plan: QueryPlan, id: number): void {
-  origins.set(report, { plan, id });
+export function rememberScan(report: ScanPlan, usage: () => ScanUsage): void {
+  origins.set(report, usage);
 }
 
 /** A join with an unfiltered table counts as pruning only on the caller's word, or once a run has skipped directories. */
 export function judge(report: ScanPlan & { readonly metrics?: ScanCounters }, anyJoin = false): JudgedScan {
   const origin = origins.get(report);
   if (origin === undefined) throw invalidArgument('A scan', 'one that coppice gave, and not a copy', report);
-  const scan = { ...scanUsage(origin.plan, origin.id), report };
+  const scan = { ...origin(), report };
   const isProved = scan.prunedStatically.length === 0 && Boolean(report.metrics?.directoriesPruned);
   if (!anyJoin && !isProved) return scan;
   return { ...scan, prunedDynamically: [...scan.prunedDynamically, ...scan.joinedUnfiltered], joinedUnfiltered: [] };

@@ -2,6 +2,7 @@ import { CoppiceError, nameKey } from '@coppice/core';
 import { layoutOfWrite, type WriteMode, type WriteRequest, type WriteSummary, writeTable } from '@coppice/executor';
 import { loadFormat } from '@coppice/formats';
 import type { StatementContext } from '../session/context.ts';
+import { type Placed, place } from '../session/placement.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
 import type { Assignment } from './assignment.ts';
 import { withPartitionKeys } from './partition-keys.ts';
@@ -10,6 +11,8 @@ import type { Target } from './target.ts';
 /** A write that has been checked and has touched nothing, which is all that EXPLAIN needs. */
 export interface PlannedWrite {
   readonly query: PreparedQuery;
+  /** The same query, where it will run. Absent if it will not. */
+  readonly placed?: Placed;
   run(): Promise<WriteSummary>;
 }
 
@@ -44,13 +47,17 @@ export async function planWrite(
     );
   const asked: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, committer, ...placement };
   const { plan, request } = withPartitionKeys(query.plan.physical, asked);
-  layoutOfWrite(request, context.settings);
+  const placed = await place(query, context, {
+    request,
+    layout: layoutOfWrite(request, context.settings),
+    format: target.format,
+  });
   const run = async (): Promise<WriteSummary> => {
-    const summary = await writeTable(plan, request, query.execution).catch(assignment?.rethrow);
+    const summary = await (placed.write?.() ?? writeTable(plan, request, query.execution)).catch(assignment?.rethrow);
     const late = await context.catalog.changed(location, context.settings);
     return { ...summary, warnings: [...query.warnings(), ...summary.warnings, ...late] };
   };
-  return { query, run };
+  return { query, placed, run };
 }
 
 /** Whether an overwrite replaces only the partitions that get rows. As in Spark, some partition must be left open. */

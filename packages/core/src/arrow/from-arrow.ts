@@ -22,7 +22,12 @@ interface Conversion {
   reader(data: Data): ValueReader;
 }
 
-export function fromArrowTable(table: Table, batchRows: number): { columns: types.Field[]; batches: Batch[] } {
+/** `known` gives the types of the first columns, where those are more exact than Arrow can say. */
+export function fromArrowTable(
+  table: Table,
+  batchRows: number,
+  known: readonly types.Field[] = [],
+): { columns: types.Field[]; batches: Batch[] } {
   const conversions = table.schema.fields.map((field) => conversionOf(field.type, field.name));
   const batches = table.batches.flatMap(({ data, numRows }) => {
     const readers = conversions.map((conversion, i) => nullable(conversion, data.children[i]));
@@ -31,7 +36,7 @@ export function fromArrowTable(table: Table, batchRows: number): { columns: type
       const end = Math.min(numRows, start + batchRows);
       return {
         length: end - start,
-        columns: readers.map((read, c) => vectorOf(conversions[c].type, valuesIn(read, start, end))),
+        columns: readers.map((read, c) => vectorOf((known[c] ?? conversions[c]).type, valuesIn(read, start, end))),
       };
     });
   });

@@ -39,6 +39,11 @@ export class Configuration {
     return Configuration.of(Object.fromEntries(kept.map(([definition, text]) => [definition.name, text])));
   }
 
+  /** The settings that were given, whatever their defaults are. */
+  get given(): SettingDefinition[] {
+    return [...this.#given.keys()];
+  }
+
   textOf(definition: SettingDefinition): string {
     return this.#given.get(definition) ?? definition.defaultText;
   }

@@ -1,4 +1,4 @@
-import type { Expr, SortKey } from '../expressions/expr.ts';
+import type { Expr, Literal, SortKey } from '../expressions/expr.ts';
 import type { DataType } from '../types/data-type.ts';
 
 /** One end of a frame. */
@@ -8,7 +8,13 @@ export type Bound =
   /** A negative offset precedes. */
   | { readonly kind: 'rows'; readonly offset: number }
   /** `expr` is the order key shifted by the offset, and `key` is the order key cast to the same type. */
-  | { readonly kind: 'value'; readonly expr: Expr; readonly key: Expr };
+  | {
+      readonly kind: 'value';
+      readonly expr: Expr;
+      readonly key: Expr;
+      readonly offset: Literal;
+      readonly side: string;
+    };
 
 /** The rows around the current one that a call sees. In a `range` frame, `current` takes in the rows that tie with it. */
 export interface Frame {

@@ -23,7 +23,8 @@ export interface ScanUsage {
   readonly joinedUnfiltered: readonly string[];
   readonly pushed: readonly string[];
   readonly derived: readonly string[];
-  readonly residual: readonly string[];
+  /** Unknown for a scan that another engine planned. */
+  readonly residual: readonly string[] | undefined;
   /** What the joins and filters above the scan do for it, or why they cannot. */
   readonly remarks: readonly string[];
 }

@@ -78,6 +78,18 @@ export class Transaction {
     return this.storage[step](this.#journal.stagedPath(this.#write, name), parts);
   }
 
+  /** A folder for another engine to write in. It goes with the staging folder. */
+  get workFolder(): string {
+    return this.#journal.stagedPath(this.#write, 'work');
+  }
+
+  /** Makes a file from there a staged one. */
+  async adopt(path: string, name: string): Promise<void> {
+    throwIfCancelled(this.#signal);
+    if (!(await this.storage.move(path, this.#journal.stagedPath(this.#write, name))))
+      throw internalError(`The file ${path} has gone.`);
+  }
+
   /** Moves a staged file to a path in the table, where a table format's commit will make it count. */
   async release(name: string, path: string): Promise<void> {
     throwIfCancelled(this.#signal);

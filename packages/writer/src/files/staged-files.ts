@@ -25,6 +25,13 @@ export interface Place {
   readonly endsFile?: boolean;
 }
 
+/** A whole file that another engine has written for this write. */
+export interface ForeignFile extends Pick<Place, 'partition' | 'bucket'> {
+  readonly path: string;
+  readonly bytes: number;
+  readonly rows: number;
+}
+
 export interface StagedFile extends FileSlot {
   /** Its name in the staging folder. */
   readonly staged: string;
@@ -52,6 +59,8 @@ export class StagedFiles {
   readonly #open = new Map<string, OpenFile>();
   readonly #counts = new Map<string, number>();
   readonly #finished: StagedFile[] = [];
+  /** Those among the finished that are still to be moved, by their staged names. */
+  readonly #adopted = new Map<string, string>();
   #heldBytes = 0;
 
   constructor(transaction: Transaction, layout: WriteLayout) {
@@ -79,21 +88,34 @@ export class StagedFiles {
     if (this.#heldBytes > MOST_HELD_BYTES) await this.finishAll();
   }
 
+  adopt(directory: string, { path, bucket, bytes }: ForeignFile): void {
+    const slot = this.#nextSlot(directory, bucket);
+    this.#finished.push({ ...slot, bytes });
+    this.#adopted.set(slot.staged, path);
+  }
+
   async finishAll(): Promise<readonly StagedFile[]> {
-    await inParallel([...this.#open.keys()], concurrencyOf(this.#transaction.storage), (key) => this.#finish(key));
+    const width = concurrencyOf(this.#transaction.storage);
+    await inParallel([...this.#open.keys()], width, (key) => this.#finish(key));
+    await inParallel([...this.#adopted], width, ([staged, path]) => this.#transaction.adopt(path, staged));
+    this.#adopted.clear();
     return this.#finished;
   }
 
-  #start(key: string, directory: string, bucket: number | undefined): OpenFile {
+  #nextSlot(directory: string, bucket: number | undefined): Omit<StagedFile, 'bytes'> {
+    const key = `${directory}/${bucket}`;
     const sequence = this.#counts.get(key) ?? 0;
-    const staged = `${this.#finished.length + this.#open.size}.staged`;
+    this.#counts.set(key, sequence + 1);
+    return { staged: `${this.#finished.length + this.#open.size}.staged`, directory, bucket, sequence };
+  }
+
+  #start(key: string, directory: string, bucket: number | undefined): OpenFile {
     const { dataColumns, mapping } = this.#layout;
     const assembler = new FileAssembler(
       this.#properties,
       mapping && ((footer) => applyMapping(footer, dataColumns, mapping)),
     );
-    const file = { staged, directory, bucket, sequence, assembler, unwritten: [], unwrittenBytes: 0 };
-    this.#counts.set(key, sequence + 1);
+    const file = { ...this.#nextSlot(directory, bucket), assembler, unwritten: [], unwrittenBytes: 0 };
     this.#open.set(key, file);
     return file;
   }

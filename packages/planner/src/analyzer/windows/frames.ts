@@ -123,8 +123,8 @@ function checkEdges(start: Edge, end: Edge, context: BindContext): void {
   }
 }
 
-function valueBound(side: Edge['side'], offset: Expr, { expr, descending }: SortKey, context: BindContext): Bound {
+function valueBound(side: Edge['side'], offset: Literal, { expr, descending }: SortKey, context: BindContext): Bound {
   const shifted = resolveCall((side === 'preceding') === descending ? '+' : '-', [expr, offset], context);
   const type = commonType([expr.type, shifted.type]) ?? shifted.type;
-  return { kind: 'value', expr: cast(shifted, type), key: cast(expr, type) };
+  return { kind: 'value', expr: cast(shifted, type), key: cast(expr, type), offset, side };
 }

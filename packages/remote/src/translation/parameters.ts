@@ -1,0 +1,71 @@
+import {
+  type DataType,
+  decimalToString,
+  internalError,
+  isInterval,
+  STRING,
+  typeName,
+  type Value,
+  valueKey,
+} from '@coppice/core';
+import type { Literal } from '../protocol/messages.ts';
+import { castText } from './spelling.ts';
+
+/** The values of a statement. They travel beside its text, typed, so none is ever read as SQL. */
+export class Parameters {
+  readonly values: Record<string, { literal: Literal }> = {};
+  /** One value has one marker, so that Spark sees equal expressions as equal. */
+  readonly #markers = new Map<string, string>();
+
+  textOf(value: Value, type: DataType): string {
+    if (value === null) return type.kind === 'void' ? 'NULL' : castText('NULL', type);
+    if (typeof value === 'boolean') return String(value);
+    if (Array.isArray(value)) return castText(this.#nested(value, type), type);
+    const key = `${typeName(type)} ${Object.is(value, -0) ? '-0' : valueKey(value)}`;
+    let marker = this.#markers.get(key);
+    if (marker === undefined) {
+      const name = `p${this.#markers.size}`;
+      this.values[name] = { literal: literalOf(value, type) };
+      marker = isInterval(type) || type.kind === 'decimal' ? castText(`:${name}`, type) : `:${name}`;
+      this.#markers.set(key, marker);
+    }
+    return marker;
+  }
+
+  #nested(items: readonly Value[], type: DataType): string {
+    if (type.kind === 'array') return `array(${items.map((item) => this.textOf(item, type.element))})`;
+    if (type.kind === 'map')
+      return `map(${items.flat().map((item, i) => this.textOf(item, i % 2 === 0 ? type.key : type.value))})`;
+    const fields = type.kind === 'struct' ? type.fields : [];
+    return `named_struct(${fields.flatMap(({ name, type }, i) => [this.textOf(name, STRING), this.textOf(items[i], type)])})`;
+  }
+}
+
+function literalOf(value: Value, type: DataType): Literal {
+  if (value instanceof Uint8Array) return { binary: value };
+  switch (type.kind) {
+    case 'tinyint':
+    case 'smallint':
+    case 'int':
+    case 'float':
+    case 'double':
+    case 'date':
+      return { [type.kind]: Number(value) };
+    case 'bigint':
+    case 'string':
+    case 'timestamp':
+      return { [type.kind]: String(value) };
+    case 'timestamp_ntz':
+      return { timestampNtz: String(value) };
+    case 'yearMonthInterval':
+      return { months: Number(value) };
+    case 'dayTimeInterval':
+      return { duration: String(value) };
+    case 'decimal': {
+      const { precision, scale } = type;
+      return { decimal: { text: decimalToString(BigInt(String(value)), scale), precision, scale } };
+    }
+    default:
+      throw internalError(`A constant of ${typeName(type)} is not a single value.`);
+  }
+}

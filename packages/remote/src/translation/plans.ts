@@ -1,0 +1,133 @@
+import { type ColumnRef, vectorOf } from '@coppice/core';
+import {
+  type Aggregate,
+  type LocalRelation,
+  type NamedExpr,
+  outputOf,
+  type Plan,
+  type Scan,
+  type TableInfo,
+} from '@coppice/planner';
+import type { Read } from '../protocol/messages.ts';
+import { aggregateText, windowText } from './aggregates.ts';
+import { ExpressionWriter } from './expressions.ts';
+import { joinText } from './joins.ts';
+import { type HeldRows, Sources } from './sources.ts';
+import { castText, quoted } from './spelling.ts';
+
+/** How the cluster comes by a table's rows. */
+export type SourceOf = (table: TableInfo) => Read | HeldRows;
+
+/** SQL has no empty select list. */
+const NO_COLUMNS = 'true AS nothing';
+
+/** Writes an analyzed plan as Spark SQL: one SELECT for each operator, which gives its columns by their unique names. */
+export class PlanWriter {
+  readonly expressions: ExpressionWriter = new ExpressionWriter();
+  readonly sources: Sources = new Sources();
+  readonly #sourceOf: SourceOf;
+
+  constructor(sourceOf: SourceOf) {
+    this.#sourceOf = sourceOf;
+  }
+
+  query(plan: Plan): string {
+    const { expressions } = this;
+    switch (plan.kind) {
+      case 'scan':
+        return this.#scan(plan);
+      case 'local':
+        return this.#local(plan);
+      case 'range':
+        return `SELECT id AS ${expressions.name(plan.column)} FROM range(${[plan.start, plan.end, plan.step].map((n) => `${n}L`)})`;
+      case 'filter':
+        return `SELECT * ${this.from(plan)}`;
+      case 'project':
+        return `SELECT ${this.#items(plan.items) || NO_COLUMNS} ${this.from(plan.input)}`;
+      case 'aggregate':
+        return this.#aggregate(plan);
+      case 'sort':
+        return `SELECT * ${this.from(plan.input)} ORDER BY ${expressions.order(plan.keys)}`;
+      case 'limit':
+        return `SELECT * ${this.from(plan.input)} LIMIT ${plan.count ?? 'ALL'}${plan.offset > 0 ? ` OFFSET ${plan.offset}` : ''}`;
+      case 'join':
+        return joinText(plan, this);
+      case 'union': {
+        const branch = (input: Plan): string => {
+          const items = outputOf(input).map((expr, i) => ({ column: plan.columns[i], expr }));
+          return this.query({ kind: 'project', items, input });
+        };
+        return plan.inputs.map(branch).join(' UNION ALL ');
+      }
+      case 'window': {
+        const calls = plan.calls.map(({ column, call }) => this.as(windowText(call, plan, expressions), column));
+        return `SELECT ${['*', ...calls].join(', ')} ${this.from(plan.input)}`;
+      }
+      case 'generate': {
+        const { array, position, element, outer } = plan;
+        const elements =
+          array.type.kind === 'map' ? `map_entries(${expressions.text(array)})` : expressions.text(array);
+        const generator = `${position ? 'posexplode' : 'explode'}${outer ? '_outer' : ''}(${elements})`;
+        return `SELECT *, ${generator} AS (${expressions.list(position ? [position, element] : [element])}) ${this.from(plan.input)}`;
+      }
+    }
+  }
+
+  /** The clauses that read a plan's rows. */
+  from(plan: Plan): string {
+    if (plan.kind !== 'filter') return `FROM (${this.query(plan)})`;
+    return `FROM (${this.query(plan.input)}) WHERE ${this.expressions.text(plan.condition)}`;
+  }
+
+  as(text: string, column: ColumnRef): string {
+    const name = this.expressions.name(column);
+    return text === name ? name : `${text} AS ${name}`;
+  }
+
+  #items(items: readonly NamedExpr[]): string {
+    return items.map(({ column, expr }) => this.as(this.expressions.text(expr), column)).join(', ');
+  }
+
+  #scan({ table, columns }: Scan): string {
+    const source = this.#sourceOf(table);
+    if (!('batches' in source)) {
+      const items = columns.map((column) => this.as(quoted(column.name), column));
+      return `SELECT ${items.join(', ') || NO_COLUMNS} FROM ${this.sources.read(table.key, source)}`;
+    }
+    return this.#held(table.key, `The table "${table.name}"`, source, columns);
+  }
+
+  #local(plan: LocalRelation): string {
+    const { columns, rows } = plan;
+    const vectors = columns.map(({ type }, i) =>
+      vectorOf(
+        type,
+        rows.map((row) => row[i]),
+      ),
+    );
+    return this.#held(plan, 'VALUES', { columns, batches: [{ length: rows.length, columns: vectors }] }, columns);
+  }
+
+  /** An analyzed scan has all of its table's columns, in their order. */
+  #held(key: unknown, subject: string, rows: HeldRows, columns: readonly ColumnRef[]): string {
+    const count = rows.batches.reduce((sum, { length }) => sum + length, 0);
+    if (columns.length === 0) return `SELECT ${NO_COLUMNS}${count === 1 ? '' : ` FROM range(${count})`}`;
+    const items = columns.map((column, i) => this.as(castText(count === 0 ? 'NULL' : `c${i}`, column.type), column));
+    return `SELECT ${items.join(', ')} ${count === 0 ? 'WHERE false' : `FROM ${this.sources.upload(key, subject, rows)}`}`;
+  }
+
+  #aggregate({ keys, aggregates, input }: Aggregate): string {
+    const { expressions } = this;
+    const [only, ...others] = aggregates;
+    if (keys.length === 0 && only === undefined) return `SELECT ${NO_COLUMNS}`;
+    if (keys.length === 0 && others.length === 0 && only.call.name === 'single_value')
+      return `SELECT ${this.as(`(SELECT ${expressions.list(only.call.args)} ${this.from(input)})`, only.column)}`;
+    // Keys are computed first, so that GROUP BY has only names.
+    const computed = keys.filter(({ column, expr }) => expr.kind !== 'column' || expr.id !== column.id);
+    const from =
+      computed.length === 0 ? this.from(input) : `FROM (SELECT *, ${this.#items(computed)} ${this.from(input)})`;
+    const names = keys.map(({ column }) => expressions.name(column));
+    const calls = aggregates.map(({ column, call }) => this.as(aggregateText(call, expressions), column));
+    return `SELECT ${[...names, ...calls].join(', ')} ${from}${keys.length > 0 ? ` GROUP BY ${names.join(', ')}` : ''}`;
+  }
+}
