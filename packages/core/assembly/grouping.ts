@@ -68,37 +68,68 @@ export function countByGroup(valid: usize, groups: usize, count: u32, counts: us
 
 /**
  * Adds each double to its group's sum, or to the first sum if `groups` is 0. A sum of -0 stays so only if its group
- * has no value. Returns the sum of the magnitudes, which bounds every sum on the way.
+ * has no value.
  */
-export function sumByGroup(values: usize, valid: usize, groups: usize, count: u32, sums: usize): f64 {
-  let bound: f64 = 0;
+export function sumByGroup(values: usize, valid: usize, groups: usize, count: u32, sums: usize): void {
+  const end = values + 8 * count;
   if (groups === 0) {
     let sum = load<f64>(sums);
-    for (let row: usize = 0; row < count; row++) {
-      const value = orMinusZero(load<f64>(values + 8 * row) + 0, valid === 0 ? 1 : load<u8>(valid + row));
-      bound += abs(value);
-      sum += value;
-    }
+    if (valid === 0) for (; values < end; values += 8) sum += load<f64>(values) + 0;
+    else for (; values < end; values += 8, valid++) sum += orMinusZero(load<f64>(values) + 0, load<u8>(valid));
     store<f64>(sums, sum);
   } else if (valid === 0) {
-    for (const end = groups + 4 * count; groups < end; groups += 4, values += 8) {
-      bound += addTo(sums + 8 * load<u32>(groups), load<f64>(values) + 0);
+    for (; values + 32 <= end; groups += 16, values += 32) {
+      addTo(sums + 8 * load<u32>(groups), load<f64>(values) + 0);
+      addTo(sums + 8 * load<u32>(groups, 4), load<f64>(values, 8) + 0);
+      addTo(sums + 8 * load<u32>(groups, 8), load<f64>(values, 16) + 0);
+      addTo(sums + 8 * load<u32>(groups, 12), load<f64>(values, 24) + 0);
     }
+    for (; values < end; groups += 4, values += 8) addTo(sums + 8 * load<u32>(groups), load<f64>(values) + 0);
   } else {
-    for (const end = valid + count; valid < end; valid++, groups += 4, values += 8) {
-      bound += addTo(sums + 8 * load<u32>(groups), orMinusZero(load<f64>(values) + 0, load<u8>(valid)));
+    for (; values < end; valid++, groups += 4, values += 8) {
+      addTo(sums + 8 * load<u32>(groups), orMinusZero(load<f64>(values) + 0, load<u8>(valid)));
     }
   }
-  return bound;
 }
 
-/** Returns the value's magnitude. */
-function addTo(place: usize, value: f64): f64 {
+function addTo(place: usize, value: f64): void {
   store<f64>(place, load<f64>(place) + value);
-  return abs(value);
 }
 
 /** Without a branch, since NULLs come at random. Adding -0 changes no number. */
 function orMinusZero(value: f64, isValid: u64): f64 {
   return reinterpret<f64>((reinterpret<u64>(value) & (0 - isValid)) | ((isValid ^ 1) << 63));
+}
+
+/** The sum of the magnitudes, which bounds any sum of some of the values. */
+export function sumMagnitudes(values: usize, count: u32): f64 {
+  const end = values + 8 * count;
+  let first = f64x2.splat(0);
+  let second = first;
+  let third = first;
+  for (; values + 48 <= end; values += 48) {
+    first = f64x2.add(first, f64x2.abs(v128.load(values)));
+    second = f64x2.add(second, f64x2.abs(v128.load(values, 16)));
+    third = f64x2.add(third, f64x2.abs(v128.load(values, 32)));
+  }
+  const pair = f64x2.add(f64x2.add(first, second), third);
+  let sum = f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1);
+  for (; values < end; values += 8) sum += abs(load<f64>(values));
+  return sum;
+}
+
+/**
+ * Lists the rows that may improve on their group's best value, and returns how many they are.
+ * `sign` is 1 for the greatest and -1 for the least. A best of NaN is improved on by any row. It changes the bests.
+ */
+export function improvingRows(values: usize, groups: usize, count: u32, sign: f64, bests: usize, output: usize): u32 {
+  let found: u32 = 0;
+  for (let row: u32 = 0; row < count; row++) {
+    const value = load<f64>(values + 8 * row);
+    const best = bests + 8 * load<u32>(groups + 4 * row);
+    if (sign * value <= sign * load<f64>(best)) continue;
+    store<f64>(best, value);
+    store<u32>(output + 4 * found++, row);
+  }
+  return found;
 }

@@ -5,13 +5,21 @@
 export { bloomMayContain } from './bloom';
 export { copyBytes } from './copy';
 export { decodeDeltas } from './delta';
-export { countByGroup, placeWords, sumByGroup, translateCodes, wordsToDoubles } from './grouping';
+export {
+  countByGroup,
+  improvingRows,
+  placeWords,
+  sumByGroup,
+  sumMagnitudes,
+  translateCodes,
+  wordsToDoubles,
+} from './grouping';
 export { readHybrid, skipRunOf, startHybrid, startPacked } from './hybrid';
-export { mixWords, orderByPartition, rowsWithBits, splitIntegers } from './keys';
-export { countEqual, shapeLevels, spreadAllLevels, spreadLevels } from './levels';
+export { countEqual, mixWords, orderByPartition, rowsWithBits, splitIntegers } from './keys';
+export { countLevels, markValues, rankRows, shapeLevels } from './levels';
 export { decompressLz4 } from './lz4';
 export { narrowInt64s, splitByteArrays, widenIntegers } from './plain';
-export { doublesWithin, gatherValues, packRanges, selectRows, wordsWithin } from './rows';
+export { doublesWithin, gatherValues, packRanges, scatterValues, selectRows, wordsWithin } from './rows';
 export { searchRanges } from './search';
 export { insertTags, lookUpTags } from './slots';
 export { decompressSnappy } from './snappy';

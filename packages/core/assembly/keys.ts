@@ -9,6 +9,15 @@ export function splitIntegers(doubles: usize, count: u32, lows: usize, highs: us
   }
 }
 
+export function countEqual(words: usize, count: u32, word: u32): u32 {
+  const end = words + 4 * count;
+  let found: u32 = 0;
+  let at = words;
+  for (; at + 16 <= end; at += 16) found += popcnt(i32x4.bitmask(i32x4.eq(v128.load(at), i32x4.splat(word))));
+  for (; at < end; at += 4) found += u32(load<u32>(at) === word);
+  return found;
+}
+
 /** Folds one more word into each hash. */
 export function mixWords(hashes: usize, words: usize, count: u32, factor: i32): void {
   for (let at: usize = 0; at < 4 * count; at += 16) {

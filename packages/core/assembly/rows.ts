@@ -24,6 +24,23 @@ export function gatherValues(values: usize, size: u32, rows: usize, count: u32, 
   else gather<u64>(values, rows, count, output);
 }
 
+function scatter<T>(values: usize, rows: usize, count: u32, output: usize): void {
+  for (const end = rows + 4 * count; rows < end; rows += 4, values += sizeof<T>()) {
+    store<T>(output + sizeof<T>() * load<u32>(rows), load<T>(values));
+  }
+}
+
+/** The reverse: puts the values at the given rows of `length`, and zeros at the others. */
+export function scatterValues(values: usize, size: u32, rows: usize, count: u32, length: u32, output: usize): void {
+  for (let at = output; at < output + size * length; at += 32) {
+    v128.store(at, i32x4.splat(0));
+    v128.store(at, i32x4.splat(0), 16);
+  }
+  if (size === 1) scatter<u8>(values, rows, count, output);
+  else if (size === 4) scatter<u32>(values, rows, count, output);
+  else scatter<u64>(values, rows, count, output);
+}
+
 /** For each byte, the positions of its set bits. */
 const SET_BITS = memory.data(256 * 8, 8);
 
@@ -39,15 +56,40 @@ export function selectRows(condition: usize, valid: usize, count: u32, output: u
   if (load<u8>(SET_BITS + 8 * 2) === 0) prepareSetBits();
   const also = valid === 0 ? condition : valid;
   let to = output;
-  for (let row: u32 = 0; row < count; row += 8) {
-    const both = v128.and(v128.load64_zero(condition + row), v128.load64_zero(also + row));
-    const mask = i8x16.bitmask(i8x16.shl(both, 7)) & ((1 << min<u32>(count - row, 8)) - 1);
-    const positions = v128.load8x8_u(SET_BITS + 8 * mask);
-    v128.store(to, i32x4.add(i32x4.extend_low_i16x8_u(positions), i32x4.splat(row)));
-    v128.store(to, i32x4.add(i32x4.extend_high_i16x8_u(positions), i32x4.splat(row)), 16);
-    to += 4 * popcnt(mask);
+  for (let row: u32 = 0; row < count; row += 64) {
+    const low = bitsOf(condition + row, also + row) | (bitsOf(condition + row + 16, also + row + 16) << 16);
+    const high = bitsOf(condition + row + 32, also + row + 32) | (bitsOf(condition + row + 48, also + row + 48) << 16);
+    const mask = (u64(low) | (u64(high) << 32)) & (u64.MAX_VALUE >> (64 - min<u32>(count - row, 64)));
+    if (popcnt(mask) <= 4) listFew(mask, row, to);
+    else listMany(mask, row, to);
+    to += 4 * u32(popcnt(mask));
   }
   return u32(to - output) >> 2;
+}
+
+function bitsOf(first: usize, second: usize): u32 {
+  return i8x16.bitmask(i8x16.shl(v128.and(v128.load(first), v128.load(second)), 7));
+}
+
+function listFew(mask: u64, firstRow: u32, output: usize): void {
+  const second = mask & (mask - 1);
+  const third = second & (second - 1);
+  store<u32>(output, firstRow + u32(ctz(mask)));
+  store<u32>(output, firstRow + u32(ctz(second)), 4);
+  store<u32>(output, firstRow + u32(ctz(third)), 8);
+  store<u32>(output, firstRow + u32(ctz(third & (third - 1))), 12);
+}
+
+function listMany(mask: u64, firstRow: u32, output: usize): void {
+  let rows = i32x4.splat(firstRow);
+  for (let bytesLeft = 8; bytesLeft > 0; bytesLeft--, mask >>= 8) {
+    const byte = u32(mask) & 0xff;
+    const positions = v128.load8x8_u(8 * byte, SET_BITS);
+    v128.store(output, i32x4.add(i32x4.extend_low_i16x8_u(positions), rows));
+    v128.store(output, i32x4.add(i32x4.extend_high_i16x8_u(positions), rows), 16);
+    output += 4 * popcnt(byte);
+    rows = i32x4.add(rows, i32x4.splat(8));
+  }
 }
 
 /** Writes whether each integer is from `least` to `most`. */

@@ -48,3 +48,52 @@ test('searches in text', () => {
     { seed: 4, numRuns: 80 },
   );
 });
+
+test('rows are picked by their flags, however dense those are', () => {
+  const flags = fc.tuple(fc.integer({ min: 64, max: 300 }), fc.constantFrom(2, 30, 98)).chain(([length, percent]) =>
+    fc.array(
+      fc.nat(99).map((n) => +(n < percent)),
+      { minLength: length, maxLength: length },
+    ),
+  );
+  fc.assert(
+    fc.property(flags, (bytes) => {
+      const expected = [...bytes.keys()].filter((row) => bytes[row] === 1);
+      expect([...core.rowsFlagged(Uint8Array.from(bytes))]).toEqual(expected);
+      const valid = Uint8Array.from(bytes, (_, row) => row % 2);
+      expect([...core.rowsFlagged(Uint8Array.from(bytes), valid)]).toEqual(expected.filter((row) => row % 2 === 1));
+    }),
+    { seed: 5, numRuns: 100 },
+  );
+});
+
+test('a filter of several parts on one column picks the same rows through a dictionary', () => {
+  const x = core.columnRef(0, 'x', core.INT);
+  const small = fc.integer({ min: 0, max: 9 });
+  const bound = fc
+    .tuple(fc.constantFrom('=', '<', '>=', '<=>'), small)
+    .map(([op, value]) => core.compare(op, x, core.literal(value, core.INT)));
+  const part = fc.oneof(
+    bound,
+    bound.map((expr) => core.or(expr, core.isNull(x))),
+    fc.constant(core.isNull(x)),
+  );
+  const dictionaries = fc.array(fc.array(small, { minLength: 10, maxLength: 10 }), { minLength: 1, maxLength: 3 });
+  fc.assert(
+    fc.property(
+      fc.array(part, { minLength: 2, maxLength: 3 }),
+      dictionaries,
+      longColumn(small),
+      (parts, lists, codes) => {
+        const select = core.compilePredicate(core.allOf(parts), [x], context);
+        const { valid, values, length } = core.vectorOf(core.INT, codes);
+        for (const entries of lists) {
+          const vector = core.dictionaryVector(core.vectorOf(core.INT, entries), valid, values);
+          const rowsOf = (column) => core.withScratch(() => [...select({ length, columns: [column] })]);
+          expect(rowsOf(vector)).toEqual(rowsOf(core.flatten(vector)));
+        }
+      },
+    ),
+    { seed: 6, numRuns: 150 },
+  );
+});

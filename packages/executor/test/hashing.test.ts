@@ -27,7 +27,7 @@ test('ids follow first appearance, and a lookup sees exactly the keys inserted b
         const rows = rowsOf([batch]);
         const known = rows.map((row) => expected.get(valueKey(row)) ?? ABSENT);
         expect(lookup(table, batch)).toEqual(known);
-        expect(lookup(new KeyTable(types, structuredClone(table.data)), batch)).toEqual(known);
+        expect(lookup(new KeyTable(types, { data: structuredClone(table.data) }), batch)).toEqual(known);
         for (const row of rows)
           if (!expected.has(valueKey(row))) expected.set(valueKey(row), keys.push(normalized(row)) - 1);
         const ids = rows.map((row) => expected.get(valueKey(row)));
@@ -37,6 +37,24 @@ test('ids follow first appearance, and a lookup sees exactly the keys inserted b
       expect(rowsOf([{ length: table.count, columns: table.keys() }])).toEqual(keys);
     }),
     { seed: 1, numRuns: 250 },
+  );
+});
+
+test('a set gathers the keys that a table does, whether as bits or hashed', () => {
+  const spans = fc.constantFrom(40, 3000, 2 ** 20, 2 ** 31 - 1);
+  const numbers = spans.chain((span) => fc.array(fc.option(fc.integer({ min: -span, max: span })), { minLength: 1 }));
+  const spreading = fc
+    .array(numbers, { minLength: 1 })
+    .map((columns) => ({ types: [INT], batches: [...columns, ...columns].map((column) => batchOf([INT], column)) }));
+  fc.assert(
+    fc.property(fc.oneof(anyTable, spreading), ({ types, batches }) => {
+      const keysIn = (table) => {
+        for (const { columns, length } of batches) withScratch(() => table.insert(columns, length));
+        return rowsOf([{ length: table.count, columns: table.keys() }]);
+      };
+      expect(keysIn(new KeyTable(types, { isSet: true }))).toEqual(keysIn(new KeyTable(types)));
+    }),
+    { seed: 7, numRuns: 200 },
   );
 });
 

@@ -1,8 +1,9 @@
 import { internalError } from '../errors/common.ts';
-import { newInt32s } from '../memory/scratch.ts';
-import { MOST_STAGED_ROWS } from '../memory/staging.ts';
+import { kernels } from '../memory/kernels.ts';
+import { newInt32s, withScratch } from '../memory/scratch.ts';
+import { addressOf, MOST_STAGED_ROWS, suitsKernels } from '../memory/staging.ts';
 import { doublesOf } from '../vectors/doubles.ts';
-import { bothValid, gatherInt32s, takeBatch } from '../vectors/take.ts';
+import { bothValid, gatherInt32s, rowsFlagged, take } from '../vectors/take.ts';
 import type { Batch, Selection, Validity, Vector } from '../vectors/vector.ts';
 
 /** Rows, each with the number of its group. A single number says that they are all in that group. */
@@ -33,7 +34,8 @@ export function groupIdsOf({ groups, length }: GroupedRows): Int32Array {
 export function takeGrouped(rows: GroupedRows, selection: Selection): GroupedRows {
   const { groups } = rows;
   return {
-    ...takeBatch(rows, selection),
+    length: selection.length,
+    columns: rows.columns.map((column) => take(column, selection)),
     groups: typeof groups === 'number' ? groups : gatherInt32s(groups, selection),
   };
 }
@@ -53,13 +55,16 @@ export function presentRows(rows: GroupedRows, tested: readonly Vector[] = rows.
   const valid = presenceIn(tested);
   if (valid === undefined) return takeGrouped(rows, newInt32s(0));
   if (valid === null) return rows;
-  const kept = newInt32s(rows.length + 1);
-  let count = 0;
-  for (let row = 0; row < valid.length; row++) {
-    kept[count] = row;
-    count += valid[row];
-  }
-  return count === rows.length ? rows : takeGrouped(rows, kept.subarray(0, count));
+  const kept = rowsFlagged(valid);
+  return kept.length === rows.length ? rows : takeGrouped(rows, kept);
+}
+
+/** The same, but only where so few are left that picking them costs less than passing over the others. */
+export function withoutMostlyNull(rows: GroupedRows): GroupedRows {
+  const valid = presenceIn(rows.columns);
+  if (!valid || !suitsKernels(rows.length)) return rows;
+  const present = withScratch(() => kernels().countLevels(addressOf(valid), valid.length, 1));
+  return 4 * present < rows.length ? presentRows(rows) : rows;
 }
 
 /** Whether it pays to total the rows by group in a kernel, and then add those totals to the state. */

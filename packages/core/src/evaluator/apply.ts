@@ -17,7 +17,7 @@ import type { LambdaCall, Operation } from './compute.ts';
 import { type NarrowKernel, narrowKernel } from './narrow-loop.ts';
 
 /** Computing on a dictionary pays while it is at most this many times as long as a batch, since later batches reuse it. */
-const DICTIONARY_TO_BATCH = 2;
+export const DICTIONARY_TO_BATCH = 2;
 
 /** Applies one operation to vectors by the cheapest way that their kinds allow. Functions, casts and comparisons all run here. */
 export class Applier {

@@ -3,7 +3,7 @@ import { internalError } from '../errors/common.ts';
 import { CoppiceError } from '../errors/coppice-error.ts';
 import { and, anyOf, columnRef, compare, conjunctsOf, FALSE, isNull } from '../expressions/build.ts';
 import type { Call, Case, ColumnRef, EvalContext, Expr, InList, Lambda } from '../expressions/expr.ts';
-import { isDeterministic } from '../expressions/properties.ts';
+import { canFail, isDeterministic } from '../expressions/properties.ts';
 import { columnsOf, exprKey, someNode } from '../expressions/tree.ts';
 import { callOperation } from '../functions/registry.ts';
 import { withScratch } from '../memory/scratch.ts';
@@ -14,6 +14,7 @@ import { valueAt } from '../vectors/read.ts';
 import { allRows, gatherInt32s } from '../vectors/take.ts';
 import { type Batch, constantVector, type Selection, type Vector } from '../vectors/vector.ts';
 import { Applier } from './apply.ts';
+import { type Select, throughDictionary } from './column-filter.ts';
 import { comparison, membership } from './comparisons.ts';
 import type { LambdaCall, Operation } from './compute.ts';
 import { firstChoice, junction, unlessNull, whenThen } from './control-flow.ts';
@@ -56,17 +57,22 @@ export function compilePredicate(
   const frameOf = framer(layout);
   const narrow = (conjunct: Evaluate, frame: Frame, rows: Selection | undefined): Selection =>
     rows ? gatherInt32s(rows, rowsWhere(conjunct(frame.within(rows)))) : rowsWhere(conjunct(frame));
-  return (batch, within) => {
-    const frame = frameOf(batch);
-    let rows = within;
-    for (const conjunct of conjuncts) {
-      if (rows?.length === 0) break;
+  const inTurn: Select = (frame) => {
+    let rows: Selection | undefined;
+    for (let i = 0; i < conjuncts.length && rows?.length !== 0; i++) {
       rows =
         conjuncts.length > FILTERS_PER_SCOPE
-          ? withScratch(() => narrow(conjunct, frameOf(batch), rows).slice())
-          : narrow(conjunct, frame, rows);
+          ? withScratch(() => narrow(conjuncts[i], frame.forgetful(), rows).slice())
+          : narrow(conjuncts[i], frame, rows);
     }
-    return rows ?? allRows(batch.length);
+    return rows ?? allRows(frame.length);
+  };
+  const columns = conjuncts.length > 1 ? columnsOf([predicate]) : [];
+  const isOfEntries = columns.length === 1 && isDeterministic(predicate) && !canFail(predicate);
+  const select = isOfEntries ? throughDictionary(columns[0], inTurn) : inTurn;
+  return (batch, within) => {
+    if (within === undefined) return select(frameOf(batch));
+    return within.length === 0 ? within : gatherInt32s(within, select(frameOf(batch).within(within)));
   };
 }
 

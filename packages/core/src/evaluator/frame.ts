@@ -32,6 +32,11 @@ export class Frame {
     return rows.length === this.length ? this : this.at(rows);
   }
 
+  /** The same rows, in a frame of their own that can be dropped with a scratch scope. */
+  forgetful(): Frame {
+    return new Frame(this.length, this.#load);
+  }
+
   /** The given rows, which may repeat, with a vector for each of a lambda's parameters. */
   at(rows: Selection, params: readonly ColumnRef[] = [], values: readonly Vector[] = []): Frame {
     const frame = new Frame(rows.length, (column) => take(this.column(column), rows));

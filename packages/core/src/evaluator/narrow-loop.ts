@@ -1,7 +1,14 @@
 import { newBytes, newFloat64s, newInt32s } from '../memory/scratch.ts';
 import { type DataType, layoutOf } from '../types/data-type.ts';
 import { integerRange } from '../types/range.ts';
-import type { FlatVector, Validity, Vector } from '../vectors/vector.ts';
+import {
+  boolVector,
+  type FlatVector,
+  float64Vector,
+  int32Vector,
+  type Validity,
+  type Vector,
+} from '../vectors/vector.ts';
 import type { Compute } from './compute.ts';
 
 type Narrow = NonNullable<Compute['narrow']>;
@@ -34,13 +41,12 @@ export function narrowKernel(narrow: Narrow, type: DataType): NarrowKernel {
       if (input === undefined) return undefined;
       inputs.push(input);
     }
-    const column = { type, length, valid };
     const out =
       layout === 'bool'
-        ? ({ kind: 'bool', ...column, values: newBytes(length) } as const)
+        ? boolVector(type, valid, newBytes(length))
         : layout === 'int32'
-          ? ({ kind: 'int32', ...column, values: newInt32s(length) } as const)
-          : ({ kind: 'float64', ...column, values: newFloat64s(length) } as const);
+          ? int32Vector(type, valid, newInt32s(length))
+          : float64Vector(type, valid, newFloat64s(length));
     return loopFor(family, args, store)(narrow, inputs, out.values, valid, min, max) ? out : undefined;
   };
 }

@@ -1,9 +1,7 @@
 import { internalError } from '../errors/common.ts';
-import { kernels } from '../memory/kernels.ts';
 import { newBytes, newInt32s } from '../memory/scratch.ts';
-import { addressOf, suitsKernels, writeWith } from '../memory/staging.ts';
 import { BOOLEAN } from '../types/data-type.ts';
-import { allRows, flatten } from '../vectors/take.ts';
+import { allRows, flatten, rowsFlagged } from '../vectors/take.ts';
 import { type BoolVector, constantVector, type Selection, type Vector } from '../vectors/vector.ts';
 
 export function asBools(vector: Vector): BoolVector {
@@ -15,17 +13,8 @@ export function asBools(vector: Vector): BoolVector {
 /** The rows where a condition is true, which a NULL is not. */
 export function rowsWhere(condition: Vector): Selection {
   if (condition.kind === 'constant') return allRows(condition.value === true ? condition.length : 0);
-  const { values, valid, length } = asBools(condition);
-  const rows = newInt32s(length);
-  if (suitsKernels(length)) {
-    return rows.subarray(
-      0,
-      writeWith(rows, (output) => kernels().selectRows(addressOf(values), addressOf(valid), length, output)),
-    );
-  }
-  let count = 0;
-  for (let row = 0; row < length; row++) if (values[row] === 1 && valid?.[row] !== 0) rows[count++] = row;
-  return rows.subarray(0, count);
+  const { values, valid } = asBools(condition);
+  return rowsFlagged(values, valid);
 }
 
 /** The rows below `length` that are not among `rows`. */

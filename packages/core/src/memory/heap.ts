@@ -59,8 +59,8 @@ export class Heap {
   }
 
   /** Whether a kernel can reach the view, at its `byteOffset`. */
-  holds(view: ArrayBufferView): boolean {
-    return this.#buffers.has(view.buffer);
+  holds({ buffer }: ArrayBufferView): boolean {
+    return buffer === this.buffer || this.#buffers.has(buffer);
   }
 
   get blocksInUse(): number {

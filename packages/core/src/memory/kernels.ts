@@ -14,13 +14,15 @@ export const HYBRID_STATE_BYTES = 32;
 export interface Kernels {
   bloomMayContain(bitset: Address, blocks: number, key: Address, keyLength: number): Flag;
   copyBytes(target: Address, source: Address, length: number): void;
-  countEqual(levels: Address, count: number, level: number): number;
+  countLevels(levels: Address, count: number, level: number): number;
   decodeDeltas(input: Address, length: number, output: Address, count: number, size: number): number;
   decompressLz4(input: Address, inputLength: number, output: Address, outputLength: number): Flag;
   decompressSnappy(input: Address, inputLength: number, output: Address, outputLength: number): Flag;
   decompressZstd(input: Address, inputLength: number, output: Address, outputLength: number): Flag;
+  markValues(levels: Address, count: number, slotLevel: number, valueLevel: number, valid: Address): number;
   narrowInt64s(input: Address, count: number, output: Address): Flag;
-  readHybrid(state: Address, output: Address, count: number, most: number): Flag;
+  rankRows(valid: Address, count: number, rows: Address, rowCount: number, blocks: Address, ranks: Address): void;
+  readHybrid(state: Address, output: Address, size: number, count: number, most: number): Flag;
   skipThrift(input: Address, length: number, position: number, type: number): number;
   skipRunOf(state: Address, count: number, value: number): Flag;
   splitByteArrays(
@@ -41,15 +43,6 @@ export interface Kernels {
     valid: Address,
     offsets: Address,
   ): number;
-  spreadAllLevels(levels: Address, count: number, valueLevel: number, valid: Address, positions: Address): void;
-  spreadLevels(
-    levels: Address,
-    count: number,
-    slotLevel: number,
-    valueLevel: number,
-    valid: Address,
-    positions: Address,
-  ): number;
   startHybrid(state: Address, input: Address, length: number, width: number): void;
   startPacked(state: Address, input: Address, length: number, width: number): void;
   widenIntegers(input: Address, count: number, width: number, output: Address): void;
@@ -57,6 +50,7 @@ export interface Kernels {
   doublesWithin(doubles: Address, count: number, least: number, most: number, output: Address): void;
   gatherValues(values: Address, size: number, rows: Address, count: number, output: Address): void;
   packRanges(bytes: Address, starts: Address, ends: Address, valid: Address, count: number, output: Address): void;
+  scatterValues(values: Address, size: number, rows: Address, count: number, length: number, output: Address): void;
   searchRanges(
     bytes: Address,
     starts: Address,
@@ -69,6 +63,7 @@ export interface Kernels {
   selectRows(condition: Address, valid: Address, count: number, output: Address): number;
   wordsWithin(words: Address, count: number, least: number, most: number, output: Address): void;
 
+  countEqual(words: Address, count: number, word: number): number;
   insertTags(
     slots: Address,
     words: number,
@@ -86,6 +81,7 @@ export interface Kernels {
 
   countByGroup(valid: Address, groups: Address, count: number, counts: Address): void;
   hashRanges(bytes: Address, starts: Address, ends: Address, count: number, seed: number, output: Address): void;
+  improvingRows(values: Address, groups: Address, count: number, sign: number, bests: Address, output: Address): number;
   placeWords(
     words: Address,
     count: number,
@@ -96,7 +92,8 @@ export interface Kernels {
     adds: Flag,
     tags: Address,
   ): Flag;
-  sumByGroup(values: Address, valid: Address, groups: Address, count: number, sums: Address): number;
+  sumByGroup(values: Address, valid: Address, groups: Address, count: number, sums: Address): void;
+  sumMagnitudes(values: Address, count: number): number;
   translateCodes(table: Address, codes: Address, count: number, bias: number, output: Address): number;
   wordsToDoubles(words: Address, count: number, output: Address): void;
 }

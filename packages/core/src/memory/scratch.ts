@@ -25,14 +25,24 @@ let largest = LARGEST_SCRATCH_ARRAY;
 
 /** Runs synchronous work, then takes back all the scratch memory it used. Scopes nest. */
 export function withScratch<T>(work: () => T): T {
-  const mark = { slabs: slabs.length, next, limit, active };
+  // It runs many times for each batch, so it allocates nothing.
+  const slabsBefore = slabs.length;
+  const nextBefore = next;
+  const limitBefore = limit;
+  const wasActive = active;
   active = true;
   try {
     return work();
   } finally {
-    for (const slab of slabs.splice(mark.slabs)) threadHeap().free(slab);
-    ({ next, limit, active } = mark);
+    if (slabs.length > slabsBefore) freeSlabs(slabs.splice(slabsBefore));
+    next = nextBefore;
+    limit = limitBefore;
+    active = wasActive;
   }
+}
+
+function freeSlabs(addresses: readonly number[]): void {
+  for (const address of addresses) threadHeap().free(address);
 }
 
 /** Runs work whose arrays must outlive the current scope, such as filling a cache. */
@@ -72,7 +82,7 @@ export class Arena {
 
   /** It may be filled again afterwards. */
   release(): void {
-    for (const slab of this.#slabs.splice(0)) threadHeap().free(slab);
+    freeSlabs(this.#slabs.splice(0));
     [this.#next, this.#limit] = [0, 0];
   }
 }

@@ -15,9 +15,10 @@ export function addressOf(array: ArrayBufferView | null): number {
 /** Runs a kernel that changes `output`, given its address. Nothing that matters may follow `output` in its block. */
 export function writeWith<T>(output: ArrayBufferView, run: (address: number) => T): T {
   return withScratch(() => {
+    if (threadHeap().holds(output)) return run(output.byteOffset);
     const address = addressOf(output);
     const result = run(address);
-    if (!threadHeap().holds(output)) bytesOf(output).set(threadHeap().bytesAt(address, output.byteLength));
+    bytesOf(output).set(threadHeap().bytesAt(address, output.byteLength));
     return result;
   });
 }

@@ -6,7 +6,7 @@ import { newBytes, newFloat64s, newInt32s, withoutScratch } from '../memory/scra
 import { addressOf, LEAST_STAGED_ROWS, writeWith } from '../memory/staging.ts';
 import type { DataType } from '../types/data-type.ts';
 import { type Ranges, vectorOf, wideValues } from './build.ts';
-import { flatten, take } from './take.ts';
+import { flatten, slice, take } from './take.ts';
 import type { Batch, BytesVector, FlatVector, ListVector, Validity, Vector } from './vector.ts';
 
 /**
@@ -143,9 +143,9 @@ function concatBytes(parts: readonly BytesVector[], length: number): Ranges & { 
 }
 
 /** It may overwrite what follows `out`, so the parts of a vector must be packed in their order. */
-function packBytes({ bytes, starts, ends, valid, length }: BytesVector, out: Uint8Array): void {
-  const isPacked = valid === null && starts.buffer === ends.buffer && starts.byteOffset + 4 === ends.byteOffset;
-  if (isPacked && !(length >= LEAST_STAGED_ROWS && threadHeap().holds(bytes))) {
+function packBytes(vector: BytesVector, out: Uint8Array): void {
+  const { bytes, starts, ends, valid, length } = vector;
+  if (areAdjacent(vector) && !(length >= LEAST_STAGED_ROWS && threadHeap().holds(bytes))) {
     out.set(bytes.subarray(starts[0], ends[length - 1]));
   } else if (length >= LEAST_STAGED_ROWS && isWithinReach(out, out.length) && isWithinReach(bytes, out.length)) {
     writeWith(out, (output) =>
@@ -165,6 +165,11 @@ function packBytes({ bytes, starts, ends, valid, length }: BytesVector, out: Uin
   }
 }
 
+/** Whether the ranges are known at a glance to lie end to end, because they are two views of one array of offsets. */
+function areAdjacent({ valid, starts, ends }: BytesVector | ListVector): boolean {
+  return valid === null && starts.buffer === ends.buffer && starts.byteOffset + 4 === ends.byteOffset;
+}
+
 /** Whether text is in the heap, or short enough to be worth putting there for the sake of `used` bytes. */
 function isWithinReach(text: Uint8Array, used: number): boolean {
   return threadHeap().holds(text) || text.length <= Math.min(MOST_STAGED_TEXT, 8 * used);
@@ -172,6 +177,7 @@ function isWithinReach(text: Uint8Array, used: number): boolean {
 
 /** The elements of the lists that are not NULL, in row order. */
 export function usedElements(list: ListVector): Vector {
+  if (list.length > 0 && areAdjacent(list)) return slice(list.elements, list.starts[0], list.ends[list.length - 1]);
   const { starts, ends } = packedRanges([list], list.length);
   const rows = newInt32s(ends.at(-1) ?? 0);
   for (let row = 0; row < list.length; row++) {

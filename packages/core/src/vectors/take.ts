@@ -3,14 +3,26 @@ import { kernels } from '../memory/kernels.ts';
 import { newBytes, newFloat64s, newInt32s, newInt64s } from '../memory/scratch.ts';
 import { addressOf, suitsKernels, writeWith } from '../memory/staging.ts';
 import { vectorOf } from './build.ts';
-import type { Batch, FlatVector, Selection, Validity, Vector, WideVector } from './vector.ts';
+import {
+  type Batch,
+  boolVector,
+  bytesVector,
+  constantVector,
+  dictionaryVector,
+  type FlatVector,
+  float64Vector,
+  int32Vector,
+  type Selection,
+  type Validity,
+  type Vector,
+  type WideVector,
+} from './vector.ts';
 
 /** The given rows, in the given order. Text, list elements and dictionaries are shared, not copied. */
 export function take(vector: Vector, rows: Selection): Vector {
-  const { length } = rows;
-  if (vector.kind === 'constant') return { ...vector, length };
+  if (vector.kind === 'constant') return constantVector(vector.type, vector.value, rows.length);
   const valid = vector.valid && gatherBytes(vector.valid, rows);
-  if (vector.kind === 'dictionary') return { ...vector, length, valid, codes: gatherInt32s(vector.codes, rows) };
+  if (vector.kind === 'dictionary') return dictionaryVector(vector.dictionary, valid, gatherInt32s(vector.codes, rows));
   return gather(vector, rows, valid);
 }
 
@@ -31,6 +43,7 @@ export function withNulls(vector: Vector, mask: Validity): Vector {
   if (mask === null || (vector.kind === 'constant' && vector.value === null)) return vector;
   const source = vector.kind === 'constant' ? flatten(vector) : vector;
   const valid = bothValid(source.valid, mask);
+  if (source.kind === 'dictionary') return dictionaryVector(source.dictionary, valid, source.codes);
   if (source.kind !== 'struct') return { ...source, valid };
   return { ...source, valid, fields: source.fields.map((field) => withNulls(field, mask)) };
 }
@@ -97,23 +110,48 @@ export function allRows(length: number): Selection {
   return rows;
 }
 
+/** The rows whose flag is 1, and that are valid. */
+export function rowsFlagged(flags: Uint8Array, valid: Validity = null): Selection {
+  const { length } = flags;
+  const rows = newInt32s(length);
+  let count = 0;
+  if (suitsKernels(length))
+    count = writeWith(rows, (output) => kernels().selectRows(addressOf(flags), addressOf(valid), length, output));
+  else for (let row = 0; row < length; row++) if (flags[row] === 1 && valid?.[row] !== 0) rows[count++] = row;
+  return rows.subarray(0, count);
+}
+
 function gather(vector: FlatVector, rows: Selection, valid: Validity): FlatVector {
-  const part = { length: rows.length, valid };
+  const { type } = vector;
+  const { length } = rows;
   switch (vector.kind) {
     case 'bool':
-      return { ...vector, ...part, values: gatherBytes(vector.values, rows) };
+      return boolVector(type, valid, gatherBytes(vector.values, rows));
     case 'int32':
-      return { ...vector, ...part, values: gatherInt32s(vector.values, rows) };
+      return int32Vector(type, valid, gatherInt32s(vector.values, rows));
     case 'float64':
-      return { ...vector, ...part, values: gatherFloat64s(vector.values, rows) };
+      return float64Vector(type, valid, gatherFloat64s(vector.values, rows));
     case 'wide':
-      return { ...vector, ...part, values: gatherWide(vector.values, rows) };
+      return { kind: 'wide', type, length, valid, values: gatherWide(vector.values, rows) };
     case 'bytes':
+      return bytesVector(type, valid, vector.bytes, gatherInt32s(vector.starts, rows), gatherInt32s(vector.ends, rows));
     case 'list':
-      return { ...vector, ...part, starts: gatherInt32s(vector.starts, rows), ends: gatherInt32s(vector.ends, rows) };
+      return {
+        ...vector,
+        length,
+        valid,
+        starts: gatherInt32s(vector.starts, rows),
+        ends: gatherInt32s(vector.ends, rows),
+      };
     case 'struct': {
       const mask = vector.valid === null ? valid : null;
-      return { ...vector, ...part, fields: vector.fields.map((field) => withNulls(take(field, rows), mask)) };
+      return {
+        kind: 'struct',
+        type,
+        length,
+        valid,
+        fields: vector.fields.map((field) => withNulls(take(field, rows), mask)),
+      };
     }
   }
 }

@@ -90,6 +90,34 @@ export interface Batch {
   readonly columns: readonly Vector[];
 }
 
+// Hot paths make their vectors here. V8 then sees one shape for each kind, which spreading into a literal does not give.
+
+export function boolVector(type: DataType, valid: Validity, values: Uint8Array): BoolVector {
+  return { kind: 'bool', type, length: values.length, valid, values };
+}
+
+export function int32Vector(type: DataType, valid: Validity, values: Int32Array): Int32Vector {
+  return { kind: 'int32', type, length: values.length, valid, values };
+}
+
+export function float64Vector(type: DataType, valid: Validity, values: Float64Array): Float64Vector {
+  return { kind: 'float64', type, length: values.length, valid, values };
+}
+
+export function bytesVector(
+  type: DataType,
+  valid: Validity,
+  bytes: Uint8Array,
+  starts: Int32Array,
+  ends: Int32Array,
+): BytesVector {
+  return { kind: 'bytes', type, length: starts.length, valid, bytes, starts, ends };
+}
+
+export function dictionaryVector(dictionary: FlatVector, valid: Validity, codes: Int32Array): DictionaryVector {
+  return { kind: 'dictionary', type: dictionary.type, length: codes.length, valid, codes, dictionary };
+}
+
 export function constantVector(type: DataType, value: Value, length: number): ConstantVector {
   return { kind: 'constant', type, length, value };
 }

@@ -28,7 +28,7 @@ export class DistinctRows implements Accumulator {
   #groupCount = 0;
 
   constructor(types: readonly DataType[], counted: boolean, finish: Finish) {
-    this.#table = new KeyTable([INT, ...types]);
+    this.#table = new KeyTable([INT, ...types], { isSet: !counted });
     this.#counts = counted ? new Counts() : undefined;
     this.#finish = finish;
   }

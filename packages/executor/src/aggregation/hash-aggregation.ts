@@ -47,7 +47,7 @@ export class HashAggregation {
     this.#keyTypes = keyExprs.map(({ type }) => type);
     this.#calls = aggregates.map(({ call }) => call);
     this.#evaluate = compileInputs(keyExprs, this.#calls, layout, context);
-    this.#table = new KeyTable(this.#keyTypes);
+    this.#table = this.#newTable();
     this.#accumulators = this.#calls.map(accumulatorFor);
   }
 
@@ -73,7 +73,7 @@ export class HashAggregation {
       () => [this.#table.keys(), this.#accumulators.map((accumulator) => accumulator.state())] as const,
     );
     const all = { length: this.groupCount, columns: [...keys, ...states.flat()] };
-    this.#table = withoutScratch(() => new KeyTable(this.#keyTypes));
+    this.#table = withoutScratch(() => this.#newTable());
     this.#accumulators = withoutScratch(() => this.#calls.map(accumulatorFor));
     const size = Math.max(MOST_STAGED_ROWS, LEAST_ROWS_PER_PIECE * partitions);
     for (let start = 0; start === 0 || start < all.length; start += size) {
@@ -122,6 +122,10 @@ export class HashAggregation {
     for (let start = 0; start < all.length; start += batchRows) {
       yield ownBatch(sliceBatch(all, start, Math.min(start + batchRows, all.length)));
     }
+  }
+
+  #newTable(): KeyTable {
+    return new KeyTable(this.#keyTypes, { isSet: this.#calls.length === 0 });
   }
 
   #groupsOf(keys: readonly Vector[], length: number): GroupedRows['groups'] {

@@ -7,6 +7,8 @@ import { type AggregationSpec, HashAggregation } from './hash-aggregation.ts';
 
 /** A table's size includes its slots and its room to grow, which a task's rows do not. */
 const TABLE_FACTOR = 2;
+/** Larger states, such as sets of distinct values, count as several groups, so that threads share their merging. */
+const GROUP_BYTES = 64;
 
 /** Groups a thread's rows. A table that outgrows its allowance is handed on as it is, and another begun. */
 export function aggregationSink(
@@ -30,6 +32,9 @@ export function aggregationSink(
     },
     finish: drain,
     // Infinity has every thread finish with as many partitions as this one has used.
-    state: () => ({ rows: hasOverflowed ? Infinity : aggregation.groupCount, bytes: aggregation.byteSize }),
+    state() {
+      const { groupCount, byteSize } = aggregation;
+      return { rows: hasOverflowed ? Infinity : Math.max(groupCount, byteSize / GROUP_BYTES), bytes: byteSize };
+    },
   };
 }

@@ -1,5 +1,4 @@
 import {
-  type Arena,
   asList,
   asStruct,
   type DataType,
@@ -20,7 +19,7 @@ import { listsAsBytes, replaceNulls } from './hash.ts';
 import { type CoderData, fixedWidthCoder, type KeyCoder, type KeyTableData } from './key-coder.ts';
 import { TextCoder } from './text-coder.ts';
 import { expandWord, type Word } from './word-ranges.ts';
-import { type Insertion, WordTable } from './word-table.ts';
+import { type Insertion, type TableOptions, WordTable } from './word-table.ts';
 
 /**
  * Maps rows of key vectors to ids that count up from 0. NULL is a key like any other, NaN equals itself and the two
@@ -31,11 +30,10 @@ export class KeyTable {
   readonly #coders: readonly KeyCoder[];
   readonly #table: WordTable;
 
-  /** With `data`, this is the table that gave it, over the same arrays. */
-  constructor(types: readonly DataType[], data?: KeyTableData, arena?: Arena) {
+  constructor(types: readonly DataType[], { data, arena, isSet }: TableOptions<KeyTableData> = {}) {
     this.#types = types;
     this.#coders = types.map((type, i) => coderFor(type, data?.columns[i]));
-    this.#table = new WordTable(data?.words, arena);
+    this.#table = new WordTable({ data: data?.words, arena, isSet });
   }
 
   get count(): number {
@@ -107,7 +105,7 @@ function idsIn(table: KeyTable, keys: readonly Vector[], length: number, inserts
 /** A struct is the id of its fields in a table of their own. */
 function structCoder(type: StructType, data: CoderData | undefined): KeyCoder {
   const fieldTypes = type.fields.map((field) => field.type);
-  const parts = new KeyTable(fieldTypes, data?.parts);
+  const parts = new KeyTable(fieldTypes, { data: data?.parts });
   return {
     width: 1,
     get data(): CoderData {
@@ -126,7 +124,7 @@ function structCoder(type: StructType, data: CoderData | undefined): KeyCoder {
 
 /** A list is the id of a string of bytes, which are the ids of its elements. */
 function listCoder(type: DataType, elementType: DataType, data: CoderData | undefined): KeyCoder {
-  const parts = new KeyTable([elementType], data?.parts);
+  const parts = new KeyTable([elementType], { data: data?.parts });
   const sequences = new BytesTable(data?.bytes);
   return {
     width: 1,

@@ -16,6 +16,7 @@ import { translate } from './translate.ts';
 /** Added to an id in `KnownEntries`, which leaves 0 for an entry that no row has used yet. */
 const BIAS = 2;
 const UNRESOLVED = -BIAS;
+const ROWS_PER_ENTRY = 16;
 
 /** The ids of each dictionary's entries, so that an entry is hashed once and not once for each row. */
 type KnownEntries = WeakMap<FlatVector, Int32Array>;
@@ -46,7 +47,7 @@ export class TextCoder implements KeyCoder {
     this.#lookedUp = inserts ? undefined : (this.#lookedUp ?? new WeakMap());
     if (vector.kind !== 'dictionary') return [this.#table.resolve(asBytes(vector), inserts)];
     const known = this.#lookedUp ?? this.#inserted;
-    const entries = known.get(vector.dictionary) ?? new Int32Array(vector.dictionary.length);
+    const entries = known.get(vector.dictionary) ?? this.#newEntries(vector, inserts);
     known.set(vector.dictionary, entries);
     const ids = newInt32s(vector.length);
     if (translate(entries, vector.codes, BIAS, ids) === UNRESOLVED) {
@@ -59,6 +60,15 @@ export class TextCoder implements KeyCoder {
   decode([ids]: readonly Int32Array[], valid: Validity): Vector {
     const { bytes } = this.#table.data;
     return { kind: 'bytes', type: this.#type, length: ids.length, valid, bytes, ...this.#table.rangesOf(ids) };
+  }
+
+  /** A short dictionary is resolved whole, which saves a search of the rows for the entries in use. */
+  #newEntries({ dictionary, length }: DictionaryVector, inserts: boolean): Int32Array {
+    const entries = new Int32Array(dictionary.length);
+    if (ROWS_PER_ENTRY * entries.length > length) return entries;
+    const ids = this.#table.resolve(asBytes(dictionary), inserts);
+    for (let entry = 0; entry < ids.length; entry++) entries[entry] = ids[entry] + BIAS;
+    return entries;
   }
 
   #resolveEntries({ codes, dictionary }: DictionaryVector, entries: Int32Array, inserts: boolean): void {

@@ -1,17 +1,6 @@
-import {
-  type Arena,
-  addressOf,
-  grown,
-  kernels,
-  newInt32s,
-  PREFETCH_ROWS,
-  prefetchWords,
-  type Selection,
-  suitsKernels,
-  threadHeap,
-  writeWith,
-} from '@coppice/core';
-import { ABSENT, fetchHomes, hasRoom, home, newSlots, place, probe, type Slots, shiftOf } from './slots.ts';
+import { type Arena, grown, newInt32s, type Selection } from '@coppice/core';
+import { INDEXES, lookupDirect, lookupHashed } from './indexes.ts';
+import { ABSENT, hasRoom, home, newSlots, place, shiftOf } from './slots.ts';
 import { translate } from './translate.ts';
 import {
   canPack,
@@ -30,6 +19,8 @@ import {
 const DIRECT_ENTRIES_PER_KEY = 16;
 const SMALL_INDEX = 1 << 16;
 const LARGEST_INDEX = 1 << 28;
+/** How many times as many entries an index of bits may have. */
+const BITS_FACTOR = 8;
 const REBUILD_ROWS = 8192;
 
 export interface WordTableData {
@@ -37,9 +28,18 @@ export interface WordTableData {
   ranges: readonly WordRange[];
   /** The keys' words by id. A word that all keys share is stored once. */
   words: Word[];
-  /** Whether `index` holds an id plus one at each tag, and not `Slots`. */
-  isDirect: boolean;
+  /** What `index` is: an id plus one at each tag, a bit at each tag, or `Slots`. */
+  indexing: 'direct' | 'bits' | 'hashed';
   index: Int32Array;
+}
+
+export interface TableOptions<Data> {
+  /** With it, this is the table that gave it, over the same arrays. */
+  readonly data?: Data;
+  /** A short-lived table can keep its slots in an arena, where they leave no garbage and kernels can probe them. */
+  readonly arena?: Arena;
+  /** The table only gathers distinct keys. Its ids mean nothing, and it cannot look up. */
+  readonly isSet?: boolean;
 }
 
 export interface Insertion {
@@ -53,7 +53,7 @@ export interface Insertion {
  * Gives dense ids to keys that are a fixed number of 32-bit words. It follows the range of each word and takes
  * the cheapest way that the ranges allow:
  *
- * - With few combinations, a key's position among them indexes an array.
+ * - With few combinations, a key's position among them indexes an array, which for a set is of bits.
  * - With up to 2^32, the position is hashed. It is the whole key, so a probe reads one slot and nothing else.
  * - Otherwise the words are hashed, and a match is checked against the stored words.
  */
@@ -61,11 +61,12 @@ export class WordTable {
   readonly data: WordTableData;
 
   readonly #arena: Arena | undefined;
+  readonly #isSet: boolean;
 
-  /** A short-lived table can keep its slots in an arena, where they leave no garbage and kernels can probe them. */
-  constructor(data?: WordTableData, arena?: Arena) {
+  constructor({ data, arena, isSet = false }: TableOptions<WordTableData> = {}) {
     this.#arena = arena;
-    this.data = data ?? { count: 0, ranges: [], words: [], isDirect: true, index: new Int32Array(0) };
+    this.#isSet = isSet;
+    this.data = data ?? { count: 0, ranges: [], words: [], indexing: 'direct', index: new Int32Array(0) };
   }
 
   get byteSize(): number {
@@ -100,13 +101,12 @@ export class WordTable {
       this.#admit(words);
       this.#rebuild(data.count + length);
       writeTags(words, data.ranges, tags);
-    } else if (!data.isDirect && !hasRoom(data.index, data.count + length)) {
+    } else if (data.indexing === 'hashed' && !hasRoom(data.index, data.count + length)) {
       this.#rebuild(data.count + length);
     }
     const [ids, newRows] = [newInt32s(length), newInt32s(length)];
     const firstId = data.count;
-    const insertTags = data.isDirect ? insertDirect : insertHashed;
-    this.#append(words, newRows.subarray(0, insertTags(data.index, tags, firstId, ids, newRows)));
+    this.#append(words, newRows.subarray(0, INDEXES[data.indexing].insert(data.index, tags, firstId, ids, newRows)));
     for (const row of this.#collisions(words, ids)) {
       ids[row] = this.#findExactly(words, row, tags[row]);
       if (ids[row] !== ABSENT) continue;
@@ -119,10 +119,10 @@ export class WordTable {
   }
 
   #lookupRows(words: readonly Word[], length: number): Int32Array {
-    const { ranges, isDirect, index } = this.data;
+    const { ranges, indexing, index } = this.data;
     const [tags, ids] = [newInt32s(length), newInt32s(length)];
     const within = writeTags(words, ranges, tags);
-    (isDirect ? lookupDirect : lookupHashed)(index, tags, ids);
+    (indexing === 'direct' ? lookupDirect : lookupHashed)(index, tags, ids);
     for (const row of this.#collisions(words, ids)) ids[row] = this.#findExactly(words, row, tags[row]);
     if (!within) rejectOutliers(words, ranges, ids);
     return ids;
@@ -142,13 +142,16 @@ export class WordTable {
   #rebuild(capacity: number): void {
     const { data } = this;
     const size = combinations(data.ranges);
-    data.isDirect = size <= Math.min(LARGEST_INDEX, Math.max(SMALL_INDEX, DIRECT_ENTRIES_PER_KEY * capacity));
-    data.index = data.isDirect ? new Int32Array(size) : newSlots(capacity, this.#arena);
+    const most = Math.min(LARGEST_INDEX, Math.max(SMALL_INDEX, DIRECT_ENTRIES_PER_KEY * capacity));
+    if (this.#isSet) data.indexing = size <= BITS_FACTOR * most ? 'bits' : 'hashed';
+    else data.indexing = size <= most ? 'direct' : 'hashed';
+    const length = data.indexing === 'bits' ? Math.ceil(size / 32) : size;
+    data.index = data.indexing === 'hashed' ? newSlots(capacity, this.#arena) : new Int32Array(length);
     const buffer = newInt32s(Math.min(REBUILD_ROWS, data.count));
     for (let start = 0; start < data.count; start += REBUILD_ROWS) {
       const tags = buffer.subarray(0, data.count - start);
       writeTags(this.wordsBetween(start, start + tags.length), data.ranges, tags);
-      (data.isDirect ? placeDirect : place)(data.index, tags, start);
+      INDEXES[data.indexing].place(data.index, tags, start);
     }
   }
 
@@ -197,79 +200,4 @@ function areConstant(words: readonly Word[]): boolean {
 
 function wordAt(word: Word, row: number): number {
   return typeof word === 'number' ? word : word[row];
-}
-
-// The inserting loops fill `ids`, list the rows with new tags in `newRows`, and return how many those are.
-
-function insertDirect(
-  index: Int32Array,
-  tags: Int32Array,
-  firstId: number,
-  ids: Int32Array,
-  newRows: Selection,
-): number {
-  if (lookupDirect(index, tags, ids)) return 0;
-  let added = 0;
-  for (let row = 0; row < tags.length; row++) {
-    if (ids[row] !== ABSENT) continue;
-    const tag = tags[row];
-    if (index[tag] === 0) {
-      newRows[added++] = row;
-      index[tag] = firstId + added;
-    }
-    ids[row] = index[tag] - 1;
-  }
-  return added;
-}
-
-function insertHashed(slots: Slots, tags: Int32Array, firstId: number, ids: Int32Array, newRows: Selection): number {
-  if (suitsKernels(tags.length) && threadHeap().holds(slots)) {
-    return writeWith(ids, (idsAt) =>
-      writeWith(newRows, (rowsAt) =>
-        kernels().insertTags(slots.byteOffset, slots.length, addressOf(tags), tags.length, firstId, idsAt, rowsAt),
-      ),
-    );
-  }
-  let added = 0;
-  for (let start = 0; start < tags.length; start += PREFETCH_ROWS) {
-    const end = Math.min(start + PREFETCH_ROWS, tags.length);
-    const homes = fetchHomes(slots, tags, start, end);
-    for (let row = start; row < end; row++) {
-      const tag = tags[row];
-      const at = probe(slots, tag, homes[row - start]);
-      if (slots[at + 1] === 0) {
-        newRows[added++] = row;
-        slots[at] = tag;
-        slots[at + 1] = firstId + added;
-      }
-      ids[row] = slots[at + 1] - 1;
-    }
-  }
-  return added;
-}
-
-/** Returns whether every tag was found. */
-function lookupDirect(index: Int32Array, tags: Int32Array, ids: Int32Array): boolean {
-  return translate(index, tags, 1, ids) !== ABSENT;
-}
-
-function lookupHashed(slots: Slots, tags: Int32Array, ids: Int32Array): void {
-  if (suitsKernels(tags.length) && threadHeap().holds(slots)) {
-    writeWith(ids, (idsAt) =>
-      kernels().lookUpTags(slots.byteOffset, slots.length, addressOf(tags), tags.length, idsAt),
-    );
-    return;
-  }
-  for (let start = 0; start < tags.length; start += PREFETCH_ROWS) {
-    const end = Math.min(start + PREFETCH_ROWS, tags.length);
-    const homes = fetchHomes(slots, tags, start, end);
-    for (let row = start; row < end; row++) {
-      ids[row] = slots[probe(slots, tags[row], homes[row - start]) + 1] - 1;
-    }
-  }
-}
-
-function placeDirect(index: Int32Array, tags: Int32Array, firstId: number): void {
-  prefetchWords(index, tags, 0, tags.length);
-  for (let row = 0; row < tags.length; row++) index[tags[row]] = firstId + row + 1;
 }

@@ -66,8 +66,7 @@ export function buildJoinTable(
 function indexed(keys: readonly Vector[], length: number, arena?: Arena): { table: KeyTable; ids: Int32Array } {
   const table = new KeyTable(
     keys.map(({ type }) => type),
-    undefined,
-    arena,
+    { arena },
   );
   const ids = new Int32Array(length);
   for (let start = 0; start < length; start += INSERT_ROWS) {
@@ -102,8 +101,8 @@ export function hashMatcher(spec: JoinSpec, table: JoinTable, context: EvalConte
   if (!table.keys)
     return ({ length }) => ({ starts: newInt32s(length).fill(0), ends: newInt32s(length).fill(rows.length) });
   const types = spec.build.keys.map(({ type }) => type);
-  const keyTable = new KeyTable(types, table.keys);
-  const groupTable = groups && new KeyTable([BOOLEAN, ...types.slice(0, -1)], groups.keys);
+  const keyTable = new KeyTable(types, { data: table.keys });
+  const groupTable = groups && new KeyTable([BOOLEAN, ...types.slice(0, -1)], { data: groups.keys });
   const keysOf = compileExprs(spec.probe.keys, spec.probe.layout, context);
 
   const doubtfulRows = (keys: readonly Vector[], length: number): Uint8Array | undefined => {

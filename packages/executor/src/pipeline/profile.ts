@@ -1,4 +1,4 @@
-import type { QueryProfile, ScanProfile } from '@coppice/planner';
+import type { OperatorProfile, QueryProfile, ScanProfile } from '@coppice/planner';
 import { mergeScanProfile, newScanProfile } from '@coppice/scanner';
 
 export function newQueryProfile(mapsDirectories = false): QueryProfile {
@@ -14,14 +14,21 @@ export function scanProfileOf(profile: QueryProfile, id: number): ScanProfile {
 /** Adds to an operator's totals. Work that is no operator's, such as handing on a result, has no id. */
 export function record(profile: QueryProfile, id: number | undefined, rows: number, milliseconds: number): void {
   if (id === undefined) return;
-  const before = profile.operators.get(id) ?? { rows: 0, milliseconds: 0 };
-  profile.operators.set(id, { ...before, rows: before.rows + rows, milliseconds: before.milliseconds + milliseconds });
+  const totals = totalsOf(profile, id);
+  totals.rows += rows;
+  totals.milliseconds += milliseconds;
 }
 
 export function recordSpill(profile: QueryProfile, id: number | undefined, bytes: number): void {
   if (id === undefined) return;
-  const before = profile.operators.get(id) ?? { rows: 0, milliseconds: 0 };
-  profile.operators.set(id, { ...before, spilledBytes: (before.spilledBytes ?? 0) + bytes });
+  const totals = totalsOf(profile, id);
+  totals.spilledBytes = (totals.spilledBytes ?? 0) + bytes;
+}
+
+function totalsOf({ operators }: QueryProfile, id: number): OperatorProfile {
+  const totals = operators.get(id) ?? { rows: 0, milliseconds: 0 };
+  operators.set(id, totals);
+  return totals;
 }
 
 export function mergeQueryProfile(into: QueryProfile, from: QueryProfile): void {

@@ -21,7 +21,7 @@ function aligned(bytes: number): number {
 }
 
 /** A larger array would not stay in the CPU's cache, so a copy on each thread would gain nothing. */
-const LARGEST_PINNED = 1 << 20;
+const LARGEST_PINNED = 4 << 20;
 
 /** What a lane keeps in its thread's heap, where the kernels can reach it, until the lane is closed. */
 export class Pins {

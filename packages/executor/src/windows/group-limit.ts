@@ -57,8 +57,7 @@ export class GroupLimiter {
     this.#tiesSharePlace = ranking === 'dense_rank';
     this.#partitions = new KeyTable(
       operands.partition.map((position) => operands.exprs[position].type),
-      undefined,
-      arena,
+      { arena },
     );
   }
 

@@ -1,4 +1,4 @@
-import { type ColumnRef, columnsOf, conjunctsOf, type Expr, type Settings, type SortKey } from '@coppice/core';
+import { type ColumnRef, canFail, columnsOf, conjunctsOf, type Expr, type Settings, type SortKey } from '@coppice/core';
 import type { ScanSpec } from '@coppice/planner';
 import type { ColumnFacts, Facts, Verdict } from '../pruner/facts.ts';
 import { type ColumnPath, prunerInputs } from '../pruner/inputs.ts';
@@ -12,6 +12,7 @@ export interface Condition {
   readonly expr: Expr;
   /** Whether rows must be checked against it. Otherwise the other conditions imply it. */
   readonly checked: boolean;
+  readonly canFail: boolean;
   /** Positions in the scan's `columns`. */
   readonly columns: readonly number[];
   /** Positions in the scan's `inputs`. */
@@ -68,6 +69,7 @@ export class ScanShape {
     return {
       expr,
       checked,
+      canFail: canFail(expr),
       columns: this.columnsIn(expr),
       inputs: inputs.map(positionOf),
       probed: inputs.filter((input) => input.bloomMayHelp).map(positionOf),

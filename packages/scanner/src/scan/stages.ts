@@ -1,4 +1,4 @@
-import { type Batch, canFail, compilePredicate, type Selection, someNode } from '@coppice/core';
+import { allOf, type Batch, compilePredicate, type Expr, type Selection, someNode } from '@coppice/core';
 import { leavesUnder } from './binding.ts';
 import type { Condition, ScanShape } from './shape.ts';
 import type { ReadTask } from './task.ts';
@@ -18,23 +18,24 @@ const GUESS_ROWS = 100;
 const CALL_COST = 4;
 const COMPARISON_COST = 0.5;
 
-/** A condition that rows are checked against. It learns how selective it is. */
+/** Conditions on the same columns that rows are checked against. It learns how selective they are. */
 export class RowFilter {
+  readonly conditions: readonly Condition[];
   readonly columns: readonly number[];
-  readonly canFail: boolean;
   readonly cost: number;
   readonly #select: (batch: Batch, within?: Selection) => Selection;
   #seen = GUESS_ROWS;
   #passed: number;
 
-  constructor({ expr, columns }: Condition, shape: ScanShape) {
-    this.columns = columns.toSorted((a, b) => a - b);
-    this.canFail = canFail(expr);
-    this.cost = someNode(expr, (node) => node.kind === 'call') ? CALL_COST : COMPARISON_COST;
+  /** `passRate` is a first guess. */
+  constructor(conditions: readonly Condition[], shape: ScanShape, passRate?: number) {
+    const exprs = conditions.map(({ expr }) => expr);
+    this.conditions = conditions;
+    this.columns = columnsOfCondition(conditions[0]);
+    this.cost = exprs.reduce((sum, expr) => sum + (someNode(expr, isCall) ? CALL_COST : COMPARISON_COST), 0);
     const layout = this.columns.map((position) => shape.columns[position]);
-    this.#select = compilePredicate(expr, layout, shape.settings);
-    const isEquality = expr.kind === 'in' || (expr.kind === 'compare' && expr.op === '=');
-    this.#passed = GUESS_ROWS * (isEquality ? 0.1 : expr.kind === 'isNotNull' ? 0.9 : 0.5);
+    this.#select = compilePredicate(allOf(exprs), layout, shape.settings);
+    this.#passed = GUESS_ROWS * (passRate ?? exprs.reduce((rate, expr) => rate * guessedPassRate(expr), 1));
   }
 
   get passRate(): number {
@@ -49,31 +50,66 @@ export class RowFilter {
   }
 }
 
-/**
- * Puts first the filters that remove the most rows for the least work.
- * None crosses a filter that can fail, which must see exactly the rows that it would see in the order given.
- */
-export function arrangeStages(filters: readonly RowFilter[], task: ReadTask): Stage[] {
-  const stages: Stage[] = [];
-  const movable = new Map<string, RowFilter[]>();
-  const settle = (): void => {
-    const ranked = [...movable.values()].map(stageOf).map((stage) => ({ stage, rank: rankOf(stage, task) }));
-    for (const { stage } of ranked.sort((a, b) => a.rank - b.rank)) stages.push(stage);
-    movable.clear();
-  };
-  for (const filter of filters) {
-    if (filter.canFail) {
-      settle();
-      stages.push(stageOf([filter]));
-    } else {
-      const key = filter.columns.join();
-      if (movable.get(key)?.push(filter) === undefined) movable.set(key, [filter]);
-    }
+function isCall({ kind }: Expr): boolean {
+  return kind === 'call';
+}
+
+function guessedPassRate(expr: Expr): number {
+  const isEquality = expr.kind === 'in' || (expr.kind === 'compare' && expr.op === '=');
+  return isEquality ? 0.1 : expr.kind === 'isNotNull' ? 0.9 : 0.5;
+}
+
+function columnsOfCondition({ columns }: Condition): number[] {
+  return columns.toSorted((a, b) => a - b);
+}
+
+/** Arranges the conditions that are open in each row group of a scan, and keeps their compiled filters. */
+export class StagePlanner {
+  readonly #shape: ScanShape;
+  /** By their last condition. */
+  readonly #filters = new WeakMap<Condition, RowFilter>();
+
+  constructor(shape: ScanShape) {
+    this.#shape = shape;
   }
-  settle();
-  if (stages.length <= MOST_STAGES) return stages;
-  const rest = stages.splice(MOST_STAGES - 1);
-  return [...stages, stageOf(rest.flatMap((stage) => stage.filters))];
+
+  /**
+   * Puts first the filters that remove the most rows for the least work.
+   * None crosses a condition that can fail, which must see exactly the rows that it would see in the order given.
+   */
+  stagesFor(conditions: readonly Condition[], task: ReadTask): Stage[] {
+    const stages: Stage[] = [];
+    const movable = new Map<string, Condition[]>();
+    const settle = (): void => {
+      const filters = [...movable.values()].map((group) => this.#filterOf(group));
+      const ranked = filters.map((filter) => ({ filter, rank: rankOf(filter, task) }));
+      for (const { filter } of ranked.sort((a, b) => a.rank - b.rank)) stages.push(stageOf([filter]));
+      movable.clear();
+    };
+    for (const condition of conditions) {
+      if (condition.canFail) {
+        settle();
+        stages.push(stageOf([this.#filterOf([condition])]));
+      } else {
+        const key = columnsOfCondition(condition).join();
+        if (movable.get(key)?.push(condition) === undefined) movable.set(key, [condition]);
+      }
+    }
+    settle();
+    if (stages.length <= MOST_STAGES) return stages;
+    const rest = stages.splice(MOST_STAGES - 1);
+    return [...stages, stageOf(rest.flatMap((stage) => stage.filters))];
+  }
+
+  #filterOf(conditions: readonly Condition[]): RowFilter {
+    const last = conditions[conditions.length - 1];
+    const known = this.#filters.get(last);
+    if (known?.conditions.length === conditions.length && known.conditions.every((each, i) => each === conditions[i]))
+      return known;
+    const filter = new RowFilter(conditions, this.#shape, known?.passRate);
+    this.#filters.set(last, filter);
+    return filter;
+  }
 }
 
 function stageOf(filters: readonly RowFilter[]): Stage {
@@ -81,13 +117,10 @@ function stageOf(filters: readonly RowFilter[]): Stage {
 }
 
 /** The work for each row removed. */
-function rankOf({ columns, filters }: Stage, { file, chunks, rows }: ReadTask): number {
-  let cost = 0;
-  let passRate = 1;
-  for (const leaf of leavesUnder(file.binding, columns)) cost += (chunks.get(leaf)?.compressedBytes ?? 0) / rows;
-  for (const filter of filters) {
-    cost += filter.cost;
-    passRate *= filter.passRate;
-  }
-  return cost / (1 - passRate);
+function rankOf({ columns, cost, passRate }: RowFilter, { file, chunks, rows }: ReadTask): number {
+  const bytes = leavesUnder(file.binding, columns).reduce(
+    (sum, leaf) => sum + (chunks.get(leaf)?.compressedBytes ?? 0),
+    0,
+  );
+  return (cost + bytes / rows) / (1 - passRate);
 }

@@ -7,7 +7,7 @@ import { Materializer } from './materializer.ts';
 import { Narrowing, type Remainder } from './narrowing.ts';
 import { countedIn } from './profile.ts';
 import { type Condition, ScanShape } from './shape.ts';
-import { arrangeStages, RowFilter } from './stages.ts';
+import { StagePlanner } from './stages.ts';
 import type { BatchConsumer, ReadTask, ScanTask, StandInTask } from './task.ts';
 import { checkUnchanged, type Fetcher, reopen, unopened } from './task-file.ts';
 import { perThreshold } from './threshold.ts';
@@ -18,13 +18,14 @@ export class TaskReader {
   readonly #storageFor: (path: string) => Storage;
   readonly #fetch: Fetcher;
   readonly #thresholdCondition: ((threshold?: Value) => Condition | undefined) | undefined;
-  readonly #filters = new WeakMap<Condition, RowFilter>();
+  readonly #stages: StagePlanner;
 
   constructor(spec: ScanSpec, settings: Settings, storageFor: (path: string) => Storage, fetch: Fetcher) {
     const shape = new ScanShape(spec, settings);
     this.#shape = shape;
     this.#storageFor = storageFor;
     this.#fetch = fetch;
+    this.#stages = new StagePlanner(shape);
     this.#thresholdCondition = shape.topK && perThreshold(shape.topK, (filter) => shape.condition(filter, true));
   }
 
@@ -41,8 +42,8 @@ export class TaskReader {
     try {
       const { ranges, conditions } = await this.#narrow(task, reader, notes);
       counters[ranges.length === 0 ? 'rowGroupsSkipped' : needsFile ? 'rowGroupsRead' : 'rowGroupsFromMetadata']++;
-      const filters = conditions.filter(({ checked }) => checked).map((condition) => this.#filterOf(condition));
-      const route = { ranges, stages: arrangeStages(filters, task) };
+      const checked = conditions.filter((condition) => condition.checked);
+      const route = { ranges, stages: this.#stages.stagesFor(checked, task) };
       await new Materializer(this.#shape, task, reader, route).run(consumer, counters);
       checkUnchanged(file);
     } catch (error) {
@@ -64,12 +65,6 @@ export class TaskReader {
     if (threshold !== undefined && threshold.judge(task.facts) !== 'all') conditions.push(threshold);
     if (!this.#shape.skipping || conditions.length === 0) return { ranges: [{ start: 0, end: task.rows }], conditions };
     return new Narrowing(task, reader, notes).apply(conditions);
-  }
-
-  #filterOf(condition: Condition): RowFilter {
-    const filter = this.#filters.get(condition) ?? new RowFilter(condition, this.#shape);
-    this.#filters.set(condition, filter);
-    return filter;
   }
 
   #pushStandIns({ runs, rowGroups }: StandInTask, consumer: BatchConsumer, counters: ScanCounters): void {

@@ -5,7 +5,15 @@ import { newInt32s } from '../../memory/scratch.ts';
 import { addressOf, writeWith } from '../../memory/staging.ts';
 import { BIGINT } from '../../types/data-type.ts';
 import type { Validity, Vector } from '../../vectors/vector.ts';
-import { type Accumulator, asDoubles, type GroupedRows, groupIdsOf, hasFewGroups, presenceIn } from '../accumulator.ts';
+import {
+  type Accumulator,
+  asDoubles,
+  type GroupedRows,
+  groupIdsOf,
+  hasFewGroups,
+  presenceIn,
+  withoutMostlyNull,
+} from '../accumulator.ts';
 
 /** Counts the rows in which no input is NULL. */
 export class Counts implements Accumulator {
@@ -21,7 +29,8 @@ export class Counts implements Accumulator {
     this.#groupCount = groupCount;
   }
 
-  add(rows: GroupedRows): void {
+  add(input: GroupedRows): void {
+    const rows = typeof input.groups === 'number' ? input : withoutMostlyNull(input);
     const counts = this.#counts;
     const valid = presenceIn(rows.columns);
     if (valid === undefined) return;

@@ -1,6 +1,8 @@
 import { grown } from '../../memory/grow.ts';
+import { kernels } from '../../memory/kernels.ts';
 import { PREFETCH_ROWS, prefetchDoubles } from '../../memory/prefetch.ts';
-import { newInt32s } from '../../memory/scratch.ts';
+import { newFloat64s, newInt32s } from '../../memory/scratch.ts';
+import { addressOf, writeWith } from '../../memory/staging.ts';
 import { type DataType, layoutOf } from '../../types/data-type.ts';
 import { compareNumbers, compareValues, type Value } from '../../types/value.ts';
 import { vectorOf } from '../../vectors/build.ts';
@@ -9,7 +11,14 @@ import { doublesOf } from '../../vectors/doubles.ts';
 import { valueReader } from '../../vectors/read.ts';
 import { allRows } from '../../vectors/take.ts';
 import type { Selection, Vector } from '../../vectors/vector.ts';
-import { type Accumulator, type GroupedRows, groupIdsOf, presentRows, withoutRepeats } from '../accumulator.ts';
+import {
+  type Accumulator,
+  type GroupedRows,
+  groupIdsOf,
+  hasFewGroups,
+  presentRows,
+  withoutRepeats,
+} from '../accumulator.ts';
 
 /** -1 to prefer the least, and 1 the greatest. */
 export type Preference = -1 | 1;
@@ -140,6 +149,9 @@ class NumberExtremes implements Accumulator {
       this.#wide.add(rows);
     } else if (typeof groups === 'number') {
       if (values.length > 0) this.#offer(groups, sign === 1 ? greatestOf(values) : leastOf(values));
+    } else if (hasFewGroups(rows, this.#groupCount)) {
+      const improving = improvingRows(values, groups, sign, best.subarray(0, this.#groupCount));
+      for (let i = 0; i < improving.length; i++) this.#offer(groups[improving[i]], values[improving[i]]);
     } else {
       for (let start = 0; start < groups.length; start += PREFETCH_ROWS) {
         const end = Math.min(start + PREFETCH_ROWS, groups.length);
@@ -181,6 +193,17 @@ class NumberExtremes implements Accumulator {
     if (layout === 'int32') return { kind: 'int32', ...column, values: new Int32Array(values) };
     return { kind: 'float64', ...column, values };
   }
+}
+
+/** At least the rows that improve on what their group has had before them. */
+function improvingRows(values: Float64Array, groups: Int32Array, sign: Preference, best: Float64Array): Selection {
+  const rows = newInt32s(values.length);
+  const count = writeWith(rows, (output) => {
+    const running = newFloat64s(best.length);
+    running.set(best);
+    return kernels().improvingRows(addressOf(values), addressOf(groups), rows.length, sign, addressOf(running), output);
+  });
+  return rows.subarray(0, count);
 }
 
 /** NaN is greater than every number. Of equal values, which the two zeros are, these give the first. */

@@ -17,6 +17,7 @@ import {
   hasFewGroups,
   presenceIn,
   presentRows,
+  withoutMostlyNull,
 } from '../accumulator.ts';
 
 /**
@@ -48,7 +49,8 @@ abstract class Sums implements Accumulator {
   protected abstract addPresent(rows: GroupedRows): void;
   abstract result(): Vector;
 
-  add(rows: GroupedRows): void {
+  add(input: GroupedRows): void {
+    const rows = withoutMostlyNull(input);
     const present = presentRows(this.#subtotals(rows) ?? rows);
     if (present.length > 0) this.addPresent(present);
   }
@@ -69,10 +71,12 @@ abstract class Sums implements Accumulator {
     if (values === undefined || valid === undefined) return undefined;
     const ids = typeof groups === 'number' ? null : groups;
     const sums = newFloat64s(ids ? this.groupCount : 1).fill(EMPTY);
-    const bound = writeWith(sums, (output) =>
-      kernels().sumByGroup(addressOf(values), addressOf(valid), addressOf(ids), length, output),
-    );
-    if (bound > this.limit) return undefined;
+    const fits = writeWith(sums, (output) => {
+      const address = addressOf(values);
+      kernels().sumByGroup(address, addressOf(valid), addressOf(ids), length, output);
+      return this.limit === Infinity || kernels().sumMagnitudes(address, length) <= this.limit;
+    });
+    if (!fits) return undefined;
     return { length: sums.length, columns: [sumVector(DOUBLE, sums)], groups: ids ? allRows(sums.length) : groups };
   }
 }

@@ -1,7 +1,5 @@
 import {
   constantVector,
-  gatherBytes,
-  gatherInt32s,
   kernelBytes,
   kernelInt32s,
   kernels,
@@ -10,11 +8,11 @@ import {
   type Validity,
   type Vector,
   vectorOf,
-  withNulls,
 } from '@coppice/core';
 import { check } from '../errors.ts';
 import type { BoundColumn, BoundLeaf, BoundList, BoundStruct } from '../schema/bind.ts';
 import type { Entries } from './page-cursor.ts';
+import { spread } from './spread.ts';
 
 /**
  * Which entries of a leaf stand for one value of an enclosing column: those that repeat at no deeper list, and that
@@ -86,14 +84,19 @@ function leafVector(
     check(count === slots.count, DISAGREE);
     return selection ? take(values, selection) : values;
   }
-  const [valid, positions] = [kernelBytes(count), kernelInt32s(count)];
-  const [levels, most] = [definitions.byteOffset, leaf.maxDefinitionLevel];
-  let found = count;
-  if (slots.definition === 0) kernels().spreadAllLevels(levels, count, most, valid.byteOffset, positions.byteOffset);
-  else found = kernels().spreadLevels(levels, count, slots.definition, most, valid.byteOffset, positions.byteOffset);
+  const flags = kernelBytes(count);
+  const { maxDefinitionLevel } = leaf;
+  const found = kernels().markValues(
+    definitions.byteOffset,
+    count,
+    slots.definition,
+    maxDefinitionLevel,
+    flags.byteOffset,
+  );
   check(found === slots.count, DISAGREE);
-  if (selection) return withNulls(take(values, gatherInt32s(positions, selection)), gatherBytes(valid, selection));
-  return withNulls(take(values, positions.subarray(0, found)), valid.subarray(0, found));
+  // The entries without a value may all be empty lists, and not NULLs.
+  if (found === values.length) return selection ? take(values, selection) : values;
+  return spread(values, flags.subarray(0, found), selection);
 }
 
 /** For each slot, whether it is present, and how many list elements come before it. */
@@ -104,8 +107,8 @@ function shapeOf(
 ): { valid: Validity; offsets: Int32Array } {
   const [valid, offsets] = [kernelBytes(count), kernelInt32s(count + 1)];
   const found = kernels().shapeLevels(
-    (definitions ?? kernelInt32s(count).fill(witness.maxDefinitionLevel)).byteOffset,
-    (repetitions ?? kernelInt32s(count).fill(0)).byteOffset,
+    (definitions ?? kernelBytes(count).fill(witness.maxDefinitionLevel)).byteOffset,
+    (repetitions ?? kernelBytes(count).fill(0)).byteOffset,
     count,
     slots.definition,
     slots.repetition,

@@ -1,8 +1,11 @@
 import {
   concat,
+  dictionaryVector,
   type FlatVector,
   flatten,
+  kernelBytes,
   kernelInt32s,
+  kernels,
   own,
   type Vector,
   withoutScratch,
@@ -131,8 +134,13 @@ export class LeafReader implements ChunkDecoding {
 }
 
 function joinEntries(parts: readonly Entries[], { type, maxDefinitionLevel }: BoundLeaf): Entries {
-  const levels = (of: (part: Entries) => Int32Array | undefined, implied: number): Int32Array | undefined =>
-    parts.some(of) ? joinInt32s(parts.map((part) => of(part) ?? kernelInt32s(part.count).fill(implied))) : undefined;
+  const levels = (of: (part: Entries) => Uint8Array | undefined, implied: number): Uint8Array | undefined =>
+    parts.some(of)
+      ? joined(
+          parts.map((part) => of(part) ?? kernelBytes(part.count).fill(implied)),
+          kernelBytes,
+        )
+      : undefined;
   const values = parts.flatMap((part) => part.values ?? []);
   return {
     count: parts.reduce((sum, part) => sum + part.count, 0),
@@ -145,16 +153,16 @@ function joinEntries(parts: readonly Entries[], { type, maxDefinitionLevel }: Bo
 function joinCodes(parts: readonly Vector[]): Vector | undefined {
   const encoded = parts.filter((part) => part.kind === 'dictionary');
   if (encoded.length < parts.length) return undefined;
-  const codes = joinInt32s(encoded.map((part) => part.codes));
-  return { ...encoded[0], length: codes.length, codes };
+  const codes = encoded.map((part) => part.codes);
+  return dictionaryVector(encoded[0].dictionary, null, joined(codes, kernelInt32s));
 }
 
-function joinInt32s(parts: readonly Int32Array[]): Int32Array {
-  const joined = kernelInt32s(parts.reduce((sum, part) => sum + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    joined.set(part, at);
-    at += part.length;
+function joined<T extends Uint8Array | Int32Array>(parts: readonly T[], allocate: (length: number) => T): T {
+  const whole = allocate(parts.reduce((sum, part) => sum + part.length, 0));
+  let at = whole.byteOffset;
+  for (const { byteOffset, byteLength } of parts) {
+    kernels().copyBytes(at, byteOffset, byteLength);
+    at += byteLength;
   }
-  return joined;
+  return whole;
 }

@@ -1,4 +1,4 @@
-import { type FlatVector, kernels, type Vector } from '@coppice/core';
+import { dictionaryVector, type FlatVector, kernels, type Vector } from '@coppice/core';
 import { check } from '../errors.ts';
 import { usesDictionary } from '../metadata/format.ts';
 import type { Blocks } from '../pages/blocks.ts';
@@ -14,9 +14,9 @@ import type { Stored } from './stored-vector.ts';
 export interface Entries {
   readonly count: number;
   /** Absent when every entry is a value. */
-  readonly definitions: Int32Array | undefined;
+  readonly definitions: Uint8Array | undefined;
   /** Absent when every entry is a row. */
-  readonly repetitions: Int32Array | undefined;
+  readonly repetitions: Uint8Array | undefined;
   /** Those of the entries that are values, unless none is. */
   readonly values: Vector | undefined;
 }
@@ -35,7 +35,7 @@ export class PageCursor {
   readonly #size: number;
   readonly #definitions: HybridDecoder | undefined;
   /** Decoded whole, since rows are found by looking ahead in them. */
-  readonly #repetitions: Int32Array | undefined;
+  readonly #repetitions: Uint8Array | undefined;
   readonly #openValues: () => (count: number) => Vector;
   #readValues: ((count: number) => Vector) | undefined;
   #position = 0;
@@ -48,12 +48,15 @@ export class PageCursor {
     this.#chunk = chunk;
     this.#size = size;
     this.#definitions = definitions;
-    this.#repetitions = repetitions?.read(size, blocks.int32s(size));
+    this.#repetitions = repetitions?.readBytes(size, blocks.allocate(size));
     // A page of NULLs alone may have no bytes for its values, so they are not looked at until one is needed.
     this.#openValues = () => {
       if (usesDictionary(encoding)) return codeReader(values, chunk.dictionary(), blocks);
       const total = (): number =>
-        this.#valuesAmong(size, sectionsOf(page, body, leaf, blocks).definitions?.read(size, blocks.int32s(size)));
+        this.#valuesAmong(
+          size,
+          sectionsOf(page, body, leaf, blocks).definitions?.readBytes(size, blocks.allocate(size)),
+        );
       const read = storedReader(encoding, values, leaf, total, blocks);
       return (count) => chunk.convert(read(count));
     };
@@ -79,7 +82,7 @@ export class PageCursor {
     // An entry begins at most one row, so no stride goes too far.
     while (begun < rows && end < this.#size) {
       const stride = Math.min(rows - begun, this.#size - end);
-      begun += kernels().countEqual(repetitions.byteOffset + 4 * end, stride, 0);
+      begun += kernels().countLevels(repetitions.byteOffset + end, stride, 0);
       end += stride;
     }
     while (end < this.#size && repetitions[end] !== 0) end++;
@@ -89,7 +92,7 @@ export class PageCursor {
   read(count: number): Entries {
     const repetitions = this.#repetitions?.subarray(this.#position, this.#position + count);
     this.#position += count;
-    const definitions = this.#definitions?.skipRunOfMost(count) ? undefined : this.#definitions?.read(count);
+    const definitions = this.#definitions?.skipRunOfMost(count) ? undefined : this.#definitions?.readBytes(count);
     const present = this.#valuesAmong(count, definitions);
     if (present === 0) return { count, definitions, repetitions, values: undefined };
     this.#readValues ??= this.#openValues();
@@ -101,9 +104,9 @@ export class PageCursor {
     };
   }
 
-  #valuesAmong(count: number, definitions: Int32Array | undefined): number {
+  #valuesAmong(count: number, definitions: Uint8Array | undefined): number {
     return definitions
-      ? kernels().countEqual(definitions.byteOffset, count, this.#chunk.leaf.maxDefinitionLevel)
+      ? kernels().countLevels(definitions.byteOffset, count, this.#chunk.leaf.maxDefinitionLevel)
       : count;
   }
 }
@@ -111,12 +114,5 @@ export class PageCursor {
 function codeReader(bytes: Uint8Array, dictionary: FlatVector | undefined, blocks: Blocks): (count: number) => Vector {
   check(dictionary && bytes.length > 0, 'a page refers to a dictionary that is missing');
   const codes = new HybridDecoder(bytes.subarray(1), bytes[0], dictionary.length - 1, blocks);
-  return (length) => ({
-    kind: 'dictionary',
-    type: dictionary.type,
-    length,
-    valid: null,
-    codes: codes.read(length),
-    dictionary,
-  });
+  return (length) => dictionaryVector(dictionary, null, codes.readWords(length));
 }

@@ -1,12 +1,18 @@
 import {
   adjacentRanges,
+  boolVector,
+  bytesVector,
   CoppiceError,
   cast,
   columnRef,
   compileExpr,
   constantVector,
   type DataType,
+  doublesOf,
   type FlatVector,
+  float64Vector,
+  INT,
+  int32Vector,
   kernelBytes,
   kernelFloat64s,
   kernels,
@@ -67,30 +73,32 @@ function oneByOne(leaf: BoundLeaf, type: DataType, stored: Stored): FlatVector {
 function inBulk(leaf: BoundLeaf, type: DataType, stored: Stored): FlatVector | undefined {
   const { physical, meaning } = leaf;
   const { bytes, length } = stored;
-  const column = { type, length, valid: null };
   const doubles = (values: Float64Array | undefined): FlatVector | undefined =>
-    values && { kind: 'float64', ...column, values };
-  if (physical === 'BOOLEAN') return { kind: 'bool', ...column, values: bytes };
-  if (physical === 'INT32' && layoutOf(type) === 'int32')
-    return { kind: 'int32', ...column, values: aligned(Int32Array, stored) };
+    values && float64Vector(type, null, values);
+  if (physical === 'BOOLEAN') return boolVector(type, null, bytes);
+  if (physical === 'INT32' && layoutOf(type) === 'int32') return int32Vector(type, null, aligned(Int32Array, stored));
   if (meaning === 'millis' && physical === 'INT64') return doubles(millisToMicros(stored));
   if (meaning === 'nanos') return doubles(nanosToMicros(aligned(BigInt64Array, stored)));
   if (meaning === 'unsigned' && physical === 'INT32') return doubles(widened(aligned(Uint32Array, stored)));
   if (meaning !== 'plain') return undefined;
   switch (physical) {
     case 'INT32':
-      return doubles(widened(aligned(Int32Array, stored)));
+      return doubles(doublesOf(int32Vector(INT, null, aligned(Int32Array, stored))));
     case 'INT64':
-      return doubles(narrowed(stored)) ?? { kind: 'wide', ...column, values: aligned(BigInt64Array, stored) };
+      return (
+        doubles(narrowed(stored)) ?? { kind: 'wide', type, length, valid: null, values: aligned(BigInt64Array, stored) }
+      );
     case 'INT96':
       return doubles(int96ToMicros(stored));
     case 'FLOAT':
       return doubles(widened(aligned(Float32Array, stored)));
     case 'DOUBLE':
       return doubles(aligned(Float64Array, stored));
-    default:
-      if (type.kind === 'decimal') return doubles(bigEndianToDoubles(bytes, rangesOf(stored, leaf)));
-      return { kind: 'bytes', ...column, bytes, ...rangesOf(stored, leaf) };
+    default: {
+      const ranges = rangesOf(stored, leaf);
+      if (type.kind === 'decimal') return doubles(bigEndianToDoubles(bytes, ranges));
+      return bytesVector(type, null, bytes, ranges.starts, ranges.ends);
+    }
   }
 }
 
@@ -107,7 +115,7 @@ function aligned<T>(Class: ArrayClass<T>, { bytes, length }: Stored): T {
   return new Class(threadHeap().buffer, copy.byteOffset, length);
 }
 
-function widened(values: Int32Array | Uint32Array | Float32Array): Float64Array {
+function widened(values: Uint32Array | Float32Array): Float64Array {
   const doubles = newFloat64s(values.length);
   doubles.set(values);
   return doubles;

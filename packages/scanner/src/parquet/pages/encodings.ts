@@ -1,4 +1,4 @@
-import { kernelInt32s, kernels, newBytes, unsupported } from '@coppice/core';
+import { kernelInt32s, kernels, unsupported } from '@coppice/core';
 import type { Stored } from '../columns/stored-vector.ts';
 import { check } from '../errors.ts';
 import { MAX_PAGE_BYTES } from '../limits.ts';
@@ -44,11 +44,7 @@ export function storedReader(
 }
 
 function booleans(decoder: HybridDecoder): StoredReader {
-  return (length) => {
-    const bytes = newBytes(length);
-    bytes.set(decoder.read(length));
-    return { bytes, length };
-  };
+  return (length) => ({ bytes: decoder.readBytes(length), length });
 }
 
 function fixedWidth(bytes: Uint8Array, width: number): StoredReader {

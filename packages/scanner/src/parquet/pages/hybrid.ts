@@ -1,4 +1,4 @@
-import { HYBRID_STATE_BYTES, kernelInt32s, kernels } from '@coppice/core';
+import { HYBRID_STATE_BYTES, kernelBytes, kernelInt32s, kernels } from '@coppice/core';
 import { check } from '../errors.ts';
 import type { Blocks } from './blocks.ts';
 
@@ -19,12 +19,18 @@ export class HybridDecoder {
     (isBare ? kernels().startPacked : kernels().startHybrid)(this.#state, bytes.byteOffset, bytes.length, width);
   }
 
-  /** `into` must be a whole block, since the kernel writes into the padding after it. */
-  read(count: number, into: Int32Array = kernelInt32s(count)): Int32Array {
-    check(
-      kernels().readHybrid(this.#state, into.byteOffset, count, this.#most),
-      'levels or codes end early or are out of range',
-    );
+  readWords(count: number): Int32Array {
+    return this.#read(kernelInt32s(count));
+  }
+
+  /** For a width of up to 8 bits. `into` must be a whole block, since the kernel writes into the padding after it. */
+  readBytes(count: number, into: Uint8Array = kernelBytes(count)): Uint8Array {
+    return this.#read(into);
+  }
+
+  #read<T extends Uint8Array | Int32Array>(into: T): T {
+    const isWhole = kernels().readHybrid(this.#state, into.byteOffset, into.BYTES_PER_ELEMENT, into.length, this.#most);
+    check(isWhole, 'levels or codes end early or are out of range');
     return into;
   }
 
