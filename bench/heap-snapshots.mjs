@@ -38,13 +38,16 @@ export class HeapSnapshots {
   }
 }
 
-/** V8 files bytecode, machine code and type feedback under `code`, and the contents of buffers under `native`. */
+/**
+ * V8 files bytecode, machine code and type feedback under `code`, the contents of buffers under `native`, and records
+ * of its own, such as which code depends on which shape, under `hidden`.
+ */
 function weigh(path) {
   const { snapshot, nodes } = JSON.parse(readFileSync(path, 'utf8'));
   const { node_fields: fields, node_types: types } = snapshot.meta;
   const [typeAt, sizeAt] = ['type', 'self_size'].map((field) => fields.indexOf(field));
-  const labels = { code: 'code KB', native: 'buffers KB' };
-  const totals = { 'data KB': 0, 'code KB': 0, 'buffers KB': 0 };
+  const labels = { code: 'code KB', hidden: 'V8 KB', 'object shape': 'V8 KB', native: 'buffers KB' };
+  const totals = { 'data KB': 0, 'code KB': 0, 'V8 KB': 0, 'buffers KB': 0 };
   for (let at = 0; at < nodes.length; at += fields.length)
     totals[labels[types[typeAt][nodes[at + typeAt]]] ?? 'data KB'] += nodes[at + sizeAt] / 1000;
   return totals;

@@ -1,7 +1,9 @@
 // Measures how coppice behaves inside a server: pauses of the event loop, fairness, cancelling and leaks.
-// From the project's root: node bench/server.mjs LAKE [--only stalls,fairness,cancel,leaks] [--match NAME]
+// From the project's root: node bench/server.mjs LAKE [--only stalls,latency,fairness,cancel,leaks] [--match NAME]
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,7 +14,7 @@ import { HeapSnapshots } from './heap-snapshots.mjs';
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    only: { type: 'string', default: 'stalls,fairness,cancel,leaks' },
+    only: { type: 'string', default: 'stalls,latency,fairness,cancel,leaks' },
     match: { type: 'string', default: '' },
     threads: { type: 'string' },
     queries: { type: 'string', default: '10000' },
@@ -111,7 +113,7 @@ async function stalls() {
 }
 
 /** A small query that is just big enough for the workers, alone and beside each heavy one. */
-async function fairness() {
+async function latency() {
   const db = await open();
   const small = () =>
     timed(() => db.query('SELECT sum(total), max(price), max(order_ts) FROM orders WHERE year = 2025 AND month = 3'));
@@ -119,7 +121,14 @@ async function fairness() {
   const alone = [];
   while (alone.length < 15) alone.push(await small());
   report('alone', { 'median ms': median(alone) });
-  for (const [name, run] of matching(Object.entries(HEAVY))) {
+  const crowd = (count, run) => () => Promise.all(Array.from({ length: count }, () => run(db)));
+  const rivals = {
+    ...HEAVY,
+    '3 scans': crowd(3, query(SCANS.numbers)),
+    '8 of many-groups': crowd(8, HEAVY['many-groups']),
+    '8 of one-window': crowd(8, HEAVY['one-window']),
+  };
+  for (const [name, run] of matching(Object.entries(rivals))) {
     let running = true;
     const heavy = run(db).finally(() => (running = false));
     const beside = [];
@@ -127,6 +136,40 @@ async function fairness() {
     await heavy;
     report(`beside ${name}`, { 'median ms': median(beside), 'worst ms': Math.max(...beside), finished: beside.length });
   }
+}
+
+const SCANS = {
+  numbers: 'SELECT sum(total), max(price), max(order_ts), max(customer_id) FROM orders',
+  text: "SELECT count(*) FROM orders WHERE year >= 2024 AND note LIKE '%door%77%'",
+  groups: 'SELECT product_id % 1000, avg(total) FROM orders WHERE year >= 2023 GROUP BY 1',
+  'small files': 'SELECT sum(amount), max(id), max(product_id) FROM sales',
+};
+
+/** Equal queries that start together should end together, and unlike ones should be slowed alike. */
+async function fairness() {
+  const db = await open();
+  const time = (sql) => timed(() => db.query(sql));
+  const alone = {};
+  for (const [name, sql] of Object.entries(SCANS)) alone[name] = Math.min(await time(sql), await time(sql));
+  const times = await Promise.all(Array.from({ length: 8 }, () => time(SCANS.groups)));
+  report('8 equal queries', {
+    'alone ms': alone.groups,
+    'first ms': Math.min(...times),
+    'last ms': Math.max(...times),
+  });
+
+  // Each repeats until all have run three times, so that every run counted has three rivals throughout.
+  const runs = Object.fromEntries(Object.keys(SCANS).map((name) => [name, []]));
+  const isOver = () => Object.values(runs).every(({ length }) => length >= 3);
+  const repeat = async ([name, sql]) => {
+    while (!isOver()) {
+      const took = await time(sql);
+      if (!isOver()) runs[name].push(took);
+    }
+  };
+  await Promise.all(Object.entries(SCANS).map(repeat));
+  for (const [name, took] of Object.entries(runs))
+    report(`${name} among 4`, { 'alone ms': alone[name], 'times slower': median(took) / alone[name] });
 }
 
 const SPILLING = ['many-groups', 'big-sort', 'shuffled-join', 'one-window', 'many-windows', 'write'];
@@ -180,13 +223,16 @@ async function cancelTrial({ name, memoryLimit, after }) {
 
 /**
  * Queries with ever new literals and names, of which some fail, some are cancelled, some are left unread or
- * dropped, and some have a connection of their own and spill.
+ * dropped, some write, some read over HTTP, and some have a connection of their own and spill.
  */
 async function leaks() {
   const snapshots = new HeapSnapshots(options.snapshots ?? scratch);
   const config = { 'coppice.parallel.threshold': '64k', 'spark.local.dir': scratch };
   const db = await open({ config });
   db.registerFunction('twice', { params: ['INT'], returns: 'INT', deterministic: true }, (n) => 2 * n);
+  const stores = readFileSync(join(tables.stores, readdirSync(tables.stores)[0]));
+  const server = createServer((_, reply) => reply.end(stores));
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const shared = new AbortController().signal;
   const day = (i) => `event_date = DATE '2025-01-01' + ${i % 300}`;
   const kinds = [
@@ -207,6 +253,8 @@ async function leaks() {
     async (i) => {
       for await (const _ of db.stream(`SELECT amount AS b${i} FROM sales WHERE ${day(i)} ORDER BY 1`));
     },
+    (i) => db.query(`SELECT sum(store_id + ${i}) FROM parquet.\`http://127.0.0.1:${server.address().port}/${i}\``),
+    (i) => db.write(`SELECT store_id + ${i} AS c${i} FROM stores`, join(scratch, 'written'), { mode: 'overwrite' }),
     (i) => db.stream(`SELECT id - ${i} FROM sales WHERE ${day(i)}`, { signal: shared }).next(),
     async (i) => {
       const own = await open({ config, memoryLimit: '256KB' });
@@ -232,7 +280,7 @@ async function leaks() {
 
 try {
   if (options.trial) console.log(JSON.stringify(await cancelTrial(JSON.parse(options.trial))));
-  for (const measure of options.trial ? [] : [stalls, fairness, cancel, leaks]) {
+  for (const measure of options.trial ? [] : [stalls, latency, fairness, cancel, leaks]) {
     if (!options.only.split(',').includes(measure.name)) continue;
     console.log(`\n${measure.name}`);
     await measure();

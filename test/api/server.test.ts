@@ -56,6 +56,24 @@ test('one turn of the event loop resumes one of the queries that wait', async ()
   expect(new Set(await waiters).size).toBe(3);
 });
 
+test('those who wait get equal time, not equal turns', async () => {
+  let now = performance.now() + 100;
+  const start = now;
+  vi.spyOn(performance, 'now').mockImplementation(() => now);
+  const spend = async (step) => {
+    let spent = 0;
+    for (await yieldIfDue(); now < start + 6000; await yieldIfDue()) [now, spent] = [now + step, spent + step];
+    return spent;
+  };
+  const shares = await Promise.all([10, 20, 100].map(spend));
+  expect(Math.max(...shares) - Math.min(...shares)).toBeLessThanOrEqual(100);
+  // Leaves the current turn in the real past.
+  now = Number.MAX_VALUE;
+  const last = yieldIfDue();
+  now = 0;
+  await last;
+});
+
 describe.each([
   ['one thread', { threads: 1 }],
   ['workers', ON_WORKERS],
@@ -156,6 +174,38 @@ test('a worker with a heavy lane is avoided, and is ended when that lane is give
   controller.abort();
   expect({ takesLanes: heavy.takesLanes, lanes: heavy.laneCount }).toEqual({ takesLanes: false, lanes: 0 });
   expect((await failureOf(ranked.next())).code).toBe('OPERATION_CANCELED');
+});
+
+test('however many heavy queries there are, a light one gets a worker that has none of them', async () => {
+  const db = await connect(ON_WORKERS);
+  const { contexts: heavy } = vi.spyOn(Thread.prototype, 'markHeavy').mock;
+  const streams = Array.from({ length: 8 }, () => db.stream(ONE_WINDOW.replace('rank()', 'id, rank()')));
+  for (const stream of streams) await stream.next();
+  const busy = new Set(heavy.filter((worker) => worker.isHeavy));
+  expect(busy.size).toBe(5);
+  const { contexts: used } = vi.spyOn(Thread.prototype, 'addLane').mock;
+  expect((await db.query('SELECT max(id) AS n FROM range(3000000)')).rows()).toEqual([{ n: 2999999n }]);
+  expect(used.filter((thread) => busy.has(thread))).toEqual([]);
+  expect(used.some((thread) => thread !== pool.calling)).toBe(true);
+  await db.close();
+});
+
+test.each([
+  ['sort', 'SELECT id AS n FROM range(1100000) ORDER BY id DESC'],
+  ['window', 'SELECT 1100000 - rank() OVER (ORDER BY id DESC) AS n FROM range(1100000)'],
+])('with one thread, a large %s is taken in small steps', async (_, sql) => {
+  const post = vi.spyOn(pool.calling, 'post');
+  const { table } = await (await connect({ threads: 1 })).query(sql);
+  const isInPlace = (n, i) => Number(n) === 1099999 - i;
+  expect([table.numRows, table.getChild('n').toArray().every(isInPlace)]).toEqual([1100000, true]);
+  const commands = post.mock.calls.flat();
+  const opened = commands.filter(({ pipeline }) => ['merge', 'window'].includes(pipeline?.source.kind));
+  const tasks = opened.flatMap(({ lane }) =>
+    commands.flatMap((each) => (each.lane === lane && each.request?.tasks) || []),
+  );
+  const rows = tasks.map(({ pieces = [] }) => pieces.reduce((sum, piece) => sum + piece.rows.length, 0));
+  expect(Math.max(...rows)).toBeGreaterThan(0);
+  expect(Math.max(...rows)).toBeLessThan(300_000);
 });
 
 test('a worker that is stuck in one call is ended when its query is cancelled', async () => {

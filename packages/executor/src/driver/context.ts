@@ -37,6 +37,14 @@ export interface ExecutionContext extends QueryContext {
   readonly litter: Litter;
 }
 
+/** Sorting this many bytes of rows takes about 30 ms. */
+const MOST_STEP_BYTES_HERE = 6 << 20;
+
+/** The bytes of rows to work through without a pause. With no worker to take them, they hold the event loop. */
+export function stepBytes({ budget, threads }: ExecutionContext): number {
+  return Math.min(budget.allowance().taskBytes, threads === 1 ? MOST_STEP_BYTES_HERE : Infinity);
+}
+
 /** Gives `work` a budget for as long as it runs. Unless it runs to its end, its garbage is freed too. */
 export async function* runQuery<Item>(
   query: QueryContext,

@@ -86,7 +86,6 @@ export class PipelineRun {
     const watched = onProgress !== undefined && this.#pipeline.source.kind === 'fileScan';
     const enough = this.#endsInOneStep ? Math.max(HEAVY_BYTES, this.#breakEven()) : this.#breakEven();
     await this.#queue.lookAhead(watched ? Infinity : enough);
-    this.#spreadIfWorthIt();
   }
 
   get #endsInOneStep(): boolean {
@@ -112,14 +111,17 @@ export class PipelineRun {
     const { threads } = this.#context;
     const { serial } = this.#options;
     if (threads === 1 || (serial && this.#lanes.size > 0)) return;
-    const isPlaced = this.#threads.every((thread) => thread !== pool.calling && thread.takesLanes);
+    // A worker that has had no task yet may have been given heavy work since it was chosen.
+    const isPlaced = this.#threads.every(
+      (thread) => thread !== pool.calling && thread.takesLanes && (this.#lanes.has(thread) || !thread.isHeavy),
+    );
     const count = serial || this.#isSmallWrite ? 1 : threads;
     if (
       (isPlaced && this.#threads.length >= count) ||
       (this.#threads[0] === pool.calling && this.#queue.weightSeen < this.#breakEven())
     )
       return;
-    this.#threads = pool.workers(count, threads, this.#longestStep >= HEAVY_BYTES, this.#threads);
+    this.#threads = pool.workers(count, threads, this.#longestStep >= HEAVY_BYTES, [...this.#lanes.keys()]);
   }
 
   /** Each thread makes its own row groups for every partition, which for few rows costs more than it shares out. */

@@ -85,6 +85,8 @@ class HostedLane implements Outlet {
   }
 
   async #serve(request: Request): Promise<void> {
+    // A request may begin with a long step, so it waits its turn like any other.
+    await yieldIfDue();
     if (this.#closed) return;
     try {
       this.#instance ??= new PipelineInstance(this.#pipeline, this, this.#pins);

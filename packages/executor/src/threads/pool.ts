@@ -20,17 +20,23 @@ class Pool {
   }
 
   /**
-   * The `count` least busy workers for a run that may use `threads`, and already has lanes on `own`.
+   * Up to `count` of the least busy workers for a run that may use `threads`, and already has lanes on `own`.
    * Heavy work is given ones that are idle.
    */
   workers(count: number, threads: number = count, heavy = false, own: readonly Thread[] = []): Thread[] {
     const suits = (worker: Thread): boolean =>
       own.includes(worker) || (heavy ? worker.laneCount === 0 : !worker.isHeavy);
-    const workers = this.#workers.filter((worker) => worker.takesLanes);
-    this.#workers = workers;
-    while (workers.filter(suits).length < count && workers.length < threads + MOST_SPARES)
-      workers.push(new WorkerThread());
-    return workers.toSorted((a, b) => +suits(b) - +suits(a) || a.laneCount - b.laneCount).slice(0, count);
+    this.#workers = this.#workers.filter((worker) => worker.takesLanes);
+    // However much heavy work there is, the last spare stays free for the rest.
+    const most = threads + MOST_SPARES - (heavy ? 1 : 0);
+    while (this.#workers.filter(suits).length < count && this.#workers.length < most)
+      this.#workers.push(new WorkerThread());
+    const usable = heavy ? this.#workers.slice(0, most) : this.#workers;
+    // Outputs are read in order, so one task behind a long step would hold up all the others.
+    const chosen = !heavy && usable.some(suits) ? usable.filter(suits) : usable;
+    // Failing an idle worker, heavy work waits behind its like rather than hold up light work.
+    const rank = (worker: Thread): number => (suits(worker) ? 0 : worker.isHeavy ? 1 : 2);
+    return chosen.toSorted((a, b) => rank(a) - rank(b) || a.laneCount - b.laneCount).slice(0, count);
   }
 }
 
