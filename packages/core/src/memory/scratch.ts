@@ -71,11 +71,16 @@ export class Arena {
   /** Runs synchronous work whose arrays come from this arena. */
   fill<T>(work: () => T): T {
     const outer = { slabs, next, limit, active, largest };
-    [slabs, next, limit, active, largest] = [this.#slabs, this.#next, this.#limit, true, this.#largest];
+    slabs = this.#slabs;
+    next = this.#next;
+    limit = this.#limit;
+    active = true;
+    largest = this.#largest;
     try {
       return work();
     } finally {
-      [this.#next, this.#limit] = [next, limit];
+      this.#next = next;
+      this.#limit = limit;
       ({ slabs, next, limit, active, largest } = outer);
     }
   }
@@ -83,7 +88,8 @@ export class Arena {
   /** It may be filled again afterwards. */
   release(): void {
     freeSlabs(this.#slabs.splice(0));
-    [this.#next, this.#limit] = [0, 0];
+    this.#next = 0;
+    this.#limit = 0;
   }
 }
 

@@ -1,9 +1,11 @@
 import {
+  addressOf,
   type Batch,
   byteSizeOf,
   concatBatches,
   type DataType,
   gatherInt32s,
+  kernels,
   newInt32s,
   ownBatch,
   sliceBatch,
@@ -49,7 +51,7 @@ export class RowBuffers {
 
   /** Copies the batch, and gives the buffers that have grown. */
   add(batch: Batch, ids: Int32Array | number): RowBuffer[] {
-    if (typeof ids !== 'number' && ids.some((id) => id !== ids[0])) {
+    if (typeof ids !== 'number' && !areAlike(ids)) {
       // Grouping each batch while it is in the cache lets the deal read memory in order.
       const { order } = groupById([ids], ids.length);
       const mixed = { batch: ownBatch(takeBatch(batch, order)), ids: gatherInt32s(ids, order).slice() };
@@ -118,6 +120,10 @@ export class RowBuffers {
     this.#dealtBytes += bytes;
     return buffer;
   }
+}
+
+function areAlike(ids: Int32Array): boolean {
+  return withScratch(() => kernels().countEqual(addressOf(ids), ids.length, ids[0])) === ids.length;
 }
 
 /** A constant takes no room yet, but will when it is encoded. */

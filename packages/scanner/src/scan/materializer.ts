@@ -1,10 +1,10 @@
 import {
+  Arena,
   type Batch,
   constantVector,
   FILTERS_PER_SCOPE,
   gatherInt32s,
   internalError,
-  own,
   type Selection,
   take,
   type Vector,
@@ -73,6 +73,8 @@ export class Materializer {
       counters.rowsOut += batch.length;
       consumer.push(batch);
     };
+    // Unlike a scope, it lasts while a batch waits for a column's bytes.
+    const scratch = new Arena();
     for (const range of this.#ranges) {
       for (let start = range.start, length = 0; start < range.end; start += length) {
         length = this.#lengthAt(start, Math.min(batchRows, range.end - start));
@@ -80,8 +82,12 @@ export class Materializer {
         if (survivors?.length === 0) continue;
         const work: Work = { start, length, stage: 0, survivors, vectors: new Map() };
         counters.rowsRead += length;
-        const advance = (): Fetching => withScratch(() => this.#advance(work, deliver));
-        for (let fetching = advance(); fetching !== undefined; fetching = advance()) await fetching;
+        const advance = (): Fetching => scratch.fill(() => this.#advance(work, deliver));
+        try {
+          for (let fetching = advance(); fetching !== undefined; fetching = advance()) await fetching;
+        } finally {
+          scratch.release();
+        }
         await consumer.pause();
         if (consumer.done) return;
       }
@@ -100,12 +106,7 @@ export class Materializer {
     for (; work.stage < this.#stages.length; work.stage++) {
       const { columns, filters } = this.#stages[work.stage];
       const fetching = this.#fetch(columns, work);
-      if (fetching !== undefined) {
-        // Scratch memory does not outlast the wait.
-        work.survivors = work.survivors?.slice();
-        for (const [column, vector] of work.vectors) work.vectors.set(column, own(vector));
-        return fetching;
-      }
+      if (fetching !== undefined) return fetching;
       let passed: Selection | undefined;
       for (const filter of filters) {
         const batch = this.#batchOf(filter.columns, work);
