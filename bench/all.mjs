@@ -44,7 +44,7 @@ function partsFor(path) {
     write: () => [script('write.mjs'), lake()],
     memory: () => [script('memory.mjs'), lake()],
     planning: () => [script('planning.mjs')],
-    server: () => ['--expose-gc', script('server.mjs'), lake()],
+    server: () => [script('server.mjs'), lake()],
     delta: () => [script('delta.mjs')],
     s3: () => [script('s3.mjs'), lake()],
   };

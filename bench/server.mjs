@@ -140,7 +140,7 @@ async function latency() {
 
 const SCANS = {
   numbers: 'SELECT sum(total), max(price), max(order_ts), max(customer_id) FROM orders',
-  text: "SELECT count(*) FROM orders WHERE year >= 2024 AND note LIKE '%door%77%'",
+  text: "SELECT count(*) FROM orders WHERE year = 2025 AND note LIKE '%door%77%'",
   groups: 'SELECT product_id % 1000, avg(total) FROM orders WHERE year >= 2023 GROUP BY 1',
   'small files': 'SELECT sum(amount), max(id), max(product_id) FROM sales',
 };
