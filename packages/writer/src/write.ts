@@ -8,8 +8,8 @@ import { Partitions } from './files/partitions.ts';
 import { type ForeignFile, type PlacedRowGroups, type StagedFile, StagedFiles } from './files/staged-files.ts';
 import { FormatWrite } from './formats/format-write.ts';
 import type { WriteLayout } from './layout.ts';
-import { rowGroupsIn } from './parquet/file-assembler.ts';
 import { encodingOf, loadEncoder } from './parquet/row-group.ts';
+import { rowGroupsIn } from './parquet/source-groups.ts';
 import type { Overwrite, PartitionSpec, WriteRequest, WriteSummary } from './request.ts';
 import { tinyFileWarnings, unreplacedWarnings } from './warnings.ts';
 
@@ -166,7 +166,7 @@ class TableWrite {
     const stage = async (encoded: PlacedRowGroups): Promise<void> => {
       for (const [i, group] of rowGroupsIn(encoded).entries()) {
         const place = encoded.places[i];
-        await staged.add(this.#partitions.add(place.partition), place, group);
+        await staged.add(this.#partitions.add(place.partition, place.directory), place, group);
       }
       for (const warning of encoded.warnings ?? []) this.#partitions.warnings.add(warning);
       rows += encoded.rows;

@@ -8,7 +8,6 @@ import {
   regroup,
   type Settings,
   takeBatch,
-  type Value,
   type Vector,
   valueReader,
   withoutScratch,
@@ -36,6 +35,9 @@ export interface WriteSpec {
   readonly bufferBytes: number;
 }
 
+type Destination = Pick<Place, 'partition' | 'directory' | 'bucket'>;
+
+const WHOLE_TABLE: Destination = { partition: [], bucket: undefined };
 /** Keeps wide rows from making a row group that strains the encoder or a reader. */
 const MOST_ROW_GROUP_BYTES = 64 << 20;
 
@@ -45,8 +47,8 @@ export class WriteSink implements Sink {
   readonly #spec: WriteSpec;
   readonly #send: (output: Output) => void;
   readonly #keyTable: KeyTable;
-  /** By id, the values of the partition columns and then any bucket. */
-  readonly #destinations: Value[][] = [];
+  /** By id. */
+  readonly #destinations: Destination[] = [];
   readonly #idsByFile = new Map<string, number>();
   /** NULL and `''` share a directory, and so must share a buffer for their rows to stay in order. */
   readonly #aliases = new Map<number, number>();
@@ -95,11 +97,13 @@ export class WriteSink implements Sink {
     const { ids, added } = this.#keyTable.insert(keys, batch.length);
     const readers = added.length > 0 ? keys.map(valueReader) : [];
     for (const row of added) {
-      const values = readers.map((read) => read(row));
-      const id = this.#destinations.push(values) - 1;
-      if (this.#spec.layout.recordsPartitions) continue;
+      const partition = readers.map((read) => read(row));
+      const bucket = buckets && Number(partition.pop());
       // Here, so that a bad value or one partition too many stops the write at once.
-      const file = `${this.#partitions.add(values)}/${buckets ? values.at(-1) : ''}`;
+      const directory = this.#spec.layout.recordsPartitions ? undefined : this.#partitions.add(partition);
+      const id = this.#destinations.push({ partition, directory, bucket }) - 1;
+      if (directory === undefined) continue;
+      const file = `${directory}/${bucket}`;
       const first = this.#idsByFile.get(file) ?? id;
       this.#idsByFile.set(file, first);
       if (first !== id) this.#aliases.set(id, first);
@@ -131,7 +135,9 @@ export class WriteSink implements Sink {
       // Only a destination's one and only run may wait, or its rows could change order.
       const mayWait = rows <= this.#groupRows(buffer);
       for (const run of this.#runsOf(buffer)) {
-        const ready = mayWait ? bundles.add({ ...run, endsFile: isLast }, rows, size) : [run];
+        const ready = mayWait
+          ? bundles.add({ id: run.id, batches: run.batches, startsFile: run.startsFile, endsFile: isLast }, rows, size)
+          : [run];
         if (ready) yield this.#encode(ready);
       }
     }
@@ -173,11 +179,8 @@ export class WriteSink implements Sink {
   }
 
   #placeOf({ id, startsFile, endsFile }: Run): Place {
-    const { partitionColumns, buckets } = this.#spec.layout;
-    const values = this.#destinations.at(id) ?? [];
-    const partition = values.slice(0, partitionColumns.length);
-    const bucket = buckets && Number(values.at(-1));
-    return { partition, bucket, startsFile, endsFile };
+    const { partition, directory, bucket } = this.#destinations.at(id) ?? WHOLE_TABLE;
+    return { partition, directory, bucket, startsFile, endsFile };
   }
 }
 

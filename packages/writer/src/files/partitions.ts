@@ -31,22 +31,22 @@ export class Partitions {
   }
 
   /** The directory for these values of the partition columns, which is `''` in an unpartitioned table. */
-  add(values: readonly Value[]): string {
-    const { partitionColumns, maxPartitions } = this.#layout;
-    const segments = partitionColumns.map((column, level) => {
+  add(values: readonly Value[], directory: string = this.#directoryOf(values)): string {
+    if (directory !== '') this.directories.add(directory);
+    if (this.directories.size <= this.#layout.maxPartitions) return directory;
+    const paths = [...this.directories].map((path) => path.split('/'));
+    const counts = values.map((_, level) => new Set(paths.map((names) => names[level])).size);
+    throw tooManyPartitions(this.#layout, counts);
+  }
+
+  #directoryOf(values: readonly Value[]): string {
+    const segments = this.#layout.partitionColumns.map((column, level) => {
       const key = valueKey(values[level]);
       const segment = this.#segments[level].get(key) ?? this.#segmentOf(column, values[level]);
       this.#segments[level].set(key, segment);
       return segment;
     });
-    const directory = segments.join('/');
-    if (directory !== '') this.directories.add(directory);
-    if (this.directories.size > maxPartitions)
-      throw tooManyPartitions(
-        this.#layout,
-        this.#segments.map(({ size }) => size),
-      );
-    return directory;
+    return segments.join('/');
   }
 
   #segmentOf({ name, type }: Field, value: Value): string {

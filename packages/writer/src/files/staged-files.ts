@@ -2,9 +2,10 @@ import { type Value, yieldIfDue } from '@coppice/core';
 import { concurrencyOf, inParallel } from '@coppice/storage';
 import type { Transaction } from '../commit/transaction.ts';
 import type { WriteLayout } from '../layout.ts';
-import { applyMapping } from '../parquet/field-names.ts';
-import { FileAssembler, type SourceRowGroup } from '../parquet/file-assembler.ts';
+import { relabeler } from '../parquet/field-names.ts';
+import { FileAssembler } from '../parquet/file-assembler.ts';
 import type { EncodedRowGroups } from '../parquet/row-group.ts';
+import type { SourceRowGroup } from '../parquet/source-groups.ts';
 import { footerProperties } from '../parquet/stored-types.ts';
 import type { FileSlot } from './names.ts';
 
@@ -18,6 +19,8 @@ export interface PlacedRowGroups extends EncodedRowGroups {
 /** Where in the table a row group belongs. */
 export interface Place {
   readonly partition: readonly Value[];
+  /** The partition's directory, if whoever encoded the rows has named it. */
+  readonly directory?: string;
   readonly bucket: number | undefined;
   /** It begins a run of ordered rows, which must not follow another run in one file. */
   readonly startsFile: boolean;
@@ -55,6 +58,7 @@ export class StagedFiles {
   readonly #transaction: Transaction;
   readonly #layout: WriteLayout;
   readonly #properties: readonly (readonly [string, string])[];
+  readonly #relabel: ((footer: Uint8Array) => Uint8Array) | undefined;
   /** Both by directory and bucket. */
   readonly #open = new Map<string, OpenFile>();
   readonly #counts = new Map<string, number>();
@@ -67,6 +71,7 @@ export class StagedFiles {
     this.#transaction = transaction;
     this.#layout = layout;
     this.#properties = footerProperties(layout.dataColumns);
+    this.#relabel = layout.mapping && relabeler(layout.dataColumns, layout.mapping);
   }
 
   async add(directory: string, { bucket, startsFile, endsFile }: Place, group: SourceRowGroup): Promise<void> {
@@ -77,7 +82,7 @@ export class StagedFiles {
     // Remote files are better written many at a time, at the end.
     const isDone = endsFile === true && concurrencyOf(this.#transaction.storage) === 1;
     this.#heldBytes -= heldBy(file);
-    for (const part of file.assembler.add(group, isDone)) {
+    for (const part of file.assembler.add(group)) {
       // A part that waits must not keep all that was encoded with it in memory.
       file.unwritten.push(part.length < smallestAppend && !isDone ? Buffer.from(part) : part);
       file.unwrittenBytes += part.length;
@@ -110,12 +115,9 @@ export class StagedFiles {
   }
 
   #start(key: string, directory: string, bucket: number | undefined): OpenFile {
-    const { dataColumns, mapping } = this.#layout;
-    const assembler = new FileAssembler(
-      this.#properties,
-      mapping && ((footer) => applyMapping(footer, dataColumns, mapping)),
-    );
-    const file = { ...this.#nextSlot(directory, bucket), assembler, unwritten: [], unwrittenBytes: 0 };
+    const { staged, sequence } = this.#nextSlot(directory, bucket);
+    const assembler = new FileAssembler(this.#properties, this.#relabel);
+    const file = { staged, directory, bucket, sequence, assembler, unwritten: [], unwrittenBytes: 0 };
     this.#open.set(key, file);
     return file;
   }

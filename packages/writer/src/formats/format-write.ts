@@ -6,7 +6,7 @@ import { commitOfFile, dataFileName, fileId } from '../files/names.ts';
 import { tooManyPartitions } from '../files/partitions.ts';
 import { type PlacedRowGroups, type StagedFile, StagedFiles } from '../files/staged-files.ts';
 import type { WriteLayout } from '../layout.ts';
-import { rowGroupsIn } from '../parquet/file-assembler.ts';
+import { rowGroupsIn } from '../parquet/source-groups.ts';
 import type { Overwrite, WriteSummary } from '../request.ts';
 import { tinyFileWarnings } from '../warnings.ts';
 import type { Committer, WrittenFile } from './committer.ts';

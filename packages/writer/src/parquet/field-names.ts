@@ -1,23 +1,33 @@
 import type { DataType, Field } from '@coppice/core';
 import { type FieldMapping, mappingNamed } from '@coppice/scanner';
-import { BINARY, I32, LIST, type Struct } from './thrift.ts';
+import { CHUNK, COLUMN, ELEMENT, FILE, GROUP } from './field-ids.ts';
+import { BINARY, encoded, I32, type Sink, Source, STRUCT } from './thrift.ts';
 
-// Field ids, from parquet.thrift.
-const FILE = { schema: 2, rowGroups: 4 };
-const ELEMENT = { name: 4, fieldId: 9 };
-const GROUP = { columns: 1 };
-const CHUNK = { metadata: 3 };
-const COLUMN = { path: 3 };
+interface Label {
+  readonly name: string;
+  readonly id: number | undefined;
+}
 
-/** Gives the columns in a footer the physical names and ids by which a table format finds them. */
-export function applyMapping(footer: Struct, fields: readonly Field[], mapping: readonly FieldMapping[]): void {
-  const elements = footer.structs(FILE.schema);
+interface Labels {
+  /** For the schema's elements after its root. Each comes before its children. */
+  readonly elements: readonly Label[];
+  readonly leafPaths: readonly (readonly string[])[];
+}
+
+/** What gives the columns in a footer the physical names and ids by which a table format finds them. */
+export function relabeler(
+  fields: readonly Field[],
+  mapping: readonly FieldMapping[],
+): (footer: Uint8Array) => Uint8Array {
+  const labels = labelsOf(fields, mapping);
+  return (footer) => encoded((sink) => relabel(new Source(footer), sink, labels));
+}
+
+function labelsOf(fields: readonly Field[], mapping: readonly FieldMapping[]): Labels {
+  const elements: Label[] = [];
   const leafPaths: string[][] = [];
-  // The root comes first, and then each element before its children.
-  let next = 1;
   const label = (name: string, id: number | undefined, outer: readonly string[]): string[] => {
-    const element = elements[next++].set(ELEMENT.name, BINARY, Buffer.from(name));
-    if (id !== undefined) element.set(ELEMENT.fieldId, I32, id);
+    elements.push({ name, id });
     return [...outer, name];
   };
   const visitFields = (within: readonly Field[], mappings: FieldMapping['children'], path: readonly string[]): void => {
@@ -38,11 +48,46 @@ export function applyMapping(footer: Struct, fields: readonly Field[], mapping: 
     } else leafPaths.push(path);
   };
   visitFields(fields, mapping, []);
+  return { elements, leafPaths };
+}
 
-  const paths = leafPaths.map((path) => ({ type: BINARY, items: path.map((name) => Buffer.from(name)) }));
-  for (const group of footer.structs(FILE.rowGroups)) {
-    for (const [leaf, chunk] of group.structs(GROUP.columns).entries()) {
-      chunk.struct(CHUNK.metadata)?.set(COLUMN.path, LIST, paths[leaf]);
-    }
-  }
+function relabel(source: Source, sink: Sink, { elements, leafPaths }: Labels): void {
+  /** Copies a struct, with `write` to replace one of its fields. */
+  const replacing = (replaced: number, write: () => void, label?: Label): void => {
+    const edit = (id: number): boolean => {
+      if (id === replaced) write();
+      return id === replaced;
+    };
+    sink.struct(
+      source,
+      edit,
+      label?.id === undefined ? undefined : { id: ELEMENT.fieldId, type: I32, value: label.id },
+    );
+  };
+  const element = (index: number): void => {
+    const label = elements[index - 1];
+    const rename = (): void => {
+      source.skipField();
+      sink.field(ELEMENT.name, BINARY);
+      sink.text(label.name);
+    };
+    if (index === 0) sink.struct(source, () => false);
+    else replacing(ELEMENT.name, rename, label);
+  };
+  const path = (leaf: number): void => {
+    source.skipField();
+    sink.list(COLUMN.path, BINARY, leafPaths[leaf].length);
+    for (const name of leafPaths[leaf]) sink.text(name);
+  };
+  const chunk = (leaf: number): void =>
+    replacing(CHUNK.metadata, () => {
+      sink.field(CHUNK.metadata, STRUCT);
+      replacing(COLUMN.path, () => path(leaf));
+    });
+  const group = (): void => replacing(GROUP.columns, () => sink.structs(GROUP.columns, source, chunk));
+  sink.struct(source, (id) => {
+    const item = id === FILE.schema ? element : id === FILE.rowGroups ? group : undefined;
+    if (item) sink.structs(id, source, item);
+    return item !== undefined;
+  });
 }
