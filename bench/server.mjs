@@ -18,6 +18,8 @@ const { values: options, positionals } = parseArgs({
     match: { type: 'string', default: '' },
     threads: { type: 'string' },
     queries: { type: 'string', default: '10000' },
+    // How many URLs the queries for leaks read. Each adds a footer to the connection's cache.
+    urls: { type: 'string', default: 'Infinity' },
     // A folder in which to keep the heap snapshots.
     snapshots: { type: 'string' },
     // For the process of one trial: what to run, and when to cancel it.
@@ -253,7 +255,10 @@ async function leaks() {
     async (i) => {
       for await (const _ of db.stream(`SELECT amount AS b${i} FROM sales WHERE ${day(i)} ORDER BY 1`));
     },
-    (i) => db.query(`SELECT sum(store_id + ${i}) FROM parquet.\`http://127.0.0.1:${server.address().port}/${i}\``),
+    (i) =>
+      db.query(
+        `SELECT sum(store_id + ${i}) FROM parquet.\`http://127.0.0.1:${server.address().port}/${i % Number(options.urls)}\``,
+      ),
     (i) => db.write(`SELECT store_id + ${i} AS c${i} FROM stores`, join(scratch, 'written'), { mode: 'overwrite' }),
     (i) => db.stream(`SELECT id - ${i} FROM sales WHERE ${day(i)}`, { signal: shared }).next(),
     async (i) => {
