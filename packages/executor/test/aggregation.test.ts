@@ -216,3 +216,31 @@ test('an approximate percentile keeps its accuracy in little memory', () => {
   expect([found[0], found[4]]).toEqual([0, size - 1]);
   expect(feed(aggregation([], calls, [x]), batches).byteSize).toBeLessThan(size);
 });
+
+test.each([
+  ['stay in range', INT, []],
+  ['leave the range', BIGINT, [2n ** 40n, -9n]],
+  ['meet a NULL', INT, [null, 3]],
+])('dense groups give the rows of a table when keys %s', (_, type, lastKeys) => {
+  const [key, value] = [columnRef(0, 'key', type), columnRef(1, 'value', INT)];
+  const scattered = (length, step) => Array.from({ length }, (_, i) => 3 * ((i * step) % 150_001));
+  const batches = [scattered(110_000, 7919), scattered(20_000, 104_729), lastKeys].map((keys) => ({
+    length: keys.length,
+    columns: [
+      vectorOf(type, type === INT ? keys : keys.map(BigInt)),
+      vectorOf(
+        INT,
+        [...keys.keys()].map((row) => (row % 5 === 0 ? null : row)),
+      ),
+    ],
+  }));
+  const calls = ['sum', 'count', 'max', 'first'].map((name) => call(name, [value]));
+  const byKey = (rows) => new Map(rows.map(([key, ...results]) => [key, results.join()]));
+  const dense = feed(aggregation([key], calls, [key, value]), batches.slice(0, 1));
+  dense.tryDenseGroups(Infinity);
+  expect(dense.groupCount).toBeGreaterThan(400_000);
+  const found = rowsOf(feed(dense, batches.slice(1)).finish(32_768));
+  const expected = byKey(rowsOf(feed(aggregation([key], calls, [key, value]), batches).finish(32_768)));
+  expect(found.length).toBe(expected.size);
+  expect([...byKey(found)].filter(([key, results]) => expected.get(key) !== results)).toEqual([]);
+});

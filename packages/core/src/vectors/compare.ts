@@ -1,3 +1,4 @@
+import { viewOf } from '../memory/ranges.ts';
 import { compareNumbers, compareValues } from '../types/value.ts';
 import { valueReader } from './read.ts';
 import { flatten } from './take.ts';
@@ -41,15 +42,18 @@ function presentComparator(a: FlatVector, b: FlatVector): RowComparator {
 }
 
 function bytesComparator(a: BytesVector, b: BytesVector): RowComparator {
-  const [aBytes, bBytes] = [a.bytes, b.bytes];
+  const [aText, bText] = [viewOf(a.bytes), viewOf(b.bytes)];
   return (i, j) => {
     const aStart = a.starts[i];
     const bStart = b.starts[j];
     const aSize = a.ends[i] - aStart;
     const bSize = b.ends[j] - bStart;
     const shared = Math.min(aSize, bSize);
-    for (let at = 0; at < shared; at++) {
-      const order = aBytes[aStart + at] - bBytes[bStart + at];
+    // Paths and URLs begin alike, so equal words are passed over first.
+    let at = 0;
+    while (at + 4 <= shared && aText.getInt32(aStart + at, true) === bText.getInt32(bStart + at, true)) at += 4;
+    for (; at < shared; at++) {
+      const order = aText.getUint8(aStart + at) - bText.getUint8(bStart + at);
       if (order !== 0) return order;
     }
     return aSize - bSize;

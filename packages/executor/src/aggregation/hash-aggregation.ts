@@ -9,6 +9,7 @@ import {
   MOST_STAGED_ROWS,
   ownBatch,
   sliceBatch,
+  take,
   type Vector,
   withoutScratch,
 } from '@coppice/core';
@@ -18,6 +19,7 @@ import { KeyTable } from '../hashing/key-table.ts';
 import { accumulatorFor } from './accumulator-for.ts';
 import { compileInputs, type EvaluatedInputs } from './aggregate-inputs.ts';
 import { inChunks } from './chunks.ts';
+import { DenseGroups } from './dense-groups.ts';
 
 export interface AggregationSpec {
   readonly keys: readonly NamedExpr[];
@@ -26,6 +28,9 @@ export interface AggregationSpec {
 
 /** A smaller piece would cost more to take in than to merge. */
 const LEAST_ROWS_PER_PIECE = 2048;
+/** A table of fewer keys stays in the CPU's cache. */
+const LEAST_DENSE_KEYS = 100_000;
+const MOST_GROUPS_PER_KEY = 10;
 
 /** How many columns the state of each call has. */
 export function stateWidthsOf(calls: readonly AggregateCall[]): number[] {
@@ -40,6 +45,9 @@ export class HashAggregation {
   readonly #distinctElsewhere = new Set<number>();
   #stateWidths: readonly number[] | undefined;
   #table: KeyTable;
+  /** Stands in for the table, until a key falls outside it. */
+  #dense: DenseGroups | undefined;
+  #nextDenseTrial = LEAST_DENSE_KEYS;
   #accumulators: readonly Accumulator[];
 
   constructor({ keys, aggregates }: AggregationSpec, layout: readonly ColumnRef[], context: EvalContext) {
@@ -51,12 +59,17 @@ export class HashAggregation {
     this.#accumulators = this.#calls.map(accumulatorFor);
   }
 
+  /** Some may have no row. */
   get groupCount(): number {
-    return this.#table.count;
+    return this.#dense?.size ?? this.#table.count;
   }
 
   get byteSize(): number {
-    return this.#accumulators.reduce((sum, accumulator) => sum + accumulator.byteSize, this.#table.byteSize);
+    return (this.#dense ?? this.#table).byteSize + this.#stateBytes;
+  }
+
+  get #stateBytes(): number {
+    return this.#accumulators.reduce((sum, accumulator) => sum + accumulator.byteSize, 0);
   }
 
   add(batch: Batch): void {
@@ -67,18 +80,24 @@ export class HashAggregation {
     }
   }
 
+  /** Changes to dense groups if the keys so far suit them, and their states would take at most `mostBytes`. */
+  tryDenseGroups(mostBytes: number): void {
+    const { count } = this.#table;
+    if (count < this.#nextDenseTrial) return;
+    const most = count * Math.min(MOST_GROUPS_PER_KEY, mostBytes / this.#stateBytes);
+    const dense = withoutScratch(() => DenseGroups.covering(this.#table.keys(), most));
+    this.#nextDenseTrial = dense ? Infinity : 2 * count;
+    if (dense) this.#regroup(dense);
+  }
+
   /** Empties the table into one parcel or more, whose columns are the keys and then the state of each aggregate. */
   *drain(partitions: number): Iterable<Parcel> {
-    const [keys, states] = withoutScratch(
-      () => [this.#table.keys(), this.#accumulators.map((accumulator) => accumulator.state())] as const,
-    );
-    const all = { length: this.groupCount, columns: [...keys, ...states.flat()] };
-    this.#table = withoutScratch(() => this.#newTable());
-    this.#accumulators = withoutScratch(() => this.#calls.map(accumulatorFor));
+    const all = this.#takeGroups();
+    const keyCount = this.#keyTypes.length;
     const size = Math.max(MOST_STAGED_ROWS, LEAST_ROWS_PER_PIECE * partitions);
     for (let start = 0; start === 0 || start < all.length; start += size) {
       const rows = sliceBatch(all, start, Math.min(start + size, all.length));
-      yield packParcel(rows, rows.columns.slice(0, keys.length), keys.length === 0 ? 1 : partitions);
+      yield packParcel(rows, rows.columns.slice(0, keyCount), keyCount === 0 ? 1 : partitions);
     }
   }
 
@@ -116,12 +135,40 @@ export class HashAggregation {
   *finish(batchRows: number): Iterable<Batch> {
     const all = withoutScratch(() => {
       if (this.#keyTypes.length === 0) this.#groupsOf([], 1);
-      const results = this.#accumulators.map((accumulator) => accumulator.result());
-      return { length: this.groupCount, columns: [...this.#table.keys(), ...results] };
+      return this.#withKeys(this.#accumulators.map((accumulator) => accumulator.result()));
     });
     for (let start = 0; start < all.length; start += batchRows) {
       yield ownBatch(sliceBatch(all, start, Math.min(start + batchRows, all.length)));
     }
+  }
+
+  /** The groups that have a row, given columns with a row for every group. */
+  #withKeys(columns: readonly Vector[]): Batch {
+    if (!this.#dense) return { length: this.#table.count, columns: [...this.#table.keys(), ...columns] };
+    const { groups, key } = this.#dense.used();
+    return { length: groups.length, columns: [key, ...columns.map((column) => take(column, groups))] };
+  }
+
+  /** The keys and the states, which leaves no group here. */
+  #takeGroups(): Batch {
+    return withoutScratch(() => {
+      const groups = this.#withKeys(this.#accumulators.flatMap((accumulator) => accumulator.state()));
+      this.#dense = undefined;
+      this.#table = this.#newTable();
+      this.#accumulators = this.#calls.map(accumulatorFor);
+      return groups;
+    });
+  }
+
+  #regroup(dense: DenseGroups | undefined): void {
+    const groups = this.#takeGroups();
+    this.#dense = dense;
+    if (dense) this.#resize();
+    this.merge(groups);
+  }
+
+  #resize(): void {
+    for (const accumulator of this.#accumulators) accumulator.resize(this.groupCount);
   }
 
   #newTable(): KeyTable {
@@ -129,8 +176,11 @@ export class HashAggregation {
   }
 
   #groupsOf(keys: readonly Vector[], length: number): GroupedRows['groups'] {
+    const places = this.#dense?.groupsOf(keys);
+    if (places) return places;
+    if (this.#dense) this.#regroup(undefined);
     const { ids, added } = this.#table.insert(keys, length);
-    if (added.length > 0) for (const accumulator of this.#accumulators) accumulator.resize(this.groupCount);
+    if (added.length > 0) this.#resize();
     return ids;
   }
 }

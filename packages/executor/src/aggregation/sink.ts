@@ -25,6 +25,7 @@ export function aggregationSink(
   return {
     add(batch) {
       aggregation.add(batch);
+      if (!hasOverflowed) aggregation.tryDenseGroups(spec.taskBytes);
       // Once the groups are known not to fit, a large table saves little and leaves much garbage.
       if (aggregation.byteSize <= (hasOverflowed ? 1 / TABLE_FACTOR : TABLE_FACTOR) * spec.taskBytes) return;
       hasOverflowed = true;

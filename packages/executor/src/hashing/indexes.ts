@@ -44,7 +44,7 @@ function insertBits(
   return added;
 }
 
-function setBits(bits: Int32Array, tags: Int32Array): void {
+export function setBits(bits: Int32Array, tags: Int32Array): void {
   for (let row = 0; row < tags.length; row++) bits[tags[row] >> 5] |= 1 << tags[row];
 }
 

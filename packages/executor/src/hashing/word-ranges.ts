@@ -38,6 +38,12 @@ export function widened(range: WordRange, next: WordRange): WordRange {
   };
 }
 
+/** The range, with this share of its width added on each side. */
+export function withMargin({ min, max }: WordRange, share: number): WordRange {
+  const margin = Math.ceil(share * (max - min));
+  return { min: Math.max(MIN_WORD, min - margin), max: Math.min(MAX_WORD, max + margin) };
+}
+
 /** How many different keys the ranges allow. */
 export function combinations(ranges: readonly WordRange[]): number {
   return ranges.reduce((product, { min, max }) => product * (max - min + 1), 1);

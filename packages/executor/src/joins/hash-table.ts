@@ -3,6 +3,7 @@ import {
   type Batch,
   BOOLEAN,
   bothValid,
+  columnsOf,
   compileExprs,
   concatBatches,
   constantVector,
@@ -39,17 +40,19 @@ export interface JoinTable {
 const INSERT_ROWS = 131_072;
 
 export function buildJoinTable(
-  { build, hasMarkKey }: JoinSpec,
+  spec: JoinSpec,
   batches: readonly Batch[],
   context: EvalContext,
   arena?: Arena,
 ): JoinTable {
-  const rows = concatBatches(
+  const { build, hasMarkKey } = spec;
+  const whole = concatBatches(
     build.layout.map(({ type }) => type),
     batches,
   );
+  const rows = withoutSpentColumns(whole, spec);
   if (build.keys.length === 0) return { rows };
-  const keys = compileExprs(build.keys, build.layout, context)(rows);
+  const keys = compileExprs(build.keys, build.layout, context)(whole);
   const { table, ids } = indexed(keys, rows.length, arena);
   const groups = hasMarkKey ? markGroups(keys, rows.length) : undefined;
   if (table.count === rows.length) return { rows, keys: table.data, groups };
@@ -61,6 +64,13 @@ export function buildJoinTable(
   const order = new Int32Array(ids.length);
   for (let row = 0; row < ids.length; row++) order[next[ids[row]]++] = row;
   return { rows: takeBatch(rows, order), keys: table.data, offsets, groups };
+}
+
+/** A column that served only as a key would be copied with the table for nothing. */
+function withoutSpentColumns({ length, columns }: Batch, { build, output, condition, mark }: JoinSpec): Batch {
+  const read = new Set(columnsOf([...output, condition ?? [], mark?.test ?? []].flat()).map(({ id }) => id));
+  const kept = build.layout.map(({ id, type }, i) => (read.has(id) ? columns[i] : constantVector(type, null, length)));
+  return { length, columns: kept };
 }
 
 function indexed(keys: readonly Vector[], length: number, arena?: Arena): { table: KeyTable; ids: Int32Array } {

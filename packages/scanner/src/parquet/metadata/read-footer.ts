@@ -69,7 +69,7 @@ function diagnose(head: Buffer): string {
 
 const CACHED_BYTES = 32 << 20;
 /** What a footer costs besides its bytes. */
-const ENTRY_OVERHEAD = 2048;
+const ENTRY_OVERHEAD = 6144;
 
 /** A connection's footers. The oldest make room for new ones, and a file that has changed is read again. */
 export class FooterCache {
