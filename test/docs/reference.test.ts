@@ -32,7 +32,7 @@ test('the function reference is current', async () => {
 
 test('the settings reference is current', async () => {
   const intro =
-    '# Settings\n\nChange one with `SET name = value`, `config` in `connect`, or `--set`. `SET` alone lists them, and `RESET` undoes\n`SET`. Any other name is refused. Sizes are bytes, or take a unit as in `100m` or `1GB`.\n';
+    '# Settings\n\nChange one with `SET name = value`, `config` in `connect`, or `--set`. `SET` alone lists them, and `RESET` undoes\n`SET`. Any other name is refused. Sizes are bytes, or take a unit as in `100m` or `1GB`.\nThose that have no effect here do on [a cluster](cluster.md#what-runs-where), if their names begin with `spark.sql.`.\n';
   const rows = SETTINGS.map(({ name, defaultText, summary }) => [code(name), code(defaultText), summary]);
   await expect(`${intro}\n${table(['Name', 'Default', 'Meaning'], rows)}\n`).toMatchFileSnapshot(
     projectPath('docs/settings.md'),

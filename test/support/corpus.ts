@@ -15,8 +15,8 @@ export const topicsOf = (cases: string) =>
     .filter((topic) => topic !== DIFFERENCES);
 
 /** What the corpus runner prints. */
-export async function report(engine: string, cases: string, topics: string[], checks: string, env = {}) {
-  const options = { engine, cases: inCorpus(cases), topic: topics.join(), check: checks };
+export async function report(engine: string, cases: string, topics: string[], checks: string, env = {}, timeout = 20) {
+  const options = { engine, cases: inCorpus(cases), topic: topics.join(), check: checks, timeout: String(timeout) };
   const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]);
   const run = promisify(execFile)(process.execPath, [inCorpus('run.mjs'), ...args, '--verbose'], {
     env: { ...process.env, ...env },

@@ -11,7 +11,7 @@ import { openSession, type SessionFlags } from './open-session.ts';
 import { ProgressBar } from './progress-bar.ts';
 import { RequiredPruning } from './required-pruning.ts';
 import { forEachStatement, readScript } from './script.ts';
-import { printable } from './terminal.ts';
+import { output, printable } from './terminal.ts';
 
 export interface ScriptFlags extends SessionFlags {
   readonly file?: string;
@@ -141,7 +141,8 @@ async function print(chunks: Chunks, bar: ProgressBar | undefined, signal?: Abor
     }
   } catch (error) {
     bar?.stop();
-    if (size > HELD_BYTES) process.stderr.write('The query failed part of the way, so the output is incomplete.\n');
+    if (size > HELD_BYTES && !output.isBroken)
+      process.stderr.write('The query failed part of the way, so the output is incomplete.\n');
     throw error;
   }
   await flush();

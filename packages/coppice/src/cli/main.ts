@@ -1,16 +1,15 @@
 import { toCoppiceError } from '@coppice/core';
 import { closeSessions } from './open-session.ts';
 import { createProgram } from './program.ts';
-import { printError } from './terminal.ts';
+import { output, printError } from './terminal.ts';
 
 const EXIT_FAILED = 1;
 const EXIT_INTERRUPTED = 130;
 
 export async function main(argv: readonly string[]): Promise<void> {
-  let hasNoOutput = false;
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (hasNoOutput) return;
-    hasNoOutput = true;
+    if (output.isBroken) return;
+    output.isBroken = true;
     // The reader has all that it wants, as with `| head`.
     if (error.code !== 'EPIPE') {
       process.stderr.write(`Cannot write the result: ${error.message}\n`);
@@ -22,7 +21,7 @@ export async function main(argv: readonly string[]): Promise<void> {
   try {
     await createProgram().parseAsync(argv.map(asOperand));
   } catch (error) {
-    if (hasNoOutput) return;
+    if (output.isBroken) return;
     printError(error);
     process.exitCode = toCoppiceError(error).code === 'OPERATION_CANCELED' ? EXIT_INTERRUPTED : EXIT_FAILED;
   } finally {

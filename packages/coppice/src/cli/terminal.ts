@@ -14,3 +14,6 @@ export function printable(text: string, keep = ''): string {
 export function printError(error: unknown): void {
   process.stderr.write(`${printable(toCoppiceError(error).message, '\n\t')}\n`);
 }
+
+/** Once standard output has failed, the command only clears up, and says no more. */
+export const output: { isBroken: boolean } = { isBroken: false };

@@ -14,7 +14,7 @@ import {
 } from '@coppice/core';
 import type { ForeignFile, WriteLayout, WriteRequest } from '@coppice/executor';
 import { outputOf, type Plan } from '@coppice/planner';
-import { cannotRunRemotely, type Delivery, SAVE_MODES } from '@coppice/remote';
+import { cannotRunRemotely, type Delivery, type Options, SAVE_MODES } from '@coppice/remote';
 import { isHiddenName, NULL_PARTITION, parseSegment, readFooter, unescapeName } from '@coppice/scanner';
 import { parseTypeOrSchema } from '@coppice/sql';
 import { childPath, concurrencyOf, inParallel, type Storage, storageFor } from '@coppice/storage';
@@ -47,7 +47,7 @@ export function deliveryOf(plan: Plan, layout: WriteLayout, { settings, now }: S
   const context: BindContext = { timeZone: settings.timeZone, now, parseType: parseTypeOrSchema };
   const call = (name: string, ...args: Expr[]): Expr => resolveCall(name, args, context);
   const output = outputOf(plan);
-  const { partitionColumns, dataColumns, buckets, order } = layout;
+  const { partitionColumns, dataColumns, buckets } = layout;
   const keys = partitionColumns.map(({ position, type }) => {
     const value = output[position];
     if (type.kind === 'binary') return call('hex', value);
@@ -63,10 +63,24 @@ export function deliveryOf(plan: Plan, layout: WriteLayout, { settings, now }: S
       ...dataColumns.map(({ name, position }) => [name, output[position]] as const),
       ...keys.map((key, i) => [names[i], call('concat', literal(MARK, STRING), cast(key, STRING))] as const),
     ],
-    // Dealing the rows anew gives a few large files in each partition, but would undo an ORDER BY.
-    rebalanceBy: order || !isOrdered(plan) ? names : undefined,
-    sortBy: order && [...names, ...order.columns.map((column) => dataColumns[column].name)],
+    ...arrangement(plan, layout, names),
   };
+}
+
+/** Dealing the rows anew by their `keys` gives a few large files in each partition, but would undo an ORDER BY. */
+export function arrangement(
+  plan: Plan,
+  { order, dataColumns }: WriteLayout,
+  keys: readonly string[],
+): Omit<Delivery, 'columns'> {
+  return {
+    rebalanceBy: order || !isOrdered(plan) ? keys : undefined,
+    sortBy: order && [...keys, ...order.columns.map((column) => dataColumns[column].name)],
+  };
+}
+
+export function fileOptions({ codec, rowGroupRows }: WriteLayout): Options {
+  return { compression: codec, 'parquet.block.row.count.limit': String(rowGroupRows) };
 }
 
 /** Short, since they take from the room in a directory's name, and unlike any column's. */
@@ -89,7 +103,7 @@ export async function stageFiles(
   layout: WriteLayout,
   context: StatementContext,
 ): Promise<ForeignFile[]> {
-  const options = { compression: layout.codec, 'parquet.block.row.count.limit': String(layout.rowGroupRows) };
+  const options = fileOptions(layout);
   const path = hadoopPath(folder);
   const write = {
     input: query.relation,

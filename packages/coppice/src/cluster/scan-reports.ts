@@ -1,4 +1,4 @@
-import { structType, typeName } from '@coppice/core';
+import { nameKey, structType, typeName } from '@coppice/core';
 import type { ScanCounters, ScanDescription, ScanUsage, TableInfo } from '@coppice/planner';
 import { type OperatorMetrics, type SparkScan, splitList } from '@coppice/remote';
 import { newScanProfile } from '@coppice/scanner';
@@ -8,7 +8,11 @@ import { hadoopPath } from './table-reads.ts';
 const DYNAMIC = /^dynamicpruningexpression\(|subquery#\d/;
 
 /** Spark's plan names files, so a scan is of the table whose location begins most like them. */
-export function tableOf({ location }: SparkScan, tables: readonly TableInfo[]): TableInfo {
+export function tableOf({ table: named, location }: SparkScan, tables: readonly TableInfo[]): TableInfo {
+  const inCatalog = tables.filter((table) => table.location === '');
+  const same = inCatalog.find(({ name }) => `.${nameKey(named)}`.endsWith(`.${nameKey(name)}`));
+  // A table behind one of the cluster's views has no name in the query.
+  if (named !== '' && inCatalog.length > 0) return same ?? { ...inCatalog[0], key: '', name: named };
   const spelled = `${location.replaceAll('file:///', 'file:/')}]`;
   const likeness = (table: TableInfo): number => {
     const own = `${hadoopPath(table.location)}]`;
@@ -72,7 +76,7 @@ export function usageOf(scan: SparkScan, { location, columns, partitionColumns }
   return {
     location,
     columns: paths,
-    partitionColumns,
+    partitionColumns: [...new Set([...partitionColumns, ...pruning(false), ...pruning(true)])],
     bucketColumns: [],
     read: leavesOf('', scan.readSchema),
     prunedStatically: pruning(false),

@@ -1,4 +1,4 @@
-import type { Configuration, Settings } from '@coppice/core';
+import { type Configuration, nameKey, type Settings } from '@coppice/core';
 import type { Options } from '@coppice/remote';
 
 /** Whatever a cluster's defaults are, these make it read our SQL as we mean it, and print its plans whole. */
@@ -32,5 +32,10 @@ export function sparkSettings(configuration: Configuration): Options {
     .filter(({ name, key }) => name.startsWith('spark.sql.') && !KEPT_HERE.some((kept) => kept === key))
     // A size is sent in bytes, since Spark reads fewer spellings of one.
     .map((setting) => [setting.name, setting.key ? String(settings[setting.key]) : configuration.textOf(setting)]);
-  return { ...Object.fromEntries(given.sort()), ...FIXED, 'spark.sql.session.timeZone': settings.timeZone };
+  return { ...Object.fromEntries(given.sort()), ...FIXED, 'spark.sql.session.timeZone': javaZone(settings.timeZone) };
+}
+
+/** Java minds the letter case of a zone's name. */
+function javaZone(zone: string): string {
+  return ['UTC', ...Intl.supportedValuesOf('timeZone')].find((name) => nameKey(name) === nameKey(zone)) ?? zone;
 }

@@ -12,7 +12,9 @@ import { checkOptionName } from '../writing/options.ts';
 // From the names and clauses that a statement spells out to what they mean.
 
 export function relationNamed(name: TableName, context: StatementContext): Promise<Relation> {
-  return context.catalog.lookUp(tableReference(name), context);
+  const reference = tableReference(name);
+  const found = context.catalog.lookUp(reference, context);
+  return found.catch((error) => context.cluster?.refuseTable(reference, error, context) ?? found);
 }
 
 export function databaseOf({ parts, span }: NameSyntax): string {

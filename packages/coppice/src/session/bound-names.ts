@@ -36,7 +36,13 @@ export class BoundNames {
     const names = new BoundNames(query, context);
     names.#meanings = await names.#lookUp(query, undefined, defining ? [defining] : [], context.attachments);
     for (const [key, table] of names.#unopened) {
-      names.tables.set(key, await context.catalog.tables.open(table, context, names.#unopened.size > 1));
+      const opened = await context.catalog.tables
+        .open(table, context, names.#unopened.size > 1)
+        .catch(async (error) => {
+          if (!context.cluster) throw error;
+          return { open: await context.cluster.openTable(table, error, context) };
+        });
+      names.tables.set(key, opened);
     }
     return names;
   }
@@ -64,9 +70,7 @@ export class BoundNames {
     for (const reference of referencedTables(query)) {
       if (meanings.has(referenceKey(reference))) continue;
       const attached = reference.kind === 'name' && reference.attachment;
-      const current = attached
-        ? known(attachments?.get(attached))
-        : await this.#context.catalog.lookUp(reference, this.#context, scope);
+      const current = attached ? known(attachments?.get(attached)) : await this.#find(reference, scope);
       const relation = reference.asOf ? relationAsOf(current, reference.asOf, this.#context) : current;
       meanings.set(referenceKey(reference), relation);
       checkNesting(relation, within, reference.span);
@@ -83,6 +87,12 @@ export class BoundNames {
       }
     }
     return meanings;
+  }
+
+  #find(reference: TableReference, scope: NameScope | undefined): Promise<Relation> {
+    const context = this.#context;
+    const found = context.catalog.lookUp(reference, context, scope);
+    return found.catch((error) => context.cluster?.findTable(reference, error, context) ?? found);
   }
 
   #analyze(query: Query, meanings: Meanings, ids: ColumnIds): Plan {

@@ -6,7 +6,7 @@ import { resolveLocation, storageFor } from '@coppice/storage';
 import type { Statistics } from '../catalog/format.ts';
 import { FolderWatches, isAffected } from './folder-watches.ts';
 import { openSource } from './open-format.ts';
-import type { TableRelation } from './relation.ts';
+import type { ClusterTable, TableRelation } from './relation.ts';
 
 export interface OpenLake {
   readonly kind: 'lake';
@@ -15,7 +15,8 @@ export interface OpenLake {
   readonly asOf?: LakeSource['asOf'];
 }
 
-export type OpenTable = OpenLake | { readonly kind: 'memory'; readonly info: TableInfo; readonly table: MemoryTable };
+export type OpenTable =
+  OpenLake | ClusterTable | { readonly kind: 'memory'; readonly info: TableInfo; readonly table: MemoryTable };
 
 export interface Resolution {
   readonly open: OpenTable;
@@ -51,6 +52,7 @@ export class OpenTables {
   /** With `sized`, a stored table that was never analyzed is sampled for its size, which only a join needs. */
   async open(relation: TableRelation, context: OpenContext, sized = false): Promise<Resolution> {
     const { definition, stored } = relation;
+    if (definition.kind === 'cluster') return { open: definition.table };
     if (!stored && !relation.temporary && !relation.transient) this.#notePath(relation.key);
     const knowledge: Knowledge = relation.transient ? { opened: new Map() } : this.#knowledgeOf(relation.key);
     const statistics = stored ? stored.statistics : knowledge.statistics;

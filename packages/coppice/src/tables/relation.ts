@@ -1,6 +1,8 @@
 import type { Field } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { TableFormat } from '@coppice/formats';
+import type { TableInfo } from '@coppice/planner';
+import type { Read } from '@coppice/remote';
 import type { FormatName, LakeSource } from '@coppice/scanner';
 import { parseDataType, type Query } from '@coppice/sql';
 import { publicName } from '@coppice/storage';
@@ -14,10 +16,18 @@ export interface ServedSource extends LakeSource {
   readonly through?: TableFormat;
 }
 
+/** A table that only a Spark cluster can read. */
+export interface ClusterTable {
+  readonly kind: 'cluster';
+  readonly info: TableInfo;
+  readonly read: Read;
+}
+
 /** A table as registered. Nothing is read or converted until a query names it. */
 export type TableDefinition =
   | { readonly kind: 'lake'; readonly source: ServedSource }
-  | { readonly kind: 'memory'; load(batchRows: number): MemoryTable };
+  | { readonly kind: 'memory'; load(batchRows: number): MemoryTable }
+  | { readonly kind: 'cluster'; readonly table: ClusterTable };
 
 /** What a name or a path stands for. */
 export type Relation = TableRelation | ViewRelation;

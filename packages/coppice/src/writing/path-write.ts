@@ -35,6 +35,8 @@ export async function planPathWrite(
   context: StatementContext,
 ): Promise<PlannedWrite> {
   const location = resolveLocation(write.path);
+  const direct = await context.cluster?.planDirectWrite(source, { ...write, path: location }, context);
+  if (direct) return direct;
   // This refuses a URL before anything is asked of its server.
   writableStorageFor(location, context.settings.access);
   await checkOutsideFormats(location, context);

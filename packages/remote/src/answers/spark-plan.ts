@@ -11,6 +11,8 @@ export interface SparkOperator {
 /** A scan of files. Columns in its filters carry their ids, as in `year#3`. */
 export interface SparkScan {
   readonly id: number;
+  /** Its name in the cluster's catalog, or else empty. */
+  readonly table: string;
   /** As Spark lists its roots, each with its scheme. */
   readonly location: string;
   readonly partitionFilters: string[];
@@ -27,7 +29,7 @@ export interface ParsedPlan {
 
 const TREE_LINE = /^([ :]*[+:]- )(?:\*\(\d+\) )?(.*)$/s;
 const FILE_SCAN =
-  /^FileScan .*?DataFilters: \[(.*)\], Format: .*?, Location: .*?\[(.*)\], PartitionFilters: \[(.*)\], PushedFilters: \[(.*)\], ReadSchema: (struct<.*>)/s;
+  /^FileScan \S+ ([^[]*)\[.*?DataFilters: \[(.*)\], Format: .*?, Location: .*?\[(.*)\], PartitionFilters: \[(.*)\], PushedFilters: \[(.*)\], ReadSchema: (struct<.*>)/s;
 /** It computes the other side of a join, which the plan also shows in its own place. */
 const PRUNING_SUBQUERY = /^Subquery\w* dynamicpruning#/;
 
@@ -63,14 +65,14 @@ function scansUnder({ id, summary, inputs }: SparkOperator, inSubquery: boolean,
   if (subquery && (seen.has(subquery) || PRUNING_SUBQUERY.test(summary))) return [];
   if (subquery) seen.add(subquery);
   const below = inputs.flatMap((input) => scansUnder(input, inSubquery || subquery !== undefined, seen));
-  const [, data, location, partition, pushed, readSchema] = FILE_SCAN.exec(summary) ?? [];
+  const [, table, data, location, partition, pushed, readSchema] = FILE_SCAN.exec(summary) ?? [];
   if (readSchema === undefined) return below;
   const filters = {
     partitionFilters: filtersIn(partition),
     dataFilters: filtersIn(data),
     pushedFilters: splitList(pushed, ', ', '(['),
   };
-  return [{ id, location, ...filters, readSchema, inSubquery }, ...below];
+  return [{ id, table, location, ...filters, readSchema, inSubquery }, ...below];
 }
 
 /** The values of INSET are separated as filters are, but name no column. */

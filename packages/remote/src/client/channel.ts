@@ -1,13 +1,24 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
+import { createSecureContext } from 'node:tls';
 import { throwIfCancelled } from '@coppice/core';
-import { Client, connectivityState, credentials, Metadata, type StatusObject, status } from '@grpc/grpc-js';
+import {
+  Client,
+  type ClientUnaryCall,
+  connectivityState,
+  credentials,
+  Metadata,
+  type StatusObject,
+  status,
+} from '@grpc/grpc-js';
 import { decoder, encoder } from '../protocol/codec.ts';
 import type { Caller, Calls, ExecuteResponse, Streams } from '../protocol/messages.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Failure } from './failure.ts';
 
 const SERVICE = '/spark.connect.SparkConnectService';
-const CONNECT_MILLISECONDS = 5000;
+/** Any reply to it is a sign of life, even that the server has no such method. */
+const HEALTH_CHECK = '/grpc.health.v1.Health/Check';
+const ANSWER_MILLISECONDS = 5000;
 /** Enough to fill a long link, and less than the 10 MB of sent responses that Spark keeps for a reattach. */
 const WINDOW_BYTES = 2 << 20;
 
@@ -27,85 +38,121 @@ export class Channel {
     this.#endpoint = endpoint;
   }
 
-  async call<Name extends keyof Calls>(
+  call<Name extends keyof Calls>(
     name: Name,
     request: Caller & Calls[Name][0],
     signal: AbortSignal,
   ): Promise<Calls[Name][1]> {
-    const client = await this.#connected(signal);
     const [encode, decode] = [encoder(`${name}Request`), decoder<Calls[Name][1]>(`${name}Response`)];
-    return new Promise((resolve, reject) => {
+    return this.#onceConnected(signal, async (client) => {
+      const ended = new EventEmitter();
       const call = client.makeUnaryRequest(
         `${SERVICE}/${name}`,
         encode,
         decode,
         request,
         this.#headers(),
-        (error, response) => {
-          signal.removeEventListener('abort', cancel);
-          if (response) resolve(response);
-          else reject(error && this.#failure(client, error));
-        },
+        (...outcome) => ended.emit('end', ...outcome),
       );
-      const cancel = (): void => call.cancel();
-      signal.addEventListener('abort', cancel);
+      const [error, response] = await this.#awaited(ended, 'end', client, signal).catch((reason: unknown) => {
+        call.cancel();
+        throw reason;
+      });
+      if (error) throw this.#failure(client, error as StatusObject);
+      return response as Calls[Name][1];
     });
   }
 
-  async stream<Name extends keyof Streams>(
+  stream<Name extends keyof Streams>(
     name: Name,
     request: Caller & Streams[Name],
     signal: AbortSignal,
   ): Promise<Responses> {
-    const client = await this.#connected(signal);
     const [encode, decode] = [encoder(`${name}Request`), decoder<ExecuteResponse>('ExecutePlanResponse')];
-    const call = client.makeServerStreamRequest(`${SERVICE}/${name}`, encode, decode, request, this.#headers());
-    let ending: StatusObject | undefined;
-    // The status tells of an error too, and what arrived before it is still to be read.
-    call.on('error', () => {});
-    call.on('status', (final) => {
-      ending = final;
-      call.emit('readable');
+    return this.#onceConnected(signal, async (client) => {
+      const call = client.makeServerStreamRequest(`${SERVICE}/${name}`, encode, decode, request, this.#headers());
+      const changes = new EventEmitter();
+      let ending: StatusObject | undefined;
+      // The status tells of an error too, and what arrived before it is still to be read.
+      call.on('error', () => {});
+      call.on('readable', () => changes.emit('change'));
+      call.on('status', (final) => {
+        ending = final;
+        changes.emit('change');
+      });
+      const next = async (signal: AbortSignal): Promise<ExecuteResponse | undefined> => {
+        for (;;) {
+          throwIfCancelled(signal);
+          const response: ExecuteResponse | null = call.read();
+          if (response) return response;
+          if (ending?.code === status.OK) return undefined;
+          if (ending) throw this.#failure(client, ending);
+          await this.#awaited(changes, 'change', client, signal);
+        }
+      };
+      return { next, cancel: () => call.cancel() };
     });
-    const next = async (signal: AbortSignal): Promise<ExecuteResponse | undefined> => {
-      for (;;) {
-        const response: ExecuteResponse | null = call.read();
-        if (response) return response;
-        if (ending?.code === status.OK) return undefined;
-        if (ending) throw this.#failure(client, ending);
-        await once(call, 'readable', { signal }).catch(() => throwIfCancelled(signal));
-      }
-    };
-    return { next, cancel: () => call.cancel() };
   }
 
   /** The next call makes a new connection. Those under way go on. */
-  disconnect(): void {
-    this.#client?.close();
-    this.#client = undefined;
+  disconnect(client: Client | undefined = this.#client): void {
+    if (client === this.#client) this.#client = undefined;
+    client?.close();
   }
 
-  /** A connection that failed at once is handed out too, since only a call on it tells why. */
-  async #connected(signal: AbortSignal): Promise<Client> {
-    const deadline = Date.now() + CONNECT_MILLISECONDS;
+  /** A connection that failed at once is used too, since only a call on it tells why. */
+  async #onceConnected<T>(signal: AbortSignal, use: (client: Client) => Promise<T>): Promise<T> {
+    const deadline = Date.now() + ANSWER_MILLISECONDS;
     for (;;) {
       throwIfCancelled(signal);
       this.#client ??= this.#newClient();
       const client = this.#client;
       const state = client.getChannel().getConnectivityState(true);
-      if (state === connectivityState.READY || state === connectivityState.TRANSIENT_FAILURE) return client;
-      if (Date.now() >= deadline) {
-        this.disconnect();
-        throw new Failure('lost', `it gave no answer within ${CONNECT_MILLISECONDS / 1000} seconds.`);
-      }
+      if (state === connectivityState.READY || state === connectivityState.TRANSIENT_FAILURE) return use(client);
+      if (Date.now() >= deadline) throw this.#silent(client);
       // A wait cannot be cut short, so each is brief.
       await new Promise((resolve) => client.getChannel().watchConnectivityState(state, Date.now() + 100, resolve));
     }
   }
 
+  /** Waits for as long as the connection shows life. One can die without a sign, and Spark forbids frequent pings. */
+  async #awaited(emitter: EventEmitter, event: string, client: Client, signal: AbortSignal): Promise<unknown[]> {
+    const givenUp = new AbortController();
+    const giveUp = (): void => givenUp.abort();
+    let hasAnswered = true;
+    let asking: ClientUnaryCall | undefined;
+    const timer = setInterval(() => {
+      if (!hasAnswered) return giveUp();
+      hasAnswered = false;
+      // Once another call has given it up, nothing more can be asked on it.
+      if (client !== this.#client) return;
+      asking = client.makeUnaryRequest(HEALTH_CHECK, encoder('Empty'), String, {}, this.#headers(), () => {
+        hasAnswered = true;
+      });
+    }, ANSWER_MILLISECONDS);
+    signal.addEventListener('abort', giveUp);
+    try {
+      return await once(emitter, event, { signal: givenUp.signal });
+    } catch {
+      throwIfCancelled(signal);
+      throw this.#silent(client);
+    } finally {
+      clearInterval(timer);
+      asking?.cancel();
+      signal.removeEventListener('abort', giveUp);
+    }
+  }
+
+  #silent(client: Client): Failure {
+    this.disconnect(client);
+    return new Failure('lost', `it gave no answer within ${ANSWER_MILLISECONDS / 1000} seconds.`);
+  }
+
   #newClient(): Client {
     const { address, tls } = this.#endpoint;
-    return new Client(`dns:${address}`, tls ? credentials.createSsl() : credentials.createInsecure(), {
+    // Node's own context, so that a server is trusted as by every other request of the process.
+    const security = tls ? credentials.createFromSecureContext(createSecureContext()) : credentials.createInsecure();
+    return new Client(`dns:${address}`, security, {
       'grpc.enable_retries': 0,
       'grpc.enable_channelz': 0,
       'grpc.service_config_disable_resolution': 1,
@@ -133,7 +180,7 @@ export class Channel {
     const isReset = code === status.INTERNAL && /RST_STREAM|ECONNRESET|disconnect/i.test(details);
     if (code !== status.UNAVAILABLE && code !== status.CANCELLED && !isReset) return new Failure('failed', details);
     // gRPC would wait ever longer before it tried this connection again.
-    if (code !== status.CANCELLED && client === this.#client) this.disconnect();
+    this.disconnect(client);
     return new Failure('lost', details);
   }
 }

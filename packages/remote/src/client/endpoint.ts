@@ -28,10 +28,10 @@ export function parseEndpoint(text: string, fallbackToken?: string): Endpoint {
   const { token = fallbackToken, use_ssl: ssl, user_id: user, user_agent: agent, session_id, ...others } = parameters;
   if (session_id !== undefined) throw invalid('it has a session_id, and coppice opens sessions of its own');
   if (ssl !== undefined && !/^(?:true|false)$/i.test(ssl)) throw invalid('use_ssl is neither true nor false');
-  const needsTls = Boolean(token) && !isLoopback(host);
+  const headers: Record<string, string> = { ...others, ...(token && { authorization: `Bearer ${token}` }) };
+  const needsTls = headers.authorization !== undefined && !isLoopback(host);
   const tls = ssl === undefined ? needsTls : ssl.toLowerCase() === 'true';
   if (needsTls && !tls) throw invalid('use_ssl=false would send the token in clear text', 'Leave use_ssl out.');
-  const headers = { ...others, ...(token && { authorization: `Bearer ${token}` }) };
   if (Object.values(headers).some((value) => !/^[ -~]*$/.test(value)))
     throw invalid('the token or a header has a character that is not printable ASCII');
   return {
@@ -41,7 +41,7 @@ export function parseEndpoint(text: string, fallbackToken?: string): Endpoint {
     user: user ?? process.env.USER ?? process.env.USERNAME ?? 'coppice',
     agent: agent ?? 'coppice',
     headers,
-    secrets: token ? [token] : [],
+    secrets: [token, others.authorization].flatMap((secret) => secret || []),
   };
 }
 

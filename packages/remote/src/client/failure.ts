@@ -47,18 +47,19 @@ export function errorOf(failure: Failure, endpoint: Endpoint, chain: readonly Ex
     const hint = 'Give a valid token, as in sc://host:443/;token=...';
     return error('REMOTE_ACCESS_DENIED', `The Spark cluster ${name} refused access: ${failure.message}`, hint);
   }
-  if (failure.endedSession || failure.condition?.startsWith('INVALID_HANDLE.OPERATION_')) {
+  if (failure.endedSession || /^INVALID_(?:HANDLE\.OPERATION_|CURSOR)/.test(failure.condition ?? '')) {
     const message = `The Spark cluster ${name} no longer knows this statement: ${withoutTrimmings(failure.message)}`;
     return error('REMOTE_OPERATION_LOST', message, 'Run it again. The connection is still usable.');
   }
   const telling = chain.find(({ throwable }) => throwable?.condition && !WRAPPER.test(throwable.condition));
   const condition = telling?.throwable?.condition ?? failure.condition;
-  const message = withoutTrimmings((telling ?? chain.at(-1))?.message ?? failure.message);
+  const cause = telling ?? chain.at(-1);
+  const message = withoutTrimmings(cause?.message || cause?.classes[0] || failure.message);
   const code = condition === undefined || condition.startsWith('_') ? 'REMOTE_ERROR' : condition;
   return error(code, message, `The Spark cluster ${name} reported this.`);
 }
 
 /** Spark adds the condition, a stack and a place in the SQL that it was sent, which is not the user's. */
 function withoutTrimmings(message: string): string {
-  return message.replace(/^\[[A-Z_.\d]+\] /, '').replace(/(?: SQLSTATE: \w{5}|\n== SQL|\n\tat ).*$/s, '');
+  return message.replace(/^\s*\[[A-Z_.\d]+\] /, '').replace(/(?: SQLSTATE: \w{5}|\n== SQL|\n\tat ).*$/s, '');
 }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { throwIfCancelled } from '@coppice/core';
 import { type ExecuteResponse, INTERRUPT_BY_OPERATION, type SparkPlan } from '../protocol/messages.ts';
 import type { Responses } from './channel.ts';
@@ -8,9 +8,8 @@ import type { SparkSession } from './spark-session.ts';
 
 /** How long an operation that the server has begun is sought again after its connection broke. */
 const REATTACH_MILLISECONDS = 30_000;
-/** A connection can die without a sign. One that is quiet for this long is replaced, which costs a live one nothing. */
-const SILENCE_MILLISECONDS = 30_000;
-const [INTERRUPT_ATTEMPTS, INTERRUPT_PAUSE] = [5, 200];
+/** How long an interrupt waits for a job to stop. Spark reports its progress every two seconds by default. */
+const JOB_START_MILLISECONDS = 5000;
 
 /** One run of a plan. The server keeps it under our id, so it outlives a connection. */
 export class Operation {
@@ -24,6 +23,8 @@ export class Operation {
   #isSent = false;
   /** Whether the server has said that it runs no more. */
   #hasEnded = false;
+  /** Whether a job was running at the last report. */
+  #hasJob = false;
   #released: Promise<void> | undefined;
 
   constructor(session: SparkSession, plan: SparkPlan) {
@@ -37,6 +38,7 @@ export class Operation {
     while (!this.#hasEnded) {
       const response = await this.#next(signal).catch(async (error: unknown) => {
         throwIfCancelled(signal);
+        this.#responses?.cancel();
         this.#responses = undefined;
         if (this.#mayBeSentAgain(error)) this.#isSent = false;
         else {
@@ -46,8 +48,7 @@ export class Operation {
       });
       if (!response) continue;
       retry = new Retry(REATTACH_MILLISECONDS);
-      this.#lastResponseId = response.responseId;
-      this.#hasEnded = response.complete !== undefined;
+      this.#note(response);
       yield response;
     }
   }
@@ -62,27 +63,12 @@ export class Operation {
   async #next(signal: AbortSignal): Promise<ExecuteResponse | undefined> {
     const isFirst = !this.#isSent;
     this.#responses ??= await this.#attach(signal);
-    const silence = new AbortController();
-    const end = (): void => silence.abort();
-    const timer = setTimeout(end, SILENCE_MILLISECONDS);
-    signal.addEventListener('abort', end);
-    try {
-      throwIfCancelled(signal);
-      const response = await this.#responses.next(silence.signal);
-      if (!response) this.#responses = undefined;
-      return response;
-    } catch (error) {
-      throwIfCancelled(signal);
+    const response = await this.#responses.next(signal).catch((error: unknown) => {
       this.wasRefused = isFirst && error instanceof Failure && error.endedSession;
-      if (error instanceof Failure) throw error;
-      this.#session.channel.disconnect();
-      this.#responses?.cancel();
-      this.#responses = undefined;
-      return undefined;
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', end);
-    }
+      throw error;
+    });
+    if (!response) this.#responses = undefined;
+    return response;
   }
 
   async #attach(signal: AbortSignal): Promise<Responses> {
@@ -100,19 +86,30 @@ export class Operation {
     return isUnknown && this.#lastResponseId === undefined && 'root' in this.#plan;
   }
 
-  async #release(): Promise<void> {
-    const responses = this.#responses;
-    if (this.#isSent && !this.#hasEnded) await this.#interrupt();
-    responses?.cancel();
-    if (this.#isSent) await this.#session.attempt('ReleaseExecute', { ...this.#id, all: {} });
+  #note({ responseId, complete, progress, batch }: ExecuteResponse): void {
+    this.#lastResponseId = responseId;
+    this.#hasEnded = complete !== undefined;
+    if (progress || batch) this.#hasJob = progress?.stages.some(({ done }) => !done) ?? true;
   }
 
-  /** The interrupt may overtake a plan that has had no response yet. */
-  async #interrupt(): Promise<void> {
-    for (let attempt = 0; attempt < INTERRUPT_ATTEMPTS; attempt++) {
-      const answer = await this.#session.attempt('Interrupt', { ...this.#id, by: INTERRUPT_BY_OPERATION });
-      if (!answer || answer.interrupted.length > 0 || this.#lastResponseId !== undefined) return;
-      await sleep(INTERRUPT_PAUSE);
+  async #release(): Promise<void> {
+    // A plan that is being sent at this moment counts as sent after this.
+    await setImmediate();
+    if (!this.#isSent) return;
+    const responses = this.#responses;
+    if (responses) await this.#awaitJob(responses);
+    if (!this.#hasEnded) await this.#session.attempt('Interrupt', { ...this.#id, by: INTERRUPT_BY_OPERATION });
+    responses?.cancel();
+    await this.#session.attempt('ReleaseExecute', { ...this.#id, all: {} });
+  }
+
+  /** An interrupt stops only the jobs that exist. One that another of Spark's threads is about to submit would run on. */
+  async #awaitJob(responses: Responses): Promise<void> {
+    const patience = AbortSignal.timeout(JOB_START_MILLISECONDS);
+    while (!this.#hasJob && !this.#hasEnded) {
+      const response = await responses.next(patience).catch(() => undefined);
+      if (!response) return;
+      this.#note(response);
     }
   }
 }

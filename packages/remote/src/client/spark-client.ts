@@ -38,6 +38,7 @@ export class SparkClient {
   /** By their settings, the least recently used first. */
   readonly #leases = new Map<string, Lease>();
   readonly #clearing = new Set<Promise<void>>();
+  #wasReached = false;
 
   constructor(endpoint: Endpoint) {
     this.#endpoint = endpoint;
@@ -100,11 +101,13 @@ export class SparkClient {
     this.#leases.delete(key);
     this.#leases.set(key, lease);
     lease.users++;
+    const open = (): Promise<void> => lease.session.open(signal);
     // A server that was never reached is not waited for.
-    await lease.session.open(signal).catch((error: unknown) => {
+    await (this.#wasReached ? retried(open, signal) : open()).catch((error: unknown) => {
       this.#return(lease);
       return this.#failed(lease, error, false, signal);
     });
+    this.#wasReached = true;
     return lease;
   }
 

@@ -9,7 +9,7 @@ const COURTESY_MILLISECONDS = 5000;
 
 /** A session on the server. It holds settings, which never change, and nothing else. */
 export class SparkSession {
-  readonly channel: Channel;
+  readonly #channel: Channel;
   readonly #endpoint: Endpoint;
   readonly #settings: Options;
   #caller: Caller;
@@ -17,7 +17,7 @@ export class SparkSession {
   #isKnown = false;
 
   constructor(channel: Channel, endpoint: Endpoint, settings: Options) {
-    this.channel = channel;
+    this.#channel = channel;
     this.#endpoint = endpoint;
     this.#settings = settings;
     this.#caller = { sessionId: crypto.randomUUID(), user: { id: endpoint.user }, client: endpoint.agent };
@@ -35,11 +35,11 @@ export class SparkSession {
   }
 
   call<Name extends keyof Calls>(name: Name, request: Calls[Name][0], signal: AbortSignal): Promise<Calls[Name][1]> {
-    return this.channel.call(name, { ...this.#caller, ...request }, signal);
+    return this.#channel.call(name, { ...this.#caller, ...request }, signal);
   }
 
   stream<Name extends keyof Streams>(name: Name, request: Streams[Name], signal: AbortSignal): Promise<Responses> {
-    return this.channel.stream(name, { ...this.#caller, ...request }, signal);
+    return this.#channel.stream(name, { ...this.#caller, ...request }, signal);
   }
 
   /** Gives `undefined` if it fails. The server clears up by itself in the end. */

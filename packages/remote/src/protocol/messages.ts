@@ -10,8 +10,6 @@ export interface Literal {
   readonly double?: number;
   readonly decimal?: { readonly text: string; readonly precision: number; readonly scale: number };
   readonly string?: string;
-  readonly date?: number;
-  readonly timestamp?: string;
   readonly timestampNtz?: string;
   readonly months?: number;
   readonly duration?: string;
@@ -35,6 +33,13 @@ export type Relation = { readonly common?: { readonly planId: number } } & (
   | { readonly sql: { readonly text: string; readonly parameters: Readonly<Record<string, { literal: Literal }>> } }
   | { readonly rows: { readonly arrow: Uint8Array } }
   | { readonly alias: { readonly input: Relation; readonly name: string } }
+  | {
+      readonly observe: {
+        readonly input: Relation;
+        readonly name: string;
+        readonly metrics: readonly { sql: { text: string } }[];
+      };
+    }
   | { readonly withRelations: { readonly root: Relation; readonly references: readonly Relation[] } }
 );
 
@@ -64,11 +69,16 @@ export interface ExecuteResponse {
   readonly responseId: string;
   readonly batch?: { readonly arrow: Uint8Array };
   readonly metrics?: { readonly operators: readonly OperatorMetrics[] };
-  readonly progress?: { readonly stages: readonly { readonly tasks?: number; readonly completedTasks?: number }[] };
+  readonly observed: readonly { readonly values: readonly { readonly bigint?: number }[] }[];
+  readonly progress?: {
+    readonly stages: readonly { readonly tasks?: number; readonly completedTasks?: number; readonly done?: boolean }[];
+  };
   readonly complete?: object;
 }
 
 export interface Exception {
+  /** Its Java class, and then those that it extends. */
+  readonly classes: readonly string[];
   readonly message?: string;
   /** A position among the exceptions. */
   readonly cause?: number;

@@ -15,6 +15,8 @@ const SPARK_NAMES: ReadonlyMap<string, string> = new Map([
   ['ilike', 'ilike'],
 ]);
 
+/** A run of one of these needs no parentheses, which Spark's parser takes only so deep. */
+const CHAINING = ['+', '-', '*'];
 const UNIT_FIRST = ['timestampadd', 'timestampdiff'];
 const LONGEST_NAME = 30;
 
@@ -93,14 +95,18 @@ export class ExpressionWriter {
       throw cannotRunRemotely(`The JavaScript function "${name}"`, hint, span);
     }
     if (name === 'make_interval') throw unsupported('make_interval as a value of its own', span);
-    const [unit, ...others] = args;
+    const [first, ...others] = args;
     if (UNIT_FIRST.includes(name)) {
-      const word = unit.kind === 'literal' && /^[a-z]+$/i.exec(String(unit.value))?.[0];
+      const word = first.kind === 'literal' && /^[a-z]+$/i.exec(String(first.value))?.[0];
       if (!word) throw cannotRunRemotely(`${name} with such a unit`, 'Write the unit as a word, such as DAY.', span);
       return `${name}(${word}, ${this.list(others)})`;
     }
     const { sqlText } = definitionOf(call);
-    if (sqlText && !SPARK_NAMES.has(name)) return `(${sqlText(args.map((arg) => this.text(arg)))})`;
+    if (sqlText && !SPARK_NAMES.has(name)) {
+      const texts = args.map((arg) => this.text(arg));
+      const continues = CHAINING.includes(name) && first.kind === 'call' && first.name === name;
+      return sqlText(continues ? [texts[0].slice(1, -1), texts[1]] : texts);
+    }
     return `${SPARK_NAMES.get(name) ?? name}(${this.list(args)})`;
   }
 }

@@ -20,13 +20,17 @@ export class Parameters {
   textOf(value: Value, type: DataType): string {
     if (value === null) return type.kind === 'void' ? 'NULL' : castText('NULL', type);
     if (typeof value === 'boolean') return String(value);
-    if (Array.isArray(value)) return castText(this.#nested(value, type), type);
+    if (Array.isArray(value)) {
+      // Options must be a bare call of map.
+      const isTyped = value.length > 0 || ['array<void>', 'map<void,void>'].includes(typeName(type));
+      return isTyped ? this.#nested(value, type) : castText(this.#nested(value, type), type);
+    }
     const key = `${typeName(type)} ${Object.is(value, -0) ? '-0' : valueKey(value)}`;
     let marker = this.#markers.get(key);
     if (marker === undefined) {
       const name = `p${this.#markers.size}`;
       this.values[name] = { literal: literalOf(value, type) };
-      marker = isInterval(type) || type.kind === 'decimal' ? castText(`:${name}`, type) : `:${name}`;
+      marker = typed(`:${name}`, type);
       this.#markers.set(key, marker);
     }
     return marker;
@@ -41,6 +45,13 @@ export class Parameters {
   }
 }
 
+/** A date or an instant travels as a number, since Spark would take its literal through the Julian calendar. */
+function typed(marker: string, type: DataType): string {
+  if (type.kind === 'date') return `date_from_unix_date(${marker})`;
+  if (type.kind === 'timestamp') return `timestamp_micros(${marker})`;
+  return isInterval(type) || type.kind === 'decimal' ? castText(marker, type) : marker;
+}
+
 function literalOf(value: Value, type: DataType): Literal {
   if (value instanceof Uint8Array) return { binary: value };
   switch (type.kind) {
@@ -49,12 +60,14 @@ function literalOf(value: Value, type: DataType): Literal {
     case 'int':
     case 'float':
     case 'double':
-    case 'date':
       return { [type.kind]: Number(value) };
+    case 'date':
+      return { int: Number(value) };
     case 'bigint':
     case 'string':
-    case 'timestamp':
       return { [type.kind]: String(value) };
+    case 'timestamp':
+      return { bigint: String(value) };
     case 'timestamp_ntz':
       return { timestampNtz: String(value) };
     case 'yearMonthInterval':

@@ -1,13 +1,5 @@
-import { type ColumnRef, vectorOf } from '@coppice/core';
-import {
-  type Aggregate,
-  type LocalRelation,
-  type NamedExpr,
-  outputOf,
-  type Plan,
-  type Scan,
-  type TableInfo,
-} from '@coppice/planner';
+import { type ColumnRef, internalError, vectorOf } from '@coppice/core';
+import { type Aggregate, type LocalRelation, type NamedExpr, outputOf, type Plan, type Scan } from '@coppice/planner';
 import type { Read } from '../protocol/messages.ts';
 import { aggregateText, windowText } from './aggregates.ts';
 import { ExpressionWriter } from './expressions.ts';
@@ -15,8 +7,8 @@ import { joinText } from './joins.ts';
 import { type HeldRows, Sources } from './sources.ts';
 import { castText, quoted } from './spelling.ts';
 
-/** How the cluster comes by a table's rows. */
-export type SourceOf = (table: TableInfo) => Read | HeldRows;
+/** How the cluster comes by the rows of each table, by its key. */
+export type TableReads = ReadonlyMap<string, Read | HeldRows>;
 
 /** SQL has no empty select list. */
 const NO_COLUMNS = 'true AS nothing';
@@ -25,10 +17,10 @@ const NO_COLUMNS = 'true AS nothing';
 export class PlanWriter {
   readonly expressions: ExpressionWriter = new ExpressionWriter();
   readonly sources: Sources = new Sources();
-  readonly #sourceOf: SourceOf;
+  readonly #reads: TableReads;
 
-  constructor(sourceOf: SourceOf) {
-    this.#sourceOf = sourceOf;
+  constructor(reads: TableReads) {
+    this.#reads = reads;
   }
 
   query(plan: Plan): string {
@@ -89,7 +81,8 @@ export class PlanWriter {
   }
 
   #scan({ table, columns }: Scan): string {
-    const source = this.#sourceOf(table);
+    const source = this.#reads.get(table.key);
+    if (!source) throw internalError(`The table ${table.name} was not resolved before planning.`);
     if (!('batches' in source)) {
       const items = columns.map((column) => this.as(quoted(column.name), column));
       return `SELECT ${items.join(', ') || NO_COLUMNS} FROM ${this.sources.read(table.key, source)}`;

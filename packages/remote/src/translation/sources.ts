@@ -1,7 +1,7 @@
 import { type Batch, concat, type Field } from '@coppice/core';
 import { toArrowTable } from '@coppice/core/arrow';
 import { tableToIPC } from 'apache-arrow';
-import type { Read, Relation } from '../protocol/messages.ts';
+import type { Literal, Read, Relation } from '../protocol/messages.ts';
 import { cannotRunRemotely } from './refusal.ts';
 
 /** Half of the largest request that Spark takes by default. */
@@ -14,7 +14,7 @@ export interface HeldRows {
 
 /** The tables of a statement. They travel with it, so the server keeps nothing between statements. */
 export class Sources {
-  readonly references: Relation[] = [];
+  readonly #references: Relation[] = [];
   /** The server makes them views for a moment, in a session that other statements share. */
   readonly #prefix = `t${crypto.randomUUID().slice(-12)}`;
   readonly #names = new Map<unknown, string>();
@@ -50,11 +50,18 @@ export class Sources {
     });
   }
 
+  /** The statement with its tables. */
+  around(text: string, parameters: Readonly<Record<string, { literal: Literal }>>): Relation {
+    // Spark 4.1 binds parameters as values only in SQL that comes with tables.
+    if (this.#references.length === 0) this.#named(this, () => ({ sql: { text: 'SELECT true', parameters: {} } }));
+    return { withRelations: { root: { sql: { text, parameters } }, references: this.#references } };
+  }
+
   #named(key: unknown, relation: () => Relation): string {
     const known = this.#names.get(key);
     if (known !== undefined) return known;
     const name = `${this.#prefix}_${this.#names.size}`;
-    this.references.push({ alias: { input: relation(), name } });
+    this.#references.push({ alias: { input: relation(), name } });
     this.#names.set(key, name);
     return name;
   }

@@ -1,7 +1,8 @@
 import type { Expr } from '@coppice/core';
 import type { Plan } from '@coppice/planner';
-import type { Relation } from '../protocol/messages.ts';
-import { PlanWriter, type SourceOf } from './plans.ts';
+import type { Read, Relation } from '../protocol/messages.ts';
+import { PlanWriter, type TableReads } from './plans.ts';
+import { Sources } from './sources.ts';
 import { castText, quoted } from './spelling.ts';
 
 /** The last step of a statement. */
@@ -17,18 +18,24 @@ export interface Delivery {
 let relations = 0;
 
 /** All that a cluster needs to compute a plan. It throws what `cannotRunRemotely` gives for what only we can do. */
-export function translate(plan: Plan, { columns, rebalanceBy, sortBy = [] }: Delivery, sourceOf: SourceOf): Relation {
-  const writer = new PlanWriter(sourceOf);
+export function translate(plan: Plan, { columns, rebalanceBy, sortBy = [] }: Delivery, reads: TableReads): Relation {
+  const writer = new PlanWriter(reads);
   const { expressions, sources } = writer;
   const items = columns.map(([name, expr]) => `${castText(expressions.text(expr), expr.type)} AS ${quoted(name)}`);
   const hint = rebalanceBy ? `/*+ REBALANCE${rebalanceBy.length > 0 ? `(${rebalanceBy.map(quoted)})` : ''} */ ` : '';
   const select = `SELECT ${hint}${items.join(', ') || 'true'} ${writer.from(plan)}`;
   const text = sortBy.length > 0 ? `SELECT * FROM (${select}) SORT BY ${sortBy.map(quoted)}` : select;
-  const root = { sql: { text, parameters: expressions.parameters.values } };
-  const { references } = sources;
   // By this id the server remembers its analysis, so that explaining and then running lists the files once.
-  return {
-    common: { planId: relations++ },
-    ...(references.length > 0 ? { withRelations: { root, references } } : root),
-  };
+  return { common: { planId: relations++ }, ...sources.around(text, expressions.parameters.values) };
+}
+
+/** Its answer has only a table's columns. */
+export function noRowsOf(read: Read): Relation {
+  const sources = new Sources();
+  return sources.around(`SELECT * FROM ${sources.read(read, read)} LIMIT 0`, {});
+}
+
+/** The same rows, whose number is then observed. */
+export function counted(input: Relation): Relation {
+  return { observe: { input, name: `rows${relations++}`, metrics: [{ sql: { text: 'count(1)' } }] } };
 }
