@@ -15,6 +15,7 @@ import { type Accumulator, adapted, type GroupedRows, groupIdsOf, presentRows } 
 import { CollectedRows, listsByGroup } from './accumulators/collected-rows.ts';
 import { type Distribution, QuantileSketch, weightedDistribution } from './accumulators/quantile-sketch.ts';
 import { type AggregateFunction, aggregate, aggregateInputs, constantAt } from './definition.ts';
+import { orderStatistics } from './order-statistics.ts';
 import { averageType } from './totals.ts';
 
 const FRACTIONS: TypeRule = {
@@ -67,7 +68,7 @@ function converterTo(type: DataType): (value: number) => Value {
 }
 
 function positionsIn({ values, ranks }: Distribution): (position: number) => number {
-  if (ranks === undefined) return (position) => values[position];
+  if (ranks === undefined) return orderStatistics(values);
   return (position) => values[ranks.findIndex((rank) => rank > position)];
 }
 
@@ -115,7 +116,7 @@ function exactPercentiles(
       all.subarray(lists[0].starts[group], lists[0].ends[group]);
     return finish(
       (group) =>
-        weights ? weightedDistribution(of(values, group), of(weights, group)) : { values: of(values, group).sort() },
+        weights ? weightedDistribution(of(values, group), of(weights, group)) : { values: of(values, group) },
       groupCount,
     );
   });

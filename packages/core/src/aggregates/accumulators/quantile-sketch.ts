@@ -9,7 +9,7 @@ import { type Accumulator, asDoubles, type GroupedRows, groupIdsOf, presentRows 
 /** Values in ascending order, and for each how many rows it and those before it stand for. */
 export interface Distribution {
   readonly values: Float64Array;
-  /** Absent when each value stands for one row. */
+  /** Absent when each value stands for one row. The values may then be in any order, and be rearranged. */
   readonly ranks?: Float64Array;
 }
 
@@ -91,7 +91,7 @@ export class QuantileSketch implements Accumulator {
 }
 
 function distributionOf(levels: readonly number[][]): Distribution {
-  if (levels.length === 1) return { values: new Float64Array(levels[0]).sort() };
+  if (levels.length === 1) return { values: new Float64Array(levels[0]) };
   const weights = levels.flatMap((level, height) => level.map(() => 2 ** height));
   return weightedDistribution(new Float64Array(levels.flat()), new Float64Array(weights));
 }
