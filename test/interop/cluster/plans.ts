@@ -83,7 +83,7 @@ describe('what only the cluster can reach', () => {
     expectScan(result, 'orders').toPrune('year');
 
     const write = (path, mode) => db.write(COUNT, `viewfs://lake/data/${path}`, { partitionBy: ['month'], mode });
-    expect(await write(`${name}-out`)).toMatchObject({ rows: expected.length, files: Number.NaN });
+    expect(await write(`${name}-out`)).toMatchObject({ rows: Number.NaN, files: Number.NaN });
     await expect(write(`${name}-out`)).rejects.toMatchObject({ code: 'PATH_ALREADY_EXISTS' });
     await expect(write(name, 'overwrite')).rejects.toThrow('by a query that reads it');
     const back = await local({ tables: { out: join(spark.mounted, `${name}-out`) } });

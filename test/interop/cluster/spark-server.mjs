@@ -4,23 +4,16 @@ import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { closedPort } from '../s3/minio.mjs';
 
 const PYTHON =
   process.env.COPPICE_SPARK_PYTHON ?? fileURLToPath(new URL('../../../.cache/spark/bin/python', import.meta.url));
 /** These start sooner, which is all that small tables need. */
 const JAVA_OPTIONS = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** Gives what Spark's monitoring API says of the application. */
 export async function askSpark({ uiPort }, path) {
@@ -39,8 +32,8 @@ export async function startSpark(folder) {
   ).trim();
   const java = join(dirname(PYTHON), '../lib/jvm');
   const server = {
-    port: await freePort(),
-    uiPort: await freePort(),
+    port: await closedPort(),
+    uiPort: await closedPort(),
     token: randomUUID(),
     mounted: join(folder, 'mounted'),
   };

@@ -17,7 +17,7 @@ export async function writeCommand(sql: string | undefined, flags: WriteFlags): 
     if (!isLast) return session.run(statement, options);
     const summary = await session.write(statement, write, options);
     const fields = COUNTS.map((name) => ({ name, type: BIGINT }));
-    // A cluster that commits by itself does not tell them all.
+    // A cluster that commits by itself does not tell them.
     const counts = COUNTS.map((name) => (Number.isNaN(summary[name]) ? null : BigInt(summary[name])));
     return { ...rowsOutcome(fields, [counts]), warnings: () => summary.warnings };
   });

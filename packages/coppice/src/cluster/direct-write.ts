@@ -1,7 +1,7 @@
 import { nameKey } from '@coppice/core';
 import { layoutOfWrite, type WriteLayout, type WriteSummary } from '@coppice/executor';
 import { outputOf, type Plan } from '@coppice/planner';
-import { cannotRunRemotely, counted, type Delivery, SAVE_MODES } from '@coppice/remote';
+import { cannotRunRemotely, type Delivery, SAVE_MODES } from '@coppice/remote';
 import type { StatementContext } from '../session/context.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
 import type { PathWrite } from '../writing/path-write.ts';
@@ -36,7 +36,7 @@ export function directDelivery(plan: Plan, layout: WriteLayout): Delivery {
   };
 }
 
-/** Spark tells only the number of rows. */
+/** Spark tells none of the counts. */
 export async function writeDirectly(
   query: RemoteQuery,
   write: PathWrite,
@@ -45,22 +45,21 @@ export async function writeDirectly(
 ): Promise<WriteSummary> {
   const partitionOverwriteMode = write.options.partitionOverwriteMode ?? settings.partitionOverwriteMode;
   const command = {
-    input: counted(query.relation),
+    input: query.relation,
     format: 'parquet',
     path: write.path,
     mode: SAVE_MODES[write.mode],
     partitionBy: layout.partitionColumns.map(({ name }) => name),
     options: { ...fileOptions(layout), partitionOverwriteMode },
   };
-  let rows = 0;
-  for await (const { observed } of query.run({ command: { write: command } }))
-    rows = Number(observed[0]?.values[0]?.bigint ?? rows);
+  for await (const _ of query.run({ command: { write: command } }));
+  const untold = Number.NaN;
   return {
-    rows,
-    files: Number.NaN,
-    bytes: Number.NaN,
-    partitions: Number.NaN,
-    filesRemoved: Number.NaN,
+    rows: untold,
+    files: untold,
+    bytes: untold,
+    partitions: untold,
+    filesRemoved: untold,
     warnings: query.warnings(),
   };
 }

@@ -33,13 +33,6 @@ export type Relation = { readonly common?: { readonly planId: number } } & (
   | { readonly sql: { readonly text: string; readonly parameters: Readonly<Record<string, { literal: Literal }>> } }
   | { readonly rows: { readonly arrow: Uint8Array } }
   | { readonly alias: { readonly input: Relation; readonly name: string } }
-  | {
-      readonly observe: {
-        readonly input: Relation;
-        readonly name: string;
-        readonly metrics: readonly { sql: { text: string } }[];
-      };
-    }
   | { readonly withRelations: { readonly root: Relation; readonly references: readonly Relation[] } }
 );
 
@@ -69,7 +62,6 @@ export interface ExecuteResponse {
   readonly responseId: string;
   readonly batch?: { readonly arrow: Uint8Array };
   readonly metrics?: { readonly operators: readonly OperatorMetrics[] };
-  readonly observed: readonly { readonly values: readonly { readonly bigint?: number }[] }[];
   readonly progress?: {
     readonly stages: readonly { readonly tasks?: number; readonly completedTasks?: number; readonly done?: boolean }[];
   };

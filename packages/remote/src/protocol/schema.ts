@@ -15,7 +15,7 @@ message Literal {
   float float = 10; double double = 11; Decimal decimal = 12; string string = 13;
   int64 timestampNtz = 18; int32 months = 20; int64 duration = 21;
 }
-message Expression { Literal literal = 1; Text sql = 4; }
+message Expression { Literal literal = 1; }
 
 message Common { int64 planId = 2; }
 message NamedTable { string name = 1; }
@@ -24,10 +24,9 @@ message Read { NamedTable table = 1; Files files = 2; }
 message Sql { string text = 1; map<string, Expression> parameters = 4; }
 message Rows { bytes arrow = 1; }
 message Alias { Relation input = 1; string name = 2; }
-message Observe { Relation input = 1; string name = 2; repeated Expression metrics = 3; }
 message WithRelations { Relation root = 1; repeated Relation references = 2; }
 message Relation {
-  Common common = 1; Read read = 2; Sql sql = 10; Rows rows = 11; Alias alias = 16; Observe observe = 29;
+  Common common = 1; Read read = 2; Sql sql = 10; Rows rows = 11; Alias alias = 16;
   WithRelations withRelations = 41;
 }
 
@@ -64,11 +63,10 @@ message ArrowBatch { bytes arrow = 2; }
 message Metric { int64 value = 2; }
 message OperatorMetrics { string name = 1; int64 id = 2; int64 parent = 3; map<string, Metric> values = 4; }
 message Metrics { repeated OperatorMetrics operators = 1; }
-message Observed { repeated Literal values = 2; }
 message Stage { int64 tasks = 2; int64 completedTasks = 3; bool done = 5; }
 message Progress { repeated Stage stages = 1; }
 message ExecutePlanResponse {
-  ArrowBatch batch = 2; Metrics metrics = 4; repeated Observed observed = 6; string responseId = 13;
+  ArrowBatch batch = 2; Metrics metrics = 4; string responseId = 13;
   Empty complete = 14; Progress progress = 18;
 }
 

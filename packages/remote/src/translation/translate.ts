@@ -34,8 +34,3 @@ export function noRowsOf(read: Read): Relation {
   const sources = new Sources();
   return sources.around(`SELECT * FROM ${sources.read(read, read)} LIMIT 0`, {});
 }
-
-/** The same rows, whose number is then observed. */
-export function counted(input: Relation): Relation {
-  return { observe: { input, name: `rows${relations++}`, metrics: [{ sql: { text: 'count(1)' } }] } };
-}
