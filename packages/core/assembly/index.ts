@@ -23,6 +23,6 @@ export { doublesWithin, gatherValues, packRanges, scatterValues, selectRows, wor
 export { searchRanges } from './search';
 export { insertTags, lookUpTags } from './slots';
 export { decompressSnappy } from './snappy';
-export { skipThrift } from './thrift';
+export { skipThrift, skipThriftStructs } from './thrift';
 export { hashRanges } from './xxhash';
 export { decompressZstd } from './zstd/frames';

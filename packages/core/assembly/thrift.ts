@@ -67,3 +67,14 @@ export function skipThrift(input: usize, length: usize, position: usize, type: u
   skip(type, 0);
   return at > end ? -1 : i32(at - input);
 }
+
+/** The same for `count` structs in a row, and writes the offset of each. */
+export function skipThriftStructs(input: usize, length: usize, position: usize, count: u32, starts: usize): i32 {
+  at = input + position;
+  end = input + length;
+  for (let item: u32 = 0; item < count && at <= end; item++) {
+    store<u32>(starts + 4 * item, at - input);
+    skip(STRUCT, 0);
+  }
+  return at > end ? -1 : i32(at - input);
+}

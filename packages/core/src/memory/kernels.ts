@@ -24,6 +24,7 @@ export interface Kernels {
   rankRows(valid: Address, count: number, rows: Address, rowCount: number, blocks: Address, ranks: Address): void;
   readHybrid(state: Address, output: Address, size: number, count: number, most: number): Flag;
   skipThrift(input: Address, length: number, position: number, type: number): number;
+  skipThriftStructs(input: Address, length: number, position: number, count: number, starts: Address): number;
   skipRunOf(state: Address, count: number, value: number): Flag;
   splitByteArrays(
     page: Address,

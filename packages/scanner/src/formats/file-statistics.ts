@@ -30,6 +30,7 @@ export function fileStatistics(
   settings: Settings,
 ): FileStatistics {
   const writer = parseWriter(footer.createdBy);
+  const orders = footer.columnOrders();
   const describe = (column: BoundColumn, path: readonly string[]): ColumnStatistics[] => {
     const { type } = column;
     if (column.kind === 'struct' && type.kind === 'struct') {
@@ -38,7 +39,7 @@ export function fileStatistics(
     if (column.kind !== 'leaf') return [];
     const witness = {
       leaf: column,
-      trust: trustIn(column, footer.columnOrders?.[column.index], writer, path.length > 1),
+      trust: trustIn(column, orders?.[column.index], writer, path.length > 1),
     };
     const groups = footer.rowGroups.map(({ chunk, rows }) =>
       weighStatistics(witness, chunk(column.index).statistics ?? {}, rows, false),

@@ -137,10 +137,16 @@ function declaredPartition(name: string, schema: readonly Field[], path: string)
 /** A directory without data does not count. Finding that out takes a listing, so it is done only where it matters. */
 async function inferType(folders: readonly Folder[], survey: Survey, { settings }: LakeEnvironment): Promise<DataType> {
   let type = VOID;
+  // Below the first level, the same names recur in every directory.
+  const fitting = new Set<string>();
   for (const folder of folders) {
     if (type === STRING) break;
     const spelling = folder.segment?.spelling ?? '';
-    if (inferredValue(spelling, type, settings) !== undefined) continue;
+    if (fitting.has(spelling)) continue;
+    if (inferredValue(spelling, type, settings) !== undefined) {
+      fitting.add(spelling);
+      continue;
+    }
     if ((await survey.anyFileUnder(folder)) === undefined) continue;
     type = settings.inferPartitionTypes ? widenedType(type, spelling, settings) : STRING;
   }

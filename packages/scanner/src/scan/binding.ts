@@ -60,6 +60,7 @@ export function bindFile(
   });
 
   const writer = parseWriter(footer.createdBy);
+  const orders = footer.columnOrders();
   const inputs = shape.inputs.map(({ column, path }): FixedSource | StoredInput | undefined => {
     const source = columns[shape.positionOf(column)];
     if (source.kind === 'absent' && source.value !== null && path.length > 0) return undefined;
@@ -67,7 +68,7 @@ export function bindFile(
     const leaf = leafAt(source.column, path);
     if (leaf === undefined) return undefined;
     if (leaf === 'absent') return ABSENT;
-    const order = footer.columnOrders && (footer.columnOrders[leaf.index] ?? 'unknown');
+    const order = orders && (orders[leaf.index] ?? 'unknown');
     return { kind: 'stored', leaf, trust: trustIn(leaf, order, writer, path.length > 0) };
   });
   return { columns, inputs };

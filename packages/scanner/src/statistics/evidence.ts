@@ -76,17 +76,16 @@ interface Bounds {
 }
 
 function usableBounds({ leaf, trust }: Witness, raw: RawStatistics, doubts: Doubt[]): Bounds {
-  const pairs = [
-    { low: raw.minValue, high: raw.maxValue, objection: trust.againstBounds },
-    { low: raw.min, high: raw.max, objection: trust.againstDeprecatedBounds },
-  ].filter(({ low, high }) => low !== undefined || high !== undefined);
-  const pair = pairs.find(({ low, high, objection }) => stands(low, high, objection));
-  if (pair === undefined) {
-    const reason = pairs[0]?.objection?.reason;
-    if (reason !== undefined) doubts.push({ reason: `has bounds that were ignored: ${reason}.` });
+  const hasCurrent = raw.minValue !== undefined || raw.maxValue !== undefined;
+  const hasDeprecated = raw.min !== undefined || raw.max !== undefined;
+  const isCurrent = hasCurrent && stands(raw.minValue, raw.maxValue, trust.againstBounds);
+  if (!isCurrent && !(hasDeprecated && stands(raw.min, raw.max, trust.againstDeprecatedBounds))) {
+    const objection = hasCurrent ? trust.againstBounds : hasDeprecated ? trust.againstDeprecatedBounds : undefined;
+    if (objection) doubts.push({ reason: `has bounds that were ignored: ${objection.reason}.` });
     return {};
   }
-  const [min, max] = [boundValue(leaf, pair.low), boundValue(leaf, pair.high)];
+  const min = boundValue(leaf, isCurrent ? raw.minValue : raw.min);
+  const max = boundValue(leaf, isCurrent ? raw.maxValue : raw.max);
   if (min === undefined || max === undefined || Number.isNaN(min) || compareValues(min, max) <= 0) return { min, max };
   doubts.push({ reason: 'has bounds that were ignored: the minimum is above the maximum.' });
   return {};

@@ -86,7 +86,7 @@ export function decodeBound(leaf: BoundLeaf, bytes: Uint8Array): Value | undefin
   const hasItsWidth = leaf.width > 0 ? bytes.length === leaf.width : bytes.length > 0;
   if (!isText && !hasItsWidth) return undefined;
   try {
-    const value = valueBeforeRebase(leaf, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    const value = valueBeforeRebase(leaf, Buffer.from(bytes));
     // Julian leap days that our calendar lacks put rebased values out of order.
     if (leaf.calendar !== 'gregorian' && (typeof value === 'number' || typeof value === 'bigint') && isAncient(value))
       return undefined;

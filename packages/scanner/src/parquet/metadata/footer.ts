@@ -1,6 +1,6 @@
-import { check, inFile } from '../errors.ts';
+import { check, inFile, Malformed } from '../errors.ts';
 import { type Chunk, chunkOf } from './chunk.ts';
-import { isStruct, LIST, STRUCT, ThriftReader, type ThriftStruct } from './thrift.ts';
+import { isStruct, LIST, ThriftReader, type ThriftStruct } from './thrift.ts';
 
 export type ColumnOrder = 'typeDefined' | 'ieee754Total' | 'int96Timestamp' | 'unknown';
 
@@ -17,72 +17,82 @@ export interface Footer {
   readonly schemaKey: string;
   readonly createdBy: string | undefined;
   readonly keyValues: ReadonlyMap<string, string>;
-  /** By leaf index. */
-  readonly columnOrders: readonly ColumnOrder[] | undefined;
   readonly rowGroups: readonly RowGroup[];
   schemaElements(): ThriftStruct[];
+  /** By leaf index. */
+  columnOrders(): readonly ColumnOrder[] | undefined;
 }
 
 const COLUMN_ORDERS: readonly ColumnOrder[] = ['unknown', 'typeDefined', 'ieee754Total', 'int96Timestamp'];
 const SCHEMA_FIELD = 2;
 const ROW_GROUPS_FIELD = 4;
+const ORDERS_FIELD = 7;
 
 /** It needs an open scratch scope. */
 export function parseFooter(path: string, bytes: Uint8Array): Footer {
   const reader = new ThriftReader(bytes);
-  let schema = bytes.subarray(0, 0);
+  const encoded: (Buffer | undefined)[] = [];
   let rowGroups: RowGroup[] | undefined;
   const rest = reader.struct((id, type) => {
     const start = reader.position;
-    if (type !== LIST || (id !== SCHEMA_FIELD && id !== ROW_GROUPS_FIELD)) return false;
+    if (type !== LIST || (id !== SCHEMA_FIELD && id !== ORDERS_FIELD && id !== ROW_GROUPS_FIELD)) return false;
     if (id === ROW_GROUPS_FIELD) {
       rowGroups = reader.list(() => parseRowGroup(path, bytes, reader));
     } else {
       reader.skip(LIST);
-      schema = bytes.subarray(start, reader.position);
+      encoded[id] = Buffer.from(bytes.buffer, bytes.byteOffset + start, reader.position - start);
     }
     return true;
   });
-  check(schema.length > 0 && rowGroups, 'it has no schema or no list of row groups');
+  const schema = encoded[SCHEMA_FIELD];
+  const orders = encoded[ORDERS_FIELD];
+  check(schema && rowGroups, 'it has no schema or no list of row groups');
 
   const createdBy = rest.text(6);
-  const pairs = rest.list(5, isStruct) ?? [];
-  const keyValues = new Map(pairs.map((pair) => [pair.text(1) ?? '', pair.text(2) ?? '']));
-  const columnOrders = rest.list(7, isStruct)?.map((order) => COLUMN_ORDERS[order.member] ?? 'unknown');
-  const sparkKeys = [...keyValues].filter(([key]) => key.startsWith('org.apache.spark.'));
+  const keyValues = new Map<string, string>();
+  for (const pair of rest.list(5, isStruct) ?? []) keyValues.set(pair.text(1) ?? '', pair.text(2) ?? '');
+  let schemaKey = `${schema.toString('latin1')}|${createdBy}|${orders?.toString('latin1')}`;
+  for (const [key, value] of keyValues) if (key.startsWith('org.apache.spark.')) schemaKey += `|${key}=${value}`;
   return {
     path,
     byteLength: bytes.length,
-    schemaKey: `${Buffer.from(schema.buffer, schema.byteOffset, schema.length).toString('latin1')}|${createdBy}|${columnOrders}|${sparkKeys}`,
+    schemaKey,
     createdBy,
     keyValues,
-    columnOrders,
     rowGroups,
-    schemaElements() {
-      const elements = new ThriftReader(schema);
-      return elements.list(() => elements.struct());
-    },
+    schemaElements: () => structsIn(schema),
+    columnOrders: () => orders && columnOrdersIn(orders),
   };
 }
 
+function structsIn({ buffer, byteOffset, length }: Buffer): ThriftStruct[] {
+  const reader = new ThriftReader(new Uint8Array(buffer, byteOffset, length));
+  return reader.list(() => reader.struct());
+}
+
+/** Damaged ones are as good as none. */
+function columnOrdersIn(list: Buffer): ColumnOrder[] | undefined {
+  try {
+    return structsIn(list).map((order) => COLUMN_ORDERS[order.member] ?? 'unknown');
+  } catch (error) {
+    if (error instanceof Malformed) return undefined;
+    throw error;
+  }
+}
+
 function parseRowGroup(path: string, bytes: Uint8Array, reader: ThriftReader): RowGroup {
-  let positions: number[] = [];
+  let positions: ArrayLike<number> = [];
   const group = reader.struct((id, type) => {
     if (id !== 1 || type !== LIST) return false;
-    positions = reader.list(() => {
-      const start = reader.position;
-      reader.skip(STRUCT);
-      return start;
-    });
+    positions = reader.skipStructs();
     return true;
   });
-  const chunks = new Map<number, Chunk>();
+  const chunks: (Chunk | undefined)[] = [];
   const chunk = (leafIndex: number): Chunk => {
     try {
       check(leafIndex < positions.length, 'a row group lacks a column');
-      const found = chunks.get(leafIndex) ?? chunkOf(new ThriftReader(bytes, positions[leafIndex]).struct());
-      chunks.set(leafIndex, found);
-      return found;
+      chunks[leafIndex] ??= chunkOf(new ThriftReader(bytes, positions[leafIndex]).struct());
+      return chunks[leafIndex];
     } catch (error) {
       throw inFile(error, path, 'its footer', 'CANNOT_READ_FILE_FOOTER');
     }

@@ -1,4 +1,4 @@
-import { addressOf, kernels, withScratch } from '@coppice/core';
+import { addressOf, kernelInt32s, kernels, withScratch } from '@coppice/core';
 import { check, Malformed } from '../errors.ts';
 
 type ThriftValue = boolean | number | Uint8Array | ThriftStruct | readonly ThriftValue[];
@@ -66,8 +66,9 @@ const BYTE = 3;
 const I64 = 6;
 const BINARY = 8;
 export const LIST = 9;
-export const STRUCT = 12;
+const STRUCT = 12;
 
+const UNSKIPPABLE = 'it ends early, or has a field of an unknown type';
 const MAX_DEPTH = 32;
 /** Parquet's own ids are far lower. Higher ones are private extensions. */
 const MAX_FIELD_ID = 64;
@@ -108,14 +109,31 @@ export class ThriftReader {
   skip(type: number): void {
     this.#address ??= addressOf(this.#bytes);
     this.position = kernels().skipThrift(this.#address, this.#bytes.length, this.position, type);
-    check(this.position >= 0, 'it ends early, or has a field of an unknown type');
+    check(this.position >= 0, UNSKIPPABLE);
+  }
+
+  /** Passes over a list of structs likewise, and gives where each begins. */
+  skipStructs(): Int32Array {
+    const count = this.#listSize(this.#byte());
+    check(count <= this.#bytes.length - this.position, 'it ends early');
+    const starts = kernelInt32s(count);
+    this.#address ??= addressOf(this.#bytes);
+    this.position = kernels().skipThriftStructs(
+      this.#address,
+      this.#bytes.length,
+      this.position,
+      count,
+      starts.byteOffset,
+    );
+    check(this.position >= 0, UNSKIPPABLE);
+    return starts.slice();
   }
 
   #value(type: number, depth: number): ThriftValue {
-    check(depth < MAX_DEPTH, 'structures are nested too deeply');
     if (type <= FALSE) return this.#byte() === TRUE;
     if (type === BYTE) return (this.#byte() << 24) >> 24;
     if (type <= I64) return this.#signed();
+    check(depth < MAX_DEPTH, 'structures are nested too deeply');
     if (type === STRUCT) return this.struct(undefined, depth + 1);
     if (type === LIST) return this.list((itemType) => this.#value(itemType, depth + 1));
     if (type !== BINARY) {
@@ -147,12 +165,16 @@ export class ThriftReader {
 
   /** Multiplies rather than shifts, because offsets pass 32 bits. */
   #varint(): number {
+    const bytes = this.#bytes;
     let value = 0;
-    for (let unit = 1; ; unit *= 128) {
-      const byte = this.#byte();
+    for (let at = this.position, unit = 1; at < bytes.length; unit *= 128) {
+      const byte = bytes[at++];
       value += (byte & 0x7f) * unit;
-      if (byte < 0x80) return value;
+      if (byte >= 0x80) continue;
+      this.position = at;
+      return value;
     }
+    throw new Malformed('it ends early');
   }
 
   #signed(): number {
