@@ -121,6 +121,13 @@ test('a folder that cannot be made is named', async () => {
   });
 });
 
+test('the folder may be a file URL, and no other', async () => {
+  const root = fresh();
+  const db = await connect(optionsFor(pathToFileURL(root).href));
+  for await (const _ of db.stream(SORT)) expect(readdirSync(root)).toHaveLength(1);
+  expect((await failureOf(connect(optionsFor('s3://bucket/spill')))).message).toContain('a local folder');
+});
+
 test('a query takes one of several folders', async () => {
   const roots = [fresh(), fresh()];
   const db = await connect(optionsFor(roots.join(', ')));

@@ -14,3 +14,13 @@ export const failureOf = (promise) =>
     () => Promise.reject(new Error('It was expected to fail.')),
     (error) => error,
   );
+
+/** A table's rows before and after an overwrite. They share one partition. */
+export const OLD = [
+  [1, 'a'],
+  [2, 'b'],
+];
+export const NEW = [
+  [3, 'b'],
+  [4, 'c'],
+];

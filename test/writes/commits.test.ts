@@ -4,6 +4,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { CoppiceError } from '../../packages/core/src/index.ts';
 import { storageFor, writableStorageFor } from '../../packages/storage/src/index.ts';
+import { NEW, OLD } from '../support/basics.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { askDuckDB, leftoversOf, range, readRows, treeOf, writeRows } from '../support/writing.ts';
@@ -11,14 +12,6 @@ import { askDuckDB, leftoversOf, range, readRows, treeOf, writeRows } from '../s
 const fresh = temporaryDirectories();
 const disk = writableStorageFor('/');
 const REAL = { ...disk };
-const OLD = [
-  [1, 'a'],
-  [2, 'b'],
-];
-const NEW = [
-  [3, 'b'],
-  [4, 'c'],
-];
 const [APPEND, OVERWRITE] = [{ mode: 'append' }, { mode: 'overwrite' }];
 const diskFull = () => new CoppiceError({ code: 'DISK_FULL', message: 'The disk is full.' });
 

@@ -3,19 +3,12 @@ import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
+import { NEW, OLD } from '../support/basics.ts';
 import { failureOf, projectPath } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { dataFilesOf, leftoversOf, range, readRows, writeRows } from '../support/writing.ts';
 
 const fresh = temporaryDirectories();
-const OLD = [
-  [1, 'a'],
-  [2, 'b'],
-];
-const NEW = [
-  [3, 'b'],
-  [4, 'c'],
-];
 
 /** Runs a script that has `db` and the table's path `t`, after `limits` for the shell. */
 async function inProcess(t, script, limits = 'true') {

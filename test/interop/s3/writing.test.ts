@@ -1,17 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { failureOf, range } from '../../support/basics.ts';
+import { failureOf, NEW, OLD, range } from '../../support/basics.ts';
 import { oneInTen, refusal } from './proxy.mjs';
 import { never, onFirst, rowsOf, useS3 } from './support.ts';
 
 const s3 = useS3();
-const OLD = [
-  [1, 'a'],
-  [2, 'b'],
-];
-const NEW = [
-  [3, 'b'],
-  [4, 'c'],
-];
 const [APPEND, OVERWRITE] = [{ mode: 'append' }, { mode: 'overwrite' }];
 /** It makes two parts. */
 const LARGE = 'SELECT xxhash64(id) AS a, xxhash64(id, 1) AS b FROM range(1100000)';

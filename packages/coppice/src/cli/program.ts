@@ -121,7 +121,7 @@ function withSessionOptions(command: Command): Command {
     .option('--s3-endpoint <url>', 'a server compatible with S3 (default: AWS_ENDPOINT_URL, or else AWS)')
     .option('--s3-region <name>', "the region of the buckets (default: AWS_REGION, or else each bucket's own)")
     .option('--s3-anonymous', 'read public buckets without credentials')
-    .option('--threads <count>', 'the most threads to use (default: one per core)')
+    .option('--threads <count>', 'the most threads to use (default: one per core, at least 2)')
     .option('--memory-limit <size>', 'what a query may hold before it spills to disk, such as 512MB');
 }
 

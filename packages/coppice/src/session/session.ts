@@ -71,7 +71,8 @@ export class Session {
   constructor({
     config = {},
     warehouse,
-    threads = availableParallelism(),
+    // Even on one core, only a worker keeps long steps off the event loop.
+    threads = Math.max(2, availableParallelism()),
     memoryLimit,
     access,
     remote,

@@ -59,8 +59,9 @@ const positiveSize: Syntax<number> = {
 };
 const folder: Syntax<string> = { expected: 'the path of a folder', parse: (text) => text || undefined };
 const folders: Syntax<string> = {
-  expected: 'the path of a folder, or several with commas between them',
-  parse: (text) => (text.split(',').every((path) => path.trim() !== '') ? text : undefined),
+  expected: 'the path of a local folder, or several with commas between them',
+  parse: (text) =>
+    text.split(',').some((path) => /^$|^(?!file:)[a-z\d]{2,}:\/\//i.test(path.trim())) ? undefined : text,
 };
 const overwriteMode: Syntax<Settings['partitionOverwriteMode']> = {
   expected: 'static or dynamic',

@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { bytesOf, CoppiceError, cancelled } from '@coppice/core';
-import { diskError } from '@coppice/storage';
+import { diskError, resolveLocation } from '@coppice/storage';
 import { createSpillFolder, removeSpillFolder } from './spill-folder.ts';
 
 /** Where some bytes were put. */
@@ -30,7 +30,7 @@ export class SpillFile {
     if (this.#isRemoved) throw cancelled(undefined);
     const position = this.#size;
     for (const part of parts) this.#size += part.length;
-    const root = resolve(this.#root ?? tmpdir());
+    const root = resolveLocation(this.#root ?? tmpdir());
     try {
       this.#opening ??= this.#open(root);
       const { path, handle } = await this.#opening;
