@@ -15,7 +15,7 @@ export {
   wordsToDoubles,
 } from './grouping';
 export { readHybrid, skipRunOf, startHybrid, startPacked } from './hybrid';
-export { countEqual, mixWords, orderByPartition, rowsWithBits, splitIntegers } from './keys';
+export { countEqual, mixWords, orderByPartition, rejectOutside, rowsWithBits, splitIntegers } from './keys';
 export { countLevels, markValues, rankRows, shapeLevels } from './levels';
 export { decompressLz4 } from './lz4';
 export { narrowInt64s, splitByteArrays, widenIntegers } from './plain';

@@ -1,11 +1,34 @@
 // Loops over the keys of joins and groups, as 32-bit words.
 
+import { BIAS, BIAS_LIMIT } from './plain';
+
 /** Splits doubles that hold integers into the low and the high words of their two's complement. */
 export function splitIntegers(doubles: usize, count: u32, lows: usize, highs: usize): void {
-  for (let at: usize = 0; at < 4 * count; at += 4) {
-    const value = i64(load<f64>(doubles + 2 * at));
-    store<i32>(lows + at, i32(value));
-    store<i32>(highs + at, i32(value >> 32));
+  const bias = f64x2.splat(BIAS);
+  const limit = f64x2.splat(BIAS_LIMIT);
+  for (let at: usize = 0; at < 4 * count; at += 16) {
+    const first = v128.load(doubles + 2 * at);
+    const second = v128.load(doubles + 2 * at, 16);
+    if (i64x2.all_true(v128.and(f64x2.lt(f64x2.abs(first), limit), f64x2.lt(f64x2.abs(second), limit)))) {
+      const firstPair = i64x2.sub(f64x2.add(first, bias), bias);
+      const secondPair = i64x2.sub(f64x2.add(second, bias), bias);
+      v128.store(lows + at, i32x4.shuffle(firstPair, secondPair, 0, 2, 4, 6));
+      v128.store(highs + at, i32x4.shuffle(firstPair, secondPair, 1, 3, 5, 7));
+      continue;
+    }
+    for (let one = at; one < at + 16; one += 4) {
+      const value = i64(load<f64>(doubles + 2 * one));
+      store<i32>(lows + one, i32(value));
+      store<i32>(highs + one, i32(value >> 32));
+    }
+  }
+}
+
+/** Sets to -1 the id of each row whose word is not within `least` and `most`. */
+export function rejectOutside(words: usize, count: u32, least: i32, most: i32, ids: usize): void {
+  for (let at: usize = 0; at < 4 * count; at += 16) {
+    const isOutside = i32x4.gt_u(i32x4.sub(v128.load(words + at), i32x4.splat(least)), i32x4.splat(most - least));
+    v128.store(ids + at, v128.or(v128.load(ids + at), isOutside));
   }
 }
 

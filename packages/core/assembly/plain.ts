@@ -1,11 +1,12 @@
 /** An integer below 2^51 that is added to the bits of this double becomes its fraction. */
-const BIAS: f64 = 6755399441055744;
+export const BIAS: f64 = 6755399441055744;
+export const BIAS_LIMIT: f64 = 2251799813685248;
 const MAX_SAFE: i64 = 9007199254740991;
 
 /** Converts 64-bit integers to doubles. False if one of them is not a safe integer. */
 export function narrowInt64s(input: usize, count: u32, output: usize): bool {
   const bias = f64x2.splat(BIAS);
-  const half = i64x2.splat(i64(1) << 51);
+  const half = i64x2.splat(i64(BIAS_LIMIT));
   const paired: usize = 8 * (count & ~1);
   let excess = i64x2.splat(0);
   for (let at: usize = 0; at < paired; at += 16) {

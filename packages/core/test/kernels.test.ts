@@ -97,3 +97,18 @@ test('a filter of several parts on one column picks the same rows through a dict
     { seed: 6, numRuns: 150 },
   );
 });
+
+test('integers split into the words of their 64 bits, on both sides of 2^51', () => {
+  const edges = fc.constantFrom(2n ** 31n, 2n ** 32n, 2n ** 51n, 2n ** 53n - 3n);
+  const near = fc
+    .tuple(edges, fc.bigInt(-2n, 2n), fc.constantFrom(1n, -1n))
+    .map(([edge, step, sign]) => sign * (edge + step));
+  const value = fc.oneof({ arbitrary: fc.bigInt(-(2n ** 40n), 2n ** 40n), weight: 4 }, near);
+  fc.assert(
+    fc.property(fc.array(value, { minLength: 64, maxLength: 100 }), (values) => {
+      const [lows, highs] = core.wordsOf(core.vectorOf(core.BIGINT, values));
+      expect(values.map((_, row) => (BigInt(highs[row]) << 32n) + BigInt(lows[row] >>> 0))).toEqual(values);
+    }),
+    { seed: 7, numRuns: 60 },
+  );
+});

@@ -77,6 +77,7 @@ export interface Kernels {
   lookUpTags(slots: Address, words: number, tags: Address, count: number, ids: Address): void;
   mixWords(hashes: Address, words: Address, count: number, factor: number): void;
   orderByPartition(hashes: Address, count: number, partitions: number, ends: Address, order: Address): void;
+  rejectOutside(words: Address, count: number, least: number, most: number, ids: Address): void;
   rowsWithBits(bits: Address, words: number, positions: Address, count: number, output: Address): number;
   splitIntegers(doubles: Address, count: number, lows: Address, highs: Address): void;
 

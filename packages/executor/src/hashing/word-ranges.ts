@@ -110,7 +110,7 @@ export function rejectOutliers(words: readonly Word[], ranges: readonly WordRang
   for (const [index, word] of words.entries()) {
     const { min, max } = ranges[index];
     if (typeof word !== 'number') {
-      for (let row = 0; row < word.length; row++) if (word[row] < min || word[row] > max) ids[row] = ABSENT;
+      writeWith(ids, (output) => kernels().rejectOutside(addressOf(word), word.length, min, max, output));
     } else if (word < min || word > max) ids.fill(ABSENT);
   }
 }

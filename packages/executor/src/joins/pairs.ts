@@ -1,4 +1,14 @@
-import { addressOf, kernels, newInt32s, type Selection, withScratch } from '@coppice/core';
+import {
+  addressOf,
+  gatherInt32s,
+  kernels,
+  newBytes,
+  newInt32s,
+  rowsFlagged,
+  type Selection,
+  withScratch,
+  writeWith,
+} from '@coppice/core';
 import { ABSENT } from '../hashing/slots.ts';
 import type { Candidates } from './spec.ts';
 
@@ -48,14 +58,10 @@ function hasAbsent(matches: Int32Array): boolean {
 function singlePairs(matches: Int32Array): Pairs {
   // The usual case, once a screen has dropped the rows without a match.
   if (!hasAbsent(matches)) return { probe: everyRow(matches.length), build: matches };
-  const [probe, build] = [newInt32s(matches.length), newInt32s(matches.length)];
-  let count = 0;
-  for (let row = 0; row < matches.length; row++) {
-    probe[count] = row;
-    build[count] = matches[row];
-    count += ~matches[row] >>> 31;
-  }
-  return { probe: probe.subarray(0, count), build: build.subarray(0, count) };
+  const isMatched = newBytes(matches.length);
+  writeWith(isMatched, (output) => kernels().wordsWithin(addressOf(matches), matches.length, 0, 2 ** 31 - 1, output));
+  const probe = rowsFlagged(isMatched);
+  return { probe, build: gatherInt32s(matches, probe) };
 }
 
 /** `cursor` is the next probe row, and how many of its candidates have been given already. */
