@@ -1,5 +1,5 @@
 import { cancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
-import { noteGarbage } from '../memory/garbage.ts';
+import { collectSoon, noteGarbage } from '../memory/garbage.ts';
 import { type Outlet, PipelineInstance } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 import { outputBytes } from '../pipeline/weights.ts';
@@ -27,6 +27,8 @@ export function createHost(post: Post<Reply>): (command: Command) => void {
         return lanes.get(command.lane)?.refund(command.bytes);
       case 'fetched':
         return lanes.get(command.lane)?.fetches.settle(command);
+      case 'collect':
+        return collectSoon();
       case 'ping':
         return post({ kind: 'echo', lane: command.lane });
       case 'close':

@@ -1,6 +1,7 @@
 import type { Fetcher } from '@coppice/scanner';
 import type { Pipeline, Request, SinkState } from '../pipeline/pipeline.ts';
 import { answer } from './fetches.ts';
+import { LEAST_CLEARED_BYTES } from './litter.ts';
 import type { Reply } from './protocol.ts';
 import type { Thread } from './thread.ts';
 
@@ -18,6 +19,7 @@ export class Lane {
   readonly #id: number;
   readonly #inbox: Reply[] = [];
   #consumedBytes = 0;
+  #outputBytes = 0;
   #closed = false;
   /** Requests that the thread has not finished. */
   backlog = 0;
@@ -32,6 +34,7 @@ export class Lane {
         this.state = reply.report.state;
         if (this.state.bytes >= HEAVY_BYTES) this.markHeavy();
       }
+      if (reply.kind === 'output') this.#outputBytes += reply.bytes;
       this.#inbox.push(reply);
       onReply(reply);
     });
@@ -58,11 +61,16 @@ export class Lane {
     return reply;
   }
 
+  #abandon(): void {
+    if (this.#outputBytes >= LEAST_CLEARED_BYTES) this.thread.post({ kind: 'collect', lane: this.#id });
+    this.thread.abandon(this.#id);
+  }
+
   close(ending: Ending): void {
     if (this.#closed) return;
     this.#closed = true;
     this.#inbox.length = 0;
-    if (ending !== 'finished') this.thread.abandon(this.#id);
+    if (ending !== 'finished') this.#abandon();
     this.thread.removeLane(this.#id);
     if (ending === 'cancelled' && this.backlog > 0) this.thread.checkStopped(this.#id);
   }

@@ -1,7 +1,7 @@
 import type { Thread } from './thread.ts';
 
 /** Less than this on a thread is not worth a collection or a new worker. */
-const LEAST_CLEARED_BYTES = 16 << 20;
+export const LEAST_CLEARED_BYTES = 16 << 20;
 
 /** How much a query may have left on each thread that only a garbage collection would free. */
 export class Litter {
