@@ -29,6 +29,8 @@ export interface WriteRequest {
   readonly partitionBy: readonly string[];
   /** The types that readers infer for partition columns, where nothing declares them. */
   readonly inferredPartitions?: readonly Field[];
+  /** The table's last commit before its columns were looked at. By default, the last before the write begins. */
+  readonly checkedAt?: number;
   readonly mode: WriteMode;
   /** Used in the mode `overwrite`. */
   readonly overwrite?: Overwrite;

@@ -1,3 +1,4 @@
+import type { Field } from '@coppice/core';
 import type { StagedFile } from './files/staged-files.ts';
 
 const MOST_NAMED_PARTITIONS = 200;
@@ -22,4 +23,13 @@ export function tinyFileWarnings(files: readonly StagedFile[]): string[] {
     `The write made ${tiny} tiny files, of under 1 MiB each, and queries pay for every file that they open. ` +
       'Partition by fewer or coarser columns, or use fewer buckets.',
   ];
+}
+
+export function untypedWarnings(columns: readonly Field[]): string[] {
+  return columns
+    .filter(({ type }) => type.kind === 'void')
+    .map(
+      ({ name }) =>
+        `The column "${name}" has only NULLs and no type, so no later append can give it a value. CAST it to a type.`,
+    );
 }

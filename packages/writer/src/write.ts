@@ -10,8 +10,9 @@ import { FormatWrite } from './formats/format-write.ts';
 import type { WriteLayout } from './layout.ts';
 import { encodingOf, loadEncoder } from './parquet/row-group.ts';
 import { rowGroupsIn } from './parquet/source-groups.ts';
+import { areStoredAlike } from './parquet/stored-types.ts';
 import type { Overwrite, PartitionSpec, WriteRequest, WriteSummary } from './request.ts';
-import { tinyFileWarnings, unreplacedWarnings } from './warnings.ts';
+import { tinyFileWarnings, unreplacedWarnings, untypedWarnings } from './warnings.ts';
 
 export interface WriteContext {
   readonly settings: Settings;
@@ -106,6 +107,7 @@ class TableWrite {
   readonly #transaction: Transaction;
   readonly #target: Target;
   readonly #mode: WriteRequest['mode'];
+  readonly #checkedAt: number | undefined;
   readonly #overwrite: Overwrite | undefined;
   readonly #layout: WriteLayout;
   readonly #partitions: Partitions;
@@ -123,6 +125,7 @@ class TableWrite {
     this.#transaction = transaction;
     this.#target = target;
     this.#mode = request.mode;
+    this.#checkedAt = request.checkedAt;
     this.#overwrite = overwriteOf(request, settings);
     this.#layout = layout;
     this.#partitions = new Partitions(layout, settings);
@@ -155,7 +158,12 @@ class TableWrite {
       bytes: plan.files.reduce((sum, file) => sum + file.bytes, 0),
       partitions: directories.size,
       filesRemoved: plan.removed.length,
-      warnings: [...warnings, ...unreplacedWarnings(unreplaced), ...tinyFileWarnings(plan.files)],
+      warnings: [
+        ...warnings,
+        ...unreplacedWarnings(unreplaced),
+        ...untypedWarnings(this.#layout.dataColumns),
+        ...tinyFileWarnings(plan.files),
+      ],
     };
   }
 
@@ -195,17 +203,16 @@ class TableWrite {
     if (await target.isFile()) throw target.notATable('it is a file, and a table is a folder');
     const existing = await target.firstFile();
     const replacesAll = overwrite?.kind === 'static' && overwrite.partition.length === 0;
-    if (existing && !replacesAll)
+    if (existing && !replacesAll) {
       target.checkLayout(
         existing,
         this.#layout.partitionColumns.map(({ name }) => name),
       );
+      await this.#checkColumns(existing, this.#checkedAt ?? first, last);
+    }
 
     const removed = overwrite ? await this.#replacement.filesFor(overwrite, this.#partitions.directories) : [];
-    const unseen = removed.find(({ path }) => {
-      const commit = commitOfFile(baseName(path)) ?? 0;
-      return commit > first && commit <= last;
-    });
+    const unseen = removed.find((file) => cameBetween(file, first, last));
     if (unseen && overwrite?.kind !== 'files') throw wouldLoseRows(target.location, unseen);
     if (overwrite) await this.#checkSpellings(overwrite, removed);
 
@@ -217,6 +224,14 @@ class TableWrite {
     return { add, remove: removalsOf(removed), durable: existing !== undefined, files, removed };
   }
 
+  /** A commit that starts a table or changes its columns leaves no older file, so any one file shows it. */
+  async #checkColumns(existing: TargetFile, checkedAt: number, last: number): Promise<void> {
+    // Compaction fails anyway once its own files have gone.
+    if (this.#overwrite?.kind === 'files' || !cameBetween(existing, checkedAt, last)) return;
+    if (areStoredAlike(await this.#target.columnsIn(existing), this.#layout.dataColumns)) return;
+    throw otherColumns(this.#target.location, existing);
+  }
+
   /** `'1'` may be meant to replace `m=01` or to stand beside it. One guess loses rows, and the other doubles them. */
   async #checkSpellings(overwrite: Overwrite, removed: readonly TargetFile[]): Promise<void> {
     if (!this.#asRead) return;
@@ -225,6 +240,12 @@ class TableWrite {
     const kept = alike.find(({ path }) => !going.has(path));
     if (kept) throw spelledOtherwise(this.#target.location, kept);
   }
+}
+
+/** Whether a commit after `first`, up to `last`, added the file. */
+function cameBetween({ path }: TargetFile, first: number, last: number): boolean {
+  const commit = commitOfFile(baseName(path)) ?? 0;
+  return commit > first && commit <= last;
 }
 
 function overwriteOf({ mode, overwrite, partitionBy }: WriteRequest, settings: Settings): Overwrite | undefined {
@@ -247,6 +268,12 @@ function spelledOtherwise(path: string, { partition }: TargetFile): CoppiceError
     path,
     hint: "To replace it, CAST the value to the column's type. To keep both, declare the column STRING in the table's schema.",
   });
+}
+
+function otherColumns(path: string, file: TargetFile): CoppiceError {
+  const message = `Another write added ${file.path} to ${path} while this one ran. Their columns differ, so nothing was changed.`;
+  const hint = 'Run the write again, which checks its rows against the table as it is now.';
+  return new CoppiceError({ code: 'CONCURRENT_WRITE', message, path, hint });
 }
 
 function wouldLoseRows(path: string, file: TargetFile): CoppiceError {

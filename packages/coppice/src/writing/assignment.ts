@@ -9,6 +9,7 @@ import {
   cast,
   compare,
   type DataType,
+  DOUBLE,
   type ErrorDetails,
   type Expr,
   type Field,
@@ -42,7 +43,7 @@ import type { Target, TargetColumn } from './target.ts';
 export interface AssignmentRules {
   /** The fields of structs match by name, not by position. */
   readonly byName?: boolean;
-  /** A fraction, a decimal place or a time of day is refused where INSERT would cut it off. */
+  /** A fraction, a decimal place or a time of day is refused where INSERT would cut it off, as is a FLOAT's overflow. */
   readonly keepFractions?: boolean;
   /** Strings may be dates and decimals, which JavaScript has no other way to hold. */
   readonly fromObjects?: boolean;
@@ -116,11 +117,19 @@ export class Assignment {
     }
     if (!this.#accepts(from, type) || (this.#rules.byName && !sameNames(from, type))) {
       const problem = `"${name}" is ${sqlTypeName(type)}, and ${sqlTypeName(from)} cannot safely be cast to that.`;
-      throw this.incompatible('CANNOT_SAFELY_CAST', problem, 'If that is what you mean, write the CAST.');
+      const hint =
+        type.kind === 'void'
+          ? 'It was first written with only NULLs. Overwrite the table, with a CAST that gives it a type.'
+          : 'If that is what you mean, write the CAST.';
+      throw this.incompatible('CANNOT_SAFELY_CAST', problem, hint);
     }
-    if (!isNumeric(from) || !isNumeric(type) || isFloating(type) || canUpCast(from, type)) return cast(value, type);
+    if (!isNumeric(from) || !isNumeric(type) || canUpCast(from, type)) return cast(value, type);
+    // Spark's INSERT stores Infinity for a DOUBLE that is too large.
+    if (isFloating(type) && !(this.#rules.keepFractions && from.kind === 'double')) return cast(value, type);
     const narrowed = cast(value, type, 'try');
-    const overflows = and(isNotNull(value), isNull(narrowed));
+    const overflows = isFloating(type)
+      ? and(isInfinite(cast(narrowed, DOUBLE)), not(isInfinite(value)))
+      : and(isNotNull(value), isNull(narrowed));
     const message = `A ${sqlTypeName(from)} value does not fit the ${sqlTypeName(type)} column "${name}".`;
     return this.#unless(overflows, narrowed, 'CAST_OVERFLOW_IN_TABLE_INSERT', message, 'Use try_cast to store NULL.');
   }
@@ -201,6 +210,10 @@ export class Assignment {
     const result = resolveCall('raise_error', [literal(message, STRING)], this.#context);
     return resolveCase([{ when, result }], value, 'case');
   }
+}
+
+function isInfinite(double: Expr): Expr {
+  return anyOf([Infinity, -Infinity].map((end) => compare('=', double, literal(end, DOUBLE))));
 }
 
 /** Whether a cast, which goes by position, would keep every field under its name. */

@@ -12,7 +12,7 @@ import { matchByName, NO_VALUE } from './matching.ts';
 import { checkHoldsNoTable, checkOutsideFormats, enclosureOf, partitionOf } from './nesting.ts';
 import type { FileOptions } from './options.ts';
 import { checkLayout, type PlannedWrite, placementOf, planWrite } from './planned-write.ts';
-import { type Target, targetOf, writableLake } from './target.ts';
+import { lastCommitAt, type Target, targetOf, writableLake } from './target.ts';
 
 export interface PathWrite {
   readonly path: string;
@@ -52,15 +52,22 @@ export async function planPathWrite(
     );
   }
 
+  const checkedAt = await lastCommitAt(location, context);
   const existing = await tableToFit(location, write, context);
   if (!existing) {
     const query = await PreparedQuery.prepare(source, context);
-    const target = { name: location, location, partitionBy: write.partitionBy ?? [], options: write.options };
+    const target = {
+      name: location,
+      location,
+      partitionBy: write.partitionBy ?? [],
+      checkedAt,
+      options: write.options,
+    };
     return planWrite(query, target, placementOf(write.mode, target, context), context);
   }
 
   checkLayout(existing, write);
-  const target = { ...existing, options: { ...existing.options, ...write.options } };
+  const target = { ...existing, checkedAt, options: { ...existing.options, ...write.options } };
   const { fromObjects } = write;
   const assignment = new Assignment(target, { byName: true, keepFractions: true, fromObjects }, context);
   const query = await PreparedQuery.prepare(source, context, (data: readonly ColumnRef[]) => {

@@ -35,10 +35,10 @@ export async function planWrite(
   context: StatementContext,
   assignment?: Assignment,
 ): Promise<PlannedWrite> {
-  const { location, partitionBy, inferredPartitions, buckets } = target;
+  const { location, partitionBy, inferredPartitions, checkedAt, buckets } = target;
   const { codec, rowGroupRows, targetFileBytes } = target.options;
   const sortBy = placement.zorderBy ? undefined : target.options.sortBy;
-  const layout = { location, columns: query.fields, partitionBy, inferredPartitions, buckets, sortBy };
+  const layout = { location, columns: query.fields, partitionBy, inferredPartitions, checkedAt, buckets, sortBy };
   const committer =
     target.format &&
     (target.format.through ?? (await loadFormat(target.format.name))).committer(

@@ -9,7 +9,7 @@ import {
   newScanProfile,
   Snapshot,
 } from '@coppice/scanner';
-import { hasGlobSyntax, resolveLocation, storageFor, writableStorageFor } from '@coppice/storage';
+import { hasGlobSyntax, Journal, resolveLocation, storageFor, writableStorageFor } from '@coppice/storage';
 import type { StoredColumn, StoredTable } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
 import type { Relation, TableRelation } from '../tables/relation.ts';
@@ -31,6 +31,8 @@ export interface Target {
   readonly columns: readonly TargetColumn[];
   readonly partitionBy: readonly string[];
   readonly inferredPartitions?: readonly Field[];
+  /** The last commit before `columns` were learnt from the files. */
+  readonly checkedAt?: number;
   readonly buckets?: Bucketing;
   readonly options: FileOptions;
   readonly format?: TargetFormat;
@@ -44,7 +46,7 @@ export interface TargetFormat extends Pick<FormatWrite, 'base' | 'schema' | 'col
 }
 
 /** A table of Parquet files that exists. */
-export interface Lake {
+export interface Lake extends Pick<Target, 'checkedAt'> {
   readonly relation: TableRelation;
   readonly table: LakeTable;
 }
@@ -80,6 +82,7 @@ export async function writableLake(
     const message = `${action} needs a table that is one whole folder, which "${relation.name}" is not.`;
     return new CoppiceError({ code: 'UNSUPPORTED_INSERT.NOT_ALLOWED', message, span, path, hint });
   };
+  let checkedAt: number | undefined;
   if (relation.kind === 'table' && relation.definition.kind === 'lake' && !relation.stored) {
     const location = resolveLocation(relation.definition.source.path);
     // This refuses a URL before anything is asked of its server.
@@ -91,6 +94,7 @@ export async function writableLake(
     const root = (await enclosureOf(location, context))?.root;
     if (root !== undefined && !hasGlobSyntax(location))
       throw notWhole(`Name the table ${root}, and choose its partitions in the statement.`, location);
+    checkedAt = await lastCommitAt(location, context);
     // Another process may have rewritten it since this connection last looked.
     catalog.tables.outdate(location);
   }
@@ -98,14 +102,18 @@ export async function writableLake(
   const { location, basePath, partitionRoot = location } = lake.table;
   const found = await storageFor(location, settings.access, { signal: context.signal }).stat(location);
   const isFolder = found ? found.kind === 'directory' : !hasGlobSyntax(location);
-  if (isFolder && (basePath ?? location) === location && partitionRoot === location) return lake;
+  if (isFolder && (basePath ?? location) === location && partitionRoot === location) return { ...lake, checkedAt };
   throw notWhole(
     'Name the folder that directly holds its files or outermost partitions, with no pattern and no basePath.',
     location,
   );
 }
 
-export function targetOf({ relation, table }: Lake): Target {
+export function lastCommitAt(location: string, { settings, signal }: StatementContext): Promise<number> {
+  return new Journal(storageFor(location, settings.access, { signal }), location).number();
+}
+
+export function targetOf({ relation, table, checkedAt }: Lake): Target {
   const { name, stored } = relation;
   const { snapshot, location } = table;
   if (snapshot) {
@@ -131,6 +139,7 @@ export function targetOf({ relation, table }: Lake): Target {
     columns,
     partitionBy: table.partitionColumns,
     inferredPartitions,
+    checkedAt,
     options: {},
   };
 }

@@ -1,4 +1,4 @@
-import { CoppiceError, nameKey, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { CoppiceError, type Field, nameKey, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import {
   fileColumns,
   isHiddenName,
@@ -156,11 +156,14 @@ export class Target {
     return common.length < Math.min(ours.size, theirs.size);
   }
 
-  async #columnNames({ path }: TargetFile): Promise<Set<string>> {
+  async #columnNames(file: TargetFile): Promise<Set<string>> {
+    return new Set((await this.columnsIn(file)).map(({ name }) => nameKey(name)));
+  }
+
+  async columnsIn({ path }: TargetFile): Promise<Field[]> {
     const file = await this.#storage.open(childPath(this.location, path));
     try {
-      const columns = fileColumns(await readFooter(file, () => undefined), { binaryAsString: false });
-      return new Set(columns.map(({ name }) => nameKey(name)));
+      return fileColumns(await readFooter(file, () => undefined), { binaryAsString: false });
     } finally {
       file.close();
     }

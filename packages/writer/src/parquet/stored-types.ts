@@ -7,6 +7,7 @@ import {
   flatten,
   INT,
   mapType,
+  nameKey,
   sameType,
   structType,
   typeName,
@@ -19,6 +20,14 @@ import { SPARK_SCHEMA_KEY } from '@coppice/scanner';
 
 export function storedField({ name, type }: Field): Field {
   return { name, type: storedType(type) };
+}
+
+/** Whether files of these two sets of columns hold the same, in any order. */
+export function areStoredAlike(a: readonly Field[], b: readonly Field[]): boolean {
+  const [ours, theirs] = [a, b].map((fields) =>
+    fields.map((field) => nameKey(typeName(structType([storedField(field)])))).sort(),
+  );
+  return ours.length === theirs.length && ours.every((column, i) => column === theirs[i]);
 }
 
 function storedType(type: DataType): DataType {
