@@ -2,7 +2,7 @@
 // `node scripts/build.mjs wasm js` rebuilds only the named parts.
 import { execSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { basename, delimiter, resolve } from 'node:path';
 import { build } from 'rolldown';
 
 const env = { ...process.env, PATH: [resolve('node_modules/.bin'), process.env.PATH].join(delimiter) };
@@ -18,14 +18,23 @@ const LIBRARY = { index: 'packages/coppice/src/index.ts', testing: 'packages/cop
 // Node itself can require an ES module, and is given that. Jest cannot, nor can it run import().
 const COMMON_JS = { format: 'cjs', dynamicImportInCjs: false };
 
-const sharedAwsChain = {
-  name: 'shared-aws-chain',
-  resolveId: (id) => (id === './aws-chain.ts' ? { id: './aws-chain.cjs', external: 'absolute' } : null),
+// Large libraries that load on demand. Each is bundled once, for the library in both formats and for the command.
+const SHARED = {
+  'aws-chain': 'packages/storage/src/s3/aws-chain.ts',
+  'grpc-libraries': 'packages/remote/src/protocol/grpc-libraries.ts',
+};
+
+const shared = {
+  name: 'shared',
+  resolveId(id, importer) {
+    const name = basename(id, '.ts');
+    return importer && Object.hasOwn(SHARED, name) ? { id: `./${name}.cjs`, external: 'absolute' } : null;
+  },
 };
 
 function bundle(input, output, more = {}) {
   const options = { dir: 'dist', comments: { jsdoc: false }, ...output };
-  return build({ input, external, platform: 'node', treeshake, plugins: [sharedAwsChain], output: options, ...more });
+  return build({ input, external, platform: 'node', treeshake, plugins: [shared], output: options, ...more });
 }
 
 /** The command is one CommonJS file, since V8's bytecode can be kept only for a script. */
@@ -51,11 +60,10 @@ const steps = {
     await bundle({ ...LIBRARY, worker: 'packages/executor/src/worker.ts' }, { chunkFileNames: 'shared-[name].js' });
     await bundle(LIBRARY, { ...COMMON_JS, entryFileNames: '[name].cjs', chunkFileNames: 'shared-[name].cjs' });
     await bundleCommand();
-    const chainNames = { entryFileNames: '[name].cjs', chunkFileNames: 'shared-aws-[name].cjs' };
-    await bundle(
-      { 'aws-chain': 'packages/storage/src/s3/aws-chain.ts' },
-      { ...COMMON_JS, ...chainNames, minify: true },
-    );
+    for (const [name, path] of Object.entries(SHARED)) {
+      const names = { entryFileNames: '[name].cjs', chunkFileNames: `shared-${name}-[name].cjs` };
+      await bundle({ [name]: path }, { ...COMMON_JS, ...names, minify: true });
+    }
     const page = 'packages/coppice/src/report/page';
     await build({ input: `${page}/main.ts`, platform: 'browser', output: { file: 'dist/report.js', format: 'iife' } });
     copyFileSync(`${page}/style.css`, 'dist/report.css');

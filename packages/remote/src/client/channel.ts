@@ -1,19 +1,14 @@
 import { EventEmitter, once } from 'node:events';
 import { createSecureContext } from 'node:tls';
 import { throwIfCancelled } from '@coppice/core';
-import {
-  Client,
-  type ClientUnaryCall,
-  connectivityState,
-  credentials,
-  Metadata,
-  type StatusObject,
-  status,
-} from '@grpc/grpc-js';
+import type { Client, ClientUnaryCall, Metadata, StatusObject } from '@grpc/grpc-js';
 import { decoder, encoder } from '../protocol/codec.ts';
+import { grpc } from '../protocol/grpc-libraries.ts';
 import type { Caller, Calls, ExecuteResponse, Streams } from '../protocol/messages.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Failure } from './failure.ts';
+
+const { connectivityState, credentials, status } = grpc;
 
 const SERVICE = '/spark.connect.SparkConnectService';
 /** Any reply to it is a sign of life, even that the server has no such method. */
@@ -152,7 +147,7 @@ export class Channel {
     const { address, tls } = this.#endpoint;
     // Node's own context, so that a server is trusted as by every other request of the process.
     const security = tls ? credentials.createFromSecureContext(createSecureContext()) : credentials.createInsecure();
-    return new Client(`dns:${address}`, security, {
+    return new grpc.Client(`dns:${address}`, security, {
       'grpc.enable_retries': 0,
       'grpc.enable_channelz': 0,
       'grpc.service_config_disable_resolution': 1,
@@ -165,7 +160,7 @@ export class Channel {
   }
 
   #headers(): Metadata {
-    const metadata = new Metadata();
+    const metadata = new grpc.Metadata();
     for (const [name, value] of Object.entries(this.#endpoint.headers)) metadata.set(name, value);
     return metadata;
   }

@@ -1,4 +1,4 @@
-import protobuf from 'protobufjs';
+import { protobuf } from './grpc-libraries.ts';
 import { SCHEMA } from './schema.ts';
 
 const { root } = protobuf.parse(SCHEMA);
