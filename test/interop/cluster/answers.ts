@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tableFromArrays } from 'apache-arrow';
 import { describe, expect, test } from 'vitest';
@@ -120,6 +120,31 @@ describe('a cluster gives the answers that this process gives', () => {
     const text = `SELECT (SELECT sum(region_id) FROM odd), (SELECT sum(month) FROM pattern),
       (SELECT max(year) || sum(qty) FROM declared), (SELECT sum(year + month) FROM below)`;
     expect(Object.values((await expectSame((db) => db.query(text), { tables })).rows[0])).not.toContain(null);
+  });
+
+  test('half of a surrogate pair is sent as it is stored', async () => {
+    const { rows } = await expectSame((db) => db.query('SELECT ? || id AS s FROM range(1)', { params: ['a\ud83c'] }));
+    expect(rows).toEqual([{ s: 'a\ufffd0' }]);
+  });
+
+  test('without pushdown, no NaN or signed zero is skipped', async () => {
+    const options = { tables: { t: inCorpus('lakes/edge/edge_arrow') }, config: { 'spark.sql.parquet.filterPushdown': false } };
+    const text = 'SELECT (SELECT count(*) FROM t WHERE f64 <> 5) AS a, (SELECT count(*) FROM t WHERE f64 = -0.0D) AS b';
+    expect((await expectSame((db) => db.query(text), options)).rows).toEqual([{ a: 23n, b: 5n }]);
+  });
+
+  test('a file that cannot be read is named, with the reason', async () => {
+    const folder = newDirectory();
+    await (await local()).write('SELECT 1 AS n', folder);
+    writeFileSync(join(folder, 'notes.txt'), 'These are no rows.');
+    const db = await remote({ tables: { t: { path: folder, schema: 'n INT' } } });
+    await expect(db.query('SELECT * FROM t')).rejects.toThrow(/^FAILED_READ_FILE.*notes\.txt.*is not a Parquet file/);
+  });
+
+  test.each(['asia/kolkata', 'us/pacific', 'etc/utc', 'japan', 'gmt', 'EST', 'Z', '-3:30'])('the time zone %s', async (zone) => {
+    const text = 'SELECT current_timezone() AS zone, string(timestamp_seconds(id)) AS at FROM range(1)';
+    const { rows } = await expectSame((db) => db.query(text), { config: { 'spark.sql.session.timeZone': zone } });
+    expect(rows).toMatchObject([{ zone }]);
   });
 
   test('SET, RESET, USE and views hold on the cluster', async () => {

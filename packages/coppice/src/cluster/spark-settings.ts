@@ -1,4 +1,4 @@
-import { type Configuration, nameKey, type Settings } from '@coppice/core';
+import { type Configuration, fixedOffsetMicros, type Settings } from '@coppice/core';
 import type { Options } from '@coppice/remote';
 
 /** Whatever a cluster's defaults are, these make it read our SQL as we mean it, and print its plans whole. */
@@ -35,7 +35,10 @@ export function sparkSettings(configuration: Configuration): Options {
   return { ...Object.fromEntries(given.sort()), ...FIXED, 'spark.sql.session.timeZone': javaZone(settings.timeZone) };
 }
 
-/** Java minds the letter case of a zone's name. */
+/** Java reads fewer spellings of a zone than we do, and minds their letter case. */
 function javaZone(zone: string): string {
-  return ['UTC', ...Intl.supportedValuesOf('timeZone')].find((name) => nameKey(name) === nameKey(zone)) ?? zone;
+  const micros = fixedOffsetMicros(zone);
+  if (micros === undefined) return new Intl.DateTimeFormat('en-US', { timeZone: zone }).resolvedOptions().timeZone;
+  const clock = new Date(Math.abs(micros) / 1000).toISOString().slice(11, 19);
+  return micros === 0 ? 'UTC' : `${micros < 0 ? '-' : '+'}${clock}`;
 }

@@ -53,8 +53,11 @@ export function errorOf(failure: Failure, endpoint: Endpoint, chain: readonly Ex
   }
   const telling = chain.find(({ throwable }) => throwable?.condition && !WRAPPER.test(throwable.condition));
   const condition = telling?.throwable?.condition ?? failure.condition;
-  const cause = telling ?? chain.at(-1);
-  const message = withoutTrimmings(cause?.message || cause?.classes[0] || failure.message);
+  // An error such as FAILED_READ_FILE says what failed, and only its last cause says why.
+  const [what = withoutTrimmings(failure.message), why] = [telling ?? chain.at(-1), chain.at(-1)].map(
+    (exception) => exception && withoutTrimmings(exception.message || exception.classes[0]).trim(),
+  );
+  const message = why === undefined || what.includes(why) ? what : `${what} Its cause: ${why}`;
   const code = condition === undefined || condition.startsWith('_') ? 'REMOTE_ERROR' : condition;
   return error(code, message, `The Spark cluster ${name} reported this.`);
 }

@@ -63,9 +63,10 @@ function literalOf(value: Value, type: DataType): Literal {
       return { [type.kind]: Number(value) };
     case 'date':
       return { int: Number(value) };
-    case 'bigint':
     case 'string':
-      return { [type.kind]: String(value) };
+      // Half of a surrogate pair has no UTF-8, and the server would refuse the whole request.
+      return { string: Buffer.from(String(value)).toString() };
+    case 'bigint':
     case 'timestamp':
       return { bigint: String(value) };
     case 'timestamp_ntz':
