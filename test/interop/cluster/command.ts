@@ -10,7 +10,7 @@ import {
   ENDLESS,
   eventually,
   newDirectory,
-  openSessions,
+  newUser,
   runningJobs,
   spark,
   TABLES,
@@ -29,14 +29,14 @@ function coppice(args, env = {}) {
 
 describe('--remote', () => {
   test('queries, writes and checks pruning, and leaves no session', async () => {
-    const before = await openSessions();
+    const { url, sessions } = newUser();
     const query = [
       'query',
       'SELECT year, sum(total) FROM orders WHERE country = :c GROUP BY 1 ORDER BY 1',
       '--param',
       'c=IT',
     ];
-    expect(await coppice([...query, '--remote', urlOf()])).toEqual({ ...(await coppice(query)), status: 0 });
+    expect(await coppice([...query, '--remote', url])).toEqual({ ...(await coppice(query)), status: 0 });
     const written = await coppice([
       'write',
       'SELECT * FROM orders',
@@ -47,7 +47,7 @@ describe('--remote', () => {
       '--format',
       'jsonl',
       '--remote',
-      urlOf(),
+      url,
     ]);
     expect(Number(JSON.parse(written.stdout).rows)).toBe(3480);
     const check = (where, ...more) =>
@@ -57,7 +57,7 @@ describe('--remote', () => {
         '--require-pruning',
         'orders',
         '--remote',
-        urlOf(),
+        url,
         ...more,
       ]);
     expect(await check('year = 2024', '--html', `${newDirectory()}.html`)).toMatchObject({
@@ -68,7 +68,7 @@ describe('--remote', () => {
       status: 1,
       stderr: expect.stringContaining('PRUNING_REQUIRED'),
     });
-    await eventually(openSessions).toBe(before);
+    await eventually(sessions).toEqual(Array(4).fill('released'));
   });
 
   test('stops the job at Ctrl-C', async () => {
@@ -80,19 +80,19 @@ describe('--remote', () => {
   });
 
   test('releases its session when its reader leaves', async () => {
-    const before = await openSessions();
+    const { url, sessions } = newUser();
     const running = coppice([
       'query',
       'SELECT repeat(md5(string(id)), 9) FROM range(100000)',
       '--format',
       'csv',
       '--remote',
-      urlOf(),
+      url,
     ]);
     await once(running.child.stdout, 'data');
     running.child.stdout.destroy();
     expect(await running).toMatchObject({ status: 0, stderr: '' });
-    await eventually(openSessions).toBe(before);
+    await eventually(sessions).toEqual(['released']);
   });
 
   test('speaks TLS, and only to a server that Node trusts', async () => {

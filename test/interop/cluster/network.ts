@@ -13,7 +13,7 @@ import {
   lastJob,
   local,
   newDirectory,
-  openSessions,
+  newUser,
   remote,
   runningJobs,
   spark,
@@ -77,16 +77,16 @@ describe('the job on the cluster stops', () => {
   });
 
   test('when the connection is closed, which releases its sessions', async () => {
-    const before = await openSessions();
-    const db = await remote();
+    const { url, sessions } = newUser();
+    const db = await remote({ remote: url });
     await db.query('SELECT 1');
     await db.query("SET TIME ZONE 'Asia/Tokyo'");
     const close = async () => {
-      await eventually(openSessions).toBe(before + 2);
+      await eventually(sessions).toEqual(['open', 'open']);
       await db.close();
     };
     expect(await expectStopped(() => db.query(ENDLESS), close)).toBe('OPERATION_CANCELED');
-    await eventually(openSessions).toBe(before);
+    await eventually(sessions).toEqual(['released', 'released']);
   });
 
   test('when the loop over a stream is left', async () => {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
@@ -47,9 +48,16 @@ export const lastJob = async () => (await askSpark(spark, 'jobs'))[0];
 export const busyTasks = async () =>
   (await askSpark(spark, 'executors')).reduce((sum, each) => sum + each.activeTasks, 0);
 
-export async function openSessions() {
-  const page = await (await fetch(`http://127.0.0.1:${spark.uiPort}/connect/`)).text();
-  return Number(/(\d+)\s+session\(s\) are online/.exec(page)[1]);
+/** A user whose sessions can be told from those that other tests are still releasing. */
+export function newUser() {
+  const id = randomUUID();
+  const row = new RegExp(`<td>${id}</td><td>.*?</td><td>[^<]*</td><td>([^<]*)</td>`, 'g');
+  const sessions = async () => {
+    const page = await (await fetch(`http://127.0.0.1:${spark.uiPort}/connect/`)).text();
+    const [table] = page.replaceAll(/\s/g, '').split('</tbody>');
+    return [...table.matchAll(row)].map(([, finished]) => (finished ? 'released' : 'open'));
+  };
+  return { url: `${urlOf()};user_id=${id}`, sessions };
 }
 
 /** What a caller can tell of a statement, whether it succeeds or fails. */
