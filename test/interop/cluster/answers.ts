@@ -128,7 +128,10 @@ describe('a cluster gives the answers that this process gives', () => {
   });
 
   test('without pushdown, no NaN or signed zero is skipped', async () => {
-    const options = { tables: { t: inCorpus('lakes/edge/edge_arrow') }, config: { 'spark.sql.parquet.filterPushdown': false } };
+    const options = {
+      tables: { t: inCorpus('lakes/edge/edge_arrow') },
+      config: { 'spark.sql.parquet.filterPushdown': false },
+    };
     const text = 'SELECT (SELECT count(*) FROM t WHERE f64 <> 5) AS a, (SELECT count(*) FROM t WHERE f64 = -0.0D) AS b';
     expect((await expectSame((db) => db.query(text), options)).rows).toEqual([{ a: 23n, b: 5n }]);
   });
@@ -141,11 +144,14 @@ describe('a cluster gives the answers that this process gives', () => {
     await expect(db.query('SELECT * FROM t')).rejects.toThrow(/^FAILED_READ_FILE.*notes\.txt.*is not a Parquet file/);
   });
 
-  test.each(['asia/kolkata', 'us/pacific', 'etc/utc', 'japan', 'gmt', 'EST', 'Z', '-3:30'])('the time zone %s', async (zone) => {
-    const text = 'SELECT current_timezone() AS zone, string(timestamp_seconds(id)) AS at FROM range(1)';
-    const { rows } = await expectSame((db) => db.query(text), { config: { 'spark.sql.session.timeZone': zone } });
-    expect(rows).toMatchObject([{ zone }]);
-  });
+  test.each(['asia/kolkata', 'us/pacific', 'etc/utc', 'japan', 'gmt', 'EST', 'Z', '-3:30'])(
+    'the time zone %s',
+    async (zone) => {
+      const text = 'SELECT current_timezone() AS zone, string(timestamp_seconds(id)) AS at FROM range(1)';
+      const { rows } = await expectSame((db) => db.query(text), { config: { 'spark.sql.session.timeZone': zone } });
+      expect(rows).toMatchObject([{ zone }]);
+    },
+  );
 
   test('SET, RESET, USE and views hold on the cluster', async () => {
     const script = async (db) => {

@@ -5,17 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { projectPath } from '../../support/engine.ts';
 import { startProxy } from './proxy.ts';
-import {
-  busyTasks,
-  ENDLESS,
-  eventually,
-  newDirectory,
-  newUser,
-  runningJobs,
-  spark,
-  TABLES,
-  urlOf,
-} from './support.ts';
+import { busyTasks, ENDLESS, eventually, newDirectory, newUser, runningJobs, spark, TABLES, urlOf } from './support.ts';
 
 function coppice(args, env = {}) {
   let child;

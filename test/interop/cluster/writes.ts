@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { lastJob, local, newDirectory, outcomeOf, remote } from './support.ts';
+import { startProxy } from './proxy.ts';
+import { lastJob, local, newDirectory, outcomeOf, remote, spark, urlOf } from './support.ts';
 
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -116,5 +117,36 @@ describe('a write on the cluster', () => {
       db.write('SELECT 1 DIV (id - 5) AS n FROM range(9) ORDER BY id', folder, { mode: 'overwrite' }),
     ).rejects.toMatchObject({ code: 'DIVIDE_BY_ZERO' });
     expect(filesIn(folder)).toEqual(before);
+  });
+});
+
+describe('the cluster gives no mix of two commits', () => {
+  const entryOf = (folder, number) => join(folder, '_coppice', `${String(number).padStart(20, '0')}.commit`);
+
+  test('after a writer has died, until the next write has finished its commit', async () => {
+    const [here, there, folder] = [await local(), await remote(), newDirectory()];
+    await here.write('SELECT 1 AS n', folder);
+    const [old] = dataFilesIn(folder);
+    await here.write('SELECT 2 AS n', folder, { mode: 'append' });
+    // An overwrite that has moved its file into place, and not yet deleted the old one.
+    const write = '1767225600000-4242-0123456789ab-ba9876543210';
+    const add = [{ staged: '0.staged', path: dataFilesIn(folder).find((path) => path !== old) }];
+    mkdirSync(join(folder, '_coppice', write));
+    for (const name of ['marker', 'unapplied']) writeFileSync(join(folder, '_coppice', write, name), '');
+    writeFileSync(entryOf(folder, 2), JSON.stringify({ version: 1, write, add, remove: [old] }));
+
+    expect((await all(await local(), folder)).rows).toEqual([{ n: 2 }]);
+    expect(await all(there, folder)).toEqual({ code: 'CONCURRENT_WRITE' });
+    await there.write(`SELECT n * 10 AS n FROM parquet.\`${folder}\``, folder, { mode: 'append' });
+    expect((await all(there, folder)).rows).toEqual([{ n: 2 }, { n: 20 }]);
+  });
+
+  test('when one lands while it lists the table', async () => {
+    const [proxy, folder] = [await startProxy(spark.port), newDirectory()];
+    await (await local()).write('SELECT 1 AS n', folder);
+    const db = await remote({ remote: urlOf(proxy.port) });
+    proxy.onRequest = () => writeFileSync(entryOf(folder, 2), '');
+    expect(await all(db, folder)).toEqual({ code: 'CONCURRENT_WRITE' });
+    expect((await all(db, folder)).rows).toEqual([{ n: 1 }]);
   });
 });

@@ -20,6 +20,7 @@ import type { PlacedQuery } from '../session/placement.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
 import { rememberScan } from '../testing/scans.ts';
 import { countersOf, describe, tableOf, usageOf } from './scan-reports.ts';
+import { listSteadily } from './steady-listing.ts';
 
 /** A query that was planned here, and runs on a cluster. */
 export class RemoteQuery implements PlacedQuery {
@@ -65,7 +66,8 @@ export class RemoteQuery implements PlacedQuery {
 
   /** Runs the query, or a write of it. */
   async *run(plan: SparkPlan): AsyncGenerator<ExecuteResponse> {
-    if (this.#tables.length > 0) await this.#planned();
+    // Planning lists the files, and the server keeps that listing for the run.
+    if (this.#tables.length > 0) await listSteadily(this.#local.tables.values(), this.#context, () => this.#planned());
     let metrics: readonly OperatorMetrics[] = [];
     for await (const response of (await this.#client()).execute(plan, this.#asker)) {
       metrics = response.metrics?.operators ?? metrics;
