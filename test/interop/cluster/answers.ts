@@ -144,6 +144,11 @@ describe('a cluster gives the answers that this process gives', () => {
     await expect(db.query('SELECT * FROM t')).rejects.toThrow(/^FAILED_READ_FILE.*notes\.txt.*is not a Parquet file/);
   });
 
+  test('a folder that the cluster lacks is told apart from one that is missing here', async () => {
+    const db = await remote({ tables: { t: { path: newDirectory(), schema: 'n INT', partitionedBy: [] } } });
+    await expect(db.query('SELECT * FROM t')).rejects.toThrow(/^PATH_NOT_FOUND.*each of its nodes needs them/s);
+  });
+
   test.each(['asia/kolkata', 'us/pacific', 'etc/utc', 'japan', 'gmt', 'EST', 'Z', '-3:30'])(
     'the time zone %s',
     async (zone) => {

@@ -59,7 +59,9 @@ export function errorOf(failure: Failure, endpoint: Endpoint, chain: readonly Ex
   );
   const message = why === undefined || what.includes(why) ? what : `${what} Its cause: ${why}`;
   const code = condition === undefined || condition.startsWith('_') ? 'REMOTE_ERROR' : condition;
-  return error(code, message, `The Spark cluster ${name} reported this.`);
+  const advice =
+    code === 'PATH_NOT_FOUND' ? ' It opens files by itself, so each of its nodes needs them under that path.' : '';
+  return error(code, message, `The Spark cluster ${name} reported this.${advice}`);
 }
 
 /** Spark adds the condition, a stack and a place in the SQL that it was sent, which is not the user's. */
