@@ -62,6 +62,21 @@ test('an append refuses a DOUBLE that would become an infinite FLOAT', async () 
   expect((await readRows(t)).flat()).toEqual([null, 1.5, 2.5, Infinity, Number.NaN]);
 });
 
+test.each([
+  'array(?)',
+  "named_struct('n', 1, 'x', ?)",
+  "map('k', ?)",
+  'map(?, 1)',
+  "array(named_struct('xs', array(NULL, ?)), NULL)",
+])('and one inside %s', async (shape) => {
+  const t = fresh();
+  const holding = (number) => `SELECT ${shape.replace('?', number)} AS a`;
+  await write(holding('1.5F'), t);
+  expect((await failureOf(write(holding('-1e39D'), t, APPEND))).code).toBe('CAST_OVERFLOW_IN_TABLE_INSERT');
+  for (const number of ['2.5D', "double('Infinity')", "double('NaN')"]) await write(holding(number), t, APPEND);
+  expect(await readRows(t, 'SELECT count(*) FROM t')).toEqual([[4n]]);
+});
+
 test('a column of only NULLs warns, and a later value is told the way out', async () => {
   const t = fresh();
   expect((await write([{ a: 1, b: null }], t)).warnings).toEqual([expect.stringContaining('"b" has only NULLs')]);

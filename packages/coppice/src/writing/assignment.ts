@@ -9,7 +9,6 @@ import {
   cast,
   compare,
   type DataType,
-  DOUBLE,
   type ErrorDetails,
   type Expr,
   type Field,
@@ -36,6 +35,7 @@ import {
 import type { ColumnIds } from '@coppice/planner';
 import { parseTypeOrSchema } from '@coppice/sql';
 import type { StatementContext } from '../session/context.ts';
+import { floatOverflows } from './float-overflow.ts';
 import { NO_VALUE } from './matching.ts';
 import { conditionOn } from './row-condition.ts';
 import type { Target, TargetColumn } from './target.ts';
@@ -79,7 +79,7 @@ export class Assignment {
     const values = columns.map((column) => {
       const given = valueFor(column);
       const isDefaulted = given === NO_VALUE && column.default !== undefined;
-      return this.assign(isDefaulted ? literal(column.default, column.type) : given, column);
+      return this.#assign(isDefaulted ? literal(column.default, column.type) : given, column, ids);
     });
     let [first] = values;
     for (const { rule, sql } of this.#target.format?.base?.checks ?? []) {
@@ -91,9 +91,9 @@ export class Assignment {
     return columns.map(({ name }, i) => [name, i === 0 ? first : values[i]]);
   }
 
-  assign(value: Expr, column: TargetColumn): Expr {
-    if (column.inferred) return this.#toInferred(value, column);
-    const fitted = this.#fitLength(this.#checkParts(this.#convert(value, column), column), column);
+  #assign(value: Expr, column: TargetColumn, ids: ColumnIds): Expr {
+    if (column.inferred) return this.#toInferred(value, column, ids);
+    const fitted = this.#fitLength(this.#checkParts(this.#convert(value, column, ids), column), column);
     if (!column.notNull) return fitted;
     const message = `The column "${column.name}" is NOT NULL, and was given a NULL.`;
     return this.#unless(isNull(value), fitted, 'NOT_NULL_ASSERT_VIOLATION', message, 'Filter or replace the NULLs.');
@@ -110,10 +110,10 @@ export class Assignment {
     return new CoppiceError({ code: `INCOMPATIBLE_DATA_FOR_TABLE.${condition}`, message, span: this.#span, hint });
   }
 
-  #convert(value: Expr, { name, type }: Field): Expr {
+  #convert(value: Expr, { name, type }: Field, ids: ColumnIds): Expr {
     const from = value.type;
     if (this.#rules.byName && from.kind === 'struct' && type.kind === 'struct' && !sameNames(from, type)) {
-      return this.#reorder(value, from, type, name);
+      return this.#reorder(value, from, type, name, ids);
     }
     if (!this.#accepts(from, type) || (this.#rules.byName && !sameNames(from, type))) {
       const problem = `"${name}" is ${sqlTypeName(type)}, and ${sqlTypeName(from)} cannot safely be cast to that.`;
@@ -123,15 +123,23 @@ export class Assignment {
           : 'If that is what you mean, write the CAST.';
       throw this.incompatible('CANNOT_SAFELY_CAST', problem, hint);
     }
-    if (!isNumeric(from) || !isNumeric(type) || canUpCast(from, type)) return cast(value, type);
+    const refusing = (overflows: Expr, converted: Expr): Expr => {
+      const message = `A ${sqlTypeName(from)} value does not fit the ${sqlTypeName(type)} column "${name}".`;
+      return this.#unless(
+        overflows,
+        converted,
+        'CAST_OVERFLOW_IN_TABLE_INSERT',
+        message,
+        'Use try_cast to store NULL.',
+      );
+    };
+    if (isNumeric(from) && isNumeric(type) && !isFloating(type) && !canUpCast(from, type)) {
+      const narrowed = cast(value, type, 'try');
+      return refusing(and(isNotNull(value), isNull(narrowed)), narrowed);
+    }
     // Spark's INSERT stores Infinity for a DOUBLE that is too large.
-    if (isFloating(type) && !(this.#rules.keepFractions && from.kind === 'double')) return cast(value, type);
-    const narrowed = cast(value, type, 'try');
-    const overflows = isFloating(type)
-      ? and(isInfinite(cast(narrowed, DOUBLE)), not(isInfinite(value)))
-      : and(isNotNull(value), isNull(narrowed));
-    const message = `A ${sqlTypeName(from)} value does not fit the ${sqlTypeName(type)} column "${name}".`;
-    return this.#unless(overflows, narrowed, 'CAST_OVERFLOW_IN_TABLE_INSERT', message, 'Use try_cast to store NULL.');
+    const overflows = this.#rules.keepFractions ? floatOverflows(value, type, this.#context, ids) : [];
+    return overflows.length > 0 ? refusing(anyOf(overflows), cast(value, type)) : cast(value, type);
   }
 
   #accepts(from: DataType, to: DataType): boolean {
@@ -147,7 +155,7 @@ export class Assignment {
     return isFloating(from) && isIntegral(to);
   }
 
-  #reorder(value: Expr, from: StructType, to: StructType, path: string): Expr {
+  #reorder(value: Expr, from: StructType, to: StructType, path: string, ids: ColumnIds): Expr {
     const [given, wanted] = [from, to].map(({ fields }) => new Set(fields.map(({ name }) => nameKey(name))));
     const extra = from.fields.find(({ name }) => !wanted.has(nameKey(name)));
     if (extra)
@@ -156,7 +164,7 @@ export class Assignment {
       if (given.has(nameKey(name))) {
         return [
           literal(name, STRING),
-          this.#convert(resolveStructField(value, name), { name: `${path}.${name}`, type }),
+          this.#convert(resolveStructField(value, name), { name: `${path}.${name}`, type }, ids),
         ];
       }
       if (this.#rules.fromObjects || this.#rules.fillsFields) return [literal(name, STRING), literal(null, type)];
@@ -170,12 +178,12 @@ export class Assignment {
    * The type of this partition column is only a reading of its directories' names. A value keeps its own spelling,
    * so that `01` joins `month=01`, and must not change that reading.
    */
-  #toInferred(value: Expr, column: Field): Expr {
+  #toInferred(value: Expr, column: Field, ids: ColumnIds): Expr {
     const { name, type } = column;
     if (value.type.kind === 'void') return cast(value, STRING);
     if (type.kind === 'void' || type.kind === 'string') return value;
     if (type.kind === 'double' && value.type.kind !== 'bigint' && isNumeric(value.type)) return value;
-    if (value.type.kind !== 'string') return this.#convert(value, column);
+    if (value.type.kind !== 'string') return this.#convert(value, column, ids);
     const misfits = and(not(compare('=', value, literal('', STRING))), isNull(cast(value, type, 'try')));
     const message = `The directories of "${name}" in ${this.#target.name} read as ${sqlTypeName(type)}, and a new value does not.`;
     return this.#unless(
@@ -210,10 +218,6 @@ export class Assignment {
     const result = resolveCall('raise_error', [literal(message, STRING)], this.#context);
     return resolveCase([{ when, result }], value, 'case');
   }
-}
-
-function isInfinite(double: Expr): Expr {
-  return anyOf([Infinity, -Infinity].map((end) => compare('=', double, literal(end, DOUBLE))));
 }
 
 /** Whether a cast, which goes by position, would keep every field under its name. */

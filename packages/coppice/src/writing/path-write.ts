@@ -1,4 +1,4 @@
-import { type ColumnRef, type Expr, unsupported } from '@coppice/core';
+import { type Expr, unsupported } from '@coppice/core';
 import type { WriteMode } from '@coppice/executor';
 import type { FormatName } from '@coppice/scanner';
 import { resolveLocation, writableStorageFor } from '@coppice/storage';
@@ -70,12 +70,12 @@ export async function planPathWrite(
   const target = { ...existing, checkedAt, options: { ...existing.options, ...write.options } };
   const { fromObjects } = write;
   const assignment = new Assignment(target, { byName: true, keepFractions: true, fromObjects }, context);
-  const query = await PreparedQuery.prepare(source, context, (data: readonly ColumnRef[]) => {
+  const query = await PreparedQuery.prepare(source, context, (data, ids) => {
     const matches = matchByName(data, target.columns, assignment);
-    return target.columns.map((column): [string, Expr] => {
+    return assignment.assignRow(ids, target.columns, (column): Expr => {
       const isOptional = fromObjects && (data.length === 0 || !target.partitionBy.includes(column.name));
       const value = matches.get(column) ?? (isOptional ? NO_VALUE : undefined);
-      if (value) return [column.name, assignment.assign(value, column)];
+      if (value) return value;
       const hint = 'Give every column of the table, as NULL if need be.';
       throw assignment.incompatible('CANNOT_FIND_DATA', `there is no data for "${column.name}".`, hint);
     });
