@@ -117,3 +117,14 @@ test('the progress line is a bar once the total is known', () => {
   expect(progressLine({ done: 1, total: 2 }, 1500)).toBe(`${'█'.repeat(15)}${'░'.repeat(15)} 50%  1.5 s`);
   expect(progressLine({ done: 3 << 20 }, 700)).toBe('Running: 3 MB so far, 0.7 s');
 });
+
+test.each([
+  ['--remot=sc://host:15002/;user_id=ann;token=c2VjcmV0=='],
+  ['--table', 'https://ann:c2VjcmV0@host/t.parquet'],
+  ['--format', 'sc://host/;token=c2VjcmV0'],
+])('a mistyped %s does not show its secret', (...args) => {
+  const { status, stderr } = coppice(['query', 'SELECT 1', ...args]);
+  expect(status).toBe(1);
+  expect(stderr).toContain('host');
+  expect(stderr).not.toContain('c2VjcmV0');
+});

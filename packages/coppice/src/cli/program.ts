@@ -1,3 +1,4 @@
+import { redactUrls } from '@coppice/core';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { TABLE_FORMATS, WRITE_MODES } from '../api/write-options.ts';
@@ -5,6 +6,7 @@ import { EXPLAIN_MODES } from '../session/explain.ts';
 import { explainCommand, queryCommand } from './commands.ts';
 import { FORMATS, TEXT_FORMATS } from './formats/index.ts';
 import type { InspectFlags } from './inspect-command.ts';
+import { printable } from './terminal.ts';
 import { writeCommand } from './write-command.ts';
 
 const QUERY_EXAMPLES = `
@@ -36,6 +38,7 @@ export function createProgram(): Command {
   const program = new Command('coppice')
     .description('SQL over Hive-layout Parquet lakes. It reads as little as possible, and can say why.')
     .version(manifest.version)
+    .configureOutput({ outputError: (text, write) => write(printable(redactUrls(text), '\n')) })
     .showHelpAfterError('Add --help for usage and examples.')
     .addHelpText('after', `${QUERY_EXAMPLES}${EXPLAIN_EXAMPLES.replace('\nExamples:', '')}`);
 

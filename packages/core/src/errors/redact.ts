@@ -1,10 +1,18 @@
 /** A URL in text ends at white space or at a quote. */
 const URL_IN_TEXT = /\b(https?|s3a?):\/\/([^\s`"<>]+)/gi;
+/** A Spark Connect string, in which any parameter may be a secret. */
+const CLUSTER_IN_TEXT = /\bsc:\/\/[^\s`'"<>]+/gi;
 /** What follows a URL in a sentence or a statement. */
 const CLOSING_MARKS = /['),.:;]{0,3}$/;
 
-/** Stars out the user info of URLs in a text, and the query of web ones. Nothing moves, so spans stay true. */
+/** Stars out what may be secret in the URLs of a text. Nothing moves, so spans stay true. */
 export function redactUrls(text: string): string {
+  return withoutUserOrQuery(text).replace(CLUSTER_IN_TEXT, (url) =>
+    url.replace(/(?<==)[^;]+/g, (value) => starred(value, 0, value.length)),
+  );
+}
+
+function withoutUserOrQuery(text: string): string {
   return text.replace(URL_IN_TEXT, (_, scheme: string, rest: string) => {
     const isWeb = /^http/i.test(scheme);
     const [authority] = rest.split(isWeb ? /[/?#]/ : '/', 1);
