@@ -63,12 +63,12 @@ importers:
       '@coppice/planner':
         specifier: workspace:*
         version: link:../planner
-      '@coppice/remote':
-        specifier: workspace:*
-        version: link:../remote
       '@coppice/scanner':
         specifier: workspace:*
         version: link:../scanner
+      '@coppice/spark':
+        specifier: workspace:*
+        version: link:../spark
       '@coppice/sql':
         specifier: workspace:*
         version: link:../sql
@@ -151,7 +151,19 @@ importers:
         specifier: workspace:*
         version: link:../sql
 
-  packages/remote:
+  packages/scanner:
+    dependencies:
+      '@coppice/core':
+        specifier: workspace:*
+        version: link:../core
+      '@coppice/planner':
+        specifier: workspace:*
+        version: link:../planner
+      '@coppice/storage':
+        specifier: workspace:*
+        version: link:../storage
+
+  packages/spark:
     dependencies:
       '@coppice/core':
         specifier: workspace:*
@@ -168,18 +180,6 @@ importers:
       protobufjs:
         specifier: 8.8.1
         version: 8.8.1
-
-  packages/scanner:
-    dependencies:
-      '@coppice/core':
-        specifier: workspace:*
-        version: link:../core
-      '@coppice/planner':
-        specifier: workspace:*
-        version: link:../planner
-      '@coppice/storage':
-        specifier: workspace:*
-        version: link:../storage
 
   packages/sql:
     dependencies:

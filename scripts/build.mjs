@@ -21,7 +21,7 @@ const COMMON_JS = { format: 'cjs', dynamicImportInCjs: false };
 // Large libraries that load on demand. Each is bundled once, for the library in both formats and for the command.
 const SHARED = {
   'aws-chain': 'packages/storage/src/s3/aws-chain.ts',
-  'grpc-libraries': 'packages/remote/src/protocol/grpc-libraries.ts',
+  'grpc-libraries': 'packages/spark/src/protocol/grpc-libraries.ts',
 };
 
 const shared = {

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { Channel } from '../../../packages/remote/src/client/channel.ts';
-import { parseEndpoint } from '../../../packages/remote/src/index.ts';
+import { Channel } from '../../../packages/spark/src/client/channel.ts';
+import { parseEndpoint } from '../../../packages/spark/src/index.ts';
 import { startProxy } from './proxy.ts';
 import {
   busyTasks,

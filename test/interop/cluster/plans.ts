@@ -3,7 +3,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { expectScan } from '../../../dist/testing.js';
-import { loadClient, parseEndpoint } from '../../../packages/remote/src/index.ts';
+import { loadClient, parseEndpoint } from '../../../packages/spark/src/index.ts';
 import { lastJob, local, remote, spark, TABLES, urlOf } from './support.ts';
 
 const FILTERED =

@@ -1,6 +1,6 @@
 import { CoppiceError, type Field } from '@coppice/core';
 import type { TableReference } from '@coppice/planner';
-import { quoted, type Read } from '@coppice/remote';
+import { quoted, type Read } from '@coppice/spark';
 import { isWebUrl, resolveLocation, schemeOf } from '@coppice/storage';
 import type { ClusterTable, TableRelation } from '../tables/relation.ts';
 import { filesRead } from './table-reads.ts';

@@ -15,7 +15,7 @@ import {
   type Read,
   type SparkClient,
   translate,
-} from '@coppice/remote';
+} from '@coppice/spark';
 import { sizeText } from '../report/quantities.ts';
 import type { StatementContext } from '../session/context.ts';
 import type { Placed, Placement } from '../session/placement.ts';

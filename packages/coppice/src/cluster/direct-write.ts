@@ -1,7 +1,7 @@
 import { nameKey } from '@coppice/core';
 import { layoutOfWrite, type WriteLayout, type WriteSummary } from '@coppice/executor';
 import { outputOf, type Plan } from '@coppice/planner';
-import { cannotRunRemotely, type Delivery, SAVE_MODES } from '@coppice/remote';
+import { cannotRunRemotely, type Delivery, SAVE_MODES } from '@coppice/spark';
 import type { StatementContext } from '../session/context.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
 import type { PathWrite } from '../writing/path-write.ts';

@@ -12,7 +12,7 @@ import {
   type SparkClient,
   type SparkOperator,
   type SparkPlan,
-} from '@coppice/remote';
+} from '@coppice/spark';
 import { numberText } from '../report/quantities.ts';
 import type { StatementContext } from '../session/context.ts';
 import type { ScanReport } from '../session/outcome.ts';

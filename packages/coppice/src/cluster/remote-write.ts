@@ -14,8 +14,8 @@ import {
 } from '@coppice/core';
 import type { ForeignFile, WriteLayout, WriteRequest } from '@coppice/executor';
 import { outputOf, type Plan } from '@coppice/planner';
-import { cannotRunRemotely, type Delivery, type Options, SAVE_MODES } from '@coppice/remote';
 import { isHiddenName, NULL_PARTITION, parseSegment, readFooter, unescapeName } from '@coppice/scanner';
+import { cannotRunRemotely, type Delivery, type Options, SAVE_MODES } from '@coppice/spark';
 import { parseTypeOrSchema } from '@coppice/sql';
 import { childPath, concurrencyOf, inParallel, type Storage, storageFor } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';

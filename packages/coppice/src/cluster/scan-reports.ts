@@ -1,7 +1,7 @@
 import { nameKey, structType, typeName } from '@coppice/core';
 import type { ScanCounters, ScanDescription, ScanUsage, TableInfo } from '@coppice/planner';
-import { type OperatorMetrics, type SparkScan, splitList } from '@coppice/remote';
 import { newScanProfile } from '@coppice/scanner';
+import { type OperatorMetrics, type SparkScan, splitList } from '@coppice/spark';
 import { hadoopPath } from './table-reads.ts';
 
 /** A filter that waits for another part of the query. */

@@ -1,5 +1,5 @@
 import { type Configuration, fixedOffsetMicros, type Settings } from '@coppice/core';
-import type { Options } from '@coppice/remote';
+import type { Options } from '@coppice/spark';
 
 /** Whatever a cluster's defaults are, these make it read our SQL as we mean it, and print its plans whole. */
 const FIXED: Options = {

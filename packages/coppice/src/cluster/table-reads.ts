@@ -1,5 +1,5 @@
-import { cannotRunRemotely, type HeldRows, type Options, type Read, schemaText } from '@coppice/remote';
 import type { LakeSource, TimeTravel } from '@coppice/scanner';
+import { cannotRunRemotely, type HeldRows, type Options, type Read, schemaText } from '@coppice/spark';
 import { hasGlobSyntax, isWebUrl, schemeOf } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import type { Resolution } from '../tables/open-tables.ts';
