@@ -11,7 +11,10 @@ const run = (command) => execSync(command, { stdio: 'inherit', env });
 // Arrow must be the user's copy, since two copies do not mix. parquet-wasm finds its .wasm file beside itself.
 const external = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
 // Our modules do nothing on import, which lets a bundle leave out those that it does not use.
-const treeshake = { moduleSideEffects: (id) => id.includes('node_modules') || /(bin|worker)\.ts$/.test(id) };
+// A library's own manifest says whether its modules do.
+const treeshake = {
+  moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : /(bin|worker)\.ts$/.test(id)),
+};
 
 // The entries of one bundle share their modules, so that coppice/testing knows the results and errors of coppice.
 const LIBRARY = { index: 'packages/coppice/src/index.ts', testing: 'packages/coppice/src/testing/index.ts' };
@@ -33,7 +36,8 @@ const shared = {
 };
 
 function bundle(input, output, more = {}) {
-  const options = { dir: 'dist', comments: { jsdoc: false }, ...output };
+  // One character beyond ASCII would have V8 hold a whole file at two bytes for each.
+  const options = { dir: 'dist', comments: { jsdoc: false }, charset: 'ascii', ...output };
   return build({ input, external, platform: 'node', treeshake, plugins: [shared], output: options, ...more });
 }
 
