@@ -15,7 +15,6 @@ export function copyMatch(target: usize, distance: usize, length: usize): void {
   if (target < end) copyWords(target, source, end - target);
 }
 
-/** Several times quicker than JavaScript's `set`, which copies shared memory a byte at a time when it is misaligned. */
 export function copyBytes(target: usize, source: usize, length: usize): void {
   memory.copy(target, source, length);
 }

@@ -1,3 +1,4 @@
+import { copyInto } from './copy.ts';
 import { threadHeap } from './heap.ts';
 import { scratchAddress, withScratch } from './scratch.ts';
 
@@ -8,7 +9,7 @@ export function addressOf(array: ArrayBufferView | null): number {
   if (array === null) return 0;
   if (threadHeap().holds(array)) return array.byteOffset;
   const address = scratchAddress(array.byteLength);
-  threadHeap().bytesAt(address, array.byteLength).set(bytesOf(array));
+  copyInto(threadHeap().bytesAt(address, array.byteLength), array);
   return address;
 }
 
@@ -18,7 +19,7 @@ export function writeWith<T>(output: ArrayBufferView, run: (address: number) => 
     if (threadHeap().holds(output)) return run(output.byteOffset);
     const address = addressOf(output);
     const result = run(address);
-    bytesOf(output).set(threadHeap().bytesAt(address, output.byteLength));
+    copyInto(output, threadHeap().bytesAt(address, output.byteLength));
     return result;
   });
 }
@@ -31,8 +32,4 @@ export const LEAST_STAGED_ROWS = 64;
 
 export function suitsKernels(rows: number): boolean {
   return rows >= LEAST_STAGED_ROWS && rows <= MOST_STAGED_ROWS;
-}
-
-export function bytesOf(array: ArrayBufferView): Uint8Array {
-  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }

@@ -1,4 +1,5 @@
 import { CoppiceError } from '../errors/coppice-error.ts';
+import { copyInto } from '../memory/copy.ts';
 import { threadHeap } from '../memory/heap.ts';
 import { kernels } from '../memory/kernels.ts';
 import { copyRange, viewOf } from '../memory/ranges.ts';
@@ -80,7 +81,7 @@ function concatValidity(parts: readonly FlatVector[], length: number): Validity 
   let at = 0;
   for (const part of parts) {
     if (part.valid === null) valid.fill(1, at, at + part.length);
-    else valid.set(part.valid, at);
+    else copyInto(valid, part.valid, at);
     at += part.length;
   }
   return valid;
@@ -89,8 +90,8 @@ function concatValidity(parts: readonly FlatVector[], length: number): Validity 
 function concatValues<T extends Uint8Array | Int32Array | Float64Array>(out: T, parts: readonly { values: T }[]): T {
   let at = 0;
   for (const { values } of parts) {
-    out.set(values, at);
-    at += values.length;
+    copyInto(out, values, at);
+    at += values.byteLength;
   }
   return out;
 }
@@ -145,8 +146,8 @@ function concatBytes(parts: readonly BytesVector[], length: number): Ranges & { 
 /** It may overwrite what follows `out`, so the parts of a vector must be packed in their order. */
 function packBytes(vector: BytesVector, out: Uint8Array): void {
   const { bytes, starts, ends, valid, length } = vector;
-  if (areAdjacent(vector) && !(length >= LEAST_STAGED_ROWS && threadHeap().holds(bytes))) {
-    out.set(bytes.subarray(starts[0], ends[length - 1]));
+  if (areAdjacent(vector)) {
+    copyInto(out, bytes.subarray(starts[0], ends[length - 1]));
   } else if (length >= LEAST_STAGED_ROWS && isWithinReach(out, out.length) && isWithinReach(bytes, out.length)) {
     writeWith(out, (output) =>
       kernels().packRanges(addressOf(bytes), addressOf(starts), addressOf(ends), addressOf(valid), length, output),
@@ -158,7 +159,7 @@ function packBytes(vector: BytesVector, out: Uint8Array): void {
       const start = starts[row];
       while (valid === null && row + 1 < length && starts[row + 1] === ends[row]) row++;
       const size = ends[row] - start;
-      if (size > SHORT_COPY) out.set(bytes.subarray(start, start + size), at);
+      if (size > SHORT_COPY) copyInto(out, bytes.subarray(start, start + size), at);
       else copyRange(source, start, target, at, size);
       at += size;
     }

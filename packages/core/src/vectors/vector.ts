@@ -65,6 +65,7 @@ export interface StructVector extends Column {
 /**
  * Row `i` is `dictionary[codes[i]]`. Only `valid` marks NULLs: the dictionary has none, and is never empty.
  * Batches of one column chunk share the `dictionary` object, so work done on it can be cached by its identity.
+ * Its arrays last only as long as the row group does, so what is cached must be a copy.
  * Entries may repeat, and may be used by no row.
  */
 export interface DictionaryVector extends Column {

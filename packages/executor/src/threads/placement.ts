@@ -1,4 +1,4 @@
-import { Arena, bytesOf, scratchAddress, threadHeap } from '@coppice/core';
+import { Arena, copyInto, scratchAddress, threadHeap } from '@coppice/core';
 
 // Copies of plain data whose typed arrays lie where they are needed.
 
@@ -51,7 +51,7 @@ export class Pins {
 type TypedArray = Uint8Array | Int32Array | Float64Array | BigInt64Array;
 
 function copyAt(array: TypedArray, buffer: ArrayBufferLike, offset: number): TypedArray {
-  new Uint8Array(buffer, offset, array.byteLength).set(bytesOf(array));
+  copyInto(new Uint8Array(buffer), array, offset);
   return Reflect.construct(array.constructor, [buffer, offset, array.length]);
 }
 

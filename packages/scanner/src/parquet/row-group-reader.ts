@@ -186,7 +186,7 @@ export class RowGroupReader {
       (position, into) => this.#fetch(position, into),
       this.#file.expect?.bind(this.#file),
     );
-    const reader = new LeafReader(leaf, pages, await decompressorFor(chunk.codec), this.#counters);
+    const reader = new LeafReader(leaf, pages, await decompressorFor(chunk.codec), this.#blocks, this.#counters);
     this.#leaves.set(leaf.index, reader);
     return reader;
   }

@@ -1,4 +1,4 @@
-import { internalError } from '@coppice/core';
+import { copyInto, internalError } from '@coppice/core';
 import type { ByteRange, Piece, ReadableFile } from '@coppice/storage';
 import { endOf, fitting, missingFrom, overlapOf, rangeOf, requestsFor, totalLength } from './byte-ranges.ts';
 import type { ReadTask, TaskFile } from './task.ts';
@@ -42,7 +42,7 @@ export class FetchedFile implements ReadableFile {
       const { offset, length } = overlapOf(held, wanted);
       if (length === 0) continue;
       const { bytes } = await held.piece;
-      into.set(bytes.subarray(offset - held.offset, offset - held.offset + length), offset - position);
+      copyInto(into, bytes.subarray(offset - held.offset, offset - held.offset + length), offset - position);
       held.unread -= length;
     }
     this.#held = this.#held.filter(({ unread }) => unread > 0);

@@ -1,6 +1,6 @@
+import { bytesOf } from '../../memory/copy.ts';
 import { grown } from '../../memory/grow.ts';
 import { newInt32s } from '../../memory/scratch.ts';
-import { bytesOf } from '../../memory/staging.ts';
 import { BIGINT, BINARY, isNested, STRING } from '../../types/data-type.ts';
 import { valueKey } from '../../types/value.ts';
 import { adjacentRanges, vectorOf } from '../../vectors/build.ts';

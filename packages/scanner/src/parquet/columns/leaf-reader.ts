@@ -1,14 +1,12 @@
 import {
   concat,
+  copyInto,
   dictionaryVector,
   type FlatVector,
   flatten,
   kernelBytes,
   kernelInt32s,
-  kernels,
-  own,
   type Vector,
-  withoutScratch,
   withScratch,
 } from '@coppice/core';
 import type { ScanCounters } from '@coppice/planner';
@@ -34,16 +32,25 @@ export class LeafReader implements ChunkDecoding {
   readonly #counters: ScanCounters;
   /** The memory of the pages opened since the last call, of which the last is the current page's. */
   readonly #memory: Blocks[] = [];
+  /** The row group's memory, which holds the dictionary. */
+  readonly #lasting: Blocks;
   #current: { readonly page: StoredPage; readonly cursor: PageCursor } | undefined;
   #dictionary: FlatVector | undefined;
   /** The next row to be decoded. */
   #row = 0;
 
-  constructor(leaf: BoundLeaf, pages: PageQueue, decompress: Decompress | undefined, counters: ScanCounters) {
+  constructor(
+    leaf: BoundLeaf,
+    pages: PageQueue,
+    decompress: Decompress | undefined,
+    lasting: Blocks,
+    counters: ScanCounters,
+  ) {
     this.leaf = leaf;
     this.pages = pages;
     this.decompress = decompress;
     this.convert = storedConverter(leaf);
+    this.#lasting = lasting;
     this.#counters = counters;
   }
 
@@ -52,20 +59,15 @@ export class LeafReader implements ChunkDecoding {
     return this.pages.fetchUpTo(this.leaf.maxRepetitionLevel > 0 ? Infinity : row);
   }
 
-  /** One object for the whole chunk, in memory of its own. Undefined if there is none, or it is empty. */
+  /** One object for the whole chunk, valid until it is closed. Undefined if there is none, or it is empty. */
   dictionary(): FlatVector | undefined {
     const page = this.pages.dictionary;
     if (this.#dictionary || !page || page.header.values === 0) return this.#dictionary;
-    const blocks = new Blocks();
-    try {
-      const { values } = page.header;
-      const read = storedReader('PLAIN', pageBody(page, this.decompress, blocks), this.leaf, () => values, blocks);
-      const entries = withScratch(() => own(this.convert(read(values))));
-      this.#dictionary = withoutScratch(() => flatten(entries));
-      return this.#dictionary;
-    } finally {
-      blocks.freeAll();
-    }
+    const { values } = page.header;
+    const blocks = this.#lasting;
+    const read = storedReader('PLAIN', pageBody(page, this.decompress, blocks), this.leaf, () => values, blocks);
+    this.#dictionary = blocks.fill(() => flatten(this.convert(read(values))));
+    return this.#dictionary;
   }
 
   rowsInPage(row: number): number | undefined {
@@ -159,10 +161,10 @@ function joinCodes(parts: readonly Vector[]): Vector | undefined {
 
 function joined<T extends Uint8Array | Int32Array>(parts: readonly T[], allocate: (length: number) => T): T {
   const whole = allocate(parts.reduce((sum, part) => sum + part.length, 0));
-  let at = whole.byteOffset;
-  for (const { byteOffset, byteLength } of parts) {
-    kernels().copyBytes(at, byteOffset, byteLength);
-    at += byteLength;
+  let at = 0;
+  for (const part of parts) {
+    copyInto(whole, part, at);
+    at += part.byteLength;
   }
   return whole;
 }
