@@ -133,3 +133,21 @@ export function improvingRows(values: usize, groups: usize, count: u32, sign: f6
   }
   return found;
 }
+
+/** The greatest of at least four doubles for a `sign` of 1, and the least for -1. It is NaN if any of them is. */
+export function extremeOf(values: usize, count: u32, sign: f64): f64 {
+  const signs = f64x2.splat(sign);
+  const last = values + 8 * (count - 4);
+  let first = f64x2.splat(-Infinity);
+  let second = first;
+  let unordered = i64x2.splat(0);
+  for (let at = values; at < last + 32; at += 32) {
+    const a = f64x2.mul(v128.load(min(at, last)), signs);
+    const b = f64x2.mul(v128.load(min(at, last), 16), signs);
+    first = f64x2.pmax(first, a);
+    second = f64x2.pmax(second, b);
+    unordered = v128.or(unordered, v128.or(f64x2.ne(a, a), f64x2.ne(b, b)));
+  }
+  const pair = f64x2.pmax(first, second);
+  return v128.any_true(unordered) ? NaN : sign * max(f64x2.extract_lane(pair, 0), f64x2.extract_lane(pair, 1));
+}

@@ -2,11 +2,13 @@
 // block has 64 spare bytes after it: a kernel may load and store whole SIMD words past the end of its data.
 // A kernel trusts the extents that it is given, and nothing that it reads inside them.
 
+export { combineDoubles } from './arithmetic';
 export { bloomMayContain } from './bloom';
 export { copyBytes } from './copy';
 export { decodeDeltas } from './delta';
 export {
   countByGroup,
+  extremeOf,
   improvingRows,
   placeWords,
   sumByGroup,

@@ -112,3 +112,67 @@ test('integers split into the words of their 64 bits, on both sides of 2^51', ()
     { seed: 7, numRuns: 60 },
   );
 });
+
+const edges = (...values) => fc.constantFrom(...values);
+const integers = fc.oneof(
+  { arbitrary: fc.bigInt(-999n, 999n), weight: 150 },
+  edges(2n ** 53n - 1n, -(2n ** 52n), 2n ** 27n),
+);
+const doubles = fc.oneof(
+  { arbitrary: edges(0, -0, 0.1, -2.5, 3, 1e308), weight: 150 },
+  edges(Number.NaN, Infinity, -Infinity),
+);
+
+test.each([
+  [core.BIGINT, core.BIGINT, integers],
+  [core.decimalType(18, 2), core.decimalType(17, 4), integers],
+  [core.decimalType(38, 20), core.decimalType(38, 10), integers],
+  [core.DOUBLE, core.DOUBLE, doubles],
+])('sums, differences and products of %j and %j', (leftType, rightType, value) => {
+  const columns = [core.columnRef(0, 'a', leftType), core.columnRef(1, 'b', rightType)];
+  const pairs = fc.array(fc.tuple(fc.option(value, { freq: 8 }), value), { minLength: 64, maxLength: 67 });
+  const operator = edges('try_add', 'try_subtract', 'try_multiply');
+  const property = fc.property(pairs, operator, fc.boolean(), (given, name, isConstant) => {
+    const rows = isConstant ? given.map(([a]) => [a, given[0][1]]) : given;
+    const vectors = columns.map(({ type }, i) =>
+      core.vectorOf(
+        type,
+        rows.map((row) => row[i]),
+      ),
+    );
+    if (isConstant) vectors[1] = core.constantVector(rightType, rows[0][1], rows.length);
+    const call = core.resolveCall(name, columns, context);
+    const evaluate = core.compileExpr(call, columns, context);
+    const alone = (row) =>
+      core.valueAt(
+        evaluate({ length: 1, columns: columns.map(({ type }, i) => core.constantVector(type, row[i], 1)) }),
+        0,
+      );
+    expect(core.vectorValues(evaluate({ length: rows.length, columns: vectors }))).toEqual(rows.map(alone));
+  });
+  fc.assert(property, { seed: 8, numRuns: 150 });
+});
+
+test('bytes are copied between any places, in the heap or out of it', () => {
+  const places = [
+    core.kernelBytes,
+    (size) => new Uint8Array(size),
+    (size) => new Uint8Array(new SharedArrayBuffer(size)),
+  ];
+  const size = fc.oneof(fc.nat(5000), edges(300_001));
+  const property = fc.property(
+    edges(...places),
+    edges(...places),
+    fc.nat(9),
+    fc.nat(9),
+    size,
+    (from, to, start, at, length) =>
+      core.withScratch(() => {
+        const [source, target] = [from(start + length).subarray(start), to(at + length + 9).fill(255)];
+        for (let i = 0; i < length; i++) source[i] = i % 251;
+        core.copyInto(target, source, at);
+        expect(Buffer.concat([Buffer.alloc(at, 255), source, Buffer.alloc(9, 255)]).equals(target)).toBe(true);
+      }),
+  );
+  fc.assert(property, { seed: 9, numRuns: 150 });
+});

@@ -244,3 +244,17 @@ test.each([
   expect(found.length).toBe(expected.size);
   expect([...byKey(found)].filter(([key, results]) => expected.get(key) !== results)).toEqual([]);
 });
+
+test('the extremes of a long batch are those of its rows in turn, NaN and both zeros included', () => {
+  const x = columnRef(0, 'x', DOUBLE);
+  const pool = fc.subarray([0, -0, 1.5, -1.5, Infinity, -Infinity, Number.NaN], { minLength: 1 });
+  const column = pool.chain((some) => fc.array(fc.constantFrom(...some), { minLength: 64, maxLength: 68 }));
+  const property = fc.property(column, fc.nat(67), fc.constantFrom(-9, 9), (given, place, outlier) => {
+    const numbers = place < given.length && place % 2 ? given.with(place, outlier) : given;
+    const batches = [{ length: numbers.length, columns: [vectorOf(DOUBLE, numbers)] }];
+    const extreme = (sign) => numbers.reduce((best, next) => (sign * compareValues(next, best) > 0 ? next : best));
+    const calls = [call('min', [x]), call('max', [x])];
+    expect(inOnePass([], calls, { layout: [x], batches })).toEqual([[extreme(-1), extreme(1)]]);
+  });
+  fc.assert(property, { seed: 21, numRuns: 400 });
+});

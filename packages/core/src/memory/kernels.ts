@@ -48,6 +48,19 @@ export interface Kernels {
   startPacked(state: Address, input: Address, length: number, width: number): void;
   widenIntegers(input: Address, count: number, width: number, output: Address): void;
 
+  combineDoubles(
+    a: Address,
+    aStep: number,
+    aFactor: number,
+    b: Address,
+    bStep: number,
+    bFactor: number,
+    multiplies: Flag,
+    zero: number,
+    limit: number,
+    count: number,
+    output: Address,
+  ): Flag;
   doublesWithin(doubles: Address, count: number, least: number, most: number, output: Address): void;
   gatherValues(values: Address, size: number, rows: Address, count: number, output: Address): void;
   packRanges(bytes: Address, starts: Address, ends: Address, valid: Address, count: number, output: Address): void;
@@ -82,6 +95,7 @@ export interface Kernels {
   splitIntegers(doubles: Address, count: number, lows: Address, highs: Address): void;
 
   countByGroup(valid: Address, groups: Address, count: number, counts: Address): void;
+  extremeOf(values: Address, count: number, sign: number): number;
   hashRanges(bytes: Address, starts: Address, ends: Address, count: number, seed: number, output: Address): void;
   improvingRows(values: Address, groups: Address, count: number, sign: number, bests: Address, output: Address): number;
   placeWords(

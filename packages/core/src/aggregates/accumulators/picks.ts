@@ -1,8 +1,8 @@
 import { grown } from '../../memory/grow.ts';
 import { kernels } from '../../memory/kernels.ts';
 import { PREFETCH_ROWS, prefetchDoubles } from '../../memory/prefetch.ts';
-import { newFloat64s, newInt32s } from '../../memory/scratch.ts';
-import { addressOf, writeWith } from '../../memory/staging.ts';
+import { newFloat64s, newInt32s, withScratch } from '../../memory/scratch.ts';
+import { addressOf, suitsKernels, writeWith } from '../../memory/staging.ts';
 import { type DataType, layoutOf } from '../../types/data-type.ts';
 import { compareNumbers, compareValues, type Value } from '../../types/value.ts';
 import { vectorOf } from '../../vectors/build.ts';
@@ -148,7 +148,7 @@ class NumberExtremes implements Accumulator {
       this.#wide.resize(this.#groupCount);
       this.#wide.add(rows);
     } else if (typeof groups === 'number') {
-      if (values.length > 0) this.#offer(groups, sign === 1 ? greatestOf(values) : leastOf(values));
+      if (values.length > 0) this.#offer(groups, extremeOf(values, sign));
     } else if (hasFewGroups(rows, this.#groupCount)) {
       const improving = improvingRows(values, groups, sign, best.subarray(0, this.#groupCount));
       for (let i = 0; i < improving.length; i++) this.#offer(groups[improving[i]], values[improving[i]]);
@@ -206,15 +206,14 @@ function improvingRows(values: Float64Array, groups: Int32Array, sign: Preferenc
   return rows.subarray(0, count);
 }
 
-/** NaN is greater than every number. Of equal values, which the two zeros are, these give the first. */
-function greatestOf(values: Float64Array): number {
+/** NaN is greater than every number. Of equal values, which the two zeros are, this gives the first. */
+function extremeOf(values: Float64Array, sign: Preference): number {
+  const { length } = values;
+  if (suitsKernels(length)) {
+    const found = withScratch(() => kernels().extremeOf(addressOf(values), length, sign));
+    if (!Number.isNaN(found)) return found === 0 ? values[values.indexOf(0)] : found;
+  }
   let best = values[0];
-  for (let row = 1; row < values.length && !Number.isNaN(best); row++) if (!(values[row] <= best)) best = values[row];
-  return best;
-}
-
-function leastOf(values: Float64Array): number {
-  let best = values[0];
-  for (let row = 1; row < values.length; row++) if (values[row] < best || Number.isNaN(best)) best = values[row];
+  for (let row = 1; row < length; row++) if (sign * compareNumbers(values[row], best) > 0) best = values[row];
   return best;
 }

@@ -4,6 +4,7 @@ import { decimalProductType, decimalQuotientType, decimalRemainderType, decimalS
 import type { Compute } from '../../evaluator/compute.ts';
 import type { DecimalType } from '../../types/data-type.ts';
 import { fail } from '../failure.ts';
+import type { Terms } from './arithmetic-kernel.ts';
 
 /** One operator on each kind of number. Integers are decimals of scale 0, so they share the exact forms. */
 export interface Arithmetic {
@@ -13,6 +14,8 @@ export interface Arithmetic {
   readonly exact: (a: Decimal, b: Decimal, scale: number) => Decimal;
   /** On unscaled safe integers, given the scales of both operands and of the result. */
   readonly narrow: (left: number, right: number, result: number) => Compute['narrow'];
+  /** The same, where a kernel can do it. */
+  readonly terms?: (left: number, right: number, result: number) => Terms | undefined;
   /** The condition that a zero on the right raises. */
   readonly byZero?: string;
 }
@@ -41,6 +44,7 @@ export const ADD: Arithmetic = {
     const [x, y] = [tenTo(result - left), tenTo(result - right)];
     return x === 1 && y === 1 ? ADD.floating : (a, b) => safe(a * x) + safe(b * y);
   },
+  terms: (left, right, result) => ({ factors: [tenTo(result - left), tenTo(result - right)], multiplies: false }),
 };
 
 export const SUBTRACT: Arithmetic = {
@@ -51,6 +55,7 @@ export const SUBTRACT: Arithmetic = {
     const [x, y] = [tenTo(result - left), tenTo(result - right)];
     return x === 1 && y === 1 ? SUBTRACT.floating : (a, b) => safe(a * x) - safe(b * y);
   },
+  terms: (left, right, result) => ({ factors: [tenTo(result - left), -tenTo(result - right)], multiplies: false }),
 };
 
 export const MULTIPLY: Arithmetic = {
@@ -61,6 +66,7 @@ export const MULTIPLY: Arithmetic = {
     const dropped = tenTo(left + right - result);
     return dropped === 1 ? MULTIPLY.floating : (a, b) => divideHalfUp(safe(a * b), dropped);
   },
+  terms: (left, right, result) => (left + right === result ? { factors: [1, 1], multiplies: true } : undefined),
 };
 
 export const DIVIDE: Arithmetic = {

@@ -12,6 +12,7 @@ import type { Value } from '../../types/value.ts';
 import { type Direction, firstType, type Primitive, type ScalarFunction, scalar } from '../definition.ts';
 import { fail, orNull } from '../failure.ts';
 import { ANY, NUMERIC_OR_INTERVAL } from '../signature.ts';
+import { inKernel } from './arithmetic-kernel.ts';
 import {
   ADD,
   type Arithmetic,
@@ -62,14 +63,17 @@ function failOnOverflow(type: DataType, code = 'ARITHMETIC_OVERFLOW'): never {
 
 function computeOf(rule: Arithmetic, { type, args }: Call): Required<Pick<Compute, 'row'>> & Compute {
   const { byZero, floating } = rule;
+  const [left, right, result] = [args[0].type, args[1].type, type].map(scaleOf);
+  const terms = rule.terms?.(left, right, result);
+  const vector = terms && inKernel(terms, type);
   if (isFloating(type)) {
     const round = type.kind === 'float' ? Math.fround : Number;
     return {
       row: (a: number, b: number) => (byZero && b === 0 ? failOnZero(byZero) : round(floating(a, b))),
       narrow: floating,
+      vector,
     };
   }
-  const [left, right, result] = [args[0].type, args[1].type, type].map(scaleOf);
   const fit = integerFitter(type);
   const overflow = type.kind === 'tinyint' || type.kind === 'smallint' ? 'BINARY_ARITHMETIC_OVERFLOW' : undefined;
   const row = (a: number | bigint, b: number | bigint): Value => {
@@ -79,7 +83,7 @@ function computeOf(rule: Arithmetic, { type, args }: Call): Required<Pick<Comput
       ? fitDecimalOrFail(value, type)
       : (fit(value.unscaled) ?? failOnOverflow(type, overflow));
   };
-  return { row, narrow: rule.narrow(left, right, result) };
+  return { row, narrow: rule.narrow(left, right, result), vector };
 }
 
 type Particulars = Pick<Primitive, 'name' | 'summary'> & Partial<Primitive>;
@@ -103,8 +107,8 @@ function attempt(
   { summary, planText, unify = unifyOperands, rewrite }: Primitive,
 ): Primitive {
   const prepare = (call: Call): Compute => {
-    const { row, narrow } = computeOf(rule, call);
-    return { row: orNull(row), narrow };
+    const compute = computeOf(rule, call);
+    return { ...compute, row: orNull(compute.row) };
   };
   return binary(rule, {
     name,
