@@ -113,3 +113,28 @@ test('keys with one hash stay apart', () => {
   expect(new Set(hashBytes(batch.columns[0])).size).toBeLessThan(texts.length);
   expect(new KeyTable([STRING]).insert(batch.columns, batch.length).added.length).toBe(texts.length);
 });
+
+test.each([
+  ['the last word rises', (n) => [n % 3, 1000 * n]],
+  ['the first word rises', (n) => [1000 * n, n % 3]],
+  ['a word falls', (n) => [7, -1000 * n]],
+  ['a later word begins to vary', (n) => [1000 * n, Math.floor(n / 2500)]],
+])('sparse keys keep their ids while %s', (_, keyOf) => {
+  const table = new KeyTable([INT, INT]);
+  const ids = Array.from({ length: 4000 }, (_, n) => n);
+  const keys = (part) => batchOf([INT, INT], ...[0, 1].map((i) => part.map((n) => keyOf(n)[i])));
+  for (let end = 100; end <= ids.length; end += 100) {
+    expect(insert(table, keys(ids.slice(end - 100, end)))).toEqual(ids.slice(end - 100, end));
+    expect(lookup(table, keys(ids))).toEqual(ids.map((n) => (n < end ? n : ABSENT)));
+  }
+});
+
+test('long strings that differ in one byte stay apart, in a table too large for the cache', () => {
+  const texts = Array.from({ length: 9000 }, (_, n) => `${'x'.repeat(n % 90)}${n}`.padEnd(60 + (n % 50), 'y'));
+  const table = new KeyTable([STRING]);
+  const ids = [...texts.keys()];
+  expect(insert(table, batchOf([STRING], [...texts, ...texts]))).toEqual([...ids, ...ids]);
+  const copy = new KeyTable([STRING], { data: structuredClone(table.data) });
+  const asked = texts.flatMap((text) => [text, text.replace('y', 'z').concat(text.includes('y') ? '' : 'z')]);
+  expect(lookup(copy, batchOf([STRING], asked))).toEqual(ids.flatMap((id) => [id, ABSENT]));
+});

@@ -25,3 +25,12 @@ export function prefetchWords(array: Int32Array, at: Int32Array, start: number, 
     sink[0] = first | array[at[i + 4]] | array[at[i + 5]] | array[at[i + 6]] | array[at[i + 7]];
   }
 }
+
+/** The first, middle and last byte of each range. The processor fetches the rest of a long one by itself. */
+export function prefetchRanges(bytes: Uint8Array, starts: Int32Array, ends: Int32Array, count: number): void {
+  for (let i = 0; i < count; i++) {
+    const first = starts[i];
+    const last = ends[i] - 1;
+    if (first <= last) sink[0] = bytes[first] | bytes[(first + last) >>> 1] | bytes[last];
+  }
+}

@@ -6,14 +6,13 @@ export function viewOf(bytes: Uint8Array): DataView {
 }
 
 export function sameBytes(a: DataView, aStart: number, b: DataView, bStart: number, size: number): boolean {
+  // The last word overlaps the one before, since loops over the odd bytes would each end at a mispredicted branch.
+  const last = size - 8;
   let at = 0;
-  for (; at + 32 <= size; at += 32) {
-    const i = aStart + at;
-    const j = bStart + at;
-    const firstHalf = surelySame(a, i, b, j) && surelySame(a, i + 8, b, j + 8);
-    if (!(firstHalf && surelySame(a, i + 16, b, j + 16) && surelySame(a, i + 24, b, j + 24))) break;
+  if (last >= 0 && surelySame(a, aStart + last, b, bStart + last)) {
+    while (at < last && surelySame(a, aStart + at, b, bStart + at)) at += 8;
+    if (at >= last) return true;
   }
-  while (at + 8 <= size && surelySame(a, aStart + at, b, bStart + at)) at += 8;
   for (; at + 4 <= size; at += 4) if (a.getInt32(aStart + at, true) !== b.getInt32(bStart + at, true)) return false;
   for (; at < size; at++) if (a.getUint8(aStart + at) !== b.getUint8(bStart + at)) return false;
   return true;

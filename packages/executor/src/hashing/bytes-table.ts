@@ -1,5 +1,6 @@
 import {
   type BytesVector,
+  bytesVector,
   CACHED_BYTES,
   CoppiceError,
   copyRange,
@@ -7,20 +8,18 @@ import {
   grown,
   newInt32s,
   PREFETCH_ROWS,
-  prefetchWords,
+  prefetchRanges,
   type Ranges,
   type Selection,
   sameBytes,
   viewOf,
+  withScratch,
 } from '@coppice/core';
 import { hashBytes } from './hash.ts';
 import { ABSENT, fetchHomes, hasRoom, newSlots, place, probe, type Slots } from './slots.ts';
 
 const MAX_BYTES = 2 ** 31 - 1;
-const LINE_BYTES = 64;
-/** The processor fetches the rest of a longer string by itself. */
-const MOST_PREFETCHED_LINES = 3;
-const places = new Int32Array(PREFETCH_ROWS);
+const [stringStarts, stringEnds] = [new Int32Array(PREFETCH_ROWS), new Int32Array(PREFETCH_ROWS)];
 
 export interface BytesTableData {
   count: number;
@@ -52,24 +51,47 @@ export class BytesTable {
     return bytes.byteLength + offsets.byteLength + hashes.byteLength + slots.byteLength;
   }
 
+  /** Without the room to grow, which another thread has no use for. */
+  get used(): BytesTableData {
+    const { count, bytes, offsets, hashes, slots } = this.data;
+    const text = bytes.subarray(0, offsets[count]);
+    return { count, bytes: text, offsets: offsets.subarray(0, count + 1), hashes: hashes.subarray(0, count), slots };
+  }
+
   /** The id of each row. A NULL gets `ABSENT`, and so does a new string unless `inserts`. */
   resolve(vector: BytesVector, inserts: boolean): Int32Array {
     const ids = newInt32s(vector.length);
-    const hashes = hashBytes(vector);
-    const view = viewOf(vector.bytes);
     for (let start = 0; start < vector.length; start += PREFETCH_ROWS) {
       const end = Math.min(start + PREFETCH_ROWS, vector.length);
-      if (inserts) this.#reserve(this.data.count + end - start);
-      const homes = fetchHomes(this.data.slots, hashes, start, end);
-      this.#prefetchStrings(homes, hashes.subarray(start, end));
-      for (let row = start; row < end; row++) {
-        const isNull = vector.valid !== null && vector.valid[row] === 0;
-        ids[row] = isNull
-          ? ABSENT
-          : this.#find(view, vector.starts[row], vector.ends[row], hashes[row], homes[row - start], inserts);
-      }
+      const { type, valid, bytes, starts, ends } = vector;
+      const block = bytesVector(
+        type,
+        valid?.subarray(start, end) ?? null,
+        bytes,
+        starts.subarray(start, end),
+        ends.subarray(start, end),
+      );
+      if (inserts) this.#reserve(this.data.count + block.length);
+      withScratch(() => this.#resolveBlock(block, inserts, ids.subarray(start, end)));
     }
     return ids;
+  }
+
+  #resolveBlock(block: BytesVector, inserts: boolean, ids: Int32Array): void {
+    const { starts, ends, valid, length } = block;
+    const { slots } = this.data;
+    const view = viewOf(block.bytes);
+    const hashes = hashBytes(block);
+    const homes = fetchHomes(slots, hashes, 0, length);
+    // The first slot with a row's hash most likely has its string.
+    for (let row = 0; row < length; row++) ids[row] = slots[probe(slots, hashes[row], homes[row]) + 1] - 1;
+    this.#prefetchStrings(ids);
+    for (let row = 0; row < length; row++) {
+      const id = ids[row];
+      if (valid !== null && valid[row] === 0) ids[row] = ABSENT;
+      else if (id === ABSENT ? inserts : !this.#isAt(id, view, starts[row], ends[row]))
+        ids[row] = this.#find(view, starts[row], ends[row], hashes[row], homes[row], inserts);
+    }
   }
 
   /** Where the strings with these ids lie in `data.bytes`. */
@@ -78,41 +100,34 @@ export class BytesTable {
     return { starts: gatherInt32s(offsets, ids), ends: gatherInt32s(offsets.subarray(1), ids) };
   }
 
-  /** Moves each home on to the first slot with its hash, and fetches the string there, which is most likely the one. */
-  #prefetchStrings(homes: Int32Array, hashes: Int32Array): void {
-    const count = hashes.length;
-    const { slots, offsets, bytes } = this.data;
+  #prefetchStrings(ids: Int32Array): void {
+    const { offsets, bytes } = this.data;
     if (bytes.length < CACHED_BYTES) return;
-    const words = new Int32Array(bytes.buffer, bytes.byteOffset, Math.floor(bytes.length / 4));
-    for (let i = 0; i < count; i++) {
-      homes[i] = probe(slots, hashes[i], homes[i]);
-      places[i] = Math.max(0, slots[homes[i] + 1] - 1);
+    for (let row = 0; row < ids.length; row++) {
+      const id = Math.max(0, ids[row]);
+      stringStarts[row] = offsets[id];
+      stringEnds[row] = offsets[id + 1];
     }
-    prefetchWords(offsets, places, 0, count);
-    for (let i = 0; i < count; i++) places[i] = Math.min(offsets[places[i]] >> 2, words.length - 1);
-    const lines = Math.min(
-      MOST_PREFETCHED_LINES,
-      Math.ceil(offsets[this.data.count] / this.data.count / LINE_BYTES + 0.5),
+    prefetchRanges(bytes, stringStarts, stringEnds, ids.length);
+  }
+
+  #isAt(id: number, view: DataView, start: number, end: number): boolean {
+    const { offsets } = this.data;
+    return (
+      offsets[id + 1] - offsets[id] === end - start && sameBytes(view, start, this.#view, offsets[id], end - start)
     );
-    for (let line = 0; line < lines; line++) {
-      prefetchWords(words, places, 0, count);
-      for (let i = 0; i < count; i++) places[i] = Math.min(places[i] + LINE_BYTES / 4, words.length - 1);
-    }
   }
 
   #find(view: DataView, start: number, end: number, hash: number, home: number, inserts: boolean): number {
-    const { slots, offsets } = this.data;
-    const size = end - start;
+    const { slots } = this.data;
     let at = home;
     for (; slots[at + 1] !== 0; at = (at + 2) & (slots.length - 1)) {
-      if (slots[at] !== hash) continue;
-      const id = slots[at + 1] - 1;
-      if (offsets[id + 1] - offsets[id] === size && sameBytes(view, start, this.#view, offsets[id], size)) return id;
+      if (slots[at] === hash && this.#isAt(slots[at + 1] - 1, view, start, end)) return slots[at + 1] - 1;
     }
     if (!inserts) return ABSENT;
     slots[at] = hash;
     slots[at + 1] = this.data.count + 1;
-    return this.#append(view, start, size, hash);
+    return this.#append(view, start, end - start, hash);
   }
 
   #append(source: DataView, start: number, size: number, hash: number): number {

@@ -129,7 +129,7 @@ function listCoder(type: DataType, elementType: DataType, data: CoderData | unde
   return {
     width: 1,
     get data(): CoderData {
-      return { parts: parts.data, bytes: sequences.data };
+      return { parts: parts.data, bytes: sequences.used };
     },
     get byteSize(): number {
       return parts.byteSize + sequences.byteSize;

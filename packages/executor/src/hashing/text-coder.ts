@@ -1,6 +1,7 @@
 import {
   asBytes,
   type DataType,
+  DICTIONARY_TO_BATCH,
   type DictionaryVector,
   type FlatVector,
   newInt32s,
@@ -16,7 +17,6 @@ import { translate } from './translate.ts';
 /** Added to an id in `KnownEntries`, which leaves 0 for an entry that no row has used yet. */
 const BIAS = 2;
 const UNRESOLVED = -BIAS;
-const ROWS_PER_ENTRY = 16;
 
 /** The ids of each dictionary's entries, so that an entry is hashed once and not once for each row. */
 type KnownEntries = WeakMap<FlatVector, Int32Array>;
@@ -36,7 +36,7 @@ export class TextCoder implements KeyCoder {
   }
 
   get data(): CoderData {
-    return { bytes: this.#table.data };
+    return { bytes: this.#table.used };
   }
 
   get byteSize(): number {
@@ -65,7 +65,7 @@ export class TextCoder implements KeyCoder {
   /** A short dictionary is resolved whole, which saves a search of the rows for the entries in use. */
   #newEntries({ dictionary, length }: DictionaryVector, inserts: boolean): Int32Array {
     const entries = new Int32Array(dictionary.length);
-    if (ROWS_PER_ENTRY * entries.length > length) return entries;
+    if (entries.length > DICTIONARY_TO_BATCH * length) return entries;
     const ids = this.#table.resolve(asBytes(dictionary), inserts);
     for (let entry = 0; entry < ids.length; entry++) entries[entry] = ids[entry] + BIAS;
     return entries;

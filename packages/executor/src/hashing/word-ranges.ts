@@ -54,6 +54,14 @@ export function canPack(ranges: readonly WordRange[]): boolean {
   return combinations(ranges) <= WORD_RANGE;
 }
 
+/** Whether keys have the same positions in wider ranges, as they do if only the top of the last varying word rose. */
+export function keepsTags(ranges: readonly WordRange[], wider: readonly WordRange[]): boolean {
+  const last = ranges.findLastIndex(({ min, max }) => min !== max);
+  const isKept = ({ min, max }: WordRange, i: number): boolean =>
+    min === wider[i].min && (i >= last || max === wider[i].max);
+  return ranges.length > 0 && canPack(wider) && ranges.every(isKept);
+}
+
 /** Gives up the bounds of a word that varies, for a table whose keys no longer pack. */
 export function unbounded(range: WordRange): WordRange {
   return range.min === range.max ? range : { min: MIN_WORD, max: MAX_WORD };

@@ -6,6 +6,7 @@ import {
   canPack,
   combinations,
   expandWord,
+  keepsTags,
   rangeOf,
   rejectOutliers,
   unbounded,
@@ -98,12 +99,12 @@ export class WordTable {
     const { data } = this;
     const tags = newInt32s(length);
     if (data.count === 0 || !writeTags(words, data.ranges, tags)) {
+      const before = data.ranges;
       this.#admit(words);
-      this.#rebuild(data.count + length);
+      if (data.indexing !== 'hashed' || !keepsTags(before, data.ranges)) this.#rebuild(data.count + length);
       writeTags(words, data.ranges, tags);
-    } else if (data.indexing === 'hashed' && !hasRoom(data.index, data.count + length)) {
-      this.#rebuild(data.count + length);
     }
+    if (data.indexing === 'hashed' && !hasRoom(data.index, data.count + length)) this.#rebuild(data.count + length);
     const [ids, newRows] = [newInt32s(length), newInt32s(length)];
     const firstId = data.count;
     this.#append(words, newRows.subarray(0, INDEXES[data.indexing].insert(data.index, tags, firstId, ids, newRows)));
