@@ -15,6 +15,7 @@ import {
   isNull,
   literal,
   or,
+  regroup,
   type Settings,
   substitute,
   transformUp,
@@ -69,8 +70,10 @@ async function distinctValues(
   const table = new KeyTable([key.type]);
   const evaluate = compileExpr(key, layout, settings);
   for (const batch of batches) {
-    withScratch(() => table.insert([evaluate(batch)], batch.length));
-    if (table.count > most) return undefined;
+    for (const [part] of regroup([batch], 4 * MOST_DATA_KEYS)) {
+      withScratch(() => table.insert([evaluate(part)], part.length));
+      if (table.count > most) return undefined;
+    }
     await yieldIfDue();
   }
   return vectorValues(table.keys()[0]);

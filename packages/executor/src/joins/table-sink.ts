@@ -1,6 +1,7 @@
 import type { Batch, Settings } from '@coppice/core';
 import type { Sink } from '../pipeline/sinks.ts';
 import { shared } from '../threads/placement.ts';
+import { codedIfRepetitive } from './coded-text.ts';
 import { buildJoinTable } from './hash-table.ts';
 import type { JoinSpec } from './spec.ts';
 
@@ -18,7 +19,8 @@ export function tableSink(spec: TableSinkSpec, settings: Settings): Sink {
   return {
     add: (batch) => void batches.push(batch),
     finish() {
-      const table = buildJoinTable(spec.join, batches.splice(0), settings);
+      const { rows, ...index } = buildJoinTable(spec.join, batches.splice(0), settings);
+      const table = { ...index, rows: { length: rows.length, columns: rows.columns.map(codedIfRepetitive) } };
       return [{ kind: 'table', table: spec.shared ? shared(table) : table }];
     },
     state: () => ({ rows: 0, bytes: 0 }),
