@@ -7,7 +7,7 @@ import {
   type EvalContext,
   type GroupedRows,
   MOST_STAGED_ROWS,
-  ownBatch,
+  regroup,
   sliceBatch,
   take,
   type Vector,
@@ -137,9 +137,7 @@ export class HashAggregation {
       if (this.#keyTypes.length === 0) this.#groupsOf([], 1);
       return this.#withKeys(this.#accumulators.map((accumulator) => accumulator.result()));
     });
-    for (let start = 0; start < all.length; start += batchRows) {
-      yield ownBatch(sliceBatch(all, start, Math.min(start + batchRows, all.length)));
-    }
+    for (const [batch] of regroup([all], batchRows)) yield batch;
   }
 
   /** The groups that have a row, given columns with a row for every group. */
