@@ -64,6 +64,10 @@ describe('a cluster gives the answers that this process gives', () => {
     ['SELECT qty / (year - year) FROM orders', 'DIVIDE_BY_ZERO'],
     ['SELECT int(country) FROM orders', 'CAST_INVALID_INPUT'],
     ['SELECT 9223372036854775807 + id FROM range(2)', 'ARITHMETIC_OVERFLOW'],
+    ['SELECT timestamp_seconds(9223372036854775807 - id) FROM range(2)', 'ARITHMETIC_OVERFLOW'],
+    ["SELECT country RLIKE concat(country, '(') FROM orders", 'INVALID_PARAMETER_VALUE'],
+    ["SELECT format_string('%d', country) FROM orders", 'INVALID_FORMAT'],
+    ['SELECT map_from_arrays(array(1), array(1, id)) FROM range(2)', 'MAP_KEY_VALUE_DIFF_SIZES'],
     ['SELECT (SELECT year FROM orders)', 'SCALAR_SUBQUERY_TOO_MANY_ROWS'],
     ['SELECT amuont FROM orders', 'UNRESOLVED_COLUMN'],
     ['SELECT * FROM ordres', 'TABLE_OR_VIEW_NOT_FOUND'],
@@ -141,7 +145,9 @@ describe('a cluster gives the answers that this process gives', () => {
     await (await local()).write('SELECT 1 AS n', folder);
     writeFileSync(join(folder, 'notes.txt'), 'These are no rows.');
     const db = await remote({ tables: { t: { path: folder, schema: 'n INT' } } });
-    await expect(db.query('SELECT * FROM t')).rejects.toThrow(/^FAILED_READ_FILE.*notes\.txt.*is not a Parquet file/);
+    await expect(db.query('SELECT * FROM t')).rejects.toThrow(
+      /^FAILED_READ_FILE\.CANNOT_READ_FILE_FOOTER.*notes\.txt.*is not a Parquet file/,
+    );
   });
 
   test('a folder that the cluster lacks is told apart from one that is missing here', async () => {

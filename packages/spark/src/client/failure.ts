@@ -31,6 +31,22 @@ export class Failure extends Error {
 /** Conditions that only say that something inside failed. */
 const WRAPPER = /^(?:TASK_WRITE_FAILED|_LEGACY_ERROR|INTERNAL_ERROR$)/;
 
+/** Errors that Spark leaves unnamed, known by the classes and message of their first cause, and our codes for them. */
+const UNNAMED: readonly (readonly [RegExp, string])[] = [
+  [/ArithmeticException.* overflow$/, 'ARITHMETIC_OVERFLOW'],
+  [/PatternSyntaxException/, 'INVALID_PARAMETER_VALUE.PATTERN'],
+  [/IllegalFormatException/, 'INVALID_FORMAT.PRINTF'],
+  [/value array of MapData must have the same length/, 'MAP_KEY_VALUE_DIFF_SIZES'],
+  [/ is not a Parquet file/, 'FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER'],
+];
+
+function codeOf(condition: string | undefined, cause: Exception | undefined): string {
+  const named = condition?.startsWith('_') ? undefined : condition;
+  if (named !== undefined && !named.endsWith('.NO_HINT')) return named;
+  const description = `${cause?.classes.join(' ')} ${cause?.message}`;
+  return UNNAMED.find(([sign]) => sign.test(description))?.[1] ?? named ?? 'REMOTE_ERROR';
+}
+
 /** `chain` is the server's exception and its causes, outermost first, if it told them. */
 export function errorOf(failure: Failure, endpoint: Endpoint, chain: readonly Exception[] = []): CoppiceError {
   const error = (code: string, message: string, hint: string): CoppiceError => {
@@ -58,7 +74,7 @@ export function errorOf(failure: Failure, endpoint: Endpoint, chain: readonly Ex
     (exception) => exception && withoutTrimmings(exception.message || exception.classes[0]).trim(),
   );
   const message = why === undefined || what.includes(why) ? what : `${what} Its cause: ${why}`;
-  const code = condition === undefined || condition.startsWith('_') ? 'REMOTE_ERROR' : condition;
+  const code = codeOf(condition, chain.at(-1));
   const advice =
     code === 'PATH_NOT_FOUND' ? ' It opens files by itself, so each of its nodes needs them under that path.' : '';
   return error(code, message, `The Spark cluster ${name} reported this.${advice}`);
