@@ -121,7 +121,11 @@ test('the progress line is a bar once the total is known', () => {
 test.each([
   ['--remot=sc://host:15002/;user_id=ann;token=c2VjcmV0=='],
   ['--table', 'https://ann:c2VjcmV0@host/t.parquet'],
-  ['--format', 'sc://host/;token=c2VjcmV0'],
+  ['-rsc://host/;token=c2VjcmV0'],
+  ['--remot=host:15002/;authorization=Bearer c2VjcmV0'],
+  ["--remot=sc://host/;token=it'sc2VjcmV0"],
+  ['--remot=sc://ann:c2VjcmV0@host:15002'],
+  ['--format', 'sc:/host/;token=c2VjcmV0'],
 ])('a mistyped %s does not show its secret', (...args) => {
   const { status, stderr } = coppice(['query', 'SELECT 1', ...args]);
   expect(status).toBe(1);
