@@ -30,14 +30,13 @@ function scatter<T>(values: usize, rows: usize, count: u32, output: usize): void
   }
 }
 
-/** The reverse: puts the values at the given rows of `length`, and zeros at the others. */
+/** The reverse, for 4 or 8 bytes: puts the values at the given rows of `length`, and zeros at the others. */
 export function scatterValues(values: usize, size: u32, rows: usize, count: u32, length: u32, output: usize): void {
   for (let at = output; at < output + size * length; at += 32) {
     v128.store(at, i32x4.splat(0));
     v128.store(at, i32x4.splat(0), 16);
   }
-  if (size === 1) scatter<u8>(values, rows, count, output);
-  else if (size === 4) scatter<u32>(values, rows, count, output);
+  if (size === 4) scatter<u32>(values, rows, count, output);
   else scatter<u64>(values, rows, count, output);
 }
 

@@ -132,15 +132,15 @@ test.each([
   const columns = [core.columnRef(0, 'a', leftType), core.columnRef(1, 'b', rightType)];
   const pairs = fc.array(fc.tuple(fc.option(value, { freq: 8 }), value), { minLength: 64, maxLength: 67 });
   const operator = edges('try_add', 'try_subtract', 'try_multiply');
-  const property = fc.property(pairs, operator, fc.boolean(), (given, name, isConstant) => {
-    const rows = isConstant ? given.map(([a]) => [a, given[0][1]]) : given;
+  const property = fc.property(pairs, operator, edges(-1, 0, 1), (given, name, fixed) => {
+    const rows = fixed < 0 ? given : given.map((row) => row.with(fixed, given[0][fixed]));
     const vectors = columns.map(({ type }, i) =>
       core.vectorOf(
         type,
         rows.map((row) => row[i]),
       ),
     );
-    if (isConstant) vectors[1] = core.constantVector(rightType, rows[0][1], rows.length);
+    if (fixed >= 0) vectors[fixed] = core.constantVector(columns[fixed].type, rows[0][fixed], rows.length);
     const call = core.resolveCall(name, columns, context);
     const evaluate = core.compileExpr(call, columns, context);
     const alone = (row) =>

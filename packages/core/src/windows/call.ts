@@ -12,8 +12,9 @@ export type Bound =
       readonly kind: 'value';
       readonly expr: Expr;
       readonly key: Expr;
+      /** As they were written, for printing the frame. */
       readonly offset: Literal;
-      readonly side: string;
+      readonly side: 'preceding' | 'current' | 'following';
     };
 
 /** The rows around the current one that a call sees. In a `range` frame, `current` takes in the rows that tie with it. */

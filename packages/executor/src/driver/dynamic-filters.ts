@@ -32,6 +32,8 @@ import { KeyTable } from '../hashing/key-table.ts';
 /** Past this many distinct keys, their range stands in for them. Directories are worth many more than row groups. */
 const MOST_PARTITION_KEYS = 100_000;
 const MOST_DATA_KEYS = 2_000;
+/** Keys are counted this many rows at a time, since a side with too many shows it long before a parcel ends. */
+const COUNTED_ROWS = 8192;
 
 /** The condition that a dynamic filter becomes, given every row of the side that ran first. */
 export async function conditionOf(
@@ -70,7 +72,7 @@ async function distinctValues(
   const table = new KeyTable([key.type]);
   const evaluate = compileExpr(key, layout, settings);
   for (const batch of batches) {
-    for (const [part] of regroup([batch], 4 * MOST_DATA_KEYS)) {
+    for (const [part] of regroup([batch], COUNTED_ROWS)) {
       withScratch(() => table.insert([evaluate(part)], part.length));
       if (table.count > most) return undefined;
     }

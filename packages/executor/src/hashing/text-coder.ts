@@ -14,7 +14,7 @@ import type { CoderData, KeyCoder } from './key-coder.ts';
 import { ABSENT } from './slots.ts';
 import { translate } from './translate.ts';
 
-/** Added to an id in `KnownEntries`, which leaves 0 for an entry that no row has used yet. */
+/** Added to an id in `KnownEntries`, which leaves 0 for an entry that is not resolved yet. */
 const BIAS = 2;
 const UNRESOLVED = -BIAS;
 
