@@ -14,4 +14,4 @@ const command = requireCached(import.meta.dirname, COMMAND_BUNDLE);
 await (command.exports as typeof import('./cli/main.ts')).main(process.argv);
 process.off('beforeExit', reportStall);
 // Only a run that went all the way has compiled what the next will need.
-if (!process.exitCode) command.save();
+if (!process.exitCode) command.save(process.argv.slice(2));

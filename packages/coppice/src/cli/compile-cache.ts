@@ -11,18 +11,25 @@ const { crc32 } = process.getBuiltinModule('node:zlib');
 /** One for each build and version of Node in recent use. */
 const KEPT_FILES = 4;
 const CHECKSUM_BYTES = 4;
+/**
+ * V8 compiles only the functions that run, so the bytecode of `--help` is of little use to a query. This many different
+ * command lines each add theirs. A file is the checksums of those lines, the bytecode, and a checksum of both.
+ */
+const LEARNED_LINES = 8;
+const LINES_BYTES = LEARNED_LINES * CHECKSUM_BYTES;
 
 export interface CachedModule {
   readonly exports: unknown;
-  /** Keeps what has been compiled so far, unless the cache had it. */
-  save(): void;
+  /** Keeps what has been compiled so far, unless the cache has learned this command line, or enough others. */
+  save(commandLine: readonly string[]): void;
 }
 
 /** Loads a CommonJS file. Its name must change with its content, of which V8 checks only the length. */
 export function requireCached(folder: string, name: string): CachedModule {
   const filename = join(folder, name);
   const cache = attempt(() => cacheFile(name));
-  const cachedData = cache === undefined ? undefined : attempt(() => load(cache));
+  const stored = cache === undefined ? undefined : attempt(() => load(cache));
+  const cachedData = stored?.subarray(LINES_BYTES);
   const script = new Script(Module.wrap(fs.readFileSync(filename, 'utf8')), { filename, cachedData });
 
   // The chunks that it loads later require it back.
@@ -31,11 +38,15 @@ export function requireCached(folder: string, name: string): CachedModule {
   script.runInThisContext()(module.exports, require, module, filename, folder);
   module.loaded = true;
 
-  const wasCached = cachedData !== undefined && !script.cachedDataRejected;
+  const lines = new Uint32Array(LEARNED_LINES);
+  if (stored && !script.cachedDataRejected) stored.copy(new Uint8Array(lines.buffer));
   return {
     exports: module.exports,
-    save(): void {
-      if (cache !== undefined && !wasCached) attempt(() => store(cache, script.createCachedData()));
+    save(commandLine: readonly string[]): void {
+      const [line, free] = [crc32(JSON.stringify(commandLine)), lines.indexOf(0)];
+      if (cache === undefined || free < 0 || lines.includes(line)) return;
+      lines[free] = line;
+      attempt(() => store(cache, Buffer.concat([new Uint8Array(lines.buffer), script.createCachedData()])));
     },
   };
 }
@@ -54,7 +65,7 @@ function cacheFile(name: string): string | undefined {
 }
 
 /** V8 checks only the header of bytecode, and aborts the process at damage further on. */
-function load(file: string): Uint8Array | undefined {
+function load(file: string): Buffer | undefined {
   const stored = fs.readFileSync(file);
   const bytes = stored.subarray(0, -CHECKSUM_BYTES);
   return stored.readUInt32LE(bytes.length) === crc32(bytes) ? bytes : undefined;
