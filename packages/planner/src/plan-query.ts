@@ -3,7 +3,8 @@ import type { PlanningContext } from './logical/context.ts';
 import type { Plan } from './logical/plan.ts';
 import { BATCHES } from './optimizer/batches.ts';
 import { type RuleFiring, runBatches } from './optimizer/driver.ts';
-import type { PhysicalPlan } from './physical/plan.ts';
+import type { DynamicFilter } from './physical/dynamic-filter.ts';
+import { operatorsOf, type PhysicalPlan } from './physical/plan.ts';
 import { PhysicalPlanner, type PlannedScan } from './physical/planner.ts';
 
 /** Every stage of one query's plan. Only `physical` is needed to run it; the rest explains it. */
@@ -14,11 +15,22 @@ export interface QueryPlan {
   readonly physical: PhysicalPlan;
   readonly trace: readonly RuleFiring[];
   readonly scans: readonly PlannedScan[];
+  /** The dynamic filters that joins give to each scan, by the scan's id. */
+  readonly joinFilters: ReadonlyMap<number, readonly DynamicFilter[]>;
   readonly context: Settings;
 }
 
 export function planQuery(analyzed: Plan, { settings, ids }: PlanningContext): QueryPlan {
   const { plan: optimized, trace } = runBatches(analyzed, BATCHES, { settings, ids });
   const planner = new PhysicalPlanner(settings);
-  return { analyzed, optimized, physical: planner.plan(optimized), trace, scans: planner.scans, context: settings };
+  const physical = planner.plan(optimized);
+  const { scans } = planner;
+  return { analyzed, optimized, physical, trace, scans, joinFilters: joinFiltersOf(physical), context: settings };
+}
+
+function joinFiltersOf(physical: PhysicalPlan): Map<number, DynamicFilter[]> {
+  const byScan = new Map<number, DynamicFilter[]>();
+  for (const filter of operatorsOf(physical).flatMap((each) => (each.kind === 'join' ? each.dynamicFilters : [])))
+    byScan.set(filter.scan, [...(byScan.get(filter.scan) ?? []), filter]);
+  return byScan;
 }

@@ -2,7 +2,7 @@ import { columnsOf, type DataType, type Expr, formatExpr, internalError } from '
 import type { ClassifiedFilter } from '../classify/classify.ts';
 import { listsValuesOf, narrowedPaths, pathsIn } from '../classify/narrowing.ts';
 import { idsOf } from '../logical/build.ts';
-import { type FileScanExec, type JoinExec, operatorsOf, type PhysicalPlan } from '../physical/plan.ts';
+import { type FileScanExec, inputsOf, type JoinExec, type PhysicalPlan } from '../physical/plan.ts';
 import type { PlannedScan } from '../physical/planner.ts';
 import { isSelection } from '../physical/selection.ts';
 import type { QueryPlan } from '../plan-query.ts';
@@ -45,7 +45,7 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
   const skipping = [...filters('pushed'), ...filters('derived')];
   const picksBuckets =
     spec.buckets?.count !== 1 && bucketColumns.every((name) => skipping.some((expr) => listsValuesOf(name, expr)));
-  const above = operatorsOf(plan.physical).filter((each) => operatorsOf(each).includes(operator));
+  const above = pathUp(operator, plan.physical);
   const joins = above.filter((each) => each.kind === 'join');
   const hasFewKeys = (join: JoinExec): boolean => join.type === 'single' || isSelection(join[join.first]);
   return {
@@ -65,6 +65,12 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
     residual: distinct(filters('residual').flatMap(pathsIn)),
     remarks: above.flatMap((each) => remarkOn(each, operator, plan)),
   };
+}
+
+/** The operators from a scan up to `root`, or none if it is not under it. */
+function pathUp(scan: FileScanExec, root: PhysicalPlan): PhysicalPlan[] {
+  const below = inputsOf(root).flatMap((input) => pathUp(scan, input));
+  return root === scan || below.length > 0 ? [...below, root] : [];
 }
 
 function leavesOf(path: string, type: DataType): string[] {

@@ -1,7 +1,6 @@
 import { type EvalContext, formatExpr, type SortKey, structType, typeName } from '@coppice/core';
 import { type FilterLists, type FilterReason, filterLists, type TextStyle } from '../classify/filter-lists.ts';
 import type { DynamicFilter } from '../physical/dynamic-filter.ts';
-import { operatorsOf } from '../physical/plan.ts';
 import type { PlannedScan } from '../physical/planner.ts';
 import type { QueryPlan } from '../plan-query.ts';
 
@@ -21,14 +20,13 @@ export function describeScans(plan: QueryPlan): ScanDescription[] {
 
 export function describeScan(
   { operator, columns, classification }: PlannedScan,
-  { physical, context }: QueryPlan,
+  { joinFilters, context }: QueryPlan,
   style: TextStyle,
 ): ScanDescription {
   const { id, table, spec } = operator;
   const { reasons, ...lists } = filterLists(classification, context, style);
-  const fromJoins = operatorsOf(physical).flatMap((each) => (each.kind === 'join' ? each.dynamicFilters : []));
   const dynamic = [
-    ...fromJoins.filter(({ scan }) => scan === id).map((filter) => joinFilter(filter, context, style)),
+    ...(joinFilters.get(id) ?? []).map((filter) => joinFilter(filter, context, style)),
     ...(spec.topK ? [topKThreshold(spec.topK, spec.summary !== undefined, context, style)] : []),
   ];
   return {

@@ -21,11 +21,10 @@ export interface Workload {
   readonly skipped: readonly SkippedQuery[];
 }
 
-export function scansOf(query: QuerySource, { physical, scans }: QueryPlan): WorkloadScan[] {
-  const fromJoins = operatorsOf(physical).flatMap((each) => (each.kind === 'join' ? each.dynamicFilters : []));
+export function scansOf(query: QuerySource, { physical, scans, joinFilters }: QueryPlan): WorkloadScan[] {
   const limited = operatorsOf(physical).flatMap((each) => (each.kind === 'limit' ? streamedFrom(each.input).id : []));
   return scans.map(({ operator: { id, table, spec } }) => {
-    const prunedByJoin = fromJoins.some(({ scan, onPartitions }) => scan === id && onPartitions);
+    const prunedByJoin = (joinFilters.get(id) ?? []).some(({ onPartitions }) => onPartitions);
     const mayReadLess = prunedByJoin || spec.topK !== undefined || limited.includes(id);
     return { query, location: realLocation(table.location), spec, prunedByJoin, mayReadLess };
   });
