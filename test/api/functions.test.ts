@@ -106,6 +106,30 @@ describe.each([
   });
 });
 
+describe.each([{ threads: 1 }, ON_WORKERS])('a call that is computed below its operator, with %j', (options) => {
+  test.each([
+    'SELECT half(id) AS h, count(*), sum(half(id + month)) FROM sales GROUP BY half(id) ORDER BY h',
+    'SELECT sum(even(id)) FILTER (WHERE id % 2 = 0), count(DISTINCT even(id)) FILTER (WHERE id % 4 = 0) FROM sales',
+    'SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY even(id)) FILTER (WHERE id % 2 = 0) FROM sales',
+    'SELECT * FROM sales ORDER BY half(id) DESC, id',
+    '(SELECT * FROM sales ORDER BY half(id) DESC, id LIMIT 5) UNION ALL SELECT 1, 2',
+    'SELECT sum(even(id)) FILTER (WHERE id % 2 = 0) OVER (PARTITION BY half(month) ORDER BY id) FROM sales ORDER BY id',
+    'SELECT count(*) OVER (ORDER BY half(id) RANGE 2 PRECEDING) FROM sales ORDER BY id',
+    'SELECT * FROM sales a FULL JOIN range(700) b ON half(a.id) = b.id AND a.id + b.id > 9 ORDER BY 1, 3',
+    'SELECT * FROM sales a LEFT JOIN range(9) b ON half(a.id) <=> half(b.id) AND half(a.id + b.id) < 7 ORDER BY 1, 3',
+    'SELECT id, half(id) IN (SELECT half(id * 3) FROM range(1, 9)) FROM sales ORDER BY id',
+    'SELECT id FROM sales WHERE half(id) NOT IN (SELECT id FROM range(9)) ORDER BY id',
+  ])('gives what the same expression gives: %s', async (sql) => {
+    await using db = await connect({ tables: { sales }, ...options });
+    const signature = { params: ['BIGINT'], returns: 'BIGINT', deterministic: true };
+    db.registerFunction('half', signature, (n) => (n === 0n ? null : n / 2n));
+    db.registerFunction('even', signature, (n) => (n % 2n === 0n ? n : expect.unreachable()));
+    const valuesOf = async (text) => (await db.query(text)).table.toArray().map((row) => row.toArray());
+    const builtIn = sql.replaceAll(/half\((.*?)\)/g, '(nullif($1, 0) DIV 2)').replaceAll('even(', '(');
+    expect(await valuesOf(sql)).toEqual(await valuesOf(builtIn));
+  });
+});
+
 test('the scan below a function stays on the workers', async () => {
   const db = await connect({ tables: { sales }, ...ON_WORKERS });
   db.registerFunction('same', { params: ['BIGINT'], returns: 'BIGINT' }, (id) => id);

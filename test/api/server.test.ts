@@ -32,22 +32,6 @@ afterEach(() => {
   vi.unstubAllGlobals();
 });
 
-test.each([
-  ['sort', 'SELECT id FROM range(600000) ORDER BY id DESC'],
-  ['joinTable', 'SELECT /*+ BROADCAST(a) */ count(*) FROM range(600000) a JOIN range(9) b ON a.id = b.id'],
-  ['window', 'SELECT max(n) FROM (SELECT rank() OVER (ORDER BY id DESC) AS n FROM range(1100000))'],
-])('the one long step of a %s is not taken on the calling thread', async (kind, sql) => {
-  const post = vi.spyOn(pool.calling, 'post');
-  const kindsHere = () =>
-    post.mock.calls.flatMap(([{ pipeline }]) =>
-      pipeline ? (kind === 'window' ? pipeline.source : pipeline.sink).kind : [],
-    );
-  const answer = (await (await connect({ threads: 2 })).query(sql)).table.get(0).toArray();
-  expect(kindsHere()).not.toContain(kind);
-  expect((await (await connect({ threads: 1 })).query(sql)).table.get(0).toArray()).toEqual(answer);
-  expect(kindsHere()).toContain(kind);
-});
-
 test('one turn of the event loop resumes one of the queries that wait', async () => {
   await sleep(15);
   let turn = 0;
@@ -190,24 +174,6 @@ test('however many heavy queries there are, a light one gets a worker that has n
   await db.close();
 });
 
-test.each([
-  ['sort', 'SELECT id AS n FROM range(1100000) ORDER BY id DESC'],
-  ['window', 'SELECT 1100000 - rank() OVER (ORDER BY id DESC) AS n FROM range(1100000)'],
-])('with one thread, a large %s is taken in small steps', async (_, sql) => {
-  const post = vi.spyOn(pool.calling, 'post');
-  const { table } = await (await connect({ threads: 1 })).query(sql);
-  const isInPlace = (n, i) => Number(n) === 1099999 - i;
-  expect([table.numRows, table.getChild('n').toArray().every(isInPlace)]).toEqual([1100000, true]);
-  const commands = post.mock.calls.flat();
-  const opened = commands.filter(({ pipeline }) => ['merge', 'window'].includes(pipeline?.source.kind));
-  const tasks = opened.flatMap(({ lane }) =>
-    commands.flatMap((each) => (each.lane === lane && each.request?.tasks) || []),
-  );
-  const rows = tasks.map(({ pieces = [] }) => pieces.reduce((sum, piece) => sum + piece.rows.length, 0));
-  expect(Math.max(...rows)).toBeGreaterThan(0);
-  expect(Math.max(...rows)).toBeLessThan(300_000);
-});
-
 test('a worker that is stuck in one call is ended when its query is cancelled', async () => {
   const db = await connect(ON_WORKERS);
   const placement = vi.spyOn(pool, 'workers');
@@ -248,7 +214,10 @@ test('a connection remembers only the latest paths that statements named', async
   expect(await discovered()).toBe(true);
 });
 
-describe.each([1, 2])('with threads: %i, a sort that is given up frees its rows unasked', (threads) => {
+describe.each([
+  ['without workers', '1p', /^true 0\nfalse 0\n$/],
+  ['on workers', '4m', /^true [2-6]\nfalse 0\n$/],
+])('%s, a sort that is given up frees its rows unasked', (_, threshold, expected) => {
   test.each([
     ['cancelled, and never read again', 'controller.abort()'],
     ['cancelled, and its error kept', 'controller.abort(); globalThis.error = await stream.next().catch((e) => e)'],
@@ -261,18 +230,18 @@ describe.each([1, 2])('with threads: %i, a sort that is given up frees its rows 
       import { connect } from '${pathToFileURL(projectPath('dist/index.js'))}';
       let workers = 0;
       process.on('worker', (worker) => ++workers && worker.on('exit', () => workers--));
-      const db = await connect({ threads: ${threads} });
+      const db = await connect({ threads: 2, config: { 'coppice.parallel.threshold': '${threshold}' } });
       const controller = new AbortController();
       const sql = 'SELECT 1 / (id - 1500000), a FROM (SELECT id, id * 3 AS a FROM range(3000000) ORDER BY a DESC)';
       const stream = (globalThis.stream = db.stream(sql, { signal: controller.signal }));
       await stream.next();
       // The buffers that prompt a collection have 96 MiB each, and take no real memory.
       const holdsRows = () => process.memoryUsage().arrayBuffers % (96 << 20) > 8 << 20;
-      console.log(holdsRows(), workers);
+      console.log(process.memoryUsage().arrayBuffers > 40e6, workers);
       ${ending};
       for (let i = 0; i < 30 && (holdsRows() || workers > 0); i++) await sleep(100);
       console.log(holdsRows(), workers);`;
     const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script]);
-    expect(stdout).toMatch(threads === 1 ? /^true 0\nfalse 0\n$/ : /^true [2-6]\nfalse 0\n$/);
+    expect(stdout).toMatch(expected);
   });
 });

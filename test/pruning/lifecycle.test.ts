@@ -50,7 +50,8 @@ async function watchedScan(spec = FILTERED, signal?: AbortSignal) {
   const profile = newScanProfile();
   const tasks = scanTasks(table, spec, { storage, footers: new FooterCache(), settings, signal }, profile);
   const reader = new TaskReader(spec, settings, () => storage);
-  const read = (task, consumer = {}) => reader.read(task, { push() {}, pause() {}, done: false, ...consumer }, profile);
+  const read = (task, consumer = {}) =>
+    reader.read(task, { push() {}, pause() {}, mostRows: () => Infinity, done: false, ...consumer }, profile);
   return { paths, seen, tasks, read, counters: profile.counters };
 }
 

@@ -42,7 +42,7 @@ describe('a file that another program touches during a query', () => {
     const t = newDirectory();
     const paths = [0, 1].map((i) => write(join(t, `${i}.parquet`), 100 * i));
     const db = await connect({ tables: { t }, threads: 1 });
-    db.registerFunction('touch', { params: ['INT'], returns: 'BOOLEAN' }, (x) => {
+    db.registerFunction('touch', { params: ['INT'], returns: 'BOOLEAN', deterministic: true }, (x) => {
       if (x === at) change(paths[victim]);
       return true;
     });

@@ -1,4 +1,4 @@
-import { DEFAULT_SETTINGS } from '@coppice/core';
+import { DEFAULT_SETTINGS, INT } from '@coppice/core';
 import { parseSchema, parseStatement } from '@coppice/sql';
 import { analyze, analyzePredicate, ColumnIds, planQuery } from '../src/index.ts';
 import { BATCHES } from '../src/optimizer/batches.ts';
@@ -9,8 +9,16 @@ export function tableOf(name, schema, partitionColumns = [], format = 'parquet')
   return { key: name, name, format, location: `/lake/${name}`, columns, partitionColumns, estimatedBytes: 0 };
 }
 
+const JS = { name: 'js', params: { value: INT }, returns: INT, registered: true, row: (value) => value };
+
 export function contextOf(settings = {}) {
-  return { settings: { ...DEFAULT_SETTINGS, ...settings }, ids: new ColumnIds(), parameters: [], now: 0n };
+  return {
+    settings: { ...DEFAULT_SETTINGS, ...settings },
+    ids: new ColumnIds(),
+    parameters: [],
+    now: 0n,
+    functions: new Map([['js', JS]]),
+  };
 }
 
 function analyzedIn(sql, tables, settings) {

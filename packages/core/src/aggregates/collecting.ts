@@ -51,6 +51,7 @@ export const COLLECTING: readonly AggregateFunction[] = [
     returns: ([value]) => arrayType(value.type),
     orderSensitive: true,
     neverNull: true,
+    largeState: true,
     accumulator: (call) => collector(call),
   }),
   aggregate({
@@ -65,6 +66,7 @@ export const COLLECTING: readonly AggregateFunction[] = [
     orderSensitive: true,
     neverNull: true,
     repeats: 'removed',
+    largeState: true,
     accumulator: (call) => collector(call),
   }),
   aggregate({
@@ -77,6 +79,7 @@ export const COLLECTING: readonly AggregateFunction[] = [
     withinGroup: { role: 'sort' },
     returns: firstType,
     orderSensitive: true,
+    largeState: true,
     accumulator(call: AggregateCall): Accumulator {
       const delimiter = constantAt(call.args, 1) ?? '';
       const bytes = delimiter instanceof Uint8Array ? delimiter : Buffer.from(String(delimiter));

@@ -59,6 +59,7 @@ export const COUNTING: readonly AggregateFunction[] = [
     returns: BIGINT,
     neverNull: true,
     repeats: 'harmless',
+    largeState: true,
     accumulator: ({ args }) => new HyperLogLog(registerBits(args)),
   }),
 ];

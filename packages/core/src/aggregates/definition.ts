@@ -13,6 +13,8 @@ export interface AggregateFunction extends Signature {
   readonly orderSensitive: boolean;
   /** Whether even no rows give a value. */
   readonly neverNull: boolean;
+  /** Its state is a sketch or the values themselves, and so is slow to copy. */
+  readonly largeState?: true;
   /** Throws if the inputs have the right types and still cannot be taken. */
   readonly check?: (inputs: readonly Expr[]) => void;
   readonly returns: DataType | ((inputs: readonly Expr[]) => DataType);

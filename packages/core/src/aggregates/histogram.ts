@@ -82,6 +82,7 @@ export const histogramNumeric: AggregateFunction = aggregate({
       ]),
     ),
   orderSensitive: true,
+  largeState: true,
   accumulator(call) {
     const histogram = (values: Value): Value =>
       Array.isArray(values) && values.length > 0

@@ -134,6 +134,7 @@ function orderedSetEntry(name: string, summary: string, reading: Reading): Aggre
     withinGroup: { role: 'value', accepts: NUMERIC_OR_INTERVAL, argumentCount: 1 },
     check: (inputs) => checkFractions(inputs, 0),
     returns: ([percentage, value]) => shaped(exactType(value), percentage),
+    largeState: true,
     accumulator: (call) => exactPercentiles(call, [1], constantAt(call.args, 0), reading),
   });
 }
@@ -144,6 +145,7 @@ export const PERCENTILES: readonly AggregateFunction[] = [
     summary: 'The middle value, or the mean of the two in the middle.',
     params: { value: NUMERIC_OR_INTERVAL },
     returns: ([value]) => exactType(value),
+    largeState: true,
     accumulator: (call) => exactPercentiles(call, [0], 0.5, interpolated),
   }),
   aggregate({
@@ -153,6 +155,7 @@ export const PERCENTILES: readonly AggregateFunction[] = [
     constants: ['percentage'],
     check: (inputs) => checkFractions(inputs, 1),
     returns: ([value, percentage]) => shaped(exactType(value), percentage),
+    largeState: true,
     accumulator: (call) =>
       exactPercentiles(call, constantAt(call.args, 2) === 1n ? [0] : [0, 2], constantAt(call.args, 1), interpolated),
   }),
@@ -174,6 +177,7 @@ export const PERCENTILES: readonly AggregateFunction[] = [
       throw typeMismatch('VALUE_OUT_OF_RANGE', 'The accuracy must be positive.', 'The default is 10000.');
     },
     returns: ([value, percentage]) => shaped(value.type, percentage),
+    largeState: true,
     accumulator: (call) =>
       new QuantileSketch(Number(constantAt(call.args, 2)), percentilesOf(call, constantAt(call.args, 1), discrete)),
   }),

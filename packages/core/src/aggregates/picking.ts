@@ -96,6 +96,7 @@ export const PICKING: readonly AggregateFunction[] = [
     withinGroup: { role: 'value', accepts: ANY, argumentCount: 0 },
     returns: firstType,
     repeats: 'counted',
+    largeState: true,
     accumulator: mostFrequent,
   }),
 ];

@@ -32,10 +32,11 @@ export function aggregationSink(
       for (const output of drain(MOST_PARTITIONS)) send(output);
     },
     finish: drain,
-    // Infinity has every thread finish with as many partitions as this one has used.
+    // Infinity has every thread finish with as many partitions as this one has used. The bytes are those it reached.
     state() {
       const { groupCount, byteSize } = aggregation;
-      return { rows: hasOverflowed ? Infinity : Math.max(groupCount, byteSize / GROUP_BYTES), bytes: byteSize };
+      if (hasOverflowed) return { rows: Infinity, bytes: TABLE_FACTOR * spec.taskBytes };
+      return { rows: Math.max(groupCount, byteSize / GROUP_BYTES), bytes: byteSize };
     },
   };
 }

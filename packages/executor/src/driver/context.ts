@@ -20,7 +20,7 @@ export interface Progress {
 /** Everything that running a plan needs from its connection. */
 export interface QueryContext {
   readonly settings: Settings;
-  /** With 1, everything runs on the calling thread. */
+  /** With 1, only work that cannot pause leaves the calling thread. */
   readonly threads: number;
   readonly memoryPool: MemoryPool;
   readonly signal?: AbortSignal;
@@ -35,14 +35,6 @@ export interface QueryContext {
 export interface ExecutionContext extends QueryContext {
   readonly budget: Budget;
   readonly litter: Litter;
-}
-
-/** Sorting this many bytes of rows takes about 30 ms. */
-const MOST_STEP_BYTES_HERE = 6 << 20;
-
-/** The bytes of rows to work through without a pause. With no worker to take them, they hold the event loop. */
-export function stepBytes({ budget, threads }: ExecutionContext): number {
-  return Math.min(budget.allowance().taskBytes, threads === 1 ? MOST_STEP_BYTES_HERE : Infinity);
 }
 
 /** Gives `work` a budget for as long as it runs. Unless it runs to its end, its garbage is freed too. */

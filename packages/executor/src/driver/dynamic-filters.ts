@@ -15,7 +15,6 @@ import {
   isNull,
   literal,
   or,
-  regroup,
   type Settings,
   substitute,
   transformUp,
@@ -23,11 +22,11 @@ import {
   valueAt,
   vectorValues,
   withScratch,
-  yieldIfDue,
 } from '@coppice/core';
 import type { DynamicFilter, NamedAggregate } from '@coppice/planner';
 import { HashAggregation } from '../aggregation/hash-aggregation.ts';
 import { KeyTable } from '../hashing/key-table.ts';
+import { inSlices } from '../pipeline/slices.ts';
 
 /** Past this many distinct keys, their range stands in for them. Directories are worth many more than row groups. */
 const MOST_PARTITION_KEYS = 100_000;
@@ -71,12 +70,9 @@ async function distinctValues(
 ): Promise<Value[] | undefined> {
   const table = new KeyTable([key.type]);
   const evaluate = compileExpr(key, layout, settings);
-  for (const batch of batches) {
-    for (const [part] of regroup([batch], COUNTED_ROWS)) {
-      withScratch(() => table.insert([evaluate(part)], part.length));
-      if (table.count > most) return undefined;
-    }
-    await yieldIfDue();
+  for await (const rows of inSlices(batches, [key], COUNTED_ROWS)) {
+    withScratch(() => table.insert([evaluate(rows)], rows.length));
+    if (table.count > most) return undefined;
   }
   return vectorValues(table.keys()[0]);
 }
@@ -95,10 +91,7 @@ async function withinRange(
     return { column: columnRef(-1, name, type), call };
   });
   const aggregation = new HashAggregation({ keys: [], aggregates }, layout, settings);
-  for (const batch of batches) {
-    withScratch(() => aggregation.add(batch));
-    await yieldIfDue();
-  }
+  for await (const rows of inSlices(batches, [key])) withScratch(() => aggregation.add(rows));
   const [{ columns }] = aggregation.finish(1);
   const [min, max] = columns.map((column) => literal(valueAt(column, 0), type));
   return and(compare('>=', target, min), compare('<=', target, max));

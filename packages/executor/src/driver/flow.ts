@@ -49,16 +49,23 @@ export function drain(
   options: RunOptions,
   context: ExecutionContext,
 ): AsyncIterable<Output> {
-  const { source, steps } = flow;
-  const first = context.threads === 1 ? -1 : [source, ...steps, sink].findIndex(callsRegistered);
+  const calls = [flow.source, ...flow.steps, sink].map(callsRegistered);
+  const [first, last] = [calls.indexOf(true), calls.lastIndexOf(true)];
   if (first < 0) return run(flow, sink, options, context);
-  const here = { ...context, threads: 1 };
-  if (first === 0) return run(flow, sink, options, here);
-  // What comes before the first registered function can still use the workers.
-  const before = { ...flow, steps: steps.slice(0, first - 1) };
-  const rows = batchesIn(run(before, { kind: 'collect' }, { lazy: options.lazy }, context));
-  const after = { ...flowOfBatches(rows, (before.steps.at(-1) ?? source).output), steps: steps.slice(first - 1) };
-  return run(after, sink, options, here);
+  const { lazy } = options;
+  // Only the part from the first registered function to the last has to stay on the calling thread.
+  const rest = first === 0 ? flow : cutAfter(first - 1, flow, { lazy }, context);
+  if (sink.kind === 'collect' || calls.at(-1)) return run(rest, sink, { ...options, staysHere: true }, context);
+  const called = cutAfter(first === 0 ? last : last - first + 1, rest, { lazy, staysHere: true }, context);
+  return run(called, sink, options, context);
+}
+
+/** The same flow, whose source and first `count` steps are a pipeline of their own. */
+function cutAfter(count: number, flow: Flow, options: RunOptions, context: ExecutionContext): Flow {
+  const before = { ...flow, steps: flow.steps.slice(0, count), release: undefined };
+  const rows = batchesIn(run(before, { kind: 'collect' }, options, context));
+  const { source, tasks } = flowOfBatches(rows, (before.steps.at(-1) ?? flow.source).output);
+  return { ...flow, source, tasks, steps: flow.steps.slice(count) };
 }
 
 async function* run(

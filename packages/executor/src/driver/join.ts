@@ -14,12 +14,14 @@ import { Shuffle } from '../exchange/shuffle.ts';
 import type { JoinTable } from '../joins/hash-table.ts';
 import { buildKeyScreen } from '../joins/key-screen.ts';
 import { witnessOf } from '../joins/mark-witness.ts';
-import { type JoinSpec, joinSpecOf } from '../joins/spec.ts';
+import { type JoinSpec, joinSpecOf, tableSpecOf } from '../joins/spec.ts';
 import { WORKING_FACTOR } from '../memory/budget.ts';
+import { STEP_BYTES } from '../pipeline/cost.ts';
 import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
 import type { ExecutionContext } from './context.ts';
 import { conditionOf } from './dynamic-filters.ts';
 import { drain, type Flow, flowOfBatches, releasing, withStep } from './flow.ts';
+import { callsRegistered } from './registered-calls.ts';
 import type { RuntimeFilter, ScanHints } from './scans.ts';
 import { fill, flowOfPieces, sharesOf } from './shares.ts';
 
@@ -164,7 +166,7 @@ async function broadcastFlow(
 ): Promise<Flow> {
   const method: JoinMethod = { strategy: join.strategy === 'nestedLoop' ? 'nestedLoop' : 'broadcastHash', build };
   const spec = joinSpecOf(join, method);
-  const sink = { kind: 'joinTable', id: join.id, join: spec, shared: context.threads > 1 } as const;
+  const sink = { kind: 'joinTable', id: join.id, ...tableSpecOf(spec) } as const;
   let table: JoinTable | undefined;
   for await (const output of drain(flowOfBatches(rows, join[build].output), sink, { serial: true }, context))
     if (output.kind === 'table') table = output.table;
@@ -210,8 +212,10 @@ async function* partitionTasks(
     { shuffle: builds, layout: spec.build.layout, keys: spec.build.keys.slice(0, keyCount) },
     { shuffle: probes, layout: spec.probe.layout, keys: spec.probe.keys.slice(0, keyCount) },
   ];
-  for await (const [share, whole] of sharesOf(inputs, context)) {
-    const { taskBytes } = context.budget.allowance();
+  // A registered function in the condition keeps the join on the calling thread.
+  const mostBytes = callsRegistered(spec) ? STEP_BYTES : Infinity;
+  for await (const [share, whole] of sharesOf(inputs, context, mostBytes)) {
+    const taskBytes = Math.min(mostBytes, context.budget.allowance().taskBytes);
     const build = [...share, ...witness];
     // One huge key, or none: threads can share the probe rows, unless one has to see every match of a build row.
     const isDealt = footprintOf(share) > taskBytes && !spec.build.keepsUnmatched;

@@ -3,6 +3,7 @@ import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import { noteGarbage } from '../memory/garbage.ts';
+import { inShortSteps, stepFactor } from '../pipeline/cost.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
 import { isOneStep } from '../pipeline/weights.ts';
@@ -19,6 +20,8 @@ export interface RunOptions {
   readonly serial?: boolean;
   /** The first tasks may make the rest needless, so draw each only when a lane is free for it. */
   readonly lazy?: boolean;
+  /** It calls a registered function, which no worker has. */
+  readonly staysHere?: boolean;
   /** Sees each sink's state as soon as it is reported. */
   readonly onState?: (state: SinkState) => void;
 }
@@ -38,6 +41,7 @@ export class PipelineRun {
   readonly #queue: TaskQueue;
   readonly #options: RunOptions;
   readonly #context: ExecutionContext;
+  readonly #stepFactor: number;
   readonly #lanes = new Map<Thread, Lane>();
   /** Requests whose replies have not all been read, oldest first. */
   readonly #unread: { readonly lane: Lane; readonly weight: number }[] = [];
@@ -52,6 +56,7 @@ export class PipelineRun {
     this.#queue = new TaskQueue(tasks);
     this.#options = options;
     this.#context = context;
+    this.#stepFactor = stepFactor(pipeline);
   }
 
   async *outputs(): AsyncGenerator<Output> {
@@ -84,7 +89,9 @@ export class PipelineRun {
   async #lookAhead(): Promise<void> {
     const { onProgress } = this.#context;
     const watched = onProgress !== undefined && this.#pipeline.source.kind === 'fileScan';
-    const enough = this.#endsInOneStep ? Math.max(HEAVY_BYTES, this.#breakEven()) : this.#breakEven();
+    const { parallelThreshold } = this.#context.settings;
+    const forSteps = this.#isWrite ? parallelThreshold : Math.max(HEAVY_BYTES, parallelThreshold);
+    const enough = this.#isWrite || this.#endsInOneStep ? forSteps : pool.breakEven(parallelThreshold);
     await this.#queue.lookAhead(watched ? Infinity : enough);
   }
 
@@ -93,41 +100,42 @@ export class PipelineRun {
     return kind === 'sort' || kind === 'joinTable';
   }
 
-  /** The most bytes known so far that will be worked through without a pause. */
+  get #isWrite(): boolean {
+    return this.#pipeline.sink.kind === 'write';
+  }
+
+  /** The most work known so far that will be done without a pause, in bytes to sort. */
   get #longestStep(): number {
-    return this.#endsInOneStep ? this.#queue.weightSeen : this.#queue.longestStep;
+    return this.#stepFactor * (this.#endsInOneStep ? this.#queue.weightSeen : this.#queue.longestStep);
   }
 
   /** Work that cannot pause would hold the event loop, so it goes to the workers even if they must first be started. */
-  #breakEven(): number {
-    const { parallelThreshold } = this.#context.settings;
+  get #needsWorkers(): boolean {
+    const { threads, settings } = this.#context;
+    const { weightSeen } = this.#queue;
     const held = this.#lanes.get(pool.calling)?.state.bytes ?? 0;
-    if (Math.max(held, this.#longestStep) >= parallelThreshold) return 0;
-    const hasLongSteps = this.#endsInOneStep || this.#pipeline.sink.kind === 'write';
-    return hasLongSteps ? parallelThreshold : pool.breakEven(parallelThreshold);
+    const step = this.#isWrite ? this.#stepFactor * weightSeen : this.#longestStep;
+    if (Math.max(held, step) >= settings.parallelThreshold) return true;
+    return threads > 1 && weightSeen >= pool.breakEven(settings.parallelThreshold);
   }
 
   #spreadIfWorthIt(): void {
     const { threads } = this.#context;
-    const { serial } = this.#options;
-    if (threads === 1 || (serial && this.#lanes.size > 0)) return;
+    const { serial, staysHere } = this.#options;
+    if (staysHere || (serial && this.#lanes.size > 0)) return;
     // A worker that has had no task yet may have been given heavy work since it was chosen.
     const isPlaced = this.#threads.every(
       (thread) => thread !== pool.calling && thread.takesLanes && (this.#lanes.has(thread) || !thread.isHeavy),
     );
     const count = serial || this.#isSmallWrite ? 1 : threads;
-    if (
-      (isPlaced && this.#threads.length >= count) ||
-      (this.#threads[0] === pool.calling && this.#queue.weightSeen < this.#breakEven())
-    )
-      return;
+    if (isPlaced && this.#threads.length >= count) return;
+    if (this.#threads[0] === pool.calling && !this.#needsWorkers) return;
     this.#threads = pool.workers(count, threads, this.#longestStep >= HEAVY_BYTES, [...this.#lanes.keys()]);
   }
 
   /** Each thread makes its own row groups for every partition, which for few rows costs more than it shares out. */
   get #isSmallWrite(): boolean {
-    const { sink, settings } = this.#pipeline;
-    return sink.kind === 'write' && this.#queue.weightSeen < SMALL_WRITE_FACTOR * settings.parallelThreshold;
+    return this.#isWrite && this.#queue.weightSeen < SMALL_WRITE_FACTOR * this.#context.settings.parallelThreshold;
   }
 
   #backlogOf(thread: Thread): number {
@@ -183,7 +191,7 @@ export class PipelineRun {
     const fetch = (range: RemoteRange): Promise<Piece> => this.#fetch(range);
     const lane =
       this.#lanes.get(thread) ??
-      new Lane(thread, this.#pipeline, fetch, (reply) => {
+      new Lane(thread, thread === pool.calling ? inShortSteps(this.#pipeline) : this.#pipeline, fetch, (reply) => {
         if (reply.kind === 'output') this.#noteOutput(thread, reply.output, reply.bytes);
         if (reply.kind === 'report') {
           mergeQueryProfile(this.#context.profile, reply.report.profile);

@@ -27,9 +27,10 @@ const MOST_BYTES_PER_READ = 8 << 20;
 export async function* sharesOf(
   inputs: readonly Keyed[],
   context: ExecutionContext,
+  mostBytes = Infinity,
   parent = { depth: 0, size: Infinity },
 ): AsyncGenerator<Piece[][]> {
-  const { taskBytes } = context.budget.allowance();
+  const taskBytes = Math.min(mostBytes, context.budget.allowance().taskBytes);
   const shuffles = inputs.map(({ shuffle }) => shuffle);
   const count = Math.max(...shuffles.map(({ partitions }) => partitions));
   const sizeOf = (from: number, to: number): number => footprint(shuffles[0].measure(from, to));
@@ -48,7 +49,7 @@ export async function* sharesOf(
     const depth = parent.depth + 1;
     const parts: Keyed[] = [];
     for (const [i, input] of inputs.entries()) parts.push(await splitAgain(input, share[i], depth, context));
-    yield* sharesOf(parts, context, { depth, size });
+    yield* sharesOf(parts, context, mostBytes, { depth, size });
     for (const { shuffle } of parts) shuffle.release();
   }
 }

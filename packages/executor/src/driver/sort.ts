@@ -5,7 +5,7 @@ import type { Task } from '../pipeline/pipeline.ts';
 import { type IndexedRun, keyRanges } from '../sorting/key-ranges.ts';
 import { MOST_SORTED_BYTES, type RunIndex } from '../sorting/runs.ts';
 import { withKeyColumns } from '../sorting/sort-layout.ts';
-import { type ExecutionContext, stepBytes } from './context.ts';
+import type { ExecutionContext } from './context.ts';
 import { drain, type Flow } from './flow.ts';
 
 export interface Sort {
@@ -30,7 +30,7 @@ export function sortFlow(sort: Sort, input: Flow, context: ExecutionContext, cou
   let shuffle = new Shuffle(id, context);
 
   async function* tasks(): AsyncGenerator<Task> {
-    const runBytes = Math.min(MOST_SORTED_BYTES, stepBytes(context));
+    const runBytes = Math.min(MOST_SORTED_BYTES, context.budget.allowance().taskBytes);
     const serial = input.serial || !sort.keys.every(({ expr }) => isDeterministic(expr));
     let runs = await sortedRuns(shuffle, { ...input, serial }, sort.keys, runBytes, context);
 
@@ -71,7 +71,7 @@ async function sortedRuns(
   context: ExecutionContext,
 ): Promise<IndexedRun[]> {
   const indexes: RunIndex[] = [];
-  for await (const output of drain(input, { kind: 'sort', id: shuffle.id, keys, runBytes }, {}, context)) {
+  for await (const output of drain(input, { kind: 'sort', id: shuffle.id, keys, taskBytes: runBytes }, {}, context)) {
     if (output.kind !== 'run') continue;
     indexes.push({ samples: output.samples, stride: output.stride });
     await shuffle.add(output.parcel);

@@ -19,7 +19,7 @@ import type { Task } from '../pipeline/pipeline.ts';
 import { rowOrdering } from '../sorting/row-order.ts';
 import { columnsAt, type Operand, WindowOperands, type WindowSpec } from '../windows/operands.ts';
 import { frameAccumulator, type Outside, type Reach } from '../windows/stretch.ts';
-import { type ExecutionContext, stepBytes } from './context.ts';
+import type { ExecutionContext } from './context.ts';
 import { fill, flowOfPieces } from './shares.ts';
 import { sortFlow } from './sort.ts';
 
@@ -59,7 +59,7 @@ export async function* stretchTasks(
   const rows = keys.length > 0 ? sorted.pieces : pieces;
   const between = piecesBetween(rows);
   const rowBytes = footprintOf(rows) / rows.reduce((sum, piece) => sum + piece.rows.length, 0);
-  const size = Math.max(1, reach.rows, stepBytes(context) / STRETCHES_PER_ALLOWANCE / rowBytes);
+  const size = Math.max(1, reach.rows, context.budget.allowance().taskBytes / STRETCHES_PER_ALLOWANCE / rowBytes);
 
   for (const { cuts, end } of await sectionsOf(rows, operands, reach.ties, size, context)) {
     const start = cuts[0].row;

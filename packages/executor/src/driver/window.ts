@@ -6,7 +6,7 @@ import { checkFits } from '../memory/budget.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
 import { WindowOperands } from '../windows/operands.ts';
 import { reachOf } from '../windows/stretch.ts';
-import { type ExecutionContext, stepBytes } from './context.ts';
+import type { ExecutionContext } from './context.ts';
 import type { Flow } from './flow.ts';
 import { fill, sharesOf } from './shares.ts';
 import { stretchTasks } from './window-stretches.ts';
@@ -22,7 +22,7 @@ export function windowFlow(window: WindowExec, input: Flow, context: ExecutionCo
     const { layout, partition } = new WindowOperands(operator);
     const keys = partition.map((position) => layout[position]);
     for await (const [pieces] of sharesOf([{ shuffle, layout, keys }], context)) {
-      const reach = footprintOf(pieces) > stepBytes(context) ? reachOf(operator) : undefined;
+      const reach = footprintOf(pieces) > context.budget.allowance().taskBytes ? reachOf(operator) : undefined;
       for await (const task of reach
         ? stretchTasks(operator, pieces, reach, context)
         : [{ kind: 'share', pieces } as const]) {

@@ -3,7 +3,6 @@ import {
   type Batch,
   BOOLEAN,
   bothValid,
-  columnsOf,
   compileExprs,
   concatBatches,
   constantVector,
@@ -22,7 +21,7 @@ import type { KeyTableData } from '../hashing/key-coder.ts';
 import { KeyTable } from '../hashing/key-table.ts';
 import { ABSENT } from '../hashing/slots.ts';
 import { expandWord } from '../hashing/word-ranges.ts';
-import type { Candidates, JoinSpec } from './spec.ts';
+import type { Candidates, JoinSpec, TableSpec } from './spec.ts';
 
 /** A join's build side, as plain data that any thread can probe. */
 export interface JoinTable {
@@ -40,7 +39,7 @@ export interface JoinTable {
 const INSERT_ROWS = 131_072;
 
 export function buildJoinTable(
-  spec: JoinSpec,
+  spec: TableSpec,
   batches: readonly Batch[],
   context: EvalContext,
   arena?: Arena,
@@ -67,9 +66,9 @@ export function buildJoinTable(
 }
 
 /** A column that served only as a key would be copied with the table for nothing. */
-function withoutSpentColumns({ length, columns }: Batch, { build, output, condition, mark }: JoinSpec): Batch {
-  const read = new Set(columnsOf([...output, condition ?? [], mark?.test ?? []].flat()).map(({ id }) => id));
-  const kept = build.layout.map(({ id, type }, i) => (read.has(id) ? columns[i] : constantVector(type, null, length)));
+function withoutSpentColumns({ length, columns }: Batch, { build, read }: TableSpec): Batch {
+  const ids = new Set(read);
+  const kept = build.layout.map(({ id, type }, i) => (ids.has(id) ? columns[i] : constantVector(type, null, length)));
   return { length, columns: kept };
 }
 

@@ -17,9 +17,9 @@ import {
   withScratch,
   wordsOf,
   writeWith,
-  yieldIfDue,
 } from '@coppice/core';
 import { hashRows } from '../hashing/hash.ts';
+import { inSlices } from '../pipeline/slices.ts';
 
 /**
  * One bit for each key of the side that ran first, so that most rows without a match are dropped before they are
@@ -48,10 +48,8 @@ export async function buildKeyScreen(
   const isDirect = keys.length === 1 && !hasNullSafe && ['int32', 'exact'].includes(layoutOf(keys[0].type));
   const bits = new Int32Array(new SharedArrayBuffer(size / 8));
   const keysOf = compileExprs(keys, layout, context);
-  for (const batch of batches) {
-    withScratch(() => setBits(bits, positionsOf(keysOf(batch), batch.length, isDirect)));
-    await yieldIfDue();
-  }
+  for await (const rows of inSlices(batches, keys))
+    withScratch(() => setBits(bits, positionsOf(keysOf(rows), rows.length, isDirect)));
   return { bits, isDirect };
 }
 

@@ -7,9 +7,9 @@ import {
   ownBatch,
   sliceBatch,
   withScratch,
-  yieldIfDue,
 } from '@coppice/core';
 import type { Piece } from '../exchange/piece.ts';
+import { inSlices } from '../pipeline/slices.ts';
 import type { SideSpec } from './spec.ts';
 
 /**
@@ -27,11 +27,10 @@ export async function witnessOf(
     return [{ rows, bytes: byteSizeOf(rows) }];
   };
   let witness: Piece[] | undefined;
-  for (const batch of batches) {
+  for await (const batch of inSlices(batches, keys)) {
     const row = withScratch(() => flatten(keyOf(batch)).valid?.indexOf(0) ?? -1);
     if (row >= 0) return pieceAt(batch, row);
     witness ??= pieceAt(batch, 0);
-    await yieldIfDue();
   }
   return witness ?? [];
 }

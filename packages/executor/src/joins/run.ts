@@ -4,7 +4,7 @@ import type { Task } from '../pipeline/pipeline.ts';
 import { buildJoinTable, hashMatcher, type JoinTable } from './hash-table.ts';
 import { Joiner } from './joiner.ts';
 import { sortAndMerge } from './sort-merge.ts';
-import type { Joined, JoinSpec } from './spec.ts';
+import { type Joined, type JoinSpec, tableSpecOf } from './spec.ts';
 
 /** Joins batches to a table that every thread shares. */
 export function broadcastProbe(spec: JoinSpec, table: JoinTable, settings: Settings): (probe: Batch) => Joined {
@@ -47,7 +47,7 @@ function* hashSteps(spec: JoinSpec, { build, probe, taskBytes }: Partition, sett
     // The table grows inside scratch scopes of the rows' arena, which would take its slots back.
     const [arena, slots] = [new Arena(), new Arena()];
     try {
-      const table = arena.fill(() => buildJoinTable(spec, part.map(loadPiece), settings, slots));
+      const table = arena.fill(() => buildJoinTable(tableSpecOf(spec), part.map(loadPiece), settings, slots));
       const match = hashMatcher(spec, table, settings);
       const joiner = new Joiner(spec, table.rows, settings);
       for (const [i, pieces] of probes.entries()) {

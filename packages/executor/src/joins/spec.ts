@@ -1,4 +1,4 @@
-import type { Batch, ColumnRef, Expr } from '@coppice/core';
+import { type Batch, type ColumnRef, columnsOf, type Expr } from '@coppice/core';
 import {
   type JoinExec,
   type JoinMethod,
@@ -50,6 +50,20 @@ export function joinSpecOf(join: JoinExec, { strategy, build }: JoinMethod): Joi
     condition,
     mark: mark && markKey ? { column: mark.column } : mark,
     hasMarkKey: markKey !== undefined,
+  };
+}
+
+/** What it takes to build a join's table. The condition is not part of it, as it may be unable to leave its thread. */
+export interface TableSpec extends Pick<JoinSpec, 'build' | 'hasMarkKey'> {
+  /** The ids of the columns that are read after a match. */
+  readonly read: readonly number[];
+}
+
+export function tableSpecOf({ build, hasMarkKey, output, condition, mark }: JoinSpec): TableSpec {
+  return {
+    build,
+    hasMarkKey,
+    read: columnsOf([...output, condition ?? [], mark?.test ?? []].flat()).map(({ id }) => id),
   };
 }
 

@@ -3,14 +3,11 @@ import type { Sink } from '../pipeline/sinks.ts';
 import { shared } from '../threads/placement.ts';
 import { codedIfRepetitive } from './coded-text.ts';
 import { buildJoinTable } from './hash-table.ts';
-import type { JoinSpec } from './spec.ts';
+import type { TableSpec } from './spec.ts';
 
-export interface TableSinkSpec {
+export interface TableSinkSpec extends TableSpec {
   readonly kind: 'joinTable';
   readonly id: number;
-  readonly join: JoinSpec;
-  /** Whether other threads will probe it. */
-  readonly shared: boolean;
 }
 
 /** Builds a broadcast table. Its input is a side that was already gathered, so its batches are neither copied nor counted again. */
@@ -19,9 +16,9 @@ export function tableSink(spec: TableSinkSpec, settings: Settings): Sink {
   return {
     add: (batch) => void batches.push(batch),
     finish() {
-      const { rows, ...index } = buildJoinTable(spec.join, batches.splice(0), settings);
+      const { rows, ...index } = buildJoinTable(spec, batches.splice(0), settings);
       const table = { ...index, rows: { length: rows.length, columns: rows.columns.map(codedIfRepetitive) } };
-      return [{ kind: 'table', table: spec.shared ? shared(table) : table }];
+      return [{ kind: 'table', table: shared(table) }];
     },
     state: () => ({ rows: 0, bytes: 0 }),
   };

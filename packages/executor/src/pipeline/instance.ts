@@ -7,6 +7,7 @@ import { newQueryProfile, record, Stopwatch } from './profile.ts';
 import { createSink, type Sink } from './sinks.ts';
 import { createSource, type Source } from './sources.ts';
 import { createStep, type Step } from './steps.ts';
+import { Stride } from './stride.ts';
 
 /** Where an instance's outputs go. */
 export interface Outlet {
@@ -29,12 +30,16 @@ export class PipelineInstance {
   readonly #sink: Sink;
   readonly #sinkId: number | undefined;
   readonly #outlet: Outlet;
+  readonly #batchRows: number;
+  readonly #stride: Stride | undefined;
   readonly #stopwatch = new Stopwatch();
   /** What steps still have to make of the latest batch, the last step's last. */
   readonly #deferred: { readonly step: number; readonly pieces: Iterator<Batch> }[] = [];
   #profile = newQueryProfile();
+  /** The time worked since the latest pause. */
+  #batchMilliseconds = 0;
 
-  constructor({ source, steps, sink, settings }: Pipeline, outlet: Outlet, pins: Pins) {
+  constructor({ source, steps, sink, settings, isTimed }: Pipeline, outlet: Outlet, pins: Pins) {
     const layouts = [source, ...steps].map((operator) => operator.output);
     this.#source = createSource(source, settings, (range) => outlet.fetches.ask(range));
     this.#sourceId = source.id;
@@ -47,6 +52,8 @@ export class PipelineInstance {
     this.#sink = createSink(sink, layouts[steps.length], settings, pins, (output) => outlet.send(output));
     this.#sinkId = 'id' in sink ? sink.id : undefined;
     this.#outlet = outlet;
+    this.#batchRows = settings.batchRows;
+    this.#stride = isTimed ? new Stride(settings.batchRows) : undefined;
   }
 
   async serve(request: Request): Promise<Report> {
@@ -65,7 +72,8 @@ export class PipelineInstance {
         this.#charge(this.#sourceId, batch.length);
         this.#push(batch, 0);
       },
-      pause: () => (this.#deferred.length > 0 ? this.#pushDeferred() : this.#pause(this.#sourceId)),
+      pause: () => this.#endBatch(),
+      mostRows: () => this.#stride?.rows ?? this.#batchRows,
       get done(): boolean {
         return sink.satisfied ?? false;
       },
@@ -73,9 +81,19 @@ export class PipelineInstance {
     for (const task of tasks) {
       if (consumer.done) break;
       await this.#source(task, consumer, this.#profile);
-      await consumer.pause();
+      await this.#settle();
     }
     sink.flush?.();
+  }
+
+  #endBatch(): Promise<void> | undefined {
+    this.#charge(this.#sourceId, 0);
+    this.#stride?.learn(this.#batchMilliseconds);
+    return this.#settle();
+  }
+
+  #settle(): Promise<void> | undefined {
+    return this.#deferred.length > 0 ? this.#pushDeferred() : this.#pause(this.#sourceId);
   }
 
   async #finish(partitions: number, isLast: boolean): Promise<void> {
@@ -118,10 +136,13 @@ export class PipelineInstance {
   /** Time spent waiting is nobody's. */
   #pause(workingId: number | undefined): Promise<void> | undefined {
     this.#charge(workingId, 0);
+    this.#batchMilliseconds = 0;
     return this.#outlet.pause()?.then(() => void this.#stopwatch.lap());
   }
 
   #charge(id: number | undefined, rows: number): void {
-    record(this.#profile, id, rows, this.#stopwatch.lap());
+    const milliseconds = this.#stopwatch.lap();
+    this.#batchMilliseconds += milliseconds;
+    record(this.#profile, id, rows, milliseconds);
   }
 }

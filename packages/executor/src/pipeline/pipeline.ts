@@ -42,6 +42,8 @@ export interface Pipeline {
   readonly settings: Settings;
   /** Whether the memory limit is so small that garbage must be collected early. */
   readonly isFrugal: boolean;
+  /** Whether batches are timed, and made shorter if they are slow. */
+  readonly isTimed?: boolean;
 }
 
 /** Turns a task into batches. `id` is the operator whose rows they are, unless they were counted before. */
@@ -90,7 +92,7 @@ export type SinkSpec =
   | ({ readonly kind: 'exchange'; readonly id?: number; readonly keepsOrder?: boolean } & ExchangeSpec)
   | TableSinkSpec
   | WriteSpec
-  | { readonly kind: 'sort'; readonly id?: number; readonly keys: readonly SortKey[]; readonly runBytes: number }
+  | { readonly kind: 'sort'; readonly id?: number; readonly keys: readonly SortKey[]; readonly taskBytes: number }
   | (Detached<HashAggregateExec> & Allowance)
   | (Detached<WindowExec> & Allowance)
   | (Detached<TopKExec> & Allowance);

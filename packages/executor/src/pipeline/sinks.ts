@@ -61,7 +61,7 @@ export function createSink(
     case 'sort': {
       const builder = new RunBuilder(
         new SortLayout(spec.keys, layout, settings),
-        spec.runBytes,
+        spec.taskBytes,
         pins.newArena(MOST_SORTED_BYTES),
       );
       const sendRun = (run: Run): void => send({ kind: 'run', ...run });

@@ -25,18 +25,18 @@ export function createSource(spec: SourceSpec, settings: Settings, fetch: Fetche
         reader.read(expectTask('rowGroup', task).rowGroup, consumer, scanProfileOf(profile, spec.id));
     }
     case 'batches':
-      return (task, consumer) => pushAll([expectTask('batch', task).batch], consumer);
+      return (task, consumer) => pushRows(expectTask('batch', task).batch, consumer);
     case 'pieces':
       return async (task, consumer) => {
         for (const piece of expectTask('share', task).pieces) {
           const between = (start: number, end: number): Batch => loadPiece(slicePiece(piece, start, end));
-          await pushStretches(piece.rows.length, between, settings.batchRows, consumer);
+          await pushStretches(piece.rows.length, between, consumer);
         }
       };
     case 'stateRows':
       return async (task, consumer) => {
         for (const piece of expectTask('share', task).pieces)
-          await pushRows(stateRows(loadPiece(piece), spec.keyCount, spec.position), settings.batchRows, consumer);
+          await pushRows(stateRows(loadPiece(piece), spec.keyCount, spec.position), consumer);
       };
     case 'merge': {
       const layout = new SortLayout(spec.keys, spec.layout, settings);
@@ -46,7 +46,7 @@ export function createSource(spec: SourceSpec, settings: Settings, fetch: Fetche
           const { rows, order } = arena.fill(() => mergeRange(layout, expectTask('range', task)));
           const wanted = { length: rows.length, columns: rows.columns.slice(0, spec.output.length) };
           const between = (start: number, end: number): Batch => takeBatch(wanted, order.subarray(start, end));
-          await pushStretches(rows.length, between, settings.batchRows, consumer);
+          await pushStretches(rows.length, between, consumer);
         } finally {
           arena.release();
         }
@@ -71,10 +71,10 @@ export function createSource(spec: SourceSpec, settings: Settings, fetch: Fetche
         const { first, length } = expectTask('stretch', task);
         const between = (start: number, end: number): Batch =>
           progression(first + BigInt(start) * spec.step, spec.step, end - start);
-        return pushStretches(length, between, settings.batchRows, consumer);
+        return pushStretches(length, between, consumer);
       };
     case 'window':
-      return (task, consumer) => pushRows(computeWindow(spec, expectTask('share', task)), settings.batchRows, consumer);
+      return (task, consumer) => pushRows(computeWindow(spec, expectTask('share', task)), consumer);
     case 'hashAggregate':
       return async (task, consumer) => {
         const aggregation = new HashAggregation(spec, spec.layout, settings);
@@ -86,25 +86,26 @@ export function createSource(spec: SourceSpec, settings: Settings, fetch: Fetche
 
 async function pushAll(batches: Iterable<Batch>, consumer: BatchConsumer): Promise<void> {
   for (const batch of batches) {
-    if (batch.length > 0) withScratch(() => consumer.push(batch));
-    await consumer.pause();
+    await (batch.length > 0 ? pushRows(batch, consumer) : consumer.pause());
     if (consumer.done) return;
   }
 }
 
-function pushRows(rows: Batch, batchRows: number, consumer: BatchConsumer): Promise<void> {
-  return pushStretches(rows.length, (start, end) => sliceBatch(rows, start, end), batchRows, consumer);
+function pushRows(rows: Batch, consumer: BatchConsumer): Promise<void> {
+  const between = (start: number, end: number): Batch =>
+    end - start === rows.length ? rows : sliceBatch(rows, start, end);
+  return pushStretches(rows.length, between, consumer);
 }
 
 /** Each stretch of the rows is made in the scratch scope in which it is pushed. */
 async function pushStretches(
   length: number,
   between: (start: number, end: number) => Batch,
-  batchRows: number,
   consumer: BatchConsumer,
 ): Promise<void> {
-  for (let start = 0; start < length && !consumer.done; start += batchRows) {
-    withScratch(() => consumer.push(between(start, Math.min(length, start + batchRows))));
+  for (let start = 0, end = 0; start < length && !consumer.done; start = end) {
+    end = Math.min(length, start + consumer.mostRows());
+    withScratch(() => consumer.push(between(start, end)));
     await consumer.pause();
   }
 }

@@ -34,7 +34,7 @@ export function isOneStep({ kind }: Task): boolean {
 }
 
 export function outputBytes(output: Output): number {
-  // It is never copied: it lies in shared memory, or stays on its thread.
+  // It lies in shared memory, and is never copied.
   if (output.kind === 'table') return 0;
   if (output.kind === 'encoded') return output.groups.file.byteLength;
   return byteSizeOf(output.kind === 'batch' ? output.batch : output.parcel.rows);

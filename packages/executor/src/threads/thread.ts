@@ -153,7 +153,7 @@ export class WorkerThread extends Thread {
     const error = {
       code: 'WORKER_FAILED',
       message: `A worker thread stopped in the middle of the query. ${cause.message}`,
-      hint: 'The next query starts a new worker. With `threads: 1`, queries run without any.',
+      hint: 'The next query starts a new worker. Where workers cannot run, set coppice.parallel.threshold to 1p.',
     };
     this.#failure = { error, cause };
     for (const lane of this.lanes()) this.deliver({ kind: 'failure', lane, error, cause });

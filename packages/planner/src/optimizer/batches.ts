@@ -29,6 +29,7 @@ import { collapseProject } from './operators/collapse-project.ts';
 import { collapseWindow } from './operators/collapse-window.ts';
 import { eliminateLimits } from './operators/eliminate-limits.ts';
 import { eliminateSorts } from './operators/eliminate-sorts.ts';
+import { extractRegisteredCalls } from './operators/extract-registered-calls.ts';
 import { foldablePropagation } from './operators/foldable-propagation.ts';
 import { inferFilters } from './operators/infer-filters.ts';
 import { inferFiltersFromGenerate } from './operators/infer-filters-from-generate.ts';
@@ -91,7 +92,11 @@ export const BATCHES: readonly RuleBatch[] = [
   { name: 'Simplify', runs: 'settle', rules: SIMPLIFY },
   { name: 'Infer filters', runs: 'once', rules: [extractSideFilters, inferFiltersFromGenerate, inferFilters] },
   { name: 'Simplify inferred filters', runs: 'settle', rules: SIMPLIFY },
-  { name: 'Order joins', runs: 'once', rules: [reorderJoins, collapseProject, columnPruning, removeNoopOperators] },
+  {
+    name: 'Order joins',
+    runs: 'once',
+    rules: [reorderJoins, collapseProject, extractRegisteredCalls, columnPruning, removeNoopOperators],
+  },
   { name: 'Prune nested fields', runs: 'once', rules: [schemaPruning] },
   { name: 'Narrow joins', runs: 'once', rules: [narrowJoins] },
 ];

@@ -1,0 +1,99 @@
+import { aggregateFunction, childrenOf, type DataType, type Expr, isNested, type WindowCall } from '@coppice/core';
+import type { Pipeline } from './pipeline.ts';
+
+// Bytes of input say little about time: a thousand rows can become millions, or each go through a slow function.
+// These are guesses from the plan, at what the calling thread can do without holding the event loop.
+
+const NANOSECONDS = { kernel: 5, sorting: 64, onNumbers: 100, onText: 2_000, registered: 10_000 } as const;
+export const BATCH_MILLISECONDS = 10;
+export const LEAST_BATCH_ROWS = 64;
+/** The rows to sort or hash in one step. A table of groups grows by steps, and so may be larger. */
+export const STEP_BYTES: number = 1 << 20;
+const GROUPS_BYTES = 2 << 20;
+
+/** Code that runs once is cold, and takes several times as long. */
+const COLD_FACTOR = 4;
+/** Encoding is slower than sorting, and its input may have been counted while it was compressed. */
+const ENCODING_FACTOR = 32;
+/** Nothing bounds how many rows a join or a generator gives. */
+const MULTIPLYING_FACTOR = 65_536;
+/** Each frame of a window gets its own copy of the state. */
+const LARGE_STATE_FACTOR = 1024;
+
+/** The pipeline as the calling thread runs it, where every step holds the event loop. */
+export function inShortSteps(pipeline: Pipeline): Pipeline {
+  const { source, steps, sink, settings } = pipeline;
+  const nanoseconds = nanosecondsPerRow([source, steps, sink]);
+  // An exchange computes its keys for a whole parcel at once.
+  const most =
+    sink.kind === 'hashAggregate' ? GROUPS_BYTES : STEP_BYTES / (sink.kind === 'exchange' ? slowness(sink.keys) : 1);
+  const isBounded = 'taskBytes' in sink && sink.taskBytes < Infinity;
+  return {
+    ...pipeline,
+    sink: isBounded ? { ...sink, taskBytes: Math.min(sink.taskBytes, most) } : sink,
+    settings: { ...settings, batchRows: rowsAt(nanoseconds, settings.batchRows) },
+    isTimed: nanoseconds >= NANOSECONDS.onNumbers,
+  };
+}
+
+/** How many rows, up to `most`, the calling thread may put through these expressions without a pause. */
+export function affordableRows(exprs: readonly Expr[], most: number): number {
+  return rowsAt(nanosecondsPerRow(exprs), most);
+}
+
+function rowsAt(nanoseconds: number, most: number): number {
+  return Math.min(most, Math.max(LEAST_BATCH_ROWS, Math.floor((BATCH_MILLISECONDS * 1e6) / nanoseconds)));
+}
+
+/** What each byte counts for in a step of the pipeline that cannot pause. */
+export function stepFactor({ source, steps, sink }: Pipeline): number {
+  if (sink.kind === 'write') {
+    const multiplies = [source, ...steps].some(({ kind }) => kind === 'join' || kind === 'generate');
+    return multiplies ? MULTIPLYING_FACTOR : ENCODING_FACTOR + COLD_FACTOR * slowness(steps);
+  }
+  if (sink.kind === 'joinTable') return COLD_FACTOR * slowness(sink.build.keys);
+  if (source.kind === 'join')
+    return COLD_FACTOR * slowness([source.build.keys, source.probe.keys, source.condition, steps]);
+  if (source.kind === 'hashAggregate')
+    return source.aggregates.some(({ call }) => hasLargeState(call)) ? COLD_FACTOR : 1;
+  if (source.kind !== 'window') return 1;
+  return source.calls.reduce((sum, { call }) => sum + (repeatsLargeState(call) ? LARGE_STATE_FACTOR : 1), COLD_FACTOR);
+}
+
+function repeatsLargeState(call: WindowCall): boolean {
+  const { start, end } = call.frame;
+  return hasLargeState(call) && (start.kind !== 'unbounded' || end.kind !== 'unbounded');
+}
+
+function hasLargeState({ name }: { readonly name: string }): boolean {
+  return aggregateFunction(name)?.largeState === true;
+}
+
+function slowness(work: unknown): number {
+  return Math.max(1, nanosecondsPerRow(work) / NANOSECONDS.sorting);
+}
+
+/** Any field of any operator may hold an expression, so all are searched. */
+function nanosecondsPerRow(work: unknown): number {
+  if (typeof work !== 'object' || work === null || ArrayBuffer.isView(work)) return 0;
+  if (isExpr(work) && (work.kind === 'literal' || work.kind === 'column')) return 0;
+  let sum = isExpr(work) ? nanosecondsOf(work) : 0;
+  for (const part of Object.values(work)) sum += nanosecondsPerRow(part);
+  return sum;
+}
+
+function isExpr(node: object): node is Expr {
+  return 'kind' in node && 'type' in node && typeof node.type === 'object' && !('length' in node);
+}
+
+function nanosecondsOf(node: Expr): number {
+  if (node.kind !== 'call' && node.kind !== 'cast') return NANOSECONDS.kernel;
+  if (node.kind === 'call' && node.definition) return NANOSECONDS.registered;
+  return [node, ...childrenOf(node)].some(({ type }) => variesInSize(type))
+    ? NANOSECONDS.onText
+    : NANOSECONDS.onNumbers;
+}
+
+function variesInSize(type: DataType): boolean {
+  return type.kind === 'string' || type.kind === 'binary' || isNested(type);
+}

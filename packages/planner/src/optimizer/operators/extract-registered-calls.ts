@@ -1,0 +1,123 @@
+import {
+  type AggregateCall,
+  allOf,
+  type ColumnRef,
+  compare,
+  type Expr,
+  exprKey,
+  formatExpr,
+  isDeterministic,
+  resolveCase,
+  someNode,
+} from '@coppice/core';
+import { type Join, type NamedExpr, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
+import { exprsOf, mapExprs, mapInputs } from '../../logical/tree.ts';
+import { termsOf } from '../../physical/joins/keys.ts';
+import type { JoinKey } from '../../physical/plan.ts';
+import type { Rule } from '../rule.ts';
+
+/**
+ * Computes what calls a JavaScript function in a projection below the sort, aggregate, window or join that reads it.
+ * The function cannot leave the calling thread, and would keep the operator's long steps there with it.
+ * A condition on both sides of a join stays, since it is computed for pairs.
+ */
+export const extractRegisteredCalls: Rule = {
+  name: 'ExtractRegisteredCalls',
+  needs: ['call'],
+  apply: (root, context, ids) => withSameOutput(root, (expr) => ids.newColumn(formatExpr(expr, context), expr.type)),
+};
+
+type NewColumn = (expr: Expr) => ColumnRef;
+
+/** Only the root and the inputs of a union go by position. Elsewhere a column more does no harm. */
+function withSameOutput(plan: Plan, newColumn: NewColumn): Plan {
+  const input = extractedBelow(plan, newColumn);
+  const output = outputOf(plan);
+  return outputOf(input).length === output.length ? input : { kind: 'project', items: output.map(passThrough), input };
+}
+
+function extractedBelow(original: Plan, newColumn: NewColumn): Plan {
+  const rewrite = original.kind === 'union' ? withSameOutput : extractedBelow;
+  const plan = mapInputs(original, (input) => rewrite(input, newColumn));
+  if (!exprsOf(plan).some(callsRegistered)) return plan;
+  switch (plan.kind) {
+    case 'sort':
+      return withOperandsBelow(plan, newColumn);
+    case 'aggregate':
+      return plan.aggregates.every(canGuard)
+        ? withOperandsBelow({ ...plan, aggregates: plan.aggregates.map(guarded) }, newColumn)
+        : plan;
+    case 'window':
+      return plan.calls.every(canGuard)
+        ? withOperandsBelow({ ...plan, calls: plan.calls.map(guarded) }, newColumn)
+        : plan;
+    case 'join':
+      return withKeysBelow(plan, newColumn);
+    default:
+      return plan;
+  }
+}
+
+function callsRegistered(expr: Expr): boolean {
+  return someNode(expr, (node) => node.kind === 'call' && node.definition !== undefined);
+}
+
+function withOperandsBelow(plan: Plan, newColumn: NewColumn): Plan {
+  const extraction = new Extraction(newColumn);
+  const reading = mapExprs(plan, (expr) => extraction.columnFor(expr));
+  return mapInputs(reading, (input) => extraction.over(input));
+}
+
+function withKeysBelow(join: Join, newColumn: NewColumn): Plan {
+  const { keys, condition, markKey } = termsOf(join);
+  if (![...keys, markKey ?? []].flat().some((key) => callsRegistered(key.left) || callsRegistered(key.right)))
+    return join;
+  const [left, right] = [new Extraction(newColumn), new Extraction(newColumn)];
+  const equality = (key: JoinKey): Expr =>
+    compare(key.nullSafe ? '<=>' : '=', left.columnFor(key.left), right.columnFor(key.right));
+  const terms = [...keys.map(equality), ...(condition ? [condition] : [])];
+  const mark = join.mark && markKey ? { ...join.mark, test: equality(markKey) } : join.mark;
+  return { ...join, condition: allOf(terms), mark, left: left.over(join.left), right: right.over(join.right) };
+}
+
+interface Filtered {
+  readonly call: Pick<AggregateCall, 'args' | 'filter' | 'order'>;
+}
+
+/** A guard repeats the filter, and one that is not deterministic could then say otherwise. */
+function canGuard({ call: { filter, args, order = [] } }: Filtered): boolean {
+  return !filter || isDeterministic(filter) || ![...args, ...order.map(({ expr }) => expr)].some(callsRegistered);
+}
+
+/** `sum(f(x)) FILTER (WHERE x > 0)` must not call `f` on the other rows, where it may throw. */
+function guarded<Item extends Filtered>(item: Item): Item {
+  const { filter, args, order } = item.call;
+  if (!filter) return item;
+  const guard = (result: Expr): Expr =>
+    callsRegistered(result) ? resolveCase([{ when: filter, result }], undefined, 'case') : result;
+  const keys = order?.map((key) => ({ ...key, expr: guard(key.expr) }));
+  return { ...item, call: { ...item.call, args: args.map(guard), order: keys } };
+}
+
+/** The columns to add to one input. */
+class Extraction {
+  readonly #newColumn: NewColumn;
+  readonly #items = new Map<string | symbol, NamedExpr>();
+
+  constructor(newColumn: NewColumn) {
+    this.#newColumn = newColumn;
+  }
+
+  columnFor(expr: Expr): Expr {
+    if (!callsRegistered(expr)) return expr;
+    const key = isDeterministic(expr) ? exprKey(expr) : Symbol();
+    const item = this.#items.get(key) ?? { column: this.#newColumn(expr), expr };
+    this.#items.set(key, item);
+    return item.column;
+  }
+
+  over(input: Plan): Plan {
+    if (this.#items.size === 0) return input;
+    return { kind: 'project', items: [...outputOf(input).map(passThrough), ...this.#items.values()], input };
+  }
+}

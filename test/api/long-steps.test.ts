@@ -1,0 +1,102 @@
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { connect } from '../../packages/coppice/src/index.ts';
+import { Shuffle } from '../../packages/executor/src/exchange/shuffle.ts';
+import { pool } from '../../packages/executor/src/threads/pool.ts';
+import { Thread } from '../../packages/executor/src/threads/thread.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
+
+const newDirectory = temporaryDirectories();
+const NO_WORKERS = { config: { 'coppice.parallel.threshold': '1p' } };
+
+afterEach(() => vi.restoreAllMocks());
+
+async function open(options) {
+  const db = await connect({ warehouse: newDirectory(), ...options });
+  db.registerFunction('same', { params: ['BIGINT'], returns: 'BIGINT', deterministic: true }, (n) => n);
+  return db;
+}
+
+/** The last statement's first row, and the two ends of each pipeline that the calling thread ran. */
+async function traced(sql, options) {
+  await using db = await open(options);
+  const post = vi.spyOn(pool.calling, 'post');
+  let answer;
+  for (const statement of sql.split(';')) answer = (await db.query(statement)).table.get(0)?.toArray();
+  const pipelines = post.mock.calls.flatMap(([{ pipeline }]) => pipeline ?? []);
+  post.mockRestore();
+  return { answer, here: pipelines.flatMap(({ source, sink }) => [`from ${source.kind}`, `into ${sink.kind}`]) };
+}
+
+const broadcast = (rows, on) => `SELECT /*+ BROADCAST(a) */ count(*) FROM range(${rows}) a JOIN range(9) b ON ${on}`;
+const windowed = (call, rows) => `SELECT max(n) FROM (SELECT ${call} AS n FROM range(${rows}))`;
+const written = (query) => `CREATE TABLE t USING parquet AS ${query}; SELECT count(*), max(x) FROM t`;
+
+test.each([
+  ['a sort', 'into sort', 'SELECT id FROM range(600000) ORDER BY id DESC'],
+  ['a table', 'into joinTable', broadcast(200_000, 'a.id = b.id')],
+  ['a table with slow keys', 'into joinTable', broadcast(9000, 'md5(string(a.id)) = md5(string(b.id))')],
+  ['a table with a function as its key', 'into joinTable', broadcast(200_000, 'same(a.id) = b.id')],
+  [
+    'a table with a function in its join',
+    'into joinTable',
+    broadcast(200_000, 'a.id = b.id AND same(a.id + b.id) > 4'),
+  ],
+  ['a window', 'from window', windowed('rank() OVER (ORDER BY id DESC)', 200_000)],
+  ['a window of a function', 'from window', windowed('sum(same(id)) OVER (ORDER BY id)', 200_000)],
+  ['a running percentile', 'from window', windowed('percentile(id, 0.5) OVER (ORDER BY id)', 800)],
+  ['a median', 'from hashAggregate', 'SELECT median(id) FROM range(200000)'],
+  ['a median of a function', 'from hashAggregate', 'SELECT median(same(id)) FROM range(200000)'],
+  ['a write', 'into write', written('SELECT id AS x FROM range(30000)')],
+  ['a write of a function', 'into write', written('SELECT same(id) AS x FROM range(30000)')],
+  ['a write of a product', 'into write', written('SELECT a.id * b.id AS x FROM range(99) a, range(99) b')],
+])('the long step of %s leaves the calling thread, unless workers are off', async (_, step, sql) => {
+  const alone = await traced(sql, NO_WORKERS);
+  expect(alone.here).toContain(step);
+  for (const threads of [1, 2]) {
+    const { answer, here } = await traced(sql, { threads });
+    expect(here).not.toContain(step);
+    expect(answer).toEqual(alone.answer);
+  }
+});
+
+test('with one thread, work that can pause uses no worker, and other work uses one', async () => {
+  await using db = await open({ threads: 1 });
+  const { contexts: used } = vi.spyOn(Thread.prototype, 'addLane').mock;
+  const workers = () => new Set(used.filter((thread) => thread !== pool.calling)).size;
+  await db.query('SELECT sum(id) FROM range(20000000) GROUP BY id % 7');
+  expect(workers()).toBe(0);
+  await db.write('SELECT id FROM range(5000000)', newDirectory());
+  expect(workers()).toBe(1);
+});
+
+test.each([
+  ['sorted', 'SELECT x FROM products ORDER BY x DESC', 1_000_000],
+  ['grouped', 'SELECT count(*) FROM products GROUP BY x', 1_000_000],
+])('few rows that become many are %s a part at a time', async (_, sql, rows) => {
+  await using db = await open(NO_WORKERS);
+  const add = vi.spyOn(Shuffle.prototype, 'add');
+  const products = 'WITH products AS (SELECT a.id * 1000000 + b.id AS x FROM range(1000) a, range(1000) b)';
+  expect((await db.query(`${products} ${sql}`)).table.numRows).toBe(rows);
+  expect(Math.max(...add.mock.calls.map(([parcel]) => parcel.rows.length))).toBeLessThan(rows / 4);
+});
+
+describe('a function that takes 0.3 ms a row sees few rows in one turn of the event loop', () => {
+  test.each([
+    ['a projection', 'SELECT sum(slow(id)) AS n FROM range(1000)'],
+    ['a filter in a scan', 'SELECT sum(id) AS n FROM t WHERE slow(id) % 1 = 0'],
+    ['a table in memory', 'SELECT sum(slow(id)) AS n FROM objects'],
+  ])('in %s', async (_, sql) => {
+    const objects = Array.from({ length: 1000 }, (_, id) => ({ id: BigInt(id) }));
+    await using db = await open({ tables: { objects } });
+    await db.query('CREATE TABLE t USING parquet AS SELECT id FROM range(1000)');
+    let [calls, most] = [0, 0];
+    db.registerFunction('slow', { params: ['BIGINT'], returns: 'BIGINT', deterministic: true }, (n) => {
+      if (calls++ === 0) setImmediate(() => (calls = 0));
+      most = Math.max(most, calls);
+      for (const until = performance.now() + 0.3; performance.now() < until; );
+      return n;
+    });
+    expect((await db.query(sql)).rows()).toEqual([{ n: 499_500n }]);
+    expect(most).toBeLessThan(200);
+  });
+});
