@@ -1,3 +1,5 @@
+import { buildParser } from '@coppice/sql';
+
 export { CoppiceError, type SourcePosition } from '@coppice/core';
 export type { Progress } from '@coppice/executor';
 export type { RequestOptions, S3Credentials, S3Options } from '@coppice/storage';
@@ -35,3 +37,6 @@ export type { QueryParameters } from './session/parameters.ts';
 export type { Placement } from './session/placement.ts';
 export type { JsonValue, SqlValue } from './values/convert.ts';
 export type { ValueOptions } from './values/forms.ts';
+
+// It cannot pause, and a server is not yet taking requests while it imports.
+buildParser();

@@ -11,6 +11,11 @@ export const MAX_TEXT_LENGTH: number = 16 << 20;
 
 let grammar: StatementGrammar | undefined;
 
+/** Builds the lexer and the grammar, which the first statement would otherwise do, in one step of some 60 ms. */
+export function buildParser(): void {
+  parseStatement('SELECT 1');
+}
+
 export function parseStatement(sql: string): Statement {
   return parse(sql, ({ statement }) => statement);
 }

@@ -1,4 +1,12 @@
-import { type Batch, type ColumnRef, type Expr, type Field, internalError, isNullable } from '@coppice/core';
+import {
+  type Batch,
+  type ColumnRef,
+  type Expr,
+  type Field,
+  internalError,
+  isNullable,
+  yieldIfDue,
+} from '@coppice/core';
 import { execute, newQueryProfile, type QueryContext } from '@coppice/executor';
 import {
   ColumnIds,
@@ -49,7 +57,10 @@ export class PreparedQuery {
       column: ids.newColumn(name, expr.type, isNullable(expr)),
       expr,
     }));
-    return new PreparedQuery(items ? { kind: 'project', items, input: plan } : plan, ids, tables, context);
+    await yieldIfDue();
+    const prepared = new PreparedQuery(items ? { kind: 'project', items, input: plan } : plan, ids, tables, context);
+    await yieldIfDue();
+    return prepared;
   }
 
   private constructor(
@@ -161,6 +172,7 @@ async function analyzeSource(
 ): Promise<{ plan: Plan; tables: ReadonlyMap<string, Resolution> }> {
   if (source.kind === 'query') {
     const names = await BoundNames.of(source, context);
+    await yieldIfDue();
     return { plan: names.analyze(ids), tables: names.tables };
   }
   const table = source.info;
