@@ -4,7 +4,7 @@ import type { DataType } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { vectorOf } from '../vectors/build.ts';
 import { own } from '../vectors/concat.ts';
-import { valueReader } from '../vectors/read.ts';
+import { valueAt, valueReader } from '../vectors/read.ts';
 import { bothValid, flatten, take, withNulls } from '../vectors/take.ts';
 import {
   constantVector,
@@ -13,7 +13,7 @@ import {
   type Validity,
   type Vector,
 } from '../vectors/vector.ts';
-import type { LambdaCall, Operation } from './compute.ts';
+import { type LambdaCall, makesLongArray, type Operation } from './compute.ts';
 import { type NarrowKernel, narrowKernel } from './narrow-loop.ts';
 
 /** Computing on a dictionary pays while it is at most this many times as long as a batch, since later batches reuse it. */
@@ -39,7 +39,14 @@ export class Applier {
       return constantVector(this.#type, null, length);
     }
     if (deterministic && compute.row && constants.length === args.length) {
-      return constantVector(this.#type, this.#row(constants.map(({ value }) => value)), length);
+      const values = constants.map(({ value }) => value);
+      if (!makesLongArray(compute, values)) return constantVector(this.#type, this.#row(values), length);
+      const single = this.#onRows(
+        constants.map((arg) => ({ ...arg, length: 1 })),
+        1,
+        lambdas,
+      );
+      return length === 1 ? single : constantVector(this.#type, valueAt(single, 0), length);
     }
     if (deterministic && propagatesNulls && lambdas.length === 0 && constants.length === args.length - 1) {
       const encoded = args.find((arg) => arg.kind === 'dictionary');

@@ -3,7 +3,7 @@ import { internalError } from '../errors/common.ts';
 import { CoppiceError } from '../errors/coppice-error.ts';
 import { and, anyOf, columnRef, compare, conjunctsOf, FALSE, isNull } from '../expressions/build.ts';
 import type { Call, Case, ColumnRef, EvalContext, Expr, InList, Lambda } from '../expressions/expr.ts';
-import { canFail, isDeterministic } from '../expressions/properties.ts';
+import { canFail, isDeterministic, isFoldable } from '../expressions/properties.ts';
 import { columnsOf, exprKey, someNode } from '../expressions/tree.ts';
 import { callOperation } from '../functions/registry.ts';
 import { withScratch } from '../memory/scratch.ts';
@@ -16,7 +16,7 @@ import { type Batch, constantVector, type Selection, type Vector } from '../vect
 import { Applier } from './apply.ts';
 import { type Select, throughDictionary } from './column-filter.ts';
 import { comparison, membership } from './comparisons.ts';
-import type { LambdaCall, Operation } from './compute.ts';
+import { type LambdaCall, makesLongArray, type Operation } from './compute.ts';
 import { firstChoice, junction, unlessNull, whenThen } from './control-flow.ts';
 import { type Evaluate, type Frame, framer, inOwnScope } from './frame.ts';
 import { isPresent, negate, rowsWhere } from './select.ts';
@@ -81,6 +81,19 @@ const NO_COLUMNS: readonly ColumnRef[] = [];
 export function evaluateConstant(expr: Expr, context: EvalContext): Value {
   if (expr.kind === 'literal') return expr.value;
   return valueAt(compileExpr(expr, NO_COLUMNS, context)({ length: 1, columns: [] }), 0);
+}
+
+/** Whether it is a constant that makes a long array, which is told without making it. */
+export function isLongConstantArray(expr: Expr, context: EvalContext): boolean {
+  if (expr.kind !== 'call' || !isFoldable(expr)) return false;
+  const { compute } = callOperation(expr, context);
+  return (
+    compute.arrayLength !== undefined &&
+    makesLongArray(
+      compute,
+      expr.args.map((arg) => evaluateConstant(arg, context)),
+    )
+  );
 }
 
 /** Each node takes scratch memory for a batch, so thousands of ORs would take gigabytes in one scope. */

@@ -3,7 +3,7 @@ import { fail } from './failure.ts';
 // A small argument can ask for a vast result, as in repeat('x', 2e9). These refuse before any memory is spent.
 
 const LONGEST_TEXT = 100_000_000;
-const LONGEST_ARRAY = 10_000_000;
+export const LONGEST_ARRAY = 10_000_000;
 
 export function checkTextLength(name: string, length: number): void {
   if (length <= LONGEST_TEXT) return;

@@ -18,10 +18,7 @@ export function vectorOf(type: DataType, values: readonly Value[]): FlatVector {
       return { kind: 'struct', ...column, fields: type.fields.map((each, i) => vectorOf(each.type, field(i))) };
     }
     const elementType = type.kind === 'array' ? type.element : entryType(type);
-    const elements = vectorOf(
-      elementType,
-      lists.flatMap((list) => list ?? []),
-    );
+    const elements = vectorOf(elementType, joined(lists));
     return { kind: 'list', ...column, elements, ...adjacentRanges(length, (row) => lists[row]?.length ?? 0) };
   }
   switch (layoutOf(type)) {
@@ -38,6 +35,14 @@ export function vectorOf(type: DataType, values: readonly Value[]): FlatVector {
       return { kind: 'float64', ...column, values: filled(newFloat64s(length), values) };
     }
   }
+}
+
+/** `flatMap` takes ten times as long. */
+function joined(lists: readonly (readonly Value[] | null)[]): readonly Value[] {
+  if (lists.length === 1) return lists[0] ?? [];
+  const elements: Value[] = [];
+  for (const list of lists) for (const element of list ?? []) elements.push(element);
+  return elements;
 }
 
 /** The values of a wide vector, in the most compact array that its type allows. */

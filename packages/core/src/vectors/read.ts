@@ -41,7 +41,12 @@ function presentValueReader(vector: Vector): ValueReader {
     case 'list': {
       const { starts, ends } = vector;
       const element = valueReader(vector.elements);
-      return (row) => Array.from({ length: ends[row] - starts[row] }, (_, i) => element(starts[row] + i));
+      return (row) => {
+        // `Array.from` takes several times as long.
+        const list = new Array<Value>(ends[row] - starts[row]);
+        for (let i = 0; i < list.length; i++) list[i] = element(starts[row] + i);
+        return list;
+      };
     }
     case 'struct': {
       const fields = vector.fields.map(valueReader);

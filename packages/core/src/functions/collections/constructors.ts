@@ -2,8 +2,12 @@ import { unify } from '../../coercion/implicit.ts';
 import { typeMismatch } from '../../coercion/mismatch.ts';
 import { literal } from '../../expressions/build.ts';
 import type { Expr } from '../../expressions/expr.ts';
+import { newInt32s } from '../../memory/scratch.ts';
 import { arrayType, INT, STRING, structType, VOID } from '../../types/data-type.ts';
 import type { Value } from '../../types/value.ts';
+import { adjacentRanges } from '../../vectors/build.ts';
+import { flatten, take } from '../../vectors/take.ts';
+import { isNullAt, type ListVector, type Vector } from '../../vectors/vector.ts';
 import { callOf } from '../call.ts';
 import { constantText } from '../constant.ts';
 import { macro, type ScalarFunction, scalar } from '../definition.ts';
@@ -103,5 +107,21 @@ export const CONSTRUCTORS: readonly ScalarFunction[] = [
       checkArrayLength('array_repeat', count);
       return new Array<Value>(Math.max(0, count)).fill(element);
     },
+    vector: repeatedLists,
+    arrayLength: (_: Value, count: number | null) => count ?? 0,
   }),
 ];
+
+function repeatedLists([element, count]: readonly Vector[], length: number): ListVector | undefined {
+  const counts = flatten(count);
+  if (counts.kind !== 'int32') return undefined;
+  const { starts, ends } = adjacentRanges(length, (row) => {
+    if (isNullAt(counts, row)) return 0;
+    checkArrayLength('array_repeat', counts.values[row]);
+    return Math.max(0, counts.values[row]);
+  });
+  const rows = newInt32s(ends[length - 1]);
+  for (let row = 0; row < length; row++) rows.fill(row, starts[row], ends[row]);
+  const elements = take(element, rows);
+  return { kind: 'list', type: arrayType(element.type), length, valid: counts.valid, elements, starts, ends };
+}

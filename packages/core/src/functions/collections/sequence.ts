@@ -3,13 +3,17 @@ import { listTypes, typeMismatch } from '../../coercion/mismatch.ts';
 import { absolute } from '../../decimal/decimal.ts';
 import { cast } from '../../expressions/build.ts';
 import type { Expr } from '../../expressions/expr.ts';
+import { newFloat64s, newInt32s } from '../../memory/scratch.ts';
 import { DAY_MICROS, joinMicros, splitMicros } from '../../time/index.ts';
-import { arrayType, isIntegral, isTimestamp } from '../../types/data-type.ts';
+import { arrayType, type DataType, isIntegral, isTimestamp, layoutOf } from '../../types/data-type.ts';
 import type { Value } from '../../types/value.ts';
+import { adjacentRanges } from '../../vectors/build.ts';
+import { doublesOf } from '../../vectors/doubles.ts';
+import { float64Vector, int32Vector, isNullAt, type ListVector, type Vector } from '../../vectors/vector.ts';
 import { callText, optionText } from '../call-text.ts';
 import { type Primitive, scalar } from '../definition.ts';
 import { fail } from '../failure.ts';
-import { checkArrayLength } from '../limits.ts';
+import { checkArrayLength, LONGEST_ARRAY } from '../limits.ts';
 import { shiftTimestamp, zoneOf } from '../operators/temporal.ts';
 import { ANY, optional } from '../signature.ts';
 
@@ -52,6 +56,41 @@ function integers(from: Step, to: Step, step: Step = from <= to ? 1 : -1): Value
   return typeof from === 'bigint' ? values : values.map(Number);
 }
 
+/** NaN if the step never leads to the stop, or if doubles cannot count exactly. */
+function integerCount(start: number, stop: number, step: number = start <= stop ? 1 : -1): number {
+  const span = stop - start;
+  if (span === 0) return 1;
+  return Number.isSafeInteger(span) && Math.sign(span) === Math.sign(step)
+    ? (span - (span % step)) / step + 1
+    : Number.NaN;
+}
+
+/** It declines a batch with a sequence that fails, so that `integers` says why. */
+function integerLists(type: DataType, args: readonly Vector[], length: number): ListVector | undefined {
+  const [starts, stops, steps] = args.map(doublesOf);
+  if (!starts || !stops || (args.length > 2 && !steps)) return undefined;
+  const stepAt = (row: number): number => steps?.[row] ?? (starts[row] <= stops[row] ? 1 : -1);
+  const counts = newInt32s(length);
+  for (let row = 0; row < length; row++) {
+    const count = args.some((arg) => isNullAt(arg, row)) ? 0 : integerCount(starts[row], stops[row], stepAt(row));
+    if (!(count <= LONGEST_ARRAY)) return undefined;
+    counts[row] = count;
+  }
+  const ranges = adjacentRanges(length, (row) => counts[row]);
+  const total = ranges.ends[length - 1];
+  const elements =
+    layoutOf(type) === 'int32'
+      ? int32Vector(type, null, newInt32s(total))
+      : float64Vector(type, null, newFloat64s(total));
+  for (let row = 0; row < length; row++)
+    fillSteps(elements.values, ranges.starts[row], ranges.ends[row], starts[row], stepAt(row));
+  return { kind: 'list', type: arrayType(type), length, valid: null, elements, ...ranges };
+}
+
+function fillSteps(out: Int32Array | Float64Array, start: number, end: number, first: number, step: number): void {
+  for (let at = start, value = first; at < end; at++, value += step) out[at] = value;
+}
+
 /** A step is a number of months, or a bigint of microseconds. */
 function times(
   start: bigint,
@@ -92,7 +131,17 @@ export const sequence: Primitive = scalar({
   planText: ([start, stop, step], _, { timeZone }) =>
     callText('sequence', [start, stop, optionText(step), optionText(timeZone)]),
   prepare({ args: [{ type }] }, context) {
-    if (!isTimestamp(type)) return { row: type.kind === 'date' ? dates : integers };
+    if (type.kind === 'date') return { row: dates };
+    if (!isTimestamp(type)) {
+      return {
+        row: integers,
+        vector: (args, length) => integerLists(type, args, length),
+        arrayLength: (...bounds: Step[]) => {
+          const [start, stop, step] = bounds.map(Number);
+          return integerCount(start, stop, step);
+        },
+      };
+    }
     return { row: (start: bigint, stop: bigint, step?: Step) => times(start, stop, zoneOf(type, context), step) };
   },
 });

@@ -4,6 +4,7 @@ import {
   type Expr,
   evaluateConstant,
   isFoldable,
+  isLongConstantArray,
   literal,
   mapChildren,
 } from '@coppice/core';
@@ -15,7 +16,12 @@ import { planRule, type Rule } from '../rule.ts';
  * `SELECT CASE WHEN qty < 0 THEN 1 / 0 END` succeeds while no quantity is negative.
  */
 export const constantFolding: Rule = planRule('ConstantFolding', (plan, context) =>
-  mapExprs(plan, (expr) => fold(expr, false, context)),
+  mapExprs(plan, (expr) =>
+    // A literal boxes each element, only for the generator to put them back in a vector.
+    plan.kind === 'generate' && isLongConstantArray(expr, context)
+      ? mapChildren(expr, (child) => fold(child, false, context))
+      : fold(expr, false, context),
+  ),
 );
 
 function fold(expr: Expr, mayNeverRun: boolean, context: EvalContext): Expr {
