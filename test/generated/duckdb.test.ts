@@ -3,6 +3,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { fromArrowTable } from '../../packages/core/src/arrow/index.ts';
+import { atOnce } from '../../packages/core/src/index.ts';
 import { exactRows } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { choicesFrom } from './choices.ts';
@@ -33,7 +34,7 @@ const asBag = (rows) => rows.map((row) => JSON.stringify(row)).sort();
 
 async function ourRows(sql) {
   const { table } = await db.query(sql);
-  const scales = fromArrowTable(table, 1).columns.map(({ type }) => type.scale ?? 0);
+  const scales = atOnce(fromArrowTable(table, 1)).columns.map(({ type }) => type.scale ?? 0);
   const plain = (value, i) => (typeof value === 'bigint' ? Number(value) / 10 ** scales[i] : value);
   return asBag(exactRows(table).map((row) => row.map(plain)));
 }

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import * as wasm from 'parquet-wasm';
 import { expect, test } from 'vitest';
 import { toArrowTable } from '../../packages/core/src/arrow/index.ts';
-import { INT, layoutOf, threadHeap, vectorOf } from '../../packages/core/src/index.ts';
+import { atOnce, INT, layoutOf, threadHeap, vectorOf } from '../../packages/core/src/index.ts';
 import { exactRows, queryOnce } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { anyColumn } from '../support/values.ts';
@@ -34,12 +34,14 @@ function encodingsFor(type) {
 
 function write({ type, values }, layout) {
   const columns = [vectorOf(INT, [...values.keys()]), vectorOf(type, values)];
-  const table = toArrowTable(
-    [
-      { name: 'id', type: INT },
-      { name: 'x', type },
-    ],
-    [{ length: values.length, columns }],
+  const table = atOnce(
+    toArrowTable(
+      [
+        { name: 'id', type: INT },
+        { name: 'x', type },
+      ],
+      [{ length: values.length, columns }],
+    ),
   );
   let properties = new wasm.WriterPropertiesBuilder()
     .setCompression(wasm.Compression[layout.codec])

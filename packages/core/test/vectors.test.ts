@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { anyColumn } from '../../../test/support/values.ts';
 import { fromArrowTable, toArrowTable } from '../src/arrow/index.ts';
 import {
+  atOnce,
   concat,
   constantVector,
   Heap,
@@ -49,8 +50,10 @@ test('an owned vector outlives its scratch memory, and can be sent to a thread',
 test('every type survives Arrow', () => {
   fc.assert(
     fc.property(anyColumn(20), ({ type, values }) => {
-      const table = toArrowTable([{ name: 'x', type }], [{ length: values.length, columns: [vectorOf(type, values)] }]);
-      const { columns, batches } = fromArrowTable(table.slice(1), 7);
+      const table = atOnce(
+        toArrowTable([{ name: 'x', type }], [{ length: values.length, columns: [vectorOf(type, values)] }]),
+      );
+      const { columns, batches } = atOnce(fromArrowTable(table.slice(1), 7));
       expect(columns).toEqual([{ name: 'x', type }]);
       expect(batches.flatMap((batch) => vectorValues(batch.columns[0]))).toEqual(values.slice(1));
     }),

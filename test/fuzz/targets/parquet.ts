@@ -1,7 +1,15 @@
 import assert from 'node:assert';
 import { readdirSync, readFileSync } from 'node:fs';
 import { toArrowSchema, toRecordBatch } from '../../../packages/core/src/arrow/index.ts';
-import { columnRef, compare, isNotNull, literal, sameType, vectorValues } from '../../../packages/core/src/index.ts';
+import {
+  atOnce,
+  columnRef,
+  compare,
+  isNotNull,
+  literal,
+  sameType,
+  vectorValues,
+} from '../../../packages/core/src/index.ts';
 import { discover, newScanProfile, scanTasks, TaskReader } from '../../../packages/scanner/src/index.ts';
 import { memoryLake } from '../memory-lake.ts';
 import type { Random } from '../random.ts';
@@ -65,7 +73,7 @@ export async function parquet() {
     const onBatch = (batch, fields) => {
       for (const column of batch.columns)
         assert.equal(vectorValues(column).length, batch.length, 'A column is ragged.');
-      if (random.oneIn(64)) toRecordBatch(toArrowSchema(fields), fields, batch);
+      if (random.oneIn(64)) atOnce(toRecordBatch(toArrowSchema(fields), fields, batch));
     };
     const run = () => scan(file, random.pick([20, 4096]), filterOn, onBatch);
     return { input: () => `${name} as ${file.toString('base64')}`, run };

@@ -75,7 +75,7 @@ export class SessionConnection implements Connection {
 
   async *stream(sql: string | Sql, options: QueryOptions = {}): AsyncGenerator<RecordBatch, void, undefined> {
     checkRunOptions('stream', options, QUERY_OPTIONS);
-    yield* arrowBatches(await this.#session.run(...unpacked(sql, options)));
+    yield* arrowBatches(await this.#session.run(...unpacked(sql, options)), options.signal);
   }
 
   async explain(sql: string | Sql, options: ExplainOptions = {}): Promise<ExplainResult> {

@@ -1,7 +1,7 @@
-import { type Batch, type Field, typeName } from '@coppice/core';
+import { atOnce, type Batch, type Field, typeName } from '@coppice/core';
 import { toArrowTable } from '@coppice/core/arrow';
 import type { Table } from 'apache-arrow';
-import type { Outcome, ScanReport } from '../session/outcome.ts';
+import { allBatches, type Outcome, type ScanReport } from '../session/outcome.ts';
 import { JSON_FORM, type JsonValue, type SqlValue } from '../values/convert.ts';
 import { formFor, type ValueOptions } from '../values/forms.ts';
 import { recordsOf } from '../values/rows.ts';
@@ -50,9 +50,7 @@ export class CollectedResult<R> implements QueryResult<R> {
   #table: Table | undefined;
 
   static async collect<R>(outcome: Outcome, values: ValueOptions): Promise<QueryResult<R>> {
-    const batches: Batch[] = [];
-    for await (const batch of outcome.batches) batches.push(batch);
-    return new CollectedResult(outcome, batches, values);
+    return new CollectedResult(outcome, await allBatches(outcome), values);
   }
 
   private constructor(outcome: Outcome, batches: readonly Batch[], values: ValueOptions) {
@@ -65,16 +63,16 @@ export class CollectedResult<R> implements QueryResult<R> {
   }
 
   get table(): Table {
-    this.#table ??= toArrowTable(this.#fields, this.#batches);
+    this.#table ??= atOnce(toArrowTable(this.#fields, this.#batches));
     return this.#table;
   }
 
   rows<T = R>(): T[] {
-    return recordsOf(this.#fields, this.#batches, formFor(this.#values)) as T[];
+    return atOnce(recordsOf(this.#fields, this.#batches, formFor(this.#values))) as T[];
   }
 
   toJSON(): QueryResultJson {
     const { columns, warnings, scans } = this;
-    return { columns, rows: recordsOf(this.#fields, this.#batches, JSON_FORM), warnings, scans };
+    return { columns, rows: atOnce(recordsOf(this.#fields, this.#batches, JSON_FORM)), warnings, scans };
   }
 }

@@ -1,3 +1,4 @@
+import { inTurns } from '@coppice/core';
 import { toArrowSchema, toRecordBatch } from '@coppice/core/arrow';
 import type { Progress } from '@coppice/executor';
 import type { RecordBatch } from 'apache-arrow';
@@ -61,13 +62,12 @@ export function checkRunOptions(method: string, options: QueryOptions, known: re
     throw invalidArgument('onProgress', 'a function', onProgress);
 }
 
-export async function* arrowBatches({
-  fields,
-  batches,
-  warnings,
-}: Outcome): AsyncGenerator<RecordBatch, void, undefined> {
+export async function* arrowBatches(
+  { fields, batches, warnings }: Outcome,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<RecordBatch, void, undefined> {
   const schema = toArrowSchema(fields);
-  for await (const batch of batches) yield toRecordBatch(schema, fields, batch);
+  for await (const batch of batches) yield await inTurns(toRecordBatch(schema, fields, batch), signal);
   emitWarnings(warnings());
 }
 

@@ -1,3 +1,4 @@
+import { noSteps } from '@coppice/core';
 import { fromArrowTable } from '@coppice/core/arrow';
 import { isArrowTable, type Table } from 'apache-arrow';
 import type { WriteSource } from '../session/session.ts';
@@ -12,7 +13,7 @@ export function sourceOf(data: WriteData): WriteSource {
   if (typeof data === 'string') return data;
   // No objects say nothing about columns, and so fit any table.
   if (Array.isArray(data) && data.length === 0)
-    return { fromObjects: true, load: () => ({ columns: [], batches: [] }) };
+    return { fromObjects: true, load: () => noSteps({ columns: [], batches: [] }) };
   if (Array.isArray(data)) return { fromObjects: true, load: (batchRows) => tableOfObjects('data', data, batchRows) };
   if (isArrowTable(data)) return { fromObjects: false, load: (batchRows) => fromArrowTable(data, batchRows) };
   throw invalidArgument('The data to write', 'a query, an Arrow table or an array of objects', data);

@@ -1,4 +1,4 @@
-import type { Batch, Field } from '@coppice/core';
+import { type Batch, type Field, inTurns } from '@coppice/core';
 import type { ExplainedPlan, ExplainMode, OperatorDescription, TableInfo } from '@coppice/planner';
 import {
   type Asker,
@@ -61,7 +61,11 @@ export class RemoteQuery implements PlacedQuery {
 
   async *#batches(): AsyncGenerator<Batch> {
     for await (const { batch } of this.run({ root: this.relation }))
-      if (batch) yield* batchesOf(batch.arrow, this.fields, this.#context.settings.batchRows);
+      if (batch)
+        yield* await inTurns(
+          batchesOf(batch.arrow, this.fields, this.#context.settings.batchRows),
+          this.#context.signal,
+        );
   }
 
   /** Runs the query, or a write of it. */

@@ -3,8 +3,11 @@ import {
   CoppiceError,
   compareStrings,
   type Field,
+  inTurns,
   nameKey,
+  repeatInSteps,
   STRING,
+  sortInSteps,
   suggestName,
   valueToString,
 } from '@coppice/core';
@@ -22,7 +25,7 @@ import { parentPath } from '@coppice/storage';
 import { checkDatabase } from '../catalog/errors.ts';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, rowsOutcome, textOutcome } from '../session/outcome.ts';
-import { filesOf, lakeOf, targetOf } from '../writing/target.ts';
+import { filesOf, lakeOf, type SizedFile, targetOf } from '../writing/target.ts';
 import { fieldsOfRelation } from './describe.ts';
 import { databaseOf, relationNamed } from './named.ts';
 import { checkPartitioned, partitionFilters, pickedValues } from './partition-spec.ts';
@@ -66,7 +69,7 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
   const target = targetOf(lake);
   checkPartitioned(target, span);
   const filters = partitionFilters(pickedValues(show.partition, target, context), lake.table);
-  const names = (await filesOf(lake.table, filters, context)).map(({ path, partitionValues, partitionName }) => {
+  const nameOf = ({ path, partitionValues, partitionName }: SizedFile): string => {
     if (partitionName !== undefined) return partitionName;
     // A format's directories may be named anyhow.
     if (target.format) {
@@ -81,8 +84,14 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
       .split('/')
       .filter((name) => name.includes('='));
     return segments.slice(-target.partitionBy.length).join('/');
-  });
-  return listOutcome('partition', [...new Set(names)].sort(compareStrings));
+  };
+  const files = await filesOf(lake.table, filters, context);
+  const names = new Set<string>();
+  await inTurns(
+    repeatInSteps(files.length, (i) => names.add(nameOf(files[i]))),
+    context.signal,
+  );
+  return listOutcome('partition', await inTurns(sortInSteps([...names], compareStrings), context.signal));
 }
 
 export function showFunctions({ pattern }: ShowFunctions, { functions }: StatementContext): Outcome {

@@ -1,3 +1,5 @@
+import { inTurns } from '@coppice/core';
+import { toArrowTable } from '@coppice/core/arrow';
 import type { Query, Statement } from '@coppice/sql';
 import type { RecordBatch, Table } from 'apache-arrow';
 import { CollectedResult, type Column, type QueryResult } from '../api/result.ts';
@@ -12,8 +14,8 @@ import {
 } from '../api/running.ts';
 import { chooseValues } from '../api/value-options.ts';
 import { table } from '../cli/formats/table.ts';
-import { type Outcome, rowsOutcome } from '../session/outcome.ts';
-import { formFor } from '../values/forms.ts';
+import { allBatches, type Outcome, rowsOutcome } from '../session/outcome.ts';
+import { formFor, type ValueOptions } from '../values/forms.ts';
 import { recordsOf } from '../values/rows.ts';
 import type { Lineage } from './plans/lineage.ts';
 import { ACTION_OPTIONS, type FrameRunner, valueRows } from './plans/runner.ts';
@@ -41,16 +43,17 @@ export class Actions<R> {
   }
 
   /** The whole answer as `query` gives it, with its scans and warnings. */
-  result(options?: CollectOptions): Promise<QueryResult<R>> {
-    return this.#result('result', this.lineage, options);
+  async result(options: CollectOptions = {}): Promise<QueryResult<R>> {
+    const values = this.#valuesOf('result', options);
+    return CollectedResult.collect(await this.runner.run(this.lineage, options), values);
   }
 
-  async collect(options?: CollectOptions): Promise<R[]> {
-    return warned(await this.#result('collect', this.lineage, options)).rows();
+  collect(options?: CollectOptions): Promise<R[]> {
+    return this.#allRows('collect', this.lineage, options);
   }
 
   async take(count: number, options?: CollectOptions): Promise<R[]> {
-    return warned(await this.#result('take', this.lineage.followedBy(cutStep('limit', count)), options)).rows();
+    return this.#allRows('take', this.lineage.followedBy(cutStep('limit', count)), options);
   }
 
   async first(options?: CollectOptions): Promise<R | undefined> {
@@ -58,21 +61,20 @@ export class Actions<R> {
   }
 
   async toArrow(options: ActionOptions = {}): Promise<Table> {
-    return warned(await CollectedResult.collect(await this.#run('toArrow', this.lineage, options), {})).table;
+    const outcome = await this.#run('toArrow', this.lineage, options);
+    const batches = await allBatches(outcome);
+    emitWarnings(outcome.warnings());
+    return inTurns(toArrowTable(outcome.fields, batches), options.signal);
   }
 
   /** Arrow record batches, computed no faster than they are read. */
   async *stream(options: ActionOptions = {}): AsyncGenerator<RecordBatch, void, undefined> {
-    yield* arrowBatches(await this.#run('stream', this.lineage, options));
+    yield* arrowBatches(await this.#run('stream', this.lineage, options), options.signal);
   }
 
   /** Rows, computed no faster than they are read. */
   async *toLocalIterator(options: CollectOptions = {}): AsyncGenerator<R, void, undefined> {
-    checkRunOptions('toLocalIterator', options, [...ACTION_OPTIONS, 'values']);
-    const form = formFor(chooseValues(options.values, this.runner.values));
-    const { fields, batches, warnings } = await this.runner.run(this.lineage, options);
-    for await (const batch of batches) yield* recordsOf(fields, [batch], form) as R[];
-    emitWarnings(warnings());
+    for await (const rows of this.#rowsByBatch('toLocalIterator', this.lineage, options)) yield* rows;
   }
 
   async count(options: ActionOptions = {}): Promise<number> {
@@ -93,7 +95,8 @@ export class Actions<R> {
     const rows = await valueRows(outcome);
     const style = { timeZone: this.runner.session.timeZone, escapeFormulas: false };
     let text = '';
-    for await (const part of table(rowsOutcome(outcome.fields, rows.slice(0, count)), style)) text += part;
+    for await (const part of table(rowsOutcome(outcome.fields, rows.slice(0, count)), style, options.signal))
+      text += part;
     console.log(text.trimEnd() + (rows.length > count ? ' shown, and there are more' : ''));
     emitWarnings(outcome.warnings());
   }
@@ -133,14 +136,21 @@ export class Actions<R> {
     return this.runner.run(lineage, options);
   }
 
-  async #result(method: string, lineage: Lineage, options: CollectOptions = {}): Promise<QueryResult<R>> {
+  #valuesOf(method: string, options: CollectOptions): ValueOptions {
     checkRunOptions(method, options, [...ACTION_OPTIONS, 'values']);
-    const values = chooseValues(options.values, this.runner.values);
-    return CollectedResult.collect(await this.runner.run(lineage, options), values);
+    return chooseValues(options.values, this.runner.values);
   }
-}
 
-function warned<R>(result: QueryResult<R>): QueryResult<R> {
-  emitWarnings(result.warnings);
-  return result;
+  async *#rowsByBatch(method: string, lineage: Lineage, options: CollectOptions): AsyncGenerator<R[]> {
+    const form = formFor(this.#valuesOf(method, options));
+    const { fields, batches, warnings } = await this.runner.run(lineage, options);
+    for await (const batch of batches) yield (await inTurns(recordsOf(fields, [batch], form), options.signal)) as R[];
+    emitWarnings(warnings());
+  }
+
+  async #allRows(method: string, lineage: Lineage, options: CollectOptions = {}): Promise<R[]> {
+    const all: R[] = [];
+    for await (const rows of this.#rowsByBatch(method, lineage, options)) for (const row of rows) all.push(row);
+    return all;
+  }
 }

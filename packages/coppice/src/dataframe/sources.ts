@@ -1,5 +1,6 @@
-import { CoppiceError } from '@coppice/core';
+import { atOnce, CoppiceError, type Steps } from '@coppice/core';
 import { fromArrowTable } from '@coppice/core/arrow';
+import type { MemoryTable } from '@coppice/executor';
 import { parseStatement, type Relation as RelationSyntax, type TableName } from '@coppice/sql';
 import { isArrowTable, type Table } from 'apache-arrow';
 import { invalidArgument } from '../api/arguments.ts';
@@ -68,8 +69,7 @@ export function rangeFrame<R>(runner: FrameRunner, bounds: readonly (number | bi
 
 export function dataFrame<R>(runner: FrameRunner, data: Table | readonly object[], schema?: string): DataFrame<R> {
   const { settings } = runner.session;
-  const attached = (table: Parameters<typeof heldTable>[1]): DataFrame<R> =>
-    attachedFrame(runner, heldTable('data', table));
+  const attached = (table: Steps<MemoryTable>): DataFrame<R> => attachedFrame(runner, heldTable('data', atOnce(table)));
   if (Array.isArray(data)) {
     if (schema === undefined) return attached(tableOfObjects('data', data, settings.batchRows));
     return attached(tableOfDeclared(data, schemaOf('The schema', schema), settings));

@@ -1,4 +1,4 @@
-import { type Batch, type Field, STRING, type Value, vectorOf } from '@coppice/core';
+import { type Batch, batchesOfRows, type Field, inTurns, STRING, type Value } from '@coppice/core';
 import type { WriteSummary } from '@coppice/executor';
 import type { DiscoveryCounters, RequestCounters, ScanCounters, ScanDescription } from '@coppice/planner';
 
@@ -27,20 +27,22 @@ export interface Outcome {
   warnings(): string[];
 }
 
+export async function allBatches({ batches }: Outcome): Promise<Batch[]> {
+  const all: Batch[] = [];
+  for await (const batch of batches) all.push(batch);
+  return all;
+}
+
 /** The answer of a statement that reads no table. */
 export function rowsOutcome(fields: readonly Field[], rows: readonly (readonly Value[])[]): Outcome {
-  const columns = fields.map(({ type }, i) =>
-    vectorOf(
-      type,
-      rows.map((row) => row[i]),
-    ),
-  );
-  return {
-    fields,
-    batches: rows.length > 0 ? [{ length: rows.length, columns }] : [],
-    scans: () => [],
-    warnings: () => [],
-  };
+  async function* batches(): AsyncGenerator<Batch> {
+    const types = fields.map(({ type }) => type);
+    yield* await inTurns(
+      batchesOfRows(types, rows.length, (row) => rows[row], rows.length),
+      undefined,
+    );
+  }
+  return { fields, batches: batches(), scans: () => [], warnings: () => [] };
 }
 
 export function textOutcome(names: readonly string[], rows: readonly (readonly (string | null)[])[]): Outcome {

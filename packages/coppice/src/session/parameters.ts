@@ -12,6 +12,6 @@ export function bindParameters(params: QueryParameters = []): readonly Parameter
 }
 
 export function parameterOf(value: unknown, subject: string): Parameter {
-  const type = inferType([value], subject);
+  const type = inferType(value, subject);
   return { type, value: toSqlValue(value, type) };
 }

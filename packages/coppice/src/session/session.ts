@@ -3,10 +3,12 @@ import {
   type Access,
   Configuration,
   CoppiceError,
+  inTurns,
   type Primitive,
   type RegisteredFunctions,
   SETTINGS,
   type Settings,
+  type Steps,
   settingNamed,
   throwIfCancelled,
   toCoppiceError,
@@ -51,7 +53,8 @@ export interface StatementOptions {
 export type StatementSource = string | Statement;
 
 /** A query, or rows in memory. */
-export type WriteSource = StatementSource | { readonly fromObjects: boolean; load(batchRows: number): MemoryTable };
+export type WriteSource =
+  StatementSource | { readonly fromObjects: boolean; load(batchRows: number): Steps<MemoryTable> };
 
 /** Runs statements against a catalog. The library and the command are both thin layers over this. */
 export class Session {
@@ -143,7 +146,7 @@ export class Session {
     const { context, running } = this.#begin(options);
     try {
       const fromObjects = typeof source !== 'string' && 'load' in source && source.fromObjects;
-      return await (await planPathWrite(rowsOf(source, context), { ...write, fromObjects }, context)).run();
+      return await (await planPathWrite(await rowsOf(source, context), { ...write, fromObjects }, context)).run();
     } catch (error) {
       throw typeof source === 'string' ? located(error, source) : unpinned(toCoppiceError(error));
     } finally {
@@ -231,9 +234,9 @@ function statementOf(source: StatementSource): Statement {
   return typeof source === 'string' ? parseStatement(source) : source;
 }
 
-function rowsOf(source: WriteSource, { settings }: StatementContext): RowSource {
+async function rowsOf(source: WriteSource, { settings, signal }: StatementContext): Promise<RowSource> {
   if (typeof source !== 'string' && 'load' in source)
-    return openMemory({ key: 'data', name: 'data' }, source.load(settings.batchRows));
+    return openMemory({ key: 'data', name: 'data' }, await inTurns(source.load(settings.batchRows), signal));
   const statement = statementOf(source);
   if (statement.kind === 'query') return statement.query;
   throw new CoppiceError({

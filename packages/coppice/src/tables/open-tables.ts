@@ -1,4 +1,5 @@
-import { byteSizeOf, CoppiceError, type Field, type Settings } from '@coppice/core';
+import { once } from 'node:events';
+import { byteSizeOf, CoppiceError, type Field, inTurns, type Settings, throwIfCancelled } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { DiscoveryCounters, TableInfo } from '@coppice/planner';
 import { discover, FooterCache, type LakeEnvironment, type LakeSource, type LakeTable } from '@coppice/scanner';
@@ -36,6 +37,8 @@ interface Knowledge {
   /** As it was before a write. */
   readonly former?: OpenTable;
   statistics?: Statistics;
+  /** Settles, and never fails, when the query that is converting the program's rows has done so or given up. */
+  converting?: Promise<unknown>;
 }
 
 /** Statements can name paths without end, so only this many of the latest are remembered. */
@@ -68,19 +71,31 @@ export class OpenTables {
       timeZone,
       declaration,
     ]);
+    while (knowledge.converting) {
+      throwIfCancelled(context.signal);
+      await Promise.race([knowledge.converting, once(context.signal, 'abort')]);
+    }
     const known = knowledge.opened.get(shape);
     // A table in a format is opened for each query, which then sees that one snapshot.
     if (known && !snapshotOf(known)) return { open: withStatistics(known, statistics) };
 
-    const open =
-      definition.kind === 'lake'
-        ? openLake(relation, await this.#discover(definition.source, sample, known ?? knowledge.former, context))
-        : openMemory(relation, definition.load(batchRows));
+    if (definition.kind === 'memory') {
+      const converted = inTurns(definition.load(batchRows), context.signal).then((table) => {
+        const open = openMemory(relation, table);
+        knowledge.opened.set(shape, open);
+        return open;
+      });
+      knowledge.converting = Promise.allSettled([converted]).then(() => {
+        knowledge.converting = undefined;
+      });
+      return { open: withStatistics(await converted, statistics) };
+    }
+    const open = openLake(
+      relation,
+      await this.#discover(definition.source, sample, known ?? knowledge.former, context),
+    );
     knowledge.opened.set(shape, open);
-    return {
-      open: withStatistics(open, statistics),
-      discovery: open.kind === 'lake' ? open.table.discovery : undefined,
-    };
+    return { open: withStatistics(open, statistics), discovery: open.table.discovery };
   }
 
   environment(location: string, { settings, signal }: OpenContext): LakeEnvironment {
@@ -108,9 +123,9 @@ export class OpenTables {
   /** Tables with files in this folder, or else in any, are discovered again, as are those being discovered just now. */
   outdate(location?: string): void {
     this.watches.notify(location);
-    for (const [key, { opened, former }] of this.#known) {
+    for (const [key, { opened, former, converting }] of this.#known) {
       const last = [...opened.values()].at(-1) ?? former;
-      if (last?.kind === 'memory') continue;
+      if (converting || last?.kind === 'memory') continue;
       if (last && !isAffected(last.info.location, location)) continue;
       this.#known.set(key, { opened: new Map(), former: last });
     }

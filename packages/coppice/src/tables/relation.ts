@@ -1,4 +1,4 @@
-import type { Field } from '@coppice/core';
+import type { Field, Steps } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { TableFormat } from '@coppice/formats';
 import type { TableInfo } from '@coppice/planner';
@@ -26,7 +26,7 @@ export interface ClusterTable {
 /** A table as registered. Nothing is read or converted until a query names it. */
 export type TableDefinition =
   | { readonly kind: 'lake'; readonly source: ServedSource }
-  | { readonly kind: 'memory'; load(batchRows: number): MemoryTable }
+  | { readonly kind: 'memory'; load(batchRows: number): Steps<MemoryTable> }
   | { readonly kind: 'cluster'; readonly table: ClusterTable };
 
 /** What a name or a path stands for. */

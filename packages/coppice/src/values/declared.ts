@@ -26,7 +26,7 @@ export function toDeclared(value: unknown, type: DataType, subject: string, cont
     if (entries.some(([key]) => key === null || key === undefined)) throw misfit(subject, 'a NULL key', type);
     return entries.map(([key, item]) => [inner(key, type.key), inner(item, type.value)]);
   }
-  const own = inferType([value], subject);
+  const own = inferType(value, subject);
   if (isIntegral(type) && typeof value === 'number' && !Number.isInteger(value))
     throw misfit(subject, String(value), type);
   if (!canCast(own, type, 'ansi')) throw misfit(subject, `a value of the type ${sqlTypeName(own)}`, type);

@@ -23,41 +23,85 @@ import {
 
 /** Objects nested deeper than this are taken to be circular. */
 const MAX_DEPTH = 64;
+const MIXES_NESTED = 'mixes nested values with others';
 
-/** The one SQL type that holds all of the JavaScript values exactly. `subject` names them in errors. */
-export function inferType(values: readonly unknown[], subject: string, depth = 0): DataType {
-  if (depth > MAX_DEPTH) throw unusable(subject, `is nested over ${MAX_DEPTH} levels deep, or contains itself`);
-  const present = values.filter((value) => value !== null && value !== undefined);
-  if (present.length === 0) return VOID;
-  const inner = (nested: readonly unknown[]): DataType => inferType(nested, subject, depth + 1);
-  if (present.every(Array.isArray)) return arrayType(inner(present.flat()));
-  if (present.every(types.isMap)) {
-    return mapType(
-      inner(present.flatMap((map) => [...map.keys()])),
-      inner(present.flatMap((map) => [...map.values()])),
-    );
-  }
-  if (present.every(isRecord)) {
-    const names = [...new Set(present.flatMap(Object.keys))];
-    const typeOf = (name: string): DataType =>
-      inferType(
-        present.map((record) => propertyOf(record, name)),
-        `${subject}.${name}`,
-        depth + 1,
-      );
-    return structType(names.map((name) => ({ name, type: typeOf(name) })));
-  }
-  const type = present.map((value) => scalarType(value, subject)).reduce((a, b) => widerType(a, b, subject));
-  if (
-    type.kind === 'double' &&
-    present.some((value) => typeof value === 'bigint' && !Number.isSafeInteger(Number(value)))
-  ) {
-    throw unusable(subject, 'mixes fractions with integers too large for a DOUBLE');
-  }
-  return type;
+export function inferType(value: unknown, subject: string): DataType {
+  const inference = new TypeInference(subject);
+  inference.add(value);
+  return inference.type;
 }
 
-/** Converts a value to the type that `inferType` gave it. The casts rest on that. */
+/** Finds the one SQL type that holds exactly all of the JavaScript values that it is shown. */
+export class TypeInference {
+  readonly #subject: string;
+  readonly #depth: number;
+  #scalar: DataType = VOID;
+  #hasUnsafeBigint = false;
+  #nested: Nested | undefined;
+
+  /** `subject` names the values in errors. */
+  constructor(subject: string, depth = 0) {
+    if (depth > MAX_DEPTH) throw unusable(subject, `is nested over ${MAX_DEPTH} levels deep, or contains itself`);
+    this.#subject = subject;
+    this.#depth = depth;
+  }
+
+  get type(): DataType {
+    const nested = this.#nested;
+    if (nested?.kind === 'array') return arrayType(nested.element.type);
+    if (nested?.kind === 'map') return mapType(nested.key.type, nested.value.type);
+    if (nested) return structType([...nested.fields].map(([name, { type }]) => ({ name, type })));
+    if (this.#scalar.kind === 'double' && this.#hasUnsafeBigint)
+      throw unusable(this.#subject, 'mixes fractions with integers too large for a DOUBLE');
+    return this.#scalar;
+  }
+
+  add(value: unknown): void {
+    if (value === null || value === undefined) return;
+    if (this.#scalar === VOID) this.#nested ??= this.#nestingOf(value);
+    if (this.#nested) {
+      this.#addParts(value, this.#nested);
+      return;
+    }
+    const type = scalarType(value, this.#subject);
+    if (type !== this.#scalar)
+      this.#scalar = this.#scalar === VOID ? type : widerType(this.#scalar, type, this.#subject);
+    this.#hasUnsafeBigint ||= typeof value === 'bigint' && !Number.isSafeInteger(Number(value));
+  }
+
+  #nestingOf(value: unknown): Nested | undefined {
+    if (Array.isArray(value)) return { kind: 'array', element: this.#inner() };
+    if (types.isMap(value)) return { kind: 'map', key: this.#inner(), value: this.#inner() };
+    return isRecord(value) ? { kind: 'struct', fields: new Map() } : undefined;
+  }
+
+  #addParts(value: unknown, nested: Nested): void {
+    if (nested.kind === 'array' && Array.isArray(value)) {
+      for (const element of value) nested.element.add(element);
+    } else if (nested.kind === 'map' && types.isMap(value)) {
+      for (const [key, item] of value) {
+        nested.key.add(key);
+        nested.value.add(item);
+      }
+    } else if (nested.kind === 'struct' && isRecord(value)) {
+      for (const name of Object.keys(value)) {
+        if (!nested.fields.has(name)) nested.fields.set(name, this.#inner(`.${name}`));
+        nested.fields.get(name)?.add(value[name]);
+      }
+    } else throw unusable(this.#subject, MIXES_NESTED);
+  }
+
+  #inner(suffix = ''): TypeInference {
+    return new TypeInference(this.#subject + suffix, this.#depth + 1);
+  }
+}
+
+type Nested =
+  | { readonly kind: 'array'; readonly element: TypeInference }
+  | { readonly kind: 'map'; readonly key: TypeInference; readonly value: TypeInference }
+  | { readonly kind: 'struct'; readonly fields: Map<string, TypeInference> };
+
+/** Converts a value to the type that was inferred for it. The casts rest on that. */
 export function toSqlValue(value: unknown, type: DataType): Value {
   if (value === null || value === undefined) return null;
   switch (type.kind) {
@@ -109,8 +153,7 @@ function scalarType(value: unknown, subject: string): DataType {
     if (Number.isNaN(value.getTime())) throw unusable(subject, 'holds an invalid Date');
     return TIMESTAMP;
   }
-  if (Array.isArray(value) || types.isMap(value) || isRecord(value))
-    throw unusable(subject, 'mixes nested values with others');
+  if (Array.isArray(value) || types.isMap(value) || isRecord(value)) throw unusable(subject, MIXES_NESTED);
   throw unusable(subject, `holds a ${Object.prototype.toString.call(value).slice(8, -1)}, which has no SQL type`);
 }
 

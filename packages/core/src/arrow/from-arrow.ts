@@ -10,9 +10,10 @@ import {
   Vector,
 } from 'apache-arrow';
 import { unsupported } from '../errors/common.ts';
+import type { Steps } from '../memory/steps.ts';
 import * as types from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
-import { vectorOf } from '../vectors/build.ts';
+import { batchesOfRows } from '../vectors/batches-of-rows.ts';
 import type { ValueReader } from '../vectors/read.ts';
 import type { Batch } from '../vectors/vector.ts';
 
@@ -23,24 +24,20 @@ interface Conversion {
 }
 
 /** `known` gives the types of the first columns, where those are more exact than Arrow can say. */
-export function fromArrowTable(
+export function* fromArrowTable(
   table: Table,
   batchRows: number,
   known: readonly types.Field[] = [],
-): { columns: types.Field[]; batches: Batch[] } {
+): Steps<{ columns: types.Field[]; batches: Batch[] }> {
   const conversions = table.schema.fields.map((field) => conversionOf(field.type, field.name));
-  const batches = table.batches.flatMap(({ data, numRows }) => {
+  const columnTypes = conversions.map((conversion, i) => (known[i] ?? conversion).type);
+  const parts: Batch[][] = [];
+  for (const { data, numRows } of table.batches) {
     const readers = conversions.map((conversion, i) => nullable(conversion, data.children[i]));
-    return Array.from({ length: Math.ceil(numRows / batchRows) }, (_, i): Batch => {
-      const start = i * batchRows;
-      const end = Math.min(numRows, start + batchRows);
-      return {
-        length: end - start,
-        columns: readers.map((read, c) => vectorOf((known[c] ?? conversions[c]).type, valuesIn(read, start, end))),
-      };
-    });
-  });
-  return { columns: table.schema.fields.map(({ name }, i) => ({ name, type: conversions[i].type })), batches };
+    parts.push(yield* batchesOfRows(columnTypes, numRows, (row) => readers.map((read) => read(row)), batchRows));
+  }
+  const columns = table.schema.fields.map(({ name }, i) => ({ name, type: conversions[i].type }));
+  return { columns, batches: parts.flat() };
 }
 
 function valuesIn(read: ValueReader, start: number, end: number): Value[] {
@@ -50,6 +47,15 @@ function valuesIn(read: ValueReader, start: number, end: number): Value[] {
 function nullable({ reader }: Conversion, data: Data): ValueReader {
   const read = reader(data);
   return (row) => (data.getValid(row) ? read(row) : null);
+}
+
+/** Reads the chunks as one run of rows. */
+function chunksReader(conversion: Conversion, chunks: readonly Data[]): ValueReader {
+  if (chunks.length <= 1) return chunks.length === 0 ? () => null : nullable(conversion, chunks[0]);
+  const halves = [chunks.slice(0, chunks.length >> 1), chunks.slice(chunks.length >> 1)];
+  const [first, second] = halves.map((half) => chunksReader(conversion, half));
+  const border = halves[0].reduce((sum, { length }) => sum + length, 0);
+  return (row) => (row < border ? first(row) : second(row - border));
 }
 
 function conversionOf(type: ArrowType, column: string): Conversion {
@@ -135,10 +141,8 @@ function nestedConversion(type: ArrowType, column: string): Conversion | undefin
   if (is.isDictionary(type)) {
     const entries = conversionOf(type.dictionary, column);
     const reader = (data: Data): ValueReader => {
-      const values = (data.dictionary?.data ?? []).flatMap((chunk) =>
-        valuesIn(nullable(entries, chunk), 0, chunk.length),
-      );
-      return (row) => values[Number(data.values[row])];
+      const entry = chunksReader(entries, data.dictionary?.data ?? []);
+      return (row) => entry(Number(data.values[row]));
     };
     return { type: entries.type, reader };
   }

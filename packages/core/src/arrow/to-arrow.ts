@@ -1,5 +1,6 @@
 import { types } from 'node:util';
 import * as arrow from 'apache-arrow';
+import type { Steps } from '../memory/steps.ts';
 import { type DataType, entryType, type Field } from '../types/data-type.ts';
 import { type ArrowLayout, arrowLayout } from '../vectors/arrow-layout.ts';
 import { concat } from '../vectors/concat.ts';
@@ -9,10 +10,13 @@ export function toArrowSchema(fields: readonly Field[]): arrow.Schema {
   return new arrow.Schema(fields.map(arrowField));
 }
 
-export function toRecordBatch(schema: arrow.Schema, fields: readonly Field[], batch: Batch): arrow.RecordBatch {
-  const children = batch.columns.map((column, i) =>
-    toArrowData(arrowLayout(isLaidOut(column) ? column : concat(fields[i].type, [column])), schema.fields[i].type),
-  );
+export function* toRecordBatch(schema: arrow.Schema, fields: readonly Field[], batch: Batch): Steps<arrow.RecordBatch> {
+  const children: arrow.Data[] = [];
+  for (const [i, column] of batch.columns.entries()) {
+    const layout = arrowLayout(isLaidOut(column) ? column : concat(fields[i].type, [column]));
+    children.push(toArrowData(layout, schema.fields[i].type));
+    yield;
+  }
   const data = arrow.makeData({ type: new arrow.Struct(schema.fields), length: batch.length, nullCount: 0, children });
   const recordBatch = new arrow.RecordBatch(schema, data);
   // The constructor merges fields by name, which would give columns that share a name one type.
@@ -37,12 +41,11 @@ function isLaidOut(vector: Vector): vector is FlatVector {
   }
 }
 
-export function toArrowTable(fields: readonly Field[], batches: readonly Batch[]): arrow.Table {
+export function* toArrowTable(fields: readonly Field[], batches: readonly Batch[]): Steps<arrow.Table> {
   const schema = toArrowSchema(fields);
-  return new arrow.Table(
-    schema,
-    batches.map((batch) => toRecordBatch(schema, fields, batch)),
-  );
+  const converted: arrow.RecordBatch[] = [];
+  for (const batch of batches) converted.push(yield* toRecordBatch(schema, fields, batch));
+  return new arrow.Table(schema, converted);
 }
 
 function arrowField({ name, type }: Field): arrow.Field {

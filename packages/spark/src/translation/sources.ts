@@ -1,4 +1,4 @@
-import { type Batch, concat, type Field } from '@coppice/core';
+import { atOnce, type Batch, concat, type Field } from '@coppice/core';
 import { toArrowTable } from '@coppice/core/arrow';
 import { tableToIPC } from 'apache-arrow';
 import type { Literal, Read, Relation } from '../protocol/messages.ts';
@@ -39,7 +39,7 @@ export class Sources {
         ),
       };
       const fields = columns.map(({ type }, i) => ({ name: `c${i}`, type }));
-      const arrow = tableToIPC(toArrowTable(fields, [whole]), 'stream');
+      const arrow = tableToIPC(atOnce(toArrowTable(fields, [whole])), 'stream');
       this.#uploadedBytes += arrow.length;
       if (this.#uploadedBytes <= MOST_UPLOADED_BYTES) return { rows: { arrow } };
       const hint = 'Write its rows to a folder that the cluster can read, on a connection without remote.';

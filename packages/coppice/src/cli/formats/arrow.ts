@@ -1,3 +1,4 @@
+import { atOnce } from '@coppice/core';
 import { toArrowSchema, toRecordBatch } from '@coppice/core/arrow';
 import { RecordBatchStreamWriter } from 'apache-arrow';
 import { invalidArgument } from '../../api/arguments.ts';
@@ -10,7 +11,7 @@ export async function* arrowStream({ fields, batches }: Outcome): AsyncGenerator
   const schema = toArrowSchema(fields);
   const writer = new DrainedWriter().reset(undefined, schema);
   for await (const batch of batches) {
-    writer.write(toRecordBatch(schema, fields, batch));
+    writer.write(atOnce(toRecordBatch(schema, fields, batch)));
     yield writer.drain();
   }
   yield writer.finish().drain();

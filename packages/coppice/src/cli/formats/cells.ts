@@ -3,6 +3,8 @@ import {
   type DataType,
   type EvalContext,
   type Field,
+  repeatInSteps,
+  type Steps,
   type Value,
   valueReader,
   valueToString,
@@ -10,15 +12,18 @@ import {
 import { converter, JSON_FORM } from '../../values/convert.ts';
 
 /** Each row's values as text, with null for NULL. */
-export function textRows(fields: readonly Field[], batch: Batch, context: EvalContext): (string | null)[][] {
+export function* textRows(fields: readonly Field[], batch: Batch, context: EvalContext): Steps<(string | null)[][]> {
   const readers = batch.columns.map(valueReader);
   const spellers = fields.map((field) => speller(field.type, context));
-  return Array.from({ length: batch.length }, (_, row) =>
-    readers.map((read, column) => {
+  const rows: (string | null)[][] = [];
+  yield* repeatInSteps(batch.length, (row) => {
+    const cells = readers.map((read, column) => {
       const value = read(row);
       return value === null ? null : spellers[column](value);
-    }),
-  );
+    });
+    rows.push(cells);
+  });
+  return rows;
 }
 
 /** As CAST to STRING, except where that would lose something: bytes are hex, and nested values are JSON. */

@@ -1,3 +1,4 @@
+import { atOnce } from '@coppice/core';
 import type { Outcome } from '../../session/outcome.ts';
 import { textRows } from './cells.ts';
 import type { RenderOptions } from './options.ts';
@@ -13,7 +14,10 @@ export async function* csv({ fields, batches }: Outcome, options: RenderOptions)
     `${cells.map((cell, column) => (cell === null ? '' : writers[column](cell))).join(',')}\n`;
 
   yield `${fields.map((field) => asText(field.name)).join(',')}\n`;
-  for await (const batch of batches) yield textRows(fields, batch, options).map(line).join('');
+  for await (const batch of batches)
+    yield atOnce(textRows(fields, batch, options))
+      .map(line)
+      .join('');
 }
 
 function quoted(text: string): string {

@@ -1,4 +1,4 @@
-import type { Batch, Field } from '@coppice/core';
+import { atOnce, type Batch, type Field } from '@coppice/core';
 import type { Outcome } from '../../session/outcome.ts';
 import { distinctNames, JSON_FORM } from '../../values/convert.ts';
 import { recordsOf } from '../../values/rows.ts';
@@ -20,7 +20,7 @@ export async function* jsonLines({ fields, batches }: Outcome): AsyncGenerator<s
 /** Written member by member, since an object would move a name such as `2024` to the front. */
 function objectLines(fields: readonly Field[], batch: Batch): string[] {
   const members = distinctNames(fields).map((name) => ({ name, key: JSON.stringify(name) }));
-  return recordsOf(fields, [batch], JSON_FORM).map(
+  return atOnce(recordsOf(fields, [batch], JSON_FORM)).map(
     (record) => `{${members.map(({ name, key }) => `${key}:${JSON.stringify(record[name])}`).join(',')}}`,
   );
 }

@@ -1,4 +1,4 @@
-import { isNumeric } from '@coppice/core';
+import { inTurns, isNumeric, mapInSteps, repeatInSteps, type Steps } from '@coppice/core';
 import type { Outcome } from '../../session/outcome.ts';
 import { printable } from '../terminal.ts';
 import { textRows } from './cells.ts';
@@ -10,7 +10,11 @@ const MEASURED_ROWS = 10_000;
 type Cells = readonly string[];
 
 /** A ruled table for people, with numbers aligned right. */
-export async function* table({ fields, batches }: Outcome, options: RenderOptions): AsyncGenerator<string> {
+export async function* table(
+  { fields, batches }: Outcome,
+  options: RenderOptions,
+  signal?: AbortSignal,
+): AsyncGenerator<string> {
   const header = fields.map((field) => printable(field.name));
   const alignRight = fields.map((field) => isNumeric(field.type));
   let waiting: Cells[] = [];
@@ -18,16 +22,27 @@ export async function* table({ fields, batches }: Outcome, options: RenderOption
   let count = 0;
 
   const flush = async (): Promise<[Grid, string]> => {
-    const width = await widthFunction([header, ...waiting]);
-    const current = grid ?? new Grid([header, ...waiting], alignRight, width);
+    const width = await widthFunction([header, ...waiting], signal);
+    const current = grid ?? new Grid(await inTurns(widthsOf([header, ...waiting], width), signal), alignRight);
     const top = grid ? '' : current.rule() + current.line(header, width) + current.rule();
-    const text = top + waiting.map((cells) => current.line(cells, width)).join('');
+    const text =
+      top +
+      (
+        await inTurns(
+          mapInSteps(waiting, (cells) => current.line(cells, width)),
+          signal,
+        )
+      ).join('');
     [grid, waiting] = [current, []];
     return [current, text];
   };
 
   for await (const batch of batches) {
-    for (const cells of textRows(fields, batch, options)) waiting.push(cells.map((cell) => printable(cell ?? 'NULL')));
+    const rows = await inTurns(textRows(fields, batch, options), signal);
+    await inTurns(
+      repeatInSteps(rows.length, (i) => waiting.push(rows[i].map((cell) => printable(cell ?? 'NULL')))),
+      signal,
+    );
     count += batch.length;
     if (count >= MEASURED_ROWS) yield (await flush())[1];
   }
@@ -38,17 +53,27 @@ export async function* table({ fields, batches }: Outcome, options: RenderOption
 type Width = (text: string) => number;
 
 /** Measuring wide and combining characters needs Unicode tables, which plain ASCII should not wait for. */
-async function widthFunction(rows: readonly Cells[]): Promise<Width> {
-  const isAscii = rows.every((cells) => cells.every((cell) => /^[ -~]*$/.test(cell)));
-  return isAscii ? (text) => text.length : (await import('string-width')).default;
+async function widthFunction(rows: readonly Cells[], signal: AbortSignal | undefined): Promise<Width> {
+  const areAscii = mapInSteps(rows, (cells) => cells.every((cell) => /^[ -~]*$/.test(cell)));
+  return (await inTurns(areAscii, signal)).every(Boolean)
+    ? (text) => text.length
+    : (await import('string-width')).default;
+}
+
+function* widthsOf(rows: readonly Cells[], width: Width): Steps<number[]> {
+  const widths = rows[0].map(() => 0);
+  yield* repeatInSteps(rows.length, (row) => {
+    for (const [column, cell] of rows[row].entries()) widths[column] = Math.max(widths[column], width(cell));
+  });
+  return widths;
 }
 
 class Grid {
   readonly #widths: readonly number[];
   readonly #alignRight: readonly boolean[];
 
-  constructor(rows: readonly Cells[], alignRight: readonly boolean[], width: Width) {
-    this.#widths = alignRight.map((_, column) => rows.reduce((most, cells) => Math.max(most, width(cells[column])), 0));
+  constructor(widths: readonly number[], alignRight: readonly boolean[]) {
+    this.#widths = widths;
     this.#alignRight = alignRight;
   }
 

@@ -1,4 +1,4 @@
-import { type Batch, nameKey, SETTINGS } from '@coppice/core';
+import { atOnce, type Batch, nameKey, SETTINGS } from '@coppice/core';
 import { KEYWORDS, tokenSpans } from '@coppice/sql';
 import { quoteName } from '../../catalog/names.ts';
 import type { Session } from '../../session/session.ts';
@@ -102,7 +102,7 @@ async function namesFrom(session: Session, sql: string, column: string): Promise
     const outcome = await session.run(sql, {});
     const batches: Batch[] = [];
     for await (const batch of outcome.batches) batches.push(batch);
-    return recordsOf(outcome.fields, batches, JS_FORM).map((row) => String(row[column]));
+    return atOnce(recordsOf(outcome.fields, batches, JS_FORM)).map((row) => String(row[column]));
   } catch {
     return [];
   }

@@ -1,4 +1,13 @@
-import { type Batch, byteSizeOf, CoppiceError, type Value, valueReader } from '@coppice/core';
+import {
+  type Batch,
+  byteSizeOf,
+  CoppiceError,
+  inTurns,
+  noSteps,
+  repeatInSteps,
+  type Value,
+  valueReader,
+} from '@coppice/core';
 import type { MemoryTable, WriteSummary } from '@coppice/executor';
 import type { Expression, Query, Statement } from '@coppice/sql';
 import { type ActionOptions, type ExplainOptions, type ExplainResult, explainWith } from '../../api/running.ts';
@@ -98,7 +107,7 @@ function queryStatement(query: Query): Statement {
 let heldTables = 0;
 
 export function heldTable(name: string, table: MemoryTable): TableRelation {
-  const definition = { kind: 'memory', load: () => table } as const;
+  const definition = { kind: 'memory', load: () => noSteps(table) } as const;
   return { kind: 'table', key: `held:${heldTables++}`, name, temporary: true, transient: true, definition };
 }
 
@@ -107,7 +116,10 @@ export async function valueRows({ batches }: Outcome): Promise<Value[][]> {
   const rows: Value[][] = [];
   for await (const { columns, length } of batches) {
     const readers = columns.map(valueReader);
-    for (let row = 0; row < length; row++) rows.push(readers.map((read) => read(row)));
+    await inTurns(
+      repeatInSteps(length, (row) => rows.push(readers.map((read) => read(row)))),
+      undefined,
+    );
   }
   return rows;
 }

@@ -1,0 +1,57 @@
+import { throwIfCancelled } from '../errors/common.ts';
+import { yieldIfDue } from './pacer.ts';
+
+/** Long work that yields wherever it may pause. It is written once, and its caller chooses whether it does pause. */
+export type Steps<T> = Generator<void, T, void>;
+
+/** Runs the steps between the turns of other work, until they end or the signal is aborted. */
+export async function inTurns<T>(steps: Steps<T>, signal: AbortSignal | undefined): Promise<T> {
+  for (let step = steps.next(); ; step = steps.next()) {
+    if (step.done) return step.value;
+    const turn = yieldIfDue();
+    if (turn) await turn;
+    throwIfCancelled(signal);
+  }
+}
+
+/** For a caller that is synchronous. */
+export function atOnce<T>(steps: Steps<T>): T {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
+
+// biome-ignore lint/correctness/useYield: the work is already done
+export function* noSteps<T>(result: T): Steps<T> {
+  return result;
+}
+
+/** Few, since one item may be a row with long arrays. A step itself costs about what one narrow row does. */
+const ITEMS_PER_STEP = 16;
+
+export function* repeatInSteps(count: number, visit: (index: number) => void): Steps<void> {
+  for (let i = 0; i < count; i++) {
+    visit(i);
+    if ((i + 1) % ITEMS_PER_STEP === 0) yield;
+  }
+}
+
+export function* mapInSteps<T, U>(items: readonly T[], convert: (item: T, index: number) => U): Steps<U[]> {
+  const converted: U[] = [];
+  yield* repeatInSteps(items.length, (i) => converted.push(convert(items[i], i)));
+  return converted;
+}
+
+const SORTED_AT_ONCE = 1024;
+
+/** A stable merge sort. */
+export function* sortInSteps<T>(items: readonly T[], compare: (a: T, b: T) => number): Steps<T[]> {
+  if (items.length <= SORTED_AT_ONCE) return items.toSorted(compare);
+  const left = yield* sortInSteps(items.slice(0, items.length >> 1), compare);
+  const right = yield* sortInSteps(items.slice(items.length >> 1), compare);
+  const merged: T[] = [];
+  let [l, r] = [0, 0];
+  yield* repeatInSteps(items.length, () => {
+    const takesLeft = r === right.length || (l < left.length && compare(left[l], right[r]) <= 0);
+    merged.push(takesLeft ? left[l++] : right[r++]);
+  });
+  return merged;
+}
