@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { type Dir, existsSync, opendirSync } from 'node:fs';
 import { types } from 'node:util';
 import { CoppiceError, closestName } from '@coppice/core';
 import { baseName, childPath, parentPath } from '../paths.ts';
@@ -83,17 +83,28 @@ function nearestPathHint(path: string): string {
   let missing = path;
   while (parentPath(missing) !== missing && !existsSync(parentPath(missing))) missing = parentPath(missing);
   const [parent, name] = [parentPath(missing), baseName(missing)];
-  const nearest = closestName(name, namesIn(parent));
+  const nearest = closestName(name, namesIn(parent).sort());
   if (nearest === undefined) return `There is no "${name}" in ${parent}.`;
   if (nearest === name) return `${missing} is a broken symbolic link, or not a directory.`;
   return `Did you mean ${childPath(parent, nearest)}${path.slice(missing.length)}?`;
 }
 
+/** Asking whether a table has a journal or a log also comes here, so a vast directory is not searched. */
+const MOST_SIBLINGS = 2000;
+
 function namesIn(directory: string): string[] {
+  let listing: Dir | undefined;
   try {
-    return readdirSync(directory);
+    listing = opendirSync(directory);
+    const names: string[] = [];
+    for (let entry = listing.readSync(); entry; entry = listing.readSync()) {
+      if (names.push(entry.name) > MOST_SIBLINGS) return [];
+    }
+    return names;
   } catch {
     return [];
+  } finally {
+    listing?.closeSync();
   }
 }
 
