@@ -3,9 +3,9 @@ import {
   CoppiceError,
   compareStrings,
   type Field,
+  forEachInSteps,
   inTurns,
   nameKey,
-  repeatInSteps,
   STRING,
   sortInSteps,
   suggestName,
@@ -88,7 +88,7 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
   const files = await filesOf(lake.table, filters, context);
   const names = new Set<string>();
   await inTurns(
-    repeatInSteps(files.length, (i) => names.add(nameOf(files[i]))),
+    forEachInSteps(files, (file) => names.add(nameOf(file))),
     context.signal,
   );
   return listOutcome('partition', await inTurns(sortInSteps([...names], compareStrings), context.signal));

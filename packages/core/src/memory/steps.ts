@@ -34,9 +34,19 @@ export function* repeatInSteps(count: number, visit: (index: number) => void): S
   }
 }
 
-export function* mapInSteps<T, U>(items: readonly T[], convert: (item: T, index: number) => U): Steps<U[]> {
+export function forEachInSteps<T>(items: readonly T[], visit: (item: T) => void): Steps<void> {
+  return repeatInSteps(items.length, (i) => visit(items[i]));
+}
+
+export function* filterInSteps<T>(items: readonly T[], keeps: (item: T) => boolean): Steps<T[]> {
+  const kept: T[] = [];
+  yield* forEachInSteps(items, (item) => keeps(item) && kept.push(item));
+  return kept;
+}
+
+export function* mapInSteps<T, U>(items: readonly T[], convert: (item: T) => U): Steps<U[]> {
   const converted: U[] = [];
-  yield* repeatInSteps(items.length, (i) => converted.push(convert(items[i], i)));
+  yield* forEachInSteps(items, (item) => converted.push(convert(item)));
   return converted;
 }
 

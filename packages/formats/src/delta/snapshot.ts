@@ -1,4 +1,4 @@
-import { type Value, yieldIfDue } from '@coppice/core';
+import { inTurns, mapInSteps, type Value } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type {
   Facts,
@@ -53,14 +53,16 @@ export class DeltaSnapshot implements TableSnapshot {
     this.estimatedBytes = files.reduce((sum, { size }) => sum + size, 0);
   }
 
-  async *files(_selector: FileSelector, { settings }: LakeEnvironment): AsyncGenerator<readonly FormatFile[]> {
+  async *files(_selector: FileSelector, { settings, signal }: LakeEnvironment): AsyncGenerator<readonly FormatFile[]> {
     const { files, metadata } = this.state;
     const partitions = new PartitionValues(this.schema, this.location, settings);
     const facts = new FileFacts(this.schema, metadata, settings);
     for (let start = 0; start < files.length; start += FILES_PER_GROUP) {
-      await yieldIfDue();
       const group = files.slice(start, start + FILES_PER_GROUP);
-      yield group.map((add) => new DeltaFile(add, partitions.read(add), this.location, facts));
+      yield await inTurns(
+        mapInSteps(group, (add) => new DeltaFile(add, partitions.read(add), this.location, facts)),
+        signal,
+      );
     }
   }
 }

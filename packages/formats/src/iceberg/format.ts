@@ -26,7 +26,7 @@ export function formatIn(homeOf: (location: string) => TableHome, loaded?: Loade
         discovery.bytesRead += file.bytes.length;
         return file;
       };
-      const manifests = await manifestsOf(moment.snapshot, counted);
+      const manifests = await manifestsOf(moment.snapshot, counted, environment.signal);
       return new IcebergSnapshot({ home, table, moment, manifests, discovery }, former);
     },
 

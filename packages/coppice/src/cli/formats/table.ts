@@ -1,4 +1,4 @@
-import { inTurns, isNumeric, mapInSteps, repeatInSteps, type Steps } from '@coppice/core';
+import { forEachInSteps, inTurns, isNumeric, mapInSteps, type Steps } from '@coppice/core';
 import type { Outcome } from '../../session/outcome.ts';
 import { printable } from '../terminal.ts';
 import { textRows } from './cells.ts';
@@ -40,7 +40,7 @@ export async function* table(
   for await (const batch of batches) {
     const rows = await inTurns(textRows(fields, batch, options), signal);
     await inTurns(
-      repeatInSteps(rows.length, (i) => waiting.push(rows[i].map((cell) => printable(cell ?? 'NULL')))),
+      forEachInSteps(rows, (cells) => waiting.push(cells.map((cell) => printable(cell ?? 'NULL')))),
       signal,
     );
     count += batch.length;
@@ -62,8 +62,8 @@ async function widthFunction(rows: readonly Cells[], signal: AbortSignal | undef
 
 function* widthsOf(rows: readonly Cells[], width: Width): Steps<number[]> {
   const widths = rows[0].map(() => 0);
-  yield* repeatInSteps(rows.length, (row) => {
-    for (const [column, cell] of rows[row].entries()) widths[column] = Math.max(widths[column], width(cell));
+  yield* forEachInSteps(rows, (cells) => {
+    for (const [column, cell] of cells.entries()) widths[column] = Math.max(widths[column], width(cell));
   });
   return widths;
 }

@@ -1,3 +1,4 @@
+import type { Steps } from '@coppice/core';
 import { unescapeName } from '@coppice/scanner';
 import { childPath, resolveLocation, schemeOf } from '@coppice/storage';
 import { corruptLog } from '../errors.ts';
@@ -68,15 +69,22 @@ export function isRecord(value: unknown): value is Readonly<Record<string, unkno
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+const LINE_FEED = 0x0a;
+
 /** The actions of a commit, or of a checkpoint in JSON. Kinds and fields that we do not know are passed over. */
-export function parseActions(bytes: Uint8Array, path: string): Action[] {
-  const lines = new TextDecoder().decode(bytes).split('\n');
-  const actions = lines.flatMap((line, i) => {
-    if (line.trim() === '') return [];
+export function* parseActions(bytes: Uint8Array, path: string): Steps<Action[]> {
+  const decoder = new TextDecoder();
+  const actions: Action[] = [];
+  for (let start = 0, number = 1; start < bytes.length; number++) {
+    const end = bytes.indexOf(LINE_FEED, start) + 1 || bytes.length;
+    const line = decoder.decode(bytes.subarray(start, end));
+    start = end;
+    if (line.trim() === '') continue;
     const action = parseJson(line);
-    if (isAction(action)) return action;
-    throw corruptLog(path, `line ${i + 1} is not an action`);
-  });
+    if (!isAction(action)) throw corruptLog(path, `line ${number} is not an action`);
+    actions.push(action);
+    yield;
+  }
   if (actions.length === 0) throw corruptLog(path, 'it is empty');
   return actions;
 }

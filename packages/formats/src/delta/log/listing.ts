@@ -1,4 +1,4 @@
-import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { CoppiceError, inTurns, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type { LakeEnvironment } from '@coppice/scanner';
 import { childPath, type Entry, listIfPresent } from '@coppice/storage';
@@ -111,7 +111,7 @@ export class Log {
     const bytes = await this.environment.storage.readAll(path);
     this.counters.filesRead++;
     this.counters.bytesRead += bytes.length;
-    return parseActions(bytes, path);
+    return inTurns(parseActions(bytes, path), this.environment.signal);
   }
 
   noVersion(wanted: string): CoppiceError {

@@ -1,4 +1,4 @@
-import type { Field } from '@coppice/core';
+import { type Field, filterInSteps, forEachInSteps, inTurns, type Steps } from '@coppice/core';
 import { ahead, concurrencyOf } from '@coppice/storage';
 import { corruptLog } from '../errors.ts';
 import { type Action, type Add, fileKey, type Metadata, type Protocol } from './actions.ts';
@@ -49,18 +49,24 @@ export async function replay(
   see: (action: Action) => void,
 ): Promise<readonly Add[]> {
   const { adds = before, others = [] } = checkpoint ? await readCheckpoint(log, checkpoint, columns) : {};
-  others.forEach(see);
+  const { storage, signal } = log.environment;
+  await inTurns(forEachInSteps(others, see), signal);
   const changes = new Map<string, Add | undefined>();
-  const width = concurrencyOf(log.environment.storage);
-  for await (const actions of ahead(each(commits), { width }, (version) => log.readCommit(version))) {
-    actions.forEach(see);
+  function* apply(actions: readonly Action[]): Steps<void> {
+    yield* forEachInSteps(actions, see);
     // The actions of one commit have no order, and a file that it both removes and adds stays.
-    for (const { remove } of actions) if (remove) changes.set(fileKey(remove), undefined);
-    for (const { add } of actions) if (add) changes.set(fileKey(add), add);
+    yield* forEachInSteps(actions, ({ remove }) => remove && changes.set(fileKey(remove), undefined));
+    yield* forEachInSteps(actions, ({ add }) => add && changes.set(fileKey(add), add));
   }
+  const width = concurrencyOf(storage);
+  for await (const actions of ahead(each(commits), { width }, (version) => log.readCommit(version)))
+    await inTurns(apply(actions), signal);
   if (changes.size === 0) return adds;
-  const added = [...changes.values()].filter((add) => add !== undefined);
-  return adds.filter((add) => !changes.has(fileKey(add))).concat(added);
+  const unchanged = await inTurns(
+    filterInSteps(adds, (add) => !changes.has(fileKey(add))),
+    signal,
+  );
+  return unchanged.concat([...changes.values()].filter((add) => add !== undefined));
 }
 
 export async function* each<T>(items: readonly T[]): AsyncGenerator<T> {

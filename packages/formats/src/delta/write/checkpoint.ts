@@ -1,7 +1,7 @@
-import { type Batch, vectorOf } from '@coppice/core';
+import { batchesOfRows, forEachInSteps, inTurns, type Value } from '@coppice/core';
 import type { LakeEnvironment } from '@coppice/scanner';
 import { childPath, type WritableStorage } from '@coppice/storage';
-import { encodingOf, loadEncoder } from '@coppice/writer';
+import { encodingOf, loadEncoder, wholeFile } from '@coppice/writer';
 import { type Action, fileKey, isEnabled, type Metadata } from '../log/actions.ts';
 import { ADD, CARRIED_COLUMNS, DEFINITION_COLUMNS, valueOfJson } from '../log/checkpoint-schema.ts';
 import { Log, logFolder, logPath } from '../log/listing.ts';
@@ -9,7 +9,8 @@ import { replay, segmentOf } from '../log/replay.ts';
 
 const DEFAULT_INTERVAL = 10;
 const DEFAULT_RETENTION_MS = 7 * 24 * 60 * 60 * 1000;
-const BATCH_ROWS = 8192;
+/** A row group is encoded in one step, on the calling thread. */
+const GROUP_ROWS = 2048;
 
 /** Ours have statistics as JSON only. A table that asks for another form gets its checkpoints from other writers. */
 export function isCheckpointDue(version: number, metadata: Metadata): boolean {
@@ -30,18 +31,12 @@ export async function writeCheckpoint(
 ): Promise<void> {
   const actions = await reconciled(await Log.list(location, environment), version);
   const fields = [{ name: 'add', type: ADD }, ...DEFINITION_COLUMNS, ...CARRIED_COLUMNS];
-  const batches: Batch[] = [];
-  for (let start = 0; start < actions.length; start += BATCH_ROWS) {
-    const rows: readonly object[] = actions.slice(start, start + BATCH_ROWS);
-    const columns = fields.map(({ name, type }) =>
-      vectorOf(
-        type,
-        rows.map((row) => valueOfJson(Reflect.get(row, name), type)),
-      ),
-    );
-    batches.push({ length: rows.length, columns });
-  }
-  const { file } = (await loadEncoder(await encodingOf(fields, 'snappy')))(batches, 1);
+  const types = fields.map(({ type }) => type);
+  const rowAt = (row: number): Value[] =>
+    fields.map(({ name, type }) => valueOfJson(Reflect.get(actions[row], name), type));
+  const batches = await inTurns(batchesOfRows(types, actions.length, rowAt, GROUP_ROWS), environment.signal);
+  const encode = await loadEncoder(await encodingOf(fields, 'snappy'));
+  const file = await inTurns(wholeFile(encode, batches), environment.signal);
   if (!(await storage.createIfAbsent(logPath(location, version, 'checkpoint.parquet'), file))) return;
 
   const pointer = { version, size: actions.length, sizeInBytes: file.length };
@@ -67,7 +62,10 @@ async function reconciled(log: Log, version: number): Promise<Action[]> {
       if (domainMetadata) latest.set(`domain ${domainMetadata.domain}`, { domainMetadata });
     },
   );
-  for (const add of files) latest.delete(`file ${fileKey(add)}`);
+  await inTurns(
+    forEachInSteps(files, (add) => latest.delete(`file ${fileKey(add)}`)),
+    log.environment.signal,
+  );
   // A retention of the table's own may be longer, so then nothing expires.
   const retention = latest.get('metaData')?.metaData?.configuration?.['delta.deletedFileRetentionDuration'];
   const oldest = retention ? 0 : Date.now() - DEFAULT_RETENTION_MS;

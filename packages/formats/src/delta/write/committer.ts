@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CoppiceError, throwIfCancelled, toCoppiceError, type Value } from '@coppice/core';
+import { CoppiceError, inTurns, mapInSteps, throwIfCancelled, toCoppiceError, type Value } from '@coppice/core';
 import { type FieldMapping, formatSegment, isHiddenName, type LakeEnvironment, NULL_PARTITION } from '@coppice/scanner';
 import type { WritableStorage } from '@coppice/storage';
 import type { Committed, Committer, FormatChange, WrittenFile } from '@coppice/writer';
@@ -67,7 +67,11 @@ export class DeltaCommitter implements Committer {
     const { location, mode } = this.#write;
     const dataChange = change.overwrite?.kind !== 'files';
     if (dataChange && change.files.length > 0) this.#refuseComputedColumns();
-    const adds = change.files.map((file) => this.#add(file, dataChange));
+    const { settings, signal } = this.#environment;
+    const adds = await inTurns(
+      mapInSteps(change.files, (file) => this.#add(file, dataChange)),
+      signal,
+    );
     await storage.makeDirectory(logFolder(location));
     let current = this.#base;
     for (let attempt = 0; ; attempt++) {
@@ -76,7 +80,10 @@ export class DeltaCommitter implements Committer {
       if (current && mode === 'ignore') return undefined;
       if (current && mode === 'error') throw alreadyExists(location);
       const definition = this.#definitionActions(current);
-      const removed = removals(change, this.#base, current, { location, schema: this.#schema, ...this.#environment });
+      const removed = await inTurns(
+        removals(change, this.#base, current, { location, schema: this.#schema, settings }),
+        signal,
+      );
       if (dataChange && removed.length > 0 && current && isEnabled(current.metadata, 'delta.appendOnly'))
         throw appendOnly(location);
       if (definition.length + removed.length + adds.length === 0) return { filesRemoved: 0 };
@@ -84,11 +91,14 @@ export class DeltaCommitter implements Committer {
       const actions: Action[] = [
         { commitInfo: await commitInfo(this.#write, change, removed.length, log, current) },
         ...definition,
-        ...removed.map((add) => ({ remove: tombstone(add, dataChange) })),
+        ...(await inTurns(
+          mapInSteps(removed, (add) => ({ remove: tombstone(add, dataChange) })),
+          signal,
+        )),
         ...adds.map((add) => ({ add })),
       ];
-      const bytes = Buffer.concat(actions.map((action) => Buffer.from(`${JSON.stringify(action)}\n`)));
-      throwIfCancelled(this.#environment.signal);
+      const bytes = Buffer.concat(await inTurns(mapInSteps(actions, lineOf), signal));
+      throwIfCancelled(signal);
       if (await publish(storage, logPath(location, log.latest + 1), bytes)) {
         return { filesRemoved: removed.length, warnings: await this.#afterCommit(log.latest + 1, storage) };
       }
@@ -159,6 +169,10 @@ async function publish(storage: WritableStorage, path: string, bytes: Buffer): P
     if (stored && bytes.equals(stored)) return true;
     throw error;
   }
+}
+
+function lineOf(action: Action): Buffer {
+  return Buffer.from(`${JSON.stringify(action)}\n`);
 }
 
 function tombstone({ path, partitionValues, size, deletionVector }: Add, dataChange: boolean): Remove {

@@ -1,4 +1,14 @@
-import { CoppiceError, nameKey, type Settings, type Value, valueKey } from '@coppice/core';
+import {
+  CoppiceError,
+  filterInSteps,
+  forEachInSteps,
+  mapInSteps,
+  nameKey,
+  type Settings,
+  type Steps,
+  type Value,
+  valueKey,
+} from '@coppice/core';
 import type { FormatChange, Overwrite } from '@coppice/writer';
 import { type Add, fileKey, locate } from '../log/actions.ts';
 import type { TableState } from '../log/replay.ts';
@@ -15,33 +25,35 @@ export interface RemovalContext {
  * The files that an overwrite removes from the table as it is now. They must be those that it would have removed
  * when it began, or it would lose another write's rows, or bring back rows that another has deleted.
  */
-export function removals(
+export function* removals(
   change: FormatChange,
   base: TableState | undefined,
   current: TableState | undefined,
   context: RemovalContext,
-): Add[] {
+): Steps<Add[]> {
   if (change.overwrite === undefined) return [];
-  const isReplaced = matcher(change.overwrite, change, context);
-  const [planned, found] = [base, current].map((state) => (state?.files ?? []).filter(isReplaced));
+  const isReplaced = yield* matcher(change.overwrite, change, context);
+  const found = yield* filterInSteps(current?.files ?? [], isReplaced);
   if (base === current) return found;
-  const keys = new Set(planned.map(fileKey));
-  if (found.length === keys.size && found.every((add) => keys.has(fileKey(add)))) return found;
+  const keys = new Set<string>();
+  yield* forEachInSteps(base?.files ?? [], (add) => isReplaced(add) && keys.add(fileKey(add)));
+  const unplanned = yield* filterInSteps(found, (add) => !keys.has(fileKey(add)));
+  if (found.length === keys.size && unplanned.length === 0) return found;
   throw concurrentWrite(context.location, 'changed the rows that this one replaces');
 }
 
-function matcher(
+function* matcher(
   overwrite: Overwrite,
   { files }: FormatChange,
   { location, schema, settings }: RemovalContext,
-): (add: Add) => boolean {
+): Steps<(add: Add) => boolean> {
   if (overwrite.kind === 'files') {
     const paths = new Set(overwrite.paths);
     return ({ path }) => paths.has(locate(path, location));
   }
   const partitions = new PartitionValues(schema, location, settings);
   if (overwrite.kind === 'dynamic') {
-    const filled = new Set(files.map(({ partition }) => partitionKey(partition)));
+    const filled = new Set(yield* mapInSteps(files, ({ partition }) => partitionKey(partition)));
     return (add) => filled.has(partitionKey(partitions.read(add)));
   }
   const levels = overwrite.partition.map(([name]) =>

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { kernelBytes, kernels, withScratch } from '@coppice/core';
+import { kernelBytes, kernels, mapInSteps, repeatInSteps, type Steps, withScratch } from '@coppice/core';
 import avro from 'avsc';
 import { decompress as decompressZstd } from 'fzstd';
-import { damaged, decoding, lacking } from '../errors.ts';
+import { damaged, decodingFailure, lacking } from '../errors.ts';
 
 // The library's own streams take a file that was cut short for a complete one, and drop field ids from a header.
 // So it encodes every value, and the few lines of the container around them are here.
@@ -84,29 +84,39 @@ export interface AvroFile {
   readonly records: unknown[];
 }
 
-export function decodeAvro(path: string, file: Uint8Array, reading: FieldReading): AvroFile {
+export function* decodeAvro(path: string, file: Uint8Array, reading: FieldReading): Steps<AvroFile> {
   const bytes = Buffer.from(file.buffer, file.byteOffset, file.length);
   if (!MAGIC.equals(bytes.subarray(0, MAGIC.length))) throw damaged(path, 'it is not an Avro file');
-  return decoding(path, () => {
-    const input = new Cursor(bytes);
-    const header = input.next<Header>(HEADER);
-    const properties = new Map(Object.entries(header.meta).map(([key, value]) => [key, value.toString()]));
-    const codec = properties.get('avro.codec') ?? 'null';
-    const decompress = CODECS.get(codec);
-    if (decompress === undefined) throw lacking(`the Avro codec ${codec}`, path);
-    const type = typeOf(properties.get('avro.schema') ?? '', reading);
-    const records: unknown[] = [];
-    while (!input.isAtEnd) {
-      const { count, data, sync } = input.next<Block>(BLOCK);
-      if (!sync.equals(header.sync)) throw new Error('a block has the wrong marker');
-      const block = new Cursor(decompress(data));
-      for (let i = 0; i < count; i++) records.push(block.next(type));
-    }
-    return { properties, records };
-  });
+  try {
+    return yield* decodeBlocks(path, new Cursor(bytes), reading);
+  } catch (error) {
+    throw decodingFailure(path, error);
+  }
 }
 
-export function encodeAvro(schema: AvroSchema, { properties, records }: AvroFile, reading: FieldReading): Buffer {
+function* decodeBlocks(path: string, input: Cursor, reading: FieldReading): Steps<AvroFile> {
+  const header = input.next<Header>(HEADER);
+  const properties = new Map(Object.entries(header.meta).map(([key, value]) => [key, value.toString()]));
+  const codec = properties.get('avro.codec') ?? 'null';
+  const decompress = CODECS.get(codec);
+  if (decompress === undefined) throw lacking(`the Avro codec ${codec}`, path);
+  const type = typeOf(properties.get('avro.schema') ?? '', reading);
+  const records: unknown[] = [];
+  while (!input.isAtEnd) {
+    const { count, data, sync } = input.next<Block>(BLOCK);
+    if (!sync.equals(header.sync)) throw new Error('a block has the wrong marker');
+    const block = new Cursor(decompress(data));
+    yield* repeatInSteps(count, () => records.push(block.next(type)));
+    yield;
+  }
+  return { properties, records };
+}
+
+export function* encodeAvro(
+  schema: AvroSchema,
+  { properties, records }: AvroFile,
+  reading: FieldReading,
+): Steps<Buffer> {
   const text = JSON.stringify(schema);
   const type = typeOf(text, reading);
   const pairs = [...properties, ['avro.schema', text], ['avro.codec', 'deflate']];
@@ -114,7 +124,9 @@ export function encodeAvro(schema: AvroSchema, { properties, records }: AvroFile
   const sync = randomBytes(SYNC.type.size);
   const parts = [HEADER.toBuffer({ magic: MAGIC, meta, sync })];
   for (let start = 0; start < records.length; start += RECORDS_PER_BLOCK) {
-    const encoded = records.slice(start, start + RECORDS_PER_BLOCK).map((record) => type.toBuffer(record));
+    const encoded = yield* mapInSteps(records.slice(start, start + RECORDS_PER_BLOCK), (record) =>
+      type.toBuffer(record),
+    );
     parts.push(BLOCK.toBuffer({ count: encoded.length, data: deflateRawSync(Buffer.concat(encoded)), sync }));
   }
   return Buffer.concat(parts);

@@ -1,4 +1,4 @@
-import { compareValues, type Value } from '@coppice/core';
+import { compareValues, mapInSteps, type Steps, type Value } from '@coppice/core';
 import { lacking } from '../errors.ts';
 import { formatJson } from '../metadata/json.ts';
 import type { Primitive } from '../metadata/schema.ts';
@@ -17,12 +17,12 @@ export type ManifestChange = readonly { readonly status: number; readonly entry:
 const BLOCK_SIZE = 64 << 20;
 
 /** The sequence numbers of added files are left to be inherited, so that a commit can be tried again with the same file. */
-export function encodeManifest(
+export function* encodeManifest(
   change: ManifestChange,
   metadata: TableMetadata,
   snapshotId: bigint,
   location: string,
-): { readonly bytes: Buffer; readonly manifest: Manifest } {
+): Steps<{ readonly bytes: Buffer; readonly manifest: Manifest }> {
   const { specId, file } = change[0].entry;
   const content = Math.sign(file.content ?? DATA);
   const columns = new Partitioning(metadata).fieldsOf(specId).map(({ spec, type }) => {
@@ -31,7 +31,7 @@ export function encodeManifest(
   });
   const schema = manifestSchema(metadata['format-version'], columns);
   const blank = nullsOf(manifestFileFields(schema));
-  const records = change.map(({ status, entry }) => ({
+  const records = yield* mapInSteps(change, ({ status, entry }) => ({
     status,
     snapshot_id: status === EXISTING ? entry.snapshotId : snapshotId,
     sequence_number: status === ADDED ? null : entry.sequence,
@@ -52,7 +52,7 @@ export function encodeManifest(
     ['format-version', String(metadata['format-version'])],
     ['content', content === DATA ? 'data' : 'deletes'],
   ]);
-  const bytes = encodeAvro(schema, { properties, records }, MANIFEST_FIELDS);
+  const bytes = yield* encodeAvro(schema, { properties, records }, MANIFEST_FIELDS);
 
   const [added, existing, deleted] = [ADDED, EXISTING, DELETED].map((wanted) =>
     change.filter(({ status }) => status === wanted).map(({ entry }) => entry),
@@ -77,14 +77,14 @@ export function encodeManifest(
   return { bytes, manifest };
 }
 
-export function encodeManifestList(
+export function* encodeManifestList(
   manifests: readonly Manifest[],
   snapshot: Omit<Snapshot, 'manifest-list'>,
   version: number,
-): Buffer {
+): Steps<Buffer> {
   const { 'snapshot-id': id, 'sequence-number': sequence = 0 } = snapshot;
   const schema = manifestListSchema(version);
-  const records = manifests.map((manifest) => {
+  const records = yield* mapInSteps(manifests, (manifest) => {
     // One that has no number and is not new comes from before the table's upgrade to version 2.
     const own = manifest.sequence_number ?? (manifest.added_snapshot_id === id ? sequence : 0);
     const numbers = { sequence_number: own, min_sequence_number: manifest.min_sequence_number ?? own };
@@ -97,7 +97,7 @@ export function encodeManifestList(
     ['sequence-number', String(sequence)],
     ['format-version', String(version)],
   ]);
-  return encodeAvro(schema, { properties, records }, MANIFEST_FIELDS);
+  return yield* encodeAvro(schema, { properties, records }, MANIFEST_FIELDS);
 }
 
 export function rowsIn(entries: readonly Entry[]): number {
@@ -114,13 +114,18 @@ function nullsOf({ fields = [] }: AvroNode): Record<string, null> {
 }
 
 function summaryOf(type: Primitive, values: readonly Value[]): FieldSummary {
-  const ordered = values.filter((value) => value !== null && !Number.isNaN(value)).sort(compareValues);
+  let [least, greatest]: (Value | undefined)[] = [];
+  for (const value of values) {
+    if (value === null || Number.isNaN(value)) continue;
+    if (least === undefined || compareValues(value, least) < 0) least = value;
+    if (greatest === undefined || compareValues(value, greatest) > 0) greatest = value;
+  }
   const bound = (value: Value | undefined, zero: number): Buffer | null =>
     value === undefined ? null : encodeValue(type, value === 0 ? zero : value);
   return {
     contains_null: values.includes(null),
     contains_nan: values.includes(Number.NaN),
-    lower_bound: bound(ordered.at(0), -0),
-    upper_bound: bound(ordered.at(-1), 0),
+    lower_bound: bound(least, -0),
+    upper_bound: bound(greatest, 0),
   };
 }

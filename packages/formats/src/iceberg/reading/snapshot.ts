@@ -1,4 +1,4 @@
-import { nameKey, type Value } from '@coppice/core';
+import { inTurns, mapInSteps, nameKey, type Value } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type {
   ColumnFacts,
@@ -116,8 +116,8 @@ export class IcebergSnapshot implements TableSnapshot {
     for await (const entries of read(false)) deletes.push(entries);
     const index = new DeleteIndex(deletes.flat(), partitioning, locations);
     const deleted = new DeletedRows(this.#view, index);
-    for await (const entries of read(true))
-      yield entries.map((entry) => this.#fileOf(entry, index, deleted, environment.settings.assumeNoNaN));
+    const fileOf = (entry: Entry): FormatFile => this.#fileOf(entry, index, deleted, environment.settings.assumeNoNaN);
+    for await (const entries of read(true)) yield await inTurns(mapInSteps(entries, fileOf), environment.signal);
   }
 
   #fileOf(entry: Entry, index: DeleteIndex, deleted: DeletedRows, noNaN: boolean): FormatFile {
@@ -155,7 +155,7 @@ export class IcebergSnapshot implements TableSnapshot {
     const { partitioning, locations } = this.#view;
     const key = manifest.manifest_path;
     const entries =
-      this.#entries.get(key) ?? (await entriesOf(manifest, partitioning, fetcher(locations, storage, signal)));
+      this.#entries.get(key) ?? (await entriesOf(manifest, partitioning, fetcher(locations, storage, signal), signal));
     this.#entries.set(key, entries);
     return entries;
   }

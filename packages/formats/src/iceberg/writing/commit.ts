@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CoppiceError, throwIfCancelled } from '@coppice/core';
+import { CoppiceError, inTurns, mapInSteps, throwIfCancelled } from '@coppice/core';
 import type { LakeEnvironment } from '@coppice/scanner';
 import { childPath, isUndecided, type WritableStorage } from '@coppice/storage';
-import type { Committed, FormatChange } from '@coppice/writer';
+import type { Committed, FormatChange, WrittenFile } from '@coppice/writer';
 import type { FormatWrite } from '../../table-format.ts';
 import type { LoadedTable, TableHome } from '../catalogs/home.ts';
 import type { Entry } from '../manifests/read-manifests.ts';
@@ -39,26 +39,40 @@ export class Commit {
   /** What the write would have replaced, had nothing else been committed. */
   #foreseen: Survey | undefined;
 
-  constructor(plan: WritePlan, change: FormatChange, storage: WritableStorage, environment: LakeEnvironment) {
+  static async of(
+    plan: WritePlan,
+    change: FormatChange,
+    storage: WritableStorage,
+    environment: LakeEnvironment,
+  ): Promise<Commit> {
     const { defined, locations } = plan;
+    const describe = fileDescriber(defined);
+    const entryOf = (file: WrittenFile): Entry => ({
+      file: describe(file, locations.record(childPath(locations.root, file.path))),
+      specId: defined['default-spec-id'],
+      partition: file.partition,
+      snapshotId: null,
+      sequence: 0,
+      fileSequence: null,
+    });
+    const added = await inTurns(mapInSteps(change.files, entryOf), environment.signal);
+    return new Commit(plan, change, added, storage, environment);
+  }
+
+  private constructor(
+    plan: WritePlan,
+    change: FormatChange,
+    added: readonly Entry[],
+    storage: WritableStorage,
+    environment: LakeEnvironment,
+  ) {
     this.#plan = plan;
     this.#change = change;
     this.#storage = storage;
     this.#environment = { ...environment, storage };
     // No row outlives the definition that it was written under, whatever kind of overwrite was asked for.
     this.#removal = plan.base && plan.write.schema === 'replace' ? () => true : removalOf(change, plan);
-    const describe = fileDescriber(defined);
-    const added = change.files.map(
-      (file): Entry => ({
-        file: describe(file, locations.record(childPath(locations.root, file.path))),
-        specId: defined['default-spec-id'],
-        partition: file.partition,
-        snapshotId: null,
-        sequence: 0,
-        fileSequence: null,
-      }),
-    );
-    this.#snapshots = new SnapshotWriter(added, locations, storage, environment.signal);
+    this.#snapshots = new SnapshotWriter(added, plan.locations, storage, environment.signal);
   }
 
   async run(): Promise<Committed | undefined> {

@@ -39,7 +39,7 @@ export function committerOf(
     partitionKeys: (columns) =>
       fields.map((field) => [`${field.spec.transform}(${namesOf(field.source).join('.')})`, keyOf(field, columns)]),
     directoryOf: (partition) => [DATA_FOLDER, ...segmentsOf(fields, partition)].join('/'),
-    commit: (change, storage) => new Commit(plan, change, storage, environment).run(),
+    commit: async (change, storage) => (await Commit.of(plan, change, storage, environment)).run(),
   };
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { inTurns, mapInSteps } from '@coppice/core';
 import { childPath, type WritableStorage } from '@coppice/storage';
 import { METADATA_FOLDER } from '../catalogs/folder.ts';
 import { type Entry, entriesOf, type Fetch, hasLiveFiles, manifestsOf } from '../manifests/read-manifests.ts';
@@ -37,6 +38,7 @@ export class SnapshotWriter {
   readonly #locations: Locations;
   readonly #storage: WritableStorage;
   readonly #fetch: Fetch;
+  readonly #signal: AbortSignal | undefined;
   readonly #added: readonly Entry[];
   readonly #written: string[] = [];
   /** Those of the added files, which serve every attempt and come first in `#written`. */
@@ -46,12 +48,13 @@ export class SnapshotWriter {
     this.#added = added;
     this.#locations = locations;
     this.#storage = storage;
+    this.#signal = signal;
     this.#fetch = fetcher(locations, storage, signal);
   }
 
   /** Manifests without a removed file are kept, until there are so many small ones that queries would feel it. */
   async survey(metadata: TableMetadata, removal: Removal | undefined): Promise<Survey> {
-    const manifests = (await manifestsOf(currentSnapshot(metadata), this.#fetch)).filter(hasLiveFiles);
+    const manifests = (await manifestsOf(currentSnapshot(metadata), this.#fetch, this.#signal)).filter(hasLiveFiles);
     const partitioning = new Partitioning(metadata);
     const merged = new Set(toMerge(manifests, metadata));
     const [kept, rewritten, removed, deletes]: [Manifest[], ManifestChange[], Entry[], Entry[]] = [[], [], [], []];
@@ -60,8 +63,9 @@ export class SnapshotWriter {
       // The earliest lists lack counts that later ones require.
       const isOutdated = typeof manifest.added_rows_count !== 'number';
       const mustRead = removal !== undefined || isOutdated || merged.has(manifest);
-      const entries = mustRead ? await entriesOf(manifest, partitioning, this.#fetch) : [];
-      const change = entries.map((entry) => ({ entry, status: removal?.(entry) ? DELETED : EXISTING }));
+      const entries = mustRead ? await entriesOf(manifest, partitioning, this.#fetch, this.#signal) : [];
+      const judged = mapInSteps(entries, (entry) => ({ entry, status: removal?.(entry) ? DELETED : EXISTING }));
+      const change = await inTurns(judged, this.#signal);
       for (const { entry, status } of change) {
         if (status === DELETED) removed.push(entry);
         else if (contentOf(entry) !== DATA) deletes.push(entry);
@@ -92,7 +96,7 @@ export class SnapshotWriter {
       summary: { operation, ...summaryOf(parent, this.#added, survey.removed), 'engine-name': 'coppice' },
     };
     const list = childPath(this.#folder(metadata), `snap-${this.#id}-${randomUUID()}.avro`);
-    await this.#put(list, encodeManifestList(manifests, described, version));
+    await this.#put(list, await inTurns(encodeManifestList(manifests, described, version), this.#signal));
     await this.#storage.sync(this.#folder(metadata));
     return {
       ...metadata,
@@ -117,7 +121,8 @@ export class SnapshotWriter {
       for (let start = 0; start < change.length; start += ENTRIES_PER_MANIFEST) {
         const path = childPath(this.#folder(metadata), `${randomUUID()}-m0.avro`);
         const part = change.slice(start, start + ENTRIES_PER_MANIFEST);
-        const { bytes, manifest } = encodeManifest(part, metadata, this.#id, this.#locations.record(path));
+        const encoding = encodeManifest(part, metadata, this.#id, this.#locations.record(path));
+        const { bytes, manifest } = await inTurns(encoding, this.#signal);
         await this.#put(path, bytes);
         manifests.push(manifest);
       }
