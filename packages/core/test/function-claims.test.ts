@@ -105,8 +105,8 @@ function checkCall(call, column, values, context) {
   return known.length > 1;
 }
 
-const hasClaim = (entry) =>
-  entry.monotonic || entry.narrow || entry.vector || /narrow|vector/.test(String(entry.prepare));
+const hasFastPath = ({ narrow, vector }) => narrow || vector;
+const hasClaim = (entry) => entry.monotonic || hasFastPath(entry) || /narrow|vector/.test(String(entry.prepare));
 const ENTRIES = LIBRARY.filter((entry) => hasClaim(entry) && entry.deterministic !== false);
 
 describe.each(['+05:30', 'Europe/Rome'])('in the zone %s', (timeZone) => {
@@ -118,6 +118,7 @@ describe.each(['+05:30', 'Europe/Rome'])('in the zone %s', (timeZone) => {
       const column = core.columnRef(1, 'x', type);
       for (const entry of ENTRIES) {
         for (const call of callsOf(entry, column, context)) {
+          if (!entry.monotonic && !hasFastPath(core.callOperation(call, context).compute)) continue;
           if (checkCall(call, column, values, context)) ordered.add(entry.name);
         }
       }

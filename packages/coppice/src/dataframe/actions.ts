@@ -92,7 +92,7 @@ export class Actions<R> {
   async show(count = 20, options: ActionOptions = {}): Promise<void> {
     checkCount(count);
     const outcome = await this.#run('show', this.lineage.followedBy(cutStep('limit', count + 1)), options);
-    const rows = await valueRows(outcome);
+    const rows = await valueRows(outcome, options.signal);
     const style = { timeZone: this.runner.session.timeZone, escapeFormulas: false };
     let text = '';
     for await (const part of table(rowsOutcome(outcome.fields, rows.slice(0, count)), style, options.signal))
