@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { connect } from '../../packages/coppice/src/index.ts';
 import { open, parquetFiles } from '../catalog/support.ts';
 import { failureOf, projectPath } from '../support/engine.ts';
 import { deltaTables, field, metaData } from './support.ts';
@@ -123,6 +124,19 @@ test("a checkpoint carries other programs' transactions and the tombstones", asy
   expect(await rows(`SELECT count(add), count(remove), max(txn.version) FROM parquet.\`${checkpoint}\``)).toEqual([
     [1, 3, 7],
   ]);
+});
+
+test('a checkpoint of many files is encoded in several row groups, which hold them all', async () => {
+  const { commit, write, path } = await table();
+  const adds = Array.from({ length: 5000 }, (_, i) => ({
+    add: { path: `${i}.parquet`, size: 1, modificationTime: 0, dataChange: true, partitionValues: {} },
+  }));
+  commit(0, legacy(2), metaData([field('v', 'integer')], [], { 'delta.checkpointInterval': '1' }), ...adds);
+  expect((await write('SELECT 1 AS v', { mode: 'append' })).warnings).toEqual([]);
+  const checkpoint = `${path}/_delta_log/00000000000000000001.checkpoint.parquet`;
+  const result = await (await connect()).query(`SELECT count(DISTINCT add.path) AS n FROM parquet.\`${checkpoint}\``);
+  expect(result.rows()).toEqual([{ n: 5001n }]);
+  expect(result.scans[0].metrics.rowGroupsRead).toBe(3);
 });
 
 test('a catalog of format 2 opens, and takes changes', async () => {
