@@ -6,8 +6,8 @@ import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { BoundNames } from '../../packages/coppice/src/session/bound-names.ts';
 import { atOnce, sortInSteps } from '../../packages/core/src/index.ts';
-import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Locations } from '../../packages/formats/src/iceberg/metadata/locations.ts';
+import { PhysicalPlanner } from '../../packages/planner/src/physical/planner.ts';
 import { StatementGrammar } from '../../packages/sql/src/grammar/statements.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -82,9 +82,9 @@ describe('a first statement', () => {
     expect(built).not.toHaveBeenCalled();
   });
 
-  test('pauses between a long analysis and its run', async () => {
+  test('pauses between a long analysis and the plan', async () => {
     const counts = meterOf(BoundNames.prototype, 'analyze', 20);
-    onCall(pool.calling, 'post', () => counts.total === 1 && counts.spend());
+    onCall(PhysicalPlanner.prototype, 'plan', () => counts.total === 1 && counts.spend());
     await (await connect()).query('SELECT id FROM range(3)');
     expect(counts).toMatchObject({ total: 2, most: 1 });
   });
