@@ -9,6 +9,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { connect } from 'coppice';
+import { AWKWARD } from './awkward.mjs';
 import { HeapSnapshots } from './heap-snapshots.mjs';
 
 const { values: options, positionals } = parseArgs({
@@ -31,10 +32,15 @@ const tables = Object.fromEntries(readdirSync(lake).map((name) => [name, join(la
 const open = (more) => connect({ tables, threads: options.threads && Number(options.threads), ...more });
 const scratch = mkdtempSync(join(tmpdir(), 'coppice-bench-'));
 
-const query = (sql) => (db, signal) => db.query(sql, { signal });
-const stream = (sql) => async (db, signal) => {
-  for await (const _ of db.stream(sql, { signal }));
-};
+const query =
+  (sql) =>
+  (db, { signal } = {}) =>
+    db.query(sql, { signal });
+const stream =
+  (sql) =>
+  async (db, { signal } = {}) => {
+    for await (const _ of db.stream(sql, { signal }));
+  };
 const HEAVY = {
   'many-groups': query(
     'SELECT max(n) FROM (SELECT order_id, sum(quantity) n FROM orders WHERE year = 2024 GROUP BY 1)',
@@ -48,7 +54,7 @@ const HEAVY = {
   'many-windows': query(`SELECT max(n) FROM
     (SELECT rank() OVER (PARTITION BY customer_id ORDER BY total) n FROM orders WHERE year = 2024)`),
   percentile: query('SELECT percentile(total, 0.5) FROM orders WHERE year = 2024'),
-  write: (db, signal) =>
+  write: (db, { signal } = {}) =>
     db.write('SELECT * FROM orders WHERE year = 2024 AND month <= 4', join(scratch, 'written'), {
       mode: 'overwrite',
       partitionBy: ['country'],
@@ -98,16 +104,21 @@ async function stalls() {
   const all = [
     ...SUITE.map(([, name, sql]) => [name, query(sql)]),
     ...Object.entries(HEAVY).map(([name, run]) => [`heavy ${name}`, run]),
+    ...Object.entries(AWKWARD).map(([name, run]) => [`awkward ${name}`, run]),
   ];
-  // The first statement of a process also builds the parser and compiles the engine.
+  // The first statement of a process also compiles the engine.
   for (const [name, run] of [['first statement', query('SELECT count(*) FROM stores')], ...matching(all)]) {
+    const prepared = run.prepare?.();
+    const folder = mkdtempSync(join(scratch, 'stall-'));
     let [last, longest] = [threadMilliseconds(), 0];
     const tick = () => {
       const now = threadMilliseconds();
       [last, longest] = [now, Math.max(longest, now - last)];
     };
     const timer = setInterval(tick, 1);
-    const took = await timed(async () => run(await open()));
+    const took = await timed(async () =>
+      run(await open({ warehouse: join(scratch, 'warehouse') }), { folder, prepared }),
+    );
     tick();
     clearInterval(timer);
     report(name, { 'longest turn ms': longest, 'query ms': took });
@@ -196,26 +207,33 @@ async function cancelTrial({ name, memoryLimit, after }) {
   const db = await open({ memoryLimit, config: { 'spark.local.dir': scratch } });
   await db.query('SELECT sum(total), max(price) FROM orders WHERE year >= 2024');
   if (after === undefined) return timed(() => HEAVY[name](db));
+  // What this thread has not yet collected. RSS also counts what the allocator has freed and keeps.
+  const held = () => Math.round((process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers) / 1e6);
   const resident = () => Math.round(process.memoryUsage.rss() / 1e6);
   const before = resident();
+  const heldBefore = held();
   const controller = new AbortController();
-  const running = HEAVY[name](db, controller.signal).then(
+  const running = HEAVY[name](db, controller).then(
     () => 0,
     (error) => (error.code === 'OPERATION_CANCELED' ? 1 : Promise.reject(error)),
   );
   await sleep(after);
-  const [atCancel, start, cpu] = [resident(), performance.now(), cpuMilliseconds()];
+  const [atCancel, heldAtCancel, start, cpu] = [resident(), held(), performance.now(), cpuMilliseconds()];
   controller.abort();
   const cancelled = await running;
   const rejected = performance.now() - start;
   await sleep(start + 100 - performance.now());
-  const [soon, files] = [resident(), openFiles()];
+  const [soon, heldSoon, files] = [resident(), held(), openFiles()];
   await sleep(400);
   return {
     'RSS MB before': before,
     'at cancel': atCancel,
     '+100 ms': soon,
     '+500 ms': resident(),
+    'held MB before': heldBefore,
+    'held at cancel': heldAtCancel,
+    'held +100 ms': heldSoon,
+    'held +500 ms': held(),
     files,
     'rejected ms': rejected,
     'CPU ms after': cpuMilliseconds() - cpu,

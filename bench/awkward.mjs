@@ -1,0 +1,42 @@
+// Work that is slow out of proportion to what it reads, or that converts much on the calling thread.
+const query = (sql) => (db) => db.query(sql);
+const MONTH = 'orders WHERE year = 2025 AND month = 3';
+const DAY = "sales WHERE event_date = DATE '2025-01-05'";
+
+function withFunction(sql) {
+  const spin = (n) => Array.from({ length: 50 }, (_, i) => i * n).length + n;
+  return (db) => {
+    db.registerFunction('slow', { params: ['DOUBLE'], returns: 'DOUBLE' }, spin);
+    return db.query(sql);
+  };
+}
+
+/** Each is given a connection, a `folder` that it may write and, as `prepared`, what its `prepare` returned. */
+export const AWKWARD = {
+  'function in a filter': withFunction(`SELECT count(*) FROM ${MONTH} AND slow(total) > 100`),
+  'function as a key': withFunction(`SELECT max(n) FROM (SELECT slow(order_id), count(*) n FROM ${MONTH} GROUP BY 1)`),
+  'function in a window': withFunction(
+    `SELECT max(n) FROM (SELECT rank() OVER (ORDER BY slow(total)) n FROM ${MONTH})`,
+  ),
+  'slow text functions': query(`SELECT max(sha2(regexp_replace(repeat(id, 20), '(.)', '$1-'), 512)) FROM ${DAY}`),
+  lambdas: query('SELECT sum(aggregate(sequence(1, 200), 0L, (a, b) -> a + b * id)) FROM range(50000)'),
+  'sorted cross join': query(`SELECT max(n) FROM
+    (SELECT rank() OVER (ORDER BY a.id * b.id) n FROM range(1500) a, range(1500) b)`),
+  'grouped cross join': query('SELECT percentile(a.id * b.id, 0.5) FROM range(1500) a, range(1500) b'),
+  'grouped explosion': query('SELECT count(DISTINCT n) FROM (SELECT explode(sequence(1, 10000000)) n)'),
+  'running percentile': query('SELECT max(p) FROM (SELECT percentile(id, 0.5) OVER (ORDER BY id) p FROM range(4000))'),
+  'long top list': query(`SELECT sum(total) FROM (SELECT total FROM ${MONTH} ORDER BY total LIMIT 400000)`),
+  'written cross join': (db, { folder }) =>
+    db.write('SELECT a.id x, b.id y FROM range(1500) a, range(1500) b', folder, { mode: 'overwrite' }),
+  'collected objects': (db) => db.table('orders').where('year = 2025 AND month = 3').collect(),
+  'collected Arrow': (db) => db.table('orders').where('year = 2025 AND month <= 3').toArrow(),
+  'written objects': Object.assign((db, { folder, prepared }) => db.write(prepared, folder, { mode: 'overwrite' }), {
+    prepare: () => Array.from({ length: 500_000 }, (_, id) => ({ id, name: `name ${id}`, price: id / 8 })),
+  }),
+  'partitions shown': query('SHOW PARTITIONS events'),
+  'Delta commit': (db, { folder }) =>
+    db.query(`CREATE TABLE d USING delta PARTITIONED BY (p) LOCATION '${folder}' AS SELECT id, id p FROM range(3000)`),
+  '400 ORs': query(
+    `SELECT count(*) FROM ${DAY} AND (${Array.from({ length: 400 }, (_, i) => `id % ${i + 2} = 1`).join(' OR ')})`,
+  ),
+};
