@@ -7,8 +7,10 @@ import { connect } from '../../packages/coppice/src/index.ts';
 import { BoundNames } from '../../packages/coppice/src/session/bound-names.ts';
 import { atOnce, sortInSteps } from '../../packages/core/src/index.ts';
 import { Locations } from '../../packages/formats/src/iceberg/metadata/locations.ts';
+import { constantFolding } from '../../packages/planner/src/optimizer/expressions/constant-folding.ts';
 import { PhysicalPlanner } from '../../packages/planner/src/physical/planner.ts';
 import { StatementGrammar } from '../../packages/sql/src/grammar/statements.ts';
+import { replaceClock } from '../support/clock.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 
@@ -20,10 +22,7 @@ const TEXTS = `SELECT concat('n', id) AS name FROM range(${ROWS})`;
 
 let now = 1e9;
 const restorers = [];
-beforeAll(() => {
-  performance.now = () => now;
-  return () => delete performance.now;
-});
+beforeAll(() => replaceClock(() => now));
 afterEach(() => {
   for (const restore of restorers.splice(0)) restore();
   vi.restoreAllMocks();
@@ -87,6 +86,13 @@ describe('a first statement', () => {
     onCall(PhysicalPlanner.prototype, 'plan', () => counts.total === 1 && counts.spend());
     await (await connect()).query('SELECT id FROM range(3)');
     expect(counts).toMatchObject({ total: 2, most: 1 });
+  });
+
+  test('pauses between the rules of the optimizer', async () => {
+    const counts = meterOf(constantFolding, 'apply', 20);
+    await (await connect()).query('SELECT id + (1 + 2) FROM range(3) WHERE id > 1 - 1');
+    expect(counts.total).toBeGreaterThan(1);
+    expect(counts.most).toBe(1);
   });
 });
 

@@ -1,4 +1,4 @@
-import type { Settings } from '@coppice/core';
+import type { Settings, Steps } from '@coppice/core';
 import type { PlanningContext } from './logical/context.ts';
 import type { Plan } from './logical/plan.ts';
 import { BATCHES } from './optimizer/batches.ts';
@@ -20,8 +20,8 @@ export interface QueryPlan {
   readonly context: Settings;
 }
 
-export function planQuery(analyzed: Plan, { settings, ids }: PlanningContext): QueryPlan {
-  const { plan: optimized, trace } = runBatches(analyzed, BATCHES, { settings, ids });
+export function* planQuery(analyzed: Plan, { settings, ids }: PlanningContext): Steps<QueryPlan> {
+  const { plan: optimized, trace } = yield* runBatches(analyzed, BATCHES, { settings, ids });
   const planner = new PhysicalPlanner(settings);
   const physical = planner.plan(optimized);
   const { scans } = planner;

@@ -1,3 +1,4 @@
+import { atOnce } from '@coppice/core';
 import { describe, expect, test } from 'vitest';
 import { classifyPredicate, describeScans } from '../src/index.ts';
 import { runBatches } from '../src/optimizer/driver.ts';
@@ -14,7 +15,9 @@ function classified(sql) {
 describe('the driver', () => {
   test('fails a batch that never settles, and names the rule', () => {
     const batch = { name: 'Restless', runs: 'settle', rules: [{ name: 'Copy', apply: (plan) => ({ ...plan }) }] };
-    expect(() => runBatches({ kind: 'local', columns: [], rows: [] }, [batch], contextOf())).toThrow(/Restless.*Copy/);
+    expect(() => atOnce(runBatches({ kind: 'local', columns: [], rows: [] }, [batch], contextOf()))).toThrow(
+      /Restless.*Copy/,
+    );
   });
 
   test('records each change, from the analyzed plan to the optimized one', () => {

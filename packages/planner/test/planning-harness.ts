@@ -1,4 +1,4 @@
-import { DEFAULT_SETTINGS, INT } from '@coppice/core';
+import { atOnce, DEFAULT_SETTINGS, INT } from '@coppice/core';
 import { parseSchema, parseStatement } from '@coppice/sql';
 import { analyze, analyzePredicate, ColumnIds, planQuery } from '../src/index.ts';
 import { BATCHES } from '../src/optimizer/batches.ts';
@@ -27,13 +27,13 @@ function analyzedIn(sql, tables, settings) {
 }
 
 export function planned(sql, tables, settings = {}) {
-  return planQuery(...analyzedIn(sql, tables, settings));
+  return atOnce(planQuery(...analyzedIn(sql, tables, settings)));
 }
 
 /** As `planned`, but it stops before operators are chosen. */
 export function optimizedOnly(sql, tables, settings = {}) {
   const [analyzed, context] = analyzedIn(sql, tables, settings);
-  const { plan, trace } = runBatches(analyzed, BATCHES, context);
+  const { plan, trace } = atOnce(runBatches(analyzed, BATCHES, context));
   return { analyzed, optimized: plan, trace, context: context.settings };
 }
 

@@ -1,4 +1,4 @@
-import { allOf, compileExpr, parseDate, vectorOf, vectorValues } from '@coppice/core';
+import { allOf, atOnce, compileExpr, parseDate, vectorOf, vectorValues } from '@coppice/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planQuery } from '../src/index.ts';
@@ -93,7 +93,7 @@ test('partition, pushed and residual filters together equal the predicate, and t
   const property = fc.property(predicate, (text) => {
     const { condition, context, scan, kept } = setUp(text);
     const expected = kept([condition]);
-    const [planned] = planQuery({ kind: 'filter', condition, input: scan }, context).scans;
+    const [planned] = atOnce(planQuery({ kind: 'filter', condition, input: scan }, context)).scans;
     if (planned === undefined) return expected === '';
 
     const { filters, dataFilters } = planned.classification;
@@ -111,7 +111,7 @@ test('a selected predicate keeps its value, NULL included', () => {
   const property = fc.property(predicate, (text) => {
     const { condition, context, scan, values } = setUp(text);
     const items = [{ column: context.ids.newColumn('result', condition.type), expr: condition }];
-    const { optimized } = planQuery({ kind: 'project', items, input: scan }, context);
+    const { optimized } = atOnce(planQuery({ kind: 'project', items, input: scan }, context));
     expect(values(optimized.items[0].expr).join()).toBe(values(condition).join());
   });
   fc.assert(property, OPTIONS);

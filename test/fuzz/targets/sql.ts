@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { CoppiceError, DEFAULT_SETTINGS } from '../../../packages/core/src/index.ts';
+import { atOnce, CoppiceError, DEFAULT_SETTINGS } from '../../../packages/core/src/index.ts';
 import { analyze, ColumnIds, explainText, planQuery } from '../../../packages/planner/src/index.ts';
 import { discover, FooterCache } from '../../../packages/scanner/src/index.ts';
 import { parseStatement } from '../../../packages/sql/src/index.ts';
@@ -115,7 +115,7 @@ export async function sql() {
       const statement = parseStatement(text);
       if (statement.kind !== 'query') return;
       const context = { settings: DEFAULT_SETTINGS, ids: new ColumnIds(), parameters: [], now: 0n, table };
-      const plan = planQuery(analyze(statement.query, context), context);
+      const plan = atOnce(planQuery(analyze(statement.query, context), context));
       if (random.oneIn(8)) explainText(plan, random.pick(['simple', 'formatted', 'extended']));
     };
     return { input: () => text, run };

@@ -3,6 +3,7 @@ import {
   type ColumnRef,
   type Expr,
   type Field,
+  inTurns,
   internalError,
   isNullable,
   yieldIfDue,
@@ -58,22 +59,18 @@ export class PreparedQuery {
       expr,
     }));
     await yieldIfDue();
-    const prepared = new PreparedQuery(items ? { kind: 'project', items, input: plan } : plan, ids, tables, context);
+    const analyzed: Plan = items ? { kind: 'project', items, input: plan } : plan;
+    const planned = await inTurns(planQuery(analyzed, { settings: context.settings, ids }), context.signal);
     await yieldIfDue();
-    return prepared;
+    return new PreparedQuery(planned, tables, context);
   }
 
-  private constructor(
-    analyzed: Plan,
-    ids: ColumnIds,
-    tables: ReadonlyMap<string, Resolution>,
-    context: StatementContext,
-  ) {
+  private constructor(plan: QueryPlan, tables: ReadonlyMap<string, Resolution>, context: StatementContext) {
     this.tables = tables;
     this.#context = context;
     this.profile = newQueryProfile(context.mapsDirectories);
-    this.fields = outputOf(analyzed).map(({ name, type }) => ({ name, type }));
-    this.plan = planQuery(analyzed, { settings: context.settings, ids });
+    this.fields = outputOf(plan.analyzed).map(({ name, type }) => ({ name, type }));
+    this.plan = plan;
   }
 
   get batches(): AsyncIterable<Batch> {

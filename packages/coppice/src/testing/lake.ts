@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { Configuration, CoppiceError, type Primitive, suggestName, toCoppiceError } from '@coppice/core';
+import { atOnce, Configuration, CoppiceError, type Primitive, suggestName, toCoppiceError } from '@coppice/core';
 import {
   type AnalysisContext,
   analyze,
@@ -100,7 +100,7 @@ class Lake implements DeclaredLake {
     checkOptions('plan', options, ['params', 'config', 'now']);
     const { text: sql, params } = unpackSql('The SQL', source, options.params);
     const bindings = this.#bindings({ ...options, params });
-    const plan = pointingInto(sql, () => planQuery(this.#analyze(queryIn(sql), bindings), bindings));
+    const plan = pointingInto(sql, () => atOnce(planQuery(this.#analyze(queryIn(sql), bindings), bindings)));
     const scans = describeScans(plan).map(({ id, ...report }) => {
       rememberScan(report, () => scanUsage(plan, id));
       return report;

@@ -1,4 +1,4 @@
-import { type ColumnRef, type Expr, FALSE } from '@coppice/core';
+import { atOnce, type ColumnRef, type Expr, FALSE } from '@coppice/core';
 import type { PlanningContext } from '../logical/context.ts';
 import type { TableInfo } from '../logical/plan.ts';
 import { planQuery } from '../plan-query.ts';
@@ -21,6 +21,8 @@ export function classifyPredicate(
   context: PlanningContext,
 ): FilterLists {
   const files: TableInfo = { ...table, format: 'parquet' };
-  const { scans } = planQuery({ kind: 'filter', condition, input: { kind: 'scan', table: files, columns } }, context);
+  const { scans } = atOnce(
+    planQuery({ kind: 'filter', condition, input: { kind: 'scan', table: files, columns } }, context),
+  );
   return filterLists(scans.at(0)?.classification ?? NEVER_TRUE, context.settings, { ids: false });
 }

@@ -1,4 +1,4 @@
-import { type Expr, internalError, mapChildren } from '@coppice/core';
+import { type Expr, internalError, mapChildren, type Steps } from '@coppice/core';
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan } from '../logical/plan.ts';
 import { mapExprs, transformPlanUp } from '../logical/tree.ts';
@@ -26,11 +26,11 @@ export interface Optimization {
 
 const MOST_PASSES = 100;
 
-export function runBatches(
+export function* runBatches(
   start: Plan,
   batches: readonly RuleBatch[],
   { settings, ids }: PlanningContext,
-): Optimization {
+): Steps<Optimization> {
   // Spark names a rule by its class, package included.
   const excluded = new Set(settings.excludedRules.map((name) => name.slice(name.lastIndexOf('.') + 1)));
   const trace: RuleFiring[] = [];
@@ -38,11 +38,13 @@ export function runBatches(
   let plan = start;
   let kinds = kindsIn(plan);
 
-  const passChanges = (batch: RuleBatch): boolean => {
+  function* passChanges(batch: RuleBatch): Steps<boolean> {
     const firings = trace.length;
     for (const rule of batch.rules) {
       if (lastSeen.get(rule) === plan || excluded.has(rule.name)) continue;
-      const after = (rule.needs?.some((kind) => kinds.has(kind)) ?? true) ? rule.apply(plan, settings, ids) : plan;
+      if (rule.needs && !rule.needs.some((kind) => kinds.has(kind))) continue;
+      const after = rule.apply(plan, settings, ids);
+      yield;
       lastSeen.set(rule, plan);
       if (after === plan) continue;
       trace.push({ batch: batch.name, rule: rule.name, before: plan, after });
@@ -50,10 +52,10 @@ export function runBatches(
       kinds = kindsIn(plan);
     }
     return trace.length > firings;
-  };
+  }
 
   for (const batch of batches) {
-    for (let passes = 1; passChanges(batch) && batch.runs === 'settle'; passes++) {
+    for (let passes = 1; (yield* passChanges(batch)) && batch.runs === 'settle'; passes++) {
       if (passes < MOST_PASSES) continue;
       const { rule } = trace[trace.length - 1];
       throw internalError(`The optimizer's batch "${batch.name}" does not settle: ${rule} still changes the plan.`);
