@@ -48,6 +48,11 @@ test.each([
   ['a median of a function', 'from hashAggregate', 'SELECT median(same(id)) FROM range(200000)'],
   ['a write', 'into write', written('SELECT id AS x FROM range(30000)')],
   ['a write of a function', 'into write', written('SELECT same(id) AS x FROM range(30000)')],
+  [
+    'a write of many partitions',
+    'into write',
+    'CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT id AS x, id % 300 AS p FROM range(2000); SELECT sum(x) FROM t',
+  ],
   ['a write of a product', 'into write', written('SELECT a.id * b.id AS x FROM range(99) a, range(99) b')],
 ])('the long step of %s leaves the calling thread, unless workers are off', async (_, step, sql) => {
   const alone = await traced(sql, NO_WORKERS);

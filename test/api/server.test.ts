@@ -5,12 +5,13 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { threadHeap, yieldIfDue } from '../../packages/core/src/index.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
 import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
+import { replaceClock } from '../support/clock.ts';
 import { failureOf, ON_WORKERS, projectPath } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 
@@ -43,7 +44,7 @@ test('one turn of the event loop resumes one of the queries that wait', async ()
 test('those who wait get equal time, not equal turns', async () => {
   let now = performance.now() + 100;
   const start = now;
-  vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(replaceClock(() => now));
   const spend = async (step) => {
     let spent = 0;
     for (await yieldIfDue(); now < start + 6000; await yieldIfDue()) [now, spent] = [now + step, spent + step];
@@ -51,11 +52,6 @@ test('those who wait get equal time, not equal turns', async () => {
   };
   const shares = await Promise.all([10, 20, 100].map(spend));
   expect(Math.max(...shares) - Math.min(...shares)).toBeLessThanOrEqual(100);
-  // Leaves the current turn in the real past.
-  now = Number.MAX_VALUE;
-  const last = yieldIfDue();
-  now = 0;
-  await last;
 });
 
 describe.each([
@@ -204,6 +200,21 @@ test('a query that shares a worker with a cancelled heavy one still finishes', a
   for await (const batch of other) rows += batch.numRows;
   expect(rows).toBe(3_000_000);
 });
+
+test.each([
+  [10, 0],
+  [5000, 1],
+])(
+  'leaving a scan that has listed %i row groups prompts %i collections on the calling thread',
+  async (count, collections) => {
+    const groups = newDirectory();
+    const db = await connect({ tables: { groups }, config: { 'coppice.parallel.threshold': '1p' } });
+    await db.write(`SELECT id FROM range(${count})`, groups, { rowGroupRows: 1 });
+    const shed = vi.spyOn(pool.calling, 'shed');
+    for await (const _ of db.stream('SELECT id FROM groups')) break;
+    expect(shed).toHaveBeenCalledTimes(collections);
+  },
+);
 
 test('a connection remembers only the latest paths that statements named', async () => {
   const db = await connect();

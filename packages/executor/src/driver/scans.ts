@@ -3,10 +3,13 @@ import type { FileScanExec, LocalScanExec, MemoryScanExec } from '@coppice/plann
 import { type ReadAhead, scanTasks } from '@coppice/scanner';
 import type { Task } from '../pipeline/pipeline.ts';
 import { scanProfileOf } from '../pipeline/profile.ts';
+import { pool } from '../threads/pool.ts';
 import type { ExecutionContext } from './context.ts';
 import { type Flow, flowOfBatches, withStep } from './flow.ts';
 
 const MOST_READ_AHEAD = 128 << 20;
+/** About what listing a row group's file and reading its footer leave behind. */
+const LITTER_PER_TASK = 4096;
 
 /** A dynamic filter that has its values. */
 export interface RuntimeFilter {
@@ -48,6 +51,7 @@ export function fileScanFlow(
   const environment = { ...shared, readAhead: readAheadOf(context) };
   async function* tasks(): AsyncGenerator<Task> {
     for await (const rowGroup of scanTasks(table, spec, environment, scanProfileOf(context.profile, id), threshold)) {
+      context.litter.add(pool.calling, LITTER_PER_TASK);
       yield { kind: 'rowGroup', rowGroup };
     }
   }

@@ -15,6 +15,8 @@ const GROUPS_BYTES = 2 << 20;
 const COLD_FACTOR = 4;
 /** Encoding is slower than sorting, and its input may have been counted while it was compressed. */
 const ENCODING_FACTOR = 32;
+/** Each row may start a file of its own. */
+const PARTITIONING_FACTOR = 512;
 /** Nothing bounds how many rows a join or a generator gives. */
 const MULTIPLYING_FACTOR = 65_536;
 /** Each frame of a window gets its own copy of the state. */
@@ -49,7 +51,9 @@ function rowsAt(nanoseconds: number, most: number): number {
 export function stepFactor({ source, steps, sink }: Pipeline): number {
   if (sink.kind === 'write') {
     const multiplies = [source, ...steps].some(({ kind }) => kind === 'join' || kind === 'generate');
-    return multiplies ? MULTIPLYING_FACTOR : ENCODING_FACTOR + COLD_FACTOR * slowness(steps);
+    if (multiplies) return MULTIPLYING_FACTOR;
+    const isSplit = sink.layout.partitionColumns.length > 0 || sink.layout.buckets !== undefined;
+    return (isSplit ? PARTITIONING_FACTOR : ENCODING_FACTOR) + COLD_FACTOR * slowness(steps);
   }
   if (sink.kind === 'joinTable') return COLD_FACTOR * slowness(sink.build.keys);
   if (source.kind === 'join')
