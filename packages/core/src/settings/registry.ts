@@ -176,7 +176,7 @@ export const SETTINGS: readonly SettingDefinition[] = [
     'coppice.parallel.threshold',
     'parallelThreshold',
     byteSize,
-    'The input size from which worker threads are used.',
+    'The input size from which worker threads are used. With 1p, none is.',
   ),
   setting(
     'spark.sql.sources.partitionOverwriteMode',
