@@ -33,6 +33,25 @@ export const AWKWARD = {
   'written objects': Object.assign((db, { folder, prepared }) => db.write(prepared, folder, { mode: 'overwrite' }), {
     prepare: () => Array.from({ length: 500_000 }, (_, id) => ({ id, name: `name ${id}`, price: id / 8 })),
   }),
+  'compressible text': async (db) => {
+    await db.query("CREATE TABLE logs USING parquet AS SELECT repeat('lorem ipsum ', 800) || id body FROM range(8000)");
+    await db.query('SELECT count(DISTINCT body) FROM logs');
+    await db.query('SELECT body FROM logs ORDER BY body');
+  },
+  'dropped partitions': async (db) => {
+    await db.query('CREATE TABLE parts USING parquet PARTITIONED BY (p) AS SELECT id, id p FROM range(9000)');
+    await db.query('DROP TABLE parts');
+  },
+  'long date sequences': query(
+    "SELECT sum(size(sequence(DATE '2000-01-01' + int(id), DATE '2025-01-01'))) FROM range(500)",
+  ),
+  '500 columns': async (db) => {
+    const columns = Array.from({ length: 500 }, (_, i) => `id * ${i} c${i}`);
+    await db.query(`CREATE TABLE wide USING parquet AS SELECT ${columns} FROM range(20000)`);
+    await db.query('SELECT * FROM wide');
+  },
+  sketches: query(`SELECT max(n), max(p) FROM
+    (SELECT approx_count_distinct(id) n, approx_percentile(id, 0.5) p FROM range(200000) GROUP BY id % 20000)`),
   'partitions shown': query('SHOW PARTITIONS events'),
   'Delta commit': (db, { folder }) =>
     db.query(`CREATE TABLE d USING delta PARTITIONED BY (p) LOCATION '${folder}' AS SELECT id, id p FROM range(3000)`),

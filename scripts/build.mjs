@@ -10,7 +10,7 @@ const run = (command) => execSync(command, { stdio: 'inherit', env });
 
 // Arrow must be the user's copy, since two copies do not mix. parquet-wasm finds its .wasm file beside itself.
 const external = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
-// Our modules do nothing on import, which lets a bundle leave out those that it does not use.
+// Only our entry points do anything on import, which lets a bundle leave out the modules that it does not use.
 // A library's own manifest says whether its modules do.
 const treeshake = {
   moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : /(bin|worker)\.ts$/.test(id)),

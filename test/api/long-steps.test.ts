@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { Shuffle } from '../../packages/executor/src/exchange/shuffle.ts';
@@ -83,6 +86,45 @@ test.each([
   const products = 'WITH products AS (SELECT a.id * 1000000 + b.id AS x FROM range(1000) a, range(1000) b)';
   expect((await db.query(`${products} ${sql}`)).table.numRows).toBe(rows);
   expect(Math.max(...add.mock.calls.map(([parcel]) => parcel.rows.length))).toBeLessThan(rows / 4);
+});
+
+test('text that compresses well is weighed by its real size', async () => {
+  await using db = await open();
+  await db.query(
+    "CREATE TABLE logs USING parquet AS SELECT repeat('lorem ipsum ', 800) || id AS body FROM range(2000)",
+  );
+  const post = vi.spyOn(pool.calling, 'post');
+  await db.query('SELECT body FROM logs ORDER BY body');
+  expect(post.mock.calls.map(([{ pipeline }]) => pipeline?.sink.kind)).not.toContain('sort');
+});
+
+test.each([1, 2])(
+  'with %i threads, a function below an aggregate is called per entry, not per row',
+  async (threads) => {
+    await using db = await open({ threads });
+    await db.query(`CREATE TABLE t USING parquet PARTITIONED BY (p) AS
+    SELECT if(id % 11 = 0, NULL, concat('c', id % 3)) AS code, string(id % 5) AS p FROM range(110000)`);
+    const exclaim = vi.fn((text) => `${text}!`);
+    db.registerFunction('exclaim', { params: ['STRING'], returns: 'STRING', deterministic: true }, exclaim);
+    for (const column of ['code', 'p']) {
+      const counts = async (key) =>
+        (await db.query(`SELECT ${key} AS k, count(*) FROM t GROUP BY 1 ORDER BY 1`)).rows();
+      expect(await counts(`exclaim(${column})`)).toEqual(await counts(`${column} || '!'`));
+    }
+    expect(exclaim.mock.calls.length).toBeLessThan(2000);
+  },
+);
+
+test('dropping a table lets the event loop turn while its files go', async () => {
+  const warehouse = newDirectory();
+  await using db = await open({ warehouse });
+  await db.query('CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT id, id AS p FROM range(200)');
+  const hasFiles = () => existsSync(join(warehouse, 't', 'p=0'));
+  let [isDropped, turnsBetween] = [false, 0];
+  const dropping = db.query('DROP TABLE t').finally(() => (isDropped = true));
+  for (; !isDropped; await nextTurn()) if (!hasFiles() && existsSync(join(warehouse, 't'))) turnsBetween++;
+  await dropping;
+  expect(turnsBetween).toBeGreaterThan(0);
 });
 
 describe('a function that takes 0.3 ms a row sees few rows in one turn of the event loop', () => {

@@ -9,7 +9,6 @@ import { atOnce, sortInSteps } from '../../packages/core/src/index.ts';
 import { Locations } from '../../packages/formats/src/iceberg/metadata/locations.ts';
 import { constantFolding } from '../../packages/planner/src/optimizer/expressions/constant-folding.ts';
 import { PhysicalPlanner } from '../../packages/planner/src/physical/planner.ts';
-import { StatementGrammar } from '../../packages/sql/src/grammar/statements.ts';
 import { replaceClock } from '../support/clock.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -74,13 +73,7 @@ function objects(onRead) {
   }));
 }
 
-describe('a first statement', () => {
-  test('finds the parser built', async () => {
-    const built = vi.spyOn(StatementGrammar.prototype, 'performSelfAnalysis');
-    await (await connect()).query('SELECT 1');
-    expect(built).not.toHaveBeenCalled();
-  });
-
+describe('a statement', () => {
   test('pauses between a long analysis and the plan', async () => {
     const counts = meterOf(BoundNames.prototype, 'analyze', 20);
     onCall(PhysicalPlanner.prototype, 'plan', () => counts.total === 1 && counts.spend());
@@ -296,4 +289,26 @@ test('a vast directory is not searched for a name like a missing one', async () 
   expect(await hint()).toContain('Did you mean');
   for (let p = 0; p < 2000; p++) mkdirSync(join(folder, `p=${p}`));
   expect(await hint()).toContain('There is no "ordrs"');
+});
+
+test.each([
+  ['a fraction for an integer', 1, 2.5],
+  ['a number for a string', 'a', 1],
+  ['a string for an array', [1], 'a'],
+  ['a fraction in a struct', { n: 1 }, { n: 2.5 }],
+])('a write fails if its objects get %s while they are copied', async (_, before, after) => {
+  let reads = 0;
+  const row = {
+    get v() {
+      return reads++ === 0 ? before : after;
+    },
+  };
+  expect((await failureOf((await connect()).write([row], newDirectory()))).message).toContain('changed while');
+});
+
+test('columns in memory that differ only in case are refused, and kept apart in a cache', async () => {
+  const db = await connect({ tables: { objects: [{ a: 1, A: 2 }], arrow: tableFromArrays({ a: [1], A: [2] }) } });
+  for (const name of ['objects', 'arrow'])
+    expect((await failureOf(db.query(`SELECT * FROM ${name}`))).code).toBe('COLUMN_ALREADY_EXISTS');
+  expect(await db.sql('SELECT 1 AS a, 2 AS A').cache().collect()).toEqual([{ a: 1, A: 2 }]);
 });

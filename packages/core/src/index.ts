@@ -31,6 +31,7 @@ export { EACH_ELEMENT, nullPartOf, partitionValueOf } from './functions/tables/c
 export * from './functions/tables/transforms.ts';
 export * from './memory/assets.ts';
 export * from './memory/copy.ts';
+export * from './memory/garbage.ts';
 export * from './memory/grow.ts';
 export * from './memory/heap.ts';
 export * from './memory/kernels.ts';

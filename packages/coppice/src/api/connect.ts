@@ -27,7 +27,10 @@ export interface ConnectOptions {
   readonly config?: Readonly<Record<string, string | number | boolean>>;
   /** What the queries may hold together before they spill to disk: bytes, or a size such as `'512MB'`. */
   readonly memoryLimit?: string | number;
-  /** The most threads that a query uses. The default is one per core but at least 2, and 1 means no workers. */
+  /**
+   * The most threads that a query uses. The default is one per core but at least 2.
+   * With 1, only steps that would hold the event loop use a worker.
+   */
   readonly threads?: number;
   /** How big integers, decimals, dates and timestamps come back in rows. */
   readonly values?: ValueOptions;

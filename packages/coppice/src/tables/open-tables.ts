@@ -5,6 +5,7 @@ import type { DiscoveryCounters, TableInfo } from '@coppice/planner';
 import { discover, FooterCache, type LakeEnvironment, type LakeSource, type LakeTable } from '@coppice/scanner';
 import { resolveLocation, storageFor } from '@coppice/storage';
 import type { Statistics } from '../catalog/format.ts';
+import { checkDistinct } from '../writing/columns.ts';
 import { FolderWatches, isAffected } from './folder-watches.ts';
 import { openSource } from './open-format.ts';
 import type { ClusterTable, TableRelation } from './relation.ts';
@@ -195,6 +196,7 @@ export function openLake({ key, name, stored, definition }: TableRelation, table
 export function openMemory({ key, name }: Pick<TableRelation, 'key' | 'name'>, table: MemoryTable): OpenTable {
   const estimatedBytes = table.batches.reduce((sum, batch) => sum + byteSizeOf(batch), 0);
   const { columns } = table;
+  checkDistinct(columns.map((column) => column.name));
   return {
     kind: 'memory',
     table,

@@ -101,9 +101,13 @@ type Nested =
   | { readonly kind: 'map'; readonly key: TypeInference; readonly value: TypeInference }
   | { readonly kind: 'struct'; readonly fields: Map<string, TypeInference> };
 
-/** Converts a value to the type that was inferred for it. The casts rest on that. */
+/** Converts a value to the type that was inferred for it, perhaps many turns ago. The casts rest on `fits`. */
 export function toSqlValue(value: unknown, type: DataType): Value {
   if (value === null || value === undefined) return null;
+  if (!fits(value, type)) {
+    const message = `A value changed while its rows were being copied, and is no longer of the type ${typeName(type)}.`;
+    throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'Leave the rows alone until the call ends.' });
+  }
   switch (type.kind) {
     case 'array':
       return Array.from(value as unknown[], (element) => toSqlValue(element, type.element));
@@ -125,6 +129,14 @@ export function toSqlValue(value: unknown, type: DataType): Value {
     default:
       return value as Value;
   }
+}
+
+function fits(value: unknown, type: DataType): boolean {
+  if (Array.isArray(value)) return type.kind === 'array';
+  if (typeof value === 'object' && types.isMap(value)) return type.kind === 'map';
+  if (typeof value === 'object' && isRecord(value)) return type.kind === 'struct';
+  const own = scalarType(value, 'A changed row');
+  return own === type || (isNumeric(own) && NUMERIC_ORDER.indexOf(own.kind) <= NUMERIC_ORDER.indexOf(type.kind));
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -10,6 +10,11 @@ export function isDeterministic(expr: Expr): boolean {
   return !someNode(expr, (node) => node.kind === 'call' && definitionOf(node).deterministic === false);
 }
 
+/** Whether it calls a JavaScript function that a connection registered. */
+export function isRegisteredCall(node: Expr): boolean {
+  return node.kind === 'call' && node.definition !== undefined;
+}
+
 const MOST_COPIED_NODES = 2000;
 
 /**

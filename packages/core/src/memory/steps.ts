@@ -1,15 +1,23 @@
 import { throwIfCancelled } from '../errors/common.ts';
+import { collectSoon } from './garbage.ts';
 import { yieldIfDue } from './pacer.ts';
 
 /** Long work that yields wherever it may pause. It is written once, and its caller chooses whether it does pause. */
 export type Steps<T> = Generator<void, T, void>;
 
+/** Work that is given up after this many turns has left enough to be worth a collection. */
+const LEAST_LITTERING_TURNS = 5;
+
 /** Runs the steps between the turns of other work, until they end or the signal is aborted. */
 export async function inTurns<T>(steps: Steps<T>, signal: AbortSignal | undefined): Promise<T> {
-  for (let step = steps.next(); ; step = steps.next()) {
+  for (let step = steps.next(), turns = 0; ; step = steps.next()) {
     if (step.done) return step.value;
     const turn = yieldIfDue();
-    if (turn) await turn;
+    if (turn) {
+      await turn;
+      turns++;
+    }
+    if (signal?.aborted && turns >= LEAST_LITTERING_TURNS) collectSoon();
     throwIfCancelled(signal);
   }
 }

@@ -1,9 +1,9 @@
 import { type Batch, type ColumnRef, type Expr, isDeterministic } from '@coppice/core';
+import { callsRegistered } from '../pipeline/expressions.ts';
 import type { Output, SinkSpec, SourceSpec, StepSpec, Task } from '../pipeline/pipeline.ts';
 import { record } from '../pipeline/profile.ts';
 import type { ExecutionContext } from './context.ts';
 import { PipelineRun, type RunOptions } from './pipeline-run.ts';
-import { callsRegistered } from './registered-calls.ts';
 
 /** A pipeline that has no sink yet, and its tasks. Nothing runs until the tasks are drawn. */
 export interface Flow {
@@ -63,7 +63,7 @@ export function drain(
 /** The same flow, whose source and first `count` steps are a pipeline of their own. */
 function cutAfter(count: number, flow: Flow, options: RunOptions, context: ExecutionContext): Flow {
   const before = { ...flow, steps: flow.steps.slice(0, count), release: undefined };
-  const rows = batchesIn(run(before, { kind: 'collect' }, options, context));
+  const rows = batchesIn(run(before, { kind: 'collect', keepsEncodings: true }, options, context));
   const { source, tasks } = flowOfBatches(rows, (before.steps.at(-1) ?? flow.source).output);
   return { ...flow, source, tasks, steps: flow.steps.slice(count) };
 }

@@ -17,11 +17,11 @@ import { witnessOf } from '../joins/mark-witness.ts';
 import { type JoinSpec, joinSpecOf, tableSpecOf } from '../joins/spec.ts';
 import { WORKING_FACTOR } from '../memory/budget.ts';
 import { STEP_BYTES } from '../pipeline/cost.ts';
+import { callsRegistered } from '../pipeline/expressions.ts';
 import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
 import type { ExecutionContext } from './context.ts';
 import { conditionOf } from './dynamic-filters.ts';
 import { drain, type Flow, flowOfBatches, releasing, withStep } from './flow.ts';
-import { callsRegistered } from './registered-calls.ts';
 import type { RuntimeFilter, ScanHints } from './scans.ts';
 import { fill, flowOfPieces, sharesOf } from './shares.ts';
 

@@ -1,8 +1,7 @@
-import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { CoppiceError, noteGarbage, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
-import { noteGarbage } from '../memory/garbage.ts';
 import { inShortSteps, stepFactor } from '../pipeline/cost.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';

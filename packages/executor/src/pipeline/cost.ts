@@ -1,12 +1,29 @@
-import { aggregateFunction, childrenOf, type DataType, type Expr, isNested, type WindowCall } from '@coppice/core';
+import {
+  aggregateFunction,
+  childrenOf,
+  type DataType,
+  type Expr,
+  isNested,
+  isRegisteredCall,
+  type WindowCall,
+} from '@coppice/core';
+import { nodesIn } from './expressions.ts';
 import type { Pipeline } from './pipeline.ts';
 
 // Bytes of input say little about time: a thousand rows can become millions, or each go through a slow function.
 // These are guesses from the plan, at what the calling thread can do without holding the event loop.
 
-const NANOSECONDS = { kernel: 5, sorting: 64, onNumbers: 100, onText: 2_000, registered: 10_000 } as const;
+const NANOSECONDS = {
+  kernel: 5,
+  sorting: 64,
+  onNumbers: 100,
+  movingText: 100,
+  onText: 2_000,
+  registered: 10_000,
+} as const;
 export const BATCH_MILLISECONDS = 10;
-export const LEAST_BATCH_ROWS = 64;
+/** Each column and expression node costs time for a batch however short it is, so more of them raise the floor. */
+const LEAST_BATCH_ROWS = { narrow: 8, wide: 64 } as const;
 /** The rows to sort or hash in one step. A table of groups grows by steps, and so may be larger. */
 export const STEP_BYTES: number = 1 << 20;
 const GROUPS_BYTES = 2 << 20;
@@ -25,7 +42,10 @@ const LARGE_STATE_FACTOR = 1024;
 /** The pipeline as the calling thread runs it, where every step holds the event loop. */
 export function inShortSteps(pipeline: Pipeline): Pipeline {
   const { source, steps, sink, settings } = pipeline;
-  const nanoseconds = nanosecondsPerRow([source, steps, sink]);
+  const nodes = nodesIn([source, steps, sink]);
+  const nanoseconds = [...source.output, ...nodes].reduce((sum, node) => sum + nanosecondsOf(node), 0);
+  const { narrow, wide } = LEAST_BATCH_ROWS;
+  const leastRows = Math.min(wide, Math.max(narrow, source.output.length + nodes.length));
   // An exchange computes its keys for a whole parcel at once.
   const most =
     sink.kind === 'hashAggregate' ? GROUPS_BYTES : STEP_BYTES / (sink.kind === 'exchange' ? slowness(sink.keys) : 1);
@@ -34,7 +54,7 @@ export function inShortSteps(pipeline: Pipeline): Pipeline {
     ...pipeline,
     sink: isBounded ? { ...sink, taskBytes: Math.min(sink.taskBytes, most) } : sink,
     settings: { ...settings, batchRows: rowsAt(nanoseconds, settings.batchRows) },
-    isTimed: nanoseconds >= NANOSECONDS.onNumbers,
+    leastRows: nanoseconds >= NANOSECONDS.onNumbers ? leastRows : undefined,
   };
 }
 
@@ -44,7 +64,7 @@ export function affordableRows(exprs: readonly Expr[], most: number): number {
 }
 
 function rowsAt(nanoseconds: number, most: number): number {
-  return Math.min(most, Math.max(LEAST_BATCH_ROWS, Math.floor((BATCH_MILLISECONDS * 1e6) / nanoseconds)));
+  return Math.min(most, Math.max(LEAST_BATCH_ROWS.wide, Math.floor((BATCH_MILLISECONDS * 1e6) / nanoseconds)));
 }
 
 /** What each byte counts for in a step of the pipeline that cannot pause. */
@@ -77,22 +97,14 @@ function slowness(work: unknown): number {
   return Math.max(1, nanosecondsPerRow(work) / NANOSECONDS.sorting);
 }
 
-/** Any field of any operator may hold an expression, so all are searched. */
 function nanosecondsPerRow(work: unknown): number {
-  if (typeof work !== 'object' || work === null || ArrayBuffer.isView(work)) return 0;
-  if (isExpr(work) && (work.kind === 'literal' || work.kind === 'column')) return 0;
-  let sum = isExpr(work) ? nanosecondsOf(work) : 0;
-  for (const part of Object.values(work)) sum += nanosecondsPerRow(part);
-  return sum;
-}
-
-function isExpr(node: object): node is Expr {
-  return 'kind' in node && 'type' in node && typeof node.type === 'object' && !('length' in node);
+  return nodesIn(work).reduce((sum, node) => sum + nanosecondsOf(node), 0);
 }
 
 function nanosecondsOf(node: Expr): number {
+  if (node.kind === 'column' && variesInSize(node.type)) return NANOSECONDS.movingText;
   if (node.kind !== 'call' && node.kind !== 'cast') return NANOSECONDS.kernel;
-  if (node.kind === 'call' && node.definition) return NANOSECONDS.registered;
+  if (isRegisteredCall(node)) return NANOSECONDS.registered;
   return [node, ...childrenOf(node)].some(({ type }) => variesInSize(type))
     ? NANOSECONDS.onText
     : NANOSECONDS.onNumbers;

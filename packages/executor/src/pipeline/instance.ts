@@ -39,7 +39,7 @@ export class PipelineInstance {
   /** The time worked since the latest pause. */
   #batchMilliseconds = 0;
 
-  constructor({ source, steps, sink, settings, isTimed }: Pipeline, outlet: Outlet, pins: Pins) {
+  constructor({ source, steps, sink, settings, leastRows }: Pipeline, outlet: Outlet, pins: Pins) {
     const layouts = [source, ...steps].map((operator) => operator.output);
     this.#source = createSource(source, settings, (range) => outlet.fetches.ask(range));
     this.#sourceId = source.id;
@@ -53,7 +53,7 @@ export class PipelineInstance {
     this.#sinkId = 'id' in sink ? sink.id : undefined;
     this.#outlet = outlet;
     this.#batchRows = settings.batchRows;
-    this.#stride = isTimed ? new Stride(settings.batchRows) : undefined;
+    this.#stride = leastRows === undefined ? undefined : new Stride(leastRows, settings.batchRows);
   }
 
   async serve(request: Request): Promise<Report> {

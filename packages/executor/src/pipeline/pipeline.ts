@@ -42,8 +42,8 @@ export interface Pipeline {
   readonly settings: Settings;
   /** Whether the memory limit is so small that garbage must be collected early. */
   readonly isFrugal: boolean;
-  /** Whether batches are timed, and made shorter if they are slow. */
-  readonly isTimed?: boolean;
+  /** If present, batches are timed, and slow ones are shortened to no fewer rows than this. */
+  readonly leastRows?: number;
 }
 
 /** Turns a task into batches. `id` is the operator whose rows they are, unless they were counted before. */
@@ -85,9 +85,16 @@ export type StepSpec =
   | Detached<ProjectExec>
   | ({ readonly kind: 'join'; readonly table: JoinTable } & JoinSpec);
 
+/** Passes rows on, stopping each request once it has given `limit` of them. */
+export interface CollectSpec {
+  readonly kind: 'collect';
+  readonly limit?: number;
+  /** For rows that go on to another pipeline, which computes once for a constant or a dictionary's entry. */
+  readonly keepsEncodings?: boolean;
+}
+
 export type SinkSpec =
-  /** Passes rows on, stopping each request once it has given `limit` of them. */
-  | { readonly kind: 'collect'; readonly limit?: number }
+  | CollectSpec
   /** With `keepsOrder`, each partition gets its rows in the order of the tasks. */
   | ({ readonly kind: 'exchange'; readonly id?: number; readonly keepsOrder?: boolean } & ExchangeSpec)
   | TableSinkSpec

@@ -1,12 +1,4 @@
-import {
-  type Batch,
-  type ColumnRef,
-  concatBatches,
-  ownBatch,
-  type Settings,
-  sliceBatch,
-  withoutScratch,
-} from '@coppice/core';
+import type { Batch, ColumnRef, Settings } from '@coppice/core';
 import { aggregationSink } from '../aggregation/sink.ts';
 import { Exchange } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
@@ -17,6 +9,7 @@ import { TopK } from '../sorting/top-k.ts';
 import type { Pins } from '../threads/placement.ts';
 import { windowSink } from '../windows/sink.ts';
 import { WriteSink } from '../writing/write-sink.ts';
+import { Collector } from './collector.ts';
 import type { Output, SinkSpec, SinkState } from './pipeline.ts';
 
 /** The end of a pipeline on one thread. */
@@ -42,7 +35,7 @@ export function createSink(
 ): Sink {
   switch (spec.kind) {
     case 'collect':
-      return new Collector(layout, spec.limit ?? Infinity, settings.batchRows, send);
+      return new Collector(spec, layout, settings.batchRows, send);
     case 'exchange': {
       const exchange = new Exchange(spec, layout, settings, pins.newArena());
       return {
@@ -97,56 +90,4 @@ function asOutput(parcel: Parcel): Output {
 
 function* asOutputs(batches: Iterable<Batch>): Iterable<Output> {
   for (const batch of batches) yield { kind: 'batch', batch };
-}
-
-/** Sends rows on as they come, joining the slivers that a selective filter leaves. */
-class Collector implements Sink {
-  readonly #layout: readonly ColumnRef[];
-  readonly #limit: number;
-  readonly #batchRows: number;
-  readonly #send: (output: Output) => void;
-  #pending: Batch[] = [];
-  #pendingRows = 0;
-  #requestRows = 0;
-
-  constructor(layout: readonly ColumnRef[], limit: number, batchRows: number, send: (output: Output) => void) {
-    this.#layout = layout;
-    this.#limit = limit;
-    this.#batchRows = batchRows;
-    this.#send = send;
-  }
-
-  get satisfied(): boolean {
-    return this.#requestRows >= this.#limit;
-  }
-
-  add(batch: Batch): void {
-    const length = Math.min(batch.length, this.#limit - this.#requestRows);
-    this.#pending.push(ownBatch(sliceBatch(batch, 0, length)));
-    this.#pendingRows += length;
-    this.#requestRows += length;
-    if (2 * this.#pendingRows >= this.#batchRows) this.#sendPending();
-  }
-
-  flush(): void {
-    if (this.#pendingRows > 0) this.#sendPending();
-    this.#requestRows = 0;
-  }
-
-  finish(): Iterable<Output> {
-    return [];
-  }
-
-  state(): SinkState {
-    return { rows: 0, bytes: 0 };
-  }
-
-  #sendPending(): void {
-    const pending = this.#pending;
-    const types = this.#layout.map((column) => column.type);
-    const batch = pending.length === 1 ? pending[0] : withoutScratch(() => concatBatches(types, pending));
-    this.#pending = [];
-    this.#pendingRows = 0;
-    this.#send({ kind: 'batch', batch });
-  }
 }

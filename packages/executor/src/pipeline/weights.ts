@@ -5,12 +5,16 @@ import type { Output, Task } from './pipeline.ts';
 /** Opening a file and setting up its readers costs about as much as decoding this many bytes. */
 const ROW_GROUP_OVERHEAD = 16_384;
 const VALUE_BYTES = 8;
+/** Data that shrank by more than this, as logs do, is more work than its size on disk tells. */
+const USUAL_COMPRESSION = 4;
 
 /** The cost of a task, in bytes to process. Rows count too, since a tiny chunk can hold millions. */
 export function weightOf(task: Task): number {
   switch (task.kind) {
-    case 'rowGroup':
-      return task.rowGroup.bytes === 0 ? 0 : task.rowGroup.bytes + task.rowGroup.rows + ROW_GROUP_OVERHEAD;
+    case 'rowGroup': {
+      const { bytes, plainBytes, rows } = task.rowGroup;
+      return bytes === 0 ? 0 : Math.max(bytes, Math.ceil(plainBytes / USUAL_COMPRESSION)) + rows + ROW_GROUP_OVERHEAD;
+    }
     case 'stretch':
       return task.length * VALUE_BYTES;
     case 'batch':

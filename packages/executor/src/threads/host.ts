@@ -1,5 +1,4 @@
-import { cancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
-import { collectSoon, noteGarbage } from '../memory/garbage.ts';
+import { cancelled, collectSoon, noteGarbage, toCoppiceError, yieldIfDue } from '@coppice/core';
 import { type Outlet, PipelineInstance } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 import { outputBytes } from '../pipeline/weights.ts';

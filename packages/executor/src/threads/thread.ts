@@ -1,6 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { assetUrl, type ErrorDetails } from '@coppice/core';
-import { collectSoon } from '../memory/garbage.ts';
+import { assetUrl, CoppiceError, collectSoon, type ErrorDetails } from '@coppice/core';
 import { createHost } from './host.ts';
 import type { Command, Post, Reply } from './protocol.ts';
 
@@ -80,8 +79,7 @@ export class CallingThread extends Thread {
 const PATIENCE_MS = 60;
 
 export class WorkerThread extends Thread {
-  // A worker would inherit flags such as --input-type, under which it cannot start.
-  readonly #worker = new Worker(assetUrl('worker.js'), { execArgv: [] });
+  readonly #worker = startWorker();
   /** By lane, the timers that an echo calls off. */
   readonly #ultimatums = new Map<number, NodeJS.Timeout>();
   #holds = 0;
@@ -150,12 +148,22 @@ export class WorkerThread extends Thread {
 
   #died(cause: Error): void {
     if (this.#failure) return;
-    const error = {
-      code: 'WORKER_FAILED',
-      message: `A worker thread stopped in the middle of the query. ${cause.message}`,
-      hint: 'The next query starts a new worker. Where workers cannot run, set coppice.parallel.threshold to 1p.',
-    };
+    const error = workerFailure(`A worker thread stopped in the middle of the query. ${cause.message}`);
     this.#failure = { error, cause };
     for (const lane of this.lanes()) this.deliver({ kind: 'failure', lane, error, cause });
   }
+}
+
+function startWorker(): Worker {
+  try {
+    // A worker would inherit flags such as --input-type, under which it cannot start.
+    return new Worker(assetUrl('worker.js'), { execArgv: [] });
+  } catch (cause) {
+    throw new CoppiceError(workerFailure(`A worker thread could not start. ${cause}`), { cause });
+  }
+}
+
+function workerFailure(message: string): ErrorDetails {
+  const hint = 'The next query starts a new worker. Where workers cannot run, set coppice.parallel.threshold to 1p.';
+  return { code: 'WORKER_FAILED', message, hint };
 }

@@ -134,19 +134,20 @@ export class FilePlanner {
     // A footer counts deleted rows too.
     const runs =
       skipping && !deleted && !open.some(({ checked }) => checked) && standInRuns(this.#shape, evidence, rows);
-    if (runs) return { kind: 'standIn', bytes: 0, rows, rowGroups: 1, runs };
+    if (runs) return { kind: 'standIn', bytes: 0, plainBytes: 0, rows, rowGroups: 1, runs };
 
     for (const condition of open) this.#noteDoubts(condition, evidence, facts);
     const chunks = new Map<number, Chunk>();
     const columns = [...this.#alwaysRead, ...open.flatMap((condition) => condition.columns)];
-    let bytes = 0;
+    let [bytes, plainBytes] = [0, 0];
     for (const leaf of new Set(leavesUnder(file.binding, columns))) {
       const chunk = group.chunk(leaf);
       // Raw statistics are views of the footer, all of which would be kept alive and copied to a worker with them.
       chunks.set(leaf, { ...chunk, statistics: undefined });
       bytes += chunk.compressedBytes;
+      plainBytes += Math.max(chunk.compressedBytes, chunk.plainBytes);
     }
-    return { kind: 'read', bytes, rows, file, chunks, deleted, facts, undecided };
+    return { kind: 'read', bytes, plainBytes, rows, file, chunks, deleted, facts, undecided };
   }
 
   /** Says why a row group stays, where it may be only because its statistics could not be believed. */

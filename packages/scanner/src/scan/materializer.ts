@@ -186,6 +186,6 @@ function countOf({ survivors, length }: Work): number {
 const BATCH_BYTES = 4 << 20;
 const BYTES_PER_VALUE = 8;
 
-function affordableRows({ bytes, rows, chunks }: ReadTask): number {
-  return Math.ceil(BATCH_BYTES / (bytes / rows + BYTES_PER_VALUE * chunks.size));
+function affordableRows({ plainBytes, rows, chunks }: ReadTask): number {
+  return Math.ceil(BATCH_BYTES / (plainBytes / rows + BYTES_PER_VALUE * chunks.size));
 }

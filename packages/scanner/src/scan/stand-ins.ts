@@ -62,7 +62,7 @@ export function joinStandIns(tasks: ScanTask[]): ScanTask[] {
   }
   const rows = runs.reduce((sum, run) => sum + run.length, 0);
   return [
-    { kind: 'standIn', bytes: 0, rows, rowGroups: standIns.length, runs },
+    { kind: 'standIn', bytes: 0, plainBytes: 0, rows, rowGroups: standIns.length, runs },
     ...tasks.filter((task) => task.kind === 'read'),
   ];
 }

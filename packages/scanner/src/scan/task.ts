@@ -12,6 +12,8 @@ interface Weight {
   readonly directory?: string;
   /** The compressed bytes that it may read. */
   readonly bytes: number;
+  /** What those become once they are decompressed. */
+  readonly plainBytes: number;
   readonly rows: number;
 }
 

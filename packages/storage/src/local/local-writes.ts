@@ -7,7 +7,6 @@ import {
   promises,
   renameSync,
   rmdirSync,
-  rmSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -148,7 +147,7 @@ async function deleteIfEmpty(directory: string): Promise<void> {
 
 async function deleteTree(directory: string): Promise<void> {
   try {
-    rmSync(directory, { recursive: true, force: true });
+    await promises.rm(directory, { recursive: true, force: true });
   } catch (error) {
     if (!isMissing(error)) throw diskError(error, 'delete', directory);
   }

@@ -3,6 +3,7 @@ import {
   byteSizeOf,
   CoppiceError,
   inTurns,
+  nameKey,
   noSteps,
   repeatInSteps,
   type Value,
@@ -84,7 +85,7 @@ export class FrameRunner {
       if (bytes > this.session.memoryLimit) throw cacheTooLarge(this.session.memoryLimit);
       batches.push(batch);
     }
-    const names = distinctNames(outcome.fields);
+    const names = distinctNames(outcome.fields, nameKey);
     const columns = outcome.fields.map(({ type }, i) => ({ name: names[i], type }));
     return { ...heldTable('cache', { columns, batches }), origin };
   }

@@ -7,6 +7,7 @@ import {
   exprKey,
   formatExpr,
   isDeterministic,
+  isRegisteredCall,
   resolveCase,
   someNode,
 } from '@coppice/core';
@@ -59,7 +60,7 @@ function extractedBelow(original: Plan, newColumn: NewColumn): Plan {
 }
 
 function callsRegistered(expr: Expr): boolean {
-  return someNode(expr, (node) => node.kind === 'call' && node.definition !== undefined);
+  return someNode(expr, isRegisteredCall);
 }
 
 function withOperandsBelow(plan: Plan, newColumn: NewColumn): Plan {

@@ -1,4 +1,4 @@
-const STEP_BYTES = 8 << 20;
+const NOTICED_BYTES = 8 << 20;
 /** So large that the allocator maps it afresh, and since it is never touched it takes no real memory. */
 const BALLAST_BYTES = 40 << 20;
 
@@ -10,27 +10,33 @@ let unnoticed = 0;
  */
 export function noteGarbage(bytes: number): void {
   unnoticed += bytes;
-  if (unnoticed < STEP_BYTES) return;
+  if (unnoticed < NOTICED_BYTES) return;
   unnoticed = 0;
   Buffer.allocUnsafeSlow(BALLAST_BYTES);
 }
 
 /** V8 begins a collection, in small steps, once buffers have grown by 64 MiB since the last. */
 const PROMPT_BYTES = 96 << 20;
-/** A collection that is under way spares what was alive at its start, so a second one follows. */
-const PROMPTS = 2;
-const MILLISECONDS_BETWEEN_PROMPTS = 40;
 
-let promptsLeft = 0;
+let isPromptDue = false;
+let isRepeatDue = false;
+/** Only a full collection calls it. One that was under way spares what was alive at its start, so another follows. */
+const witness = new FinalizationRegistry<undefined>(promptSoon);
 
 /** Has V8 collect this thread's garbage, once what is running now has unwound. */
 export function collectSoon(): void {
-  if (promptsLeft === 0) setTimeout(prompt).unref();
-  promptsLeft = PROMPTS;
+  isRepeatDue = true;
+  promptSoon();
+}
+
+function promptSoon(): void {
+  if (!isPromptDue) setTimeout(prompt).unref();
+  isPromptDue = true;
 }
 
 function prompt(): void {
-  if (--promptsLeft > 0) setTimeout(prompt, MILLISECONDS_BETWEEN_PROMPTS).unref();
+  if (isRepeatDue) witness.register({}, undefined);
+  [isPromptDue, isRepeatDue] = [false, false];
   try {
     Buffer.allocUnsafeSlow(PROMPT_BYTES);
   } catch {
