@@ -1,11 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { Shuffle } from '../../packages/executor/src/exchange/shuffle.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
+import { replaceClock } from '../support/clock.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 
 const newDirectory = temporaryDirectories();
@@ -115,16 +116,29 @@ test.each([1, 2])(
   },
 );
 
+test('a row group of many megabytes reaches its file whole from a worker', async () => {
+  await using db = await open({ config: { 'spark.sql.parquet.compression.codec': 'uncompressed' } });
+  const rows = 'SELECT id, repeat(md5(string(id)), 10) AS text FROM range(60000)';
+  const folder = newDirectory();
+  expect((await db.write(rows, folder)).bytes).toBeGreaterThan(16 << 20);
+  const digest = async (from) => (await db.query(`SELECT count(*), sum(hash(id, text)) FROM ${from}`)).rows();
+  expect(await digest(`parquet.\`${folder}\``)).toEqual(await digest(`(${rows})`));
+});
+
 test('dropping a table lets the event loop turn while its files go', async () => {
   const warehouse = newDirectory();
   await using db = await open({ warehouse });
   await db.query('CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT id, id AS p FROM range(200)');
-  const hasFiles = () => existsSync(join(warehouse, 't', 'p=0'));
-  let [isDropped, turnsBetween] = [false, 0];
+  let now = performance.now();
+  onTestFinished(replaceClock(() => now++));
+  const left = new Set();
+  let isDropped = false;
   const dropping = db.query('DROP TABLE t').finally(() => (isDropped = true));
-  for (; !isDropped; await nextTurn()) if (!hasFiles() && existsSync(join(warehouse, 't'))) turnsBetween++;
+  for (; !isDropped; await nextTurn())
+    if (existsSync(join(warehouse, 't'))) left.add(readdirSync(join(warehouse, 't')).length);
   await dropping;
-  expect(turnsBetween).toBeGreaterThan(0);
+  expect(left.size).toBeGreaterThan(10);
+  expect(existsSync(join(warehouse, 't'))).toBe(false);
 });
 
 describe('a function that takes 0.3 ms a row sees few rows in one turn of the event loop', () => {

@@ -5,12 +5,14 @@ import {
   mkdirSync,
   openSync,
   promises,
+  readdirSync,
   renameSync,
   rmdirSync,
+  rmSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { CoppiceError } from '@coppice/core';
+import { CoppiceError, yieldIfDue } from '@coppice/core';
 import { childPath, parentPath, resolveLocation } from '../paths.ts';
 import type { WritableStorage } from '../storage.ts';
 import { diskError, isMissing, systemCode } from './errors.ts';
@@ -56,11 +58,20 @@ async function makeDirectory(path: string): Promise<string | undefined> {
   }
 }
 
+/** A small append is one write, and a large one pauses after each so many bytes. */
+const WRITE_BYTES = 2 << 20;
+
 async function append(path: string, parts: readonly Uint8Array[]): Promise<void> {
   try {
     const descriptor = openSync(path, 'a');
     try {
-      writeFileSync(descriptor, parts.length === 1 ? parts[0] : Buffer.concat(parts));
+      const size = parts.reduce((sum, part) => sum + part.length, 0);
+      for (const part of size <= WRITE_BYTES ? [Buffer.concat(parts)] : parts) {
+        for (let at = 0; at < part.length; at += WRITE_BYTES) {
+          if (size > WRITE_BYTES) await yieldIfDue();
+          writeFileSync(descriptor, part.subarray(at, at + WRITE_BYTES));
+        }
+      }
     } finally {
       closeSync(descriptor);
     }
@@ -145,9 +156,14 @@ async function deleteIfEmpty(directory: string): Promise<void> {
   }
 }
 
+/** One entry at a time, since either form of `rm` holds the event loop on a tree of thousands. */
 async function deleteTree(directory: string): Promise<void> {
   try {
-    await promises.rm(directory, { recursive: true, force: true });
+    for (const name of lstatSync(directory).isDirectory() ? readdirSync(directory) : []) {
+      await yieldIfDue();
+      await deleteTree(childPath(directory, name));
+    }
+    rmSync(directory, { recursive: true, force: true });
   } catch (error) {
     if (!isMissing(error)) throw diskError(error, 'delete', directory);
   }
