@@ -117,6 +117,8 @@ function dates(start: number, stop: number, step?: Step): Value {
       'Cast the dates to TIMESTAMP.',
     );
   }
+  if (step === undefined) return integers(start, stop);
+  if (typeof step === 'bigint' && step % DAY_MICROS === 0n) return integers(start, stop, step / DAY_MICROS);
   return times(joinMicros(start, 0), joinMicros(stop, 0), 'UTC', step).map((micros) => splitMicros(micros).days);
 }
 
