@@ -125,6 +125,19 @@ test('a row group of many megabytes reaches its file whole from a worker', async
   expect(await digest(`parquet.\`${folder}\``)).toEqual(await digest(`(${rows})`));
 });
 
+test('one batch of many columns is decoded over many turns', async () => {
+  await using db = await open(NO_WORKERS);
+  const rows = `SELECT ${Array.from({ length: 200 }, (_, i) => `id + ${i} AS c${i}`)} FROM range(5)`;
+  await db.query(`CREATE TABLE t USING parquet AS ${rows}`);
+  const expected = (await db.query(`${rows} WHERE id % 2 = 1`)).rows();
+  let [now, turns, isRead] = [performance.now(), 0, false];
+  onTestFinished(replaceClock(() => (now += 20)));
+  const reading = db.query('SELECT * FROM t WHERE c0 % 2 = 1').finally(() => (isRead = true));
+  for (; !isRead; await nextTurn()) turns++;
+  expect((await reading).rows()).toEqual(expected);
+  expect(turns).toBeGreaterThan(200);
+});
+
 test('dropping a table lets the event loop turn while its files go', async () => {
   const warehouse = newDirectory();
   await using db = await open({ warehouse });

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { getEventListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -168,6 +169,16 @@ test('however many heavy queries there are, a light one gets a worker that has n
   expect(used.filter((thread) => busy.has(thread))).toEqual([]);
   expect(used.some((thread) => thread !== pool.calling)).toBe(true);
   await db.close();
+});
+
+test('light work shares one worker for each core, however many spares stand idle', () => {
+  const cores = availableParallelism();
+  const all = pool.workers(cores + 2);
+  const lanes = all.slice(0, cores).map((worker) => [worker, worker.addLane(() => undefined)]);
+  expect(all.slice(0, cores)).toContain(pool.workers(1)[0]);
+  expect(all.slice(0, cores)).not.toContain(pool.workers(1, 1, true)[0]);
+  for (const [worker, lane] of lanes) worker.removeLane(lane);
+  for (const worker of all) worker.shed();
 });
 
 test('a worker that is stuck in one call is ended when its query is cancelled', async () => {

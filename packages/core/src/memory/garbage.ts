@@ -17,26 +17,38 @@ export function noteGarbage(bytes: number): void {
 
 /** V8 begins a collection, in small steps, once buffers have grown by 64 MiB since the last. */
 const PROMPT_BYTES = 96 << 20;
+/** A collection that is under way spares what was alive at its start, so a second one follows it. */
+const COLLECTIONS = 2;
+/** A prompt is lost if it comes while V8 is still freeing buffers, so it is repeated a few times. */
+const MOST_PROMPTS = 8;
+const MILLISECONDS_BETWEEN_PROMPTS = 30;
 
-let isPromptDue = false;
-let isRepeatDue = false;
-/** Only a full collection calls it. One that was under way spares what was alive at its start, so another follows. */
-const witness = new FinalizationRegistry<undefined>(promptSoon);
+const left = { collections: 0, prompts: 0 };
+let nextPrompt: NodeJS.Timeout | undefined;
+let isWitnessed = false;
+/** Only a full collection calls it. */
+const witness = new FinalizationRegistry<undefined>(() => {
+  isWitnessed = false;
+  left.collections--;
+  promptIn(0);
+});
 
 /** Has V8 collect this thread's garbage, once what is running now has unwound. */
 export function collectSoon(): void {
-  isRepeatDue = true;
-  promptSoon();
+  [left.collections, left.prompts] = [COLLECTIONS, MOST_PROMPTS];
+  promptIn(0);
 }
 
-function promptSoon(): void {
-  if (!isPromptDue) setTimeout(prompt).unref();
-  isPromptDue = true;
+function promptIn(milliseconds: number): void {
+  clearTimeout(nextPrompt);
+  if (left.collections > 0 && left.prompts > 0) nextPrompt = setTimeout(prompt, milliseconds).unref();
 }
 
 function prompt(): void {
-  if (isRepeatDue) witness.register({}, undefined);
-  [isPromptDue, isRepeatDue] = [false, false];
+  if (!isWitnessed) witness.register({}, undefined);
+  isWitnessed = true;
+  left.prompts--;
+  promptIn(MILLISECONDS_BETWEEN_PROMPTS);
   try {
     Buffer.allocUnsafeSlow(PROMPT_BYTES);
   } catch {

@@ -1,9 +1,11 @@
+import { availableParallelism } from 'node:os';
 import { CallingThread, type Thread, WorkerThread } from './thread.ts';
 
 /** Starting workers and warming their code takes as long as reading many megabytes. */
 const COLD_START_FACTOR = 8;
 /** How many workers may be started besides those that a query asks for, to get around long steps. */
 const MOST_SPARES = 4;
+const CORES = availableParallelism();
 
 /**
  * The process's threads, shared by every connection. Workers start on first need and never keep it alive.
@@ -33,11 +35,16 @@ class Pool {
       this.#workers.push(new WorkerThread());
     const usable = heavy ? this.#workers.slice(0, most) : this.#workers;
     // Outputs are read in order, so one task behind a long step would hold up all the others.
-    const chosen = !heavy && usable.some(suits) ? usable.filter(suits) : usable;
+    const chosen = !heavy && usable.some(suits) ? forLightWork(usable.filter(suits), threads, own) : usable;
     // Failing an idle worker, heavy work waits behind its like rather than hold up light work.
     const rank = (worker: Thread): number => (suits(worker) ? 0 : worker.isHeavy ? 1 : 2);
     return chosen.toSorted((a, b) => rank(a) - rank(b) || a.laneCount - b.laneCount).slice(0, count);
   }
+}
+
+/** Spread over more workers than cores, it would starve the calling thread, and with it the queries that need it most. */
+function forLightWork(workers: readonly Thread[], threads: number, own: readonly Thread[]): Thread[] {
+  return workers.filter((worker, i) => i < Math.max(threads, CORES) || own.includes(worker));
 }
 
 export const pool: Pool = new Pool();

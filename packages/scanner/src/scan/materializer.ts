@@ -9,6 +9,7 @@ import {
   take,
   type Vector,
   withScratch,
+  yieldIfDue,
 } from '@coppice/core';
 import type { ScanCounters } from '@coppice/planner';
 import type { ColumnReader, RowGroupReader, RowRange } from '../parquet/index.ts';
@@ -39,6 +40,7 @@ interface Work {
   readonly vectors: Map<number, Vector>;
 }
 
+const MANY_COLUMNS = 32;
 /** A smaller batch costs more than joining pages does. */
 const LEAST_BATCH_SHARE = 1 / 8;
 
@@ -101,7 +103,7 @@ export class Materializer {
     return inPage < LEAST_BATCH_SHARE * most ? most : Math.min(inPage, most);
   }
 
-  /** Runs stages until the work is done, or one of them has to wait for its bytes. */
+  /** Runs stages until the work is done, or one of them has to wait for its bytes or its turn. */
   #advance(work: Work, deliver: (batch: Batch) => void): Fetching {
     for (; work.stage < this.#stages.length; work.stage++) {
       const { columns, filters } = this.#stages[work.stage];
@@ -116,8 +118,24 @@ export class Materializer {
             : filter.select(batch, passed);
         if (passed.length === 0) return undefined;
       }
-      if (work.stage === this.#stages.length - 1) deliver(this.#batchOf(columns, work));
-      else this.#keep(work, passed?.length === countOf(work) ? undefined : passed);
+      if (work.stage < this.#stages.length - 1) {
+        this.#keep(work, passed?.length === countOf(work) ? undefined : passed);
+        continue;
+      }
+      const turn = this.#decodeForATurn(columns, work);
+      if (turn !== undefined) return turn;
+      deliver(this.#batchOf(columns, work));
+    }
+    return undefined;
+  }
+
+  /** However short a batch is, each of hundreds of columns may have a whole page to decompress for it. */
+  #decodeForATurn(columns: readonly number[], work: Work): Fetching {
+    for (const column of columns.length < MANY_COLUMNS ? [] : columns) {
+      const decoded = work.vectors.size;
+      this.#vector(column, work);
+      const turn = work.vectors.size > decoded ? yieldIfDue() : undefined;
+      if (turn !== undefined) return turn;
     }
     return undefined;
   }
@@ -158,6 +176,7 @@ export class Materializer {
       const reader = this.#readers.get(column) ?? (await this.#rowGroup.column(source.column, ranges));
       this.#readers.set(column, reader);
       await reader.fetchUpTo(end);
+      if (columns.length >= MANY_COLUMNS) await yieldIfDue();
     }
   }
 
