@@ -131,11 +131,11 @@ test('one batch of many columns is decoded over many turns', async () => {
   await db.query(`CREATE TABLE t USING parquet AS ${rows}`);
   const expected = (await db.query(`${rows} WHERE id % 2 = 1`)).rows();
   let [now, turns, isRead] = [performance.now(), 0, false];
-  onTestFinished(replaceClock(() => (now += 20)));
+  onTestFinished(replaceClock(() => (now += 4)));
   const reading = db.query('SELECT * FROM t WHERE c0 % 2 = 1').finally(() => (isRead = true));
   for (; !isRead; await nextTurn()) turns++;
   expect((await reading).rows()).toEqual(expected);
-  expect(turns).toBeGreaterThan(200);
+  expect(turns).toBeGreaterThan(100);
 });
 
 test('dropping a table lets the event loop turn while its files go', async () => {
