@@ -42,10 +42,10 @@ const LARGE_STATE_FACTOR = 1024;
 /** The pipeline as the calling thread runs it, where every step holds the event loop. */
 export function inShortSteps(pipeline: Pipeline): Pipeline {
   const { source, steps, sink, settings } = pipeline;
-  const nodes = nodesIn([source, steps, sink]);
-  const nanoseconds = [...source.output, ...nodes].reduce((sum, node) => sum + nanosecondsOf(node), 0);
+  const nodes = [...source.output, ...nodesIn([source, steps, sink])];
+  const nanoseconds = nanosecondsOfAll(nodes);
   const { narrow, wide } = LEAST_BATCH_ROWS;
-  const leastRows = Math.min(wide, Math.max(narrow, source.output.length + nodes.length));
+  const leastRows = Math.min(wide, Math.max(narrow, nodes.length));
   // An exchange computes its keys for a whole parcel at once.
   const most =
     sink.kind === 'hashAggregate' ? GROUPS_BYTES : STEP_BYTES / (sink.kind === 'exchange' ? slowness(sink.keys) : 1);
@@ -98,7 +98,11 @@ function slowness(work: unknown): number {
 }
 
 function nanosecondsPerRow(work: unknown): number {
-  return nodesIn(work).reduce((sum, node) => sum + nanosecondsOf(node), 0);
+  return nanosecondsOfAll(nodesIn(work));
+}
+
+function nanosecondsOfAll(nodes: readonly Expr[]): number {
+  return nodes.reduce((sum, node) => sum + nanosecondsOf(node), 0);
 }
 
 function nanosecondsOf(node: Expr): number {

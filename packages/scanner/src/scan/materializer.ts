@@ -40,6 +40,7 @@ interface Work {
   readonly vectors: Map<number, Vector>;
 }
 
+/** Fewer are read within one turn, and are spared a look at the clock for each. */
 const MANY_COLUMNS = 32;
 /** A smaller batch costs more than joining pages does. */
 const LEAST_BATCH_SHARE = 1 / 8;
@@ -131,7 +132,8 @@ export class Materializer {
 
   /** However short a batch is, each of hundreds of columns may have a whole page to decompress for it. */
   #decodeForATurn(columns: readonly number[], work: Work): Fetching {
-    for (const column of columns.length < MANY_COLUMNS ? [] : columns) {
+    if (columns.length < MANY_COLUMNS) return undefined;
+    for (const column of columns) {
       const decoded = work.vectors.size;
       this.#vector(column, work);
       const turn = work.vectors.size > decoded ? yieldIfDue() : undefined;

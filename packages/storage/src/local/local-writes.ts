@@ -66,17 +66,22 @@ async function append(path: string, parts: readonly Uint8Array[]): Promise<void>
     const descriptor = openSync(path, 'a');
     try {
       const size = parts.reduce((sum, part) => sum + part.length, 0);
-      for (const part of size <= WRITE_BYTES ? [Buffer.concat(parts)] : parts) {
-        for (let at = 0; at < part.length; at += WRITE_BYTES) {
-          if (size > WRITE_BYTES) await yieldIfDue();
-          writeFileSync(descriptor, part.subarray(at, at + WRITE_BYTES));
-        }
-      }
+      if (size > WRITE_BYTES) await writeInTurns(descriptor, parts);
+      else writeFileSync(descriptor, parts.length === 1 ? parts[0] : Buffer.concat(parts));
     } finally {
       closeSync(descriptor);
     }
   } catch (error) {
     throw diskError(error, 'write', path);
+  }
+}
+
+async function writeInTurns(descriptor: number, parts: readonly Uint8Array[]): Promise<void> {
+  for (const part of parts) {
+    for (let at = 0; at < part.length; at += WRITE_BYTES) {
+      await yieldIfDue();
+      writeFileSync(descriptor, part.subarray(at, at + WRITE_BYTES));
+    }
   }
 }
 

@@ -25,14 +25,8 @@ export async function* table(
     const width = await widthFunction([header, ...waiting], signal);
     const current = grid ?? new Grid(await inTurns(widthsOf([header, ...waiting], width), signal), alignRight);
     const top = grid ? '' : current.rule() + current.line(header, width) + current.rule();
-    const text =
-      top +
-      (
-        await inTurns(
-          mapInSteps(waiting, (cells) => current.line(cells, width)),
-          signal,
-        )
-      ).join('');
+    const lines = mapInSteps(waiting, (cells) => current.line(cells, width));
+    const text = top + (await inTurns(lines, signal)).join('');
     [grid, waiting] = [current, []];
     return [current, text];
   };
