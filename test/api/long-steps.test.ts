@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { Shuffle } from '../../packages/executor/src/exchange/shuffle.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
@@ -152,25 +152,4 @@ test('dropping a table lets the event loop turn while its files go', async () =>
   await dropping;
   expect(left.size).toBeGreaterThan(10);
   expect(existsSync(join(warehouse, 't'))).toBe(false);
-});
-
-describe('a function that takes 0.3 ms a row sees few rows in one turn of the event loop', () => {
-  test.each([
-    ['a projection', 'SELECT sum(slow(id)) AS n FROM range(1000)'],
-    ['a filter in a scan', 'SELECT sum(id) AS n FROM t WHERE slow(id) % 1 = 0'],
-    ['a table in memory', 'SELECT sum(slow(id)) AS n FROM objects'],
-  ])('in %s', async (_, sql) => {
-    const objects = Array.from({ length: 1000 }, (_, id) => ({ id: BigInt(id) }));
-    await using db = await open({ tables: { objects } });
-    await db.query('CREATE TABLE t USING parquet AS SELECT id FROM range(1000)');
-    let [calls, most] = [0, 0];
-    db.registerFunction('slow', { params: ['BIGINT'], returns: 'BIGINT', deterministic: true }, (n) => {
-      if (calls++ === 0) setImmediate(() => (calls = 0));
-      most = Math.max(most, calls);
-      for (const until = performance.now() + 0.3; performance.now() < until; );
-      return n;
-    });
-    expect((await db.query(sql)).rows()).toEqual([{ n: 499_500n }]);
-    expect(most).toBeLessThan(200);
-  });
 });

@@ -51,7 +51,7 @@ async function watchedScan(spec = FILTERED, signal?: AbortSignal) {
   const tasks = scanTasks(table, spec, { storage, footers: new FooterCache(), settings, signal }, profile);
   const reader = new TaskReader(spec, settings, () => storage);
   const read = (task, consumer = {}) =>
-    reader.read(task, { push() {}, pause() {}, mostRows: () => Infinity, done: false, ...consumer }, profile);
+    reader.read(task, { push() {}, pause() {}, mostRows: (available) => available, done: false, ...consumer }, profile);
   return { paths, seen, tasks, read, counters: profile.counters };
 }
 

@@ -31,7 +31,7 @@ async function scan(file: Buffer, batchRows: number, filterOn, onBatch) {
   const consumer = {
     push: (batch) => onBatch(batch, table.columns),
     pause() {},
-    mostRows: () => Infinity,
+    mostRows: (available) => available,
     get done() {
       return profile.counters.rowsOut > MOST_ROWS;
     },

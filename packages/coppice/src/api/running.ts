@@ -1,4 +1,4 @@
-import { inTurns } from '@coppice/core';
+import { inLightBatches, inTurns } from '@coppice/core';
 import { toArrowSchema, toRecordBatch } from '@coppice/core/arrow';
 import type { Progress } from '@coppice/executor';
 import type { RecordBatch } from 'apache-arrow';
@@ -67,7 +67,8 @@ export async function* arrowBatches(
   signal: AbortSignal | undefined,
 ): AsyncGenerator<RecordBatch, void, undefined> {
   const schema = toArrowSchema(fields);
-  for await (const batch of batches) yield await inTurns(toRecordBatch(schema, fields, batch), signal);
+  for await (const batch of batches)
+    for (const rows of inLightBatches(batch)) yield await inTurns(toRecordBatch(schema, fields, rows), signal);
   emitWarnings(warnings());
 }
 

@@ -1,6 +1,7 @@
 import { inspect, types } from 'node:util';
 import { CoppiceError, type DataType, type EvalContext, type Primitive, sqlTypeName, type Value } from '@coppice/core';
 import { converter, type Form, JS_FORM, type SqlValue } from '../values/convert.ts';
+import { CallTimer } from './call-timer.ts';
 import { readerOf } from './returned-value.ts';
 
 export interface UserFunction {
@@ -21,19 +22,23 @@ const ARGUMENT_FORM: Form<SqlValue> = {
 /** A JavaScript function as a registry entry, which is planned, pruned with and evaluated like any other. */
 export function entryOf(declared: UserFunction): Primitive {
   const { name, params, returns, deterministic, callOnNull } = declared;
+  const timer = new CallTimer();
   return {
     name,
     params: Object.fromEntries(params.map((type, i) => [`arg${i + 1} ${sqlTypeName(type)}`, type])),
     returns,
     summary: `A JavaScript function that returns ${sqlTypeName(returns)}.`,
-    registered: true,
+    registered: timer,
     nulls: callOnNull ? 'handled' : undefined,
     deterministic: deterministic ? undefined : false,
-    prepare: (_, context) => ({ row: rowFunction(declared, context) }),
+    prepare(_, context) {
+      const compute = rowFunction(declared, context);
+      return { row: (...row: Value[]) => timer.call(compute, row) };
+    },
   };
 }
 
-function rowFunction({ name, params, returns, body }: UserFunction, context: EvalContext): (...row: Value[]) => Value {
+function rowFunction({ name, params, returns, body }: UserFunction, context: EvalContext): (row: Value[]) => Value {
   const converters = params.map((type) => converter(type, ARGUMENT_FORM));
   const argumentsOf = (row: readonly Value[]): SqlValue[] => row.map((value, i) => converters[i](value));
   const read = readerOf(returns, context);
@@ -42,7 +47,7 @@ function rowFunction({ name, params, returns, body }: UserFunction, context: Eva
     return new CoppiceError({ code: 'FAILED_EXECUTE_UDF', message, hint }, options);
   };
 
-  return (...row) => {
+  return (row) => {
     let result: unknown;
     try {
       result = body(...argumentsOf(row));

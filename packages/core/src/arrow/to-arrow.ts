@@ -3,7 +3,9 @@ import * as arrow from 'apache-arrow';
 import type { Steps } from '../memory/steps.ts';
 import { type DataType, entryType, type Field } from '../types/data-type.ts';
 import { type ArrowLayout, arrowLayout } from '../vectors/arrow-layout.ts';
+import type { Ranges } from '../vectors/build.ts';
 import { concat } from '../vectors/concat.ts';
+import { inLightBatches } from '../vectors/light-batches.ts';
 import type { Batch, FlatVector, Vector } from '../vectors/vector.ts';
 
 export function toArrowSchema(fields: readonly Field[]): arrow.Schema {
@@ -30,21 +32,26 @@ function isLaidOut(vector: Vector): vector is FlatVector {
     case 'int32':
     case 'float64':
       return !types.isSharedArrayBuffer(vector.values.buffer);
-    case 'bytes': {
-      const { bytes, starts, ends } = vector;
-      let end = 0;
-      for (let row = 0; row < starts.length; end = ends[row++]) if (starts[row] !== end) return false;
-      return end === bytes.length && !types.isSharedArrayBuffer(bytes.buffer);
-    }
+    case 'bytes':
+      return covers(vector, vector.bytes.length) && !types.isSharedArrayBuffer(vector.bytes.buffer);
+    case 'list':
+      return covers(vector, vector.elements.length) && isLaidOut(vector.elements);
     default:
       return false;
   }
 }
 
+function covers({ starts, ends }: Ranges, length: number): boolean {
+  let end = 0;
+  for (let row = 0; row < starts.length; end = ends[row++]) if (starts[row] !== end) return false;
+  return end === length;
+}
+
 export function* toArrowTable(fields: readonly Field[], batches: readonly Batch[]): Steps<arrow.Table> {
   const schema = toArrowSchema(fields);
   const converted: arrow.RecordBatch[] = [];
-  for (const batch of batches) converted.push(yield* toRecordBatch(schema, fields, batch));
+  for (const batch of batches)
+    for (const rows of inLightBatches(batch)) converted.push(yield* toRecordBatch(schema, fields, rows));
   return new arrow.Table(schema, converted);
 }
 

@@ -13,7 +13,7 @@ import {
   type Validity,
   type Vector,
 } from '../vectors/vector.ts';
-import { type LambdaCall, makesLongArray, type Operation } from './compute.ts';
+import type { LambdaCall, Operation } from './compute.ts';
 import { type NarrowKernel, narrowKernel } from './narrow-loop.ts';
 
 /** Computing on a dictionary pays while it is at most this many times as long as a batch, since later batches reuse it. */
@@ -40,7 +40,8 @@ export class Applier {
     }
     if (deterministic && compute.row && constants.length === args.length) {
       const values = constants.map(({ value }) => value);
-      if (!makesLongArray(compute, values)) return constantVector(this.#type, this.#row(values), length);
+      if (!compute.vector || this.#type.kind !== 'array') return constantVector(this.#type, this.#row(values), length);
+      // An array may be long, and its vector form boxes no element.
       const single = this.#onRows(
         constants.map((arg) => ({ ...arg, length: 1 })),
         1,

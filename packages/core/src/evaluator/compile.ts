@@ -16,9 +16,9 @@ import { type Batch, constantVector, type Selection, type Vector } from '../vect
 import { Applier } from './apply.ts';
 import { type Select, throughDictionary } from './column-filter.ts';
 import { comparison, membership } from './comparisons.ts';
-import { type LambdaCall, makesLongArray, type Operation } from './compute.ts';
+import type { LambdaCall, Operation } from './compute.ts';
 import { firstChoice, junction, unlessNull, whenThen } from './control-flow.ts';
-import { type Evaluate, type Frame, framer, inOwnScope } from './frame.ts';
+import { type Evaluate, type Frame, framer, inOwnScope, onceForAllRows } from './frame.ts';
 import { isPresent, negate, rowsWhere } from './select.ts';
 
 // The one evaluator. Constant folding, pruning and execution all come through here, so they cannot disagree.
@@ -83,19 +83,6 @@ export function evaluateConstant(expr: Expr, context: EvalContext): Value {
   return valueAt(compileExpr(expr, NO_COLUMNS, context)({ length: 1, columns: [] }), 0);
 }
 
-/** Whether it is a constant that makes a long array, which is told without making it. */
-export function isLongConstantArray(expr: Expr, context: EvalContext): boolean {
-  if (expr.kind !== 'call' || !isFoldable(expr)) return false;
-  const { compute } = callOperation(expr, context);
-  return (
-    compute.arrayLength !== undefined &&
-    makesLongArray(
-      compute,
-      expr.args.map((arg) => evaluateConstant(arg, context)),
-    )
-  );
-}
-
 /** Each node takes scratch memory for a batch, so thousands of ORs would take gigabytes in one scope. */
 const NODES_PER_SCOPE = 200;
 const BRANCHES_PER_GROUP = 64;
@@ -115,9 +102,14 @@ class Compiler {
   /** A call or a cast that is written twice is computed once for a frame. */
   compile(expr: Expr): Evaluate {
     if ((expr.kind !== 'call' && expr.kind !== 'cast') || !isDeterministic(expr)) return this.#scoped(expr);
-    const evaluate = this.#shared.get(exprKey(expr)) ?? this.#scoped(expr);
+    const evaluate = this.#shared.get(exprKey(expr)) ?? this.#deterministic(expr);
     this.#shared.set(exprKey(expr), evaluate);
     return (frame) => frame.once(evaluate);
+  }
+
+  #deterministic(expr: Expr): Evaluate {
+    const evaluate = this.#scoped(expr);
+    return expr.kind === 'call' && isFoldable(expr) ? onceForAllRows(evaluate) : evaluate;
   }
 
   #scoped(expr: Expr): Evaluate {

@@ -1,8 +1,5 @@
-import { LONGEST_ARRAY } from '../functions/limits.ts';
 import type { Value } from '../types/value.ts';
 import type { Selection, Vector } from '../vectors/vector.ts';
-
-const LONG_ARRAY = 1 << 16;
 
 /** Evaluates a lambda once for each entry of `rows`, which names the outer row that the entry belongs to. */
 export type LambdaCall = (rows: Selection, params: readonly Vector[]) => Vector;
@@ -22,14 +19,6 @@ export interface Compute {
   readonly narrow?: (...args: number[]) => number;
   /** A whole batch at once. Lambdas are not among `args`. NULL arguments need no care if NULLs propagate. */
   readonly vector?: (args: readonly Vector[], length: number, lambdas: readonly LambdaCall[]) => Vector | undefined;
-  /** For a function that makes an array from a few numbers: how long it would be. It must not throw. */
-  readonly arrayLength?: (...args: never[]) => number;
-}
-
-/** Whether the result is too long to be worth holding as a `Value`. The cast rests on the function's parameters. */
-export function makesLongArray({ arrayLength }: Compute, args: readonly Value[]): boolean {
-  const length = arrayLength?.(...(args as never[])) ?? 0;
-  return length >= LONG_ARRAY && length <= LONGEST_ARRAY;
 }
 
 /** A computation together with what the evaluator must know to apply it. */

@@ -2,8 +2,11 @@ import { internalError } from '../errors/common.ts';
 import type { ColumnRef } from '../expressions/expr.ts';
 import { withScratch } from '../memory/scratch.ts';
 import { own } from '../vectors/concat.ts';
+import { valueAt } from '../vectors/read.ts';
 import { take } from '../vectors/take.ts';
-import type { Batch, Selection, Vector } from '../vectors/vector.ts';
+import { type Batch, type ConstantVector, constantVector, type Selection, type Vector } from '../vectors/vector.ts';
+
+const FIRST_ROW: Selection = Int32Array.of(0);
 
 /** A compiled expression. */
 export type Evaluate = (frame: Frame) => Vector;
@@ -56,6 +59,22 @@ export function inOwnScope(evaluate: Evaluate, columns: readonly ColumnRef[]): E
     // A frame keeps what it gathers and computes, so the outer one must do neither within the scope.
     for (const column of columns) frame.column(column);
     return withScratch(() => own(evaluate(new Frame(frame.length, (column) => frame.column(column)))));
+  };
+}
+
+/** For a constant that was not folded, which may be slow to make. */
+export function onceForAllRows(evaluate: Evaluate): Evaluate {
+  let known: ConstantVector | undefined;
+  let rows = 0;
+  return (frame) => {
+    rows += frame.length;
+    // Often there is only one row, and then no element need be boxed.
+    if (rows <= 1 || frame.length === 0) return evaluate(frame);
+    if (!known) {
+      const single = own(evaluate(frame.at(FIRST_ROW)));
+      known = constantVector(single.type, valueAt(single, 0), 1);
+    }
+    return { ...known, length: frame.length };
   };
 }
 

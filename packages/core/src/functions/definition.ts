@@ -17,6 +17,11 @@ export interface BindContext extends EvalContext {
 /** A connection's own functions, by `nameKey`. */
 export type RegisteredFunctions = ReadonlyMap<string, Primitive>;
 
+/** How slow a registered function has lately been. */
+export interface CallCost {
+  readonly millisecondsPerCall: number;
+}
+
 export type Direction = 'non-decreasing' | 'non-increasing';
 
 interface Entry extends Signature {
@@ -57,7 +62,9 @@ export interface Primitive extends Entry, Compute {
   readonly total?: true;
   readonly deterministic?: false;
   /** It belongs to one connection, so its calls carry this entry with them. */
-  readonly registered?: true;
+  readonly registered?: CallCost;
+  /** How many elements one call may make or visit, where that can far exceed the size of its arguments. */
+  readonly work?: (args: readonly Expr[], sizeOf: (arg: Expr) => number) => number;
   /** It gives one element of its first argument, an array or a map, without looking inside, so unread fields can be pruned. */
   readonly picksElement?: true;
   /** How the result follows the first argument, or the argument at `position`, while the others are literals. */

@@ -2,7 +2,7 @@ import { CoppiceError, noteGarbage, throwIfCancelled, yieldIfDue } from '@coppic
 import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
-import { inShortSteps, stepFactor } from '../pipeline/cost.ts';
+import { inLongSteps, inShortSteps, rowWeight, stepFactor } from '../pipeline/cost.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
 import { isOneStep } from '../pipeline/weights.ts';
@@ -41,6 +41,7 @@ export class PipelineRun {
   readonly #options: RunOptions;
   readonly #context: ExecutionContext;
   readonly #stepFactor: number;
+  readonly #rowWeight: number;
   readonly #lanes = new Map<Thread, Lane>();
   /** Requests whose replies have not all been read, oldest first. */
   readonly #unread: { readonly lane: Lane; readonly weight: number }[] = [];
@@ -56,6 +57,7 @@ export class PipelineRun {
     this.#options = options;
     this.#context = context;
     this.#stepFactor = stepFactor(pipeline);
+    this.#rowWeight = rowWeight(pipeline);
   }
 
   async *outputs(): AsyncGenerator<Output> {
@@ -108,13 +110,18 @@ export class PipelineRun {
     return this.#stepFactor * (this.#endsInOneStep ? this.#queue.weightSeen : this.#queue.longestStep);
   }
 
+  /** Whether even a batch of one row may outlast a turn. */
+  get #hasLongRows(): boolean {
+    return Math.max(this.#rowWeight, this.#queue.longestRow) >= this.#context.settings.parallelThreshold;
+  }
+
   /** Work that cannot pause would hold the event loop, so it goes to the workers even if they must first be started. */
   get #needsWorkers(): boolean {
     const { threads, settings } = this.#context;
     const { weightSeen } = this.#queue;
     const held = this.#lanes.get(pool.calling)?.state.bytes ?? 0;
     const step = this.#isWrite ? this.#stepFactor * weightSeen : this.#longestStep;
-    if (Math.max(held, step) >= settings.parallelThreshold) return true;
+    if (Math.max(held, step) >= settings.parallelThreshold || this.#hasLongRows) return true;
     return threads > 1 && weightSeen >= pool.breakEven(settings.parallelThreshold);
   }
 
@@ -126,7 +133,8 @@ export class PipelineRun {
     const isPlaced = this.#threads.every(
       (thread) => thread !== pool.calling && thread.takesLanes && (this.#lanes.has(thread) || !thread.isHeavy),
     );
-    const count = serial || this.#isSmallWrite ? 1 : threads;
+    const isOneBundle = (this.#queue.totalWeight ?? Infinity) < this.#bundleWeight;
+    const count = serial || isOneBundle || this.#isTentative || this.#isSmallWrite ? 1 : threads;
     if (isPlaced && this.#threads.length >= count) return;
     if (this.#threads[0] === pool.calling && !this.#needsWorkers) return;
     this.#threads = pool.workers(count, threads, this.#longestStep >= HEAVY_BYTES, [...this.#lanes.keys()]);
@@ -135,6 +143,15 @@ export class PipelineRun {
   /** Each thread makes its own row groups for every partition, which for few rows costs more than it shares out. */
   get #isSmallWrite(): boolean {
     return this.#isWrite && this.#queue.weightSeen < SMALL_WRITE_FACTOR * this.#context.settings.parallelThreshold;
+  }
+
+  /** A lazy run reads nothing ahead until it has needed a fair amount. */
+  get #isTentative(): boolean {
+    return this.#options.lazy === true && this.#weightDone <= this.#context.settings.parallelThreshold;
+  }
+
+  get #bundleWeight(): number {
+    return this.#options.lazy ? 0 : Math.min(BUNDLE_WEIGHT, this.#context.settings.parallelThreshold);
   }
 
   #backlogOf(thread: Thread): number {
@@ -147,13 +164,12 @@ export class PipelineRun {
 
   #hasRoom(): boolean {
     const thread = this.#idlestThread();
-    if (thread === pool.calling) return this.#unread.length === 0;
+    if (thread === pool.calling || this.#isTentative) return this.#unread.length === 0;
     return this.#backlogOf(thread) < WORKER_BACKLOG && this.#unread.length < UNREAD_REQUESTS * this.#threads.length;
   }
 
   async #feed(): Promise<void> {
-    const target = this.#options.lazy ? 0 : Math.min(BUNDLE_WEIGHT, this.#context.settings.parallelThreshold);
-    const bundle = await this.#queue.take(target);
+    const bundle = await this.#queue.take(this.#bundleWeight);
     if (bundle === undefined) {
       this.#phase = 'draining';
       return;
@@ -161,7 +177,8 @@ export class PipelineRun {
     throwIfCancelled(this.#context.signal);
     const { tasks, weight } = bundle;
     // A lazy run gives its first task to the calling thread, since that may be all that it needs.
-    if (this.#lanes.size > 0 || !this.#options.lazy || isOneStep(tasks[0])) this.#spreadIfWorthIt();
+    if (this.#lanes.size > 0 || !this.#options.lazy || isOneStep(tasks[0]) || this.#hasLongRows)
+      this.#spreadIfWorthIt();
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#longestStep >= HEAVY_BYTES) lane.markHeavy();
     if (tasks[0].kind !== 'rowGroup' && tasks[0].kind !== 'stretch') this.#context.litter.add(lane.thread, weight);
@@ -188,9 +205,10 @@ export class PipelineRun {
 
   #laneOn(thread: Thread): Lane {
     const fetch = (range: RemoteRange): Promise<Piece> => this.#fetch(range);
+    const adapted = thread === pool.calling ? inShortSteps : inLongSteps;
     const lane =
       this.#lanes.get(thread) ??
-      new Lane(thread, thread === pool.calling ? inShortSteps(this.#pipeline) : this.#pipeline, fetch, (reply) => {
+      new Lane(thread, adapted(this.#pipeline), fetch, (reply) => {
         if (reply.kind === 'output') this.#noteOutput(thread, reply.output, reply.bytes);
         if (reply.kind === 'report') {
           mergeQueryProfile(this.#context.profile, reply.report.profile);

@@ -1,6 +1,6 @@
 import { carriedBytes } from '@coppice/scanner';
 import type { Task } from '../pipeline/pipeline.ts';
-import { isOneStep, weightOf } from '../pipeline/weights.ts';
+import { isOneStep, rowWeightOf, weightOf } from '../pipeline/weights.ts';
 
 export interface Bundle {
   readonly tasks: readonly Task[];
@@ -23,6 +23,8 @@ export class TaskQueue {
   weightSeen = 0;
   /** The greatest weight of a task so far that is computed in one step. */
   longestStep = 0;
+  /** The greatest weight of a task's average row. */
+  longestRow = 0;
 
   constructor(tasks: AsyncIterable<Task>) {
     this.#source = tasks[Symbol.asyncIterator]();
@@ -51,6 +53,7 @@ export class TaskQueue {
         this.#carriedBytes += bytesIn(entry.task);
         this.weightSeen += entry.weight;
         if (isOneStep(entry.task)) this.longestStep = Math.max(this.longestStep, entry.weight);
+        this.longestRow = Math.max(this.longestRow, rowWeightOf(entry.task, entry.weight));
       }
     }
   }

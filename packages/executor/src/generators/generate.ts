@@ -16,18 +16,22 @@ import {
   withNulls,
 } from '@coppice/core';
 import { type GenerateExec, generatedColumns } from '@coppice/planner';
-import { countPairs, type Pairs, pairsOf } from '../joins/pairs.ts';
+import { allPairs, countPairs, type Pairs, pairsOf } from '../joins/pairs.ts';
 import type { Step } from '../pipeline/steps.ts';
+import type { Stride } from '../pipeline/stride.ts';
 
 type GenerateSpec = Omit<GenerateExec, 'input'>;
 
-/** A batch that grows by no more than this goes on whole, which saves copying it. */
-const GROWTH_AT_ONCE = 4;
 /** Stands for the element of a row that has none, and stays all the same. */
 const MISSING = -1;
 
 /** Repeats each row for every element of its array. */
-export function generateStep(spec: GenerateSpec, layout: readonly ColumnRef[], settings: Settings): Step {
+export function generateStep(
+  spec: GenerateSpec,
+  layout: readonly ColumnRef[],
+  settings: Settings,
+  stride: Stride,
+): Step {
   const generated = new Set(generatedColumns(spec).map(({ id }) => id));
   const carried = spec.output.filter(({ id }) => !generated.has(id));
   const evaluate = compileExprs([...carried, spec.array], layout, settings);
@@ -44,7 +48,8 @@ export function generateStep(spec: GenerateSpec, layout: readonly ColumnRef[], s
 
   function* inPieces(rows: Batch): Generator<Batch> {
     const lists = asList(rows.columns[carried.length]);
-    for (const pairs of pairsOf(elementRanges(lists, spec.outer), settings.batchRows)) yield output(rows, lists, pairs);
+    for (const pairs of pairsOf(elementRanges(lists, spec.outer), (left) => stride.take(left)))
+      yield output(rows, lists, pairs);
   }
 
   return (batch) => {
@@ -53,9 +58,7 @@ export function generateStep(spec: GenerateSpec, layout: readonly ColumnRef[], s
     const ranges = elementRanges(lists, spec.outer);
     const count = countPairs(ranges);
     // The pieces are made after the scratch memory of this batch is gone.
-    if (count > GROWTH_AT_ONCE * settings.batchRows) return inPieces(ownBatch(rows));
-    const [pairs] = pairsOf(ranges, count);
-    return output(rows, lists, pairs);
+    return stride.takesAll(count) ? output(rows, lists, allPairs(ranges, count)) : inPieces(ownBatch(rows));
   };
 }
 

@@ -14,13 +14,15 @@ import {
   newBytes,
   newInt32s,
   ownBatch,
+  type Ranges,
   type Selection,
   type Settings,
   take,
   type Vector,
   withNulls,
 } from '@coppice/core';
-import { countPairs, isWhole, joinPairs, type Pairs, pairsOf } from './pairs.ts';
+import type { Stride } from '../pipeline/stride.ts';
+import { allPairs, countPairs, isWhole, joinPairs, ownRanges, type Pairs, pairsOf } from './pairs.ts';
 import type { Candidates, Joined, JoinSpec } from './spec.ts';
 
 /** What is known of a probe row. A later state outranks an earlier one. */
@@ -29,9 +31,6 @@ const DOUBTFUL = 1;
 const MATCHED = 2;
 
 const NO_ROWS: Selection = new Int32Array(0);
-/** A batch that gives more than this many batches' worth of pairs is joined piece by piece. */
-const GROWTH_AT_ONCE = 2;
-const LEAST_PAIRS_AT_ONCE = 1024;
 
 export interface ProbeProgress {
   /** What earlier parts of the build side found for each row. It starts as zeros, and is updated. */
@@ -50,18 +49,18 @@ type Gather = (probe: Batch, pairs: Pairs) => Batch;
 export class Joiner {
   readonly #spec: JoinSpec;
   readonly #build: Batch;
-  readonly #batchRows: number;
+  readonly #stride: Stride;
   readonly #givesPairs: boolean;
   readonly #output: Gather;
   readonly #passing: ((probe: Batch, pairs: Pairs) => Selection) | undefined;
   readonly #test: ((probe: Batch, pairs: Pairs) => Vector) | undefined;
   readonly #matchedBuild: Uint8Array | undefined;
 
-  constructor(spec: JoinSpec, build: Batch, settings: Settings) {
+  constructor(spec: JoinSpec, build: Batch, settings: Settings, stride: Stride) {
     const { type, condition, mark } = spec;
     this.#spec = spec;
     this.#build = build;
-    this.#batchRows = settings.batchRows;
+    this.#stride = stride;
     this.#givesPairs = type !== 'semi' && type !== 'anti' && type !== 'mark';
     this.#output = this.#gatherer(spec.output);
     this.#passing = condition && this.#onPairs(condition, (layout) => compilePredicate(condition, layout, settings));
@@ -79,20 +78,12 @@ export class Joiner {
       return isFinal ? this.#leftRows(probe, states) : [];
     }
     const count = countPairs(candidates);
-    const size = Math.max(LEAST_PAIRS_AT_ONCE, GROWTH_AT_ONCE * this.#batchRows, probe.length);
-    if (count > size) {
-      // The pieces are made after the scratch memory of this batch is gone.
-      return this.#inPieces(
-        ownBatch(probe),
-        { starts: candidates.starts.slice(), ends: candidates.ends?.slice() },
-        size,
-        progress,
-      );
-    }
+    // The pieces are made after the scratch memory of this batch is gone.
+    if (!this.#stride.takesAll(count)) return this.#inPieces(ownBatch(probe), ownRanges(candidates), progress);
     const states = this.#statesFor(probe.length, progress);
-    const matches = [...pairsOf(candidates, count)].map((pairs) => this.#confirm(probe, pairs, states));
+    const matches = this.#confirm(probe, allPairs(candidates, count), states);
     if (!this.#givesPairs && states) return isFinal ? this.#leftRows(probe, states) : [];
-    return this.#output(probe, joinPairs([...matches, ...(isFinal ? this.#padded(states) : [])]));
+    return this.#output(probe, joinPairs([matches, ...(isFinal ? this.#padded(states) : [])]));
   }
 
   /** The build rows that no probe row matched, for a join that keeps them. */
@@ -100,8 +91,9 @@ export class Joiner {
     if (!this.#matchedBuild) return;
     const rows = rowsIn(this.#matchedBuild, (matched) => matched === 0);
     const { layout } = this.#spec.probe;
-    for (let start = 0; start < rows.length; start += this.#batchRows) {
-      const build = rows.subarray(start, start + this.#batchRows);
+    for (let start = 0, end = 0; start < rows.length; start = end) {
+      end = start + this.#stride.take(rows.length - start);
+      const build = rows.subarray(start, end);
       const nulls = {
         length: build.length,
         columns: layout.map(({ type }) => constantVector(type, null, build.length)),
@@ -110,9 +102,9 @@ export class Joiner {
     }
   }
 
-  *#inPieces(probe: Batch, candidates: Candidates, size: number, progress?: ProbeProgress): Generator<Batch> {
+  *#inPieces(probe: Batch, candidates: Ranges, progress?: ProbeProgress): Generator<Batch> {
     const states = this.#statesFor(probe.length, progress);
-    for (const pairs of pairsOf(candidates, size)) {
+    for (const pairs of pairsOf(candidates, (left) => this.#stride.take(left))) {
       const matches = this.#confirm(probe, pairs, states);
       // Even an empty piece lets the thread pause, and notice a cancel.
       yield this.#givesPairs ? this.#output(probe, matches) : { length: 0, columns: [] };

@@ -4,6 +4,7 @@ import {
   kernels,
   newBytes,
   newInt32s,
+  type Ranges,
   rowsFlagged,
   type Selection,
   withScratch,
@@ -25,14 +26,23 @@ export function countPairs({ starts, ends }: Candidates): number {
   return count;
 }
 
-/** Every candidate pair in the order of the probe rows, `size` at a time. */
-export function* pairsOf({ starts, ends }: Candidates, size: number): Generator<Pairs> {
-  if (!ends) {
-    yield singlePairs(starts);
-    return;
-  }
+/** All `count` candidate pairs, in the order of the probe rows. */
+export function allPairs({ starts, ends }: Candidates, count: number): Pairs {
+  return ends ? nextPairs(starts, ends, { row: 0, done: 0 }, count) : singlePairs(starts);
+}
+
+/** The same in pieces. `sizeOf` says how many of the pairs that are left make the next. */
+export function* pairsOf(ranges: Ranges, sizeOf: (left: number) => number): Generator<Pairs> {
   const cursor = { row: 0, done: 0 };
-  while (cursor.row < starts.length) yield nextPairs(starts, ends, cursor, size);
+  for (let left = countPairs(ranges), size = 0; left > 0; left -= size) {
+    size = sizeOf(left);
+    yield nextPairs(ranges.starts, ranges.ends, cursor, size);
+  }
+}
+
+/** A copy that outlasts the scratch scope. */
+export function ownRanges({ starts, ends }: Candidates): Ranges {
+  return { starts: starts.slice(), ends: ends?.slice() ?? starts.map((start) => start + Number(start !== ABSENT)) };
 }
 
 let counting = new Int32Array(0);

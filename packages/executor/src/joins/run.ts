@@ -1,14 +1,20 @@
 import { Arena, type Batch, concatBatches, type Settings, sliceBatch } from '@coppice/core';
 import { footprintOf, inGroups, loadPiece, type Piece } from '../exchange/piece.ts';
 import type { Task } from '../pipeline/pipeline.ts';
+import type { Stride } from '../pipeline/stride.ts';
 import { buildJoinTable, hashMatcher, type JoinTable } from './hash-table.ts';
 import { Joiner } from './joiner.ts';
 import { sortAndMerge } from './sort-merge.ts';
 import { type Joined, type JoinSpec, tableSpecOf } from './spec.ts';
 
 /** Joins batches to a table that every thread shares. */
-export function broadcastProbe(spec: JoinSpec, table: JoinTable, settings: Settings): (probe: Batch) => Joined {
-  const joiner = new Joiner(spec, table.rows, settings);
+export function broadcastProbe(
+  spec: JoinSpec,
+  table: JoinTable,
+  settings: Settings,
+  stride: Stride,
+): (probe: Batch) => Joined {
+  const joiner = new Joiner(spec, table.rows, settings, stride);
   const match = hashMatcher(spec, table, settings);
   return (probe) => joiner.join(probe, match(probe));
 }
@@ -19,16 +25,22 @@ type Partition = Extract<Task, { kind: 'partition' }>;
 type Steps = Generator<() => Joined>;
 
 /** Joins the rows of both sides that fell in one partition. Sorting holds both at once, so it is for those that fit. */
-export function partitionSteps(spec: JoinSpec, partition: Partition, settings: Settings): Steps {
+export function partitionSteps(spec: JoinSpec, partition: Partition, settings: Settings, stride: Stride): Steps {
   const { build, probe, taskBytes } = partition;
   if (spec.sorts && footprintOf(build) + footprintOf(probe) <= taskBytes)
-    return mergeSteps(spec, build.map(loadPiece), probe.map(loadPiece), settings);
-  return hashSteps(spec, partition, settings);
+    return mergeSteps(spec, build.map(loadPiece), probe.map(loadPiece), settings, stride);
+  return hashSteps(spec, partition, settings, stride);
 }
 
-function* mergeSteps(spec: JoinSpec, builds: readonly Batch[], probes: readonly Batch[], settings: Settings): Steps {
+function* mergeSteps(
+  spec: JoinSpec,
+  builds: readonly Batch[],
+  probes: readonly Batch[],
+  settings: Settings,
+  stride: Stride,
+): Steps {
   const { build, probe, starts, ends } = sortAndMerge(spec, builds, probes, settings);
-  const joiner = new Joiner(spec, build, settings);
+  const joiner = new Joiner(spec, build, settings, stride);
   for (let from = 0; from < probe.length; from += settings.batchRows) {
     const to = Math.min(probe.length, from + settings.batchRows);
     yield () =>
@@ -38,7 +50,7 @@ function* mergeSteps(spec: JoinSpec, builds: readonly Batch[], probes: readonly 
 }
 
 /** A build side that no hash could make small enough is taken a part at a time, and the probe side read for each. */
-function* hashSteps(spec: JoinSpec, { build, probe, taskBytes }: Partition, settings: Settings): Steps {
+function* hashSteps(spec: JoinSpec, { build, probe, taskBytes }: Partition, settings: Settings, stride: Stride): Steps {
   const parts = footprintOf(build) <= taskBytes ? [build] : inGroups(build, taskBytes);
   const probes = inGroups(probe, taskBytes, settings.batchRows);
   const states = parts.length > 1 ? probes.map((pieces) => new Uint8Array(rowCountOf(pieces))) : undefined;
@@ -49,7 +61,7 @@ function* hashSteps(spec: JoinSpec, { build, probe, taskBytes }: Partition, sett
     try {
       const table = arena.fill(() => buildJoinTable(tableSpecOf(spec), part.map(loadPiece), settings, slots));
       const match = hashMatcher(spec, table, settings);
-      const joiner = new Joiner(spec, table.rows, settings);
+      const joiner = new Joiner(spec, table.rows, settings, stride);
       for (const [i, pieces] of probes.entries()) {
         yield () => {
           const rows = concatBatches(types, pieces.map(loadPiece));

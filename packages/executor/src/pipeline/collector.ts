@@ -5,6 +5,8 @@ import {
   concatBatches,
   DICTIONARY_TO_BATCH,
   type FlatVector,
+  flatSizeOf,
+  LIGHT_BYTES,
   own,
   sliceBatch,
   type Vector,
@@ -15,6 +17,7 @@ import type { Sink } from './sinks.ts';
 
 /** Joining batches flattens them, so where their encodings matter only shorter ones are joined. */
 const LEAST_ENCODED_ROWS = 256;
+const MOST_JOINED_BYTES = LIGHT_BYTES / 4;
 
 /** Sends rows on as they come, joining the slivers that a selective filter leaves. */
 export class Collector implements Sink {
@@ -27,6 +30,7 @@ export class Collector implements Sink {
   readonly #dictionaries = new WeakMap<FlatVector, FlatVector>();
   #pending: Batch[] = [];
   #pendingRows = 0;
+  #pendingBytes = 0;
   #requestRows = 0;
 
   constructor(spec: CollectSpec, layout: readonly ColumnRef[], batchRows: number, send: (output: Output) => void) {
@@ -43,9 +47,13 @@ export class Collector implements Sink {
 
   add(batch: Batch): void {
     const length = Math.min(batch.length, this.#limit - this.#requestRows);
-    if (this.#keepsEncodings && length >= this.#leastRows) this.#sendPending();
-    this.#pending.push({ length, columns: sliceBatch(batch, 0, length).columns.map((column) => this.#own(column)) });
+    const rows = { length, columns: sliceBatch(batch, 0, length).columns.map((column) => this.#own(column)) };
+    const bytes = flatSizeOf(rows);
+    if ((this.#keepsEncodings && length >= this.#leastRows) || this.#pendingBytes + bytes > MOST_JOINED_BYTES)
+      this.#sendPending();
+    this.#pending.push(rows);
     this.#pendingRows += length;
+    this.#pendingBytes += bytes;
     this.#requestRows += length;
     if (this.#pendingRows >= this.#leastRows) this.#sendPending();
   }
@@ -79,6 +87,7 @@ export class Collector implements Sink {
     const batch = pending.length === 1 ? pending[0] : withoutScratch(() => concatBatches(types, pending));
     this.#pending = [];
     this.#pendingRows = 0;
+    this.#pendingBytes = 0;
     this.#send({ kind: 'batch', batch });
   }
 }

@@ -1,11 +1,15 @@
 import {
   aggregateFunction,
+  type CallCost,
   childrenOf,
   type DataType,
+  DEFAULT_SETTINGS,
+  ELEMENTS_PER_TURN,
   type Expr,
   isNested,
   isRegisteredCall,
   type WindowCall,
+  workOf,
 } from '@coppice/core';
 import { nodesIn } from './expressions.ts';
 import type { Pipeline } from './pipeline.ts';
@@ -23,10 +27,15 @@ const NANOSECONDS = {
 } as const;
 export const BATCH_MILLISECONDS = 10;
 /** Each column and expression node costs time for a batch however short it is, so more of them raise the floor. */
-const LEAST_BATCH_ROWS = { narrow: 8, wide: 64 } as const;
+const NODES_PER_LEAST_ROW = 8;
+const LEAST_PLANNED_ROWS = 64;
+const FIRST_LIGHT_ROWS = 128;
 /** The rows to sort or hash in one step. A table of groups grows by steps, and so may be larger. */
 export const STEP_BYTES: number = 1 << 20;
 const GROUPS_BYTES = 2 << 20;
+
+/** Work without a bound counts for this much, so that the highest threshold still starts no worker. */
+const MOST_ROW_BYTES = 2 ** 40;
 
 /** Code that runs once is cold, and takes several times as long. */
 const COLD_FACTOR = 4;
@@ -36,16 +45,18 @@ const ENCODING_FACTOR = 32;
 const PARTITIONING_FACTOR = 512;
 /** Nothing bounds how many rows a join or a generator gives. */
 const MULTIPLYING_FACTOR = 65_536;
+/** A function takes less time for each element of one value than for as many rows. */
+const MOST_VALUE_SLOWNESS = 8;
 /** Each frame of a window gets its own copy of the state. */
 const LARGE_STATE_FACTOR = 1024;
 
 /** The pipeline as the calling thread runs it, where every step holds the event loop. */
 export function inShortSteps(pipeline: Pipeline): Pipeline {
-  const { source, steps, sink, settings } = pipeline;
-  const nodes = [...source.output, ...nodesIn([source, steps, sink])];
+  const { sink, settings } = pipeline;
+  const nodes = nodesOf(pipeline);
   const nanoseconds = nanosecondsOfAll(nodes);
-  const { narrow, wide } = LEAST_BATCH_ROWS;
-  const leastRows = Math.min(wide, Math.max(narrow, nodes.length));
+  const least = leastRowsFor(nodes);
+  const first = nanoseconds >= NANOSECONDS.onText ? least : FIRST_LIGHT_ROWS;
   // An exchange computes its keys for a whole parcel at once.
   const most =
     sink.kind === 'hashAggregate' ? GROUPS_BYTES : STEP_BYTES / (sink.kind === 'exchange' ? slowness(sink.keys) : 1);
@@ -54,8 +65,31 @@ export function inShortSteps(pipeline: Pipeline): Pipeline {
     ...pipeline,
     sink: isBounded ? { ...sink, taskBytes: Math.min(sink.taskBytes, most) } : sink,
     settings: { ...settings, batchRows: rowsAt(nanoseconds, settings.batchRows) },
-    leastRows: nanoseconds >= NANOSECONDS.onNumbers ? leastRows : undefined,
+    timedRows: nanoseconds >= NANOSECONDS.onNumbers ? { first, least } : undefined,
   };
+}
+
+/**
+ * The pipeline as a worker runs it. Batches are timed where their values may be long: a function can blow
+ * a whole one up to gigabytes, and the calling thread has to take in each one that is collected in one step.
+ */
+export function inLongSteps(pipeline: Pipeline): Pipeline {
+  const nodes = nodesOf(pipeline);
+  const { source, steps, sink } = pipeline;
+  const least = leastRowsFor(nodes);
+  const sendsValues = sink.kind === 'collect' && (steps.at(-1) ?? source).output.some(({ type }) => variesInSize(type));
+  return sendsValues || nodes.some((node) => workOf(node) > 0)
+    ? { ...pipeline, timedRows: { first: least, least } }
+    : pipeline;
+}
+
+function nodesOf({ source, steps, sink }: Pipeline): Expr[] {
+  const columns = new Map([source, ...steps].flatMap(({ output }) => output).map((column) => [column.id, column]));
+  return [...columns.values(), ...nodesIn([source, steps, sink])];
+}
+
+function leastRowsFor(nodes: readonly Expr[]): number {
+  return Math.min(LEAST_PLANNED_ROWS, 1 + Math.floor(nodes.length / NODES_PER_LEAST_ROW));
 }
 
 /** How many rows, up to `most`, the calling thread may put through these expressions without a pause. */
@@ -64,7 +98,18 @@ export function affordableRows(exprs: readonly Expr[], most: number): number {
 }
 
 function rowsAt(nanoseconds: number, most: number): number {
-  return Math.min(most, Math.max(LEAST_BATCH_ROWS.wide, Math.floor((BATCH_MILLISECONDS * 1e6) / nanoseconds)));
+  return Math.min(most, Math.max(LEAST_PLANNED_ROWS, Math.floor((BATCH_MILLISECONDS * 1e6) / nanoseconds)));
+}
+
+/** One for each call of a registered function. */
+export function callCostsOf(pipeline: Pipeline): CallCost[] {
+  return nodesOf(pipeline).flatMap((node) => (node.kind === 'call' && node.definition?.registered) || []);
+}
+
+/** What the plan tells of the work on one row, in bytes to sort. */
+export function rowWeight(pipeline: Pipeline): number {
+  const elements = nodesOf(pipeline).reduce((sum, node) => sum + workOf(node), 0);
+  return Math.min(MOST_ROW_BYTES, (DEFAULT_SETTINGS.parallelThreshold * elements) / ELEMENTS_PER_TURN);
 }
 
 /** What each byte counts for in a step of the pipeline that cannot pause. */
@@ -78,8 +123,11 @@ export function stepFactor({ source, steps, sink }: Pipeline): number {
   if (sink.kind === 'joinTable') return COLD_FACTOR * slowness(sink.build.keys);
   if (source.kind === 'join')
     return COLD_FACTOR * slowness([source.build.keys, source.probe.keys, source.condition, steps]);
-  if (source.kind === 'hashAggregate')
-    return source.aggregates.some(({ call }) => hasLargeState(call)) ? COLD_FACTOR : 1;
+  if (source.kind === 'hashAggregate') {
+    // All of a state may become one value, on which the steps then work.
+    const isLarge = source.aggregates.some(({ call }) => hasLargeState(call));
+    return isLarge ? COLD_FACTOR * Math.min(MOST_VALUE_SLOWNESS, slowness(steps)) : 1;
+  }
   if (source.kind !== 'window') return 1;
   return source.calls.reduce((sum, { call }) => sum + (repeatsLargeState(call) ? LARGE_STATE_FACTOR : 1), COLD_FACTOR);
 }

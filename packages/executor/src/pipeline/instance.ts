@@ -7,7 +7,7 @@ import { newQueryProfile, record, Stopwatch } from './profile.ts';
 import { createSink, type Sink } from './sinks.ts';
 import { createSource, type Source } from './sources.ts';
 import { createStep, type Step } from './steps.ts';
-import { Stride } from './stride.ts';
+import { type Stride, Strides } from './stride.ts';
 
 /** Where an instance's outputs go. */
 export interface Outlet {
@@ -30,8 +30,8 @@ export class PipelineInstance {
   readonly #sink: Sink;
   readonly #sinkId: number | undefined;
   readonly #outlet: Outlet;
-  readonly #batchRows: number;
-  readonly #stride: Stride | undefined;
+  readonly #strides: Strides;
+  readonly #sourceStride: Stride;
   readonly #stopwatch = new Stopwatch();
   /** What steps still have to make of the latest batch, the last step's last. */
   readonly #deferred: { readonly step: number; readonly pieces: Iterator<Batch> }[] = [];
@@ -39,21 +39,22 @@ export class PipelineInstance {
   /** The time worked since the latest pause. */
   #batchMilliseconds = 0;
 
-  constructor({ source, steps, sink, settings, leastRows }: Pipeline, outlet: Outlet, pins: Pins) {
+  constructor(pipeline: Pipeline, outlet: Outlet, pins: Pins) {
+    const { source, steps, sink, settings } = pipeline;
+    this.#strides = new Strides(pipeline);
+    this.#sourceStride = this.#strides.add();
     const layouts = [source, ...steps].map((operator) => operator.output);
-    this.#source = createSource(source, settings, (range) => outlet.fetches.ask(range));
+    this.#source = createSource(source, settings, this.#strides, (range) => outlet.fetches.ask(range));
     this.#sourceId = source.id;
     this.#steps = steps.map((step, i) => ({
       id: step.id,
-      apply: createStep(step, layouts[i], settings, pins),
+      apply: createStep(step, layouts[i], settings, pins, this.#strides),
       // A screen's time is its join's, but its rows are not.
       givesRows: step.kind !== 'screen',
     }));
     this.#sink = createSink(sink, layouts[steps.length], settings, pins, (output) => outlet.send(output));
     this.#sinkId = 'id' in sink ? sink.id : undefined;
     this.#outlet = outlet;
-    this.#batchRows = settings.batchRows;
-    this.#stride = leastRows === undefined ? undefined : new Stride(leastRows, settings.batchRows);
   }
 
   async serve(request: Request): Promise<Report> {
@@ -72,8 +73,8 @@ export class PipelineInstance {
         this.#charge(this.#sourceId, batch.length);
         this.#push(batch, 0);
       },
-      pause: () => this.#endBatch(),
-      mostRows: () => this.#stride?.rows ?? this.#batchRows,
+      pause: () => this.#settle(),
+      mostRows: (available) => this.#sourceStride.take(available),
       get done(): boolean {
         return sink.satisfied ?? false;
       },
@@ -84,12 +85,6 @@ export class PipelineInstance {
       await this.#settle();
     }
     sink.flush?.();
-  }
-
-  #endBatch(): Promise<void> | undefined {
-    this.#charge(this.#sourceId, 0);
-    this.#stride?.learn(this.#batchMilliseconds);
-    return this.#settle();
   }
 
   #settle(): Promise<void> | undefined {
@@ -119,6 +114,7 @@ export class PipelineInstance {
 
   /** A join can multiply a batch without bound, so its pieces go on one at a time, with a pause after each. */
   async #pushDeferred(): Promise<void> {
+    await this.#pause(this.#sourceId);
     for (let top = this.#deferred.at(-1); top; top = this.#deferred.at(-1)) {
       const { step, pieces } = top;
       const { id } = this.#steps[step];
@@ -136,6 +132,7 @@ export class PipelineInstance {
   /** Time spent waiting is nobody's. */
   #pause(workingId: number | undefined): Promise<void> | undefined {
     this.#charge(workingId, 0);
+    this.#strides.learn(this.#batchMilliseconds);
     this.#batchMilliseconds = 0;
     return this.#outlet.pause()?.then(() => void this.#stopwatch.lap());
   }

@@ -42,8 +42,8 @@ export interface Pipeline {
   readonly settings: Settings;
   /** Whether the memory limit is so small that garbage must be collected early. */
   readonly isFrugal: boolean;
-  /** If present, batches are timed, and slow ones are shortened to no fewer rows than this. */
-  readonly leastRows?: number;
+  /** If present, batches are timed. They grow from the first while they are quick, and shrink to the least if not. */
+  readonly timedRows?: { readonly first: number; readonly least: number };
 }
 
 /** Turns a task into batches. `id` is the operator whose rows they are, unless they were counted before. */

@@ -1,4 +1,4 @@
-import type { Batch, ColumnRef, Settings } from '@coppice/core';
+import { type Batch, type ColumnRef, inLightBatches, type Settings } from '@coppice/core';
 import { aggregationSink } from '../aggregation/sink.ts';
 import { Exchange } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
@@ -89,5 +89,5 @@ function asOutput(parcel: Parcel): Output {
 }
 
 function* asOutputs(batches: Iterable<Batch>): Iterable<Output> {
-  for (const batch of batches) yield { kind: 'batch', batch };
+  for (const batch of batches) for (const light of inLightBatches(batch)) yield { kind: 'batch', batch: light };
 }

@@ -13,11 +13,12 @@ import { SortLayout } from '../sorting/sort-layout.ts';
 import { computeWindow } from '../windows/window.ts';
 import type { SourceSpec, Task } from './pipeline.ts';
 import { scanProfileOf } from './profile.ts';
+import type { Strides } from './stride.ts';
 
 /** Pushes a task's rows to the consumer. */
 export type Source = (task: Task, consumer: BatchConsumer, profile: QueryProfile) => Promise<void>;
 
-export function createSource(spec: SourceSpec, settings: Settings, fetch: Fetcher): Source {
+export function createSource(spec: SourceSpec, settings: Settings, strides: Strides, fetch: Fetcher): Source {
   switch (spec.kind) {
     case 'fileScan': {
       const reader = new TaskReader(spec.spec, settings, (path) => storageFor(path, settings.access), fetch);
@@ -52,9 +53,10 @@ export function createSource(spec: SourceSpec, settings: Settings, fetch: Fetche
         }
       };
     }
-    case 'join':
+    case 'join': {
+      const stride = strides.add();
       return async (task, consumer) => {
-        for (const step of partitionSteps(spec, expectTask('partition', task), settings)) {
+        for (const step of partitionSteps(spec, expectTask('partition', task), settings, stride)) {
           const pieces = withScratch(() => {
             const joined = step();
             if (!('length' in joined)) return joined;
@@ -66,6 +68,7 @@ export function createSource(spec: SourceSpec, settings: Settings, fetch: Fetche
           if (consumer.done) return;
         }
       };
+    }
     case 'range':
       return (task, consumer) => {
         const { first, length } = expectTask('stretch', task);
@@ -104,7 +107,7 @@ async function pushStretches(
   consumer: BatchConsumer,
 ): Promise<void> {
   for (let start = 0, end = 0; start < length && !consumer.done; start = end) {
-    end = Math.min(length, start + consumer.mostRows());
+    end = start + consumer.mostRows(length - start);
     withScratch(() => consumer.push(between(start, end)));
     await consumer.pause();
   }

@@ -4,11 +4,18 @@ import { screenStep } from '../joins/key-screen.ts';
 import { broadcastProbe } from '../joins/run.ts';
 import type { Pins } from '../threads/placement.ts';
 import type { StepSpec } from './pipeline.ts';
+import type { Strides } from './stride.ts';
 
 /** Turns a batch into another, inside the scratch scope of its source, or into many that are made after that scope. */
 export type Step = (batch: Batch) => Batch | Iterable<Batch>;
 
-export function createStep(spec: StepSpec, layout: readonly ColumnRef[], context: Settings, pins: Pins): Step {
+export function createStep(
+  spec: StepSpec,
+  layout: readonly ColumnRef[],
+  context: Settings,
+  pins: Pins,
+  strides: Strides,
+): Step {
   switch (spec.kind) {
     case 'filter': {
       const select = compilePredicate(spec.condition, layout, context);
@@ -18,11 +25,11 @@ export function createStep(spec: StepSpec, layout: readonly ColumnRef[], context
       };
     }
     case 'generate':
-      return generateStep(spec, layout, context);
+      return generateStep(spec, layout, context, strides.add());
     case 'screen':
       return screenStep(pins.pin(spec.screen), spec.keys, layout, context);
     case 'join':
-      return broadcastProbe(spec, pins.pin(spec.table), context);
+      return broadcastProbe(spec, pins.pin(spec.table), context, strides.add());
     case 'project': {
       const exprs = spec.items.map((item) => item.expr);
       const evaluate = compileExprs(exprs, layout, context);

@@ -5,6 +5,7 @@ import type { Output, Task } from './pipeline.ts';
 /** Opening a file and setting up its readers costs about as much as decoding this many bytes. */
 const ROW_GROUP_OVERHEAD = 16_384;
 const VALUE_BYTES = 8;
+const BOXING_FACTOR = 32;
 /** Data that shrank by more than this, as logs do, is more work than its size on disk tells. */
 const USUAL_COMPRESSION = 4;
 
@@ -26,6 +27,12 @@ export function weightOf(task: Task): number {
     case 'partition':
       return weightOfPieces(task.build) + weightOfPieces(task.probe);
   }
+}
+
+/** What one of the task's rows weighs on average, once a function has boxed its elements. */
+export function rowWeightOf(task: Task, weight: number): number {
+  if (task.kind === 'batch') return (BOXING_FACTOR * weight) / Math.max(1, task.batch.length);
+  return task.kind === 'rowGroup' ? (BOXING_FACTOR * task.rowGroup.plainBytes) / Math.max(1, task.rowGroup.rows) : 0;
 }
 
 function weightOfPieces(pieces: readonly Piece[]): number {

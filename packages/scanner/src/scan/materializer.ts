@@ -80,7 +80,7 @@ export class Materializer {
     const scratch = new Arena();
     for (const range of this.#ranges) {
       for (let start = range.start, length = 0; start < range.end; start += length) {
-        length = this.#lengthAt(start, Math.min(batchRows, consumer.mostRows(), range.end - start));
+        length = consumer.mostRows(this.#lengthAt(start, Math.min(batchRows, range.end - start)));
         const survivors = this.#task.deleted && liveRows(this.#task.deleted, start, length);
         if (survivors?.length === 0) continue;
         const work: Work = { start, length, stage: 0, survivors, vectors: new Map() };

@@ -63,8 +63,8 @@ export interface Run {
 export interface BatchConsumer {
   /** Called inside `withScratch`, with the scan's output columns and at least one row. */
   push(batch: Batch): void;
-  /** How many rows the next batch may be made from. */
-  mostRows(): number;
+  /** How many of the available rows the next batch may be made from. */
+  mostRows(available: number): number;
   /** Whether no more rows are wanted. */
   readonly done: boolean;
   /** Awaited between batches, outside any scratch scope. It may throw to end the task. */

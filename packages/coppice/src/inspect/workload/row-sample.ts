@@ -63,5 +63,5 @@ function picker({ start, stride }: Stretch, into: Value[][]): BatchConsumer {
     const vectors = columns.map((vector) => own(take(vector, Int32Array.from(rows))));
     for (const row of rows.keys()) into.push(vectors.map((vector) => valueAt(vector, row)));
   };
-  return { push, done: false, mostRows: () => Infinity, pause: yieldIfDue };
+  return { push, done: false, mostRows: (available) => available, pause: yieldIfDue };
 }

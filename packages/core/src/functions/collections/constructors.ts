@@ -14,6 +14,7 @@ import { macro, type ScalarFunction, scalar } from '../definition.ts';
 import { fail } from '../failure.ts';
 import { checkArrayLength } from '../limits.ts';
 import { ANY, rest } from '../signature.ts';
+import { countIn } from '../work.ts';
 import { checkedEntries, checkedMapType } from './elements.ts';
 
 /** The items at even places, or at odd ones. */
@@ -108,7 +109,7 @@ export const CONSTRUCTORS: readonly ScalarFunction[] = [
       return new Array<Value>(Math.max(0, count)).fill(element);
     },
     vector: repeatedLists,
-    arrayLength: (_: Value, count: number | null) => count ?? 0,
+    work: ([element, count], sizeOf) => Math.max(1, sizeOf(element)) * countIn(count),
   }),
 ];
 

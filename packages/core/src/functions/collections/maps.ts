@@ -11,6 +11,7 @@ import { type Entries, itemType } from '../operators/subscripts.ts';
 import { javaPattern } from '../regex/java-pattern.ts';
 import { splitOn } from '../regex/matches.ts';
 import { ANY, ARRAY, defaulted, MAP, rest, typeRule } from '../signature.ts';
+import { searchWork } from '../work.ts';
 import { checkedEntries, checkedMapType, type Elements, elementType, keyType, unifySought } from './elements.ts';
 import { contains, searching } from './picking.ts';
 
@@ -111,6 +112,7 @@ export const MAPS: readonly ScalarFunction[] = [
     params: { text: STRING, betweenPairs: defaulted(STRING, ','), withinPair: defaulted(STRING, ':') },
     returns: mapType(STRING, STRING),
     nulls: 'exactly',
+    work: searchWork,
     prepare: prepareStrToMap,
   }),
 ];

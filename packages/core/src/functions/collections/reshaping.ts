@@ -8,6 +8,7 @@ import { fail } from '../failure.ts';
 import { checkArrayLength } from '../limits.ts';
 import { itemType } from '../operators/subscripts.ts';
 import { ANY, ARRAY, defaulted, optional, rest, typeRule } from '../signature.ts';
+import { countIn } from '../work.ts';
 import { ownName } from './constructors.ts';
 import { type Elements, elementType, unifyCompared, unifyElement } from './elements.ts';
 import { placeOf } from './lookup.ts';
@@ -42,6 +43,7 @@ const arrayInsert = scalar({
   returns: firstType,
   nulls: 'handled',
   planText: planWith('false'),
+  work: ([array, position], sizeOf) => sizeOf(array) + countIn(position),
   row: (elements: Elements | null, position: number | null, element: Value) =>
     elements === null || position === null ? null : inserted(elements, position, element),
 });

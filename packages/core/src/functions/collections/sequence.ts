@@ -122,6 +122,17 @@ function dates(start: number, stop: number, step?: Step): Value {
   return times(joinMicros(start, 0), joinMicros(stop, 0), 'UTC', step).map((micros) => splitMicros(micros).days);
 }
 
+function roughLength(args: readonly Expr[]): number {
+  if (!args.every((arg) => arg.kind === 'literal')) return Infinity;
+  const [{ type }] = args;
+  const [start, stop, step] = args.map(({ value }) => Number(value));
+  const day = Number(DAY_MICROS);
+  const span = Math.abs(stop - start) * (type.kind === 'date' ? day : 1);
+  if (step === undefined) return span / (isDatetime(type) ? day : 1);
+  const isMonths = isDatetime(type) && typeof args[2].value === 'number';
+  return step && span / Math.abs(isMonths ? step * Number(SHORTEST_MONTH) : step);
+}
+
 export const sequence: Primitive = scalar({
   name: 'sequence',
   summary: 'The integers, dates or timestamps from `start` to `stop`, by 1, one day or a given step.',
@@ -130,20 +141,12 @@ export const sequence: Primitive = scalar({
   returns: ([start]) => arrayType(start.type),
   nulls: 'exactly',
   infersNotNull: false,
+  work: roughLength,
   planText: ([start, stop, step], _, { timeZone }) =>
     callText('sequence', [start, stop, optionText(step), optionText(timeZone)]),
   prepare({ args: [{ type }] }, context) {
     if (type.kind === 'date') return { row: dates };
-    if (!isTimestamp(type)) {
-      return {
-        row: integers,
-        vector: (args, length) => integerLists(type, args, length),
-        arrayLength: (...bounds: Step[]) => {
-          const [start, stop, step] = bounds.map(Number);
-          return integerCount(start, stop, step);
-        },
-      };
-    }
+    if (!isTimestamp(type)) return { row: integers, vector: (args, length) => integerLists(type, args, length) };
     return { row: (start: bigint, stop: bigint, step?: Step) => times(start, stop, zoneOf(type, context), step) };
   },
 });

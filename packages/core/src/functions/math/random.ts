@@ -11,6 +11,7 @@ import { fail } from '../failure.ts';
 import { MURMUR3 } from '../hashes/murmur3.ts';
 import { checkTextLength } from '../limits.ts';
 import { ARRAY, INTEGRAL, NUMERIC, optional } from '../signature.ts';
+import { countIn } from '../work.ts';
 
 /** Gives doubles from 0 up to 1. */
 type Random = () => number;
@@ -123,6 +124,7 @@ export const RANDOM: readonly ScalarFunction[] = [
     constants: () => true,
     deterministic: false,
     returns: STRING,
+    work: ([length]) => countIn(length),
     prepare({ args: [, seed] }, context) {
       const next = bitsFor(seed, 'randstr', context);
       const character = (): number => LETTERS_AND_DIGITS.charCodeAt(Math.abs(next() % LETTERS_AND_DIGITS.length));

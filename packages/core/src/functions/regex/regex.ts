@@ -3,10 +3,11 @@ import type { Compute } from '../../evaluator/compute.ts';
 import { arrayType, BOOLEAN, INT, STRING } from '../../types/data-type.ts';
 import type { Value } from '../../types/value.ts';
 import { callText } from '../call-text.ts';
-import { type ScalarFunction, scalar } from '../definition.ts';
+import type { Primitive, ScalarFunction } from '../definition.ts';
 import { lastUsed } from '../last-used.ts';
 import { checkTextLength } from '../limits.ts';
 import { defaulted } from '../signature.ts';
+import { searchWork } from '../work.ts';
 import { type JavaPattern, javaPattern } from './java-pattern.ts';
 import { allMatches, firstMatch, groupPlace, replacementParts, splitOn } from './matches.ts';
 
@@ -52,8 +53,13 @@ function prepareSplit(): Compute {
 
 const SEARCH = { text: STRING, pattern: STRING };
 
+/** Its first arguments are those of `SEARCH`. */
+function searching(entry: Primitive): Primitive {
+  return { ...entry, work: (args) => searchWork(args.slice(0, 2)) };
+}
+
 export const REGEX: readonly ScalarFunction[] = [
-  scalar({
+  searching({
     name: 'rlike',
     aliases: ['regexp', 'regexp_like'],
     summary: 'Whether a regular expression matches anywhere in the text.',
@@ -64,7 +70,7 @@ export const REGEX: readonly ScalarFunction[] = [
     columnName: (args, written) => callText(written.toUpperCase(), args),
     prepare: withPattern((text, { regex }) => text.search(regex) >= 0),
   }),
-  scalar({
+  searching({
     name: 'regexp_extract',
     summary: 'A group of the first match, or empty text.',
     params: { ...SEARCH, group: defaulted(INT, 1) },
@@ -75,7 +81,7 @@ export const REGEX: readonly ScalarFunction[] = [
       return match ? groupText(match, pattern, group) : '';
     }),
   }),
-  scalar({
+  searching({
     name: 'regexp_extract_all',
     summary: 'A group of every match.',
     params: { ...SEARCH, group: defaulted(INT, 1) },
@@ -85,7 +91,7 @@ export const REGEX: readonly ScalarFunction[] = [
       allMatches(text, pattern).map((match) => groupText(match, pattern, group)),
     ),
   }),
-  scalar({
+  searching({
     name: 'regexp_replace',
     summary: 'Replaces every match from a position on. In the replacement, $1 is the first group.',
     params: { ...SEARCH, replacement: STRING, position: defaulted(INT, 1) },
@@ -93,7 +99,7 @@ export const REGEX: readonly ScalarFunction[] = [
     nulls: 'exactly',
     prepare: prepareReplace,
   }),
-  scalar({
+  searching({
     name: 'regexp_count',
     summary: 'The number of matches.',
     params: SEARCH,
@@ -103,7 +109,7 @@ export const REGEX: readonly ScalarFunction[] = [
     planText: ([text, pattern]) => `size(regexp_extract_all(${text}, ${pattern}, 0), false)`,
     prepare: withPattern((text, pattern) => allMatches(text, pattern).length),
   }),
-  scalar({
+  searching({
     name: 'regexp_substr',
     summary: 'The first match, or NULL if there is none or it is empty.',
     params: SEARCH,
@@ -111,7 +117,7 @@ export const REGEX: readonly ScalarFunction[] = [
     infersNotNull: false,
     prepare: withPattern((text, pattern) => firstMatch(text, pattern)?.[0] || null),
   }),
-  scalar({
+  searching({
     name: 'regexp_instr',
     summary: 'Where the first match begins, in UTF-16 units counted from 1, or 0. As in Spark, `group` has no effect.',
     params: { ...SEARCH, group: defaulted(INT, 0) },
@@ -119,7 +125,7 @@ export const REGEX: readonly ScalarFunction[] = [
     nulls: 'exactly',
     prepare: withPattern((text, { regex }) => text.search(regex) + 1),
   }),
-  scalar({
+  searching({
     name: 'split',
     summary: 'The pieces between the matches of a regular expression, and at most `limit` of them if that is positive.',
     params: { ...SEARCH, limit: defaulted(INT, -1) },

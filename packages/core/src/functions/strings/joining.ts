@@ -10,6 +10,7 @@ import { firstType, type Primitive, type ScalarFunction, scalar } from '../defin
 import { fail } from '../failure.ts';
 import { checkTextLength } from '../limits.ts';
 import { ANY, defaulted, optional, rest, TEXT_OR_BINARY, type TypeRule, typeRule } from '../signature.ts';
+import { countIn, textOfLength } from '../work.ts';
 import { characterCount, offsetAfter, onTextOrBytes } from './characters.ts';
 import { joinedTexts } from './utf8-kernels.ts';
 
@@ -47,6 +48,7 @@ function padder(name: string, where: string, join: (text: string, padding: strin
     returns: firstType,
     nulls: 'exactly',
     columnName: ([text, length, filler = ' ']) => callText(name, [text, length, filler]),
+    work: ([, length]) => textOfLength(length),
     prepare: ({ type }) => ({ row: onTextOrBytes(type, pad) }),
   });
 }
@@ -96,6 +98,7 @@ export const JOINING: readonly ScalarFunction[] = [
     params: { text: STRING, times: INT },
     returns: STRING,
     nulls: 'exactly',
+    work: ([text, times], sizeOf) => sizeOf(text) * countIn(times),
     row: repeat,
   }),
   scalar({
@@ -104,6 +107,7 @@ export const JOINING: readonly ScalarFunction[] = [
     params: { length: INT },
     returns: STRING,
     nulls: 'exactly',
+    work: ([length]) => textOfLength(length),
     row: (length: number) => repeat(' ', length),
   }),
   padder('lpad', 'start', (text, padding) => padding + text),

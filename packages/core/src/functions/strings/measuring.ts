@@ -3,6 +3,7 @@ import { asBytes } from '../../vectors/narrowing.ts';
 import { callText, optionText } from '../call-text.ts';
 import { type ScalarFunction, scalar } from '../definition.ts';
 import { defaulted, optional, TEXT_OR_BINARY } from '../signature.ts';
+import { CHARACTERS_PER_ELEMENT } from '../work.ts';
 import { characterCount, offsetAfter, positionAt, type Text } from './characters.ts';
 import { characterCounts, rangeSizes } from './utf8-kernels.ts';
 
@@ -90,6 +91,9 @@ export const MEASURING: readonly ScalarFunction[] = [
     summary: 'The fewest one-character edits that turn one text into another, or -1 if that is above a limit.',
     params: { from: STRING, to: STRING, limit: optional(INT) },
     planText: ([from, to, limit]) => callText('levenshtein', [from, to, optionText(limit)]),
+    // It compares each character with each.
+    work: ([from, to], sizeOf) =>
+      from.kind === 'literal' || to.kind === 'literal' ? CHARACTERS_PER_ELEMENT * sizeOf(from) * sizeOf(to) : Infinity,
     row(from: string, to: string, limit: number = Infinity) {
       const distance = editDistance(from, to);
       return distance > limit ? -1 : distance;

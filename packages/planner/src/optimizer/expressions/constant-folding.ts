@@ -4,9 +4,9 @@ import {
   type Expr,
   evaluateConstant,
   isFoldable,
-  isLongConstantArray,
   literal,
   mapChildren,
+  mayTakeLong,
 } from '@coppice/core';
 import { mapExprs } from '../../logical/tree.ts';
 import { planRule, type Rule } from '../rule.ts';
@@ -14,14 +14,10 @@ import { planRule, type Rule } from '../rule.ts';
 /**
  * Computes what is the same on every row. An error is raised now, unless it lies in a branch that no row may reach:
  * `SELECT CASE WHEN qty < 0 THEN 1 / 0 END` succeeds while no quantity is negative.
+ * What may take long, such as `sequence(1, 1000000)`, is left for a worker.
  */
 export const constantFolding: Rule = planRule('ConstantFolding', (plan, context) =>
-  mapExprs(plan, (expr) =>
-    // A literal boxes each element, only for the generator to put them back in a vector.
-    plan.kind === 'generate' && isLongConstantArray(expr, context)
-      ? mapChildren(expr, (child) => fold(child, false, context))
-      : fold(expr, false, context),
-  ),
+  mapExprs(plan, (expr) => fold(expr, false, context)),
 );
 
 function fold(expr: Expr, mayNeverRun: boolean, context: EvalContext): Expr {
@@ -30,6 +26,13 @@ function fold(expr: Expr, mayNeverRun: boolean, context: EvalContext): Expr {
     const branches = expr.kind === 'case' || expr.kind === 'coalesce' || expr.kind === 'lambda';
     return mapChildren(expr, (child) => fold(child, mayNeverRun || branches, context));
   }
+  if (!mayTakeLong(expr)) return computed(expr, mayNeverRun, context);
+  // Once its arguments are literals, it may prove short.
+  const simpler = mapChildren(expr, (child) => fold(child, true, context));
+  return mayTakeLong(simpler) ? simpler : computed(simpler, mayNeverRun, context);
+}
+
+function computed(expr: Expr, mayNeverRun: boolean, context: EvalContext): Expr {
   try {
     return literal(evaluateConstant(expr, context), expr.type);
   } catch (error) {

@@ -1,0 +1,41 @@
+import { definitionOf } from '../functions/registry.ts';
+import { CHARACTERS_PER_ELEMENT } from '../functions/work.ts';
+import type { Value } from '../types/value.ts';
+import type { Expr } from './expr.ts';
+import { childrenOf, columnsOf, someNode } from './tree.ts';
+
+// Most functions take time in proportion to their input. `sequence(1, n)` does not, and nothing can pause it.
+// What the plan tells of such calls decides whether they are folded, and on which thread they run.
+
+/** About what a turn of the event loop has time for. */
+export const ELEMENTS_PER_TURN = 8192;
+
+/** How many elements the node may make or visit for one row, or 0 if that just follows the size of its input. */
+export function workOf(node: Expr): number {
+  if (node.kind !== 'call') return 0;
+  const lambdas = node.args.filter(({ kind }) => kind === 'lambda');
+  if (lambdas.length === 0) return definitionOf(node).work?.(node.args, sizeOf) || 0;
+  // Each element may lead to a walk over another whole collection.
+  if (columnsOf(lambdas).some(({ type }) => type.kind === 'array' || type.kind === 'map')) return Infinity;
+  return largestOf(node.args.filter(({ kind }) => kind !== 'lambda')) * largestOf(lambdas);
+}
+
+/** Whether one row may take longer than a turn. */
+export function mayTakeLong(expr: Expr): boolean {
+  return someNode(expr, (node) => workOf(node) > ELEMENTS_PER_TURN);
+}
+
+/** A column counts as one element, since its real size is weighed with the data. */
+function sizeOf(expr: Expr): number {
+  if (expr.kind === 'literal') return elementsIn(expr.value);
+  return workOf(expr) || largestOf(childrenOf(expr));
+}
+
+function largestOf(exprs: readonly Expr[]): number {
+  return exprs.reduce((most, expr) => Math.max(most, sizeOf(expr)), 1);
+}
+
+function elementsIn(value: Value): number {
+  if (Array.isArray(value)) return value.reduce((sum: number, element) => sum + Math.max(1, elementsIn(element)), 0);
+  return typeof value === 'string' || value instanceof Uint8Array ? value.length / CHARACTERS_PER_ELEMENT : 1;
+}

@@ -1,0 +1,24 @@
+import { withScratch } from '../memory/scratch.ts';
+import { ownBatch } from './concat.ts';
+import { byteSizeOf } from './size.ts';
+import { flatten, sliceBatch } from './take.ts';
+import type { Batch } from './vector.ts';
+
+/** What one turn of the event loop can copy, or receive from another thread, with time to spare. */
+export const LIGHT_BYTES: number = 16 << 20;
+
+/** The size of a batch once each constant has been written out for every row. */
+export function flatSizeOf(batch: Batch): number {
+  const constants = batch.columns.filter((column) => column.kind === 'constant');
+  const firstRow = (): Batch => ({ length: 1, columns: constants.map((column) => flatten({ ...column, length: 1 })) });
+  return byteSizeOf(batch) + batch.length * withScratch(() => byteSizeOf(firstRow()));
+}
+
+/** The batch itself or, if its values are long, copies of a few rows at a time. */
+export function* inLightBatches(batch: Batch): Generator<Batch> {
+  const rows = Math.ceil((batch.length * LIGHT_BYTES) / Math.max(1, flatSizeOf(batch)));
+  if (rows >= batch.length) yield batch;
+  else
+    for (let start = 0; start < batch.length; start += rows)
+      yield ownBatch(sliceBatch(batch, start, Math.min(batch.length, start + rows)));
+}

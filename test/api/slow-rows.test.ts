@@ -1,0 +1,147 @@
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { connect } from '../../packages/coppice/src/index.ts';
+import { byteSizeOf } from '../../packages/core/src/index.ts';
+import { Lane } from '../../packages/executor/src/threads/lane.ts';
+import { pool } from '../../packages/executor/src/threads/pool.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
+
+const newDirectory = temporaryDirectories();
+const NO_WORKERS = { config: { 'coppice.parallel.threshold': '1p' } };
+
+afterEach(() => vi.restoreAllMocks());
+
+const open = (options) => connect({ warehouse: newDirectory(), ...options });
+
+/** The last statement's rows, and whether the calling thread computed any of its expressions. */
+async function placed(sql, options) {
+  await using db = await open(options);
+  const statements = sql.split(';');
+  for (const statement of statements.slice(0, -1)) await db.query(statement);
+  const post = vi.spyOn(pool.calling, 'post');
+  const rows = (await db.query(statements.at(-1))).rows();
+  const isHere = post.mock.calls.some(([{ pipeline }]) => pipeline?.steps.length > 0);
+  post.mockRestore();
+  return { rows, isHere };
+}
+
+describe('a call that may take long for one row', () => {
+  test.each([
+    'size(array_distinct(sequence(1, 20000)))',
+    'size(sequence(id, 5))',
+    "size(sequence(DATE '1900-01-01', DATE '2000-01-01'))",
+    "size(sequence(TIMESTAMP '2000-01-01', TIMESTAMP '2000-01-02', INTERVAL 1 SECOND))",
+    'size(array_repeat(id, 20000))',
+    'size(array_insert(array(id), 20000, 1))',
+    'size(flatten(transform(sequence(1, 200), x -> sequence(1, 200))))',
+    'size(filter(array(id, 1), x -> exists(array(array(x)), a -> exists(a, y -> size(a) = y))))',
+    "length(repeat(repeat('ab', 1000), 1000))",
+    'length(space(int(id)))',
+    "length(lpad('x', 1000000))",
+    'levenshtein(string(id), string(id + 1))',
+    "string(id) RLIKE '.*1'",
+    "repeat('a', 30) RLIKE '^(a|aa)+$'",
+    "size(str_to_map(string(id), ',+'))",
+  ])('leaves the calling thread, unless workers are off: %s', async (call) => {
+    const sql = `SELECT ${call} AS n FROM range(3) LIMIT 2`;
+    const [alone, usual] = [await placed(sql, NO_WORKERS), await placed(sql)];
+    expect(alone.isHere).toBe(true);
+    expect(usual).toEqual({ rows: alone.rows, isHere: false });
+  });
+
+  test.each([
+    'size(sequence(1, 10 * 10))',
+    "size(sequence(DATE '1900-01-01', DATE '2000-01-01', INTERVAL 1 YEAR))",
+    "lpad(string(id), 10, '0')",
+    'repeat(string(id), 3)',
+    "split(string(id), '\\\\+')",
+    "regexp_extract('100-200', '(\\\\d+)-(\\\\d+)')",
+    'transform(array(id), x -> x + id)',
+    "levenshtein(string(id), 'kitten')",
+  ])('is told from a quick one: %s', async (call) => {
+    expect((await placed(`SELECT ${call} AS n FROM range(3)`)).isHere).toBe(true);
+  });
+
+  test('is one on a long value of a table', async () => {
+    const table = 'CREATE TABLE t USING parquet AS SELECT sequence(id, id + 49999) AS a FROM range(2)';
+    const rows = [{ n: 50_000 }, { n: 50_000 }];
+    expect(await placed(`${table}; SELECT size(array_distinct(a)) AS n FROM t`)).toEqual({ rows, isHere: false });
+  });
+
+  test('reads no more files under a LIMIT for being on a worker', async () => {
+    await using db = await open();
+    await db.query('CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT string(id) AS s, id AS p FROM range(20)');
+    const { scans } = await db.query("SELECT concat(s, 'x') RLIKE '.+x' FROM t LIMIT 3");
+    expect(scans[0].metrics.filesRead).toBe(3);
+  });
+
+  test('is not folded, and fails only if a row reaches it', async () => {
+    await using db = await open();
+    const plan = async (call) => (await db.explain(`SELECT id + ${call} FROM range(3)`)).text;
+    expect(await plan('size(sequence(1, 10 * 10))')).not.toContain('sequence(1, 100,');
+    expect(await plan('size(sequence(1, 1000 * 1000))')).toContain('sequence(1, 1000000,');
+    const failing = (id) => db.query(`SELECT if(id = ${id}, sequence(1, 99999)[99999], 0) FROM range(3)`);
+    expect((await failing(3)).rows()).toHaveLength(3);
+    await expect(failing(2)).rejects.toMatchObject({ code: 'INVALID_ARRAY_INDEX' });
+  });
+
+  test('is made once for all batches if it is a constant', async () => {
+    await using db = await open({ config: { 'spark.sql.parquet.columnarReaderBatchSize': 7 } });
+    const twice = vi.fn((n) => 2 * n);
+    db.registerFunction('twice', { params: ['INT'], returns: 'INT', deterministic: true }, twice);
+    const sql = 'SELECT sum(id + array_max(transform(sequence(1, 10000), x -> twice(x)))) AS n FROM range(100)';
+    expect((await db.query(sql)).rows()).toEqual([{ n: 2_004_950n }]);
+    expect(twice.mock.calls.length).toBeLessThanOrEqual(20_000);
+  });
+});
+
+describe('64 MB of long values', () => {
+  const repeated = "(SELECT repeat('x', 32000) || id AS s FROM range(1)), range(2000) b";
+  test.each([
+    ['made by a function', "SELECT repeat('x', 32000) || id AS s FROM range(2000)"],
+    ['of a constant', "SELECT repeat('x', 32000) AS s FROM range(2000)"],
+    ['repeated by a join', `SELECT s FROM ${repeated}`],
+    ['grouped', `SELECT max(s) AS s FROM ${repeated} GROUP BY b.id`],
+    ['kept by a top list', `SELECT s FROM ${repeated} ORDER BY b.id DESC LIMIT 2000`],
+  ])('%s come a part at a time', async (_, sql) => {
+    await using db = await open();
+    const read = vi.spyOn(Lane.prototype, 'read');
+    const lengths = [];
+    for await (const batch of db.stream(sql)) lengths.push(batch.numRows);
+    expect(lengths.reduce((sum, length) => sum + length)).toBe(2000);
+    expect(Math.max(...lengths)).toBeLessThan(600);
+    const received = read.mock.results.flatMap(({ value }) => value?.output?.batch ?? []);
+    expect(Math.max(...received.map(byteSizeOf))).toBeLessThan(48e6);
+  });
+});
+
+describe('a function that takes 0.3 ms a call has few calls in one turn of the event loop', () => {
+  const paired = (hint, type) =>
+    `SELECT /*+ ${hint}(b) */ sum(b.id) AS n FROM range(1000) a ${type} JOIN range(1000) b ON a.id = b.id AND slow(a.id + b.id) % 1 = 0`;
+  test.each([
+    ['a projection', 'SELECT sum(slow(id)) AS n FROM range(1000)'],
+    ['a filter in a scan', 'SELECT sum(id) AS n FROM t WHERE slow(id) % 1 = 0'],
+    ['a table in memory', 'SELECT sum(slow(id)) AS n FROM objects'],
+    ['rows after many NULLs', 'SELECT sum(slow(if(id < 0, NULL, id))) AS n FROM range(-9000, 1000)'],
+    [
+      'the elements of a generator',
+      'SELECT sum(slow(x)) AS n FROM range(1) LATERAL VIEW explode(sequence(0L, 999)) AS x',
+    ],
+    ['a product', 'SELECT sum(b.id) AS n FROM range(1) a JOIN range(1000) b ON slow(a.id + b.id) % 1 = 0'],
+    ['a broadcast join', paired('BROADCAST', 'INNER')],
+    ['a shuffled join', paired('SHUFFLE_HASH', 'FULL')],
+    ['a merge join', paired('MERGE', 'LEFT')],
+  ])('in %s', async (_, sql) => {
+    const objects = Array.from({ length: 1000 }, (_, id) => ({ id: BigInt(id) }));
+    await using db = await open({ tables: { objects } });
+    await db.query('CREATE TABLE t USING parquet AS SELECT id FROM range(1000)');
+    let [calls, most] = [0, 0];
+    db.registerFunction('slow', { params: ['BIGINT'], returns: 'BIGINT', deterministic: true }, (n) => {
+      if (calls++ === 0) setImmediate(() => (calls = 0));
+      most = Math.max(most, calls);
+      for (const until = performance.now() + 0.3; performance.now() < until; );
+      return n;
+    });
+    expect((await db.query(sql)).rows()).toEqual([{ n: 499_500n }]);
+    expect(most).toBeLessThan(200);
+  });
+});
