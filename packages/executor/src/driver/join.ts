@@ -16,7 +16,7 @@ import { buildKeyScreen } from '../joins/key-screen.ts';
 import { witnessOf } from '../joins/mark-witness.ts';
 import { type JoinSpec, joinSpecOf, tableSpecOf } from '../joins/spec.ts';
 import { WORKING_FACTOR } from '../memory/budget.ts';
-import { STEP_BYTES } from '../pipeline/cost.ts';
+import { STEP_BYTES } from '../pipeline/batching.ts';
 import { callsRegistered } from '../pipeline/expressions.ts';
 import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
 import type { ExecutionContext } from './context.ts';

@@ -2,25 +2,19 @@ import { CoppiceError, noteGarbage, throwIfCancelled, yieldIfDue } from '@coppic
 import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
-import { inLongSteps, inShortSteps, rowWeight, stepFactor } from '../pipeline/cost.ts';
+import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
-import { isOneStep } from '../pipeline/weights.ts';
-import { HEAVY_BYTES, Lane } from '../threads/lane.ts';
+import { Lane } from '../threads/lane.ts';
 import { pool } from '../threads/pool.ts';
 import type { Thread } from '../threads/thread.ts';
 import { Wakeup } from '../threads/wakeup.ts';
 import type { ExecutionContext } from './context.ts';
 import { RemoteReads } from './remote-reads.ts';
+import { type PlacementOptions, RunPlacement } from './run-placement.ts';
 import { TaskQueue } from './task-queue.ts';
 
-export interface RunOptions {
-  /** All tasks go to one instance, in order. */
-  readonly serial?: boolean;
-  /** The first tasks may make the rest needless, so draw each only when a lane is free for it. */
-  readonly lazy?: boolean;
-  /** It calls a registered function, which no worker has. */
-  readonly staysHere?: boolean;
+export interface RunOptions extends PlacementOptions {
   /** Sees each sink's state as soon as it is reported. */
   readonly onState?: (state: SinkState) => void;
 }
@@ -29,8 +23,6 @@ export interface RunOptions {
 const WORKER_BACKLOG = 2;
 /** How many requests per lane may be sent before the oldest has been read. */
 const UNREAD_REQUESTS = 4;
-const SMALL_WRITE_FACTOR = 8;
-const BUNDLE_WEIGHT = 1 << 20;
 /** A partition of about this many groups is merged within the CPU's cache. */
 const ROWS_PER_PARTITION = 65_536;
 
@@ -40,15 +32,12 @@ export class PipelineRun {
   readonly #queue: TaskQueue;
   readonly #options: RunOptions;
   readonly #context: ExecutionContext;
-  readonly #stepFactor: number;
-  readonly #rowWeight: number;
+  readonly #placement: RunPlacement;
   readonly #lanes = new Map<Thread, Lane>();
   /** Requests whose replies have not all been read, oldest first. */
   readonly #unread: { readonly lane: Lane; readonly weight: number }[] = [];
   readonly #wakeup = new Wakeup();
-  #threads: readonly Thread[] = [pool.calling];
   #phase: 'feeding' | 'draining' | 'finishing' | 'finished' = 'feeding';
-  #weightDone = 0;
   #remoteReads: RemoteReads | undefined;
 
   constructor(pipeline: Pipeline, tasks: AsyncIterable<Task>, options: RunOptions, context: ExecutionContext) {
@@ -56,8 +45,7 @@ export class PipelineRun {
     this.#queue = new TaskQueue(tasks);
     this.#options = options;
     this.#context = context;
-    this.#stepFactor = stepFactor(pipeline);
-    this.#rowWeight = rowWeight(pipeline);
+    this.#placement = new RunPlacement(pipeline, this.#queue, options, context);
   }
 
   async *outputs(): AsyncGenerator<Output> {
@@ -90,68 +78,7 @@ export class PipelineRun {
   async #lookAhead(): Promise<void> {
     const { onProgress } = this.#context;
     const watched = onProgress !== undefined && this.#pipeline.source.kind === 'fileScan';
-    const { parallelThreshold } = this.#context.settings;
-    const forSteps = this.#isWrite ? parallelThreshold : Math.max(HEAVY_BYTES, parallelThreshold);
-    const enough = this.#isWrite || this.#endsInOneStep ? forSteps : pool.breakEven(parallelThreshold);
-    await this.#queue.lookAhead(watched ? Infinity : enough);
-  }
-
-  get #endsInOneStep(): boolean {
-    const { kind } = this.#pipeline.sink;
-    return kind === 'sort' || kind === 'joinTable';
-  }
-
-  get #isWrite(): boolean {
-    return this.#pipeline.sink.kind === 'write';
-  }
-
-  /** The most work known so far that will be done without a pause, in bytes to sort. */
-  get #longestStep(): number {
-    return this.#stepFactor * (this.#endsInOneStep ? this.#queue.weightSeen : this.#queue.longestStep);
-  }
-
-  /** Whether even a batch of one row may outlast a turn. */
-  get #hasLongRows(): boolean {
-    return Math.max(this.#rowWeight, this.#queue.longestRow) >= this.#context.settings.parallelThreshold;
-  }
-
-  /** Work that cannot pause would hold the event loop, so it goes to the workers even if they must first be started. */
-  get #needsWorkers(): boolean {
-    const { threads, settings } = this.#context;
-    const { weightSeen } = this.#queue;
-    const held = this.#lanes.get(pool.calling)?.state.bytes ?? 0;
-    const step = this.#isWrite ? this.#stepFactor * weightSeen : this.#longestStep;
-    if (Math.max(held, step) >= settings.parallelThreshold || this.#hasLongRows) return true;
-    return threads > 1 && weightSeen >= pool.breakEven(settings.parallelThreshold);
-  }
-
-  #spreadIfWorthIt(): void {
-    const { threads } = this.#context;
-    const { serial, staysHere } = this.#options;
-    if (staysHere || (serial && this.#lanes.size > 0)) return;
-    // A worker that has had no task yet may have been given heavy work since it was chosen.
-    const isPlaced = this.#threads.every(
-      (thread) => thread !== pool.calling && thread.takesLanes && (this.#lanes.has(thread) || !thread.isHeavy),
-    );
-    const isOneBundle = (this.#queue.totalWeight ?? Infinity) < this.#bundleWeight;
-    const count = serial || isOneBundle || this.#isTentative || this.#isSmallWrite ? 1 : threads;
-    if (isPlaced && this.#threads.length >= count) return;
-    if (this.#threads[0] === pool.calling && !this.#needsWorkers) return;
-    this.#threads = pool.workers(count, threads, this.#longestStep >= HEAVY_BYTES, [...this.#lanes.keys()]);
-  }
-
-  /** Each thread makes its own row groups for every partition, which for few rows costs more than it shares out. */
-  get #isSmallWrite(): boolean {
-    return this.#isWrite && this.#queue.weightSeen < SMALL_WRITE_FACTOR * this.#context.settings.parallelThreshold;
-  }
-
-  /** A lazy run reads nothing ahead until it has needed a fair amount. */
-  get #isTentative(): boolean {
-    return this.#options.lazy === true && this.#weightDone <= this.#context.settings.parallelThreshold;
-  }
-
-  get #bundleWeight(): number {
-    return this.#options.lazy ? 0 : Math.min(BUNDLE_WEIGHT, this.#context.settings.parallelThreshold);
+    await this.#queue.lookAhead(watched ? Infinity : this.#placement.weightToKnow);
   }
 
   #backlogOf(thread: Thread): number {
@@ -159,32 +86,34 @@ export class PipelineRun {
   }
 
   #idlestThread(): Thread {
-    return this.#threads.reduce((best, thread) => (this.#backlogOf(thread) < this.#backlogOf(best) ? thread : best));
+    return this.#placement.threads.reduce((best, thread) =>
+      this.#backlogOf(thread) < this.#backlogOf(best) ? thread : best,
+    );
   }
 
   #hasRoom(): boolean {
     const thread = this.#idlestThread();
-    if (thread === pool.calling || this.#isTentative) return this.#unread.length === 0;
-    return this.#backlogOf(thread) < WORKER_BACKLOG && this.#unread.length < UNREAD_REQUESTS * this.#threads.length;
+    if (thread === pool.calling || this.#placement.isTentative) return this.#unread.length === 0;
+    return (
+      this.#backlogOf(thread) < WORKER_BACKLOG && this.#unread.length < UNREAD_REQUESTS * this.#placement.threads.length
+    );
   }
 
   async #feed(): Promise<void> {
-    const bundle = await this.#queue.take(this.#bundleWeight);
+    const bundle = await this.#queue.take(this.#placement.bundleWeight);
     if (bundle === undefined) {
       this.#phase = 'draining';
       return;
     }
     throwIfCancelled(this.#context.signal);
     const { tasks, weight } = bundle;
-    // A lazy run gives its first task to the calling thread, since that may be all that it needs.
-    if (this.#lanes.size > 0 || !this.#options.lazy || isOneStep(tasks[0]) || this.#hasLongRows)
-      this.#spreadIfWorthIt();
+    this.#placement.reconsider(tasks[0], this.#lanes);
     const lane = this.#laneOn(this.#idlestThread());
-    if (this.#longestStep >= HEAVY_BYTES) lane.markHeavy();
+    if (this.#placement.isHeavy) lane.markHeavy();
     if (tasks[0].kind !== 'rowGroup' && tasks[0].kind !== 'stretch') this.#context.litter.add(lane.thread, weight);
     this.#send(lane, { kind: 'tasks', tasks }, weight);
     // While the encoder loads, this thread can learn whether the write stays small.
-    if (this.#isSmallWrite) await this.#queue.lookAhead(SMALL_WRITE_FACTOR * this.#context.settings.parallelThreshold);
+    if (this.#placement.isSmallWrite) await this.#queue.lookAhead(this.#placement.smallWriteWeight);
   }
 
   #finish(): void {
@@ -235,9 +164,9 @@ export class PipelineRun {
 
   #completeRequest(): void {
     const { onProgress } = this.#context;
-    this.#weightDone += this.#unread.shift()?.weight ?? 0;
+    this.#placement.weightDone += this.#unread.shift()?.weight ?? 0;
     if (this.#pipeline.source.kind === 'fileScan')
-      onProgress?.({ done: this.#weightDone, total: this.#queue.totalWeight });
+      onProgress?.({ done: this.#placement.weightDone, total: this.#queue.totalWeight });
   }
 
   async #waitForReply(): Promise<void> {

@@ -17,7 +17,7 @@ import type { Pipeline } from './pipeline.ts';
 // Bytes of input say little about time: a thousand rows can become millions, or each go through a slow function.
 // These are guesses from the plan, at what the calling thread can do without holding the event loop.
 
-const NANOSECONDS = {
+export const NANOSECONDS = {
   kernel: 5,
   sorting: 64,
   onNumbers: 100,
@@ -25,14 +25,6 @@ const NANOSECONDS = {
   onText: 2_000,
   registered: 10_000,
 } as const;
-export const BATCH_MILLISECONDS = 10;
-/** Each column and expression node costs time for a batch however short it is, so more of them raise the floor. */
-const NODES_PER_LEAST_ROW = 8;
-const LEAST_PLANNED_ROWS = 64;
-const FIRST_LIGHT_ROWS = 128;
-/** The rows to sort or hash in one step. A table of groups grows by steps, and so may be larger. */
-export const STEP_BYTES: number = 1 << 20;
-const GROUPS_BYTES = 2 << 20;
 
 /** Work without a bound counts for this much, so that the highest threshold still starts no worker. */
 const MOST_ROW_BYTES = 2 ** 40;
@@ -50,55 +42,10 @@ const MOST_VALUE_SLOWNESS = 8;
 /** Each frame of a window gets its own copy of the state. */
 const LARGE_STATE_FACTOR = 1024;
 
-/** The pipeline as the calling thread runs it, where every step holds the event loop. */
-export function inShortSteps(pipeline: Pipeline): Pipeline {
-  const { sink, settings } = pipeline;
-  const nodes = nodesOf(pipeline);
-  const nanoseconds = nanosecondsOfAll(nodes);
-  const least = leastRowsFor(nodes);
-  const first = nanoseconds >= NANOSECONDS.onText ? least : FIRST_LIGHT_ROWS;
-  // An exchange computes its keys for a whole parcel at once.
-  const most =
-    sink.kind === 'hashAggregate' ? GROUPS_BYTES : STEP_BYTES / (sink.kind === 'exchange' ? slowness(sink.keys) : 1);
-  const isBounded = 'taskBytes' in sink && sink.taskBytes < Infinity;
-  return {
-    ...pipeline,
-    sink: isBounded ? { ...sink, taskBytes: Math.min(sink.taskBytes, most) } : sink,
-    settings: { ...settings, batchRows: rowsAt(nanoseconds, settings.batchRows) },
-    timedRows: nanoseconds >= NANOSECONDS.onNumbers ? { first, least } : undefined,
-  };
-}
-
-/**
- * The pipeline as a worker runs it. Batches are timed where their values may be long: a function can blow
- * a whole one up to gigabytes, and the calling thread has to take in each one that is collected in one step.
- */
-export function inLongSteps(pipeline: Pipeline): Pipeline {
-  const nodes = nodesOf(pipeline);
-  const { source, steps, sink } = pipeline;
-  const least = leastRowsFor(nodes);
-  const sendsValues = sink.kind === 'collect' && (steps.at(-1) ?? source).output.some(({ type }) => variesInSize(type));
-  return sendsValues || nodes.some((node) => workOf(node) > 0)
-    ? { ...pipeline, timedRows: { first: least, least } }
-    : pipeline;
-}
-
-function nodesOf({ source, steps, sink }: Pipeline): Expr[] {
+/** Its columns and the nodes of its expressions, each of which costs time. */
+export function nodesOf({ source, steps, sink }: Pipeline): Expr[] {
   const columns = new Map([source, ...steps].flatMap(({ output }) => output).map((column) => [column.id, column]));
   return [...columns.values(), ...nodesIn([source, steps, sink])];
-}
-
-function leastRowsFor(nodes: readonly Expr[]): number {
-  return Math.min(LEAST_PLANNED_ROWS, 1 + Math.floor(nodes.length / NODES_PER_LEAST_ROW));
-}
-
-/** How many rows, up to `most`, the calling thread may put through these expressions without a pause. */
-export function affordableRows(exprs: readonly Expr[], most: number): number {
-  return rowsAt(nanosecondsPerRow(exprs), most);
-}
-
-function rowsAt(nanoseconds: number, most: number): number {
-  return Math.min(most, Math.max(LEAST_PLANNED_ROWS, Math.floor((BATCH_MILLISECONDS * 1e6) / nanoseconds)));
 }
 
 /** One for each call of a registered function. */
@@ -141,15 +88,15 @@ function hasLargeState({ name }: { readonly name: string }): boolean {
   return aggregateFunction(name)?.largeState === true;
 }
 
-function slowness(work: unknown): number {
+export function slowness(work: unknown): number {
   return Math.max(1, nanosecondsPerRow(work) / NANOSECONDS.sorting);
 }
 
-function nanosecondsPerRow(work: unknown): number {
+export function nanosecondsPerRow(work: unknown): number {
   return nanosecondsOfAll(nodesIn(work));
 }
 
-function nanosecondsOfAll(nodes: readonly Expr[]): number {
+export function nanosecondsOfAll(nodes: readonly Expr[]): number {
   return nodes.reduce((sum, node) => sum + nanosecondsOf(node), 0);
 }
 
@@ -162,6 +109,6 @@ function nanosecondsOf(node: Expr): number {
     : NANOSECONDS.onNumbers;
 }
 
-function variesInSize(type: DataType): boolean {
+export function variesInSize(type: DataType): boolean {
   return type.kind === 'string' || type.kind === 'binary' || isNested(type);
 }

@@ -1,5 +1,5 @@
 import { type Batch, type Expr, regroup, yieldIfDue } from '@coppice/core';
-import { affordableRows } from './cost.ts';
+import { affordableRows } from './batching.ts';
 
 const MOST_ROWS = 131_072;
 

@@ -1,5 +1,6 @@
 import type { CallCost } from '@coppice/core';
-import { BATCH_MILLISECONDS, callCostsOf } from './cost.ts';
+import { BATCH_MILLISECONDS } from './batching.ts';
+import { callCostsOf } from './cost.ts';
 import type { Pipeline } from './pipeline.ts';
 
 /** Each batch has at most so many times the rows of the longest that was timed. */

@@ -1,0 +1,58 @@
+import { type Expr, workOf } from '@coppice/core';
+import { NANOSECONDS, nanosecondsOfAll, nanosecondsPerRow, nodesOf, slowness, variesInSize } from './cost.ts';
+import type { Pipeline } from './pipeline.ts';
+
+export const BATCH_MILLISECONDS = 10;
+/** Each column and expression node costs time for a batch however short it is, so more of them raise the floor. */
+const NODES_PER_LEAST_ROW = 8;
+const LEAST_PLANNED_ROWS = 64;
+const FIRST_LIGHT_ROWS = 128;
+/** The rows to sort or hash in one step. A table of groups grows by steps, and so may be larger. */
+export const STEP_BYTES: number = 1 << 20;
+const GROUPS_BYTES = 2 << 20;
+
+/** The pipeline as the calling thread runs it, where every step holds the event loop. */
+export function inShortSteps(pipeline: Pipeline): Pipeline {
+  const { sink, settings } = pipeline;
+  const nodes = nodesOf(pipeline);
+  const nanoseconds = nanosecondsOfAll(nodes);
+  const least = leastRowsFor(nodes);
+  const first = nanoseconds >= NANOSECONDS.onText ? least : FIRST_LIGHT_ROWS;
+  // An exchange computes its keys for a whole parcel at once.
+  const most =
+    sink.kind === 'hashAggregate' ? GROUPS_BYTES : STEP_BYTES / (sink.kind === 'exchange' ? slowness(sink.keys) : 1);
+  const isBounded = 'taskBytes' in sink && sink.taskBytes < Infinity;
+  return {
+    ...pipeline,
+    sink: isBounded ? { ...sink, taskBytes: Math.min(sink.taskBytes, most) } : sink,
+    settings: { ...settings, batchRows: rowsAt(nanoseconds, settings.batchRows) },
+    timedRows: nanoseconds >= NANOSECONDS.onNumbers ? { first, least } : undefined,
+  };
+}
+
+/**
+ * The pipeline as a worker runs it. Batches are timed where their values may be long: a function can blow
+ * a whole one up to gigabytes, and the calling thread has to take in each one that is collected in one step.
+ */
+export function inLongSteps(pipeline: Pipeline): Pipeline {
+  const nodes = nodesOf(pipeline);
+  const { source, steps, sink } = pipeline;
+  const least = leastRowsFor(nodes);
+  const sendsValues = sink.kind === 'collect' && (steps.at(-1) ?? source).output.some(({ type }) => variesInSize(type));
+  return sendsValues || nodes.some((node) => workOf(node) > 0)
+    ? { ...pipeline, timedRows: { first: least, least } }
+    : pipeline;
+}
+
+function leastRowsFor(nodes: readonly Expr[]): number {
+  return Math.min(LEAST_PLANNED_ROWS, 1 + Math.floor(nodes.length / NODES_PER_LEAST_ROW));
+}
+
+/** How many rows, up to `most`, the calling thread may put through these expressions without a pause. */
+export function affordableRows(exprs: readonly Expr[], most: number): number {
+  return rowsAt(nanosecondsPerRow(exprs), most);
+}
+
+function rowsAt(nanoseconds: number, most: number): number {
+  return Math.min(most, Math.max(LEAST_PLANNED_ROWS, Math.floor((BATCH_MILLISECONDS * 1e6) / nanoseconds)));
+}
