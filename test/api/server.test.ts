@@ -9,6 +9,7 @@ import { runInNewContext } from 'node:vm';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { threadHeap, yieldIfDue } from '../../packages/core/src/index.ts';
+import { Litter } from '../../packages/executor/src/threads/litter.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
 import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
@@ -169,6 +170,17 @@ test('however many heavy queries there are, a light one gets a worker that has n
   expect(used.filter((thread) => busy.has(thread))).toEqual([]);
   expect(used.some((thread) => thread !== pool.calling)).toBe(true);
   await db.close();
+});
+
+test('a thread that saw any of the parcels of a query that is given up is cleared', () => {
+  const shedAfter = (sharedBytes) => {
+    const [litter, thread] = [new Litter(), { shed: vi.fn() }];
+    litter.add(thread, 0);
+    litter.addShared(sharedBytes);
+    litter.clear();
+    return thread.shed.mock.calls.length;
+  };
+  expect([shedAfter(1 << 20), shedAfter(32 << 20)]).toEqual([0, 1]);
 });
 
 test('light work shares one worker for each core, however many spares stand idle', () => {

@@ -110,7 +110,7 @@ export class PipelineRun {
     this.#placement.reconsider(tasks[0], this.#lanes);
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#placement.isHeavy) lane.markHeavy();
-    if (tasks[0].kind !== 'rowGroup' && tasks[0].kind !== 'stretch') this.#context.litter.add(lane.thread, weight);
+    this.#context.litter.add(lane.thread, tasks[0].kind === 'batch' ? weight : 0);
     this.#send(lane, { kind: 'tasks', tasks }, weight);
     // While the encoder loads, this thread can learn whether the write stays small.
     if (this.#placement.isSmallWrite) await this.#queue.lookAhead(this.#placement.smallWriteWeight);
@@ -152,9 +152,11 @@ export class PipelineRun {
   #noteOutput(thread: Thread, output: Output, bytes: number): void {
     const { litter } = this.#context;
     if (this.#pipeline.isFrugal) noteGarbage(bytes);
-    litter.add(pool.calling, bytes);
+    const isShared = output.kind !== 'batch' && output.kind !== 'encoded';
+    litter.add(pool.calling, isShared ? 0 : bytes);
+    if (isShared) litter.addShared(bytes);
     // A worker that only hands batches on holds few at a time, and is worth more warm.
-    if (output.kind !== 'batch') litter.add(thread, bytes);
+    if (output.kind === 'encoded') litter.add(thread, bytes);
   }
 
   #fetch(range: RemoteRange): Promise<Piece> {

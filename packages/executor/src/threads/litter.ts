@@ -6,13 +6,19 @@ export const LEAST_CLEARED_BYTES = 16 << 20;
 /** How much a query may have left on each thread that only a garbage collection would free. */
 export class Litter {
   readonly #bytes = new Map<Thread, number>();
+  #sharedBytes = 0;
 
   add(thread: Thread, bytes: number): void {
     this.#bytes.set(thread, (this.#bytes.get(thread) ?? 0) + bytes);
   }
 
-  /** For a query that is given up. An idle thread collects nothing, and a parcel lasts until all that saw it have. */
+  /** A thread that has seen the least piece of a parcel keeps all of it, so parcels count for every thread. */
+  addShared(bytes: number): void {
+    this.#sharedBytes += bytes;
+  }
+
+  /** For a query that is given up. An idle thread collects nothing. */
   clear(): void {
-    for (const [thread, bytes] of this.#bytes) if (bytes >= LEAST_CLEARED_BYTES) thread.shed();
+    for (const [thread, bytes] of this.#bytes) if (bytes + this.#sharedBytes >= LEAST_CLEARED_BYTES) thread.shed();
   }
 }
