@@ -120,6 +120,7 @@ describe('a function that takes 0.3 ms a call has few calls in one turn of the e
   test.each([
     ['a projection', 'SELECT sum(slow(id)) AS n FROM range(1000)'],
     ['a filter in a scan', 'SELECT sum(id) AS n FROM t WHERE slow(id) % 1 = 0'],
+    ['the dictionary of a column', 'SELECT 499500 + count(*) AS n FROM coded WHERE slow(id) = -1'],
     ['a table in memory', 'SELECT sum(slow(id)) AS n FROM objects'],
     ['rows after many NULLs', 'SELECT sum(slow(if(id < 0, NULL, id))) AS n FROM range(-9000, 1000)'],
     [
@@ -134,6 +135,7 @@ describe('a function that takes 0.3 ms a call has few calls in one turn of the e
     const objects = Array.from({ length: 1000 }, (_, id) => ({ id: BigInt(id) }));
     await using db = await open({ tables: { objects } });
     await db.query('CREATE TABLE t USING parquet AS SELECT id FROM range(1000)');
+    await db.query('CREATE TABLE coded USING parquet AS SELECT id % 1000 AS id FROM range(20000)');
     let [calls, most] = [0, 0];
     db.registerFunction('slow', { params: ['BIGINT'], returns: 'BIGINT', deterministic: true }, (n) => {
       if (calls++ === 0) setImmediate(() => (calls = 0));

@@ -42,6 +42,7 @@ export * from './memory/ranges.ts';
 export * from './memory/scratch.ts';
 export * from './memory/staging.ts';
 export * from './memory/steps.ts';
+export * from './memory/stride.ts';
 export * from './printing/plan-text.ts';
 export * from './printing/sql-text.ts';
 export * from './settings/configuration.ts';

@@ -1,5 +1,6 @@
 import { definitionOf } from '../functions/registry.ts';
 import { CHARACTERS_PER_ELEMENT } from '../functions/work.ts';
+import { type CallCost, Stride } from '../memory/stride.ts';
 import type { Value } from '../types/value.ts';
 import type { Expr } from './expr.ts';
 import { childrenOf, columnsOf, someNode } from './tree.ts';
@@ -9,6 +10,7 @@ import { childrenOf, columnsOf, someNode } from './tree.ts';
 
 /** About what a turn of the event loop has time for. */
 export const ELEMENTS_PER_TURN = 8192;
+const FIRST_PLAIN_ROWS = 1024;
 
 /** How many elements the node may make or visit for one row, or 0 if that just follows the size of its input. */
 export function workOf(node: Expr): number {
@@ -25,10 +27,28 @@ export function mayTakeLong(expr: Expr): boolean {
   return someNode(expr, (node) => workOf(node) > ELEMENTS_PER_TURN);
 }
 
+/** One for each call of a registered function. */
+export function callCostsIn(nodes: readonly Expr[]): CallCost[] {
+  return nodes.flatMap((node) => (node.kind === 'call' && node.definition?.registered) || []);
+}
+
+/** For computing an expression on many values outside a pipeline. */
+export function strideFor(expr: Expr): Stride {
+  const calls = callsIn(expr);
+  const costs = callCostsIn(calls);
+  const isPlain = costs.length === 0 && calls.every((call) => workOf(call) === 0);
+  return new Stride({ first: isPlain ? FIRST_PLAIN_ROWS : 1, least: 1, most: ELEMENTS_PER_TURN }, costs);
+}
+
 /** A column counts as one element, since its real size is weighed with the data. */
 function sizeOf(expr: Expr): number {
   if (expr.kind === 'literal') return elementsIn(expr.value);
   return workOf(expr) || largestOf(childrenOf(expr));
+}
+
+function callsIn(expr: Expr): Expr[] {
+  const below = childrenOf(expr).flatMap(callsIn);
+  return expr.kind === 'call' ? [expr, ...below] : below;
 }
 
 function largestOf(exprs: readonly Expr[]): number {

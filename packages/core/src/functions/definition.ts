@@ -1,5 +1,6 @@
 import type { Compute } from '../evaluator/compute.ts';
 import type { Call, EvalContext, Expr } from '../expressions/expr.ts';
+import type { CallCost } from '../memory/stride.ts';
 import type { DataType } from '../types/data-type.ts';
 import type { Signature } from './signature.ts';
 
@@ -16,11 +17,6 @@ export interface BindContext extends EvalContext {
 
 /** A connection's own functions, by `nameKey`. */
 export type RegisteredFunctions = ReadonlyMap<string, Primitive>;
-
-/** How slow a registered function has lately been. */
-export interface CallCost {
-  readonly millisecondsPerCall: number;
-}
 
 export type Direction = 'non-decreasing' | 'non-increasing';
 

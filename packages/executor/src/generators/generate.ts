@@ -11,6 +11,7 @@ import {
   ownBatch,
   type Ranges,
   type Settings,
+  type Stride,
   take,
   type Vector,
   withNulls,
@@ -18,7 +19,6 @@ import {
 import { type GenerateExec, generatedColumns } from '@coppice/planner';
 import { allPairs, countPairs, type Pairs, pairsOf } from '../joins/pairs.ts';
 import type { Step } from '../pipeline/steps.ts';
-import type { Stride } from '../pipeline/stride.ts';
 
 type GenerateSpec = Omit<GenerateExec, 'input'>;
 

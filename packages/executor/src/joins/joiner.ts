@@ -17,11 +17,11 @@ import {
   type Ranges,
   type Selection,
   type Settings,
+  type Stride,
   take,
   type Vector,
   withNulls,
 } from '@coppice/core';
-import type { Stride } from '../pipeline/stride.ts';
 import { allPairs, countPairs, isWhole, joinPairs, ownRanges, type Pairs, pairsOf } from './pairs.ts';
 import type { Candidates, Joined, JoinSpec } from './spec.ts';
 

@@ -1,7 +1,6 @@
-import { Arena, type Batch, concatBatches, type Settings, sliceBatch } from '@coppice/core';
+import { Arena, type Batch, concatBatches, type Settings, type Stride, sliceBatch } from '@coppice/core';
 import { footprintOf, inGroups, loadPiece, type Piece } from '../exchange/piece.ts';
 import type { Task } from '../pipeline/pipeline.ts';
-import type { Stride } from '../pipeline/stride.ts';
 import { buildJoinTable, hashMatcher, type JoinTable } from './hash-table.ts';
 import { Joiner } from './joiner.ts';
 import { sortAndMerge } from './sort-merge.ts';

@@ -1,8 +1,7 @@
-import { type Expr, workOf } from '@coppice/core';
+import { BATCH_MILLISECONDS, type Expr, workOf } from '@coppice/core';
 import { NANOSECONDS, nanosecondsOfAll, nanosecondsPerRow, nodesOf, slowness, variesInSize } from './cost.ts';
 import type { Pipeline } from './pipeline.ts';
 
-export const BATCH_MILLISECONDS = 10;
 /** Each column and expression node costs time for a batch however short it is, so more of them raise the floor. */
 const NODES_PER_LEAST_ROW = 8;
 const LEAST_PLANNED_ROWS = 64;

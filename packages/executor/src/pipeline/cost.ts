@@ -1,6 +1,5 @@
 import {
   aggregateFunction,
-  type CallCost,
   childrenOf,
   type DataType,
   DEFAULT_SETTINGS,
@@ -46,11 +45,6 @@ const LARGE_STATE_FACTOR = 1024;
 export function nodesOf({ source, steps, sink }: Pipeline): Expr[] {
   const columns = new Map([source, ...steps].flatMap(({ output }) => output).map((column) => [column.id, column]));
   return [...columns.values(), ...nodesIn([source, steps, sink])];
-}
-
-/** One for each call of a registered function. */
-export function callCostsOf(pipeline: Pipeline): CallCost[] {
-  return nodesOf(pipeline).flatMap((node) => (node.kind === 'call' && node.definition?.registered) || []);
 }
 
 /** What the plan tells of the work on one row, in bytes to sort. */

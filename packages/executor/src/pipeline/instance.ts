@@ -1,4 +1,4 @@
-import { type Batch, withScratch } from '@coppice/core';
+import { type Batch, type Stride, withScratch } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
 import type { BatchConsumer, Fetcher } from '@coppice/scanner';
 import type { Pins } from '../threads/placement.ts';
@@ -7,7 +7,7 @@ import { newQueryProfile, record, Stopwatch } from './profile.ts';
 import { createSink, type Sink } from './sinks.ts';
 import { createSource, type Source } from './sources.ts';
 import { createStep, type Step } from './steps.ts';
-import { type Stride, Strides } from './stride.ts';
+import { Strides } from './strides.ts';
 
 /** Where an instance's outputs go. */
 export interface Outlet {

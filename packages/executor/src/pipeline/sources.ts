@@ -13,7 +13,7 @@ import { SortLayout } from '../sorting/sort-layout.ts';
 import { computeWindow } from '../windows/window.ts';
 import type { SourceSpec, Task } from './pipeline.ts';
 import { scanProfileOf } from './profile.ts';
-import type { Strides } from './stride.ts';
+import type { Strides } from './strides.ts';
 
 /** Pushes a task's rows to the consumer. */
 export type Source = (task: Task, consumer: BatchConsumer, profile: QueryProfile) => Promise<void>;

@@ -4,7 +4,7 @@ import { screenStep } from '../joins/key-screen.ts';
 import { broadcastProbe } from '../joins/run.ts';
 import type { Pins } from '../threads/placement.ts';
 import type { StepSpec } from './pipeline.ts';
-import type { Strides } from './stride.ts';
+import type { Strides } from './strides.ts';
 
 /** Turns a batch into another, inside the scratch scope of its source, or into many that are made after that scope. */
 export type Step = (batch: Batch) => Batch | Iterable<Batch>;

@@ -1,10 +1,11 @@
+import { flatten, slice } from '@coppice/core';
 import type { Chunk, RowGroupReader, RowRange } from '../parquet/index.ts';
-import type { ColumnFacts } from '../pruner/facts.ts';
+import type { ColumnFacts, Verdict } from '../pruner/facts.ts';
 import { type PageFacts, weighPageIndex } from '../statistics/page-facts.ts';
 import type { StoredInput } from './binding.ts';
 import { appendRange, intersectRanges } from './row-ranges.ts';
 import type { Condition } from './shape.ts';
-import type { ReadTask } from './task.ts';
+import type { BatchConsumer, ReadTask } from './task.ts';
 
 /** What is left to do in a row group. */
 export interface Remainder {
@@ -20,13 +21,15 @@ export class Narrowing {
   readonly #task: ReadTask;
   readonly #reader: RowGroupReader;
   readonly #notes: Set<string>;
+  readonly #consumer: BatchConsumer;
   readonly #facts: (ColumnFacts | undefined)[];
   readonly #pages = new Map<number, PageFacts | undefined>();
 
-  constructor(task: ReadTask, reader: RowGroupReader, notes: Set<string>) {
+  constructor(task: ReadTask, reader: RowGroupReader, notes: Set<string>, consumer: BatchConsumer) {
     this.#task = task;
     this.#reader = reader;
     this.#notes = notes;
+    this.#consumer = consumer;
     this.#facts = [...task.facts];
   }
 
@@ -53,11 +56,29 @@ export class Narrowing {
   ): Promise<Condition[] | undefined> {
     const open: Condition[] = [];
     for (const condition of conditions) {
-      const verdict = (await learn(condition)) ? condition.judge(this.#facts) : 'some';
+      const verdict = (await learn(condition)) ? await this.#judge(condition) : 'some';
       if (verdict === 'none') return undefined;
       if (verdict === 'some') open.push(condition);
     }
     return open;
+  }
+
+  /** Each entry of a dictionary may go through a slow function, so the longest is judged a stretch at a time. */
+  async #judge(condition: Condition): Promise<Verdict> {
+    const entriesOf = (input: number): number => this.#facts[input]?.values?.length ?? 0;
+    const longest = condition.inputs.reduce((best, input) => (entriesOf(input) > entriesOf(best) ? input : best));
+    const facts = this.#facts[longest];
+    const entries = facts?.values;
+    if (!facts || !entries?.length) return condition.judge(this.#facts);
+    const verdicts = new Set<Verdict>();
+    const stretches = condition.stride().over(entries.length, (start, end) => {
+      verdicts.add(
+        condition.judge(this.#facts.with(longest, { ...facts, values: flatten(slice(entries, start, end)) })),
+      );
+      return verdicts.size === 1 && !verdicts.has('some');
+    });
+    for (const _ of stretches) await this.#consumer.pause();
+    return verdicts.size === 1 ? [...verdicts][0] : 'some';
   }
 
   async #addBloomFilters({ probed }: Condition): Promise<boolean> {

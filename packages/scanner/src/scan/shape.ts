@@ -1,4 +1,14 @@
-import { type ColumnRef, canFail, columnsOf, conjunctsOf, type Expr, type Settings, type SortKey } from '@coppice/core';
+import {
+  type ColumnRef,
+  canFail,
+  columnsOf,
+  conjunctsOf,
+  type Expr,
+  type Settings,
+  type SortKey,
+  type Stride,
+  strideFor,
+} from '@coppice/core';
 import type { ScanSpec } from '@coppice/planner';
 import type { ColumnFacts, Facts, Verdict } from '../pruner/facts.ts';
 import { type ColumnPath, prunerInputs } from '../pruner/inputs.ts';
@@ -20,6 +30,8 @@ export interface Condition {
   /** Those of its inputs for which a bloom filter could decide it. */
   readonly probed: readonly number[];
   judge(facts: KnownFacts): Verdict;
+  /** How many entries of a dictionary to judge at once. */
+  stride(): Stride;
 }
 
 /** Numbers the parts of a scan, alike on every thread, so that tasks can refer to them by position. */
@@ -65,6 +77,7 @@ export class ScanShape {
   condition(expr: Expr, checked: boolean): Condition {
     const inputs = prunerInputs(expr);
     const positionOf = ({ column, path }: ColumnPath): number => this.inputOf(column, path);
+    let stride: Stride | undefined;
     let pruner: Pruner | undefined;
     return {
       expr,
@@ -77,6 +90,7 @@ export class ScanShape {
         pruner ??= compilePruner(expr, this.settings);
         return pruner(this.lookUp(facts));
       },
+      stride: () => (stride ??= strideFor(expr)),
     };
   }
 

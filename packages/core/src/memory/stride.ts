@@ -1,14 +1,17 @@
-import type { CallCost } from '@coppice/core';
-import { BATCH_MILLISECONDS } from './batching.ts';
-import { callCostsOf } from './cost.ts';
-import type { Pipeline } from './pipeline.ts';
+import type { Steps } from './steps.ts';
 
+export const BATCH_MILLISECONDS = 10;
 /** Each batch has at most so many times the rows of the longest that was timed. */
 const MOST_GROWTH = 8;
 /** A batch that a step makes this many times too long goes on whole, which saves copying it. */
 const GROWTH_AT_ONCE = 2;
 
-/** How many rows a source, or a step that multiplies them, hands on between two pauses. */
+/** How slow a registered function has lately been. */
+export interface CallCost {
+  readonly millisecondsPerCall: number;
+}
+
+/** Learns how many rows take one turn, since a plan cannot tell how long its values or how slow its functions are. */
 export class Stride {
   readonly #least: number;
   readonly #most: number;
@@ -16,11 +19,23 @@ export class Stride {
   #learnt: number;
   #taken = 0;
 
-  constructor({ settings: { batchRows }, timedRows }: Pipeline, calls: readonly CallCost[]) {
-    this.#least = timedRows?.least ?? batchRows;
-    this.#most = batchRows;
+  /** `calls` are those that a row may make. */
+  constructor({ first, least, most }: Record<'first' | 'least' | 'most', number>, calls: readonly CallCost[]) {
+    this.#least = least;
+    this.#most = most;
     this.#calls = calls;
-    this.#learnt = Math.min(batchRows, timedRows?.first ?? batchRows);
+    this.#learnt = Math.min(most, first);
+  }
+
+  /** Visits so many rows a batch at a time, for as long as `visit` says to go on. */
+  *over(length: number, visit: (start: number, end: number) => boolean): Steps<void> {
+    for (let start = 0, end = 0, goesOn = true; goesOn && start < length; start = end) {
+      end = start + this.take(length - start);
+      const began = performance.now();
+      goesOn = visit(start, end);
+      this.learn(performance.now() - began);
+      yield;
+    }
   }
 
   /** How many of these rows make the next batch. */
@@ -49,27 +64,5 @@ export class Stride {
   get #rows(): number {
     const perRow = this.#calls.reduce((sum, call) => sum + call.millisecondsPerCall, 0);
     return Math.min(this.#learnt, Math.ceil(BATCH_MILLISECONDS / perRow));
-  }
-}
-
-/** The strides of one pipeline. They are learnt, since a plan cannot tell how long its values or how slow its functions are. */
-export class Strides {
-  readonly #pipeline: Pipeline;
-  readonly #calls: readonly CallCost[];
-  readonly #all: Stride[] = [];
-
-  constructor(pipeline: Pipeline) {
-    this.#pipeline = pipeline;
-    this.#calls = pipeline.timedRows ? callCostsOf(pipeline) : [];
-  }
-
-  add(): Stride {
-    const stride = new Stride(this.#pipeline, this.#calls);
-    this.#all.push(stride);
-    return stride;
-  }
-
-  learn(milliseconds: number): void {
-    for (const stride of this.#all) stride.learn(milliseconds);
   }
 }
