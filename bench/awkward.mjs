@@ -3,10 +3,15 @@ const query = (sql) => (db) => db.query(sql);
 const MONTH = 'orders WHERE year = 2025 AND month = 3';
 const DAY = "sales WHERE event_date = DATE '2025-01-05'";
 
-function withFunction(sql) {
-  const spin = (n) => Array.from({ length: 50 }, (_, i) => i * n).length + n;
+const stream = (sql) => async (db) => {
+  for await (const _ of db.stream(sql));
+};
+const SLOWER = 3000;
+
+function withFunction(sql, length = 50) {
+  const spin = (n) => Array.from({ length }, (_, i) => i * n).length + n;
   return (db) => {
-    db.registerFunction('slow', { params: ['DOUBLE'], returns: 'DOUBLE' }, spin);
+    db.registerFunction('slow', { params: ['DOUBLE'], returns: 'DOUBLE', deterministic: length > 50 }, spin);
     return db.query(sql);
   };
 }
@@ -18,6 +23,21 @@ export const AWKWARD = {
   'function in a window': withFunction(
     `SELECT max(n) FROM (SELECT rank() OVER (ORDER BY slow(total)) n FROM ${MONTH})`,
   ),
+  'function on pairs': withFunction(
+    'SELECT count(*) FROM range(100) a JOIN range(100) b ON slow(a.id * b.id) > 9',
+    SLOWER,
+  ),
+  'function after NULLs': withFunction('SELECT sum(slow(if(id < 20000, NULL, id))) FROM range(25000)', SLOWER),
+  'function on partitions': withFunction(
+    'SELECT count(*) FROM events WHERE slow(day(event_date) * region_id) < 0',
+    SLOWER / 10,
+  ),
+  'long arrays in each row': query('SELECT sum(size(array_distinct(sequence(id, id + 20000)))) FROM range(100)'),
+  'long constant': query('SELECT size(array_distinct(sequence(1, 2000000)))'),
+  backtracking: query("SELECT repeat('a', 32) || 'b' RLIKE '^(a|aa)+$'"),
+  'long values made': stream('SELECT repeat(string(id), 50000), sequence(id, id + 3000) FROM range(2000)'),
+  'long values joined': stream("SELECT s FROM (SELECT repeat('x', 20000) || id s FROM range(1)), range(20000)"),
+  'long values grouped': stream('SELECT collect_list(id) FROM range(10000000) GROUP BY id % 40'),
   'slow text functions': query(`SELECT max(sha2(regexp_replace(repeat(id, 20), '(.)', '$1-'), 512)) FROM ${DAY}`),
   lambdas: query('SELECT sum(aggregate(sequence(1, 200), 0L, (a, b) -> a + b * id)) FROM range(50000)'),
   'sorted cross join': query(`SELECT max(n) FROM
