@@ -6,8 +6,14 @@ type Rewrite = (expr: Expr) => Expr;
 
 /** `items.map(change)`, except that it returns `items` itself when nothing changed. */
 export function mapPreserving<T>(items: readonly T[], change: (item: T) => T): readonly T[] {
-  const mapped = items.map((item) => change(item));
-  return mapped.every((item, i) => item === items[i]) ? items : mapped;
+  let mapped: T[] | undefined;
+  for (let i = 0; i < items.length; i++) {
+    const item = change(items[i]);
+    if (item === items[i]) continue;
+    mapped ??= items.slice();
+    mapped[i] = item;
+  }
+  return mapped ?? items;
 }
 
 /** `{ ...node, ...parts }`, except that it returns `node` itself when nothing changed. */
@@ -58,15 +64,23 @@ export function childrenOf(expr: Expr): Expr[] {
 }
 
 export function transformUp(expr: Expr, rewrite: Rewrite): Expr {
-  return rewrite(mapChildren(expr, (child) => transformUp(child, rewrite)));
+  const visit: Rewrite = (node) => rewrite(mapChildren(node, visit));
+  return visit(expr);
 }
 
 export function transformDown(expr: Expr, rewrite: Rewrite): Expr {
-  return mapChildren(rewrite(expr), (child) => transformDown(child, rewrite));
+  const visit: Rewrite = (node) => mapChildren(rewrite(node), visit);
+  return visit(expr);
 }
 
 export function someNode(expr: Expr, test: (node: Expr) => boolean): boolean {
-  return test(expr) || childrenOf(expr).some((child) => someNode(child, test));
+  let isFound = false;
+  const visit: Rewrite = (node) => {
+    isFound ||= test(node);
+    return isFound ? node : mapChildren(node, visit);
+  };
+  visit(expr);
+  return isFound;
 }
 
 /** The columns that the expressions read, each once, in order of appearance. A lambda's parameters are not among them. */
