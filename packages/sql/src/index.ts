@@ -1,4 +1,3 @@
-export { tokenSpans } from './lexer/tokenize.ts';
 export { KEYWORDS } from './lexer/tokens.ts';
 export * from './parse.ts';
 export type * from './syntax/command.ts';

@@ -1,4 +1,4 @@
-import { CoppiceError, closestName, redactUrls, type Span } from '@coppice/core';
+import { atOnce, CoppiceError, closestName, redactUrls, type Span } from '@coppice/core';
 import { EOF, type IParserErrorMessageProvider, type IToken, tokenLabel } from 'chevrotain';
 import { matchParentheses, spanOf } from './lexer/tokenize.ts';
 import { Unclosed, Word } from './lexer/tokens.ts';
@@ -95,7 +95,7 @@ function keywordHint(word: string): string | undefined {
 
 function structureHint(tokens: readonly IToken[], index: number, expected: string): string {
   const found = tokens[index]?.image.toUpperCase();
-  const pairs = matchParentheses(tokens).size;
+  const pairs = atOnce(matchParentheses(tokens)).size;
   const count = (symbol: string): number => tokens.filter((token) => token.image === symbol).length;
   if (count('(') > pairs) return 'A "(" is never closed. Add the missing ")".';
   if (count(')') > pairs) return 'A ")" closes nothing. Remove it, or add the missing "(".';

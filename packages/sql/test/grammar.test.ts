@@ -2,10 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { StatementGrammar } from '../src/grammar/statements.ts';
 import { parseStatement } from '../src/index.ts';
-import { createLexer } from '../src/lexer/tokenize.ts';
 
-test('the lexer and the grammar pass the validations that are skipped at run time', () => {
-  expect(() => createLexer(true)).not.toThrow();
+test('the grammar passes the validations that are skipped at run time', () => {
   expect(() => new StatementGrammar(true)).not.toThrow();
 });
 

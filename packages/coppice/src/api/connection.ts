@@ -18,7 +18,7 @@ import {
   type RowOptions,
   type WriteOptions,
 } from './running.ts';
-import { Sql, unpackSql } from './sql-tag.ts';
+import { Sql, unpackUnchecked } from './sql-tag.ts';
 import { chooseValues } from './value-options.ts';
 import { sourceOf, type WriteData } from './write.ts';
 import { LAYOUT_OPTIONS, pathWriteOf, type WriteResult } from './write-options.ts';
@@ -124,6 +124,6 @@ export class SessionConnection implements Connection {
 }
 
 function unpacked<Options extends QueryOptions>(sql: string | Sql, options: Options): [string, Options] {
-  const { text, params } = unpackSql('The SQL', sql, options.params);
-  return [text, { ...options, params }];
+  const { text, params, check } = unpackUnchecked('The SQL', sql, options.params);
+  return [text, { ...options, params, check }];
 }

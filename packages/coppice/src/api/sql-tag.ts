@@ -1,5 +1,5 @@
-import { CoppiceError, type Span } from '@coppice/core';
-import { tokenSpans } from '@coppice/sql';
+import { atOnce, CoppiceError, forEachInSteps, type Span, type Steps } from '@coppice/core';
+import { tokenSpansInSteps } from '@coppice/sql';
 import type { QueryParameters } from '../session/parameters.ts';
 import { invalidArgument } from './arguments.ts';
 
@@ -21,29 +21,18 @@ export class Sql {
   }
 
   get params(): unknown[] {
-    return this.#flatten().flatMap((piece) => (typeof piece !== 'string' && 'value' in piece ? [piece.value] : []));
+    return valuesOf(this.#flatten());
   }
 
   get [Symbol.toStringTag](): string {
     return 'Sql';
   }
 
-  /**
-   * Between quotes a `?` is no marker and backquotes do not hold a name in, so each must be a token of its own.
-   * @internal
-   */
-  checkedText(): string {
-    const sql = this.text;
-    const tokens = new Map(tokenSpans(sql).map(({ start, end }) => [start, end]));
-    let start = 0;
-    for (const piece of this.#flatten()) {
-      const end = start + textOf(piece).length;
-      if (typeof piece !== 'string' && tokens.get(start) !== end) throw buriedValue(sql, { start, end });
-      if (typeof piece !== 'string') tokens.delete(start);
-      start = end;
-    }
-    for (const [start, end] of tokens) if (sql[start] === '?') throw strayMarker(sql, { start, end });
-    return sql;
+  /** @internal */
+  unpack(): UncheckedSql {
+    const pieces = this.#flatten();
+    const text = pieces.map(textOf).join('');
+    return { text, params: valuesOf(pieces), check: checkMarkers(text, pieces) };
   }
 
   /** Without recursion, as a loop that adds conditions nests as deep as it runs. */
@@ -61,6 +50,30 @@ export class Sql {
 function textOf(piece: Piece): string {
   if (typeof piece === 'string') return piece;
   return 'name' in piece ? `\`${piece.name.replaceAll('`', '``')}\`` : '?';
+}
+
+function valuesOf(pieces: readonly Piece[]): unknown[] {
+  return pieces.filter((piece) => typeof piece !== 'string' && 'value' in piece).map(({ value }) => value);
+}
+
+/** Between quotes a `?` is no marker and backquotes do not hold a name in, so each must be a token of its own. */
+function* checkMarkers(sql: string, pieces: readonly Piece[]): Steps<void> {
+  const tokens = yield* tokenSpansInSteps(sql);
+  let stray: Span | undefined;
+  let [start, next] = [0, 0];
+  yield* forEachInSteps(pieces, (piece) => {
+    const end = start + textOf(piece).length;
+    if (typeof piece === 'string') {
+      for (; next < tokens.length && tokens[next].start < end; next++) {
+        if (sql[tokens[next].start] === '?') stray ??= tokens[next];
+      }
+    } else {
+      const token = tokens.at(next++);
+      if (token?.start !== start || token.end !== end) throw buriedValue(sql, { start, end });
+    }
+    start = end;
+  });
+  if (stray) throw strayMarker(sql, stray);
 }
 
 function buriedValue(sql: string, span: Span): CoppiceError {
@@ -83,7 +96,9 @@ function pieceOf(value: unknown): Piece | Sql {
 function separated(items: Iterable<unknown>, separator: Sql | string, owner: string): Sql {
   if (typeof items !== 'object' || typeof items?.[Symbol.iterator] !== 'function')
     throw invalidArgument(`The items of ${owner}`, 'an array or a Set', items);
-  return new Sql([...items].flatMap((item, i) => (i === 0 ? [pieceOf(item)] : [separator, pieceOf(item)])));
+  const pieces: (Piece | Sql)[] = [];
+  for (const item of items) pieces.push(separator, pieceOf(item));
+  return new Sql(pieces.slice(1));
 }
 
 /** Makes SQL in which every value is a parameter. */
@@ -114,14 +129,27 @@ sql.join = (items: Iterable<unknown>, separator?: Sql): Sql => {
   return separated(items, separator ?? ', ', 'sql.join');
 };
 
+interface UnpackedSql {
+  readonly text: string;
+  readonly params?: QueryParameters;
+}
+
+interface UncheckedSql extends UnpackedSql {
+  /** That of a template, which must pass before its text is used. */
+  readonly check?: Steps<void>;
+}
+
 /** SQL text and its parameters, in whichever way they were given. */
-export function unpackSql(
-  subject: string,
-  source: string | Sql,
-  params?: QueryParameters,
-): { readonly text: string; readonly params?: QueryParameters } {
+export function unpackSql(subject: string, source: string | Sql, given?: QueryParameters): UnpackedSql {
+  const { text, params, check } = unpackUnchecked(subject, source, given);
+  if (check) atOnce(check);
+  return { text, params };
+}
+
+/** The same, for a caller that can pause in the check. */
+export function unpackUnchecked(subject: string, source: string | Sql, params?: QueryParameters): UncheckedSql {
   if (typeof source === 'string') return { text: source, params };
   if (!(source instanceof Sql)) throw invalidArgument(subject, 'a string or an sql template', source);
   if (params !== undefined) throw invalidArgument('params', 'left out, as an sql template has its own values', params);
-  return { text: source.checkedText(), params: source.params };
+  return source.unpack();
 }

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import {
   type Access,
+  atOnce,
   Configuration,
   CoppiceError,
   inTurns,
@@ -14,7 +15,7 @@ import {
   toCoppiceError,
 } from '@coppice/core';
 import { MemoryPool, type MemoryTable, type Progress, type WriteSummary } from '@coppice/executor';
-import { parseStatement, type Statement } from '@coppice/sql';
+import { parseStatementInSteps, type Statement } from '@coppice/sql';
 import { RemoteAccess, type RemoteOptions, resolveLocation } from '@coppice/storage';
 import type { Cluster } from '../cluster/cluster.ts';
 import { runCommand } from '../commands/run-command.ts';
@@ -47,6 +48,8 @@ export interface StatementOptions {
   readonly onProgress?: (progress: Progress) => void;
   readonly attachments?: Attachments;
   readonly mapsDirectories?: boolean;
+  /** What the text must pass before it is parsed. */
+  readonly check?: Steps<void>;
 }
 
 /** Text, or the tree that a DataFrame built. */
@@ -55,6 +58,9 @@ export type StatementSource = string | Statement;
 /** A query, or rows in memory. */
 export type WriteSource =
   StatementSource | { readonly fromObjects: boolean; load(batchRows: number): Steps<MemoryTable> };
+
+/** A SET then takes effect within its call, and so before the next statement even if it is not awaited. */
+const LONGEST_PARSED_AT_ONCE = 2000;
 
 /** Runs statements against a catalog. The library and the command are both thin layers over this. */
 export class Session {
@@ -110,7 +116,10 @@ export class Session {
   async run(sql: StatementSource, options: StatementOptions): Promise<Outcome> {
     const { context, running } = this.#begin(options);
     try {
-      const outcome = await this.#outcomeOf(statementOf(sql), context);
+      const parsing = statementOf(sql, options);
+      const isLong = typeof sql === 'string' && sql.length > LONGEST_PARSED_AT_ONCE;
+      const statement = isLong ? await inTurns(parsing, context.signal) : atOnce(parsing);
+      const outcome = await this.#outcomeOf(statement, context);
       const batches = running.reader(outcome.batches, (error) => located(error, sql));
       return {
         fields: outcome.fields,
@@ -134,7 +143,7 @@ export class Session {
   ): Promise<Explanation> {
     const { context, running } = this.#begin(options);
     try {
-      return await explain(statementOf(sql), mode, analyze, context);
+      return await explain(await inTurns(statementOf(sql, options), context.signal), mode, analyze, context);
     } catch (error) {
       throw located(error, sql);
     } finally {
@@ -146,7 +155,8 @@ export class Session {
     const { context, running } = this.#begin(options);
     try {
       const fromObjects = typeof source !== 'string' && 'load' in source && source.fromObjects;
-      return await (await planPathWrite(await rowsOf(source, context), { ...write, fromObjects }, context)).run();
+      const rows = await inTurns(rowsOf(source, options, context.settings), context.signal);
+      return await (await planPathWrite(rows, { ...write, fromObjects }, context)).run();
     } catch (error) {
       throw typeof source === 'string' ? located(error, source) : unpinned(toCoppiceError(error));
     } finally {
@@ -230,14 +240,15 @@ export class Session {
   }
 }
 
-function statementOf(source: StatementSource): Statement {
-  return typeof source === 'string' ? parseStatement(source) : source;
+function* statementOf(source: StatementSource, { check }: StatementOptions): Steps<Statement> {
+  if (check) yield* check;
+  return typeof source === 'string' ? yield* parseStatementInSteps(source) : source;
 }
 
-async function rowsOf(source: WriteSource, { settings, signal }: StatementContext): Promise<RowSource> {
+function* rowsOf(source: WriteSource, options: StatementOptions, { batchRows }: Settings): Steps<RowSource> {
   if (typeof source !== 'string' && 'load' in source)
-    return openMemory({ key: 'data', name: 'data' }, await inTurns(source.load(settings.batchRows), signal));
-  const statement = statementOf(source);
+    return openMemory({ key: 'data', name: 'data' }, yield* source.load(batchRows));
+  const statement = yield* statementOf(source, options);
   if (statement.kind === 'query') return statement.query;
   throw new CoppiceError({
     code: 'INVALID_ARGUMENT',

@@ -1,4 +1,4 @@
-import { CoppiceError, internalError, type Span } from '@coppice/core';
+import { CoppiceError, internalError, type Span, type Steps } from '@coppice/core';
 import {
   EmbeddedActionsParser,
   EOF,
@@ -14,7 +14,9 @@ import { Name, Numeral, type Spelling, spelledTokens, Text, vocabulary } from '.
 import type { Expression, Identifier, NameSyntax } from '../syntax/expression.ts';
 import type { Query } from '../syntax/query.ts';
 import { EXPECTATIONS, syntaxError } from '../syntax-error.ts';
+import { Bookmarks, LEAST_BOOKMARKED_TOKENS, type Series } from './bookmarks.ts';
 import { NextTokenLookahead } from './lookahead.ts';
+import { Mentions } from './mentions.ts';
 
 export type Rule<T> = ParserMethod<[], T>;
 type Terminal = Spelling | TokenType;
@@ -24,6 +26,9 @@ export const MAX_NESTING = 128;
 
 /** The helpers below number their productions from here, clear of chevrotain's `OPTION1` to `OPTION9`. */
 const [ACCEPT, LIST, LIST_REST, CHOICE] = [20, 40, 60, 80];
+
+/** Thrown through the rules, to leave them for a pause. */
+const PAUSE = new Error('The parse is paused.');
 
 const QUERY_STARTS: readonly Spelling[] = ['SELECT', 'WITH', 'VALUES', 'FROM', 'TABLE'];
 const QUERY_CONTINUATIONS: readonly Spelling[] = ['UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT', '|>'];
@@ -39,9 +44,14 @@ export abstract class BaseGrammar extends EmbeddedActionsParser {
   protected abstract readonly expression: Rule<Expression>;
   protected abstract readonly query: Rule<Query>;
 
+  // Chevrotain has these for its own backtracking, and leaves them out of its types. The state is a token's index.
+  declare private exportLexerState: () => number;
+  declare private importLexerState: (position: number) => void;
+
   protected source = '';
-  #closers = new Map<number, number>();
-  #indexes = new Map<IToken, number>();
+  protected mentions: Mentions = Mentions.NONE;
+  #closers = new Map<IToken, number>();
+  #bookmarks = new Bookmarks();
   #nesting = 0;
 
   constructor(validate: boolean) {
@@ -53,17 +63,27 @@ export abstract class BaseGrammar extends EmbeddedActionsParser {
     });
   }
 
-  /** Applies a rule to all of the tokens. */
-  parse<T>(source: string, tokens: IToken[], rule: Rule<T>): T {
-    this.source = source;
-    this.#closers = matchParentheses(tokens);
-    this.#indexes = new Map([...this.#closers.keys()].map((index) => [tokens[index], index]));
-    this.#nesting = 0;
-    this.input = tokens;
-    const result = rule.call(this);
-    const [error] = this.errors;
-    if (error) throw syntaxError(tokens, error.token, error.message);
-    return result;
+  /** Applies a rule to all of the tokens. Each step sets the whole state, so other parses may come between. */
+  *parse<T>(source: string, tokens: IToken[], rule: Rule<T>): Steps<T> {
+    const closers = yield* matchParentheses(tokens);
+    for (const bookmarks = new Bookmarks(); ; yield) {
+      this.source = source;
+      this.mentions = Mentions.NONE;
+      this.#closers = closers;
+      this.#bookmarks = bookmarks;
+      this.#nesting = 0;
+      this.input = tokens;
+      try {
+        const result = rule.call(this);
+        const [error] = this.errors;
+        if (error) throw syntaxError(tokens, error.token, error.message);
+        return result;
+      } catch (error) {
+        if (error !== PAUSE) throw error;
+      } finally {
+        this.#bookmarks = new Bookmarks();
+      }
+    }
   }
 
   /** `RULE`, typed so that the declared result checks the body. */
@@ -117,17 +137,43 @@ export abstract class BaseGrammar extends EmbeddedActionsParser {
     return this.choose(slot, spellings.join(' or '), alternatives);
   }
 
-  /** One or more, with commas between. */
-  protected list<T>(slot: number, rule: Rule<T>): T[] {
-    const items = [this.subrule(LIST + slot, rule)];
-    this.many(LIST + slot, () => {
-      this.take(',', LIST + slot);
-      items.push(this.subrule(LIST_REST + slot, rule));
-    });
-    return items;
+  /**
+   * One or more items, with a separator between. This is where a parse pauses, and it may later be given the same series
+   * again, so neither part may leave anything behind but its result and `mentions`, and the caller must not change it.
+   */
+  protected series<T, S>(slot: number, rule: Rule<T>, separator: () => S, GATE?: () => boolean): Series<T, S> {
+    const start = this.exportLexerState();
+    const bookmark = this.#bookmarks.jump(rule, start);
+    if (bookmark) {
+      this.importLexerState(bookmark.position);
+      this.mentions = bookmark.mentions;
+    }
+    // The bookmark was placed by this very call, in an earlier step.
+    const series = (bookmark?.series ?? { items: [this.subrule(LIST + slot, rule)], separators: [] }) as Series<T, S>;
+    const DEF = (): void => {
+      const before = separator();
+      series.items.push(this.subrule(LIST_REST + slot, rule));
+      series.separators.push(before);
+      this.#afterItem(rule, start, series);
+    };
+    this.#afterItem(rule, start, series);
+    this.many(LIST + slot, { GATE, DEF });
+    return series;
   }
 
-  protected parenthesizedList<T>(slot: number, rule: Rule<T>): T[] {
+  #afterItem(rule: object, start: number, series: Series<unknown, unknown>): void {
+    const position = this.exportLexerState();
+    if (position - start < LEAST_BOOKMARKED_TOKENS) return;
+    this.#bookmarks.place(rule, start, { series, position, mentions: this.mentions });
+    if (this.#bookmarks.pausesAt(position)) throw PAUSE;
+  }
+
+  /** One or more, with commas between. */
+  protected list<T>(slot: number, rule: Rule<T>): readonly T[] {
+    return this.series(slot, rule, () => void this.take(',', LIST + slot)).items;
+  }
+
+  protected parenthesizedList<T>(slot: number, rule: Rule<T>): readonly T[] {
     this.take('(', LIST + slot);
     const items = this.list(slot, rule);
     this.take(')', LIST + slot);
@@ -160,8 +206,7 @@ export abstract class BaseGrammar extends EmbeddedActionsParser {
 
   /** The distance of the token after the `)` that closes the `(` at this distance. */
   protected pastParentheses(distance: number): number {
-    const opener = this.#indexes.get(this.LA(distance)) ?? 0;
-    return distance + (this.#closers.get(opener) ?? this.input.length) - opener + 1;
+    return distance + (this.#closers.get(this.LA(distance)) ?? this.input.length) + 1;
   }
 
   /** Tells `(SELECT 1) UNION ...`, a query, from `(SELECT 1) + 2` and `(SELECT 1) t JOIN ...`, which are not. */
@@ -217,8 +262,8 @@ export abstract class BaseGrammar extends EmbeddedActionsParser {
   });
 
   /** `a`, or `(a, b)`. */
-  protected readonly identifiers: Rule<Identifier[]> = this.rule('identifiers', () =>
-    this.choose(0, 'a name', [
+  protected readonly identifiers: Rule<readonly Identifier[]> = this.rule('identifiers', () =>
+    this.choose<readonly Identifier[]>(0, 'a name', [
       { ALT: () => [this.SUBRULE(this.identifier)] },
       { ALT: () => this.parenthesizedList(0, this.identifier) },
     ]),

@@ -85,7 +85,7 @@ export abstract class CommandGrammar extends DefinitionGrammar {
     };
   });
 
-  private readonly partition: Rule<PartitionValue[]> = this.rule('partition', () =>
+  private readonly partition: Rule<readonly PartitionValue[]> = this.rule('partition', () =>
     this.introduced(['PARTITION'], () => this.parenthesizedList(0, this.partitionValue)),
   );
 

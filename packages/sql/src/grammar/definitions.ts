@@ -71,7 +71,7 @@ export abstract class DefinitionGrammar extends QueryGrammar {
       const definition = this.after(1, ['AS'], () => {
         const query = this.SUBRULE(this.query);
         return this.ACTION(() => {
-          if (this.parameters.length > 0) throw parameterInView(this.parameters[0].span);
+          if (this.mentions.firstParameter) throw parameterInView(this.mentions.firstParameter.span);
           return { query, sql: this.source.slice(query.span.start, query.span.end) };
         });
       });
@@ -178,7 +178,7 @@ export abstract class DefinitionGrammar extends QueryGrammar {
   /** In `'key' 'value'`, adjacent strings are not one. */
   private readonly oneText: Rule<string> = this.rule('oneText', () => unquoteText(this.take(Text).image));
 
-  private readonly columnDefinitions: Rule<ColumnDefinition[]> = this.rule('columnDefinitions', () =>
+  private readonly columnDefinitions: Rule<readonly ColumnDefinition[]> = this.rule('columnDefinitions', () =>
     this.parenthesizedList(0, this.columnDefinition),
   );
 

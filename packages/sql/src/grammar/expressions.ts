@@ -5,7 +5,7 @@ import type { Expression, LikeSyntax } from '../syntax/expression.ts';
 import type { Query } from '../syntax/query.ts';
 import type { Rule } from './base.ts';
 import { OperandGrammar } from './operands.ts';
-import { applyPrecedence, junction, type Operand } from './precedence.ts';
+import { applyJunctions, applyPrecedence, type Operand } from './precedence.ts';
 
 const LIKE_OPERATORS = { LIKE: 'like', ILIKE: 'ilike', RLIKE: 'rlike', REGEXP: 'rlike' } as const;
 const IS_TESTS = { NULL: 'null', TRUE: 'true', FALSE: 'false', UNKNOWN: 'unknown' } as const;
@@ -24,18 +24,8 @@ export abstract class ExpressionGrammar extends OperandGrammar {
   readonly expression: Rule<Expression> = this.rule(
     'expression',
     this.nested(() => {
-      const alternatives = [[this.SUBRULE(this.condition)]];
-      this.MANY(() => {
-        if (this.oneOf(0, 'AND', 'OR') === 'OR') alternatives.push([]);
-        alternatives[alternatives.length - 1].push(this.SUBRULE1(this.condition));
-      });
-      return this.ACTION(
-        () =>
-          junction(
-            'or',
-            alternatives.map((terms) => junction('and', terms)),
-          ).expression,
-      );
+      const { items, separators } = this.series(0, this.condition, () => this.oneOf(0, 'AND', 'OR'));
+      return this.ACTION(() => applyJunctions(items, separators));
     }),
   );
 
@@ -185,4 +175,4 @@ export abstract class ExpressionGrammar extends OperandGrammar {
 }
 
 type Matching = Pick<LikeSyntax, 'operator' | 'quantifier' | 'patterns' | 'escape'>;
-type Candidates = { kind: 'inQuery'; query: Query } | { kind: 'inList'; list: Expression[] };
+type Candidates = { kind: 'inQuery'; query: Query } | { kind: 'inList'; list: readonly Expression[] };

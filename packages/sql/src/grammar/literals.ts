@@ -7,9 +7,6 @@ import { TypeGrammar } from './types.ts';
 
 /** Literals and parameters. */
 export abstract class LiteralGrammar extends TypeGrammar {
-  /** The parameters met so far in this statement. */
-  protected parameters: ParameterSyntax[] = [];
-
   protected literalAhead(): boolean {
     if (!this.at(1, Name)) return true;
     return this.at(1, 'NULL', 'TRUE', 'FALSE') || (this.at(2, Text) && !this.at(1, 'CASE')) || this.#intervalAhead();
@@ -74,7 +71,7 @@ export abstract class LiteralGrammar extends TypeGrammar {
       {
         ALT: () => {
           this.take('?');
-          return this.parameters.length;
+          return this.mentions.parameterCount;
         },
       },
       {
@@ -86,8 +83,8 @@ export abstract class LiteralGrammar extends TypeGrammar {
     ]);
     const parameter: ParameterSyntax = { kind: 'parameter', key, span: this.spanFrom(start) };
     this.ACTION(() => {
-      this.parameters.push(parameter);
-      if (typeof this.parameters[0].key === typeof key) return;
+      this.mentions = this.mentions.withParameter(parameter);
+      if (typeof this.mentions.firstParameter?.key === typeof key) return;
       throw new CoppiceError({
         code: 'INVALID_QUERY_MIXED_QUERY_PARAMETERS',
         message: 'The statement has both named and positional parameters.',

@@ -113,8 +113,7 @@ export abstract class OperandGrammar extends CallGrammar {
   private readonly caseExpression: Rule<Expression> = this.rule('caseExpression', () => {
     const start = this.take('CASE').startOffset;
     const subject = this.OPTION({ GATE: () => !this.at(1, 'WHEN'), DEF: () => this.SUBRULE(this.expression) });
-    const branches = [this.SUBRULE(this.branch)];
-    this.MANY(() => branches.push(this.SUBRULE1(this.branch)));
+    const { items: branches } = this.series(0, this.branch, () => undefined);
     const otherwise = this.after(0, ['ELSE'], () => this.SUBRULE1(this.expression));
     this.take('END');
     return { kind: 'case', subject, branches, otherwise, span: this.spanFrom(start) };

@@ -43,7 +43,19 @@ export function applyPrecedence(operands: readonly Operand[], symbols: readonly 
   return climb(0).expression;
 }
 
-export function junction(kind: 'and' | 'or', terms: readonly Operand[]): Operand {
+/** The same for AND and OR, of which OR is the looser. */
+export function applyJunctions(operands: readonly Operand[], words: readonly ('AND' | 'OR')[]): Expression {
+  if (words.length === 0) return operands[0].expression;
+  const alternatives: Operand[][] = [];
+  operands.forEach((operand, i) => {
+    if (i > 0 && words[i - 1] === 'AND') alternatives[alternatives.length - 1].push(operand);
+    else alternatives.push([operand]);
+  });
+  const terms = alternatives.map((conjuncts) => junction('and', conjuncts));
+  return junction('or', terms).expression;
+}
+
+function junction(kind: 'and' | 'or', terms: readonly Operand[]): Operand {
   if (terms.length === 1) return terms[0];
   const span = { start: terms[0].span.start, end: terms[terms.length - 1].span.end };
   return { expression: { kind, terms: terms.map((term) => term.expression), span }, span };

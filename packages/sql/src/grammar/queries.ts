@@ -28,7 +28,7 @@ export abstract class QueryGrammar extends SelectGrammar {
   /** Any WITH clause, and then what it is for. */
   protected withCommonTables(parseBody: () => QueryBody): Query {
     const start = this.start();
-    const firstTable = this.tables.length;
+    const firstTable = this.mentions.tableCount;
     const defined = new Set<string>();
     const ctes: CommonTable[] = [];
     const recursive = this.after(0, ['WITH'], () => {
@@ -40,22 +40,24 @@ export abstract class QueryGrammar extends SelectGrammar {
       });
       return isRecursive;
     });
-    const firstOfBody = this.tables.length;
+    const firstOfBody = this.mentions.tableCount;
     const body = parseBody();
     this.ACTION(() => this.#claimTables(firstOfBody, defined));
-    const tables = this.tables.slice(firstTable);
+    const tables = this.mentions.tablesFrom(firstTable);
     return { kind: 'query', ctes, recursive: recursive === true, body, tables, span: this.spanFrom(start) };
   }
 
   /** Forgets the mentions, from this one on, that refer to a CTE. */
   #claimTables(first: number, defined: ReadonlySet<string>): void {
-    for (const table of this.tables.splice(first)) {
-      if (table.parts.length > 1 || !defined.has(nameKey(table.parts[0].text))) this.tables.push(table);
-    }
+    if (defined.size === 0) return;
+    this.mentions = this.mentions.keepingTables(
+      first,
+      ({ parts }) => parts.length > 1 || !defined.has(nameKey(parts[0].text)),
+    );
   }
 
   private readonly commonTable = this.RULE('commonTable', (defined: Set<string>, recursive: boolean): CommonTable => {
-    const firstTable = this.tables.length;
+    const firstTable = this.mentions.tableCount;
     const alias = this.SUBRULE(this.tableAlias);
     this.accept(0, 'AS');
     const query = this.SUBRULE(this.parenthesizedQuery);
@@ -107,18 +109,21 @@ export abstract class QueryGrammar extends SelectGrammar {
 
   #combine(term: Rule<QueryBody>, GATE: () => boolean): QueryBody {
     const start = this.start();
-    let result = this.SUBRULE(term);
-    let inputs: QueryBody[] = [];
-    let previous: SetOperator | undefined;
-    this.MANY({
+    const { items, separators } = this.series(
+      0,
+      term,
+      () => ({ before: this.spanFrom(start), operator: this.SUBRULE(this.setOperator) }),
       GATE,
-      DEF: () => {
-        const operator = this.SUBRULE(this.setOperator);
-        if (operator.name !== previous?.name || operator.all !== previous?.all) inputs = [result];
-        inputs.push(this.SUBRULE1(term));
-        result = { kind: 'setOperation', operator, inputs, span: this.spanFrom(start) };
-        previous = operator;
-      },
+    );
+    let [result] = items;
+    let first = 0;
+    // A run of one operator is one node.
+    separators.forEach(({ operator }, i) => {
+      const next = separators.at(i + 1);
+      if (next && next.operator.name === operator.name && next.operator.all === operator.all) return;
+      const inputs = [result, ...items.slice(first + 1, i + 2)];
+      result = { kind: 'setOperation', operator, inputs, span: next?.before ?? this.spanFrom(start) };
+      first = i + 1;
     });
     return result;
   }
@@ -167,7 +172,7 @@ export abstract class QueryGrammar extends SelectGrammar {
     offset: this.after(5, ['OFFSET'], () => this.SUBRULE1(this.expression)),
   }));
 
-  #by<T>(slot: number, word: (typeof ARRANGING)[number], item: Rule<T>): T[] | undefined {
+  #by<T>(slot: number, word: (typeof ARRANGING)[number], item: Rule<T>): readonly T[] | undefined {
     return this.after(slot, [word], () => {
       this.take('BY', slot);
       return this.list(slot, item);

@@ -20,9 +20,6 @@ const AS_OF_WORDS = /^(?:version|timestamp|system_version|system_time)$/i;
 
 /** The FROM clause. */
 export abstract class RelationGrammar extends ExpressionGrammar {
-  /** The tables named so far in this statement that no WITH has claimed. */
-  protected tables: TableName[] = [];
-
   protected readonly fromClause: Rule<Relation> = this.rule('fromClause', () => {
     this.take('FROM');
     const start = this.start();
@@ -88,7 +85,7 @@ export abstract class RelationGrammar extends ExpressionGrammar {
     const { parts, span } = this.SUBRULE(this.dottedName);
     const asOf = this.OPTION({ GATE: () => this.#asOfAhead(), DEF: () => this.SUBRULE(this.asOf) });
     const table: TableName = { kind: 'table', parts, ...(asOf && { asOf }), span };
-    this.tables.push(table);
+    this.mentions = this.mentions.withTable(table);
     return table;
   });
 
@@ -229,7 +226,7 @@ export abstract class RelationGrammar extends ExpressionGrammar {
   });
 
   /** The `IN (...))` that ends PIVOT and UNPIVOT. */
-  private readonly pivotValues: Rule<Expression[]> = this.rule('pivotValues', () => {
+  private readonly pivotValues: Rule<readonly Expression[]> = this.rule('pivotValues', () => {
     this.take('IN');
     const values = this.parenthesizedList(0, this.namedExpression);
     this.take(')');

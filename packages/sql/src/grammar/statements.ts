@@ -20,12 +20,6 @@ export class StatementGrammar extends CommandGrammar {
     this.performSelfAnalysis();
   }
 
-  override parse<T>(source: string, tokens: IToken[], rule: Rule<T>): T {
-    this.parameters = [];
-    this.tables = [];
-    return super.parse(source, tokens, rule);
-  }
-
   readonly statement: Rule<Statement> = this.rule('statement', () =>
     this.choose(0, 'a statement such as SELECT', [
       { ALT: () => this.SUBRULE(this.explain) },

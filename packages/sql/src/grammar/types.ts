@@ -79,7 +79,7 @@ export abstract class TypeGrammar extends BaseGrammar {
     return structType(fields ?? []);
   });
 
-  readonly fields: Rule<Field[]> = this.rule('fields', () => this.list(0, this.field));
+  readonly fields: Rule<readonly Field[]> = this.rule('fields', () => this.list(0, this.field));
 
   private readonly field: Rule<Field> = this.rule('field', () => {
     const name = this.SUBRULE(this.identifier).text;

@@ -12,7 +12,7 @@ export abstract class WindowGrammar extends LiteralGrammar {
     return { expression, descending, nullsFirst: nulls ? nulls === 'FIRST' : !descending };
   });
 
-  protected readonly windowClause: Rule<NamedWindow[]> = this.rule('windowClause', () => {
+  protected readonly windowClause: Rule<readonly NamedWindow[]> = this.rule('windowClause', () => {
     this.take('WINDOW');
     return this.list(0, this.namedWindow);
   });

@@ -1,59 +1,68 @@
-import type { Span } from '@coppice/core';
-import { createToken, createTokenInstance, type IToken, Lexer, type TokenType } from 'chevrotain';
-import { Punctuation, spelledTokens, vocabulary, Word } from './tokens.ts';
+import { internalError, repeatInSteps, type Span, type Steps } from '@coppice/core';
+import type { IToken, TokenType } from 'chevrotain';
+import { MATCHED_TOKENS, Punctuation, spelledTokens, Word } from './tokens.ts';
 
 /** `\s` covers a byte order mark and non-breaking spaces. Zero-width spaces come with text copied from web pages. */
 const BLANK = /[\s\u200b]+|--[^\r\n]*/y;
 const COMMENT_EDGE = /\/\*|\*\//g;
 
-function matchBlank(text: string, offset: number): [string] | RegExpExecArray | null {
-  if (text.startsWith('/*', offset) && text[offset + 2] !== '+') return matchComment(text, offset);
+/** Where the blank or comment at `offset` ends, if there is one. */
+function endOfBlank(text: string, offset: number): number | undefined {
+  if (text.startsWith('/*', offset) && text[offset + 2] !== '+') return endOfComment(text, offset);
   BLANK.lastIndex = offset;
-  return BLANK.exec(text);
+  return BLANK.test(text) ? BLANK.lastIndex : undefined;
 }
 
 /** Comments nest, which no pattern can express. */
-function matchComment(text: string, offset: number): [string] | null {
+function endOfComment(text: string, offset: number): number | undefined {
   let depth = 0;
   COMMENT_EDGE.lastIndex = offset;
   for (let edge = COMMENT_EDGE.exec(text); edge; edge = COMMENT_EDGE.exec(text)) {
     depth += edge[0] === '/*' ? 1 : -1;
-    if (depth === 0) return [text.slice(offset, COMMENT_EDGE.lastIndex)];
+    if (depth === 0) return COMMENT_EDGE.lastIndex;
   }
-  return null;
+  return undefined;
 }
 
-export function createLexer(validate: boolean): Lexer {
-  const blank = createToken({ name: 'Blank', pattern: matchBlank, group: Lexer.SKIPPED, line_breaks: false });
-  const tokens = [blank, ...vocabulary()];
-  return new Lexer(tokens, { positionTracking: 'onlyOffset', skipValidations: !validate, safeMode: true });
+function tokenAt(text: string, offset: number): IToken {
+  for (const type of MATCHED_TOKENS) {
+    type.pattern.lastIndex = offset;
+    if (type.pattern.test(text)) return newToken(type, text.slice(offset, type.pattern.lastIndex), offset);
+  }
+  throw internalError('No token matches the text.');
 }
 
-let lexer: Lexer | undefined;
+/** Words and symbols take the type of their spelling. Types are numbered once the grammar is built. */
+function newToken(matched: TokenType, image: string, startOffset: number): IToken {
+  const isSpelled = matched === Word || matched === Punctuation;
+  const tokenType = (isSpelled && spelledTokens().get(image.toUpperCase())) || matched;
+  return { image, startOffset, tokenType, tokenTypeIdx: tokenType.tokenTypeIdx ?? 0 };
+}
 
 const NESTED_TYPE = /^(?:array|map|struct)$/i;
+const MATCHES_PER_STEP = 256;
 
-/** Never fails: what is not SQL becomes a token that no rule accepts. */
-export function tokenize(text: string): IToken[] {
-  lexer ??= createLexer(false);
-  const spelled = spelledTokens();
+/** Never fails: what is not SQL becomes a token that no rule accepts. Chevrotain's own lexer could not pause. */
+export function* tokenize(text: string): Steps<IToken[]> {
   const tokens: IToken[] = [];
-  const add = (image: string, start: number, fallback: TokenType): void => {
-    const type = spelled.get(image.toUpperCase()) ?? fallback;
-    tokens.push(createTokenInstance(type, image, start, NaN, NaN, NaN, NaN, NaN));
-  };
   let openTypes = 0;
-  for (const token of lexer.tokenize(text).tokens) {
-    const { image, startOffset, tokenType } = token;
-    if (tokenType !== Word && tokenType !== Punctuation) tokens.push(token);
-    else if (openTypes > 0 && /^>+$/.test(image)) {
+  /** Gives the offset after what it read. */
+  const readToken = (offset: number): number => {
+    const token = tokenAt(text, offset);
+    const { image } = token;
+    if (openTypes > 0 && /^>+$/.test(image)) {
       // The end of `array<array<int>>` is not a shift.
-      for (let i = 0; i < image.length; i++) add('>', startOffset + i, tokenType);
+      for (let i = 0; i < image.length; i++) tokens.push(newToken(Punctuation, '>', offset + i));
       openTypes = Math.max(0, openTypes - image.length);
     } else {
       if (image === '<' && NESTED_TYPE.test(tokens.at(-1)?.image ?? '')) openTypes++;
-      add(image, startOffset, tokenType);
+      tokens.push(token);
     }
+    return offset + image.length;
+  };
+  for (let offset = 0, matches = 1; offset < text.length; matches++) {
+    offset = endOfBlank(text, offset) ?? readToken(offset);
+    if (matches % MATCHES_PER_STEP === 0) yield;
   }
   return tokens;
 }
@@ -62,19 +71,15 @@ export function spanOf(token: IToken): Span {
   return { start: token.startOffset, end: token.startOffset + token.image.length };
 }
 
-/** Where the tokens lie. Between them are only blanks and comments. */
-export function tokenSpans(text: string): Span[] {
-  return tokenize(text).map(spanOf);
-}
-
-/** Where each `(` is closed, as indexes of tokens. One that is never closed has no entry. */
-export function matchParentheses(tokens: readonly IToken[]): Map<number, number> {
-  const closers = new Map<number, number>();
+/** How many tokens after each `(` it is closed. One that is never closed has no entry. */
+export function* matchParentheses(tokens: readonly IToken[]): Steps<Map<IToken, number>> {
+  const distances = new Map<IToken, number>();
   const open: number[] = [];
-  tokens.forEach(({ image }, index) => {
+  yield* repeatInSteps(tokens.length, (index) => {
+    const { image } = tokens[index];
     if (image === '(') open.push(index);
     const opener = image === ')' ? open.pop() : undefined;
-    if (opener !== undefined) closers.set(opener, index);
+    if (opener !== undefined) distances.set(tokens[opener], index - opener);
   });
-  return closers;
+  return distances;
 }

@@ -1,20 +1,18 @@
-import { createToken, Lexer, type TokenType } from 'chevrotain';
+import { createToken, type TokenType } from 'chevrotain';
 
 /**
  * A token that the lexer never matches by itself: a category, or a word or symbol found by look-up.
- * The lexer registers all of these at once, where `createToken` would do so for each.
+ * The grammar registers all of these at once, where `createToken` would do so for each.
  */
 function abstractToken(name: string, label: string, categories: TokenType[]): TokenType {
-  return { name, LABEL: label, CATEGORIES: categories, PATTERN: Lexer.NA };
+  return { name, LABEL: label, CATEGORIES: categories };
 }
 
-/** A token for a sticky pattern. Chevrotain would drop the pattern's flags, and spend time analysing it. */
-function matchedToken(name: string, label: string, pattern: RegExp, categories: TokenType[] = []): TokenType {
-  const exec = (text: string, offset: number): RegExpExecArray | null => {
-    pattern.lastIndex = offset;
-    return pattern.exec(text);
-  };
-  return createToken({ name, label, categories, pattern: exec, line_breaks: false });
+/** A token with the sticky pattern that finds it. */
+export type MatchedToken = TokenType & { readonly pattern: RegExp };
+
+function matchedToken(name: string, label: string, pattern: RegExp, categories: TokenType[] = []): MatchedToken {
+  return Object.assign(createToken({ name, label, categories }), { pattern });
 }
 
 /** Anything that can name a column. No keyword is reserved, so keywords are among them. */
@@ -24,22 +22,22 @@ export const Name: TokenType = abstractToken('Name', 'a name', []);
 const LETTER = String.raw`[\w\u00c0-\u1fff\u2070-\u2fff\u3001-\ufefe\uff00-\uffef]`;
 const NUMBER = /\d+[lsyLSY]|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?(?:[bB][dD]|[fdFD])?/;
 
-export const Word: TokenType = matchedToken('Word', 'a name', new RegExp(`${LETTER}+`, 'y'), [Name]);
-export const QuotedName: TokenType = matchedToken('QuotedName', 'a name', /(?:`[^`]*`)+/y, [Name]);
-export const Text: TokenType = matchedToken(
+export const Word: MatchedToken = matchedToken('Word', 'a name', new RegExp(`${LETTER}+`, 'y'), [Name]);
+export const QuotedName: MatchedToken = matchedToken('QuotedName', 'a name', /(?:`[^`]*`)+/y, [Name]);
+export const Text: MatchedToken = matchedToken(
   'Text',
   'a quoted string',
   /r'[^']*'|r"[^"]*"|(?:'[^'\\]*(?:\\.[^'\\]*)*')+|(?:"[^"\\]*(?:\\.[^"\\]*)*")+/isy,
 );
-export const Numeral: TokenType = matchedToken(
+export const Numeral: MatchedToken = matchedToken(
   'Numeral',
   'a number',
   new RegExp(`(?:${NUMBER.source})(?!${LETTER})`, 'y'),
 );
 /** A quote or comment that never ends takes the rest of the text. */
-export const Unclosed: TokenType = matchedToken('Unclosed', 'an unclosed quote', /(?:['"`]|\/\*(?!\+)).*/sy);
+export const Unclosed: MatchedToken = matchedToken('Unclosed', 'an unclosed quote', /(?:['"`]|\/\*(?!\+)).*/sy);
 /** An operator, or else any one character, so that lexing never fails and SET can take raw text. */
-export const Punctuation: TokenType = matchedToken(
+export const Punctuation: MatchedToken = matchedToken(
   'Punctuation',
   'a symbol',
   /<=>|>>>|\/\*\+|\*\/(?!\*)|<[=><]|>[=>]|![=<>]|=[=>]|\|[|>]|::|->|./suy,
@@ -95,7 +93,9 @@ export function spelledTokens(): ReadonlyMap<string, TokenType> {
   return spelled;
 }
 
-/** In the order in which the lexer tries them. */
+/** In the order in which the lexer tries them. The last matches anything. */
+export const MATCHED_TOKENS: readonly MatchedToken[] = [Text, Numeral, Word, QuotedName, Unclosed, Punctuation];
+
 export function vocabulary(): TokenType[] {
-  return [Text, Numeral, Word, QuotedName, Unclosed, Punctuation, Name, Operator, ...spelledTokens().values()];
+  return [...MATCHED_TOKENS, Name, Operator, ...spelledTokens().values()];
 }
