@@ -20,7 +20,7 @@ import type { ValueOptions } from '../../values/forms.ts';
 import type { PathWrite } from '../../writing/path-write.ts';
 import type { Lineage } from './lineage.ts';
 import { BUILT } from './syntax.ts';
-import { buildTree, type Tree } from './tree.ts';
+import { buildTree, type Evaluator, type Tree } from './tree.ts';
 
 export const ACTION_OPTIONS: readonly string[] = ['signal', 'onProgress'];
 
@@ -59,7 +59,7 @@ export class FrameRunner {
   }
 
   #tree(lineage: Lineage, options: ActionOptions, fills: (cached: Lineage) => boolean): Promise<Tree> {
-    return buildTree(lineage, {
+    const evaluator: Evaluator = {
       heldRows: async (cached) => {
         const { cache } = cached;
         if (cache?.rows?.origin?.changed) cache.rows = undefined;
@@ -71,7 +71,8 @@ export class FrameRunner {
         return cache?.rows;
       },
       pivotValues: (values) => this.#pivotValues(values, options),
-    });
+    };
+    return buildTree(lineage, evaluator, options.signal);
   }
 
   async #hold(lineage: Lineage, options: ActionOptions): Promise<TableRelation> {

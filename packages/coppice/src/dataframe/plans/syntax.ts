@@ -1,4 +1,4 @@
-import { CoppiceError, type Span } from '@coppice/core';
+import { atOnce, CoppiceError, forEachInSteps, type Span, type Steps } from '@coppice/core';
 import type {
   CallSyntax,
   Expression,
@@ -72,17 +72,20 @@ export function selection(items: readonly Expression[], distinct = false): Selec
 type SyntaxNode = Expression | Query | TableName;
 
 /** Every node of a tree, each once. With `enters`, only those below the nodes that it accepts. */
-export function* nodesOf(tree: object, enters: (node: SyntaxNode) => boolean = () => true): Generator<SyntaxNode> {
+export function* nodesOf(tree: object, enters: (node: SyntaxNode) => boolean = () => true): Steps<SyntaxNode[]> {
   const objects = new Set([tree]);
+  const add = (part: unknown): unknown => typeof part === 'object' && part !== null && objects.add(part);
+  const nodes: SyntaxNode[] = [];
   for (const each of objects) {
     // Nodes of other kinds pass too, and no caller picks them.
     const node = each as SyntaxNode;
-    yield node;
-    if (!enters(node)) continue;
-    for (const [key, part] of Object.entries(each)) {
-      if (typeof part === 'object' && part !== null && key !== 'span' && key !== 'given') objects.add(part);
-    }
+    nodes.push(node);
+    if (Array.isArray(each)) yield* forEachInSteps(each, add);
+    else if (enters(node))
+      for (const [key, part] of Object.entries(each)) if (key !== 'span' && key !== 'given') add(part);
+    yield;
   }
+  return nodes;
 }
 
 /** Parses SQL that will be part of a larger tree: it keeps its own text for errors, and its own parameters. */
@@ -95,7 +98,7 @@ export function parseFragment<Tree extends object>(
   const tree = parse(text);
   const source = { sql: text };
   const parameters = bindParameters(params);
-  for (const node of nodesOf(tree)) {
+  for (const node of atOnce(nodesOf(tree))) {
     if (node.span) Object.assign(node, { span: { ...node.span, source } });
     if (node.kind !== 'parameter') continue;
     const { key } = node;

@@ -1,3 +1,4 @@
+import { forEachInSteps, inTurns, type Steps } from '@coppice/core';
 import type { Expression, Pipeline, PipeStep, Query, QueryBody, TableName } from '@coppice/sql';
 import type { Attachments, Relation, TableRelation } from '../../tables/relation.ts';
 import type { Lineage, Operation, Step } from './lineage.ts';
@@ -16,14 +17,13 @@ export interface Evaluator {
   pivotValues(values: Lineage): Promise<Expression[]>;
 }
 
-export async function buildTree(lineage: Lineage, evaluator: Evaluator): Promise<Tree> {
+export async function buildTree(lineage: Lineage, evaluator: Evaluator, signal?: AbortSignal): Promise<Tree> {
   const builder = new TreeBuilder(evaluator);
   const body = await builder.pipeline(lineage);
-  const labels = new Set(
-    [...nodesOf(body)].map((node) => (node.kind === 'name' || node.kind === 'star') && node.label),
-  );
+  const labels = await inTurns(labelsOf(body), signal);
   for (const pipeline of builder.pipelines.values()) Object.assign(pipeline, tightened(pipeline, labels));
-  const query: Query = { kind: 'query', ctes: [], recursive: false, body, tables: tablesOf(body), span: BUILT };
+  const tables = await inTurns(tablesOf(body), signal);
+  const query: Query = { kind: 'query', ctes: [], recursive: false, body, tables, span: BUILT };
   return { query, attachments: builder.attachments };
 }
 
@@ -111,10 +111,19 @@ function tightened(pipeline: Pipeline, labels: ReadonlySet<unknown>): Pipeline {
   return { ...pipeline, input, steps };
 }
 
+function* labelsOf(body: QueryBody): Steps<Set<unknown>> {
+  const labels = new Set<unknown>();
+  yield* forEachInSteps(
+    yield* nodesOf(body),
+    (node) => (node.kind === 'name' || node.kind === 'star') && labels.add(node.label),
+  );
+  return labels;
+}
+
 /** A parsed query lists its own, without the names that its WITH defines. */
-function tablesOf(body: QueryBody): TableName[] {
-  return [...nodesOf(body, ({ kind }) => kind !== 'query')].flatMap((node) => {
-    if (node.kind === 'query') return node.tables;
-    return node.kind === 'table' ? [node] : [];
-  });
+function* tablesOf(body: QueryBody): Steps<TableName[]> {
+  const nodes = yield* nodesOf(body, ({ kind }) => kind !== 'query');
+  return nodes
+    .filter((node) => node.kind === 'query' || node.kind === 'table')
+    .flatMap((node) => (node.kind === 'query' ? node.tables : [node]));
 }
