@@ -1,4 +1,4 @@
-import { type Field, nameKey, redactUrls, typeName } from '@coppice/core';
+import { type Field, inTurns, nameKey, redactUrls, typeName } from '@coppice/core';
 import { ColumnIds, outputOf } from '@coppice/planner';
 import type { DescribeDatabase, DescribeQuery, DescribeTable, Identifier, Query, TableName } from '@coppice/sql';
 import { childPath } from '@coppice/storage';
@@ -75,7 +75,8 @@ export function fieldsOfRelation(relation: TableName, context: StatementContext)
 }
 
 async function fieldsOf(query: Query, context: StatementContext): Promise<readonly Field[]> {
-  return outputOf((await BoundNames.of(query, context)).analyze(new ColumnIds()));
+  const names = await BoundNames.of(query, context);
+  return outputOf(await inTurns(names.analyze(new ColumnIds()), context.signal));
 }
 
 type Declaration = { readonly columns: readonly Pick<StoredColumn, 'name' | 'comment' | 'length'>[] };

@@ -1,4 +1,4 @@
-import { nameKey } from '@coppice/core';
+import { inTurns, nameKey } from '@coppice/core';
 import { ColumnIds, outputOf, referencedTables } from '@coppice/planner';
 import type { CreateView } from '@coppice/sql';
 import { resolveLocation } from '@coppice/storage';
@@ -85,7 +85,7 @@ async function definitionOf(
   const names = await BoundNames.of(query, context, tree ? undefined : former);
   const columns = columnsOf(
     create,
-    outputOf(names.analyze(new ColumnIds())).map(({ name }) => name),
+    outputOf(await inTurns(names.analyze(new ColumnIds()), context.signal)).map(({ name }) => name),
   );
   const temporary = new Set<string>();
   const paths = new Map<string, string>();

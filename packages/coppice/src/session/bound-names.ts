@@ -1,6 +1,6 @@
-import { type ColumnRef, CoppiceError, internalError, nameKey, type Span } from '@coppice/core';
+import { atOnce, type ColumnRef, CoppiceError, internalError, nameKey, type Span, type Steps } from '@coppice/core';
 import {
-  analyze,
+  analyzeInSteps,
   type ColumnIds,
   outputOf,
   type Plan,
@@ -56,7 +56,7 @@ export class BoundNames {
     return known(meanings.get(referenceKey(reference)));
   }
 
-  analyze(ids: ColumnIds): Plan {
+  analyze(ids: ColumnIds): Steps<Plan> {
     return this.#analyze(this.#query, this.#meanings, ids);
   }
 
@@ -95,19 +95,28 @@ export class BoundNames {
     return found.catch((error) => context.cluster?.findTable(reference, error, context) ?? found);
   }
 
-  #analyze(query: Query, meanings: Meanings, ids: ColumnIds): Plan {
+  #analyze(query: Query, meanings: Meanings, ids: ColumnIds): Steps<Plan> {
     const table = (reference: TableReference): TableInfo | Plan => {
       const relation = this.meaningOf(reference, meanings);
       if (relation.kind === 'table') return known(this.tables.get(relation.key)).open.info;
       const inner = queryOf(relation, reference.span);
-      return withViewColumns(this.#analyze(inner, known(this.#views.get(relation.key)), ids), relation, ids);
+      return withViewColumns(atOnce(this.#analyze(inner, known(this.#views.get(relation.key)), ids)), relation, ids);
     };
     const isOutdated = (reference: TableReference): boolean => {
       const relation = this.meaningOf(reference, meanings);
       return relation.kind === 'table' && relation.origin?.changed === true;
     };
     const { settings, parameters, now, catalog, functions } = this.#context;
-    return analyze(query, { settings, ids, table, isOutdated, parameters, now, database: catalog.database, functions });
+    return analyzeInSteps(query, {
+      settings,
+      ids,
+      table,
+      isOutdated,
+      parameters,
+      now,
+      database: catalog.database,
+      functions,
+    });
   }
 }
 

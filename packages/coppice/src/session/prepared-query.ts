@@ -170,7 +170,7 @@ async function analyzeSource(
   if (source.kind === 'query') {
     const names = await BoundNames.of(source, context);
     await yieldIfDue();
-    return { plan: names.analyze(ids), tables: names.tables };
+    return { plan: await inTurns(names.analyze(ids), context.signal), tables: names.tables };
   }
   const table = source.info;
   const columns = table.columns.map(({ name, type }) => ids.newColumn(name, type));

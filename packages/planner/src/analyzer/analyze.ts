@@ -1,4 +1,4 @@
-import { type ColumnRef, CoppiceError, type Expr } from '@coppice/core';
+import { atOnce, type ColumnRef, CoppiceError, type Expr, type Steps } from '@coppice/core';
 import { type Expression, parseExpression, type Query } from '@coppice/sql';
 import type { ColumnIds } from '../logical/context.ts';
 import { type NamedExpr, outputOf, type Plan } from '../logical/plan.ts';
@@ -18,6 +18,10 @@ export function referencedTables(query: Query): TableReference[] {
 
 /** Resolves and checks a query. The plan's output has the names of the result's columns. */
 export function analyze(query: Query, analysis: AnalysisContext): Plan {
+  return atOnce(analyzeInSteps(query, analysis));
+}
+
+export function* analyzeInSteps(query: Query, analysis: AnalysisContext): Steps<Plan> {
   const context: QueryContext = {
     ...expressionContext(analysis),
     table: (reference) => analysis.table(reference),
@@ -26,7 +30,8 @@ export function analyze(query: Query, analysis: AnalysisContext): Plan {
     analyzeBody,
     analyzeRelation,
   };
-  const plan = withResultNames(analyzeBody(query, context), context.ids);
+  const plan = withResultNames(yield* analyzeBody(query, context), context.ids);
+  yield;
   return transformPlanUp(plan, (operator) => mapExprs(operator, (expr) => withSpecialTimes(expr, context)));
 }
 
@@ -60,7 +65,7 @@ export function analyzeCondition(
     WHERE_AGGREGATES,
     subqueries,
   );
-  return withSpecialTimes(bindCondition(condition, environment), environment.context);
+  return withSpecialTimes(atOnce(bindCondition(condition, environment)), environment.context);
 }
 
 /** Inside a plan a column appears once and keeps its spelling. The result repeats and spells it as the query did. */

@@ -7,6 +7,7 @@ import {
   type Expr,
   type RegisteredFunctions,
   type Span,
+  type Steps,
   type Value,
 } from '@coppice/core';
 import type { AsOf } from '@coppice/sql';
@@ -50,13 +51,13 @@ export interface OuterClause {
 export interface ExpressionContext extends Omit<AnalysisContext, 'table' | 'isOutdated'>, BindContext {
   readonly outer?: OuterClause;
   /** What each expression last came to, as a default name can depend on types. */
-  readonly bound: WeakMap<Expression, Expr>;
+  readonly bound: Map<Expression, Expr>;
 }
 
 export interface CommonTableLink {
   readonly key: string;
   /** Gives a copy with column ids of its own. */
-  readonly instantiate: () => Source;
+  readonly instantiate: () => Steps<Source>;
   readonly earlier?: CommonTableLink;
 }
 
@@ -67,8 +68,8 @@ export interface QueryContext extends ExpressionContext, Pick<AnalysisContext, '
   /** Those of the SELECT whose FROM this is. */
   readonly hints: readonly Hint[];
   // The clauses reach the queries inside them through these, so that they need not import the analyzer of all.
-  readonly analyzeBody: (body: QueryBody, context: QueryContext) => Source;
-  readonly analyzeRelation: (relation: Relation, context: QueryContext) => Source;
+  readonly analyzeBody: (body: QueryBody, context: QueryContext) => Steps<Source>;
+  readonly analyzeRelation: (relation: Relation, context: QueryContext) => Steps<Source>;
 }
 
 export function expressionContext({
@@ -88,7 +89,7 @@ export function expressionContext({
     functions,
     timeZone: settings.timeZone,
     parseType: parseTypeOrSchema,
-    bound: new WeakMap(),
+    bound: new Map(),
   };
 }
 
@@ -101,6 +102,10 @@ export function at<T>(span: Span, step: () => T): T {
   try {
     return step();
   } catch (error) {
-    throw error instanceof CoppiceError && !error.details.span ? error.withContext({ span }) : error;
+    throw placed(error, span);
   }
+}
+
+export function placed(error: unknown, span: Span): unknown {
+  return error instanceof CoppiceError && !error.details.span ? error.withContext({ span }) : error;
 }

@@ -8,9 +8,12 @@ import {
   nameKey,
   resolveAggregate,
   resolveCast,
+  type SortKey,
+  type Steps,
   someNode,
 } from '@coppice/core';
-import type { CallSyntax, Expression } from '@coppice/sql';
+import type { CallSyntax, Expression, SortItem } from '@coppice/sql';
+import { mapEachInSteps } from '../../steps.ts';
 import { isOuter } from '../context.ts';
 import { type Bind, type Environment, refuseAggregates } from './environment.ts';
 import { expressionText } from './names.ts';
@@ -23,7 +26,7 @@ const NESTED: Environment['aggregate'] = refuseAggregates(
 );
 
 /** Binds an aggregate over the rows of the input, and gives the column that will hold its result. */
-export function bindAggregate(syntax: CallSyntax, outer: Environment, bind: Bind): Expr {
+export function* bindAggregate(syntax: CallSyntax, outer: Environment, bind: Bind): Steps<Expr> {
   // In `sum(x) AS x ... HAVING sum(x) > 0` the argument is the input's column, not the alias.
   const environment: Environment = {
     ...outer,
@@ -32,25 +35,30 @@ export function bindAggregate(syntax: CallSyntax, outer: Environment, bind: Bind
     windows: undefined,
     grouping: undefined,
   };
-  const child = (part: Expression): Expr => checkedOperand(bind(part, environment), part, environment);
-  const call: AggregateCall = resolveAggregateSyntax(syntax, outer, child);
+  function* child(part: Expression): Steps<Expr> {
+    return checkedOperand(yield* bind(part, environment), part, environment);
+  }
+  const call: AggregateCall = yield* resolveAggregateSyntax(syntax, outer, child);
   return ownerOf(inputsOfAggregate(call), outer).aggregate(call, expressionText(syntax, environment), syntax.span);
 }
 
-export function resolveAggregateSyntax(
+export function* resolveAggregateSyntax(
   syntax: CallSyntax,
   outer: Environment,
-  child: (part: Expression) => Expr,
-): AggregateCall {
-  const args = countsRows(syntax)
-    ? []
-    : syntax.args.flatMap((arg) =>
-        arg.kind === 'star' ? expandStar(arg, outer.input, outer.context).map(({ expr }) => expr) : [child(arg)],
-      );
+  child: (part: Expression) => Steps<Expr>,
+): Steps<AggregateCall> {
+  const args: Expr[] = [];
+  for (const arg of countsRows(syntax) ? [] : syntax.args) {
+    if (arg.kind !== 'star') args.push(yield* child(arg));
+    else for (const { expr } of expandStar(arg, outer.input, outer.context)) args.push(expr);
+  }
+  function* sortKey({ expression, ...direction }: SortItem): Steps<SortKey> {
+    return { expr: yield* child(expression), ...direction };
+  }
   const options = {
     distinct: syntax.distinct === true,
-    filter: syntax.filter && checkedFilter(child(syntax.filter), syntax.filter),
-    order: syntax.withinGroup?.map(({ expression, ...direction }) => ({ expr: child(expression), ...direction })),
+    filter: syntax.filter && checkedFilter(yield* child(syntax.filter), syntax.filter),
+    order: syntax.withinGroup && (yield* mapEachInSteps(syntax.withinGroup, sortKey)),
     ignoreNulls: syntax.ignoreNulls,
   };
   return { ...resolveAggregate(nameKey(syntax.name.text), args, options, outer.context), span: syntax.span };

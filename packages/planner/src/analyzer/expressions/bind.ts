@@ -1,7 +1,9 @@
 import {
   allOf,
   anyOf,
+  atOnce,
   BOOLEAN,
+  type Branch,
   CoppiceError,
   type Expr,
   literal,
@@ -14,10 +16,12 @@ import {
   resolveField,
   resolveIn,
   resolveSubscript,
+  type Steps,
   typeName,
 } from '@coppice/core';
-import type { BinarySyntax, CaseSyntax, Expression, NameSyntax, UnarySyntax } from '@coppice/sql';
-import { at } from '../context.ts';
+import type { BinarySyntax, CaseSyntax, Expression, NameSyntax, UnarySyntax, WhenSyntax } from '@coppice/sql';
+import { mapEachInSteps } from '../../steps.ts';
+import { at, placed } from '../context.ts';
 import { checkExpressionDepth } from '../limits.ts';
 import { dotted, findName, unresolvedColumn } from '../scope.ts';
 import { bindCall, bindStruct } from './calls.ts';
@@ -31,12 +35,21 @@ import { matchedValue } from './stars.ts';
  * Resolves the names in an expression, and has core check its types.
  * `unknown` is what an `IN (query)` gives when a NULL leaves it open. Spark has false there, for NOT IN too.
  */
-export function bind(syntax: Expression, outer: Environment, unknown: boolean | null = false): Expr {
+export function* bind(syntax: Expression, outer: Environment, unknown: boolean | null = false): Steps<Expr> {
   const { span } = syntax;
   checkExpressionDepth(outer.depth, span);
-  const expr = at(span, () => bindForm(syntax, { ...outer, depth: outer.depth + 1 }, unknown));
-  outer.context.bound.set(syntax, expr);
-  return expr.kind === 'literal' ? expr : { ...expr, span };
+  try {
+    const expr = yield* bindForm(syntax, { ...outer, depth: outer.depth + 1 }, unknown);
+    outer.context.bound.set(syntax, expr);
+    return expr.kind === 'literal' ? expr : { ...expr, span };
+  } catch (error) {
+    throw placed(error, span);
+  }
+}
+
+/** For a clause whose expressions are seldom long. */
+export function bindAtOnce(syntax: Expression, environment: Environment): Expr {
+  return atOnce(bind(syntax, environment));
 }
 
 export const WHERE_AGGREGATES: Environment['aggregate'] = refuseAggregates(
@@ -46,12 +59,12 @@ export const WHERE_AGGREGATES: Environment['aggregate'] = refuseAggregates(
 );
 
 /** Where only true counts, an unknown `IN (query)` can stay NULL, and so become a semi join. */
-export function bindFilter(syntax: Expression, environment: Environment): Expr {
+export function bindFilter(syntax: Expression, environment: Environment): Steps<Expr> {
   return bind(syntax, environment, null);
 }
 
-export function bindCondition(syntax: Expression, environment: Environment): Expr {
-  const condition = bindFilter(syntax, environment);
+export function* bindCondition(syntax: Expression, environment: Environment): Steps<Expr> {
+  const condition = yield* bindFilter(syntax, environment);
   if (condition.type.kind === 'boolean') return condition;
   throw new CoppiceError({
     code: 'DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN',
@@ -61,8 +74,8 @@ export function bindCondition(syntax: Expression, environment: Environment): Exp
   });
 }
 
-function bindForm(syntax: Expression, environment: Environment, unknown: boolean | null): Expr {
-  const child = (part: Expression): Expr => bind(part, environment);
+function* bindForm(syntax: Expression, environment: Environment, unknown: boolean | null): Steps<Expr> {
+  const child = (part: Expression): Steps<Expr> => bind(part, environment);
   switch (syntax.kind) {
     case 'null':
     case 'boolean':
@@ -75,36 +88,46 @@ function bindForm(syntax: Expression, environment: Environment, unknown: boolean
     case 'name':
       return bindName(syntax, environment);
     case 'field':
-      return resolveField(child(syntax.input), syntax.name.text);
+      return resolveField(yield* child(syntax.input), syntax.name.text);
     case 'subscript':
-      return resolveSubscript(child(syntax.input), child(syntax.index));
+      return resolveSubscript(yield* child(syntax.input), yield* child(syntax.index));
     case 'call':
-      return bindCall(syntax, environment, bind);
+      return yield* bindCall(syntax, environment, bind);
     case 'unary':
-      return bindUnary(syntax, environment, unknown);
+      return yield* bindUnary(syntax, environment, unknown);
     case 'binary':
-      return bindBinary(syntax, environment, unknown);
+      return yield* bindBinary(syntax, environment, unknown);
     case 'and':
     case 'or': {
-      const terms = syntax.terms.map((term) => at(term.span, () => resolveBoolean(bind(term, environment, unknown))));
+      const terms = yield* mapEachInSteps(syntax.terms, (term) => bindTerm(term, environment, unknown));
       return syntax.kind === 'and' ? allOf(terms) : anyOf(terms);
     }
     case 'is':
-      return bindIs(syntax, child(syntax.input));
+      return bindIs(syntax, yield* child(syntax.input));
     case 'between':
-      return bindBetween(child(syntax.input), child(syntax.low), child(syntax.high), environment.context);
+      return bindBetween(
+        yield* child(syntax.input),
+        yield* child(syntax.low),
+        yield* child(syntax.high),
+        environment.context,
+      );
     case 'inList':
-      return resolveIn(child(syntax.input), syntax.list.map(child));
+      return resolveIn(yield* child(syntax.input), yield* mapEachInSteps(syntax.list, child));
     case 'like':
-      return bindLike(syntax, child(syntax.input), syntax.patterns.map(child), environment.context);
+      return bindLike(
+        syntax,
+        yield* child(syntax.input),
+        yield* mapEachInSteps(syntax.patterns, child),
+        environment.context,
+      );
     case 'case':
-      return bindCase(syntax, environment);
+      return yield* bindCase(syntax, environment);
     case 'cast':
-      return resolveCast(child(syntax.input), syntax.type, syntax.mode);
+      return resolveCast(yield* child(syntax.input), syntax.type, syntax.mode);
     case 'row':
-      return bindStruct(syntax.items, environment, bind);
+      return yield* bindStruct(syntax.items, environment, bind);
     case 'alias':
-      return child(syntax.input);
+      return yield* child(syntax.input);
     case 'star':
       throw new CoppiceError({
         code: 'INVALID_USAGE_OF_STAR_OR_REGEX',
@@ -118,13 +141,18 @@ function bindForm(syntax: Expression, environment: Environment, unknown: boolean
         hint: "To read a field, write s.name or m['key'].",
       });
     case 'inQuery': {
-      const mark = environment.subqueries.bind(syntax, environment);
+      const mark = yield* environment.subqueries.bind(syntax, environment);
       return unknown === null ? mark : resolveCall('coalesce', [mark, literal(unknown, BOOLEAN)], environment.context);
     }
     case 'exists':
     case 'scalarQuery':
-      return environment.subqueries.bind(syntax, environment);
+      return yield* environment.subqueries.bind(syntax, environment);
   }
+}
+
+function* bindTerm(term: Expression, environment: Environment, unknown: boolean | null): Steps<Expr> {
+  const expr = yield* bind(term, environment, unknown);
+  return at(term.span, () => resolveBoolean(expr));
 }
 
 function bindName(name: NameSyntax, { scopes, context, grouping }: Environment): Expr {
@@ -140,9 +168,9 @@ function bindName(name: NameSyntax, { scopes, context, grouping }: Environment):
 
 const UNARY_FUNCTIONS = { '-': 'negative', '+': 'positive', '~': '~' } as const;
 
-function bindUnary({ operator, input }: UnarySyntax, environment: Environment, unknown: boolean | null): Expr {
-  if (operator === 'not') return not(resolveBoolean(bind(input, environment, negated(unknown))));
-  return resolveCall(UNARY_FUNCTIONS[operator], [bind(input, environment)], environment.context);
+function* bindUnary({ operator, input }: UnarySyntax, environment: Environment, unknown: boolean | null): Steps<Expr> {
+  if (operator === 'not') return not(resolveBoolean(yield* bind(input, environment, negated(unknown))));
+  return resolveCall(UNARY_FUNCTIONS[operator], [yield* bind(input, environment)], environment.context);
 }
 
 const BINARY_FUNCTIONS: Readonly<Record<string, string>> = {
@@ -152,9 +180,9 @@ const BINARY_FUNCTIONS: Readonly<Record<string, string>> = {
   '>>>': 'shiftrightunsigned',
 };
 
-function bindBinary(syntax: BinarySyntax, environment: Environment, unknown: boolean | null): Expr {
-  const left = bind(syntax.left, environment, unknownOperand(syntax, unknown));
-  const right = bind(syntax.right, environment);
+function* bindBinary(syntax: BinarySyntax, environment: Environment, unknown: boolean | null): Steps<Expr> {
+  const left = yield* bind(syntax.left, environment, unknownOperand(syntax, unknown));
+  const right = yield* bind(syntax.right, environment);
   switch (syntax.operator) {
     case '<>':
       return not(resolveComparison('=', left, right));
@@ -180,20 +208,17 @@ function negated(unknown: boolean | null): boolean | null {
   return unknown === null ? null : !unknown;
 }
 
-function bindCase(syntax: CaseSyntax, environment: Environment): Expr {
-  if (!syntax.subject) return bindBranches(syntax, undefined, environment);
-  return drawnOnce(bind(syntax.subject, environment), environment.context, (subject) =>
-    bindBranches(syntax, subject, environment),
-  );
+function* bindCase(syntax: CaseSyntax, environment: Environment): Steps<Expr> {
+  const subject = syntax.subject && drawnOnce(yield* bind(syntax.subject, environment), environment.context);
+  const branches = yield* mapEachInSteps(syntax.branches, (branch) => bindBranch(branch, subject?.value, environment));
+  const choice = resolveCase(branches, syntax.otherwise && (yield* bind(syntax.otherwise, environment)), 'case');
+  return subject ? subject.around(choice) : choice;
 }
 
-function bindBranches(syntax: CaseSyntax, subject: Expr | undefined, environment: Environment): Expr {
-  const branches = syntax.branches.map(({ when, result }) => {
-    const test = bind(when, environment);
-    return {
-      when: subject ? at(when.span, () => resolveComparison('=', subject, test)) : test,
-      result: bind(result, environment),
-    };
-  });
-  return resolveCase(branches, syntax.otherwise && bind(syntax.otherwise, environment), 'case');
+function* bindBranch({ when, result }: WhenSyntax, subject: Expr | undefined, environment: Environment): Steps<Branch> {
+  const test = yield* bind(when, environment);
+  return {
+    when: subject ? at(when.span, () => resolveComparison('=', subject, test)) : test,
+    result: yield* bind(result, environment),
+  };
 }

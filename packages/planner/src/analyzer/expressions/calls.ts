@@ -11,12 +11,14 @@ import {
   resolveCall,
   rest,
   type Signature,
+  type Steps,
   scalarFunction,
   scalarFunctions,
   windowFunction,
   windowFunctions,
 } from '@coppice/core';
 import type { CallSyntax, Expression, Identifier, LambdaSyntax } from '@coppice/sql';
+import { mapEachInSteps } from '../../steps.ts';
 import { at } from '../context.ts';
 import { generatorNamed, generators } from '../generators/registry.ts';
 import { Scope, unqualified } from '../scope.ts';
@@ -38,34 +40,41 @@ export const GROUPING_FUNCTIONS: readonly (Signature & { readonly summary: strin
   { name: 'grouping_id', params: { keys: rest(ANY) }, summary: 'One bit for each key, as `grouping` gives it.' },
 ];
 
-export function bindCall(call: CallSyntax, environment: Environment, bind: Bind): Expr {
+export function* bindCall(call: CallSyntax, environment: Environment, bind: Bind): Steps<Expr> {
   const name = nameKey(call.name.text);
   const scalar = scalarFunction(name, environment.context.functions);
   if (call.over && (windowFunction(name) || aggregateFunction(name) || scalar))
     return bindWindowCall(call, call.over, environment, bind);
   if (call.over) throw unknownFunction(call.name, environment);
-  if (name === 'grouping' || name === 'grouping_id') return bindGrouping(name, call, environment, bind);
-  if (aggregateFunction(name)) return bindAggregate(call, environment, bind);
+  if (name === 'grouping' || name === 'grouping_id') return yield* bindGrouping(name, call, environment, bind);
+  if (aggregateFunction(name)) return yield* bindAggregate(call, environment, bind);
   if (name !== 'struct' && !scalar) throw unknownFunction(call.name, environment);
   refuseAggregateSyntax(call);
-  if (name === 'struct') return bindStruct(call.args, environment, bind);
+  if (name === 'struct') return yield* bindStruct(call.args, environment, bind);
   const { context } = environment;
-  const args = bindCallArguments(call, environment, bind);
+  const args = yield* bindCallArguments(call, environment, bind);
   if (!scalar || !('repeatsFirst' in scalar) || args.length === 0) return resolveCall(name, args, context);
-  return drawnOnce(args[0], context, (first) => resolveCall(name, args.with(0, first), context));
+  const { value, around } = drawnOnce(args[0], context);
+  return around(resolveCall(name, args.with(0, value), context));
 }
 
-export function bindCallArguments(call: CallSyntax, environment: Environment, bind: Bind): Expr[] {
+export function* bindCallArguments(call: CallSyntax, environment: Environment, bind: Bind): Steps<Expr[]> {
   const args: Expr[] = [];
   for (const arg of call.args) {
-    if (arg.kind === 'lambda') args.push(bindLambda(nameKey(call.name.text), arg, args, environment, bind));
-    else if (arg.kind !== 'star') args.push(bind(arg, environment));
+    if (arg.kind === 'lambda') args.push(yield* bindLambda(nameKey(call.name.text), arg, args, environment, bind));
+    else if (arg.kind !== 'star') args.push(yield* bind(arg, environment));
     else for (const { expr } of expandStar(arg, environment.input, environment.context)) args.push(expr);
+    yield;
   }
   return args;
 }
 
-function bindGrouping(name: GroupingCall['name'], call: CallSyntax, environment: Environment, bind: Bind): Expr {
+function* bindGrouping(
+  name: GroupingCall['name'],
+  call: CallSyntax,
+  environment: Environment,
+  bind: Bind,
+): Steps<Expr> {
   const { grouping, input, scopes } = environment;
   if (!grouping) {
     throw new CoppiceError({
@@ -76,27 +85,27 @@ function bindGrouping(name: GroupingCall['name'], call: CallSyntax, environment:
   }
   refuseAggregateSyntax(call);
   if (name === 'grouping') checkArity(GROUPING_FUNCTIONS[0], call.args.length);
-  const args = call.args.map((arg) => bind(arg, { ...environment, scopes: [input, ...scopes] }));
+  const args = yield* mapEachInSteps(call.args, (arg) => bind(arg, { ...environment, scopes: [input, ...scopes] }));
   return grouping({ name, args, span: call.span });
 }
 
 /** `struct(a, b)` and `(a, b)` name their fields after their items, which only the syntax knows. */
-export function bindStruct(items: readonly Expression[], environment: Environment, bind: Bind): Expr {
+export function* bindStruct(items: readonly Expression[], environment: Environment, bind: Bind): Steps<Expr> {
   const fields: NamedValue[] = [];
   for (const item of items) {
     if (item.kind === 'star') fields.push(...expandStar(item, environment.input, environment.context));
-    else fields.push({ name: inheritedName(item) ?? `col${fields.length + 1}`, expr: bind(item, environment) });
+    else fields.push({ name: inheritedName(item) ?? `col${fields.length + 1}`, expr: yield* bind(item, environment) });
   }
   return makeStruct(fields, environment.context);
 }
 
-function bindLambda(
+function* bindLambda(
   name: string,
   lambda: LambdaSyntax,
   earlier: readonly Expr[],
   outer: Environment,
   bind: Bind,
-): Expr {
+): Steps<Expr> {
   const names = lambda.params.map((param) => param.text);
   if (new Set(names.map(nameKey)).size < names.length) {
     throw new CoppiceError({
@@ -108,7 +117,10 @@ function bindLambda(
   }
   const types = at(lambda.span, () => lambdaParameterTypes(name, earlier.length, earlier, names.length, outer.context));
   const params = names.map((param, i) => outer.context.ids.newColumn(param, types[i]));
-  const body = bind(lambda.body, { ...outer, scopes: [new Scope(params.map(unqualified), 'lambda'), ...outer.scopes] });
+  const body = yield* bind(lambda.body, {
+    ...outer,
+    scopes: [new Scope(params.map(unqualified), 'lambda'), ...outer.scopes],
+  });
   return { kind: 'lambda', type: body.type, params, body };
 }
 

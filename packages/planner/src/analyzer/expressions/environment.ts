@@ -1,4 +1,12 @@
-import { type AggregateCall, type ColumnRef, CoppiceError, columnsOf, type Expr, type Span } from '@coppice/core';
+import {
+  type AggregateCall,
+  type ColumnRef,
+  CoppiceError,
+  columnsOf,
+  type Expr,
+  type Span,
+  type Steps,
+} from '@coppice/core';
 import type { Expression, InQuerySyntax, SubquerySyntax, WindowSpec, WindowSyntax } from '@coppice/sql';
 import type { NamedWindowCall, Window } from '../../logical/plan.ts';
 import type { ExpressionContext } from '../context.ts';
@@ -8,7 +16,7 @@ export type SubqueryForm = SubquerySyntax | InQuerySyntax;
 
 export interface SubqueryBinder {
   /** Gives the column that will hold the subquery's value, or throws where there can be none. */
-  bind(syntax: SubqueryForm, environment: Environment): ColumnRef;
+  bind(syntax: SubqueryForm, environment: Environment): Steps<ColumnRef>;
   /** The outer columns of a subquery that was bound, as its default name lists them. */
   outerNames(syntax: SubqueryForm): readonly string[];
   /** The columns that the expressions read, with each subquery's replaced by those that it reads from outside. */
@@ -48,7 +56,7 @@ export interface Environment {
 }
 
 /** Passed to the binders of single forms, so that they need not import the binder of all. */
-export type Bind = (syntax: Expression, environment: Environment) => Expr;
+export type Bind = (syntax: Expression, environment: Environment) => Steps<Expr>;
 
 /** For `aggregate`, in a place that allows none. */
 export function refuseAggregates(code: string, place: string, hint: string): Environment['aggregate'] {

@@ -35,9 +35,8 @@ export function bindIs({ test, negated }: IsSyntax, input: Expr): Expr {
 }
 
 export function bindBetween(input: Expr, low: Expr, high: Expr, context: ExpressionContext): Expr {
-  return sharing(input, context, (value) =>
-    and(resolveComparison('>=', value, low), resolveComparison('<=', value, high)),
-  );
+  const { value, around } = shared(input, context);
+  return around(and(resolveComparison('>=', value, low), resolveComparison('<=', value, high)));
 }
 
 export function bindLike(syntax: LikeSyntax, input: Expr, patterns: readonly Expr[], context: ExpressionContext): Expr {
@@ -59,23 +58,37 @@ export function bindLike(syntax: LikeSyntax, input: Expr, patterns: readonly Exp
     return resolveCall(`${syntax.negated ? 'not' : ''}like${syntax.quantifier}`, args, context);
   }
   const combine = syntax.quantifier === 'any' ? anyOf : allOf;
-  return sharing(input, context, (value) => combine(patterns.map((pattern) => matches(value, pattern))));
+  const { value, around } = shared(input, context);
+  return around(combine(patterns.map((pattern) => matches(value, pattern))));
 }
 
-/** As `sharing`, for a form that Spark's plans show with copies of any repeatable input. */
-export function drawnOnce(input: Expr, context: ExpressionContext, use: (value: Expr) => Expr): Expr {
-  return isRepeatable(input) ? use(input) : sharing(input, context, use);
+interface SharedInput {
+  /** Stands for the input, any number of times. */
+  readonly value: Expr;
+  /** Completes the expression that reads `value`. */
+  readonly around: (body: Expr) => Expr;
+}
+
+function copied(input: Expr): SharedInput {
+  return { value: input, around: (body) => body };
+}
+
+/** As `shared`, for a form that Spark's plans show with copies of any repeatable input. */
+export function drawnOnce(input: Expr, context: ExpressionContext): SharedInput {
+  return isRepeatable(input) ? copied(input) : shared(input, context);
 }
 
 /**
- * An expression that reads `input` several times. Two copies of `rand()` would be two numbers, and copies of
+ * For an expression that reads `input` several times. Two copies of `rand()` would be two numbers, and copies of
  * a nested BETWEEN would double at each level, so those are computed once, as the argument of a lambda.
  */
-function sharing(input: Expr, context: ExpressionContext, use: (value: Expr) => Expr): Expr {
-  if (input.kind !== 'and' && isRepeatable(input)) return use(input);
-  const param = context.ids.newColumn('value', input.type);
-  const body = use(param);
-  const lambda: Expr = { kind: 'lambda', type: body.type, params: [param], body };
-  const results = resolveCall('transform', [resolveCall('array', [input], context), lambda], context);
-  return resolveSubscript(results, literal(0, INT));
+function shared(input: Expr, context: ExpressionContext): SharedInput {
+  if (input.kind !== 'and' && isRepeatable(input)) return copied(input);
+  const value = context.ids.newColumn('value', input.type);
+  const around = (body: Expr): Expr => {
+    const lambda: Expr = { kind: 'lambda', type: body.type, params: [value], body };
+    const results = resolveCall('transform', [resolveCall('array', [input], context), lambda], context);
+    return resolveSubscript(results, literal(0, INT));
+  };
+  return { value, around };
 }

@@ -1,4 +1,13 @@
-import { bindArguments, CoppiceError, type Expr, entryType, INT, internalError, type Span } from '@coppice/core';
+import {
+  atOnce,
+  bindArguments,
+  CoppiceError,
+  type Expr,
+  entryType,
+  INT,
+  internalError,
+  type Span,
+} from '@coppice/core';
 import type { CallSyntax, Identifier } from '@coppice/sql';
 import type { ColumnIds } from '../../logical/context.ts';
 import { at } from '../context.ts';
@@ -27,7 +36,7 @@ export function bindGenerator(generator: Generator, call: CallSyntax, environmen
   const { context } = environment;
   return at(call.span, () => {
     refuseAggregateSyntax(call);
-    const args = bindArguments(generator, bindCallArguments(call, environment, bind));
+    const args = bindArguments(generator, atOnce(bindCallArguments(call, environment, bind)));
     const step = {
       ...eachElement(generator.collection?.(args, context) ?? args[0], context.ids),
       outer: generator.outer === true,

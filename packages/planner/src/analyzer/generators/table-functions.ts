@@ -14,7 +14,7 @@ import {
 } from '@coppice/core';
 import type { CallSyntax, Expression, LateralView } from '@coppice/sql';
 import { at, type QueryContext } from '../context.ts';
-import { bind } from '../expressions/bind.ts';
+import { bindAtOnce } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { missingFunction } from '../expressions/missing-functions.ts';
 import { extend, itemFor } from '../queries/projection.ts';
@@ -94,7 +94,7 @@ function analyzeRange({ args }: CallSyntax, context: QueryContext): Source {
 
 function rangeArgument(syntax: Expression, context: QueryContext): bigint {
   const environment = rowEnvironment(context, new Scope(), FROM_AGGREGATES, new Subqueries(context));
-  const expr = implicitCast(bind(syntax, environment), BIGINT);
+  const expr = implicitCast(bindAtOnce(syntax, environment), BIGINT);
   if (expr && !isFoldable(expr))
     throw invalidRange('NON_FOLDABLE_ARGUMENT', 'The arguments of range must be constants.');
   const value = expr && evaluateConstant(expr, context);

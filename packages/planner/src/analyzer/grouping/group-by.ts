@@ -2,7 +2,7 @@ import { CoppiceError, columnsOf, type Expr, type Span, substitute } from '@copp
 import type { Expression, GroupBy } from '@coppice/sql';
 import { definitionsOf } from '../../logical/build.ts';
 import { at, isOuter } from '../context.ts';
-import { bind } from '../expressions/bind.ts';
+import { bindAtOnce } from '../expressions/bind.ts';
 import type { Environment } from '../expressions/environment.ts';
 import { expressionText } from '../expressions/names.ts';
 import { itemAtPosition, meansAll, type SelectList } from '../queries/select-list.ts';
@@ -49,7 +49,7 @@ export function bindGroupBy(
   for (const key of keys) {
     if (key.kind === 'alias') throw aliasedKey(key.names[0].span);
     const item = itemAtPosition(key, items, 'GROUP');
-    const expr = item?.expr ?? substitute(bind(key, environment), definitions);
+    const expr = item?.expr ?? substitute(bindAtOnce(key, environment), definitions);
     if (readsAggregate(expr)) throw aggregateKey(item ? 'GROUP_BY_POS_AGGREGATE' : 'GROUP_BY_AGGREGATE', key.span);
     addKey(expr, item?.binding.name ?? expressionText(key, environment), key.span);
     bound.set(key, expr);

@@ -4,6 +4,7 @@ import {
   nameKey,
   resolveAggregate,
   type Span,
+  type Steps,
   sameType,
   suggestName,
   VOID,
@@ -24,7 +25,7 @@ import { combine } from './set-operations.ts';
 
 type Step<Kind = FrameOperator['kind']> = Located & Extract<FrameOperator, { kind: Kind }>;
 
-export function applyFrameStep(source: Source, step: Step, context: QueryContext): Source {
+export function* applyFrameStep(source: Source, step: Step, context: QueryContext): Steps<Source> {
   const { bindings } = source.scope;
   const projected = (values: readonly NamedValue[]): Source => ({
     ...source,
@@ -32,9 +33,9 @@ export function applyFrameStep(source: Source, step: Step, context: QueryContext
   });
   switch (step.kind) {
     case 'selection':
-      return selectRows(...withTimeWindow(source, step, context), context);
+      return yield* selectRows(...withTimeWindow(source, step, context), context);
     case 'withColumns':
-      return withColumns(source, step, context);
+      return yield* withColumns(source, step, context);
     case 'without':
       return projected(remaining(source.scope, step).map(valueOfBinding));
     case 'rename': {
@@ -44,7 +45,7 @@ export function applyFrameStep(source: Source, step: Step, context: QueryContext
       );
     }
     case 'unionByName':
-      return unionByName(source, step, context);
+      return yield* unionByName(source, step, context);
     case 'deduplicate':
       return deduplicate(source, step, context);
     case 'dropNulls':
@@ -66,10 +67,10 @@ function relabelled(source: Source, change: (labels: readonly number[]) => reado
   return { ...source, scope: source.scope.map((binding) => ({ ...binding, labels: change(binding.labels ?? []) })) };
 }
 
-function withColumns(source: Source, { columns, span }: Step<'withColumns'>, context: QueryContext): Source {
+function* withColumns(source: Source, { columns, span }: Step<'withColumns'>, context: QueryContext): Steps<Source> {
   const aliases = columns.map(({ name, value }): Expression => ({ kind: 'alias', input: value, names: [name], span }));
   const items: Expression[] = [{ kind: 'star', qualifier: [], except: [], span }, ...aliases];
-  const extended = selectRows(source, { list: { hints: [], distinct: false, items }, span }, context);
+  const extended = yield* selectRows(source, { list: { hints: [], distinct: false, items }, span }, context);
   const former = extended.scope.bindings.slice(0, -columns.length);
   const added = new Scope(extended.scope.bindings.slice(-columns.length));
   const ordered = [
@@ -88,9 +89,9 @@ function remaining(scope: Scope, { names, references, span }: Step<'without'>): 
   throw new CoppiceError({ code: 'UNSUPPORTED_FEATURE', message, span, hint: 'Keep at least one.' });
 }
 
-function unionByName(left: Source, step: Step<'unionByName'>, context: QueryContext): Source {
+function* unionByName(left: Source, step: Step<'unionByName'>, context: QueryContext): Steps<Source> {
   const { span, allowMissing } = step;
-  const sides = [left, context.analyzeBody(step.other, context)];
+  const sides = [left, yield* context.analyzeBody(step.other, context)];
   const all = new Scope(sides.flatMap(({ scope }) => scope.bindings));
   const names = all.bindings.filter((each) => all.named(each.name)[0] === each).map(({ name }) => name);
   const aligned = sides.map(({ plan, scope }) => {
@@ -103,7 +104,7 @@ function unionByName(left: Source, step: Step<'unionByName'>, context: QueryCont
     return projectValues(values, plan, context.ids);
   });
   checkFieldOrder(aligned, span);
-  return combine({ name: 'UNION', all: true, span }, aligned, context);
+  return yield* combine({ name: 'UNION', all: true, span }, aligned, context);
 }
 
 function missingFromSide(name: string, { bindings }: Scope, span: Span): CoppiceError {

@@ -7,6 +7,7 @@ import {
   type Expr,
   isDeterministic,
   type Span,
+  type Steps,
   sqlTypeName,
   TRUE,
 } from '@coppice/core';
@@ -30,10 +31,10 @@ const JOIN_AGGREGATES: Environment['aggregate'] = refuseAggregates(
   'Compute it in a subquery, and join with that.',
 );
 
-export function analyzeJoin(left: Source, syntax: JoinSyntax, context: QueryContext): Source {
+export function* analyzeJoin(left: Source, syntax: JoinSyntax, context: QueryContext): Steps<Source> {
   checkForm(syntax);
   const outer = syntax.lateral ? { scopes: [left.scope], aggregate: JOIN_AGGREGATES } : context.outer;
-  const right = context.analyzeRelation(syntax.right, { ...context, outer });
+  const right = yield* context.analyzeRelation(syntax.right, { ...context, outer });
   const type: JoinType = syntax.type === 'cross' ? 'inner' : syntax.type;
   const names = syntax.natural
     ? commonNames(left.scope, right.scope).map((text): Identifier => ({ text, span: syntax.span }))
@@ -41,7 +42,7 @@ export function analyzeJoin(left: Source, syntax: JoinSyntax, context: QueryCont
 
   const subqueries = new Subqueries(context);
   const environment = rowEnvironment(context, Scope.beside(left.scope, right.scope), JOIN_AGGREGATES, subqueries);
-  const condition = names ? usingCondition(names, left.scope, right.scope) : bindOn(syntax.on, environment);
+  const condition = names ? usingCondition(names, left.scope, right.scope) : yield* bindOn(syntax.on, environment);
   const join: Join = {
     kind: 'join',
     type,
@@ -84,9 +85,9 @@ function checkForm({ type, natural, lateral, on, using, span }: JoinSyntax): voi
   }
 }
 
-function bindOn(on: Expression | undefined, environment: Environment): Expr {
+function* bindOn(on: Expression | undefined, environment: Environment): Steps<Expr> {
   if (!on) return TRUE;
-  const condition = bindFilter(on, environment);
+  const condition = yield* bindFilter(on, environment);
   if (condition.type.kind !== 'boolean') {
     const message = `The condition of a join must be BOOLEAN, and this is ${sqlTypeName(condition.type)}.`;
     throw invalid('JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE', message, on.span, 'Compare it with something.');

@@ -11,7 +11,7 @@ import type { Arrangement, Expression, SortItem } from '@coppice/sql';
 import type { Plan } from '../../logical/plan.ts';
 import { exprsOf } from '../../logical/tree.ts';
 import { at, type ExpressionContext, type QueryContext } from '../context.ts';
-import { bind } from '../expressions/bind.ts';
+import { bindAtOnce } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, refuseSubqueries, rowEnvironment } from '../expressions/environment.ts';
 import { Scope, type Source } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
@@ -39,7 +39,7 @@ export function bindSortKeys(arrangement: Arrangement, output: Scope, environmen
       hint: 'Keep one of them.',
     });
   }
-  for (const expression of distributeBy ?? []) bind(expression, environment);
+  for (const expression of distributeBy ?? []) bindAtOnce(expression, environment);
   const ascending = clusterBy?.map((expression): SortItem => ({ expression, descending: false, nullsFirst: true }));
   const items = orderBy ?? sortBy ?? ascending ?? [];
   const isAll = meansAll(
@@ -49,7 +49,7 @@ export function bindSortKeys(arrangement: Arrangement, output: Scope, environmen
   return items.flatMap(({ expression, descending, nullsFirst }) => {
     const exprs = isAll
       ? output.bindings.map((binding) => binding.column)
-      : [itemAtPosition(expression, output.bindings, 'ORDER')?.column ?? bind(expression, environment)];
+      : [itemAtPosition(expression, output.bindings, 'ORDER')?.column ?? bindAtOnce(expression, environment)];
     return exprs.map((expr) => ({ expr: orderable(expr, expression), descending, nullsFirst }));
   });
 }
@@ -116,7 +116,7 @@ export function rowCount(syntax: Expression, clause: string, context: Expression
   const invalid = (condition: string, problem: string): CoppiceError =>
     new CoppiceError({ code: `${code}.${condition}`, message: `${clause} ${problem}.`, span: syntax.span, hint });
   const refusal = [`${code}.IS_UNFOLDABLE`, clause, hint] as const;
-  const expr = bind(
+  const expr = bindAtOnce(
     syntax,
     rowEnvironment(context, new Scope(), refuseAggregates(...refusal), refuseSubqueries(...refusal)),
   );

@@ -1,4 +1,4 @@
-import { CoppiceError, type Span, unsupported } from '@coppice/core';
+import { CoppiceError, type Span, type Steps, unsupported } from '@coppice/core';
 import type { Assignment, Expression, PipeStep } from '@coppice/sql';
 import { at, type QueryContext } from '../context.ts';
 import { type Environment, refuseAggregates } from '../expressions/environment.ts';
@@ -21,31 +21,39 @@ const PIPE_AGGREGATES: Environment['aggregate'] = refuseAggregates(
   'Use |> AGGREGATE.',
 );
 
-export function applyPipeSteps(input: Source, steps: readonly PipeStep[], context: QueryContext): Source {
+export function* applyPipeSteps(input: Source, steps: readonly PipeStep[], context: QueryContext): Steps<Source> {
   let source = input;
   let former: readonly Scope[] = [];
   for (const step of steps) {
     checkPlanSize(source.plan, step.span);
-    const next = applyPipeStep(source, step, former, context);
+    const next = yield* applyPipeStep(source, step, former, context);
     former = scopesAfter(step, source, next, former);
     source = next;
   }
   return source;
 }
 
-function applyPipeStep(source: Source, step: PipeStep, former: readonly Scope[], context: QueryContext): Source {
+function* applyPipeStep(
+  source: Source,
+  step: PipeStep,
+  former: readonly Scope[],
+  context: QueryContext,
+): Steps<Source> {
   const { span } = step;
   switch (step.kind) {
     case 'select':
-      return selectRows(
+      return yield* selectRows(
         source,
         { list: step.list, windows: step.windows, refuseAggregates: PIPE_AGGREGATES, span },
         context,
       );
     case 'extend':
-      return extendRows(source, step.items, span, context);
-    case 'set':
-      return step.assignments.reduce((current, assignment) => assign(current, assignment, context), source);
+      return yield* extendRows(source, step.items, span, context);
+    case 'set': {
+      let current = source;
+      for (const assignment of step.assignments) current = yield* assign(current, assignment, context);
+      return current;
+    }
     case 'drop': {
       const kept = without(source.scope.bindings.map(valueOfBinding), step.columns, context);
       return projectValues(kept, source.plan, context.ids);
@@ -53,40 +61,40 @@ function applyPipeStep(source: Source, step: PipeStep, former: readonly Scope[],
     case 'as':
       return aliasSource(source, step.alias, context.ids);
     case 'where':
-      return filterRows(source, step.condition, context, former);
+      return yield* filterRows(source, step.condition, context, former);
     case 'aggregate':
-      return aggregate(source, step, context);
+      return yield* aggregate(source, step, context);
     case 'arrange':
       return at(span, () => arrangeResult(source, [step.arrangement], context, former));
     case 'combine':
-      return combine(step.operator, [source, context.analyzeBody(step.other, context)], context);
+      return yield* combine(step.operator, [source, yield* context.analyzeBody(step.other, context)], context);
     case 'extension':
-      return applyExtension(source, step.extension, context);
+      return yield* applyExtension(source, step.extension, context);
     default:
-      return applyFrameStep(source, step, context);
+      return yield* applyFrameStep(source, step, context);
   }
 }
 
-function extendRows(source: Source, items: readonly Expression[], span: Span, context: QueryContext): Source {
+function* extendRows(source: Source, items: readonly Expression[], span: Span, context: QueryContext): Steps<Source> {
   const star: Expression = { kind: 'star', qualifier: [], except: [], span };
   const list = { hints: [], distinct: false, items: [star, ...items] };
-  return selectRows(source, { list, refuseAggregates: PIPE_AGGREGATES, span }, context);
+  return yield* selectRows(source, { list, refuseAggregates: PIPE_AGGREGATES, span }, context);
 }
 
-function assign(source: Source, { column, value }: Assignment, context: QueryContext): Source {
+function* assign(source: Source, { column, value }: Assignment, context: QueryContext): Steps<Source> {
   const { bindings } = source.scope;
   const match = source.scope.find(column);
   if (!match) throw unresolvedColumn(column, [source.scope]);
   if (match.fields.length > 0) throw unsupported('SET on a field', column.span, 'Set the whole column.');
   const item: Expression = { kind: 'alias', input: value, names: [match.written], span: value.span };
-  const { plan, scope } = extendRows(source, [item], value.span, context);
+  const { plan, scope } = yield* extendRows(source, [item], value.span, context);
   const assigned = scope.bindings[bindings.length];
   const values = bindings.map((binding) => valueOfBinding(binding === match.binding ? assigned : binding));
   return projectValues(values, plan, context.ids);
 }
 
 /** Gives the keys and then the aggregates. A position among the keys counts the columns of the input. */
-function aggregate(source: Source, step: PipeStep & { kind: 'aggregate' }, context: QueryContext): Source {
+function* aggregate(source: Source, step: PipeStep & { kind: 'aggregate' }, context: QueryContext): Steps<Source> {
   const { span } = step;
   const sets = step.groupBy.find((element) => element.kind === 'groupingSets');
   if (sets) {
@@ -107,5 +115,5 @@ function aggregate(source: Source, step: PipeStep & { kind: 'aggregate' }, conte
     throw new CoppiceError({ code: 'PARSE_SYNTAX_ERROR', message: 'AGGREGATE has nothing to compute.', span, hint });
   }
   const groupBy = keys.map((key, i): Expression => ({ kind: 'number', text: String(i + 1), span: key.span }));
-  return selectRows(source, { list: { hints: [], distinct: false, items }, groupBy, span }, context);
+  return yield* selectRows(source, { list: { hints: [], distinct: false, items }, groupBy, span }, context);
 }

@@ -1,5 +1,6 @@
-import { nameKey, unsupported } from '@coppice/core';
+import { nameKey, noSteps, type Steps, unsupported } from '@coppice/core';
 import type { Arrangement, CommonTable, Identifier, Query, QueryBody, Relation, Select, TableName } from '@coppice/sql';
+import { mapEachInSteps } from '../../steps.ts';
 import { at, type CommonTableLink, type QueryContext } from '../context.ts';
 import { analyzeTableFunction } from '../generators/table-functions.ts';
 import { withTimeWindow } from '../grouping/time-window.ts';
@@ -13,63 +14,67 @@ import { filterRows, selectRows } from './select.ts';
 import { combine } from './set-operations.ts';
 import { analyzeValues } from './values.ts';
 
-export function analyzeBody(body: QueryBody, context: QueryContext): Source {
+export function* analyzeBody(body: QueryBody, context: QueryContext): Steps<Source> {
   switch (body.kind) {
     case 'query':
-      return analyzeQuery(body, context);
+      return yield* analyzeQuery(body, context);
     case 'select':
-      return analyzeSelect(body, [], context);
+      return yield* analyzeSelect(body, [], context);
     case 'values':
-      return analyzeValues(body, context);
+      return yield* analyzeValues(body, context);
     case 'from':
-      return analyzeRelation(body.relation, context);
+      return yield* analyzeRelation(body.relation, context);
     case 'arranged':
-      return analyzeArranged(body, [], context);
+      return yield* analyzeArranged(body, [], context);
     case 'pipeline':
-      return applyPipeSteps(analyzeBody(body.input, context), body.steps, context);
+      return yield* applyPipeSteps(yield* analyzeBody(body.input, context), body.steps, context);
     case 'setOperation':
-      return combine(
+      return yield* combine(
         body.operator,
-        body.inputs.map((input) => analyzeBody(input, context)),
+        yield* mapEachInSteps(body.inputs, (input) => analyzeBody(input, context)),
         context,
       );
   }
 }
 
-function analyzeQuery(query: Query, outer: QueryContext): Source {
+function* analyzeQuery(query: Query, outer: QueryContext): Steps<Source> {
   if (query.recursive) throw unsupported('WITH RECURSIVE', query.ctes[0].alias.span);
-  const source = analyzeBody(query.body, query.ctes.reduce(defineCommonTable, outer));
+  let context = outer;
+  for (const table of query.ctes) context = yield* defineCommonTable(context, table);
+  const source = yield* analyzeBody(query.body, context);
   checkPlanSize(source.plan, query.span);
   return source;
 }
 
 /** A CTE is checked where it is defined, used or not. Its first use takes that result, and others analyze it again. */
-function defineCommonTable(context: QueryContext, { alias, query }: CommonTable): QueryContext {
-  const analyze = (): Source => aliasSource(analyzeQuery(query, context), alias, context.ids);
-  const unused = [analyze()];
-  const instantiate = (): Source => unused.pop() ?? analyze();
+function* defineCommonTable(context: QueryContext, { alias, query }: CommonTable): Steps<QueryContext> {
+  function* analyze(): Steps<Source> {
+    return aliasSource(yield* analyzeQuery(query, context), alias, context.ids);
+  }
+  const unused = [noSteps(yield* analyze())];
+  const instantiate = (): Steps<Source> => unused.pop() ?? analyze();
   return {
     ...context,
     commonTables: { key: nameKey(alias.name.text), instantiate, earlier: context.commonTables },
   };
 }
 
-function analyzeArranged(body: QueryBody, arrangements: readonly Arrangement[], context: QueryContext): Source {
-  if (body.kind === 'select') return analyzeSelect(body, arrangements, context);
-  if (body.kind === 'arranged') return analyzeArranged(body.input, [body.arrangement, ...arrangements], context);
-  if (body.kind === 'query' && body.ctes.length === 0) return analyzeArranged(body.body, arrangements, context);
-  const source = analyzeBody(body, context);
+function* analyzeArranged(body: QueryBody, arrangements: readonly Arrangement[], context: QueryContext): Steps<Source> {
+  if (body.kind === 'select') return yield* analyzeSelect(body, arrangements, context);
+  if (body.kind === 'arranged') return yield* analyzeArranged(body.input, [body.arrangement, ...arrangements], context);
+  if (body.kind === 'query' && body.ctes.length === 0) return yield* analyzeArranged(body.body, arrangements, context);
+  const source = yield* analyzeBody(body, context);
   return at(body.span, () => arrangeResult(source, arrangements, context));
 }
 
-function analyzeSelect(select: Select, arrangements: readonly Arrangement[], context: QueryContext): Source {
+function* analyzeSelect(select: Select, arrangements: readonly Arrangement[], context: QueryContext): Steps<Source> {
   const hints = [...context.hints, ...select.list.hints];
-  const source = select.from ? analyzeRelation(select.from, { ...context, hints }) : oneRow();
-  const filtered = select.where ? filterRows(source, select.where, context) : source;
-  return selectRows(...withTimeWindow(filtered, { ...select, arrangements }, context), context);
+  const source = select.from ? yield* analyzeRelation(select.from, { ...context, hints }) : oneRow();
+  const filtered = select.where ? yield* filterRows(source, select.where, context) : source;
+  return yield* selectRows(...withTimeWindow(filtered, { ...select, arrangements }, context), context);
 }
 
-export function analyzeRelation(relation: Relation, context: QueryContext): Source {
+export function* analyzeRelation(relation: Relation, context: QueryContext): Steps<Source> {
   // A hint reaches no further than an alias, and knows a table that has one only by it.
   const inside = { ...context, hints: [] };
   const hinted = (source: Source, name: readonly Identifier[]): Source => ({
@@ -81,30 +86,32 @@ export function analyzeRelation(relation: Relation, context: QueryContext): Sour
       ) ?? source.hint,
   });
   switch (relation.kind) {
-    case 'table':
-      return hinted(findCommonTable(relation, context)?.instantiate() ?? scanTable(relation, context), relation.parts);
+    case 'table': {
+      const common = findCommonTable(relation, context);
+      return hinted(common ? yield* common.instantiate() : scanTable(relation, context), relation.parts);
+    }
     case 'derived': {
       // Outside a subquery, the names of the tables inside it mean nothing.
-      const source = analyzeBody(relation.query, inside);
+      const source = yield* analyzeBody(relation.query, inside);
       return { ...source, scope: new Scope(source.scope.bindings.map((binding) => ({ ...binding, qualifier: [] }))) };
     }
     case 'frame':
-      return analyzeBody(relation.query, inside);
+      return yield* analyzeBody(relation.query, inside);
     case 'aliased': {
       const { input, alias } = relation;
       const mismatch = input.kind === 'tableFunction' ? 'NUM_TABLE_VALUE_ALIASES_MISMATCH' : undefined;
-      return hinted(aliasSource(analyzeRelation(input, inside), alias, context.ids, mismatch), [alias.name]);
+      return hinted(aliasSource(yield* analyzeRelation(input, inside), alias, context.ids, mismatch), [alias.name]);
     }
     case 'tableFunction':
       return analyzeTableFunction(relation.call, context);
-    case 'extended':
-      return relation.extensions.reduce(
-        (source, extension) => {
-          checkPlanSize(source.plan, extension.span);
-          return applyExtension(source, extension, context);
-        },
-        analyzeRelation(relation.input, context),
-      );
+    case 'extended': {
+      let source = yield* analyzeRelation(relation.input, context);
+      for (const extension of relation.extensions) {
+        checkPlanSize(source.plan, extension.span);
+        source = yield* applyExtension(source, extension, context);
+      }
+      return source;
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-import { CoppiceError, nameKey } from '@coppice/core';
+import { CoppiceError, nameKey, type Steps } from '@coppice/core';
 import type { Extension, Identifier, TableAlias, TableName } from '@coppice/sql';
 import type { ColumnIds } from '../../logical/context.ts';
 import { outputOf, type Plan } from '../../logical/plan.ts';
@@ -78,10 +78,10 @@ function renameColumns(
   );
 }
 
-export function applyExtension(source: Source, extension: Extension, context: QueryContext): Source {
+export function* applyExtension(source: Source, extension: Extension, context: QueryContext): Steps<Source> {
   switch (extension.kind) {
     case 'join':
-      return analyzeJoin(source, extension, context);
+      return yield* analyzeJoin(source, extension, context);
     case 'lateralView':
       return lateralView(source, extension, context);
     case 'pivot':

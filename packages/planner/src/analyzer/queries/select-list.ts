@@ -1,4 +1,4 @@
-import { type ColumnRef, CoppiceError, nameKey, type Span } from '@coppice/core';
+import { type ColumnRef, CoppiceError, nameKey, type Span, type Steps } from '@coppice/core';
 import type { Expression } from '@coppice/sql';
 import type { ColumnIds } from '../../logical/context.ts';
 import { at } from '../context.ts';
@@ -25,19 +25,19 @@ export interface SelectList {
 }
 
 /** Binds the items from left to right. One may use the alias of an earlier one, unless the input has that name. */
-export function bindSelectList(list: readonly Expression[], outer: Environment): SelectList {
+export function* bindSelectList(list: readonly Expression[], outer: Environment): Steps<SelectList> {
   const { context, input } = outer;
   const aliases = new Scope([], 'lateral');
   const generated = new Scope();
   const environment = { ...outer, scopes: [input, generated, aliases, ...outer.scopes.slice(1)] };
   const toItem = outer.grouping ? nullableItems(context.ids) : (value: NamedValue): Item => itemFor(value, context.ids);
   const generations: Generation[] = [];
-  const itemsOf = (syntax: Expression): Item[] => {
+  function* itemsOf(syntax: Expression): Steps<Item[]> {
     if (syntax.kind === 'star') return at(syntax.span, () => expandStar(syntax, input, context)).map(toItem);
     const [call, names] = syntax.kind === 'alias' ? [syntax.input, syntax.names] : [syntax, []];
     const generator = call.kind === 'call' && !call.over && generatorNamed(call.name.text);
     if (!generator) {
-      const item = toItem(bindValue(syntax, environment));
+      const item = toItem(yield* bindValue(syntax, environment));
       if (syntax.kind === 'alias') aliases.add(item.binding);
       return [item];
     }
@@ -46,13 +46,17 @@ export function bindSelectList(list: readonly Expression[], outer: Environment):
     const items = withAliases(values, names, syntax.span).map(toItem);
     if (syntax.kind === 'alias') for (const { binding } of items) generated.add(binding);
     return items;
-  };
-  const items = list.flatMap((syntax) => itemsOf(syntax).map((item) => ({ ...item, span: syntax.span })));
+  }
+  const items: SelectItem[] = [];
+  for (const syntax of list) {
+    for (const item of yield* itemsOf(syntax)) items.push({ ...item, span: syntax.span });
+    yield;
+  }
   return { items, generations, generated };
 }
 
-export function bindValue(syntax: Expression, environment: Environment): NamedValue {
-  const expr = bind(syntax, environment);
+export function* bindValue(syntax: Expression, environment: Environment): Steps<NamedValue> {
+  const expr = yield* bind(syntax, environment);
   if (syntax.kind === 'alias' && syntax.names.length > 1) {
     const message = 'This expression is one column, but has several names.';
     throw new CoppiceError({

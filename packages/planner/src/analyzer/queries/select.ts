@@ -1,4 +1,13 @@
-import { BOOLEAN, type ColumnRef, CoppiceError, type Expr, resolveCast, type Span } from '@coppice/core';
+import {
+  BOOLEAN,
+  type ColumnRef,
+  CoppiceError,
+  type Expr,
+  mapInSteps,
+  resolveCast,
+  type Span,
+  type Steps,
+} from '@coppice/core';
 import type { Arrangement, Expression, Select } from '@coppice/sql';
 import { definitionsOf } from '../../logical/build.ts';
 import { outputOf, passThrough } from '../../logical/plan.ts';
@@ -27,20 +36,24 @@ export interface Selection extends Pick<Select, 'list' | 'groupBy' | 'having' | 
   readonly refuseAggregates?: Environment['aggregate'];
 }
 
-export function filterRows(
+export function* filterRows(
   source: Source,
   where: Expression,
   context: QueryContext,
   former: readonly Scope[] = [],
-): Source {
+): Steps<Source> {
   const subqueries = new Subqueries(context);
-  const condition = bindCondition(where, rowEnvironment(context, source.scope, WHERE_AGGREGATES, subqueries, former));
+  const condition = yield* bindCondition(
+    where,
+    rowEnvironment(context, source.scope, WHERE_AGGREGATES, subqueries, former),
+  );
+  yield;
   const rows = restoring(source.plan, subqueries.columnsBehind([condition]), former);
   return { ...source, plan: subqueries.filter(condition, rows) };
 }
 
 /** Plans aggregation, HAVING, generators, windows, the select list, DISTINCT and ORDER BY, in that order. */
-export function selectRows(source: Source, selection: Selection, context: QueryContext): Source {
+export function* selectRows(source: Source, selection: Selection, context: QueryContext): Steps<Source> {
   const { list, groupBy, having, arrangements = [], span } = selection;
   const input = source.scope;
   const aggregation = new Aggregation(input, context.ids);
@@ -52,7 +65,7 @@ export function selectRows(source: Source, selection: Selection, context: QueryC
     grouping: groupBy && hasGroupingSets(groupBy) ? (call): ColumnRef => aggregation.addGrouping(call) : undefined,
   };
 
-  const selected = bindSelectList(list.items, { ...environment, windows });
+  const selected = yield* bindSelectList(list.items, { ...environment, windows });
   const { items: bound, generations } = selected;
   const output = new Scope(bound.map((item) => item.binding));
   const isGrouped = groupBy !== undefined || having !== undefined || aggregation.hasAggregates;
@@ -60,8 +73,12 @@ export function selectRows(source: Source, selection: Selection, context: QueryC
   const grouped = isGrouped ? groupRewrite(aggregation, input, subqueries) : (expr: Expr): Expr => expr;
 
   const ungrouped = aggregation.hasKeys ? 'MISSING_AGGREGATION' : 'MISSING_GROUP_BY';
-  const items = bound.map((item) => ({ column: item.column, expr: grouped(item.expr, ungrouped, item.span) }));
-  const condition = having && grouped(bindHaving(having, output, aggregation, environment), UNRESOLVED, having.span);
+  const items = yield* mapInSteps(bound, (item) => ({
+    column: item.column,
+    expr: grouped(item.expr, ungrouped, item.span),
+  }));
+  const condition =
+    having && grouped(yield* bindHaving(having, output, aggregation, environment), UNRESOLVED, having.span);
   const ordering: Environment = {
     ...environment,
     scopes: [output, ...environment.scopes],
@@ -82,6 +99,7 @@ export function selectRows(source: Source, selection: Selection, context: QueryC
   if (condition && projection.readsAny([condition], columnsAdded(steps))) throw lateHaving(having.span);
   if (condition) projection.filter(condition);
   projection.add(steps);
+  yield;
   const plan = projection.finish(sorts.flat().map((key) => key.expr));
   const result = { plan, scope: output, hint: hintForResult(list.hints) ?? source.hint };
   if (!list.distinct) {
@@ -113,9 +131,14 @@ const UNRESOLVED = 'UNRESOLVED_COLUMN.WITH_SUGGESTION';
 const UNGROUPED_SCALAR = 'SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION';
 
 /** In HAVING a key outranks an alias, which outranks any other column of the input. */
-function bindHaving(having: Expression, output: Scope, aggregation: Aggregation, environment: Environment): Expr {
+function* bindHaving(
+  having: Expression,
+  output: Scope,
+  aggregation: Aggregation,
+  environment: Environment,
+): Steps<Expr> {
   const keys = new Scope(environment.input.bindings.filter((binding) => aggregation.isKey(binding.column)));
-  const condition = bindFilter(having, { ...environment, scopes: [keys, output, ...environment.scopes] });
+  const condition = yield* bindFilter(having, { ...environment, scopes: [keys, output, ...environment.scopes] });
   return at(having.span, () => resolveCast(condition, BOOLEAN, 'ansi'));
 }
 

@@ -12,9 +12,11 @@ import {
   INT,
   isNullable,
   literal,
+  mapInSteps,
   not,
   resolveAggregate,
   resolveCall,
+  type Steps,
   sameShape,
   sqlTypeName,
   TRUE,
@@ -31,9 +33,9 @@ import { checkComparable, distinctRows, extend, project } from './projection.ts'
 import type { Generation } from './row-steps.ts';
 
 /** Applies one operator to the sources from the left. The result has the names of the first. */
-export function combine(operator: SetOperator, sources: readonly Source[], context: ExpressionContext): Source {
+export function* combine(operator: SetOperator, sources: readonly Source[], context: ExpressionContext): Steps<Source> {
   const types = commonTypes(operator, sources);
-  const [first, ...others] = sources.map((source) => conformed(source, types, context.ids));
+  const [first, ...others] = yield* mapInSteps(sources, (source) => conformed(source, types, context.ids));
   if (operator.name !== 'UNION' || !operator.all) checkComparable(outputOf(first), operator.name, operator.span);
   const subtractOrIntersect = (left: Plan, right: Plan): Plan => {
     checkPlanSize(left, operator.span);

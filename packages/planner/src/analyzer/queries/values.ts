@@ -4,15 +4,20 @@ import {
   type DataType,
   type Expr,
   evaluateConstant,
+  forEachInSteps,
   isFoldable,
+  repeatInSteps,
   resolveCast,
   type Span,
+  type Steps,
   sqlTypeName,
+  type Value,
 } from '@coppice/core';
-import type { Values } from '@coppice/sql';
+import type { Expression, Values } from '@coppice/sql';
+import { mapEachInSteps } from '../../steps.ts';
 import { at, type ExpressionContext } from '../context.ts';
 import { bind } from '../expressions/bind.ts';
-import { refuseAggregates, refuseSubqueries, rowEnvironment } from '../expressions/environment.ts';
+import { type Environment, refuseAggregates, refuseSubqueries, rowEnvironment } from '../expressions/environment.ts';
 import { withSpecialTimes } from '../expressions/special-times.ts';
 import { Scope, type Source, unqualified } from '../scope.ts';
 
@@ -23,7 +28,7 @@ function invalid(condition: string, message: string, span: Span, hint: string): 
   return new CoppiceError({ code: `INVALID_INLINE_TABLE.${condition}`, message, span, hint });
 }
 
-export function analyzeValues(values: Values, context: ExpressionContext): Source {
+export function* analyzeValues(values: Values, context: ExpressionContext): Steps<Source> {
   const noAggregates = refuseAggregates(`INVALID_INLINE_TABLE.${NOT_CONSTANT}`, 'VALUES', CONSTANTS_ONLY);
   const noSubqueries = refuseSubqueries(
     'UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.SCALAR_SUBQUERY_IN_VALUES',
@@ -32,27 +37,18 @@ export function analyzeValues(values: Values, context: ExpressionContext): Sourc
   );
   const environment = rowEnvironment(context, new Scope(), noAggregates, noSubqueries);
   const cells = values.rows.map((row) => (row.kind === 'row' ? row.items : [row]));
-  const exprs = cells.map((row, i) => {
-    if (row.length !== cells[0].length) {
-      const message = `This row has ${row.length} values, and the first has ${cells[0].length}.`;
-      throw invalid('NUM_COLUMNS_MISMATCH', message, values.rows[i].span, 'Give each row a value for each column.');
-    }
-    return row.map((cell) => {
-      const expr = withSpecialTimes(bind(cell, environment), context);
-      if (!isFoldable(expr)) throw invalid(NOT_CONSTANT, 'This is not a constant.', cell.span, CONSTANTS_ONLY);
-      return expr;
-    });
+  const exprs = yield* mapEachInSteps(cells, (row, i) => {
+    if (row.length === cells[0].length) return mapEachInSteps(row, (cell) => bindCell(cell, environment));
+    const message = `This row has ${row.length} values, and the first has ${cells[0].length}.`;
+    throw invalid('NUM_COLUMNS_MISMATCH', message, values.rows[i].span, 'Give each row a value for each column.');
   });
-  const types = cells[0].map((_, j) =>
-    columnType(
-      exprs.map((row) => row[j]),
-      j,
-      values.span,
-    ),
-  );
-  const rows = exprs.map((row, i) =>
-    row.map((expr, j) => at(cells[i][j].span, () => evaluateConstant(resolveCast(expr, types[j], 'ansi'), context))),
-  );
+  const types = yield* mapEachInSteps(cells[0], (_, j) => columnType(exprs, j, values.span));
+  const rows: Value[][] = [];
+  yield* repeatInSteps(exprs.length, (i) => {
+    const cellValue = (expr: Expr, j: number): Value =>
+      at(cells[i][j].span, () => evaluateConstant(resolveCast(expr, types[j], 'ansi'), context));
+    rows.push(exprs[i].map(cellValue));
+  });
   const columns = types.map((type, j) =>
     context.ids.newColumn(
       `col${j + 1}`,
@@ -63,14 +59,21 @@ export function analyzeValues(values: Values, context: ExpressionContext): Sourc
   return { plan: { kind: 'local', columns, rows }, scope: new Scope(columns.map(unqualified)) };
 }
 
+function* bindCell(cell: Expression, environment: Environment): Steps<Expr> {
+  const expr = withSpecialTimes(yield* bind(cell, environment), environment.context);
+  if (!isFoldable(expr)) throw invalid(NOT_CONSTANT, 'This is not a constant.', cell.span, CONSTANTS_ONLY);
+  return expr;
+}
+
 /** Unlike CASE and UNION, VALUES and UNPIVOT do not read strings as another type. */
 export function commonTypeWithoutText(types: readonly DataType[]): DataType | undefined {
   const common = commonType(types);
   return common?.kind === 'string' || types.every(({ kind }) => kind !== 'string') ? common : undefined;
 }
 
-function columnType(exprs: readonly Expr[], index: number, span: Span): DataType {
-  const types = new Map(exprs.map(({ type }) => [sqlTypeName(type), type]));
+function* columnType(rows: readonly (readonly Expr[])[], index: number, span: Span): Steps<DataType> {
+  const types = new Map<string, DataType>();
+  yield* forEachInSteps(rows, (row) => types.set(sqlTypeName(row[index].type), row[index].type));
   const common = commonTypeWithoutText([...types.values()]);
   if (common) return common;
   const message = `Column ${index + 1} mixes ${[...types.keys()].join(' and ')}.`;

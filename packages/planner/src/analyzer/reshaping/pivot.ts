@@ -1,5 +1,6 @@
 import {
   allOf,
+  atOnce,
   BIGINT,
   CoppiceError,
   canCast,
@@ -22,7 +23,7 @@ import type { Expression, Pivot } from '@coppice/sql';
 import { idsOf } from '../../logical/build.ts';
 import { at, type QueryContext } from '../context.ts';
 import { inputsOfAggregate } from '../expressions/aggregates.ts';
-import { bind } from '../expressions/bind.ts';
+import { bindAtOnce } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { columnName } from '../expressions/names.ts';
 import { fieldsOf, makeStruct, type NamedValue, valueOfBinding } from '../expressions/stars.ts';
@@ -64,7 +65,7 @@ export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext
   const cells = pivot.values.flatMap((value) => {
     const { name, filter } = at(value.span, () => bindHeading(value, columns, plain));
     const environment = environmentFor(filter);
-    const exprs = pivot.aggregates.map((syntax) => checkedCell(bind(syntax, environment), syntax.span, source));
+    const exprs = pivot.aggregates.map((syntax) => checkedCell(bindAtOnce(syntax, environment), syntax.span, source));
     // Where all cells are numbers or booleans, Spark leaves those with no rows NULL, even for a count.
     const isSparse = exprs.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
     return exprs.map(
@@ -77,8 +78,9 @@ export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext
 
   const used = idsOf(subqueries.columnsBehind([...columns, ...mentioned]));
   const keys =
-    pivot.keys?.map((key) => bindValue(key, rowEnvironment(context, source.scope, KEY_AGGREGATES, subqueries))) ??
-    source.scope.bindings.filter(({ column }) => !used.has(column.id)).map(valueOfBinding);
+    pivot.keys?.map((key) =>
+      atOnce(bindValue(key, rowEnvironment(context, source.scope, KEY_AGGREGATES, subqueries))),
+    ) ?? source.scope.bindings.filter(({ column }) => !used.has(column.id)).map(valueOfBinding);
   for (const { expr, name } of keys) aggregation.addKey(expr, name);
   const rows = subqueries.attach(
     cells.map((cell) => cell.expr),
@@ -89,7 +91,7 @@ export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext
 }
 
 function pivotColumn(name: Expression, environment: Environment): Expr {
-  const column = bind(name, environment);
+  const column = bindAtOnce(name, environment);
   if (isOrderable(column.type)) return column;
   throw new CoppiceError({
     code: 'INCOMPARABLE_PIVOT_COLUMN',
@@ -101,7 +103,7 @@ function pivotColumn(name: Expression, environment: Environment): Expr {
 
 function bindHeading(syntax: Expression, columns: readonly Expr[], environment: Environment): Heading {
   const { context } = environment;
-  const value = bind(syntax, environment);
+  const value = bindAtOnce(syntax, environment);
   if (!isFoldable(value)) {
     const hint = 'List the values that should become columns.';
     throw new CoppiceError({ code: 'NON_LITERAL_PIVOT_VALUES', message: 'PIVOT takes only constants.', hint });

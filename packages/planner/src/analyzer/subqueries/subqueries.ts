@@ -1,4 +1,4 @@
-import { type ColumnRef, columnsOf, conjunctsOf, type Expr } from '@coppice/core';
+import { type ColumnRef, columnsOf, conjunctsOf, type Expr, noSteps, type Steps } from '@coppice/core';
 import { filterBy, idsOf } from '../../logical/build.ts';
 import { outputOf, type Plan } from '../../logical/plan.ts';
 import { splitBy } from '../../logical/predicates.ts';
@@ -21,8 +21,8 @@ export class Subqueries implements SubqueryBinder {
     this.#context = context;
   }
 
-  bind(syntax: SubqueryForm, environment: Environment): ColumnRef {
-    const subquery = bindSubquery(syntax, environment, this.#context);
+  *bind(syntax: SubqueryForm, environment: Environment): Steps<ColumnRef> {
+    const subquery = yield* bindSubquery(syntax, environment, this.#context);
     this.#subqueries.set(subquery.column.id, subquery);
     this.#columns.set(syntax, subquery.column);
     return subquery.column;
@@ -32,7 +32,10 @@ export class Subqueries implements SubqueryBinder {
   reusing(): SubqueryBinder {
     const earlier = new Map([...this.#columns].map(([syntax, column]) => [wording(syntax), column]));
     return {
-      bind: (syntax, environment) => earlier.get(wording(syntax)) ?? this.bind(syntax, environment),
+      bind: (syntax, environment) => {
+        const column = earlier.get(wording(syntax));
+        return column ? noSteps(column) : this.bind(syntax, environment);
+      },
       outerNames: (syntax) => this.outerNames(syntax),
       columnsBehind: (exprs) => this.columnsBehind(exprs),
     };

@@ -10,12 +10,14 @@ import {
   nameKey,
   resolveComparison,
   type Span,
+  type Steps,
   sameShape,
   sqlTypeName,
   typeMismatch,
 } from '@coppice/core';
 import type { Expression, InQuerySyntax } from '@coppice/sql';
 import type { JoinHint, Plan } from '../../logical/plan.ts';
+import { mapEachInSteps } from '../../steps.ts';
 import type { QueryContext } from '../context.ts';
 import { unsupportedSubquery } from '../decorrelation/domain.ts';
 import { outerReferences } from '../decorrelation/references.ts';
@@ -41,7 +43,7 @@ export interface Subquery {
   readonly span: Span;
 }
 
-export function bindSubquery(syntax: SubqueryForm, environment: Environment, context: QueryContext): Subquery {
+export function* bindSubquery(syntax: SubqueryForm, environment: Environment, context: QueryContext): Steps<Subquery> {
   if (environment.scopes.some((scope) => scope.kind === 'lambda')) {
     throw unsupportedSubquery(
       'HIGHER_ORDER_FUNCTION',
@@ -54,7 +56,7 @@ export function bindSubquery(syntax: SubqueryForm, environment: Environment, con
     (scope) => scope.kind === 'columns' && !context.outer?.scopes.includes(scope),
   );
   const outer = { scopes, aggregate: environment.aggregate };
-  const source = context.analyzeBody(syntax.query, { ...context, outer, hints: [] });
+  const source = yield* context.analyzeBody(syntax.query, { ...context, outer, hints: [] });
   const { plan, hint } = source;
   const subquery = {
     kind: syntax.kind,
@@ -68,7 +70,7 @@ export function bindSubquery(syntax: SubqueryForm, environment: Environment, con
     case 'exists':
       return { ...subquery, column: context.ids.newColumn('exists', BOOLEAN, false) };
     case 'inQuery': {
-      const values = comparedValues(syntax).map((value) => bind(value, environment));
+      const values = yield* mapEachInSteps(comparedValues(syntax), (value) => bind(value, environment));
       const test = membershipTest(values, source);
       const column = context.ids.newColumn('in', BOOLEAN, isNullable(test));
       return { ...subquery, column, test, operands: columnsOf(values) };

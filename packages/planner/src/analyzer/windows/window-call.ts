@@ -1,11 +1,13 @@
 import {
   aggregateFunction,
+  atOnce,
   CoppiceError,
   columnsOf,
   type Expr,
   type Frame,
   isOrderable,
   nameKey,
+  noSteps,
   resolveWindowFunction,
   type SortKey,
   sqlTypeName,
@@ -34,7 +36,7 @@ export function bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: En
     });
   }
   const spec = windows.resolve(over);
-  const child = (part: Expression): Expr => checkedOperand(bind(part, outer), outer);
+  const child = (part: Expression): Expr => checkedOperand(atOnce(bind(part, outer)), outer);
   const partition = spec.partitionBy.map((key) => orderable(child(key), key));
   const order = spec.orderBy.map(
     ({ expression, ...direction }): SortKey => ({ expr: orderable(child(expression), expression), ...direction }),
@@ -69,7 +71,7 @@ function windowedAggregate(
     const hint = 'Only aggregates and window functions take OVER. Put it right after one of those.';
     throw invalid('UNSUPPORTED_EXPR_FOR_WINDOW', `${name} cannot be computed over a window.`, hint);
   }
-  const { distinct, ...call } = resolveAggregateSyntax(syntax, environment, child);
+  const { distinct, ...call } = atOnce(resolveAggregateSyntax(syntax, environment, (part) => noSteps(child(part))));
   if (distinct) {
     const hint = 'For a count, write size(collect_set(x) OVER (...)).';
     throw invalid('DISTINCT_WINDOW_FUNCTION_UNSUPPORTED', 'An aggregate over a window cannot take DISTINCT.', hint);
