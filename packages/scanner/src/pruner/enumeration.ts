@@ -19,7 +19,7 @@ import {
 } from '@coppice/core';
 import { soleBound } from './bounds.ts';
 import type { ColumnFacts, Facts } from './facts.ts';
-import { type IsolatedInput, isolateInputs } from './inputs.ts';
+import { type IsolatedInput, inputsOf, isolated } from './inputs.ts';
 import { ANY_OUTCOME, MAY_BE_FALSE, MAY_BE_NULL, MAY_BE_TRUE, type Outcomes } from './outcomes.ts';
 
 /** A long dictionary is tried in pieces, so that an early mix of results ends the work. */
@@ -36,10 +36,15 @@ export class Enumeration {
   }
 
   private constructor(expr: Expr, context: EvalContext) {
-    const { isolated, inputs } = isolateInputs(expr);
+    const inputs = inputsOf(expr);
     this.#inputs = [...inputs.values()];
     const layout = this.#inputs.map((input) => input.standIn);
-    this.#evaluate = trialEvaluator(isolated, layout, context);
+    // Most are never run, since bounds decide first or the values are not known.
+    let evaluate: TrialEvaluator | undefined;
+    this.#evaluate = (batch, read) => {
+      evaluate ??= trialEvaluator(isolated(expr, inputs), layout, context);
+      return evaluate(batch, read);
+    };
   }
 
   get inputCount(): number {

@@ -1,4 +1,4 @@
-import { type ColumnRef, columnRef, columnsOf, type Expr, mapChildren } from '@coppice/core';
+import { type ColumnRef, columnRef, type Expr, mapChildren } from '@coppice/core';
 
 /** A column, or the struct field at `path` below it: the unit that facts are about. */
 export interface ColumnPath {
@@ -21,56 +21,69 @@ export function columnPathOf(expr: Expr): ColumnPath | undefined {
 
 /** The facts that a pruner for `predicate` may ask for, each once, so that a caller can load only those. */
 export function prunerInputs(predicate: Expr): PrunerInput[] {
-  const probed = new Set(equalityOperands(predicate, true).flatMap((operand) => keyOf(operand) ?? []));
-  return [...isolateInputs(predicate).inputs].map(([key, { column, path }]) => ({
-    column,
-    path,
-    bloomMayHelp: probed.has(key),
-  }));
+  const probed = new Set(equalityOperands(predicate, true, []).map(keyOf));
+  return [...inputsOf(predicate)].map(([key, { column, path }]) => ({ column, path, bloomMayHelp: probed.has(key) }));
 }
 
 export interface IsolatedInput extends ColumnPath {
   readonly standIn: ColumnRef;
 }
 
-/** Rewrites `expr` to read one column of its own for each column or field that it reads. */
-export function isolateInputs(expr: Expr): { isolated: Expr; inputs: ReadonlyMap<string, IsolatedInput> } {
-  const free = new Set(columnsOf([expr]).map((column) => column.id));
-  const inputs = new Map<string, IsolatedInput>();
-  const isolate = (node: Expr): Expr => {
-    const named = columnPathOf(node);
-    if (named === undefined || !free.has(named.column.id)) return mapChildren(node, isolate);
+type InputKey = number | string;
+export type Inputs = ReadonlyMap<InputKey, IsolatedInput>;
+
+/** The columns and fields that `expr` reads, each with a column of its own to stand in for it. */
+export function inputsOf(expr: Expr): Inputs {
+  const inputs = new Map<InputKey, IsolatedInput>();
+  mapInputs(expr, (named, node) => {
     const key = pathKey(named);
     // Negative ids cannot collide with those of a lambda's parameters.
-    const input = inputs.get(key) ?? { ...named, standIn: columnRef(-1 - inputs.size, named.column.name, node.type) };
-    inputs.set(key, input);
-    return input.standIn;
+    if (!inputs.has(key))
+      inputs.set(key, { ...named, standIn: columnRef(-1 - inputs.size, named.column.name, node.type) });
+    return node;
+  });
+  return inputs;
+}
+
+/** Rewrites `expr` to read the stand-ins of its inputs. */
+export function isolated(expr: Expr, inputs: Inputs): Expr {
+  return mapInputs(expr, (named, node) => inputs.get(pathKey(named))?.standIn ?? node);
+}
+
+function mapInputs(expr: Expr, rewrite: (named: ColumnPath, node: Expr) => Expr): Expr {
+  const params = new Set<number>();
+  const visit = (node: Expr): Expr => {
+    if (node.kind === 'lambda') for (const { id } of node.params) params.add(id);
+    const named = columnPathOf(node);
+    return named === undefined || params.has(named.column.id) ? mapChildren(node, visit) : rewrite(named, node);
   };
-  return { isolated: isolate(expr), inputs };
+  return visit(expr);
 }
 
 /** A bloom filter proves only that an equality fails, which skips nothing under a NOT. */
-function equalityOperands(expr: Expr, wanted: boolean): Expr[] {
+function equalityOperands(expr: Expr, wanted: boolean, found: Expr[]): Expr[] {
   switch (expr.kind) {
     case 'and':
     case 'or':
-      return [...equalityOperands(expr.left, wanted), ...equalityOperands(expr.right, wanted)];
+      return equalityOperands(expr.right, wanted, equalityOperands(expr.left, wanted, found));
     case 'not':
-      return equalityOperands(expr.input, !wanted);
+      return equalityOperands(expr.input, !wanted, found);
     case 'compare':
-      return wanted && (expr.op === '=' || expr.op === '<=>') ? [expr.left, expr.right] : [];
+      if (wanted && (expr.op === '=' || expr.op === '<=>')) found.push(expr.left, expr.right);
+      return found;
     case 'in':
-      return wanted ? [expr.input] : [];
+      if (wanted) found.push(expr.input);
+      return found;
     default:
-      return [];
+      return found;
   }
 }
 
-function keyOf(expr: Expr): string | undefined {
+function keyOf(expr: Expr): InputKey | undefined {
   const named = columnPathOf(expr);
   return named && pathKey(named);
 }
 
-function pathKey({ column, path }: ColumnPath): string {
-  return JSON.stringify([column.id, ...path]);
+function pathKey({ column, path }: ColumnPath): InputKey {
+  return path.length === 0 ? column.id : JSON.stringify([column.id, ...path]);
 }
