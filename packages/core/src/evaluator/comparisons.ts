@@ -92,13 +92,21 @@ export function membership(members: readonly Value[]): Operation {
   const miss = members.includes(null) ? null : false;
   const keyOf = (value: Value): unknown => (typeof value === 'object' ? valueKey(value) : value);
   // A Set takes NaN to equal itself and the two zeros to be one, as SQL does.
-  const keys = new Set(members.map(keyOf));
-  const numbers = new Set(
-    members.filter((value) => value !== null && typeof value !== 'string' && typeof value !== 'object').map(Number),
-  );
-  const narrow: Compute['narrow'] = miss === null ? undefined : (value) => +numbers.has(value);
+  // Each is made when first needed, since a long list takes long and most uses need only one.
+  let keys: ReadonlySet<unknown> | undefined;
+  let numbers: ReadonlySet<number> | undefined;
+  const row = (value: Value): Value => {
+    keys ??= new Set(members.map(keyOf));
+    return keys.has(keyOf(value)) || miss;
+  };
+  const narrow = (value: number): number => {
+    numbers ??= new Set(
+      members.filter((member) => typeof member !== 'string' && typeof member !== 'object').map(Number),
+    );
+    return +numbers.has(value);
+  };
   return {
-    compute: { row: (value: Value) => keys.has(keyOf(value)) || miss, narrow },
+    compute: { row, narrow: miss === null ? undefined : narrow },
     propagatesNulls: true,
     deterministic: true,
   };

@@ -84,9 +84,15 @@ function balanced(terms: readonly Expr[], join: (left: Expr, right: Expr) => Exp
 }
 
 export function conjunctsOf(expr: Expr): Expr[] {
-  return expr.kind === 'and' ? [...conjunctsOf(expr.left), ...conjunctsOf(expr.right)] : [expr];
+  return termsOf('and', expr, []);
 }
 
 export function disjunctsOf(expr: Expr): Expr[] {
-  return expr.kind === 'or' ? [...disjunctsOf(expr.left), ...disjunctsOf(expr.right)] : [expr];
+  return termsOf('or', expr, []);
+}
+
+function termsOf(kind: Junction['kind'], expr: Expr, terms: Expr[]): Expr[] {
+  if (expr.kind === kind) return termsOf(kind, expr.right, termsOf(kind, expr.left, terms));
+  terms.push(expr);
+  return terms;
 }

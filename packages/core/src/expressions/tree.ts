@@ -104,6 +104,9 @@ const keys = new WeakMap<Expr, string>();
 
 /** A text that two expressions share exactly when they are written alike, positions and column names aside. */
 export function exprKey(expr: Expr): string {
+  // Remembering the key of a plain leaf costs more than spelling it again.
+  if (expr.kind === 'column' || (expr.kind === 'literal' && typeof expr.value !== 'object'))
+    return `${nodeKey(expr)}()`;
   let key = keys.get(expr);
   if (key === undefined) {
     key = `${nodeKey(expr)}(${childrenOf(expr).map(exprKey).join()})`;
@@ -113,7 +116,10 @@ export function exprKey(expr: Expr): string {
 }
 
 export function sameExpr(a: Expr, b: Expr): boolean {
-  return a === b || (a.kind === b.kind && exprKey(a) === exprKey(b));
+  if (a === b) return true;
+  if (a.kind !== b.kind || nodeKey(a) !== nodeKey(b)) return false;
+  const [ofA, ofB] = [childrenOf(a), childrenOf(b)];
+  return ofA.length === ofB.length && ofA.every((child, i) => sameExpr(child, ofB[i]));
 }
 
 function nodeKey(expr: Expr): string {

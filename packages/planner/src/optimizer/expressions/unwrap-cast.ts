@@ -27,8 +27,9 @@ import {
   not,
   or,
   type Value,
+  valueCaster,
 } from '@coppice/core';
-import { compareWith, isLiteral, literalComparison, splitBy, UNKNOWN } from '../../logical/predicates.ts';
+import { compareWith, isLiteral, literalComparison, UNKNOWN } from '../../logical/predicates.ts';
 import { isExactWidening } from '../../logical/widening.ts';
 import { exprRule, type Rule } from '../rule.ts';
 
@@ -66,19 +67,24 @@ function widensNumber({ input, type }: Cast): boolean {
   return input.type.kind === 'boolean' ? isNumeric(type) : isExactWidening(input.type, type);
 }
 
-/** The value of the cast's input type that is nearest to `value`, and whether `value` is below, at or above it. */
-function nearest(
-  { input, type }: Cast,
-  value: Value,
-  context: EvalContext,
-): { value: Value; side: number } | undefined {
-  const narrowed = castValue(value, type, input.type, context, 'try');
-  const back = narrowed === null ? null : castValue(narrowed, input.type, type, context, 'try');
-  return back === null ? undefined : { value: narrowed, side: compareValues(value, back) };
+interface Nearest {
+  readonly value: Value;
+  readonly side: number;
+}
+
+/** Finds the value of the cast's input type that is nearest to one, and whether that one is below, at or above it. */
+function nearestFinder({ input, type }: Cast, context: EvalContext): (value: Value) => Nearest | undefined {
+  const narrow = valueCaster(type, input.type, 'try', context);
+  const widen = valueCaster(input.type, type, 'try', context);
+  return (value) => {
+    const narrowed = narrow(value);
+    const back = widen(narrowed);
+    return back === null ? undefined : { value: narrowed, side: compareValues(value, back) };
+  };
 }
 
 function withNearest(cast: Cast, op: ComparisonOperator, value: Value, context: EvalContext): Expr | undefined {
-  const near = nearest(cast, value, context);
+  const near = nearestFinder(cast, context)(value);
   if (near === undefined) return undefined;
   if (near.side === 0) return compareWith(cast.input, op, near.value);
   if (op === '=' || op === '<=>') return decided(cast.input, op, false);
@@ -133,14 +139,11 @@ function withinDay({ input, type }: Cast, op: ComparisonOperator, day: Value, co
 
 function unwrapList({ input: cast, list }: InList, context: EvalContext): Expr | undefined {
   if (cast.kind !== 'cast' || !widensNumber(cast) || isFoldable(cast) || !list.every(isLiteral)) return undefined;
-  const [nulls, present] = splitBy(
-    list.map(({ value }) => value),
-    (value) => value === null,
-  );
-  const possible = present.flatMap((value) => {
-    const near = nearest(cast, value, context);
-    return near?.side === 0 ? [near.value] : [];
-  });
-  const members = [...nulls, ...possible].map((value) => literal(value, cast.input.type));
+  const nearest = nearestFinder(cast, context);
+  const members = list.filter(({ value }) => value === null).map(() => literal(null, cast.input.type));
+  for (const { value } of list) {
+    const near = nearest(value);
+    if (near?.side === 0) members.push(literal(near.value, cast.input.type));
+  }
   return members.length === 0 ? decided(cast.input, '=', false) : inList(cast.input, members);
 }
