@@ -10,7 +10,7 @@ export type { FilterLists, FilterReason } from './classify/filter-lists.ts';
 export * from './explain/explain.ts';
 export type { OperatorDescription } from './explain/operators.ts';
 export { type ScanUsage, scanUsage } from './explain/scan-usage.ts';
-export { describeScans, type ScanDescription } from './explain/scans.ts';
+export { describeScans, describeScansInSteps, type ScanDescription } from './explain/scans.ts';
 export * from './logical/context.ts';
 export * from './logical/plan.ts';
 export { windowExprs } from './logical/tree.ts';

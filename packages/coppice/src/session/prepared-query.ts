@@ -12,7 +12,7 @@ import { execute, newQueryProfile, type QueryContext } from '@coppice/executor';
 import {
   ColumnIds,
   type DiscoveryCounters,
-  describeScans,
+  describeScansInSteps,
   type ExplainedPlan,
   type ExplainMode,
   explainJson,
@@ -22,6 +22,7 @@ import {
   planQuery,
   type QueryPlan,
   type QueryProfile,
+  type ScanDescription,
   type ScanUsage,
   scanUsage,
 } from '@coppice/planner';
@@ -48,6 +49,8 @@ export class PreparedQuery {
   readonly profile: QueryProfile;
   /** By their keys. */
   readonly tables: ReadonlyMap<string, Resolution>;
+  /** Made beforehand, where spelling out long filters can pause. */
+  readonly #descriptions: readonly ScanDescription[];
   readonly #warnings: string[] = [];
   readonly #context: StatementContext;
 
@@ -62,11 +65,18 @@ export class PreparedQuery {
     const analyzed: Plan = items ? { kind: 'project', items, input: plan } : plan;
     const planned = await inTurns(planQuery(analyzed, { settings: context.settings, ids }), context.signal);
     await yieldIfDue();
-    return new PreparedQuery(planned, tables, context);
+    const descriptions = await inTurns(describeScansInSteps(planned), context.signal);
+    return new PreparedQuery(planned, descriptions, tables, context);
   }
 
-  private constructor(plan: QueryPlan, tables: ReadonlyMap<string, Resolution>, context: StatementContext) {
+  private constructor(
+    plan: QueryPlan,
+    descriptions: readonly ScanDescription[],
+    tables: ReadonlyMap<string, Resolution>,
+    context: StatementContext,
+  ) {
     this.tables = tables;
+    this.#descriptions = descriptions;
     this.#context = context;
     this.profile = newQueryProfile(context.mapsDirectories);
     this.fields = outputOf(plan.analyzed).map(({ name, type }) => ({ name, type }));
@@ -111,7 +121,7 @@ export class PreparedQuery {
   scans(): ScanReport[] {
     const tables = new Map(this.plan.scans.map(({ operator }) => [operator.id, operator.table]));
     const discoveryOf = this.discoveries();
-    return describeScans(this.plan).map(({ id, ...description }) => {
+    return this.#descriptions.map(({ id, ...description }) => {
       const discovery = discoveryOf(tables.get(id)?.key ?? '');
       const { counters, requests } = this.profile.scans.get(id) ?? newScanProfile();
       const report = {

@@ -24,5 +24,5 @@ export function classifyPredicate(
   const { scans } = atOnce(
     planQuery({ kind: 'filter', condition, input: { kind: 'scan', table: files, columns } }, context),
   );
-  return filterLists(scans.at(0)?.classification ?? NEVER_TRUE, context.settings, { ids: false });
+  return atOnce(filterLists(scans.at(0)?.classification ?? NEVER_TRUE, context.settings, { ids: false }));
 }

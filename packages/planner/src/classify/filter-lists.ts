@@ -1,4 +1,4 @@
-import { type EvalContext, formatExpr, formatSql } from '@coppice/core';
+import { type EvalContext, formatExpr, formatSql, type Steps } from '@coppice/core';
 import type { Classification, ClassifiedFilter, FilterKind } from './classify.ts';
 import { formatSourceFilter, toSourceFilter } from './source-filter.ts';
 
@@ -27,23 +27,22 @@ export interface TextStyle {
   readonly ids: boolean;
 }
 
-export function filterLists(
+export function* filterLists(
   { filters, dataFilters }: Classification,
   context: EvalContext,
   style: TextStyle,
-): FilterLists {
+): Steps<FilterLists> {
   const textOf = ({ kind, expr }: ClassifiedFilter): string => {
     const source = kind === 'pushed' ? toSourceFilter(expr) : undefined;
     return source ? formatSourceFilter(source, context) : formatExpr(expr, context, style);
   };
-  const reasons = filters.map(
-    (filter): FilterReason => ({
-      filter: textOf(filter),
-      kind: filter.kind,
-      reason: filter.reason,
-      ...(filter.rewrite && { rewrite: formatSql(filter.rewrite, context) }),
-    }),
-  );
+  // One text may be that of a long list.
+  const reasons: FilterReason[] = [];
+  for (const filter of filters) {
+    const { kind, reason, rewrite } = filter;
+    reasons.push({ filter: textOf(filter), kind, reason, ...(rewrite && { rewrite: formatSql(rewrite, context) }) });
+    yield;
+  }
   const listOf = (wanted: FilterKind): string[] =>
     reasons.filter(({ kind }) => kind === wanted).map(({ filter }) => filter);
   return {

@@ -1,4 +1,4 @@
-import { internalError } from '@coppice/core';
+import { atOnce, internalError } from '@coppice/core';
 import type { TextStyle } from '../classify/filter-lists.ts';
 import { JOIN_SIDES } from '../logical/plan.ts';
 import { type FileScanExec, inputsOf, operatorsOf, type PhysicalPlan } from '../physical/plan.ts';
@@ -124,7 +124,7 @@ function wordingOf(operator: PhysicalPlan, query: QueryPlan, phrases: Phrases, r
 function fileScanWording({ id, table, spec }: FileScanExec, query: QueryPlan, phrases: Phrases): Wording {
   const planned = query.scans.find(({ operator }) => operator.id === id);
   if (planned === undefined) throw internalError(`Scan ${id} is not part of this query.`);
-  const scan = describeScan(planned, query, phrases.style);
+  const scan = atOnce(describeScan(planned, query, phrases.style));
   const pruning = scan.dynamicFilters.filter((filter) => filter.startsWith(PARTITION_WRAPPER));
   const ours = {
     ResidualFilters: scan.residualFilters,

@@ -1,8 +1,9 @@
-import { type EvalContext, formatExpr, type SortKey, structType, typeName } from '@coppice/core';
+import { atOnce, type EvalContext, formatExpr, type SortKey, type Steps, structType, typeName } from '@coppice/core';
 import { type FilterLists, type FilterReason, filterLists, type TextStyle } from '../classify/filter-lists.ts';
 import type { DynamicFilter } from '../physical/dynamic-filter.ts';
 import type { PlannedScan } from '../physical/planner.ts';
 import type { QueryPlan } from '../plan-query.ts';
+import { mapEachInSteps } from '../steps.ts';
 
 export interface ScanDescription extends FilterLists {
   /** The scan operator's id, which is also the key of its profile. */
@@ -15,16 +16,20 @@ export interface ScanDescription extends FilterLists {
 
 /** One for each scan of files. A query that was proved empty has none. */
 export function describeScans(plan: QueryPlan): ScanDescription[] {
-  return plan.scans.map((scan) => describeScan(scan, plan, { ids: false }));
+  return atOnce(describeScansInSteps(plan));
 }
 
-export function describeScan(
+export function describeScansInSteps(plan: QueryPlan): Steps<ScanDescription[]> {
+  return mapEachInSteps(plan.scans, (scan) => describeScan(scan, plan, { ids: false }));
+}
+
+export function* describeScan(
   { operator, columns, classification }: PlannedScan,
   { joinFilters, context }: QueryPlan,
   style: TextStyle,
-): ScanDescription {
+): Steps<ScanDescription> {
   const { id, table, spec } = operator;
-  const { reasons, ...lists } = filterLists(classification, context, style);
+  const { reasons, ...lists } = yield* filterLists(classification, context, style);
   const dynamic = [
     ...(joinFilters.get(id) ?? []).map((filter) => joinFilter(filter, context, style)),
     ...(spec.topK ? [topKThreshold(spec.topK, spec.summary !== undefined, context, style)] : []),

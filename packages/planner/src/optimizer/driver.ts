@@ -50,6 +50,7 @@ export function* runBatches(
       trace.push({ batch: batch.name, rule: rule.name, before: plan, after });
       plan = after;
       kinds = kindsIn(plan);
+      yield;
     }
     return trace.length > firings;
   }

@@ -39,7 +39,11 @@ export function* bindAggregate(syntax: CallSyntax, outer: Environment, bind: Bin
     return checkedOperand(yield* bind(part, environment), part, environment);
   }
   const call: AggregateCall = yield* resolveAggregateSyntax(syntax, outer, child);
-  return ownerOf(inputsOfAggregate(call), outer).aggregate(call, expressionText(syntax, environment), syntax.span);
+  const owner = ownerOf(inputsOfAggregate(call), outer);
+  yield;
+  const name = expressionText(syntax, environment);
+  yield;
+  return owner.aggregate(call, name, syntax.span);
 }
 
 export function* resolveAggregateSyntax(
