@@ -48,11 +48,12 @@ export function classify(conjuncts: readonly Expr[], scan: Scan, context: EvalCo
   const distinct = distinctExprs(conjuncts.map((conjunct) => substitute(conjunct, spelled)));
 
   const parts = distinct.map((conjunct) => classifyConjunct(conjunct, sides));
-  const known = meaningsOf(distinct);
+  const found = parts.flatMap(({ filters }) => filters);
+  const known = meaningsOf(found.some(({ implied }) => implied) ? distinct : []);
   const isNews = ({ implied, expr }: ClassifiedFilter): boolean =>
     !implied || known.size !== known.add(meaningOf(expr)).size;
   return {
-    filters: parts.flatMap(({ filters }) => filters).filter(isNews),
+    filters: found.filter(isNews),
     dataFilters: parts.flatMap(({ dataFilters }) => dataFilters),
   };
 }

@@ -45,8 +45,13 @@ export function meaningsOf(exprs: readonly Expr[]): Set<Meaning> {
 
 /** The first expression of each meaning, leaving out the meanings of `known`. */
 export function distinctExprs(exprs: readonly Expr[], known: readonly Expr[] = []): Expr[] {
-  const seen = meaningsOf(known);
-  return exprs.filter((expr) => seen.size !== seen.add(meaningOf(expr)).size);
+  // A repeat is of the same kind, so a long junction that has no rival is never spelled out.
+  const counts = new Map<Expr['kind'], number>();
+  for (const { kind } of exprs) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  const rivals = known.filter(({ kind }) => counts.has(kind));
+  const isAlone = ({ kind }: Expr): boolean => counts.get(kind) === 1 && !rivals.some((rival) => rival.kind === kind);
+  const seen = meaningsOf(rivals);
+  return exprs.filter((expr) => isAlone(expr) || seen.size !== seen.add(meaningOf(expr)).size);
 }
 
 function canonical(expr: Expr): Expr {
