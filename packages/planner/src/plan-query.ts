@@ -24,6 +24,7 @@ export function* planQuery(analyzed: Plan, { settings, ids }: PlanningContext): 
   const { plan: optimized, trace } = yield* runBatches(analyzed, BATCHES, { settings, ids });
   const planner = new PhysicalPlanner(settings);
   const physical = planner.plan(optimized);
+  yield;
   const { scans } = planner;
   return { analyzed, optimized, physical, trace, scans, joinFilters: joinFiltersOf(physical), context: settings };
 }

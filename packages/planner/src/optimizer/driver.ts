@@ -2,6 +2,7 @@ import { type Expr, internalError, mapChildren, type Steps } from '@coppice/core
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan } from '../logical/plan.ts';
 import { mapExprs, transformPlanUp } from '../logical/tree.ts';
+import { NODES_PER_STEP } from './long-rewrite.ts';
 import type { NodeKind, Rule } from './rule.ts';
 
 export interface RuleBatch {
@@ -36,20 +37,23 @@ export function* runBatches(
   const trace: RuleFiring[] = [];
   const lastSeen = new Map<Rule, Plan>();
   let plan = start;
-  let kinds = kindsIn(plan);
+  let census = censusOf(plan);
 
   function* passChanges(batch: RuleBatch): Steps<boolean> {
     const firings = trace.length;
     for (const rule of batch.rules) {
       if (lastSeen.get(rule) === plan || excluded.has(rule.name)) continue;
-      if (rule.needs && !rule.needs.some((kind) => kinds.has(kind))) continue;
-      const after = rule.apply(plan, settings, ids);
+      if (rule.needs && !rule.needs.some((kind) => census.kinds.has(kind))) continue;
+      const after =
+        rule.applyInSteps && census.exprNodes > NODES_PER_STEP
+          ? yield* rule.applyInSteps(plan, settings)
+          : rule.apply(plan, settings, ids);
       yield;
       lastSeen.set(rule, plan);
       if (after === plan) continue;
       trace.push({ batch: batch.name, rule: rule.name, before: plan, after });
       plan = after;
-      kinds = kindsIn(plan);
+      census = censusOf(plan);
       yield;
     }
     return trace.length > firings;
@@ -65,15 +69,22 @@ export function* runBatches(
   return { plan, trace };
 }
 
-function kindsIn(plan: Plan): Set<NodeKind> {
+interface Census {
+  readonly kinds: ReadonlySet<NodeKind>;
+  readonly exprNodes: number;
+}
+
+function censusOf(plan: Plan): Census {
+  let exprNodes = 0;
   const kinds = new Set<NodeKind>();
   const visit = (expr: Expr): Expr => {
     kinds.add(expr.kind);
+    exprNodes++;
     return mapChildren(expr, visit);
   };
   transformPlanUp(plan, (node) => {
     kinds.add(node.kind);
     return mapExprs(node, visit);
   });
-  return kinds;
+  return { kinds, exprNodes };
 }
