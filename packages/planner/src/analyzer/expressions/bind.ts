@@ -38,8 +38,12 @@ import { matchedValue } from './stars.ts';
 export function* bind(syntax: Expression, outer: Environment, unknown: boolean | null = false): Steps<Expr> {
   const { span } = syntax;
   checkExpressionDepth(outer.depth, span);
+  const inner = { ...outer, depth: outer.depth + 1 };
   try {
-    const expr = yield* bindForm(syntax, { ...outer, depth: outer.depth + 1 }, unknown);
+    // Chains of operators nest deepest, so they are spared the large stack frame of the other forms.
+    const expr = yield* syntax.kind === 'binary'
+      ? bindBinary(syntax, inner, unknown)
+      : bindForm(syntax, inner, unknown);
     outer.context.bound.set(syntax, expr);
     return expr.kind === 'literal' ? expr : { ...expr, span };
   } catch (error) {
@@ -74,7 +78,11 @@ export function* bindCondition(syntax: Expression, environment: Environment): St
   });
 }
 
-function* bindForm(syntax: Expression, environment: Environment, unknown: boolean | null): Steps<Expr> {
+function* bindForm(
+  syntax: Exclude<Expression, BinarySyntax>,
+  environment: Environment,
+  unknown: boolean | null,
+): Steps<Expr> {
   const child = (part: Expression): Steps<Expr> => bind(part, environment);
   switch (syntax.kind) {
     case 'null':
@@ -95,8 +103,6 @@ function* bindForm(syntax: Expression, environment: Environment, unknown: boolea
       return yield* bindCall(syntax, environment, bind);
     case 'unary':
       return yield* bindUnary(syntax, environment, unknown);
-    case 'binary':
-      return yield* bindBinary(syntax, environment, unknown);
     case 'and':
     case 'or': {
       const terms = yield* mapEachInSteps(syntax.terms, (term) => bindTerm(term, environment, unknown));

@@ -1,5 +1,17 @@
 import { nameKey, noSteps, type Steps, unsupported } from '@coppice/core';
-import type { Arrangement, CommonTable, Identifier, Query, QueryBody, Relation, Select, TableName } from '@coppice/sql';
+import type {
+  Arrangement,
+  CommonTable,
+  Identifier,
+  Pipeline,
+  Query,
+  QueryBody,
+  Relation,
+  Select,
+  SetOperation,
+  TableAlias,
+  TableName,
+} from '@coppice/sql';
 import { mapEachInSteps } from '../../steps.ts';
 import { at, type CommonTableLink, type QueryContext } from '../context.ts';
 import { analyzeTableFunction } from '../generators/table-functions.ts';
@@ -14,43 +26,47 @@ import { filterRows, selectRows } from './select.ts';
 import { combine } from './set-operations.ts';
 import { analyzeValues } from './values.ts';
 
-export function* analyzeBody(body: QueryBody, context: QueryContext): Steps<Source> {
+/** Not a generator itself, which would take stack at each link of a chain of CTEs. */
+export function analyzeBody(body: QueryBody, context: QueryContext): Steps<Source> {
   switch (body.kind) {
     case 'query':
-      return yield* analyzeQuery(body, context);
+      return analyzeQuery(body, context);
     case 'select':
-      return yield* analyzeSelect(body, [], context);
+      return analyzeSelect(body, [], context);
     case 'values':
-      return yield* analyzeValues(body, context);
+      return analyzeValues(body, context);
     case 'from':
-      return yield* analyzeRelation(body.relation, context);
+      return analyzeRelation(body.relation, context);
     case 'arranged':
-      return yield* analyzeArranged(body, [], context);
+      return analyzeArranged(body, [], context);
     case 'pipeline':
-      return yield* applyPipeSteps(yield* analyzeBody(body.input, context), body.steps, context);
+      return analyzePipeline(body, context);
     case 'setOperation':
-      return yield* combine(
-        body.operator,
-        yield* mapEachInSteps(body.inputs, (input) => analyzeBody(input, context)),
-        context,
-      );
+      return analyzeSetOperation(body, context);
   }
 }
 
-function* analyzeQuery(query: Query, outer: QueryContext): Steps<Source> {
+function* analyzePipeline({ input, steps }: Pipeline, context: QueryContext): Steps<Source> {
+  return yield* applyPipeSteps(yield* analyzeBody(input, context), steps, context);
+}
+
+function* analyzeSetOperation({ operator, inputs }: SetOperation, context: QueryContext): Steps<Source> {
+  return yield* combine(operator, yield* mapEachInSteps(inputs, (input) => analyzeBody(input, context)), context);
+}
+
+/** `alias` is that of the CTE that the query defines. */
+function* analyzeQuery(query: Query, outer: QueryContext, alias?: TableAlias): Steps<Source> {
   if (query.recursive) throw unsupported('WITH RECURSIVE', query.ctes[0].alias.span);
   let context = outer;
   for (const table of query.ctes) context = yield* defineCommonTable(context, table);
   const source = yield* analyzeBody(query.body, context);
   checkPlanSize(source.plan, query.span);
-  return source;
+  return alias ? aliasSource(source, alias, outer.ids) : source;
 }
 
 /** A CTE is checked where it is defined, used or not. Its first use takes that result, and others analyze it again. */
 function* defineCommonTable(context: QueryContext, { alias, query }: CommonTable): Steps<QueryContext> {
-  function* analyze(): Steps<Source> {
-    return aliasSource(yield* analyzeQuery(query, context), alias, context.ids);
-  }
+  const analyze = (): Steps<Source> => analyzeQuery(query, context, alias);
   const unused = [noSteps(yield* analyze())];
   const instantiate = (): Steps<Source> => unused.pop() ?? analyze();
   return {
@@ -74,22 +90,24 @@ function* analyzeSelect(select: Select, arrangements: readonly Arrangement[], co
   return yield* selectRows(...withTimeWindow(filtered, { ...select, arrangements }, context), context);
 }
 
-export function* analyzeRelation(relation: Relation, context: QueryContext): Steps<Source> {
+export function analyzeRelation(relation: Relation, context: QueryContext): Steps<Source> {
+  return relation.kind === 'table' ? analyzeTable(relation, context) : analyzeComposite(relation, context);
+}
+
+function* analyzeTable(name: TableName, context: QueryContext): Steps<Source> {
+  const common = findCommonTable(name, context);
+  return hinted(common ? yield* common.instantiate() : scanTable(name, context), name.parts, context);
+}
+
+function hinted(source: Source, name: readonly Identifier[], { hints }: QueryContext): Source {
+  const parts = name.map((part) => part.text);
+  return { ...source, hint: hintFor(hints, parts) ?? source.hint };
+}
+
+function* analyzeComposite(relation: Exclude<Relation, TableName>, context: QueryContext): Steps<Source> {
   // A hint reaches no further than an alias, and knows a table that has one only by it.
   const inside = { ...context, hints: [] };
-  const hinted = (source: Source, name: readonly Identifier[]): Source => ({
-    ...source,
-    hint:
-      hintFor(
-        context.hints,
-        name.map((part) => part.text),
-      ) ?? source.hint,
-  });
   switch (relation.kind) {
-    case 'table': {
-      const common = findCommonTable(relation, context);
-      return hinted(common ? yield* common.instantiate() : scanTable(relation, context), relation.parts);
-    }
     case 'derived': {
       // Outside a subquery, the names of the tables inside it mean nothing.
       const source = yield* analyzeBody(relation.query, inside);
@@ -100,7 +118,11 @@ export function* analyzeRelation(relation: Relation, context: QueryContext): Ste
     case 'aliased': {
       const { input, alias } = relation;
       const mismatch = input.kind === 'tableFunction' ? 'NUM_TABLE_VALUE_ALIASES_MISMATCH' : undefined;
-      return hinted(aliasSource(yield* analyzeRelation(input, inside), alias, context.ids, mismatch), [alias.name]);
+      return hinted(
+        aliasSource(yield* analyzeRelation(input, inside), alias, context.ids, mismatch),
+        [alias.name],
+        context,
+      );
     }
     case 'tableFunction':
       return analyzeTableFunction(relation.call, context);
