@@ -1,0 +1,118 @@
+import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { col, connect, sql } from '../../packages/coppice/src/index.ts';
+import * as literals from '../../packages/planner/src/analyzer/expressions/literals.ts';
+import { ColumnIds } from '../../packages/planner/src/index.ts';
+import * as equivalence from '../../packages/planner/src/logical/equivalence.ts';
+import { StatementGrammar } from '../../packages/sql/src/grammar/statements.ts';
+import { replaceClock } from '../support/clock.ts';
+import { failureOf } from '../support/engine.ts';
+
+// The clock here moves only with the calls that a test counts, so a turn of 10 ms holds a known number of them.
+
+const TERMS = 3000;
+const numbers = Array.from({ length: TERMS }, (_, i) => i);
+const list = (item, separator = ', ') => numbers.map(item).join(separator);
+
+let now = 1e9;
+beforeAll(() => replaceClock(() => now));
+afterEach(() => vi.restoreAllMocks());
+
+/** Counts the calls of a method, in all and in the busiest turn of the event loop. */
+function meterOf(object, method, listener = () => {}) {
+  const original = object[method];
+  const counts = { total: 0, most: 0 };
+  let inTurn = 0;
+  vi.spyOn(object, method).mockImplementation(function (...args) {
+    if (inTurn === 0) setImmediate(() => (inTurn = 0));
+    now += 0.05;
+    counts.most = Math.max(counts.most, ++inTurn);
+    listener(++counts.total);
+    return original.apply(this, args);
+  });
+  return counts;
+}
+
+function expectSpread({ total, most }) {
+  expect(total).toBeGreaterThanOrEqual(TERMS);
+  expect(most).toBeLessThan(total / 3);
+}
+
+const COUNT = 'SELECT count(*) n FROM range(5000)';
+const IN = `${COUNT} WHERE id IN (${list((i) => i)})`;
+const ORS = `${COUNT} WHERE ${list((i) => `id = ${i}`, ' OR ')}`;
+
+/** Each has the answer `TERMS`. */
+const TEXTS = {
+  IN: [IN],
+  parameters: [`${COUNT} WHERE id IN (${list(() => '?')})`, { params: numbers }],
+  'a template': [sql`SELECT count(*) n FROM range(5000) WHERE id IN (${sql.list(numbers)})`],
+  'IN in a CTE in a subquery': [`SELECT (WITH c AS (${IN}) FROM c) n`],
+  VALUES: [`SELECT count(*) n FROM VALUES ${list((i) => `(${i}, 'a')`)}`],
+  'a select list': [`SELECT c${TERMS - 1} n FROM (SELECT ${list((i) => `${i + 1}L c${i}`)})`],
+  OR: [ORS],
+  CASE: [`${COUNT} WHERE CASE id ${list((i) => `WHEN ${i} THEN id`, ' ')} END >= 0`],
+  'UNION ALL': [`SELECT count(*) n FROM (${list((i) => `SELECT ${i}`, ' UNION ALL ')})`],
+};
+
+describe.each(Object.entries(TEXTS))('a statement with %s', (_, args) => {
+  test('is parsed and analyzed over many turns', async () => {
+    const parsed = meterOf(StatementGrammar.prototype, 'take');
+    const bound = meterOf(literals, 'bindLiteral');
+    expect((await (await connect()).query(...args)).rows()).toEqual([{ n: BigInt(TERMS) }]);
+    expectSpread(parsed);
+    expectSpread(bound);
+  });
+});
+
+test('a long isin is analyzed over many turns', async () => {
+  const bound = meterOf(literals, 'bindLiteral');
+  expect(await (await connect()).range(5000).where(col('id').isin(numbers)).count()).toBe(TERMS);
+  expectSpread(bound);
+});
+
+test('one rule of the optimizer takes many turns over a long condition', async () => {
+  const compared = meterOf(equivalence, 'distinctExprs');
+  await (await connect()).explain(ORS);
+  expect(compared.total).toBeGreaterThanOrEqual(TERMS);
+  expect(compared.most).toBeLessThan(TERMS / 3);
+});
+
+test.each([
+  ['parsing', StatementGrammar.prototype, 'take', IN],
+  ['analysis', ColumnIds.prototype, 'newColumn', TEXTS['a select list'][0]],
+  ['a rule', equivalence, 'distinctExprs', ORS],
+])('a statement that is cancelled in %s stops there', async (_, object, method, text) => {
+  const controller = new AbortController();
+  const calls = meterOf(object, method, (total) => total === 100 && controller.abort());
+  const db = await connect();
+  expect((await failureOf(db.query(text, { signal: controller.signal }))).code).toBe('OPERATION_CANCELED');
+  expect(calls.total).toBeLessThan(TERMS / 2);
+});
+
+test('long statements that run together each get their own answer', async () => {
+  meterOf(StatementGrammar.prototype, 'take');
+  const db = await connect();
+  const results = await Promise.all(
+    [1, 2, 5].map((step) => db.query(`${COUNT} WHERE id IN (${list((i) => i * step)})`)),
+  );
+  expect(results.map((result) => result.rows()[0].n)).toEqual([3000n, 2500n, 1000n]);
+});
+
+test('a SET that is not awaited still precedes the next statement', async () => {
+  const db = await connect();
+  const [, result] = await Promise.all([db.query("SET TIME ZONE '+03:00'"), db.query('SELECT current_timezone() z')]);
+  expect(result.rows()).toEqual([{ z: '+03:00' }]);
+});
+
+test('a long template is checked before it runs', async () => {
+  const text = sql`SELECT 1 IN (${sql.list(numbers)}), '${1}'`;
+  const db = await connect();
+  for (const run of [db.query(text), db.explain(text), db.write(text, 'never-written')].map(failureOf))
+    expect((await run).message).toMatch(/inside quotes/);
+});
+
+test('the longest chain of CTEs can be analyzed twice within the stack', async () => {
+  const links = Array.from({ length: 990 }, (_, i) => `c${i + 1} AS (SELECT x FROM c${i})`);
+  const text = `WITH c0 AS (SELECT 1 x), ${links} FROM c990 UNION ALL FROM c990`;
+  expect((await (await connect()).query(text)).rows()).toEqual([{ x: 1 }, { x: 1 }]);
+});
