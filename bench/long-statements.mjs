@@ -1,0 +1,55 @@
+// Statements of thousands of terms, as programs generate them.
+import { col, sql } from 'coppice';
+
+const DAY = "sales WHERE event_date = DATE '2025-01-05'";
+const items = (n, item) => Array.from({ length: n }, (_, i) => item(i));
+const list = (n, item, separator = ', ') => items(n, item).join(separator);
+const ids = (n) => items(n, (i) => 7 * i);
+const everyMonth = (i) => new Date(Date.UTC(2025, i, 5)).toISOString().slice(0, 10);
+
+/** Making the statement is the program's own work, so it is left out of the measurement. */
+const prepared = (prepare, run) => Object.assign((db, { prepared }) => run(db, prepared), { prepare });
+const query = (text) => prepared(text, (db, statement) => db.query(statement));
+
+/** Each is given a connection and, as `prepared`, what its `prepare` returned. */
+export const LONG_STATEMENTS = {
+  'IN of 50,000 numbers': query(() => `SELECT count(*) FROM ${DAY} AND id IN (${ids(50_000)})`),
+  'IN of 100,000 strings': query(
+    () => `SELECT count(*) FROM products WHERE brand IN (${list(100_000, (i) => `'b${i}'`)})`,
+  ),
+  'IN of 50,000 parameters': prepared(
+    () => [`SELECT count(*) FROM ${DAY} AND id IN (${list(50_000, () => '?')})`, { params: ids(50_000) }],
+    (db, args) => db.query(...args),
+  ),
+  'IN of 50,000 in a template': query(
+    () => sql`SELECT count(*) FROM sales WHERE event_date = DATE '2025-01-05' AND id IN (${sql.join(ids(50_000))})`,
+  ),
+  'isin of 50,000': prepared(
+    () => col('id').isin(ids(50_000)),
+    (db, test) => db.table('sales').where("event_date = DATE '2025-01-05'").where(test).count(),
+  ),
+  'IN of 100,000 partitions': query(
+    () => `SELECT count(*) FROM orders WHERE year = 2025 AND month IN (${ids(100_000)})`,
+  ),
+  'IN of 10,000 days as text': query(
+    () => `SELECT count(*) FROM sales WHERE event_date IN (${list(10_000, (i) => `'${everyMonth(i)}'`)})`,
+  ),
+  'VALUES of 100,000 rows': query(
+    () => `SELECT count(*), max(b) FROM VALUES ${list(100_000, (i) => `(${i}, 'b${i}')`)} t(a, b)`,
+  ),
+  'INSERT of 10,000 rows': prepared(
+    () => `INSERT INTO inserted VALUES ${list(10_000, (i) => `(${i}, 'b${i}', ${i}.5, DATE '2024-01-01')`)}`,
+    async (db, statement) => {
+      await db.query('CREATE TABLE inserted (a BIGINT, b STRING, c DOUBLE, d DATE) USING parquet');
+      await db.query(statement);
+    },
+  ),
+  'UNION ALL of 10,000': query(() => list(10_000, (i) => `SELECT ${i} a`, ' UNION ALL ')),
+  '2,000 select items': query(() => `SELECT ${list(2000, (i) => `store_id + ${i} c${i}`)} FROM stores`),
+  'CASE of 2,000 branches': query(
+    () => `SELECT max(CASE id ${list(2000, (i) => `WHEN ${i} THEN ${3 * i}`, ' ')} END) FROM ${DAY}`,
+  ),
+  'OR of 2,000 key pairs': query(
+    () => `SELECT count(*) FROM ${DAY} AND (${list(2000, (i) => `(id = ${i} AND region_id = ${i % 50})`, ' OR ')})`,
+  ),
+};
