@@ -1,4 +1,4 @@
-import { castOperation } from '../casts/cast.ts';
+import { castOperation, castValue } from '../casts/cast.ts';
 import { internalError } from '../errors/common.ts';
 import { CoppiceError } from '../errors/coppice-error.ts';
 import { and, anyOf, columnRef, compare, conjunctsOf, FALSE, isNull } from '../expressions/build.ts';
@@ -80,6 +80,14 @@ const NO_COLUMNS: readonly ColumnRef[] = [];
 
 export function evaluateConstant(expr: Expr, context: EvalContext): Value {
   if (expr.kind === 'literal') return expr.value;
+  // Coercion puts a cast around each member of a long list, and compiling one costs many times what running it does.
+  if (expr.kind === 'cast' && expr.input.kind === 'literal') {
+    try {
+      return castValue(expr.input.value, expr.input.type, expr.type, context, expr.mode);
+    } catch (error) {
+      throw error instanceof CoppiceError ? error.withContext({ span: expr.span }) : error;
+    }
+  }
   return valueAt(compileExpr(expr, NO_COLUMNS, context)({ length: 1, columns: [] }), 0);
 }
 

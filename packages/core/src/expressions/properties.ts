@@ -2,7 +2,7 @@ import { castCanFail, castMonotonicity } from '../casts/cast-rules.ts';
 import type { Direction } from '../functions/definition.ts';
 import { definitionOf } from '../functions/registry.ts';
 import type { EvalContext, Expr } from './expr.ts';
-import { childrenOf, columnsOf, someNode } from './tree.ts';
+import { childrenOf, someNode } from './tree.ts';
 
 // What the planner and the pruner may assume about an expression. For functions, the answers come from the registry.
 
@@ -28,7 +28,17 @@ export function isRepeatable(expr: Expr): boolean {
 
 /** Whether it has the same value on every row. */
 export function isFoldable(expr: Expr): boolean {
-  return expr.kind === 'literal' || (expr.kind !== 'lambda' && columnsOf([expr]).length === 0 && isDeterministic(expr));
+  if (expr.kind === 'literal' || (expr.kind === 'cast' && expr.input.kind === 'literal')) return true;
+  return expr.kind !== 'lambda' && !readsColumn(expr) && isDeterministic(expr);
+}
+
+/** It stops at the first column, since folding asks this at every level of a tree. */
+function readsColumn(expr: Expr): boolean {
+  const params: number[] = [];
+  return someNode(expr, (node) => {
+    if (node.kind === 'lambda') for (const { id } of node.params) params.push(id);
+    return node.kind === 'column' && !params.includes(node.id);
+  });
 }
 
 /** Whether some row could make it raise an error. */
