@@ -11,6 +11,7 @@ import { parseArgs } from 'node:util';
 import { connect } from 'coppice';
 import { AWKWARD } from './awkward.mjs';
 import { HeapSnapshots } from './heap-snapshots.mjs';
+import { LONG_STATEMENTS } from './long-statements.mjs';
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -105,6 +106,7 @@ async function stalls() {
     ...SUITE.map(([, name, sql]) => [name, query(sql)]),
     ...Object.entries(HEAVY).map(([name, run]) => [`heavy ${name}`, run]),
     ...Object.entries(AWKWARD).map(([name, run]) => [`awkward ${name}`, run]),
+    ...Object.entries(LONG_STATEMENTS).map(([name, run]) => [`long ${name}`, run]),
   ];
   // The first statement of a process also compiles the engine.
   for (const [name, run] of [['first statement', query('SELECT count(*) FROM stores')], ...matching(all)]) {

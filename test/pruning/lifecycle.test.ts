@@ -90,6 +90,7 @@ describe('a task', () => {
     expect(seen.opened).toBe(1);
   });
 
+  let hasRows = false;
   const fail = () => {
     throw new Error('stop');
   };
@@ -97,7 +98,8 @@ describe('a task', () => {
     ['ends', {}, 4],
     ['is stopped early', { done: true }, 2],
     ['fails in a batch', { push: fail }, 2],
-    ['fails between batches', { pause: fail }, 2],
+    ['fails before its first batch', { pause: fail }, 0],
+    ['fails between batches', { pause: () => void (hasRows && fail()), push: () => (hasRows = true) }, 2],
   ])('frees its file and its memory when it %s', async (_, consumer, rowsOut) => {
     const { tasks, read, seen, counters } = await watchedScan();
     const { value: task } = await tasks.next();

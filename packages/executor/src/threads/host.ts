@@ -90,7 +90,11 @@ class HostedLane implements Outlet {
     await yieldIfDue();
     if (this.#closed) return;
     try {
-      this.#instance ??= new PipelineInstance(this.#pipeline, this, this.#pins);
+      if (!this.#instance) {
+        this.#instance = new PipelineInstance(this.#pipeline, this, this.#pins);
+        // Compiling thousands of terms is a step of its own.
+        await this.pause();
+      }
       this.#post({ kind: 'report', lane: this.#id, report: await this.#instance.serve(request) });
     } catch (error) {
       const { details, cause } = toCoppiceError(error);

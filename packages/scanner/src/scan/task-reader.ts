@@ -44,6 +44,7 @@ export class TaskReader {
       counters[ranges.length === 0 ? 'rowGroupsSkipped' : needsFile ? 'rowGroupsRead' : 'rowGroupsFromMetadata']++;
       const checked = conditions.filter((condition) => condition.checked);
       const route = { ranges, stages: this.#stages.stagesFor(checked, task) };
+      await consumer.pause();
       await new Materializer(this.#shape, task, reader, route).run(consumer, counters);
       checkUnchanged(file);
     } catch (error) {
