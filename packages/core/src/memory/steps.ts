@@ -52,6 +52,14 @@ export function* filterInSteps<T>(items: readonly T[], keeps: (item: T) => boole
   return kept;
 }
 
+export function* findInSteps<T>(items: readonly T[], matches: (item: T) => boolean): Steps<T | undefined> {
+  for (let i = 0; i < items.length; i++) {
+    if (matches(items[i])) return items[i];
+    if ((i + 1) % ITEMS_PER_STEP === 0) yield;
+  }
+  return undefined;
+}
+
 export function* mapInSteps<T, U>(items: readonly T[], convert: (item: T) => U): Steps<U[]> {
   const converted: U[] = [];
   yield* forEachInSteps(items, (item) => converted.push(convert(item)));
@@ -65,6 +73,7 @@ export function* sortInSteps<T>(items: readonly T[], compare: (a: T, b: T) => nu
   if (items.length <= SORTED_AT_ONCE) return items.toSorted(compare);
   const left = yield* sortInSteps(items.slice(0, items.length >> 1), compare);
   const right = yield* sortInSteps(items.slice(items.length >> 1), compare);
+  if (compare(left[left.length - 1], right[0]) <= 0) return left.concat(right);
   const merged: T[] = [];
   let [l, r] = [0, 0];
   yield* repeatInSteps(items.length, () => {
@@ -72,4 +81,13 @@ export function* sortInSteps<T>(items: readonly T[], compare: (a: T, b: T) => nu
     merged.push(takesLeft ? left[l++] : right[r++]);
   });
   return merged;
+}
+
+/** Keeps the first of equal items. A `Set` would do that too, but it grows in steps that take ever longer. */
+export function* sortDistinctInSteps<T>(items: readonly T[], compare: (a: T, b: T) => number): Steps<T[]> {
+  const distinct: T[] = [];
+  yield* forEachInSteps(yield* sortInSteps(items, compare), (item) => {
+    if (distinct.length === 0 || compare(distinct[distinct.length - 1], item) !== 0) distinct.push(item);
+  });
+  return distinct;
 }
