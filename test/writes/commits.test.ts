@@ -234,7 +234,7 @@ describe('a query', () => {
     rmSync(join(t, '_coppice'), { recursive: true });
     const [list, open] = [vi.spyOn(storageFor(t), 'list'), vi.spyOn(storageFor(t), 'open')];
     expect(await readRows({ path: t, schema: 'v INT, d STRING', partitionedBy: ['d'] })).toEqual(OLD);
-    expect(list.mock.calls.flat()).toEqual([t, `${t}/d=a`, `${t}/d=b`]);
+    expect(list.mock.calls.map(([path]) => path)).toEqual([t, `${t}/d=a`, `${t}/d=b`]);
     expect(open.mock.calls.filter(([path]) => !path.endsWith('.parquet'))).toEqual([]);
   });
 

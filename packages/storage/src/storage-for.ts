@@ -1,6 +1,6 @@
 import { type Access, CoppiceError } from '@coppice/core';
 import { type Boundary, boundaryOf, confined } from './confinement.ts';
-import { localStorage } from './local/local-storage.ts';
+import { localStorage, stoppedBy } from './local/local-storage.ts';
 import { isWebUrl, schemeOf } from './paths.ts';
 import { httpStorage, remoteAccessOf, s3Storage } from './remote/on-demand.ts';
 import type { RequestScope, Storage } from './storage.ts';
@@ -15,7 +15,7 @@ export function storageFor(location: string, access: Access | undefined, scope: 
 
 function backendFor(location: string, access: Access | undefined, scope: RequestScope, boundary?: Boundary): Storage {
   const scheme = schemeOf(location);
-  if (scheme === undefined || scheme === 'file') return localStorage;
+  if (scheme === undefined || scheme === 'file') return stoppedBy(localStorage, scope.signal);
   if (scheme === 's3') return s3Storage(remoteAccessOf(access), scope);
   if (isWebUrl(location)) {
     const remote = remoteAccessOf(access);

@@ -17,6 +17,11 @@ export interface Entry {
   readonly modified?: number;
 }
 
+/** For the entries of one directory, of which no two are equal. */
+export function byName(a: Entry, b: Entry): number {
+  return a.name < b.name ? -1 : 1;
+}
+
 export interface Stat {
   readonly kind: EntryKind;
   /** In bytes, and 0 for a directory. */
@@ -72,7 +77,7 @@ export interface RequestCounts {
 
 /** On whose behalf requests are made. */
 export interface RequestScope {
-  /** Ends the requests under way, and refuses new ones. */
+  /** Ends the requests under way, and refuses new ones. On a disk it ends only listings that take several turns. */
   readonly signal?: AbortSignal;
   readonly counts?: RequestCounts;
 }

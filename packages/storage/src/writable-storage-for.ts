@@ -1,5 +1,6 @@
 import { type Access, CoppiceError } from '@coppice/core';
 import { boundaryOf, confinedWrites } from './confinement.ts';
+import { stoppedBy } from './local/local-storage.ts';
 import { writableLocalStorage } from './local/local-writes.ts';
 import { schemeOf } from './paths.ts';
 import { remoteAccessOf, s3Storage } from './remote/on-demand.ts';
@@ -23,7 +24,7 @@ export function writableStorageFor(
 
 function backendFor(location: string, access: Access | undefined, scope: RequestScope): WritableStorage {
   const scheme = schemeOf(location);
-  if (scheme === undefined || scheme === 'file') return writableLocalStorage;
+  if (scheme === undefined || scheme === 'file') return stoppedBy(writableLocalStorage, scope.signal);
   if (scheme === 's3') return s3Storage(remoteAccessOf(access), scope);
   throw new CoppiceError({
     code: 'UNSUPPORTED_FEATURE',

@@ -1,44 +1,34 @@
-import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { inFastGlobSyntax } from '../glob-syntax.ts';
-import { childPath, hasGlobSyntax, parentPath, resolveLocation } from '../paths.ts';
-import type { Entry, EntryKind, ReadableFile, Stat, Storage } from '../storage.ts';
+import { lstatSync, type Stats, statSync } from 'node:fs';
+import { globIn } from '../glob.ts';
+import type { Entry, ReadableFile, Stat, Storage } from '../storage.ts';
+import { listDirectory } from './directory.ts';
 import { diskError, isMissing } from './errors.ts';
 import { LocalFile } from './local-file.ts';
+
+/** Its two calls that may take many turns can be given a signal. */
+export interface Disk extends Storage {
+  list(directory: string, entersAll?: boolean, signal?: AbortSignal): Promise<Entry[]>;
+  glob(pattern: string, check?: (path: string) => void, signal?: AbortSignal): Promise<string[]>;
+}
 
 /**
  * The local disk. Its calls are synchronous inside, because a trip through Node's thread pool costs
  * several times what a cached read does. Callers keep the event loop alive with `yieldIfDue`.
  */
-export const localStorage: Storage = { list, stat, open, readAll, glob };
+export const localStorage: Disk = { list, stat, open, readAll, glob };
 
-async function list(directory: string): Promise<Entry[]> {
-  try {
-    const entries: Entry[] = [];
-    for (const entry of readdirSync(directory, { withFileTypes: true })) {
-      const kind = entry.isDirectory() ? 'directory' : entry.isFile() ? 'file' : linkKind(directory, entry);
-      if (kind !== undefined) entries.push({ name: entry.name, kind });
-    }
-    return entries;
-  } catch (error) {
-    throw diskError(error, 'list', directory);
-  }
+/** The same disk, on which the signal ends a long listing. */
+export function stoppedBy<Kind extends Disk>(disk: Kind, signal: AbortSignal | undefined): Kind {
+  if (signal === undefined) return disk;
+  const stoppable: Pick<Storage, 'list' | 'glob'> = {
+    list: (directory, entersAll) => disk.list(directory, entersAll, signal),
+    glob: (pattern, check) => disk.glob(pattern, check, signal),
+  };
+  return Object.assign(Object.create(disk), stoppable);
 }
 
-/** What a symbolic link leads to. Pipes, sockets and links back to a directory that we came through are left out. */
-function linkKind(directory: string, entry: Dirent): EntryKind | undefined {
-  if (!entry.isSymbolicLink()) return undefined;
-  const path = childPath(directory, entry.name);
-  // A broken link may stand for lost data. As a file it fails when it is opened, and only then.
-  if (!existsSync(path) || !statSync(path).isDirectory()) return 'file';
-  return leadsBack(path) ? undefined : 'directory';
-}
-
-function leadsBack(link: string): boolean {
-  const target = realpathSync.native(link);
-  for (let path = link; parentPath(path) !== path; path = parentPath(path)) {
-    if (realpathSync.native(parentPath(path)) === target) return true;
-  }
-  return false;
+function list(directory: string, _entersAll?: boolean, signal?: AbortSignal): Promise<Entry[]> {
+  return listDirectory(directory, signal);
 }
 
 async function stat(path: string): Promise<Stat | undefined> {
@@ -67,28 +57,21 @@ async function readAll(path: string): Promise<Uint8Array> {
   return bytes;
 }
 
-async function glob(pattern: string, check?: (path: string) => void): Promise<string[]> {
-  const { default: fastGlob } = await import('fast-glob');
-  const cwd = literalPrefix(pattern);
-  const rest = inFastGlobSyntax(pattern.slice(childPath(cwd, '').length));
-  const checked = <Call extends object>(call: Call): Call =>
-    new Proxy(call, {
-      apply(target: Call & (() => unknown), self: unknown, args: [string]): unknown {
-        check?.(resolveLocation(args[0]));
-        return Reflect.apply(target, self, args);
-      },
-    });
-  const fs = { readdirSync: checked(readdirSync), lstatSync: checked(lstatSync) };
-  try {
-    return fastGlob.sync(rest, { cwd, fs, onlyFiles: false, dot: true }).map((match) => childPath(cwd, match));
-  } catch (error) {
-    throw diskError(error, 'list', pattern);
-  }
+function glob(pattern: string, check?: (path: string) => void, signal?: AbortSignal): Promise<string[]> {
+  return globIn({ list: (directory) => listDirectory(directory, signal), exists }, pattern, check, signal);
 }
 
-/** The deepest directory that a pattern names outright. One that exists is literal, whatever its name holds. */
-function literalPrefix(pattern: string): string {
-  let prefix = parentPath(pattern);
-  while (hasGlobSyntax(prefix) && !existsSync(prefix)) prefix = parentPath(prefix);
-  return prefix;
+/** A broken link does, since it may stand for lost data. */
+async function exists(path: string): Promise<boolean> {
+  return entryStats(path) !== undefined;
+}
+
+/** Of a link itself, and not of what it leads to. */
+export function entryStats(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw diskError(error, 'read', path);
+  }
 }

@@ -1,11 +1,10 @@
 import {
   closeSync,
+  type Dirent,
   linkSync,
-  lstatSync,
   mkdirSync,
   openSync,
   promises,
-  readdirSync,
   renameSync,
   rmdirSync,
   rmSync,
@@ -15,10 +14,11 @@ import {
 import { CoppiceError, yieldIfDue } from '@coppice/core';
 import { childPath, parentPath, resolveLocation } from '../paths.ts';
 import type { WritableStorage } from '../storage.ts';
+import { readDirectory } from './directory.ts';
 import { diskError, isMissing, systemCode } from './errors.ts';
-import { localStorage } from './local-storage.ts';
+import { type Disk, entryStats, localStorage } from './local-storage.ts';
 
-export const writableLocalStorage: WritableStorage = {
+export const writableLocalStorage: WritableStorage & Disk = {
   ...localStorage,
   smallestAppend: 8 << 10,
   isLink,
@@ -35,12 +35,7 @@ export const writableLocalStorage: WritableStorage = {
 };
 
 async function isLink(path: string): Promise<boolean> {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-  } catch (error) {
-    if (isMissing(error)) return false;
-    throw diskError(error, 'read', path);
-  }
+  return entryStats(path)?.isSymbolicLink() ?? false;
 }
 
 /** Another writer may prune an empty parent between two steps of `mkdir -p`. */
@@ -164,9 +159,11 @@ async function deleteIfEmpty(directory: string): Promise<void> {
 /** One entry at a time, since either form of `rm` holds the event loop on a tree of thousands. */
 async function deleteTree(directory: string): Promise<void> {
   try {
-    for (const name of lstatSync(directory).isDirectory() ? readdirSync(directory) : []) {
+    const entries: Dirent[] = [];
+    if (entryStats(directory)?.isDirectory()) await readDirectory(directory, (entry) => entries.push(entry), undefined);
+    for (const entry of entries) {
       await yieldIfDue();
-      await deleteTree(childPath(directory, name));
+      await (entry.isDirectory() ? deleteTree : deleteFile)(childPath(directory, entry.name));
     }
     rmSync(directory, { recursive: true, force: true });
   } catch (error) {

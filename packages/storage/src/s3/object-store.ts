@@ -1,13 +1,13 @@
 import { CoppiceError, toCoppiceError } from '@coppice/core';
 import { inParallel, REQUESTS_AT_ONCE } from '../concurrency.ts';
 import { isDenied } from '../failures.ts';
+import { globIn } from '../glob.ts';
 import { childPath } from '../paths.ts';
 import { RANGE_STATUSES, type RangeRequest, RemoteFile, stateOf } from '../remote/remote-file.ts';
 import type { Entry, FileState, ReadableFile, RequestScope, Stat, TreePage } from '../storage.ts';
 import { encodeKey, objectName } from './address.ts';
 import type { S3Client, S3Reply, S3Request } from './client.ts';
 import { noSuchPath } from './errors.ts';
-import { globIn } from './glob.ts';
 import { checkReachable, entryOf, type Key, type KeyPage, type KeyQuery, listKeys, prefixOf } from './listing.ts';
 import { xmlBody } from './xml.ts';
 
@@ -69,7 +69,8 @@ export class ObjectStore {
   }
 
   glob(pattern: string, check?: (path: string) => void): Promise<string[]> {
-    return globIn(this, pattern, check);
+    const exists = async (path: string): Promise<boolean> => (await this.stat(path)) !== undefined;
+    return globIn({ remote: true, list: (directory) => this.list(directory), exists }, pattern, check);
   }
 
   append(path: string, parts: readonly Uint8Array[]): Promise<void> {

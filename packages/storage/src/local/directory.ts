@@ -1,0 +1,74 @@
+import { type Dir, type Dirent, existsSync, opendirSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { inTurns, type Steps, sortInSteps } from '@coppice/core';
+import { childPath, parentPath } from '../paths.ts';
+import { byName, type Entry, type EntryKind } from '../storage.ts';
+import { diskError } from './errors.ts';
+
+/** File systems give a directory's size in bytes or in names, and either way this is a few milliseconds of reading. */
+const MOST_SIZE_READ_AT_ONCE = 4096;
+const NAMES_PER_READ = 256;
+
+/** In order of name. */
+export async function listDirectory(directory: string, signal: AbortSignal | undefined): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  const add = (entry: Dirent): void => {
+    const kind = entry.isDirectory() ? 'directory' : entry.isFile() ? 'file' : linkKind(directory, entry);
+    if (kind !== undefined) entries.push({ name: entry.name, kind });
+  };
+  try {
+    const reading = readDirectory(directory, add, signal);
+    if (reading === undefined) return entries.sort(byName);
+    await reading;
+    return await inTurns(sortInSteps(entries, byName), signal);
+  } catch (error) {
+    throw diskError(error, 'list', directory);
+  }
+}
+
+/**
+ * Visits what a directory holds, and gives a promise only if that may take several turns.
+ * Reading in pieces costs a small directory three times as much, so its size decides. One of size 0 tells nothing.
+ */
+export function readDirectory(
+  directory: string,
+  visit: (entry: Dirent) => void,
+  signal: AbortSignal | undefined,
+): Promise<void> | undefined {
+  const { size } = statSync(directory);
+  if (size === 0 || size > MOST_SIZE_READ_AT_ONCE) return readInTurns(directory, visit, signal);
+  for (const entry of readdirSync(directory, { withFileTypes: true })) visit(entry);
+  return undefined;
+}
+
+async function readInTurns(
+  directory: string,
+  visit: (entry: Dirent) => void,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const listing = opendirSync(directory, { bufferSize: NAMES_PER_READ });
+  await inTurns(visitEach(listing, visit), signal).finally(() => listing.closeSync());
+}
+
+function* visitEach(listing: Dir, visit: (entry: Dirent) => void): Steps<void> {
+  for (let entry = listing.readSync(), count = 1; entry; entry = listing.readSync(), count++) {
+    visit(entry);
+    if (count % NAMES_PER_READ === 0) yield;
+  }
+}
+
+/** What a symbolic link leads to. Pipes, sockets and links back to a directory that we came through are left out. */
+function linkKind(directory: string, entry: Dirent): EntryKind | undefined {
+  if (!entry.isSymbolicLink()) return undefined;
+  const path = childPath(directory, entry.name);
+  // A broken link may stand for lost data. As a file it fails when it is opened, and only then.
+  if (!existsSync(path) || !statSync(path).isDirectory()) return 'file';
+  return leadsBack(path) ? undefined : 'directory';
+}
+
+function leadsBack(link: string): boolean {
+  const target = realpathSync.native(link);
+  for (let path = link; parentPath(path) !== path; path = parentPath(path)) {
+    if (realpathSync.native(parentPath(path)) === target) return true;
+  }
+  return false;
+}
