@@ -3,11 +3,11 @@ import {
   CoppiceError,
   compareStrings,
   type Field,
-  forEachInSteps,
   inTurns,
+  mapInSteps,
   nameKey,
   STRING,
-  sortInSteps,
+  sortDistinctInSteps,
   suggestName,
   valueToString,
 } from '@coppice/core';
@@ -86,12 +86,15 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
     return segments.slice(-target.partitionBy.length).join('/');
   };
   const files = await filesOf(lake.table, filters, context);
-  const names = new Set<string>();
-  await inTurns(
-    forEachInSteps(files, (file) => names.add(nameOf(file))),
-    context.signal,
+  const names = await inTurns(mapInSteps(files, nameOf), context.signal);
+  const distinct = await inTurns(sortDistinctInSteps(names, compareStrings), context.signal);
+  return textOutcome(
+    ['partition'],
+    await inTurns(
+      mapInSteps(distinct, (name) => [name]),
+      context.signal,
+    ),
   );
-  return listOutcome('partition', await inTurns(sortInSteps([...names], compareStrings), context.signal));
 }
 
 export function showFunctions({ pattern }: ShowFunctions, { functions }: StatementContext): Outcome {

@@ -167,7 +167,7 @@ export async function filesOf(
   context: StatementContext,
 ): Promise<SizedFile[]> {
   const environment = context.catalog.tables.environment(table.location, context);
-  const storage = new Snapshot(environment.storage);
+  const storage = new Snapshot(environment.storage, context.signal);
   const files: SizedFile[] = [];
   try {
     for await (const { path, size, partitionValues, partitionName } of listFiles(

@@ -1,4 +1,4 @@
-import { conjunctsOf, type Expr, nameKey, throwIfCancelled, valueKey, yieldIfDue } from '@coppice/core';
+import { atOnce, conjunctsOf, type Expr, nameKey, throwIfCancelled, valueKey, yieldIfDue } from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
 import { type Candidate, type Partition, PartitionFilter } from '../lake/partition-filter.ts';
 import type { LakeEnvironment, ListingRequest } from '../lake/types.ts';
@@ -100,7 +100,7 @@ class FileSelection {
 
   /** The files of each partition that the filters leave. The branches are at `level`, under `values`. */
   *#descend(branches: readonly Branch[], values: Partition['values'], level: number): Generator<FormatFile[]> {
-    const kept = this.#partitions.select(branches, { values }, level);
+    const kept = atOnce(this.#partitions.select(branches, { values }, level));
     this.#profile.counters.directoriesPruned += branches.length - kept.length;
     for (const { value, failure, files } of kept) {
       if (level < this.#levels.size) {

@@ -1,4 +1,4 @@
-import { CoppiceError, toCoppiceError } from '@coppice/core';
+import { CoppiceError, filterInSteps, inTurns, toCoppiceError } from '@coppice/core';
 import { baseName, childPath, type Entry, isAllowed, isBeyondPath, parentPath, realLocation } from '@coppice/storage';
 import { isHiddenName } from '../lake/segments.ts';
 import type { LakeEnvironment } from '../lake/types.ts';
@@ -20,6 +20,8 @@ export const FORMAT_SIGNS: readonly FormatSign[] = [
   { name: 'iceberg', title: 'Iceberg', folder: 'metadata', record: /^(?:v?\d|[\da-f]{8}).*\.metadata\.json/ },
   { title: 'Hudi', folder: '.hoodie', record: /^hoodie\.properties$/ },
 ];
+
+const SIGN_FOLDERS = FORMAT_SIGNS.map(({ folder }) => folder);
 
 /** A table in a format, as its folder shows it. */
 export interface FormatFolder {
@@ -52,8 +54,10 @@ export async function formatSignIn(
   entries: readonly Entry[],
   list: List,
 ): Promise<FormatSign | undefined> {
+  const isSign = ({ name, kind }: Entry): boolean => kind === 'directory' && SIGN_FOLDERS.includes(name);
+  const folders = await inTurns(filterInSteps(entries, isSign), undefined);
   for (const sign of FORMAT_SIGNS) {
-    if (!entries.some(({ name, kind }) => name === sign.folder && kind === 'directory')) continue;
+    if (!folders.some(({ name }) => name === sign.folder)) continue;
     if ((await list(childPath(path, sign.folder))).some(({ name }) => sign.record.test(name))) return sign;
   }
   return undefined;

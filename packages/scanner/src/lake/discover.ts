@@ -2,9 +2,12 @@ import {
   CoppiceError,
   type DataType,
   type Field,
+  findInSteps,
   isNested,
   isNumeric,
+  type Settings,
   STRING,
+  type Steps,
   suggestName,
   typeName,
   VOID,
@@ -22,6 +25,8 @@ import type { LakeEnvironment, LakeSource, LakeTable, Layout, PartitionField } f
 
 const DIRECTORIES_PER_LEVEL = 16;
 const FILES_MEASURED = 4;
+const NAMES_PER_STEP = 256;
+const MOST_REMEMBERED_NAMES = 4096;
 /** How many times discovery starts, if commits keep overlapping it. */
 const ATTEMPTS = 8;
 
@@ -34,7 +39,7 @@ export async function discover(source: LakeSource, environment: LakeEnvironment)
   const requests = newRequestCounts();
   const counted = environment.storage.scoped?.({ signal: environment.signal, counts: requests });
   for (let attempt = 1; ; attempt++) {
-    const storage = new Snapshot(counted ?? environment.storage);
+    const storage = new Snapshot(counted ?? environment.storage, environment.signal);
     const [outcome] = await Promise.allSettled([describeTable(source, { ...environment, storage })]);
     const change = await storage.change();
     if (change !== undefined && attempt < ATTEMPTS) continue;
@@ -54,7 +59,7 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
     return { ...known, ...declaredShape(schema, partitionedBy, where.location), warnings: [] };
   }
 
-  const survey = new Survey(await findRoot(where, environment.storage), environment, discovery);
+  const survey = new Survey(await findRoot(where, environment), environment, discovery);
   const { fullDiscovery, mergeSchema } = environment.settings;
   await survey.read(survey.root, fullDiscovery || (mergeSchema && schema === undefined));
   const found = await survey.firstLayout();
@@ -64,19 +69,22 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   if (fields === undefined) throw survey.firstFailure ?? (await noData(where.location, survey));
 
   const partitionFields: PartitionField[] = [];
+  const warnings: string[] = [];
   for (const [level, name] of layout.partitionColumns.entries()) {
     partitionFields.push(
       schema?.some((field) => sameName(field.name, name))
         ? declaredPartition(name, schema, where.location)
         : { name, type: await inferType(sample.partitions[level], survey, environment), declared: false },
     );
+    const warning = await survey.inTurns(paddingWarning(partitionFields[level], sample.partitions[level]));
+    if (warning !== undefined) warnings.push(warning);
   }
   return {
     ...known,
     ...shapeOf(fields, partitionFields, schema !== undefined, where.location),
     partitionRoot: layout.partitionRoot,
     estimatedBytes: await estimateBytes(sample, environment.storage),
-    warnings: partitionFields.flatMap((field, level) => paddingWarning(field, sample.partitions[level]) ?? []),
+    warnings,
   };
 }
 
@@ -137,25 +145,40 @@ function declaredPartition(name: string, schema: readonly Field[], path: string)
 /** A directory without data does not count. Finding that out takes a listing, so it is done only where it matters. */
 async function inferType(folders: readonly Folder[], survey: Survey, { settings }: LakeEnvironment): Promise<DataType> {
   let type = VOID;
-  // Below the first level, the same names recur in every directory.
-  const fitting = new Set<string>();
-  for (const folder of folders) {
-    if (type === STRING) break;
-    const spelling = folder.segment?.spelling ?? '';
-    if (fitting.has(spelling)) continue;
-    if (inferredValue(spelling, type, settings) !== undefined) {
-      fitting.add(spelling);
-      continue;
-    }
+  for (let at = 0; type !== STRING; at++) {
+    at = await survey.inTurns(nextMisfit(folders, at, type, settings));
+    if (at === folders.length) break;
+    const folder = folders[at];
     if ((await survey.anyFileUnder(folder)) === undefined) continue;
-    type = settings.inferPartitionTypes ? widenedType(type, spelling, settings) : STRING;
+    type = settings.inferPartitionTypes ? widenedType(type, spellingOf(folder), settings) : STRING;
   }
   return type;
 }
 
-function paddingWarning({ name, type, declared }: PartitionField, folders: readonly Folder[]): string | undefined {
+/** The first folder from `start` on whose name is no value of the type, or the number of folders. */
+function* nextMisfit(folders: readonly Folder[], start: number, type: DataType, settings: Settings): Steps<number> {
+  // Below the first level, the same names recur in every directory.
+  const fitting = new Set<string>();
+  for (let at = start; at < folders.length; at++) {
+    const spelling = spellingOf(folders[at]);
+    if (at % NAMES_PER_STEP === 0) yield;
+    if (fitting.has(spelling)) continue;
+    if (inferredValue(spelling, type, settings) === undefined) return at;
+    if (fitting.size < MOST_REMEMBERED_NAMES) fitting.add(spelling);
+  }
+  return folders.length;
+}
+
+function spellingOf({ segment }: Folder): string {
+  return segment?.spelling ?? '';
+}
+
+function* paddingWarning(
+  { name, type, declared }: PartitionField,
+  folders: readonly Folder[],
+): Steps<string | undefined> {
   if (declared || !isNumeric(type)) return undefined;
-  const padded = folders.find(({ segment }) => isPaddedCode(segment?.spelling ?? ''));
+  const padded = yield* findInSteps(folders, (folder) => isPaddedCode(spellingOf(folder)));
   return (
     padded &&
     `Partition column "${name}" is read as ${typeName(type)}, which drops the leading zeros of ${padded.path}. ` +

@@ -1,5 +1,5 @@
-import { throwIfCancelled, yieldIfDue } from '@coppice/core';
-import { childPath, concurrencyOf, type Entry } from '@coppice/storage';
+import { forEachInSteps, inTurns, type Steps, sortInSteps, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { byName, childPath, concurrencyOf, type Entry } from '@coppice/storage';
 import { type FormatFolder, formatAbove, formatSignIn, TableFormatFound } from '../formats/recognize.ts';
 import type { Scope } from './scope.ts';
 import { isHiddenName, parseSegment, type Segment } from './segments.ts';
@@ -22,9 +22,6 @@ export interface Contents {
   readonly files: readonly string[];
   readonly folders: readonly Folder[];
 }
-
-/** A loop over a directory's names looks at the clock after this many, since there may be 100,000. */
-export const NAMES_PER_STEP = 1024;
 
 /** Lists the folders of one table, and counts the listings. */
 export class FolderReader {
@@ -49,23 +46,20 @@ export class FolderReader {
     const within = folder.within ?? (await this.#formatOf(folder, entries));
     if (within && folder === this.root && scope === 'whole') throw new TableFormatFound(within.path, within.sign);
 
-    const prefix = childPath(path, '');
-    const files: string[] = [];
-    const folders: Folder[] = [];
-    let seen = 0;
-    for (const { name, kind } of inOrder(entries)) {
-      if (++seen % NAMES_PER_STEP === 0) await yieldIfDue();
-      if (isHiddenName(name)) continue;
-      if (kind === 'file') {
-        if (scope === 'whole' || scope.admits(name)) files.push(prefix + name);
-        continue;
-      }
-      const inner = scope === 'whole' ? scope : scope.enter(name);
-      if (inner !== undefined) folders.push({ path: prefix + name, scope: inner, segment: parseSegment(name), within });
-    }
+    const contents = await this.inTurns(contentsOf(folder, entries, within));
     // A pattern may pass through such a table and match nothing there.
-    if (within && files.length > 0) throw new TableFormatFound(within.path, within.sign);
-    return { files, folders };
+    if (within && contents.files.length > 0) throw new TableFormatFound(within.path, within.sign);
+    return contents;
+  }
+
+  /** For any work on all of a directory's names, since there may be a million. */
+  inTurns<T>(steps: Steps<T>): Promise<T> {
+    return inTurns(steps, this.#environment.signal);
+  }
+
+  async pause(): Promise<void> {
+    await yieldIfDue();
+    throwIfCancelled(this.#environment.signal);
   }
 
   /** Some data file at any depth, or a table in a format. A folder with neither is no part of the table, whatever its name. */
@@ -99,6 +93,18 @@ function holdsFilesOfTable(name: string): boolean {
   return name === 'data' || parseSegment(name) !== undefined;
 }
 
-function inOrder(entries: Entry[]): Entry[] {
-  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+function* contentsOf({ path, scope }: Folder, entries: readonly Entry[], within: Folder['within']): Steps<Contents> {
+  const prefix = childPath(path, '');
+  const files: string[] = [];
+  const folders: Folder[] = [];
+  yield* forEachInSteps(yield* sortInSteps(entries, byName), ({ name, kind }) => {
+    if (isHiddenName(name)) return;
+    if (kind === 'file') {
+      if (scope === 'whole' || scope.admits(name)) files.push(prefix + name);
+      return;
+    }
+    const inner = scope === 'whole' ? scope : scope.enter(name);
+    if (inner !== undefined) folders.push({ path: prefix + name, scope: inner, segment: parseSegment(name), within });
+  });
+  return { files, folders };
 }

@@ -1,13 +1,15 @@
-import { CoppiceError, type Settings, typeName, type Value, yieldIfDue } from '@coppice/core';
+import { atOnce, CoppiceError, forEachInSteps, type Settings, type Steps, typeName, type Value } from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
 import { listSnapshot } from '../formats/list-snapshot.ts';
 import { markDirectory } from '../scan/profile.ts';
-import { type Contents, type Folder, FolderReader, NAMES_PER_STEP } from './folders.ts';
+import { type Contents, type Folder, FolderReader } from './folders.ts';
 import { layoutConflict, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
 import { type Candidate, type Partition, PartitionFilter } from './partition-filter.ts';
 import { declaredValue, inferredValue } from './partition-values.ts';
 import { findRoot } from './root.ts';
 import type { DataFile, LakeEnvironment, LakeTable, ListingRequest, PartitionField } from './types.ts';
+
+const FILES_PER_STEP = 64;
 
 /**
  * The files of the partitions that a request selects, depth first and in order of name.
@@ -25,11 +27,14 @@ export async function* listFiles(
     }
     return;
   }
-  const reader = new FolderReader(await findRoot(table, environment.storage), environment, profile.counters);
+  const reader = new FolderReader(await findRoot(table, environment), environment, profile.counters);
   const filter = new PartitionFilter(table.partitionColumns, request, environment.settings);
   const walk = new Walk(table, reader, filter, environment.settings, profile);
+  let count = 0;
   for (let leaf = await walk.nextLeaf(); leaf !== undefined; leaf = await walk.nextLeaf()) {
     for (const path of leaf.files) {
+      // Not every reader pauses for each file.
+      if (++count % FILES_PER_STEP === 0) await reader.pause();
       if (table.onlyFiles?.has(path) ?? true) yield { path, partitionValues: leaf.values };
     }
   }
@@ -42,6 +47,14 @@ interface Visit extends Partition {
 
 interface Child extends Candidate {
   readonly folder: Folder;
+  isQueued: boolean;
+}
+
+/** The folders of one directory, by their roles. */
+interface Subfolders {
+  readonly children: Child[];
+  readonly passages: Folder[];
+  readonly strays: { readonly folder: Folder; readonly role: 'outside' | 'conflict' }[];
 }
 
 interface Leaf {
@@ -71,8 +84,8 @@ class Walk {
     this.#filter = filter;
     this.#settings = settings;
     this.#profile = profile;
-    const root: Child = { folder: reader.root, value: undefined, failure: undefined };
-    this.#pending = filter.select([root], { values: [] }, 0).map((kept) => ({ ...kept, values: [] }));
+    const root: Child = { folder: reader.root, value: undefined, failure: undefined, isQueued: false };
+    this.#pending = atOnce(filter.select([root], { values: [] }, 0)).map((kept) => ({ ...kept, values: [] }));
     if (this.#pending.length === 0) this.#prune(reader.root);
   }
 
@@ -81,6 +94,7 @@ class Walk {
     for (let visit = this.#pending.pop(); visit !== undefined; visit = this.#pending.pop()) {
       if (!this.#filter.reachesThreshold(visit)) {
         this.#prune(visit.folder);
+        await this.#reader.pause();
         continue;
       }
       const listing = visit.listing ?? this.#enter(visit);
@@ -130,37 +144,48 @@ class Walk {
 
   /** Queues those of a directory's folders that the filters leave. */
   async #queue(folders: readonly Folder[], parent: Visit): Promise<void> {
-    const { values, failure } = parent;
-    const children: Child[] = [];
-    const passages: Folder[] = [];
-    let seen = 0;
-    for (const folder of folders) {
-      if (++seen % NAMES_PER_STEP === 0) await yieldIfDue();
-      const role = roleOf(folder, parent.folder, values.length, this.#table);
-      if (role === 'partition') children.push(this.#childOf(folder, parent));
-      else if (role === 'passage') passages.push(folder);
-      else await this.#report(folder, role);
-      if (role === 'partition' || role === 'passage') markDirectory(this.#profile, folder.path, 'found');
-    }
-    for (const folder of passages.toReversed()) this.#pending.push({ folder, values, failure });
+    const { children, passages, strays } = await this.#reader.inTurns(this.#sortOut(folders, parent));
+    for (const { folder, role } of strays) await this.#report(folder, role);
+    const excluded = await this.#reader.inTurns(this.#push(children, passages, parent));
+    for (const folder of excluded) await this.#listInVain(folder);
+  }
 
-    const kept = this.#filter.select(children, parent, values.length + 1);
-    for (const child of kept.toReversed()) {
+  *#sortOut(folders: readonly Folder[], parent: Visit): Steps<Subfolders> {
+    const sorted: Subfolders = { children: [], passages: [], strays: [] };
+    yield* forEachInSteps(folders, (folder) => {
+      const role = roleOf(folder, parent.folder, parent.values.length, this.#table);
+      if (role === 'partition') sorted.children.push(this.#childOf(folder, parent));
+      else if (role === 'passage') sorted.passages.push(folder);
+      else sorted.strays.push({ folder, role });
+      if (role === 'partition' || role === 'passage') markDirectory(this.#profile, folder.path, 'found');
+    });
+    return sorted;
+  }
+
+  /** Gives the folders that are excluded and yet not pruned. */
+  *#push(children: readonly Child[], passages: readonly Folder[], parent: Visit): Steps<Folder[]> {
+    const { values, failure } = parent;
+    yield* forEachInSteps(passages.toReversed(), (folder) => this.#pending.push({ folder, values, failure }));
+    const kept = yield* this.#filter.select(children, parent, values.length + 1);
+    yield* forEachInSteps(kept.toReversed(), (child) => {
+      child.isQueued = true;
       this.#pending.push({ folder: child.folder, values: [...values, child.value], failure: child.failure });
-    }
-    const queued = new Set(kept);
-    for (const child of children) {
-      if (queued.has(child)) continue;
-      if (this.#settings.pruning) this.#prune(child.folder);
-      else await this.#listInVain(child.folder);
-    }
+    });
+    const excluded: Folder[] = [];
+    yield* forEachInSteps(children, ({ folder, isQueued }) => {
+      if (isQueued) return;
+      if (this.#settings.pruning) this.#prune(folder);
+      else excluded.push(folder);
+    });
+    return excluded;
   }
 
   #childOf(folder: Folder, parent: Visit): Child {
     const field = this.#table.partitionFields[parent.values.length];
     const read = field.declared ? declaredValue : inferredValue;
     const value = read(folder.segment?.spelling ?? '', field.type, this.#settings);
-    return { folder, value, failure: parent.failure ?? (value === undefined ? misfit(folder, field) : undefined) };
+    const failure = parent.failure ?? (value === undefined ? misfit(folder, field) : undefined);
+    return { folder, value, failure, isQueued: false };
   }
 
   async #report(folder: Folder, role: 'outside' | 'conflict'): Promise<void> {

@@ -8,11 +8,15 @@ import {
   conjunctsOf,
   constantVector,
   type Expr,
+  filterInSteps,
+  mapInSteps,
   type Selection,
   type Settings,
   type SortKey,
+  type Steps,
   sameExpr,
   sliceBatch,
+  sortInSteps,
   toCoppiceError,
   type Value,
   vectorOf,
@@ -57,7 +61,7 @@ interface Conjunct extends Bound {
 
 /**
  * Applies a request's filters to directories. A conjunct acts at each level that gives one of its columns:
- * through the pruner while others are still unknown, and then exactly, on a whole listing at once.
+ * through the pruner while others are still unknown, and then exactly, on a batch of directories at once.
  */
 export class PartitionFilter {
   readonly #columns: readonly string[];
@@ -81,16 +85,16 @@ export class PartitionFilter {
    * The candidates that may hold matching rows, the most promising first. They are at `level`, under `parent`.
    * At level 0 the one candidate is the root, which conjuncts without columns decide.
    */
-  select<T extends Candidate>(candidates: readonly T[], parent: Partition, level: number): readonly T[] {
+  *select<T extends Candidate>(candidates: readonly T[], parent: Partition, level: number): Steps<readonly T[]> {
     let kept = candidates;
     for (const conjunct of this.#conjuncts) {
       if (kept.length === 0) break;
       if (level === 0 ? conjunct.depth > 0 : !conjunct.levels.includes(level)) continue;
       const mayMatch = ({ value }: T): boolean => this.#mayMatch(conjunct, [...parent.values, value]);
-      if (conjunct.depth > level) kept = this.#settings.pruning ? kept.filter(mayMatch) : kept;
-      else kept = this.#decide(conjunct, kept, parent, level, mayMatch);
+      if (conjunct.depth > level) kept = this.#settings.pruning ? yield* filterInSteps(kept, mayMatch) : kept;
+      else kept = yield* this.#decide(conjunct, kept, parent, level, mayMatch);
     }
-    return this.#order?.depth === level && level > 0 ? this.#sort(this.#order, kept, parent, level) : kept;
+    return this.#order?.depth === level && level > 0 ? yield* this.#sort(this.#order, kept, parent, level) : kept;
   }
 
   /** Whether no directory below this one can be left out or put in another order. */
@@ -111,18 +115,27 @@ export class PartitionFilter {
   }
 
   /** A directory that is bound to fail may lack a value, so it is left to the pruner. */
-  #decide<T extends Candidate>(
+  *#decide<T extends Candidate>(
     conjunct: Conjunct,
     candidates: readonly T[],
     parent: Partition,
     level: number,
     mayMatch: (candidate: T) => boolean,
-  ): readonly T[] {
-    if (candidates.some(({ failure }) => failure !== undefined)) {
-      const sound = candidates.filter(({ failure }) => failure === undefined);
-      const failing = candidates.filter(({ failure }) => failure !== undefined).filter(mayMatch);
-      return sound.length === 0 ? failing : [...failing, ...this.#decide(conjunct, sound, parent, level, mayMatch)];
+  ): Steps<readonly T[]> {
+    const kept = yield* filterInSteps(candidates, (each) => each.failure !== undefined && mayMatch(each));
+    for (const run of runsOf(yield* filterInSteps(candidates, ({ failure }) => failure === undefined))) {
+      kept.push(...(yield* this.#matching(conjunct, run, parent, level)));
+      yield;
     }
+    return kept;
+  }
+
+  *#matching<T extends Candidate>(
+    conjunct: Conjunct,
+    candidates: readonly T[],
+    parent: Partition,
+    level: number,
+  ): Steps<T[]> {
     const batch = batchOf(conjunct, candidates, parent, level);
     const matching = (rows: Batch): number[] => {
       conjunct.select ??= compilePredicate(conjunct.expr, conjunct.layout, this.#settings);
@@ -133,9 +146,10 @@ export class PartitionFilter {
       return matching(batch).map((row) => candidates[row]);
     } catch {
       // Find the directories that it fails on. Only those with data, which nothing else excludes, will matter.
-      return candidates.filter((candidate, row) => {
+      let row = 0;
+      return yield* filterInSteps(candidates, (candidate) => {
         try {
-          return matching(sliceBatch(batch, row, row + 1)).length > 0;
+          return matching(sliceBatch(batch, row, ++row)).length > 0;
         } catch (error) {
           if (conjunct.exact) candidate.failure = toCoppiceError(error);
           return true;
@@ -153,20 +167,26 @@ export class PartitionFilter {
     return conjunct.pruner(facts) !== 'none';
   }
 
-  #sort<T extends Candidate>(
+  *#sort<T extends Candidate>(
     order: Bound & SortKey,
     candidates: readonly T[],
     parent: Partition,
     level: number,
-  ): readonly T[] {
+  ): Steps<readonly T[]> {
+    if (candidates.length <= 1) return candidates;
     const evaluate = trialEvaluator(order.expr, order.layout, this.#settings);
-    const keys = candidates.length > 1 && evaluate(batchOf(order, candidates, parent, level), vectorValues);
-    if (!keys) return candidates;
+    const keyed: { readonly key: Value; readonly candidate: T }[] = [];
+    for (const run of runsOf(candidates)) {
+      const keys = evaluate(batchOf(order, run, parent, level), vectorValues);
+      if (!keys) return candidates;
+      keyed.push(...run.map((candidate, row) => ({ key: keys[row], candidate })));
+      yield;
+    }
     const compare = (a: Value, b: Value): number => {
       const ascending = a === null || b === null ? order.nullsFirst : !order.descending;
       return ascending ? compareValues(a, b) : compareValues(b, a);
     };
-    return [...keys.keys()].sort((a, b) => compare(keys[a], keys[b])).map((row) => candidates[row]);
+    return yield* mapInSteps(yield* sortInSteps(keyed, (a, b) => compare(a.key, b.key)), ({ candidate }) => candidate);
   }
 
   #bind(expr: Expr): Bound {
@@ -176,6 +196,13 @@ export class PartitionFilter {
     );
     return { expr, layout, levels, depth: levels.reduce((deepest, level) => Math.max(deepest, level), 0) };
   }
+}
+
+const CANDIDATES_PER_BATCH = 1024;
+
+function* runsOf<T>(candidates: readonly T[]): Generator<readonly T[]> {
+  for (let at = 0; at < candidates.length; at += CANDIDATES_PER_BATCH)
+    yield candidates.slice(at, at + CANDIDATES_PER_BATCH);
 }
 
 /** One row for each candidate. */

@@ -1,4 +1,4 @@
-import { CoppiceError } from '@coppice/core';
+import { atOnce, CoppiceError, inTurns } from '@coppice/core';
 import {
   baseName,
   childPath,
@@ -8,11 +8,12 @@ import {
   parentPath,
   publicName,
   resolveLocation,
-  type Storage,
 } from '@coppice/storage';
 import type { Folder } from './folders.ts';
-import { literalScope, wildcardScope } from './scope.ts';
-import type { LakeLocation, LakeSource } from './types.ts';
+import { literalScope, namesBelow, wildcardScope } from './scope.ts';
+import type { LakeEnvironment, LakeLocation, LakeSource } from './types.ts';
+
+type Surroundings = Pick<LakeEnvironment, 'storage' | 'signal'>;
 
 export function locate(source: LakeSource): LakeLocation {
   const location = publicName(resolveLocation(source.path));
@@ -28,7 +29,8 @@ export function locate(source: LakeSource): LakeLocation {
 }
 
 /** The folder at which a walk of the table starts. It is found anew for each walk, so that new files show. */
-export async function findRoot({ location, basePath }: LakeLocation, storage: Storage): Promise<Folder> {
+export async function findRoot({ location, basePath }: LakeLocation, environment: Surroundings): Promise<Folder> {
+  const { storage } = environment;
   const isPlain = basePath === undefined && !hasGlobSyntax(location);
   const found = await storage.stat(location, isPlain ? 'file' : undefined).catch((error: unknown) => {
     // Whoever may read what lies under a key need not be allowed the key itself. If neither is, the listing says so.
@@ -38,17 +40,21 @@ export async function findRoot({ location, basePath }: LakeLocation, storage: St
   if (found?.kind === 'file' && basePath === undefined) {
     return { path: parentPath(location), scope: 'whole', onlyFile: baseName(location) };
   }
-  if (found === undefined && hasGlobSyntax(location)) return patternRoot(location, basePath, storage);
+  if (found === undefined && hasGlobSyntax(location)) return patternRoot(location, basePath, environment);
   // Listing a path that is missing fails with the storage's own account of it.
   if (found === undefined || basePath === undefined) return { path: location, scope: 'whole' };
-  return { path: basePath, scope: literalScope([namesBelow(basePath, location)], 'whole') };
+  return { path: basePath, scope: atOnce(literalScope(basePath, [location], 'whole')) };
 }
 
 /**
  * A pattern's root is the deepest directory that it names outright. The storage expands the pattern as far
  * as its last `?`, `[...]` or `{...}`. The rest has only stars, which the walk matches as it prunes.
  */
-async function patternRoot(pattern: string, basePath: string | undefined, storage: Storage): Promise<Folder> {
+async function patternRoot(
+  pattern: string,
+  basePath: string | undefined,
+  { storage, signal }: Surroundings,
+): Promise<Folder> {
   let prefix = parentPath(pattern);
   while (hasGlobSyntax(prefix) && parentPath(prefix) !== prefix && (await storage.stat(prefix)) === undefined)
     prefix = parentPath(prefix);
@@ -56,13 +62,5 @@ async function patternRoot(pattern: string, basePath: string | undefined, storag
   const expanded = names.findLastIndex((name) => /[?\]}]/.test(name)) + 1;
   const heads = expanded === 0 ? [prefix] : await storage.glob(childPath(prefix, names.slice(0, expanded).join('/')));
   const path = basePath ?? prefix;
-  const paths = heads.map((head) => namesBelow(path, head));
-  return { path, scope: literalScope(paths, wildcardScope(names.slice(expanded))) };
-}
-
-function namesBelow(directory: string, path: string): string[] {
-  return path
-    .slice(directory.length)
-    .split('/')
-    .filter((name) => name !== '');
+  return { path, scope: await inTurns(literalScope(path, heads, wildcardScope(names.slice(expanded))), signal) };
 }

@@ -1,3 +1,5 @@
+import { forEachInSteps, type Steps } from '@coppice/core';
+
 /**
  * The part of a directory tree that a glob, or a path below `basePath`, selects.
  * It is matched a name at a time during the walk, so that a pattern costs no pruning.
@@ -10,20 +12,39 @@ export interface Scope {
   readonly entersAll?: boolean;
 }
 
-/** Selects `rest` below each of `paths`, which are lists of literal names. */
-export function literalScope(paths: readonly (readonly string[])[], rest: Scope | 'whole'): Scope | 'whole' {
-  if (paths.some((names) => names.length === 0)) return rest;
-  const below = new Map<string, (readonly string[])[]>();
-  for (const [first, ...others] of paths) {
-    const group = below.get(first) ?? [];
-    group.push(others);
-    below.set(first, group);
-  }
-  const enter = (name: string): Scope | 'whole' | undefined => {
-    const group = below.get(name);
-    return group && literalScope(group, rest);
+/** Names, each with what follows it, or with `null` where a path ends. */
+type Names = Map<string, Names | null>;
+
+/** Selects `rest` below each of `paths`, which lie in `root` and are literal. */
+export function* literalScope(root: string, paths: readonly string[], rest: Scope | 'whole'): Steps<Scope | 'whole'> {
+  const top: Names = new Map();
+  yield* forEachInSteps(paths, (path) => addPath(top, [root, ...namesBelow(root, path)]));
+  const scopeOf = (names: Names | null): Scope | 'whole' => {
+    if (names === null) return rest;
+    const enter = (name: string): Scope | 'whole' | undefined => {
+      const inner = names.get(name);
+      return inner === undefined ? undefined : scopeOf(inner);
+    };
+    return { enter, admits: (name) => enter(name) === 'whole' };
   };
-  return { enter, admits: (name) => enter(name) === 'whole' };
+  const [names = new Map()] = top.values();
+  return scopeOf(names);
+}
+
+/** A path that ends takes the place of those that go on from it. */
+function addPath(names: Names, [first, ...others]: readonly string[]): void {
+  const known = names.get(first);
+  if (known === null) return;
+  const inner = others.length === 0 ? null : (known ?? new Map());
+  names.set(first, inner);
+  if (inner) addPath(inner, others);
+}
+
+export function namesBelow(directory: string, path: string): string[] {
+  return path
+    .slice(directory.length)
+    .split('/')
+    .filter((name) => name !== '');
 }
 
 const ANY_DEPTH = '**';

@@ -1,4 +1,4 @@
-import { CoppiceError } from '@coppice/core';
+import { CoppiceError, filterInSteps, findInSteps, forEachInSteps, inTurns, type Steps } from '@coppice/core';
 import {
   baseName,
   childPath,
@@ -34,10 +34,12 @@ export class Snapshot implements Storage {
   /** What listings have told of files, which saves a request for each. */
   readonly #states = new Map<string, FileState>();
   readonly #commitsSeen: Map<string, number>;
+  readonly #signal: AbortSignal | undefined;
   #root: string | undefined;
 
   /** The scans of one query share `commitsSeen`, so that all of them read one state of a table. */
-  constructor(storage: Storage, commitsSeen: Map<string, number> = new Map()) {
+  constructor(storage: Storage, signal?: AbortSignal, commitsSeen: Map<string, number> = new Map()) {
+    this.#signal = signal;
     this.#commitsSeen = commitsSeen;
     this.#storage = storage;
     this.remote = storage.remote;
@@ -49,19 +51,24 @@ export class Snapshot implements Storage {
     if (this.remote && this.#root === undefined) await this.#readJournal(directory);
     const lister = { list: (path: string): Promise<Entry[]> => this.#lister.list(path, entersAll) };
     let entries = await (this.#changes.has(directory) ? listIfPresent(lister, directory) : lister.list(directory));
-    if (!this.#numbers.has(directory) && entries.some(isJournal)) {
+    if (!this.#numbers.has(directory) && (await this.#inTurns(findInSteps(entries, isJournal)))) {
       await this.#readJournal(directory);
       // Only a listing made after the number was read is covered by it.
       entries = await this.#lister.relist(directory);
     }
-    if (this.remote)
-      for (const { name, state } of entries) if (state) this.#states.set(childPath(directory, name), state);
+    if (this.remote) await this.#inTurns(this.#keepStates(directory, entries));
     if (this.#root === undefined && !this.#numbers.has(directory)) this.#see(directory, 0);
     this.#root ??= directory;
     const changes = this.#changes.get(directory);
-    if (changes === undefined) return entries;
-    const added = [...changes].flatMap(([name, kind]) => (kind ? { name, kind } : []));
-    return [...entries.filter(({ name }) => !changes.has(name)), ...added];
+    return changes === undefined ? entries : this.#inTurns(withChanges(entries, changes));
+  }
+
+  #keepStates(directory: string, entries: readonly Entry[]): Steps<void> {
+    return forEachInSteps(entries, ({ name, state }) => state && this.#states.set(childPath(directory, name), state));
+  }
+
+  #inTurns<T>(steps: Steps<T>): Promise<T> {
+    return inTurns(steps, this.#signal);
   }
 
   async stat(path: string, only?: 'file'): Promise<Stat | undefined> {
@@ -113,8 +120,8 @@ export class Snapshot implements Storage {
     const journal = new Journal(this.#storage, table);
     const { number, pending, removed } = await journal.view();
     this.#see(table, number);
+    await this.#inTurns(this.#overlay(journal, removed.concat(pending?.remove ?? []), pending));
     this.#numbers.set(table, number);
-    this.#overlay(journal, [...removed, ...(pending?.remove ?? [])], pending);
   }
 
   #see(table: string, number: number): void {
@@ -122,7 +129,7 @@ export class Snapshot implements Storage {
     this.#commitsSeen.set(table, number);
   }
 
-  #overlay(journal: Journal, remove: readonly string[], pending: JournalEntry | undefined): void {
+  *#overlay(journal: Journal, remove: readonly string[], pending: JournalEntry | undefined): Steps<void> {
     const { table } = journal;
     const changesIn = (directory: string): Map<string, EntryKind | undefined> => {
       const changes = this.#changes.get(directory) ?? new Map<string, EntryKind | undefined>();
@@ -135,13 +142,22 @@ export class Snapshot implements Storage {
       changesIn(directory).set(baseName(path), kind);
       if (directory.length > table.length) note(directory, 'directory');
     };
-    for (const path of remove) note(childPath(table, path), undefined);
+    yield* forEachInSteps(remove, (path) => note(childPath(table, path), undefined));
     if (pending === undefined) return;
-    for (const { staged, path } of pending.add) {
+    yield* forEachInSteps(pending.add, ({ staged, path }) => {
       note(childPath(table, path), 'file');
       this.#staged.set(childPath(table, path), journal.stagedPath(pending.write, staged));
-    }
+    });
   }
+}
+
+function* withChanges(entries: readonly Entry[], changes: ReadonlyMap<string, EntryKind | undefined>): Steps<Entry[]> {
+  const shown = yield* filterInSteps(entries, ({ name }) => !changes.has(name));
+  for (const [name, kind] of changes) {
+    if (kind) shown.push({ name, kind });
+    yield;
+  }
+  return shown;
 }
 
 function committedMeanwhile(path: string): CoppiceError {

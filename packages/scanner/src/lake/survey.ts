@@ -1,4 +1,4 @@
-import { type CoppiceError, toCoppiceError } from '@coppice/core';
+import { type CoppiceError, filterInSteps, forEachInSteps, toCoppiceError } from '@coppice/core';
 import { inParallel, isBeyondPath } from '@coppice/storage';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
 import { layoutConflict, roleOf } from './layout.ts';
@@ -26,14 +26,17 @@ export class Survey extends FolderReader {
   firstFailure: CoppiceError | undefined;
   readonly #listings = new Map<Folder, Promise<Contents>>();
 
-  override read(folder: Folder, prunesNothing = false): Promise<Contents> {
-    const contents =
-      this.#listings.get(folder) ??
-      super.read(folder, prunesNothing).catch((error: unknown) => {
-        if (folder === this.root) throw error;
-        this.passOver(error);
-        return { files: [], folders: [] };
-      });
+  override async read(folder: Folder, prunesNothing = false): Promise<Contents> {
+    const known = this.#listings.get(folder);
+    if (known) {
+      await this.pause();
+      return known;
+    }
+    const contents = super.read(folder, prunesNothing).catch((error: unknown) => {
+      if (folder === this.root) throw error;
+      this.passOver(error);
+      return { files: [], folders: [] };
+    });
     this.#listings.set(folder, contents);
     return contents;
   }
@@ -57,8 +60,8 @@ export class Survey extends FolderReader {
   async #trailToData(folder: Folder): Promise<Folder[] | undefined> {
     const { files, folders } = await this.read(folder);
     for (const wantsPartition of [true, false]) {
-      for (const child of folders) {
-        if ((child.segment !== undefined) !== wantsPartition) continue;
+      const isWanted = ({ segment }: Folder): boolean => (segment !== undefined) === wantsPartition;
+      for (const child of await this.inTurns(filterInSteps(folders, isWanted))) {
         const trail = await this.#trailToData(child);
         if (trail !== undefined) return [folder, ...trail];
       }
@@ -70,7 +73,7 @@ export class Survey extends FolderReader {
   /** Lists up to `breadth` folders at each depth, and fails on a conflict among the names that they hold. */
   async sample(layout: Layout, breadth: number): Promise<Sample> {
     const partitions = layout.partitionColumns.map((): Folder[] => []);
-    const files: (readonly string[])[] = [];
+    const files: string[] = [];
     let estimatedFileCount = 0;
     let foldersPerListing = 1;
     for (let places: Place[] = [{ folder: this.root, level: 0 }]; places.length > 0; ) {
@@ -81,20 +84,23 @@ export class Survey extends FolderReader {
       for (const { folder, level } of chosen) {
         const contents = await this.read(folder);
         if (level === partitions.length) {
-          files.push(contents.files);
+          await this.inTurns(forEachInSteps(contents.files, (file) => files.push(file)));
           estimatedFileCount += contents.files.length * foldersPerListing;
         } else if (contents.files.length > 0 && folder !== this.root) {
           throw layoutConflict(contents.files[0], folder, this.root, layout);
         }
-        for (const child of contents.folders) {
+        const conflicts: Folder[] = [];
+        const sortOut = (child: Folder): void => {
           const role = roleOf(child, folder, level, layout);
           if (role === 'partition') partitions[level].push(child);
-          if (role === 'conflict') await this.#refuseData(child, layout);
+          if (role === 'conflict') conflicts.push(child);
           else if (role !== 'outside') places.push({ folder: child, level: role === 'partition' ? level + 1 : level });
-        }
+        };
+        await this.inTurns(forEachInSteps(contents.folders, sortOut));
+        for (const child of conflicts) await this.#refuseData(child, layout);
       }
     }
-    return { partitions, files: files.flat(), estimatedFileCount };
+    return { partitions, files, estimatedFileCount };
   }
 
   async #refuseData(folder: Folder, layout: Layout): Promise<void> {
@@ -107,6 +113,7 @@ export class Survey extends FolderReader {
     const { files, folders } = await this.read(folder);
     if (level === layout.partitionColumns.length) yield* from === 'first' ? files : files.toReversed();
     for (const child of from === 'first' ? folders : folders.toReversed()) {
+      await this.pause();
       const role = roleOf(child, folder, level, layout);
       if (role === 'partition') yield* this.files(layout, from, child, level + 1);
       else if (role === 'passage') yield* this.files(layout, from, child, level);

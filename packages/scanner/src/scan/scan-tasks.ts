@@ -36,7 +36,7 @@ export async function* scanTasks(
   threshold: () => Value | undefined = () => undefined,
 ): AsyncGenerator<ScanTask> {
   const ended = new AbortController();
-  const storage = new Snapshot(storageOfScan(environment, profile, ended), environment.commitsSeen);
+  const storage = new Snapshot(storageOfScan(environment, profile, ended), environment.signal, environment.commitsSeen);
   try {
     yield* planTasks(table, spec, { ...environment, storage }, profile, threshold);
   } finally {
