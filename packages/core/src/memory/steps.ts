@@ -66,20 +66,31 @@ export function* mapInSteps<T, U>(items: readonly T[], convert: (item: T) => U):
   return converted;
 }
 
+const ITEMS_PER_RUN = 1024;
+
+/** For items that cost less than a call each, such as names, which the visitor then loops over itself. */
+export function* forEachRunInSteps<T>(items: readonly T[], visit: (run: readonly T[]) => void): Steps<void> {
+  if (items.length <= ITEMS_PER_RUN) return visit(items);
+  for (let at = 0; at < items.length; at += ITEMS_PER_RUN) {
+    visit(items.slice(at, at + ITEMS_PER_RUN));
+    yield;
+  }
+}
+
 const SORTED_AT_ONCE = 1024;
+const MERGED_PER_STEP = 128;
 
 /** A stable merge sort. */
 export function* sortInSteps<T>(items: readonly T[], compare: (a: T, b: T) => number): Steps<T[]> {
   if (items.length <= SORTED_AT_ONCE) return items.toSorted(compare);
   const left = yield* sortInSteps(items.slice(0, items.length >> 1), compare);
   const right = yield* sortInSteps(items.slice(items.length >> 1), compare);
-  if (compare(left[left.length - 1], right[0]) <= 0) return left.concat(right);
-  const merged: T[] = [];
-  let [l, r] = [0, 0];
-  yield* repeatInSteps(items.length, () => {
+  const merged = items.slice();
+  for (let at = 0, l = 0, r = 0; at < merged.length; at++) {
     const takesLeft = r === right.length || (l < left.length && compare(left[l], right[r]) <= 0);
-    merged.push(takesLeft ? left[l++] : right[r++]);
-  });
+    merged[at] = takesLeft ? left[l++] : right[r++];
+    if (at % MERGED_PER_STEP === 0) yield;
+  }
   return merged;
 }
 
