@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
+import { atOnce } from '../../packages/core/src/index.ts';
 import { formatEntry, isAllowed } from '../../packages/storage/src/index.ts';
 import { failureOf, ON_WORKERS } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -132,7 +133,7 @@ describe('allowedPaths', () => {
     for (const [i, entry] of entries.entries()) {
       const table = copyOfOrders(`journal${i}`);
       const [marker] = readdirSync(join(table, '_coppice'));
-      writeFileSync(join(table, '_coppice', marker), formatEntry(entry));
+      writeFileSync(join(table, '_coppice', marker), atOnce(formatEntry(entry)));
       mkdirSync(join(table, '_coppice', 'w'));
       for (const link of ['_door', '_coppice/linked']) symlinkSync(join(secret, 'p=1'), join(table, link));
       const db = await open({ tables: { t: table } });

@@ -1,3 +1,5 @@
+import { forEachRunInSteps, type Steps } from '@coppice/core';
+
 export type EntryKind = 'file' | 'directory';
 
 /** One state of a file. */
@@ -20,6 +22,15 @@ export interface Entry {
 /** For the entries of one directory, of which no two are equal. */
 export function byName(a: Entry, b: Entry): number {
   return a.name < b.name ? -1 : 1;
+}
+
+/** Those of the names that are directories among the entries. */
+export function* foldersAmong(entries: readonly Entry[], names: readonly string[]): Steps<string[]> {
+  const found: string[] = [];
+  yield* forEachRunInSteps(entries, (run) => {
+    for (const { name, kind } of run) if (kind === 'directory' && names.includes(name)) found.push(name);
+  });
+  return found;
 }
 
 export interface Stat {

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { atOnce } from '@coppice/core';
 import { expect, test } from 'vitest';
 import { temporaryDirectories } from '../../../test/support/temporary.ts';
 import { treeOf } from '../../../test/support/writing.ts';
@@ -32,7 +33,7 @@ function halfApplied() {
 }
 
 test('version 1 is what is written today', () => {
-  expect(formatEntry(parseEntry(VERSION_1, ENTRY_NAME))).toEqual(VERSION_1);
+  expect(atOnce(formatEntry(atOnce(parseEntry(VERSION_1, ENTRY_NAME))))).toEqual(VERSION_1);
 });
 
 test('a half-applied commit of version 1 is finished, however many writers do it at once', async () => {
@@ -61,7 +62,7 @@ test.each([
 });
 
 test('an entry that is cut short is refused', () => {
-  expect(() => parseEntry(VERSION_1.subarray(0, 40), ENTRY_NAME)).toThrow('CORRUPT_JOURNAL');
+  expect(() => atOnce(parseEntry(VERSION_1.subarray(0, 40), ENTRY_NAME))).toThrow('CORRUPT_JOURNAL');
 });
 
 test('a full disk is named', () => {

@@ -1,6 +1,14 @@
-import { CoppiceError, type Field, type Settings } from '@coppice/core';
+import {
+  CoppiceError,
+  type Field,
+  findInSteps,
+  forEachInSteps,
+  inTurns,
+  mapInSteps,
+  type Settings,
+} from '@coppice/core';
 import { baseName, resolveLocation } from '@coppice/storage';
-import { Replacement, removalsOf } from './commit/replacement.ts';
+import { partitionsOf, Replacement, removalsOf } from './commit/replacement.ts';
 import { Target, type TargetFile } from './commit/target.ts';
 import { type Change, Transaction } from './commit/transaction.ts';
 import { commitOfFile, dataFileName, fileId } from './files/names.ts';
@@ -74,14 +82,11 @@ export function dropPartitions(
     await transaction.begin();
     const change = await transaction.commit(async () => {
       const removed = await replacement.filesFor({ kind: 'static', partition }, new Set());
-      return removed.length === 0 ? undefined : { add: [], remove: removalsOf(removed), durable: true, removed };
+      if (removed.length === 0) return undefined;
+      const { length: partitions } = await target.inTurns(partitionsOf(removed));
+      return { add: [], remove: await target.inTurns(removalsOf(removed)), durable: true, removed, partitions };
     });
-    const removed = change?.removed ?? [];
-    return {
-      ...nothingWritten(),
-      partitions: new Set(removed.map((file) => file.partition)).size,
-      filesRemoved: removed.length,
-    };
+    return { ...nothingWritten(), partitions: change?.partitions ?? 0, filesRemoved: change?.removed.length ?? 0 };
   });
 }
 
@@ -150,8 +155,11 @@ class TableWrite {
     if (plan === undefined) return nothingWritten();
 
     const { directories, warnings } = this.#partitions;
+    // With no signal, since the write is committed.
     const unreplaced =
-      this.#overwrite?.kind === 'static' ? this.#replacement.unreplaced(plan.removed, directories) : [];
+      this.#overwrite?.kind === 'static'
+        ? await inTurns(this.#replacement.unreplaced(plan.removed, directories), undefined)
+        : [];
     return {
       rows,
       files: plan.files.length,
@@ -212,16 +220,20 @@ class TableWrite {
     }
 
     const removed = overwrite ? await this.#replacement.filesFor(overwrite, this.#partitions.directories) : [];
-    const unseen = removed.find((file) => cameBetween(file, first, last));
+    const unseen = await target.inTurns(findInSteps(removed, (file) => cameBetween(file, first, last)));
     if (unseen && overwrite?.kind !== 'files') throw wouldLoseRows(target.location, unseen);
     if (overwrite) await this.#checkSpellings(overwrite, removed);
 
     const id = fileId(last + 1);
-    const add = files.map((file) => {
+    const addition = (file: StagedFile): Change['add'][number] => {
       const name = dataFileName(id, file, this.#layout.codec);
       return { staged: file.staged, path: file.directory === '' ? name : `${file.directory}/${name}` };
-    });
-    return { add, remove: removalsOf(removed), durable: existing !== undefined, files, removed };
+    };
+    const [add, remove] = [
+      await target.inTurns(mapInSteps(files, addition)),
+      await target.inTurns(removalsOf(removed)),
+    ];
+    return { add, remove, durable: existing !== undefined, files, removed };
   }
 
   /** A commit that starts a table or changes its columns leaves no older file, so any one file shows it. */
@@ -235,9 +247,10 @@ class TableWrite {
   /** `'1'` may be meant to replace `m=01` or to stand beside it. One guess loses rows, and the other doubles them. */
   async #checkSpellings(overwrite: Overwrite, removed: readonly TargetFile[]): Promise<void> {
     if (!this.#asRead) return;
-    const going = new Set(removed.map(({ path }) => path));
+    const going = new Set<string>();
+    await this.#target.inTurns(forEachInSteps(removed, ({ path }) => going.add(path)));
     const alike = await this.#asRead.filesFor(overwrite, this.#partitions.directories);
-    const kept = alike.find(({ path }) => !going.has(path));
+    const kept = await this.#target.inTurns(findInSteps(alike, ({ path }) => !going.has(path)));
     if (kept) throw spelledOtherwise(this.#target.location, kept);
   }
 }

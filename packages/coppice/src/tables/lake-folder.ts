@@ -1,11 +1,11 @@
 import { CoppiceError } from '@coppice/core';
-import type { Storage } from '@coppice/storage';
+import { byName, type Storage } from '@coppice/storage';
 
 export const PARQUET_SUFFIX: RegExp = /\.parquet$/i;
 
 /** Each folder and Parquet file in a directory, as a name and a path. */
 export async function tablesIn(lake: string, storage: Storage): Promise<(readonly [string, string])[]> {
-  const entries = (await storage.list(lake)).filter(({ name }) => !/^[._]/.test(name));
+  const entries = (await storage.list(lake)).filter(({ name }) => !/^[._]/.test(name)).sort(byName);
   if (entries.some(({ name, kind }) => kind === 'directory' && name.includes('='))) {
     throw new CoppiceError({
       code: 'INVALID_ARGUMENT',

@@ -1,5 +1,14 @@
-import { CoppiceError, filterInSteps, inTurns, toCoppiceError } from '@coppice/core';
-import { baseName, childPath, type Entry, isAllowed, isBeyondPath, parentPath, realLocation } from '@coppice/storage';
+import { CoppiceError, inTurns, toCoppiceError } from '@coppice/core';
+import {
+  baseName,
+  childPath,
+  type Entry,
+  foldersAmong,
+  isAllowed,
+  isBeyondPath,
+  parentPath,
+  realLocation,
+} from '@coppice/storage';
 import { isHiddenName } from '../lake/segments.ts';
 import type { LakeEnvironment } from '../lake/types.ts';
 import type { FormatName } from './snapshot.ts';
@@ -54,10 +63,9 @@ export async function formatSignIn(
   entries: readonly Entry[],
   list: List,
 ): Promise<FormatSign | undefined> {
-  const isSign = ({ name, kind }: Entry): boolean => kind === 'directory' && SIGN_FOLDERS.includes(name);
-  const folders = await inTurns(filterInSteps(entries, isSign), undefined);
+  const folders = await inTurns(foldersAmong(entries, SIGN_FOLDERS), undefined);
   for (const sign of FORMAT_SIGNS) {
-    if (!folders.some(({ name }) => name === sign.folder)) continue;
+    if (!folders.includes(sign.folder)) continue;
     if ((await list(childPath(path, sign.folder))).some(({ name }) => sign.record.test(name))) return sign;
   }
   return undefined;

@@ -1,4 +1,4 @@
-import { forEachInSteps, inTurns, type Steps, sortInSteps, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { forEachRunInSteps, inTurns, type Steps, sortInSteps, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import { byName, childPath, concurrencyOf, type Entry } from '@coppice/storage';
 import { type FormatFolder, formatAbove, formatSignIn, TableFormatFound } from '../formats/recognize.ts';
 import type { Scope } from './scope.ts';
@@ -97,14 +97,16 @@ function* contentsOf({ path, scope }: Folder, entries: readonly Entry[], within:
   const prefix = childPath(path, '');
   const files: string[] = [];
   const folders: Folder[] = [];
-  yield* forEachInSteps(yield* sortInSteps(entries, byName), ({ name, kind }) => {
-    if (isHiddenName(name)) return;
-    if (kind === 'file') {
-      if (scope === 'whole' || scope.admits(name)) files.push(prefix + name);
-      return;
+  yield* forEachRunInSteps(yield* sortInSteps(entries, byName), (run) => {
+    for (const { name, kind } of run) {
+      if (isHiddenName(name)) continue;
+      if (kind === 'file') {
+        if (scope === 'whole' || scope.admits(name)) files.push(prefix + name);
+        continue;
+      }
+      const inner = scope === 'whole' ? scope : scope.enter(name);
+      if (inner !== undefined) folders.push({ path: prefix + name, scope: inner, segment: parseSegment(name), within });
     }
-    const inner = scope === 'whole' ? scope : scope.enter(name);
-    if (inner !== undefined) folders.push({ path: prefix + name, scope: inner, segment: parseSegment(name), within });
   });
   return { files, folders };
 }

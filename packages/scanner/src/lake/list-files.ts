@@ -1,4 +1,13 @@
-import { atOnce, CoppiceError, forEachInSteps, type Settings, type Steps, typeName, type Value } from '@coppice/core';
+import {
+  atOnce,
+  CoppiceError,
+  forEachInSteps,
+  forEachRunInSteps,
+  type Settings,
+  type Steps,
+  typeName,
+  type Value,
+} from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
 import { listSnapshot } from '../formats/list-snapshot.ts';
 import { markDirectory } from '../scan/profile.ts';
@@ -152,12 +161,14 @@ class Walk {
 
   *#sortOut(folders: readonly Folder[], parent: Visit): Steps<Subfolders> {
     const sorted: Subfolders = { children: [], passages: [], strays: [] };
-    yield* forEachInSteps(folders, (folder) => {
-      const role = roleOf(folder, parent.folder, parent.values.length, this.#table);
-      if (role === 'partition') sorted.children.push(this.#childOf(folder, parent));
-      else if (role === 'passage') sorted.passages.push(folder);
-      else sorted.strays.push({ folder, role });
-      if (role === 'partition' || role === 'passage') markDirectory(this.#profile, folder.path, 'found');
+    yield* forEachRunInSteps(folders, (run) => {
+      for (const folder of run) {
+        const role = roleOf(folder, parent.folder, parent.values.length, this.#table);
+        if (role === 'partition') sorted.children.push(this.#childOf(folder, parent));
+        else if (role === 'passage') sorted.passages.push(folder);
+        else sorted.strays.push({ folder, role });
+        if (role === 'partition' || role === 'passage') markDirectory(this.#profile, folder.path, 'found');
+      }
     });
     return sorted;
   }
@@ -172,10 +183,12 @@ class Walk {
       this.#pending.push({ folder: child.folder, values: [...values, child.value], failure: child.failure });
     });
     const excluded: Folder[] = [];
-    yield* forEachInSteps(children, ({ folder, isQueued }) => {
-      if (isQueued) return;
-      if (this.#settings.pruning) this.#prune(folder);
-      else excluded.push(folder);
+    yield* forEachRunInSteps(children, (run) => {
+      for (const { folder, isQueued } of run) {
+        if (isQueued) continue;
+        if (this.#settings.pruning) this.#prune(folder);
+        else excluded.push(folder);
+      }
     });
     return excluded;
   }

@@ -9,6 +9,7 @@ import {
   constantVector,
   type Expr,
   filterInSteps,
+  forEachRunInSteps,
   mapInSteps,
   type Selection,
   type Settings,
@@ -122,20 +123,18 @@ export class PartitionFilter {
     level: number,
     mayMatch: (candidate: T) => boolean,
   ): Steps<readonly T[]> {
-    const kept = yield* filterInSteps(candidates, (each) => each.failure !== undefined && mayMatch(each));
-    for (const run of runsOf(yield* filterInSteps(candidates, ({ failure }) => failure === undefined))) {
-      kept.push(...(yield* this.#matching(conjunct, run, parent, level)));
-      yield;
-    }
-    return kept;
+    const failing: T[] = [];
+    const matching: T[] = [];
+    yield* forEachRunInSteps(candidates, (run) => {
+      const sound = run.filter(({ failure }) => failure === undefined);
+      if (sound.length < run.length)
+        failing.push(...run.filter((each) => each.failure !== undefined && mayMatch(each)));
+      if (sound.length > 0) matching.push(...this.#matching(conjunct, sound, parent, level));
+    });
+    return failing.length === 0 ? matching : [...failing, ...matching];
   }
 
-  *#matching<T extends Candidate>(
-    conjunct: Conjunct,
-    candidates: readonly T[],
-    parent: Partition,
-    level: number,
-  ): Steps<T[]> {
+  #matching<T extends Candidate>(conjunct: Conjunct, candidates: readonly T[], parent: Partition, level: number): T[] {
     const batch = batchOf(conjunct, candidates, parent, level);
     const matching = (rows: Batch): number[] => {
       conjunct.select ??= compilePredicate(conjunct.expr, conjunct.layout, this.#settings);
@@ -146,10 +145,9 @@ export class PartitionFilter {
       return matching(batch).map((row) => candidates[row]);
     } catch {
       // Find the directories that it fails on. Only those with data, which nothing else excludes, will matter.
-      let row = 0;
-      return yield* filterInSteps(candidates, (candidate) => {
+      return candidates.filter((candidate, row) => {
         try {
-          return matching(sliceBatch(batch, row, ++row)).length > 0;
+          return matching(sliceBatch(batch, row, row + 1)).length > 0;
         } catch (error) {
           if (conjunct.exact) candidate.failure = toCoppiceError(error);
           return true;
@@ -176,12 +174,11 @@ export class PartitionFilter {
     if (candidates.length <= 1) return candidates;
     const evaluate = trialEvaluator(order.expr, order.layout, this.#settings);
     const keyed: { readonly key: Value; readonly candidate: T }[] = [];
-    for (const run of runsOf(candidates)) {
+    yield* forEachRunInSteps(candidates, (run) => {
       const keys = evaluate(batchOf(order, run, parent, level), vectorValues);
-      if (!keys) return candidates;
-      keyed.push(...run.map((candidate, row) => ({ key: keys[row], candidate })));
-      yield;
-    }
+      if (keys) keyed.push(...run.map((candidate, row) => ({ key: keys[row], candidate })));
+    });
+    if (keyed.length < candidates.length) return candidates;
     const compare = (a: Value, b: Value): number => {
       const ascending = a === null || b === null ? order.nullsFirst : !order.descending;
       return ascending ? compareValues(a, b) : compareValues(b, a);
@@ -196,13 +193,6 @@ export class PartitionFilter {
     );
     return { expr, layout, levels, depth: levels.reduce((deepest, level) => Math.max(deepest, level), 0) };
   }
-}
-
-const CANDIDATES_PER_BATCH = 1024;
-
-function* runsOf<T>(candidates: readonly T[]): Generator<readonly T[]> {
-  for (let at = 0; at < candidates.length; at += CANDIDATES_PER_BATCH)
-    yield candidates.slice(at, at + CANDIDATES_PER_BATCH);
 }
 
 /** One row for each candidate. */

@@ -1,10 +1,11 @@
-import { CoppiceError, filterInSteps, findInSteps, forEachInSteps, inTurns, type Steps } from '@coppice/core';
+import { CoppiceError, filterInSteps, forEachInSteps, inTurns, type Steps } from '@coppice/core';
 import {
   baseName,
   childPath,
   type Entry,
   type EntryKind,
   type FileState,
+  foldersAmong,
   isNotFound,
   JOURNAL_FOLDER,
   Journal,
@@ -51,7 +52,7 @@ export class Snapshot implements Storage {
     if (this.remote && this.#root === undefined) await this.#readJournal(directory);
     const lister = { list: (path: string): Promise<Entry[]> => this.#lister.list(path, entersAll) };
     let entries = await (this.#changes.has(directory) ? listIfPresent(lister, directory) : lister.list(directory));
-    if (!this.#numbers.has(directory) && (await this.#inTurns(findInSteps(entries, isJournal)))) {
+    if (!this.#numbers.has(directory) && (await this.#inTurns(foldersAmong(entries, [JOURNAL_FOLDER]))).length > 0) {
       await this.#readJournal(directory);
       // Only a listing made after the number was read is covered by it.
       entries = await this.#lister.relist(directory);
@@ -120,7 +121,7 @@ export class Snapshot implements Storage {
     const journal = new Journal(this.#storage, table);
     const { number, pending, removed } = await journal.view();
     this.#see(table, number);
-    await this.#inTurns(this.#overlay(journal, removed.concat(pending?.remove ?? []), pending));
+    await this.#inTurns(this.#overlay(journal, [...removed, ...(pending?.remove ?? [])], pending));
     this.#numbers.set(table, number);
   }
 
@@ -163,8 +164,4 @@ function* withChanges(entries: readonly Entry[], changes: ReadonlyMap<string, En
 function committedMeanwhile(path: string): CoppiceError {
   const message = `A write to ${path} was committed while the query was reading it.`;
   return new CoppiceError({ code: 'CONCURRENT_WRITE', message, path, hint: 'Run the query again.' });
-}
-
-function isJournal({ name, kind }: Entry): boolean {
-  return name === JOURNAL_FOLDER && kind === 'directory';
 }

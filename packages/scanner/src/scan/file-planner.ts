@@ -1,6 +1,7 @@
 import { throwIfCancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
 import type { ScanCounters, ScanProfile } from '@coppice/planner';
 import { parentPath } from '@coppice/storage';
+import type { Deletes } from '../formats/snapshot.ts';
 import type { DataFile, LakeEnvironment, LakeTable } from '../lake/types.ts';
 import { type Chunk, type Footer, fileColumns, type RowGroup } from '../parquet/index.ts';
 import type { Evidence } from '../statistics/evidence.ts';
@@ -42,10 +43,10 @@ export class FilePlanner {
     this.#alwaysRead = [...shape.output, ...(shape.topK ? shape.columnsIn(shape.topK.expr) : [])];
   }
 
-  async tasksOf(file: DataFile): Promise<ScanTask[]> {
+  tasksOf(file: DataFile): Promise<ScanTask[]> {
     const directory = this.#profile.directories && parentPath(file.path);
-    const tasks = await countedIn(this.#profile, directory, (counters) => this.#plan(file, counters));
-    return directory === undefined ? tasks : tasks.map((task) => ({ ...task, directory }));
+    const planning = countedIn(this.#profile, directory, (counters) => this.#plan(file, counters));
+    return directory === undefined ? planning : planning.then((tasks) => tasks.map((task) => ({ ...task, directory })));
   }
 
   async #plan(listed: DataFile, counters: ScanCounters): Promise<ScanTask[]> {
@@ -64,7 +65,7 @@ export class FilePlanner {
       });
       const groups = footer.rowGroups.filter((group) => group.rows > 0);
       if (groups.length === 0) return [];
-      const deleted = await this.#deletedIn(groups, listed);
+      const deleted = listed.deletes ? deletedIn(groups, await listed.deletes(this.#environment)) : [];
       // A file that a commit has yet to move is opened where it was staged.
       const file = {
         path: opened.path,
@@ -73,7 +74,8 @@ export class FilePlanner {
         partitionValues,
         binding: this.#bind(listed, footer),
       };
-      const tasks = joinStandIns(groups.flatMap((group, i) => this.#taskOf(file, group, deleted[i], counters) ?? []));
+      const planned = groups.map((group, i) => this.#taskOf(file, group, deleted[i], counters));
+      const tasks = joinStandIns(planned.filter((task) => task !== undefined));
       const { tail } = opened;
       if (tail === undefined) return tasks;
       return tasks.map((task) =>
@@ -84,17 +86,6 @@ export class FilePlanner {
     } finally {
       opened.close();
     }
-  }
-
-  /** For each row group. Positions count from the start of the file, whatever is skipped. */
-  async #deletedIn(groups: readonly RowGroup[], file: DataFile): Promise<(Float64Array | undefined)[]> {
-    if (file.deletes === undefined) return [];
-    const { positions } = await file.deletes(this.#environment);
-    let end = 0;
-    return groups.map(({ rows }) => {
-      end += rows;
-      return deletedWithin(positions, end - rows, rows);
-    });
   }
 
   #bind({ path, constants }: DataFile, footer: Footer): FileBinding {
@@ -138,7 +129,8 @@ export class FilePlanner {
 
     for (const condition of open) this.#noteDoubts(condition, evidence, facts);
     const chunks = new Map<number, Chunk>();
-    const columns = [...this.#alwaysRead, ...open.flatMap((condition) => condition.columns)];
+    const columns = [...this.#alwaysRead];
+    for (const condition of open) columns.push(...condition.columns);
     let [bytes, plainBytes] = [0, 0];
     for (const leaf of new Set(leavesUnder(file.binding, columns))) {
       const chunk = group.chunk(leaf);
@@ -164,4 +156,13 @@ export class FilePlanner {
       }
     }
   }
+}
+
+/** For each row group. Positions count from the start of the file, whatever is skipped. */
+function deletedIn(groups: readonly RowGroup[], { positions }: Deletes): (Float64Array | undefined)[] {
+  let end = 0;
+  return groups.map(({ rows }) => {
+    end += rows;
+    return deletedWithin(positions, end - rows, rows);
+  });
 }

@@ -76,8 +76,12 @@ function planTasks(
     storage.remote ? fetchAhead(tasks, shape, storage, readAhead) : tasks;
   async function* inListedOrder(): AsyncGenerator<ScanTask> {
     if (storage.remote) for await (const { tasks } of plannedFiles(request)) yield* tasks;
-    // One more generator for each file would show in the time of a table of tiny local ones.
-    else for await (const file of listFiles(table, request, environment, profile)) yield* await planner.tasksOf(file);
+    else {
+      // One more generator for each file, or even `yield*`, would show in the time of a table of tiny local ones.
+      for await (const file of listFiles(table, request, environment, profile)) {
+        for (const task of await planner.tasksOf(file)) yield task;
+      }
+    }
   }
   const { topK } = shape;
   if (topK === undefined) return withBytes(inListedOrder());

@@ -1,4 +1,4 @@
-import { CoppiceError } from '@coppice/core';
+import { CoppiceError, filterInSteps, forEachInSteps, type Steps } from '@coppice/core';
 
 const VERSION = 1;
 
@@ -11,12 +11,37 @@ export interface JournalEntry {
   readonly remove: readonly string[];
 }
 
-export function formatEntry({ write, add, remove }: JournalEntry): Uint8Array {
-  return Buffer.from(`${JSON.stringify({ version: VERSION, write, add, remove })}\n`);
+const FILES_PER_PIECE = 256;
+
+/** What `JSON.stringify` would give, a piece at a time, since an overwrite may remove a million files. */
+export function* formatEntry({ write, add, remove }: JournalEntry): Steps<Uint8Array> {
+  const pieces = [
+    Buffer.from(`{"version":${VERSION},"write":${JSON.stringify(write)},"add":[`),
+    ...(yield* formatItems(add)),
+    Buffer.from('],"remove":['),
+    ...(yield* formatItems(remove)),
+    Buffer.from(']}\n'),
+  ];
+  const bytes = Buffer.allocUnsafe(pieces.reduce((sum, { length }) => sum + length, 0));
+  let filled = 0;
+  yield* forEachInSteps(pieces, (piece) => {
+    filled += piece.copy(bytes, filled);
+  });
+  return bytes;
+}
+
+function* formatItems(items: readonly unknown[]): Steps<Buffer[]> {
+  const pieces: Buffer[] = [];
+  for (let at = 0; at < items.length; at += FILES_PER_PIECE) {
+    const text = JSON.stringify(items.slice(at, at + FILES_PER_PIECE)).slice(1, -1);
+    pieces.push(Buffer.from(at === 0 ? text : `,${text}`));
+    yield;
+  }
+  return pieces;
 }
 
 /** An entry moves and deletes files, so one that names anything outside its table is refused. */
-export function parseEntry(bytes: Uint8Array, path: string): JournalEntry {
+export function* parseEntry(bytes: Uint8Array, path: string): Steps<JournalEntry> {
   const { version, write, add, remove } = fieldsOf(parseJson(bytes));
   if (typeof version === 'number' && version > VERSION) {
     throw new CoppiceError({
@@ -26,7 +51,11 @@ export function parseEntry(bytes: Uint8Array, path: string): JournalEntry {
       hint: 'Upgrade coppice.',
     });
   }
-  const hasFiles = Array.isArray(add) && add.every(isAddition) && Array.isArray(remove) && remove.every(isInside);
+  const hasFiles =
+    Array.isArray(add) &&
+    Array.isArray(remove) &&
+    (yield* areAll(add, isAddition)) &&
+    (yield* areAll(remove, isInside));
   if (version === VERSION && isName(write) && hasFiles) return { write, add, remove };
   throw corruptJournal(path, 'it is not a valid entry');
 }
@@ -38,6 +67,10 @@ export function corruptJournal(path: string, reason: string): CoppiceError {
     path,
     hint: 'Restore the _coppice folder from a copy. Deleting it leaves the data files as they are, perhaps half replaced.',
   });
+}
+
+function* areAll(values: readonly unknown[], isValid: (value: unknown) => boolean): Steps<boolean> {
+  return (yield* filterInSteps(values, isValid)).length === values.length;
 }
 
 function parseJson(bytes: Uint8Array): unknown {

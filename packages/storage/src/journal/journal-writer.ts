@@ -1,4 +1,4 @@
-import { yieldIfDue } from '@coppice/core';
+import { compareStrings, forEachInSteps, sortDistinctInSteps, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import { concurrencyOf, inParallel } from '../concurrency.ts';
 import { isUndecided } from '../failures.ts';
 import { childPath, parentPath } from '../paths.ts';
@@ -25,8 +25,8 @@ const SYNCS_AT_ONCE = 16;
 export class JournalWriter extends Journal {
   readonly #storage: WritableStorage;
 
-  constructor(storage: WritableStorage, table: string) {
-    super(storage, table);
+  constructor(storage: WritableStorage, table: string, signal?: AbortSignal) {
+    super(storage, table, signal);
     this.#storage = storage;
   }
 
@@ -41,7 +41,7 @@ export class JournalWriter extends Journal {
   async #applyAs(copier: string, number: number, entry: JournalEntry): Promise<void> {
     const draft = this.stagedPath(copier, DRAFT);
     try {
-      await this.#storage.finish(draft, [formatEntry(entry)]);
+      await this.#storage.finish(draft, [await this.#format(entry)]);
       await this.apply(number, entry, true);
     } finally {
       await this.#storage.delete(draft);
@@ -55,16 +55,17 @@ export class JournalWriter extends Journal {
     const draft = this.stagedPath(entry.write, DRAFT);
     await this.#each([MARKER, UNAPPLIED], (name) => storage.finish(this.stagedPath(entry.write, name), []));
     await storage.delete(draft);
-    await storage.finish(draft, [formatEntry(entry)]);
+    await storage.finish(draft, [await this.#format(entry)]);
     if (durable) await this.sync([draft, this.stagingFolder(entry.write), this.folder, this.table]);
   }
 
   /** The commit itself, of a write's draft. Gives false if another writer took the number. */
   async publish(number: number, entry: JournalEntry): Promise<boolean> {
     const { write } = entry;
+    const bytes = await this.#format(entry);
     try {
       const [path, draft] = [this.entryPath(number), this.stagedPath(write, DRAFT)];
-      if (!(await this.#storage.createIfAbsent(path, formatEntry(entry), draft))) return await this.isCommitted(write);
+      if (!(await this.#storage.createIfAbsent(path, bytes, draft))) return await this.isCommitted(write);
     } catch (error) {
       // Once the number is taken, a request that is still on its way can change nothing.
       if (!isUndecided(error) || (await this.number().catch(() => 0)) < number) throw error;
@@ -90,14 +91,14 @@ export class JournalWriter extends Journal {
   /** No old file goes until every new one is in place. */
   async apply(number: number, entry: JournalEntry, durable: boolean): Promise<void> {
     const storage = this.#storage;
-    const flush = (paths: () => readonly string[]): Promise<void> => this.sync(durable ? paths() : []);
+    const flush = async (paths: () => string[] | Promise<string[]>): Promise<void> =>
+      this.sync(durable ? await paths() : []);
     await flush(() => [this.folder]);
     await this.#each(entry.add, (file) => this.#moveIntoPlace(number, entry, file));
     await flush(() => this.#directoriesAbove(entry.add.map(({ path }) => path)));
 
     if (storage.remote && entry.remove.length > 0) await this.#notifyCopiers(number, entry);
-    await this.#each(entry.remove, (path) => storage.delete(childPath(this.table, path)));
-    await this.#pruneAbove(entry.remove);
+    await this.remove(entry.remove);
     await flush(() => this.#directoriesAbove(entry.remove));
 
     await storage.finish(childPath(this.table, SUCCESS_FILE), []);
@@ -131,7 +132,7 @@ export class JournalWriter extends Journal {
       const draft = await this.entryAt(this.stagedPath(write, DRAFT));
       const remove = draft?.add.map(({ path }) => path).filter((path) => doomed.has(path)) ?? [];
       if (remove.length === 0) return;
-      await this.#storage.finish(this.noticePath(write, number), [formatEntry({ write, add: [], remove })]);
+      await this.#storage.finish(this.noticePath(write, number), [await this.#format({ write, add: [], remove })]);
     });
   }
 
@@ -147,23 +148,29 @@ export class JournalWriter extends Journal {
 
   /** Deletes those directories above these files, up to the table's own, that hold nothing. */
   async #pruneAbove(paths: readonly string[]): Promise<void> {
-    for (const directory of this.#directoriesAbove(paths)) {
-      await yieldIfDue();
+    for (const directory of await this.#directoriesAbove(paths)) {
+      await this.#pause();
       if (directory !== this.table) await this.#storage.deleteIfEmpty(directory);
     }
   }
 
   /** A symbolic link among the directories between the table's own and these files. */
   async linkAbove(paths: readonly string[]): Promise<string | undefined> {
-    for (const directory of this.#directoriesAbove(paths)) {
-      await yieldIfDue();
+    for (const directory of await this.#directoriesAbove(paths)) {
+      await this.#pause();
       if (directory !== this.table && (await this.#storage.isLink(directory))) return directory;
     }
     return undefined;
   }
 
   sync(paths: readonly string[]): Promise<void> {
-    return inParallel(paths, SYNCS_AT_ONCE, (path) => this.#storage.sync(path));
+    return this.#each(paths, (path) => this.#storage.sync(path), SYNCS_AT_ONCE);
+  }
+
+  /** Deletes files of the table, and the directories that this empties. */
+  async remove(paths: readonly string[]): Promise<void> {
+    await this.#each(paths, (path) => this.#storage.delete(childPath(this.table, path)));
+    await this.#pruneAbove(paths);
   }
 
   async #moveIntoPlace(number: number, { write }: JournalEntry, file: JournalEntry['add'][number]): Promise<void> {
@@ -178,11 +185,20 @@ export class JournalWriter extends Journal {
     }
   }
 
-  #each<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
-    return inParallel(items, concurrencyOf(this.#storage), async (item) => {
-      await yieldIfDue();
+  #each<T>(items: readonly T[], work: (item: T) => Promise<void>, width = concurrencyOf(this.#storage)): Promise<void> {
+    return inParallel(items, width, async (item) => {
+      await this.#pause();
       await work(item);
     });
+  }
+
+  async #pause(): Promise<void> {
+    await yieldIfDue();
+    throwIfCancelled(this.signal);
+  }
+
+  #format(entry: JournalEntry): Promise<Uint8Array> {
+    return this.inTurns(formatEntry(entry));
   }
 
   async #isPending(number: number): Promise<boolean> {
@@ -191,15 +207,19 @@ export class JournalWriter extends Journal {
   }
 
   /** Deepest first. */
-  #directoriesAbove(paths: readonly string[]): string[] {
-    const directories = new Set<string>();
-    for (const path of paths) {
-      let directory = childPath(this.table, path);
-      do {
-        directory = parentPath(directory);
-        directories.add(directory);
-      } while (directory.length > this.table.length);
-    }
-    return [...directories].sort((a, b) => b.length - a.length);
+  async #directoriesAbove(paths: readonly string[]): Promise<string[]> {
+    const directories: string[] = [];
+    let previous = '';
+    const addAbove = (path: string): void => {
+      // Files come a directory at a time, so this leaves few to sort out.
+      for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
+        if (previous.startsWith(path.slice(0, end + 1))) break;
+        directories.push(childPath(this.table, path.slice(0, end)));
+      }
+      previous = path;
+    };
+    await this.inTurns(forEachInSteps(paths, addAbove));
+    if (paths.length > 0) directories.push(this.table);
+    return this.inTurns(sortDistinctInSteps(directories, (a, b) => b.length - a.length || compareStrings(a, b)));
   }
 }

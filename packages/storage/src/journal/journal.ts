@@ -1,3 +1,4 @@
+import { inTurns, type Steps } from '@coppice/core';
 import { isNotFound } from '../failures.ts';
 import { childPath } from '../paths.ts';
 import type { Entry, Storage } from '../storage.ts';
@@ -36,9 +37,12 @@ export interface JournalContents {
 export class Journal {
   readonly table: string;
   readonly folder: string;
+  protected readonly signal: AbortSignal | undefined;
   readonly #storage: Storage;
 
-  constructor(storage: Storage, table: string) {
+  /** The signal ends work on many files wherever it is, as a crash would. */
+  constructor(storage: Storage, table: string, signal?: AbortSignal) {
+    this.signal = signal;
     this.#storage = storage;
     this.table = table;
     this.folder = childPath(table, JOURNAL_FOLDER);
@@ -96,11 +100,15 @@ export class Journal {
   /** A draft or a notice, unless it has gone. */
   async entryAt(path: string): Promise<JournalEntry | undefined> {
     try {
-      return parseEntry(await this.#storage.readAll(path), path);
+      return await this.inTurns(parseEntry(await this.#storage.readAll(path), path));
     } catch (error) {
       if (isNotFound(error)) return undefined;
       throw error;
     }
+  }
+
+  protected inTurns<T>(steps: Steps<T>): Promise<T> {
+    return inTurns(steps, this.signal);
   }
 
   async #headOf({ numbers, empty }: JournalContents): Promise<JournalHead> {
@@ -113,7 +121,7 @@ export class Journal {
       if (bytes?.length === 0) return { number };
       // Once a later commit frees this name, a writer that is behind can take it for a moment.
       const latest = await this.number();
-      if (bytes && latest === number) return { number, pending: parseEntry(bytes, path) };
+      if (bytes && latest === number) return { number, pending: await this.inTurns(parseEntry(bytes, path)) };
       number = latest;
     }
     return { number: 0 };

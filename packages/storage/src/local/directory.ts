@@ -1,14 +1,13 @@
 import { type Dir, type Dirent, existsSync, opendirSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { inTurns, type Steps, sortInSteps } from '@coppice/core';
+import { inTurns, type Steps } from '@coppice/core';
 import { childPath, parentPath } from '../paths.ts';
-import { byName, type Entry, type EntryKind } from '../storage.ts';
+import type { Entry, EntryKind } from '../storage.ts';
 import { diskError } from './errors.ts';
 
 /** File systems give a directory's size in bytes or in names, and either way this is a few milliseconds of reading. */
 const MOST_SIZE_READ_AT_ONCE = 4096;
 const NAMES_PER_READ = 256;
 
-/** In order of name. */
 export async function listDirectory(directory: string, signal: AbortSignal | undefined): Promise<Entry[]> {
   const entries: Entry[] = [];
   const add = (entry: Dirent): void => {
@@ -17,16 +16,15 @@ export async function listDirectory(directory: string, signal: AbortSignal | und
   };
   try {
     const reading = readDirectory(directory, add, signal);
-    if (reading === undefined) return entries.sort(byName);
-    await reading;
-    return await inTurns(sortInSteps(entries, byName), signal);
+    if (reading) await reading;
+    return entries;
   } catch (error) {
     throw diskError(error, 'list', directory);
   }
 }
 
 /**
- * Visits what a directory holds, and gives a promise only if that may take several turns.
+ * Visits what a directory holds, in no particular order. It gives a promise only if that may take several turns.
  * Reading in pieces costs a small directory three times as much, so its size decides. One of size 0 tells nothing.
  */
 export function readDirectory(

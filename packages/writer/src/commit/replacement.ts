@@ -1,8 +1,14 @@
 import {
   CoppiceError,
+  compareStrings,
   type DataType,
   type EvalContext,
   type Field,
+  filterInSteps,
+  forEachInSteps,
+  mapInSteps,
+  type Steps,
+  sortDistinctInSteps,
   type Value,
   valueKey,
   valueToString,
@@ -42,17 +48,18 @@ export class Replacement {
       case 'static':
         return this.#filesIn(this.#matching(overwrite.partition), overwrite.partition.length === 0);
       case 'dynamic':
-        return this.#filesIn(this.#leadingTo(written), false);
+        return this.#filesIn(await this.#target.inTurns(this.#leadingTo([...written])), false);
       case 'files':
         return this.#exactly(overwrite.paths);
     }
   }
 
   /** The partitions of `removed` that are not among those written. */
-  unreplaced(removed: readonly TargetFile[], written: ReadonlySet<string>): string[] {
-    const isWritten = this.#leadingTo(written);
-    const lost = removed.filter(({ segments }) => segments.length > 0 && !isWritten(segments));
-    return [...new Set(lost.map(({ partition }) => partition))].sort();
+  *unreplaced(removed: readonly TargetFile[], written: ReadonlySet<string>): Steps<string[]> {
+    const isWritten = yield* this.#leadingTo([...written]);
+    return yield* partitionsOf(
+      yield* filterInSteps(removed, ({ segments }) => segments.length > 0 && !isWritten(segments)),
+    );
   }
 
   async #filesIn(enters: PartitionTest, isWholeTable: boolean): Promise<TargetFile[]> {
@@ -72,10 +79,15 @@ export class Replacement {
 
   async #exactly(paths: readonly string[]): Promise<TargetFile[]> {
     const prefix = childPath(this.#target.location, '');
-    const missing = new Set(paths.map(resolveLocation));
-    const wanted = [...missing].map((path) => path.slice(prefix.length, path.lastIndexOf('/')));
+    const missing = new Set<string>();
+    const directoryOf = (path: string): string => {
+      const resolved = resolveLocation(path);
+      missing.add(resolved);
+      return resolved.slice(prefix.length, resolved.lastIndexOf('/'));
+    };
+    const wanted = await this.#target.inTurns(mapInSteps(paths, directoryOf));
     const files: TargetFile[] = [];
-    for await (const file of this.#target.files(this.#leadingTo(wanted))) {
+    for await (const file of this.#target.files(await this.#target.inTurns(this.#leadingTo(wanted)))) {
       if (!missing.delete(prefix + file.path)) continue;
       files.push(file);
       await this.#target.checkRemovable(file, files[0]);
@@ -105,7 +117,7 @@ export class Replacement {
   }
 
   /** Passes these directories and those above them. */
-  #leadingTo(directories: Iterable<string>): PartitionTest {
+  *#leadingTo(directories: readonly string[]): Steps<PartitionTest> {
     const trailsOf = (segments: readonly Segment[]): string[] => {
       let trail = '';
       return segments.map((segment, level) => {
@@ -115,7 +127,10 @@ export class Replacement {
     };
     const segmentsOf = (directory: string): Segment[] =>
       directory.split('/').flatMap((name) => parseSegment(name) ?? []);
-    const trails = new Set([...directories].flatMap((directory) => trailsOf(segmentsOf(directory))));
+    const trails = new Set<string>();
+    yield* forEachInSteps(directories, (directory) => {
+      for (const trail of trailsOf(segmentsOf(directory))) trails.add(trail);
+    });
     return (segments) => trails.has(trailsOf(segments)[segments.length - 1]);
   }
 
@@ -135,6 +150,16 @@ export class Replacement {
 }
 
 /** The paths for a journal entry to remove. */
-export function removalsOf(files: readonly TargetFile[]): string[] {
-  return files.flatMap(({ path, checksum }) => (checksum === undefined ? path : [path, checksum]));
+export function* removalsOf(files: readonly TargetFile[]): Steps<string[]> {
+  const paths: string[] = [];
+  yield* forEachInSteps(files, ({ path, checksum }) => {
+    paths.push(path);
+    if (checksum !== undefined) paths.push(checksum);
+  });
+  return paths;
+}
+
+/** In order of name. */
+export function* partitionsOf(files: readonly TargetFile[]): Steps<string[]> {
+  return yield* sortDistinctInSteps(yield* mapInSteps(files, ({ partition }) => partition), compareStrings);
 }

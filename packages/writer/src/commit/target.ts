@@ -1,4 +1,14 @@
-import { CoppiceError, type Field, nameKey, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import {
+  CoppiceError,
+  type Field,
+  forEachInSteps,
+  inTurns,
+  nameKey,
+  type Steps,
+  sortInSteps,
+  throwIfCancelled,
+  yieldIfDue,
+} from '@coppice/core';
 import {
   fileColumns,
   isHiddenName,
@@ -11,6 +21,7 @@ import {
 import {
   ahead,
   baseName,
+  byName,
   childPath,
   concurrencyOf,
   type Entry,
@@ -42,6 +53,14 @@ type Place = Omit<TargetFile, 'checksum'>;
 interface Walk {
   readonly enters: PartitionTest;
   list(path: string): Promise<Entry[]>;
+}
+
+interface Contents {
+  /** Only those to be entered. */
+  readonly partitions: Place[];
+  readonly plainFolders: Place[];
+  readonly files: string[];
+  readonly checksums: Set<string>;
 }
 
 const PARQUET_NAME = /\.(parquet|parq|pq)$/i;
@@ -91,25 +110,20 @@ export class Target {
   }
 
   async *#filesIn(place: Place, entries: readonly Entry[], walk: Walk): AsyncGenerator<TargetFile> {
-    const below = (name: string): string => (place.path === '' ? name : `${place.path}/${name}`);
-    const visible = entries.filter(({ name }) => !isHiddenName(name));
-    const partitions: Place[] = [];
-    const plainFolders: Place[] = [];
-    for (const { name, kind } of visible) {
-      if (kind === 'file') continue;
-      const [path, segment] = [below(name), parseSegment(name)];
-      const segments = segment && [...place.segments, segment];
-      if (segments === undefined)
-        plainFolders.push({ ...place, path, outside: place.outside || place.segments.length === 0 });
-      else if (walk.enters(segments)) partitions.push({ ...place, path, segments, partition: path });
-    }
+    const { partitions, plainFolders, files, checksums } = await this.inTurns(contentsOf(place, entries, walk.enters));
     if (partitions.length > 0) yield* this.#filesUnder(partitions, walk);
-    const names = new Set(entries.map(({ name }) => name));
-    for (const { name, kind } of visible) {
-      const checksum = names.has(`.${name}.crc`) ? below(`.${name}.crc`) : undefined;
-      if (kind === 'file') yield { ...place, path: below(name), checksum };
+    for (const name of files) {
+      await yieldIfDue();
+      throwIfCancelled(this.#signal);
+      const checksum = checksums.has(`.${name}.crc`) ? below(place, `.${name}.crc`) : undefined;
+      yield { ...place, path: below(place, name), checksum };
     }
     if (plainFolders.length > 0) yield* this.#filesUnder(plainFolders, walk);
+  }
+
+  /** For any work on all of its files, since there may be a million. */
+  inTurns<T>(steps: Steps<T>): Promise<T> {
+    return inTurns(steps, this.#signal);
   }
 
   /** Refuses to add files with these partition columns beside `file`, if that would leave no readable table. */
@@ -191,6 +205,28 @@ export class Target {
     if (path === '') await refuseTableFormat(this.location, entries, list);
     return entries;
   }
+}
+
+function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionTest): Steps<Contents> {
+  const contents: Contents = { partitions: [], plainFolders: [], files: [], checksums: new Set() };
+  const addFolder = (name: string): void => {
+    const [path, segment] = [below(place, name), parseSegment(name)];
+    const segments = segment && [...place.segments, segment];
+    if (segments === undefined)
+      contents.plainFolders.push({ ...place, path, outside: place.outside || place.segments.length === 0 });
+    else if (enters(segments)) contents.partitions.push({ ...place, path, segments, partition: path });
+  };
+  yield* forEachInSteps(yield* sortInSteps(entries, byName), ({ name, kind }) => {
+    if (name.endsWith('.crc')) contents.checksums.add(name);
+    if (isHiddenName(name)) return;
+    if (kind === 'file') contents.files.push(name);
+    else addFolder(name);
+  });
+  return contents;
+}
+
+function below({ path }: Place, name: string): string {
+  return path === '' ? name : `${path}/${name}`;
 }
 
 /** A name up to its first digit, which the numbered files of one writer share. */

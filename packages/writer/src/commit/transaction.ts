@@ -40,7 +40,7 @@ export class Transaction {
   constructor(table: string, access: Access | undefined, signal: AbortSignal | undefined) {
     this.storage = writableStorageFor(table, access, { signal });
     this.#steady = writableStorageFor(table, access);
-    this.#journal = new JournalWriter(this.storage, table);
+    this.#journal = new JournalWriter(this.storage, table, signal);
     this.#finisher = new JournalWriter(this.#steady, table);
     this.#signal = signal;
   }
@@ -176,6 +176,7 @@ export class Transaction {
     this.#drafted = true;
     for (const directory of new Set(targets.map(parentPath))) {
       await yieldIfDue();
+      throwIfCancelled(this.#signal);
       await this.storage.makeDirectory(directory);
     }
     throwIfCancelled(this.#signal);
