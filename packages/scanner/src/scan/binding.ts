@@ -94,8 +94,10 @@ export function evidenceIn(
 
 /** The leaves under the given ones of a scan's columns. */
 export function leavesUnder({ columns }: FileBinding, positions: readonly number[]): number[] {
-  return positions.flatMap((position) => {
+  const leaves: number[] = [];
+  for (const position of positions) {
     const source = columns[position];
-    return source.kind === 'stored' ? source.leaves : [];
-  });
+    if (source.kind === 'stored') leaves.push(...source.leaves);
+  }
+  return leaves;
 }
