@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bytesOf, CoppiceError, cancelled } from '@coppice/core';
 import { diskError, resolveLocation } from '@coppice/storage';
-import { createSpillFolder, removeSpillFolder } from './spill-folder.ts';
+import { createSpillFolder, prepareSpillRoot, removeSpillFolder } from './spill-folder.ts';
 
 /** Where some bytes were put. */
 export interface FilePlace {
@@ -50,7 +50,9 @@ export class SpillFile {
   }
 
   async #open(root: string): Promise<{ path: string; handle: FileHandle }> {
-    this.#folder = await createSpillFolder(root);
+    await prepareSpillRoot(root);
+    if (this.#isRemoved) throw cancelled(undefined);
+    this.#folder = createSpillFolder(root);
     const path = join(this.#folder, 'rows');
     return { path, handle: await open(path, 'wx', 0o600) };
   }

@@ -1,5 +1,5 @@
-import { rmSync } from 'node:fs';
-import { lstat, mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { lstat, mkdir, opendir, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 
@@ -10,12 +10,18 @@ function hostPrefix(): string {
   return `coppice-spill-${encodeURIComponent(hostname())}-`;
 }
 
-/** A new folder that only this user can enter, which lasts no longer than the process. */
-export async function createSpillFolder(root: string): Promise<string> {
+export async function prepareSpillRoot(root: string): Promise<void> {
   await mkdir(root, { recursive: true });
   // A shared temporary folder may let its users write but not list.
   await Promise.allSettled([removeOrphans(root)]);
-  const folder = await mkdtemp(join(root, `${hostPrefix()}${process.pid}-`));
+}
+
+/**
+ * A new folder that only this user can enter, which lasts no longer than the process.
+ * It is made at once, so that there is no moment at which it exists and nobody could remove it.
+ */
+export function createSpillFolder(root: string): string {
+  const folder = mkdtempSync(join(root, `${hostPrefix()}${process.pid}-`));
   if (live.size === 0) process.on('exit', removeAll);
   live.add(folder);
   return folder;
@@ -36,10 +42,15 @@ function removeAll(): void {
   for (const folder of live) removeSpillFolder(folder);
 }
 
+const NAMES_PER_READ = 1024;
+
 /** Removes what killed processes left. Those of other users cannot be removed, and stay. */
 async function removeOrphans(root: string): Promise<void> {
   const prefix = hostPrefix();
-  const names = (await readdir(root)).filter((name) => name.startsWith(prefix));
+  const names: string[] = [];
+  for await (const { name } of await opendir(root, { bufferSize: NAMES_PER_READ })) {
+    if (name.startsWith(prefix)) names.push(name);
+  }
   await Promise.allSettled(
     names.map(async (name) => {
       const owner = /^(\d+)-\w{6}$/.exec(name.slice(prefix.length));
