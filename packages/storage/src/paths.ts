@@ -95,6 +95,12 @@ export function parentPath(path: string): string {
   return path.slice(0, slash === path.indexOf('/') ? slash + 1 : slash);
 }
 
+/** Whether one of the folders holds the other, or they are the same. */
+export function overlaps(a: string, b: string): boolean {
+  const [first, second] = [childPath(a, ''), childPath(b, '')];
+  return first.startsWith(second) || second.startsWith(first);
+}
+
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }

@@ -8,6 +8,7 @@ import {
   type Settings,
 } from '@coppice/core';
 import { baseName, resolveLocation } from '@coppice/storage';
+import { afterCancelledWrites, clearedUp } from './commit/open-writes.ts';
 import { partitionsOf, Replacement, removalsOf } from './commit/replacement.ts';
 import { Target, type TargetFile } from './commit/target.ts';
 import { type Change, Transaction } from './commit/transaction.ts';
@@ -96,12 +97,11 @@ async function inTransaction(
   work: (transaction: Transaction, target: Target) => Promise<WriteSummary>,
 ): Promise<WriteSummary> {
   const location = resolveLocation(path);
-  const transaction = new Transaction(location, settings.access, signal);
-  try {
-    return await work(transaction, new Target(transaction.storage, location, signal));
-  } finally {
-    await transaction.close();
-  }
+  const { access } = settings;
+  await afterCancelledWrites(location, signal);
+  const transaction = new Transaction(location, access, signal);
+  const outcome = work(transaction, new Target(transaction.storage, location, signal));
+  return clearedUp({ location, access, signal }, outcome, transaction.close.bind(transaction));
 }
 
 function nothingWritten(): WriteSummary {

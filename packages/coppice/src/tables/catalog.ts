@@ -1,11 +1,10 @@
 import { CoppiceError, nameKey, type Settings, type Span, unsupported } from '@coppice/core';
 import type { TableReference } from '@coppice/planner';
-import { realLocation, resolveLocation } from '@coppice/storage';
+import { overlaps, realLocation, resolveLocation } from '@coppice/storage';
 import { relationNotFound } from '../catalog/errors.ts';
 import { type CatalogState, DEFAULT_DATABASE, type NameScope, type ViewDefinition } from '../catalog/format.ts';
 import { fullName, qualify } from '../catalog/names.ts';
 import { findRelation, type RevisionCache, Warehouse } from '../catalog/warehouse.ts';
-import { overlaps } from './folder-watches.ts';
 import { formatNamed } from './open-format.ts';
 import { OpenTables } from './open-tables.ts';
 import {

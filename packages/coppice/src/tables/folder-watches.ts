@@ -1,4 +1,4 @@
-import { childPath, hasGlobSyntax } from '@coppice/storage';
+import { hasGlobSyntax, overlaps } from '@coppice/storage';
 
 /** Tells whether the connection has changed some folders since it was made. */
 export interface FolderWatch {
@@ -29,10 +29,4 @@ export class FolderWatches {
 /** Whether a table at this location may have files in the folder. */
 export function isAffected(location: string, folder: string | undefined): boolean {
   return folder === undefined || hasGlobSyntax(location) || overlaps(location, folder);
-}
-
-/** Whether one of the folders holds the other, or they are the same. */
-export function overlaps(a: string, b: string): boolean {
-  const [first, second] = [childPath(a, ''), childPath(b, '')];
-  return first.startsWith(second) || second.startsWith(first);
 }

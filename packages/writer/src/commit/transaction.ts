@@ -21,17 +21,18 @@ const LONGEST_PATH_BYTES = 4095;
 /** One change to a table: files are staged, then committed at once or not at all. Every write goes through this. */
 export class Transaction {
   readonly storage: WritableStorage;
+  readonly signal: AbortSignal | undefined;
   readonly #journal: JournalWriter;
   /** From the commit on, and while clearing up, nothing is cut short by the signal. */
   readonly #steady: WritableStorage;
   readonly #finisher: JournalWriter;
-  readonly #signal: AbortSignal | undefined;
   readonly #write = newWriteId();
   readonly #synced = new Set<string>();
   /** The directories down to the table's that did not exist, deepest first. Undefined until something is staged. */
   #created: string[] | undefined;
   #dead: readonly string[] = [];
-  #released = false;
+  /** Files in the table that no commit has made count. Undefined until the first. */
+  #released: string[] | undefined;
   #drafted = false;
   #committed = false;
   /** Its entry may still arrive, and would then need what was staged. */
@@ -42,7 +43,7 @@ export class Transaction {
     this.#steady = writableStorageFor(table, access);
     this.#journal = new JournalWriter(this.storage, table, signal);
     this.#finisher = new JournalWriter(this.#steady, table);
-    this.#signal = signal;
+    this.signal = signal;
   }
 
   /** Finishes what dead writers committed, and deletes what they only staged. Gives the last commit's number. */
@@ -74,7 +75,7 @@ export class Transaction {
 
   /** Appends to a file in the staging folder, or finishes it. */
   stage(name: string, parts: readonly Uint8Array[], step: 'append' | 'finish'): Promise<void> {
-    throwIfCancelled(this.#signal);
+    throwIfCancelled(this.signal);
     return this.storage[step](this.#journal.stagedPath(this.#write, name), parts);
   }
 
@@ -85,22 +86,32 @@ export class Transaction {
 
   /** Makes a file from there a staged one. */
   async adopt(path: string, name: string): Promise<void> {
-    throwIfCancelled(this.#signal);
+    throwIfCancelled(this.signal);
     if (!(await this.storage.move(path, this.#journal.stagedPath(this.#write, name))))
       throw internalError(`The file ${path} has gone.`);
   }
 
   /** Moves a staged file to a path in the table, where a table format's commit will make it count. */
   async release(name: string, path: string): Promise<void> {
-    throwIfCancelled(this.#signal);
+    throwIfCancelled(this.signal);
     const journal = this.#journal;
     const [from, to] = [journal.stagedPath(this.#write, name), childPath(journal.table, path)];
-    this.#released = true;
     const link = await journal.linkAbove([path]);
     if (link !== undefined) throw leavesTable(link);
+    this.#released ??= [];
+    this.#released.push(path);
     await journal.sync([from]);
-    await this.storage.makeDirectory(parentPath(to));
-    if (!(await this.storage.move(from, to))) throw internalError(`The staged file ${from} has gone.`);
+    for (;;) {
+      await this.storage.makeDirectory(parentPath(to));
+      if (await this.storage.move(from, to)) return;
+      // Another write may have pruned the directory while it was empty.
+      if (!(await this.storage.stat(from, 'file'))) throw internalError(`The staged file ${from} has gone.`);
+    }
+  }
+
+  /** Says that a table format's commit has, or may have, made the released files count. */
+  keepReleased(): void {
+    this.#released &&= [];
   }
 
   /**
@@ -121,7 +132,7 @@ export class Transaction {
   /** Looks at the table as it is after its last commit. A look that fails may have met a commit, and is then repeated. */
   async consult<Result>(look: (last: number) => Promise<Result>): Promise<{ last: number; result: Result }> {
     for (;;) {
-      throwIfCancelled(this.#signal);
+      throwIfCancelled(this.signal);
       const last = await this.#journal.settle(newWriteId);
       try {
         return { last, result: await look(last) };
@@ -145,6 +156,8 @@ export class Transaction {
       }
       // A table format has no entry of ours that could still arrive.
       if (this.#released) await this.#discardAll(this.#dead);
+      // One that stays is in no record, and so harms nobody.
+      await journal.remove(this.#released ?? []).catch(() => undefined);
       await journal.discard(this.#write);
       for (const directory of this.#created) await this.#steady.deleteIfEmpty(directory);
     } catch {
@@ -176,10 +189,10 @@ export class Transaction {
     this.#drafted = true;
     for (const directory of new Set(targets.map(parentPath))) {
       await yieldIfDue();
-      throwIfCancelled(this.#signal);
+      throwIfCancelled(this.signal);
       await this.storage.makeDirectory(directory);
     }
-    throwIfCancelled(this.#signal);
+    throwIfCancelled(this.signal);
   }
 
   async #publishAndApply(number: number, { add, remove, durable }: Change): Promise<boolean> {

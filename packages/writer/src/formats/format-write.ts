@@ -1,6 +1,6 @@
-import { CoppiceError, type Settings, type Value } from '@coppice/core';
+import { CoppiceError, type Settings, throwIfCancelled, type Value, yieldIfDue } from '@coppice/core';
 import { FORMAT_SIGNS, fileStatistics, isHiddenName, readFooter } from '@coppice/scanner';
-import { childPath, listIfPresent, parentPath, type WritableStorage } from '@coppice/storage';
+import { childPath, isUndecided, listIfPresent, parentPath, type WritableStorage } from '@coppice/storage';
 import type { Transaction } from '../commit/transaction.ts';
 import { commitOfFile, dataFileName, fileId } from '../files/names.ts';
 import { tooManyPartitions } from '../files/partitions.ts';
@@ -42,15 +42,17 @@ export class FormatWrite {
     if (!committer.exists) await this.#checkVacant(this.#location);
     await this.#transaction.openStaging();
     const staged = await this.#stage(groups, committer);
-    let keepsFiles = false;
     try {
       const id = fileId(NO_COMMIT);
       const files: WrittenFile[] = [];
       for (const file of staged) files.push(await this.#place(file, id));
-      for (const folder of new Set(this.#placed.map(parentPath))) await this.#storage.sync(folder);
+      for (const folder of new Set(this.#placed.map(parentPath))) {
+        throwIfCancelled(this.#transaction.signal);
+        await this.#storage.sync(folder);
+      }
       const committed = await committer.commit({ files, overwrite }, this.#storage);
       if (committed === undefined) return undefined;
-      keepsFiles = true;
+      this.#transaction.keepReleased();
       return {
         rows: files.reduce((sum, file) => sum + file.rows, 0),
         files: files.length,
@@ -60,11 +62,10 @@ export class FormatWrite {
         warnings: [...(committed.warnings ?? []), ...tinyFileWarnings(staged)],
       };
     } catch (error) {
-      keepsFiles = error instanceof CoppiceError && error.code === 'COMMIT_STATE_UNKNOWN';
+      // A store may yet carry out a request that a cancel has cut short.
+      const wasCutShort = this.#storage.remote && this.#transaction.signal?.aborted;
+      if (wasCutShort || isUndecided(error)) this.#transaction.keepReleased();
       throw error;
-    } finally {
-      // One that stays is in no record, and so harms nobody.
-      if (!keepsFiles) await Promise.allSettled(this.#placed.map((path) => this.#storage.delete(path)));
     }
   }
 
@@ -100,6 +101,8 @@ export class FormatWrite {
   /** A new table's records would hide the files that are there. Those of a rival that creates it too do not count. */
   async #checkVacant(folder: string): Promise<void> {
     for (const { name, kind } of await listIfPresent(this.#storage, folder)) {
+      await yieldIfDue();
+      throwIfCancelled(this.#transaction.signal);
       if (isHiddenName(name) || FORMAT_SIGNS.some((sign) => sign.folder === name)) continue;
       const path = childPath(folder, name);
       if (kind === 'directory') await this.#checkVacant(path);
