@@ -8,7 +8,7 @@ export type {
   WriteRequest,
   WriteSummary,
 } from '@coppice/writer';
-export { dropPartitions, layoutOfWrite, writeForeignFiles } from '@coppice/writer';
+export { afterCancelledWrites, afterWritesOf, dropPartitions, layoutOfWrite, writeForeignFiles } from '@coppice/writer';
 export type { MemoryTable, Progress, QueryContext } from './driver/context.ts';
 export { execute } from './driver/execute.ts';
 export { writeTable } from './driver/write.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CoppiceError, INT, type Span } from '@coppice/core';
-import type { WriteSummary } from '@coppice/executor';
+import { afterCancelledWrites, type WriteSummary } from '@coppice/executor';
 import { discover, isHiddenName, type LakeTable } from '@coppice/scanner';
 import type { CreateTable } from '@coppice/sql';
 import {
@@ -109,6 +109,7 @@ class Creation {
   async discover(): Promise<LakeTable | undefined> {
     const { columns, partitionedBy } = this.#create;
     const path = this.#path;
+    if (path !== undefined) await afterCancelledWrites(path, this.#context.signal);
     const schema = columns.length > 0 ? columns.map(declaredColumn) : undefined;
     const wanted = storageOf(this.#create).format;
     const format = path === undefined || hasGlobSyntax(path) ? undefined : await formatAt(path, this.#context);
@@ -154,6 +155,7 @@ class Creation {
     const location = this.warehouse.locationOf(table);
     const hasQuery = this.#create.query !== undefined;
     if (isInRecords) return undefined;
+    await afterCancelledWrites(location, this.#context.signal);
     if (!hasQuery && !table.managed && !table.provider && (await holdsSomething(location, this.#context)))
       return undefined;
     await checkOutsideFormats(location, this.#context);

@@ -1,4 +1,5 @@
 import { type Span, unsupported } from '@coppice/core';
+import { afterCancelledWrites } from '@coppice/executor';
 import { tableReference } from '@coppice/planner';
 import type { CreateDatabase, DropDatabase, Use } from '@coppice/sql';
 import { childPath, writableStorageFor } from '@coppice/storage';
@@ -43,6 +44,7 @@ export async function dropDatabase(drop: DropDatabase, context: StatementContext
   const warnings: string[] = [];
   for (const relation of dropped) warnings.push(...(await removeFiles(relation, context)));
   const folder = childPath(catalog.warehouse(context).location, databaseFolder(name));
+  await afterCancelledWrites(folder, undefined);
   await writableStorageFor(folder, settings.access).deleteIfEmpty(folder);
   return warnings;
 }

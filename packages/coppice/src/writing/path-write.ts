@@ -1,5 +1,5 @@
 import { type Expr, unsupported } from '@coppice/core';
-import type { WriteMode } from '@coppice/executor';
+import { afterCancelledWrites, type WriteMode } from '@coppice/executor';
 import type { FormatName } from '@coppice/scanner';
 import { resolveLocation, writableStorageFor } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
@@ -39,6 +39,7 @@ export async function planPathWrite(
   if (direct) return direct;
   // This refuses a URL before anything is asked of its server.
   writableStorageFor(location, context.settings.access);
+  await afterCancelledWrites(location, context.signal);
   await checkOutsideFormats(location, context);
   const found = await formatAt(location, context);
   checkSameFormat(write.format, found, location);
