@@ -50,7 +50,7 @@ export interface Connection extends AsyncDisposable {
   /** A DataFrame of a copy of the rows. With a schema such as `'id INT, day DATE'`, a row may also be an array. */
   createDataFrame<T extends object>(data: readonly T[]): DataFrame<Stored<T>>;
   createDataFrame<R = Row>(data: Table | readonly object[], schema?: string): DataFrame<NoInfer<R>>;
-  /** Cancels the queries that are still running, and releases what a cluster holds for it. Results already returned stay usable. */
+  /** Cancels the queries that are still running, waits for cancelled writes to delete their files, and releases what a cluster holds for it. Results already returned stay usable. */
   close(): Promise<void>;
 }
 

@@ -14,7 +14,7 @@ import {
   throwIfCancelled,
   toCoppiceError,
 } from '@coppice/core';
-import { MemoryPool, type MemoryTable, type Progress, type WriteSummary } from '@coppice/executor';
+import { afterWritesOf, MemoryPool, type MemoryTable, type Progress, type WriteSummary } from '@coppice/executor';
 import { parseStatementInSteps, type Statement } from '@coppice/sql';
 import { RemoteAccess, type RemoteOptions, resolveLocation } from '@coppice/storage';
 import type { Cluster } from '../cluster/cluster.ts';
@@ -175,11 +175,11 @@ export class Session {
     return work(context).finally(() => running.end());
   }
 
-  /** Cancels whatever still runs, at once, and then releases what a cluster holds. */
+  /** Cancels whatever still runs, at once, and then waits for writes to clear up and releases what a cluster holds. */
   async close(): Promise<void> {
     this.#closed = true;
     for (const statement of this.#running) statement.cancel(connectionClosed());
-    await this.#cluster?.close();
+    await Promise.all([afterWritesOf(this.#access), this.#cluster?.close()]);
   }
 
   #begin(options: StatementOptions): { context: StatementContext; running: RunningStatement } {
