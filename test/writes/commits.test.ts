@@ -4,6 +4,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { CoppiceError } from '../../packages/core/src/index.ts';
 import { storageFor, writableStorageFor } from '../../packages/storage/src/index.ts';
+import { afterCancelledWrites } from '../../packages/writer/src/index.ts';
 import { NEW, OLD } from '../support/basics.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -104,6 +105,7 @@ describe('an overwrite leaves the old table or the new one', () => {
     expect((await failureOf(writeRows(t, NEW, OVERWRITE, { signal: controller.signal }))).code).toBe(
       'OPERATION_CANCELED',
     );
+    await afterCancelledWrites(t, undefined);
     expect([await readRows(t), leftoversOf(t)]).toEqual([OLD, []]);
   });
 });

@@ -115,8 +115,10 @@ describe('an overwrite leaves the old table or the new one', () => {
       controller.abort();
       return never();
     });
-    const cancelled = write(await s3.open(), t, NEW, { ...OVERWRITE, signal: controller.signal });
-    expect([await outcomeOf(cancelled), await read(t), await leftovers(t)]).toEqual(['OPERATION_CANCELED', OLD, []]);
+    const db = await s3.open();
+    const outcome = await outcomeOf(write(db, t, NEW, { ...OVERWRITE, signal: controller.signal }));
+    await db.close();
+    expect([outcome, await read(t), await leftovers(t)]).toEqual(['OPERATION_CANCELED', OLD, []]);
   });
 
   test('when a copy fails in a reply of status 200', async () => {
