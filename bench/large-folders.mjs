@@ -46,7 +46,7 @@ const confined = (run) => async (_, table) => {
 async function drop(db, table) {
   await db.query('CREATE TABLE vast (x INT, p INT) USING parquet PARTITIONED BY (p)');
   const described = (await db.query('DESCRIBE EXTENDED vast')).rows();
-  renameSync(table, described.find((row) => row.col_name === 'Location').data_type);
+  renameSync(table, join(described.find((row) => row.col_name === 'Location').data_type, 'moved'));
   await db.query('DROP TABLE vast');
 }
 

@@ -121,7 +121,7 @@ export class Snapshot implements Storage {
     const journal = new Journal(this.#storage, table);
     const { number, pending, removed } = await journal.view();
     this.#see(table, number);
-    await this.#inTurns(this.#overlay(journal, [...removed, ...(pending?.remove ?? [])], pending));
+    await this.#inTurns(this.#overlay(journal, removed, pending));
     this.#numbers.set(table, number);
   }
 
@@ -130,7 +130,7 @@ export class Snapshot implements Storage {
     this.#commitsSeen.set(table, number);
   }
 
-  *#overlay(journal: Journal, remove: readonly string[], pending: JournalEntry | undefined): Steps<void> {
+  *#overlay(journal: Journal, removed: readonly string[], pending: JournalEntry | undefined): Steps<void> {
     const { table } = journal;
     const changesIn = (directory: string): Map<string, EntryKind | undefined> => {
       const changes = this.#changes.get(directory) ?? new Map<string, EntryKind | undefined>();
@@ -143,7 +143,8 @@ export class Snapshot implements Storage {
       changesIn(directory).set(baseName(path), kind);
       if (directory.length > table.length) note(directory, 'directory');
     };
-    yield* forEachInSteps(remove, (path) => note(childPath(table, path), undefined));
+    for (const paths of [removed, pending?.remove ?? []])
+      yield* forEachInSteps(paths, (path) => note(childPath(table, path), undefined));
     if (pending === undefined) return;
     yield* forEachInSteps(pending.add, ({ staged, path }) => {
       note(childPath(table, path), 'file');

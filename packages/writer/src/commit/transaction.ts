@@ -180,7 +180,7 @@ export class Transaction {
         hint: 'Partition by fewer or shorter values.',
       });
     }
-    const link = await journal.linkAbove([...add.map(({ path }) => path), ...remove]);
+    const link = (await journal.linkAbove(add.map(({ path }) => path))) ?? (await journal.linkAbove(remove));
     if (link !== undefined) throw leavesTable(link);
     const unsynced = durable ? add.map(({ staged }) => staged).filter((name) => !this.#synced.has(name)) : [];
     await journal.sync(unsynced.map((name) => journal.stagedPath(this.#write, name)));
