@@ -25,17 +25,22 @@ export async function listDirectory(directory: string, signal: AbortSignal | und
 
 /**
  * Visits what a directory holds, in no particular order. It gives a promise only if that may take several turns.
- * Reading in pieces costs a small directory three times as much, so its size decides. One of size 0 tells nothing.
+ * Reading in pieces costs a small directory three times as much, so its size decides.
  */
 export function readDirectory(
   directory: string,
   visit: (entry: Dirent) => void,
   signal: AbortSignal | undefined,
 ): Promise<void> | undefined {
-  const { size } = statSync(directory);
-  if (size === 0 || size > MOST_SIZE_READ_AT_ONCE) return readInTurns(directory, visit, signal);
+  if (mayBeLarge(directory)) return readInTurns(directory, visit, signal);
   for (const entry of readdirSync(directory, { withFileTypes: true })) visit(entry);
   return undefined;
+}
+
+/** A size of 0 tells nothing. */
+export function mayBeLarge(directory: string): boolean {
+  const { size } = statSync(directory);
+  return size === 0 || size > MOST_SIZE_READ_AT_ONCE;
 }
 
 async function readInTurns(

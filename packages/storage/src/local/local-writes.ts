@@ -2,6 +2,7 @@ import {
   closeSync,
   type Dirent,
   linkSync,
+  lstatSync,
   mkdirSync,
   openSync,
   promises,
@@ -14,7 +15,7 @@ import {
 import { CoppiceError, yieldIfDue } from '@coppice/core';
 import { childPath, parentPath, resolveLocation } from '../paths.ts';
 import type { WritableStorage } from '../storage.ts';
-import { readDirectory } from './directory.ts';
+import { mayBeLarge, readDirectory } from './directory.ts';
 import { diskError, isMissing, systemCode } from './errors.ts';
 import { type Disk, entryStats, localStorage } from './local-storage.ts';
 
@@ -140,9 +141,13 @@ async function move(from: string, to: string): Promise<boolean> {
   }
 }
 
+/** Freeing the blocks of a larger file takes milliseconds, so that is done off this thread. */
+const MOST_BYTES_FREED_AT_ONCE = 8 << 20;
+
 async function deleteFile(path: string): Promise<void> {
   try {
-    unlinkSync(path);
+    if (lstatSync(path).size > MOST_BYTES_FREED_AT_ONCE) await promises.unlink(path);
+    else unlinkSync(path);
   } catch (error) {
     if (!isMissing(error)) throw diskError(error, 'delete', path);
   }
@@ -150,10 +155,16 @@ async function deleteFile(path: string): Promise<void> {
 
 async function deleteIfEmpty(directory: string): Promise<void> {
   try {
-    rmdirSync(directory);
+    await removeDirectory(directory);
   } catch {
     // Whatever keeps it there, an empty directory does no harm.
   }
+}
+
+/** A directory keeps its size when it is emptied, and one that held 500,000 names takes 300 ms to remove. */
+async function removeDirectory(directory: string): Promise<void> {
+  if (mayBeLarge(directory)) await promises.rmdir(directory);
+  else rmdirSync(directory);
 }
 
 /** One entry at a time, since either form of `rm` holds the event loop on a tree of thousands. */
@@ -165,7 +176,10 @@ async function deleteTree(directory: string): Promise<void> {
       await yieldIfDue();
       await (entry.isDirectory() ? deleteTree : deleteFile)(childPath(directory, entry.name));
     }
-    rmSync(directory, { recursive: true, force: true });
+    await removeDirectory(directory).catch(() => {
+      // Something has come meanwhile, or it is no directory.
+      rmSync(directory, { recursive: true, force: true });
+    });
   } catch (error) {
     if (!isMissing(error)) throw diskError(error, 'delete', directory);
   }
