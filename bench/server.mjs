@@ -11,6 +11,7 @@ import { parseArgs } from 'node:util';
 import { connect } from 'coppice';
 import { AWKWARD } from './awkward.mjs';
 import { HeapSnapshots } from './heap-snapshots.mjs';
+import { LARGE_FOLDERS } from './large-folders.mjs';
 import { LONG_STATEMENTS } from './long-statements.mjs';
 
 const { values: options, positionals } = parseArgs({
@@ -107,11 +108,12 @@ async function stalls() {
     ...Object.entries(HEAVY).map(([name, run]) => [`heavy ${name}`, run]),
     ...Object.entries(AWKWARD).map(([name, run]) => [`awkward ${name}`, run]),
     ...Object.entries(LONG_STATEMENTS).map(([name, run]) => [`long ${name}`, run]),
+    ...Object.entries(LARGE_FOLDERS).map(([name, run]) => [`folder of ${name}`, run]),
   ];
   // The first statement of a process also compiles the engine.
   for (const [name, run] of [['first statement', query('SELECT count(*) FROM stores')], ...matching(all)]) {
-    const prepared = run.prepare?.();
     const folder = mkdtempSync(join(scratch, 'stall-'));
+    const prepared = run.prepare?.({ folder });
     let [last, longest] = [threadMilliseconds(), 0];
     const tick = () => {
       const now = threadMilliseconds();
@@ -124,6 +126,7 @@ async function stalls() {
     tick();
     clearInterval(timer);
     report(name, { 'longest turn ms': longest, 'query ms': took });
+    rmSync(folder, { recursive: true });
   }
 }
 

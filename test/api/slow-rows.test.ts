@@ -121,6 +121,8 @@ describe('a function that takes 0.3 ms a call has few calls in one turn of the e
     ['a projection', 'SELECT sum(slow(id)) AS n FROM range(1000)'],
     ['a filter in a scan', 'SELECT sum(id) AS n FROM t WHERE slow(id) % 1 = 0'],
     ['the dictionary of a column', 'SELECT 499500 + count(*) AS n FROM coded WHERE slow(id) = -1'],
+    ['a filter on partitions', 'SELECT 499500 + count(*) AS n FROM parts WHERE slow(p) = -1'],
+    ['the order of partitions', 'SELECT 499500 + id AS n FROM parts ORDER BY slow(p) LIMIT 1'],
     ['a table in memory', 'SELECT sum(slow(id)) AS n FROM objects'],
     ['rows after many NULLs', 'SELECT sum(slow(if(id < 0, NULL, id))) AS n FROM range(-9000, 1000)'],
     [
@@ -136,6 +138,8 @@ describe('a function that takes 0.3 ms a call has few calls in one turn of the e
     await using db = await open({ tables: { objects } });
     await db.query('CREATE TABLE t USING parquet AS SELECT id FROM range(1000)');
     await db.query('CREATE TABLE coded USING parquet AS SELECT id % 1000 AS id FROM range(20000)');
+    if (sql.includes('parts'))
+      await db.query('CREATE TABLE parts USING parquet PARTITIONED BY (p) AS SELECT id, id AS p FROM range(400)');
     let [calls, most] = [0, 0];
     db.registerFunction('slow', { params: ['BIGINT'], returns: 'BIGINT', deterministic: true }, (n) => {
       if (calls++ === 0) setImmediate(() => (calls = 0));

@@ -9,15 +9,16 @@ import {
   constantVector,
   type Expr,
   filterInSteps,
-  forEachRunInSteps,
   mapInSteps,
   type Selection,
   type Settings,
   type SortKey,
   type Steps,
+  type Stride,
   sameExpr,
   sliceBatch,
   sortInSteps,
+  strideFor,
   toCoppiceError,
   type Value,
   vectorOf,
@@ -52,6 +53,7 @@ interface Bound {
   readonly levels: readonly number[];
   /** The level at which all of its columns are known. */
   readonly depth: number;
+  stride?: Stride;
 }
 
 interface Conjunct extends Bound {
@@ -125,7 +127,7 @@ export class PartitionFilter {
   ): Steps<readonly T[]> {
     const failing: T[] = [];
     const matching: T[] = [];
-    yield* forEachRunInSteps(candidates, (run) => {
+    yield* inRuns(conjunct, candidates, (run) => {
       const sound = run.filter(({ failure }) => failure === undefined);
       if (sound.length < run.length)
         failing.push(...run.filter((each) => each.failure !== undefined && mayMatch(each)));
@@ -174,7 +176,7 @@ export class PartitionFilter {
     if (candidates.length <= 1) return candidates;
     const evaluate = trialEvaluator(order.expr, order.layout, this.#settings);
     const keyed: { readonly key: Value; readonly candidate: T }[] = [];
-    yield* forEachRunInSteps(candidates, (run) => {
+    yield* inRuns(order, candidates, (run) => {
       const keys = evaluate(batchOf(order, run, parent, level), vectorValues);
       if (keys) keyed.push(...run.map((candidate, row) => ({ key: keys[row], candidate })));
     });
@@ -193,6 +195,15 @@ export class PartitionFilter {
     );
     return { expr, layout, levels, depth: levels.reduce((deepest, level) => Math.max(deepest, level), 0) };
   }
+}
+
+/** Each run takes about a turn, however slow the expression is. */
+function inRuns<T>(bound: Bound, candidates: readonly T[], visit: (run: readonly T[]) => void): Steps<void> {
+  bound.stride ??= strideFor(bound.expr);
+  return bound.stride.over(candidates.length, (start, end) => {
+    visit(candidates.slice(start, end));
+    return true;
+  });
 }
 
 /** One row for each candidate. */

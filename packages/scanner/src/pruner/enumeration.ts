@@ -8,7 +8,6 @@ import {
   type Expr,
   isDeterministic,
   isFloating,
-  sliceBatch,
   type Value,
   type Vector,
   valueAt,
@@ -21,9 +20,6 @@ import { soleBound } from './bounds.ts';
 import type { ColumnFacts, Facts } from './facts.ts';
 import { type IsolatedInput, inputsOf, isolated } from './inputs.ts';
 import { ANY_OUTCOME, MAY_BE_FALSE, MAY_BE_NULL, MAY_BE_TRUE, type Outcomes } from './outcomes.ts';
-
-/** A long dictionary is tried in pieces, so that an early mix of results ends the work. */
-const PIECE_ROWS = 4096;
 
 /** Runs the evaluator on every row that a container could hold, where the facts list them. */
 export class Enumeration {
@@ -77,10 +73,8 @@ export class Enumeration {
       const columns = this.#inputs.map(({ standIn }, i) =>
         candidates && i === varying ? candidates : constantVector(standIn.type, values[i] ?? null, length),
       );
-      for (let start = 0; start < length && (possible & ~seen) !== 0; start += PIECE_ROWS) {
-        const piece = sliceBatch({ length, columns }, start, Math.min(length, start + PIECE_ROWS));
-        seen |= this.#evaluate(piece, outcomesIn) ?? ANY_OUTCOME;
-      }
+      if (length > 0 && (possible & ~seen) !== 0)
+        seen |= this.#evaluate({ length, columns }, outcomesIn) ?? ANY_OUTCOME;
     }
     return possible & seen;
   }
