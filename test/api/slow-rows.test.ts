@@ -55,6 +55,8 @@ describe('a call that may take long for one row', () => {
     'repeat(string(id), 3)',
     "split(string(id), '\\\\+')",
     "regexp_extract('100-200', '(\\\\d+)-(\\\\d+)')",
+    "regexp_extract('landing/2024-01-05_batch_0001_final.csv', '(\\\\w+)/(\\\\d+)-(\\\\d+)-(\\\\d+)_(\\\\w+)')",
+    "string(id) RLIKE '[0-9]{4}'",
     'transform(array(id), x -> x + id)',
     "levenshtein(string(id), 'kitten')",
   ])('is told from a quick one: %s', async (call) => {
@@ -82,6 +84,14 @@ describe('a call that may take long for one row', () => {
     const failing = (id) => db.query(`SELECT if(id = ${id}, sequence(1, 99999)[99999], 0) FROM range(3)`);
     expect((await failing(3)).rows()).toHaveLength(3);
     await expect(failing(2)).rejects.toMatchObject({ code: 'INVALID_ARRAY_INDEX' });
+  });
+
+  test('is folded where a filter can prune by it', async () => {
+    await using db = await open();
+    await db.query('CREATE TABLE t USING parquet AS SELECT id FROM range(5)');
+    const { scans } = await db.query('SELECT id FROM t WHERE id > size(sequence(1, 20000))');
+    expect(scans[0].pushedFilters).toContain('GreaterThan(id,20000)');
+    expect(scans[0].metrics.rowGroupsRead).toBe(0);
   });
 
   test('is made once for all batches if it is a constant', async () => {

@@ -15,6 +15,8 @@ export function textOfLength(length: Expr): number {
 }
 
 const STEPS_PER_ELEMENT = 256;
+/** Further repeats seldom match the same characters, and counting them would leave ordinary constants unfolded. */
+const HIGHEST_POWER = 3;
 
 /** Each repeat in a pattern may be tried at every length, and a group that repeats in every way that it can be cut. */
 export function searchWork([text, ...patterns]: readonly Expr[]): number {
@@ -22,8 +24,8 @@ export function searchWork([text, ...patterns]: readonly Expr[]): number {
   const steps = patterns.map((pattern) => {
     const source = constantText(pattern)?.replace(/\\.|\[[^\]]*\]/gs, '.');
     if (source === undefined) return Infinity;
-    const repeats = source.match(/[*+{]/g)?.length ?? 0;
-    return repeats === 0 ? 0 : /\)[*+{]/.test(source) ? 2 ** length : length ** (repeats + 1);
+    const repeats = source.match(/[*+]|\{\d+,/g)?.length ?? 0;
+    return repeats === 0 ? 0 : /\)[*+{]/.test(source) ? 2 ** length : length ** Math.min(repeats + 1, HIGHEST_POWER);
   });
   return Math.max(...steps) / STEPS_PER_ELEMENT;
 }
