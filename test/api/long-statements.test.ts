@@ -6,9 +6,11 @@ import * as equivalence from '../../packages/planner/src/logical/equivalence.ts'
 import { StatementGrammar } from '../../packages/sql/src/grammar/statements.ts';
 import { replaceClock } from '../support/clock.ts';
 import { failureOf } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
 
 // The clock here moves only with the calls that a test counts, so a turn of 10 ms holds a known number of them.
 
+const newDirectory = temporaryDirectories();
 const TERMS = 3000;
 const numbers = Array.from({ length: TERMS }, (_, i) => i);
 const list = (item, separator = ', ') => numbers.map(item).join(separator);
@@ -115,4 +117,25 @@ test('the longest chain of CTEs can be analyzed twice within the stack', async (
   const links = Array.from({ length: 990 }, (_, i) => `c${i + 1} AS (SELECT x FROM c${i})`);
   const text = `WITH c0 AS (SELECT 1 x), ${links} FROM c990 UNION ALL FROM c990`;
   expect((await (await connect()).query(text)).rows()).toEqual([{ x: 1 }, { x: 1 }]);
+});
+
+test('a statement keeps the database and the views of its start, whatever runs beside it', async () => {
+  await using db = await connect({ warehouse: newDirectory() });
+  const setUp = [
+    'CREATE DATABASE x',
+    'CREATE TABLE t AS SELECT 1 n',
+    'CREATE TABLE x.t AS SELECT 2 n',
+    'CREATE TEMP VIEW v AS SELECT 99 n',
+  ];
+  for (const statement of setUp) await db.query(statement);
+  const long = `1 IN (${Array.from({ length: 20_000 }, (_, i) => i)})`;
+  const statements = [
+    `INSERT OVERWRITE t SELECT n FROM v WHERE ${long}`,
+    `CREATE TABLE u AS SELECT current_database() d WHERE ${long}`,
+    'USE x',
+    'CREATE OR REPLACE TEMP VIEW v AS SELECT 7 n',
+  ];
+  await Promise.all(statements.map((statement) => db.query(statement)));
+  const result = await db.query('SELECT a.n AS a, b.n AS b, d FROM default.t a, x.t b, default.u');
+  expect(result.rows()).toEqual([{ a: 99, b: 2, d: 'default' }]);
 });

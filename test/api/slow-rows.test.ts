@@ -26,20 +26,20 @@ async function placed(sql, options) {
 
 describe('a call that may take long for one row', () => {
   test.each([
-    'size(array_distinct(sequence(1, 20000)))',
+    'sequence(1, 20000)[int(id)]',
     'size(sequence(id, 5))',
-    "size(sequence(DATE '1900-01-01', DATE '2000-01-01'))",
-    "size(sequence(TIMESTAMP '2000-01-01', TIMESTAMP '2000-01-02', INTERVAL 1 SECOND))",
+    "sequence(DATE '1900-01-01', DATE '2000-01-01')[int(id)]",
+    "sequence(TIMESTAMP '2000-01-01', TIMESTAMP '2000-01-02', INTERVAL 1 SECOND)[int(id)]",
     'size(array_repeat(id, 20000))',
     'size(array_insert(array(id), 20000, 1))',
-    'size(flatten(transform(sequence(1, 200), x -> sequence(1, 200))))',
-    'size(filter(array(id, 1), x -> exists(array(array(x)), a -> exists(a, y -> size(a) = y))))',
-    "length(repeat(repeat('ab', 1000), 1000))",
+    'size(flatten(transform(sequence(1, 200), x -> array_repeat(id, 200))))',
+    'exists(array(array(id)), a -> exists(a, y -> size(a) = y))',
+    'length(repeat(repeat(string(id), 100), 100))',
     'length(space(int(id)))',
-    "length(lpad('x', 1000000))",
+    'length(lpad(string(id), 1000000))',
     'levenshtein(string(id), string(id + 1))',
     "string(id) RLIKE '.*1'",
-    "repeat('a', 30) RLIKE '^(a|aa)+$'",
+    "string(id) RLIKE '^(a|aa)+$'",
     "size(str_to_map(string(id), ',+'))",
   ])('leaves the calling thread, unless workers are off: %s', async (call) => {
     const sql = `SELECT ${call} AS n FROM range(3) LIMIT 2`;
@@ -75,31 +75,59 @@ describe('a call that may take long for one row', () => {
     const { scans } = await db.query("SELECT concat(s, 'x') RLIKE '.+x' FROM t LIMIT 3");
     expect(scans[0].metrics.filesRead).toBe(3);
   });
+});
 
-  test('is not folded, and fails only if a row reaches it', async () => {
-    await using db = await open();
-    const plan = async (call) => (await db.explain(`SELECT id + ${call} FROM range(3)`)).text;
-    expect(await plan('size(sequence(1, 10 * 10))')).not.toContain('sequence(1, 100,');
-    expect(await plan('size(sequence(1, 1000 * 1000))')).toContain('sequence(1, 1000000,');
-    const failing = (id) => db.query(`SELECT if(id = ${id}, sequence(1, 99999)[99999], 0) FROM range(3)`);
-    expect((await failing(3)).rows()).toHaveLength(3);
-    await expect(failing(2)).rejects.toMatchObject({ code: 'INVALID_ARRAY_INDEX' });
-  });
+describe('a constant that may take long', () => {
+  const SLOW = 'size(sequence(1, 20000))';
 
-  test('is folded where a filter can prune by it', async () => {
+  test('is folded before it is pruned by, and on a worker', async () => {
     await using db = await open();
     await db.query('CREATE TABLE t USING parquet AS SELECT id FROM range(5)');
-    const { scans } = await db.query('SELECT id FROM t WHERE id > size(sequence(1, 20000))');
-    expect(scans[0].pushedFilters).toContain('GreaterThan(id,20000)');
-    expect(scans[0].metrics.rowGroupsRead).toBe(0);
+    const workers = vi.spyOn(pool, 'workers');
+    const { scans } = await db.query(`SELECT id FROM t WHERE id > 1 + ${SLOW} AND id <> ${SLOW}`);
+    expect(scans[0].pushedFilters).toContain('GreaterThan(id,20001)');
+    expect([scans[0].metrics.rowGroupsRead, workers.mock.calls.length]).toEqual([0, 2]);
   });
 
-  test('is made once for all batches if it is a constant', async () => {
+  test('is folded once the optimizer has made it one', async () => {
+    await using db = await open();
+    const { text } = await db.explain(
+      'SELECT id + size(sequence(1, n)) AS x FROM (SELECT id, 20000 AS n FROM range(3))',
+    );
+    expect(text).toMatch(/\(id#\d+L? \+ 20000\)/);
+  });
+
+  test('is left to run time if it is an array or is large', async () => {
+    await using db = await open();
+    const isLeft = async (name, args) => (await db.explain(`SELECT ${name}(${args}) AS x`)).text.includes(`${name}(`);
+    expect([await isLeft('sequence', '1, 10 * 10'), await isLeft('sequence', '1, 1000 * 1000')]).toEqual([false, true]);
+    expect([await isLeft('repeat', "'a', 500000"), await isLeft('repeat', "'a', 5000000")]).toEqual([false, true]);
+  });
+
+  test.each([
+    [`${SLOW} + 1 DIV 0`, 'DIVIDE_BY_ZERO'],
+    ['sequence(1, 20000, -1)', 'ILLEGAL_SEQUENCE_BOUNDARIES'],
+    ['sequence(1, 99999)[99999]', 'INVALID_ARRAY_INDEX'],
+  ])('fails as any constant does: %s', async (constant, code) => {
+    await using db = await open();
+    await expect(db.query(`SELECT ${constant} FROM range(0)`)).rejects.toMatchObject({ code });
+    const guarded = (id) => db.query(`SELECT if(id = ${id}, ${constant}, NULL) FROM range(3)`);
+    expect((await guarded(3)).rows()).toHaveLength(3);
+    await expect(guarded(2)).rejects.toMatchObject({ code });
+  });
+
+  test('can be cancelled', async () => {
+    await using db = await open();
+    const endless = db.query("SELECT repeat('a', 99) || 'b' RLIKE '^(a|aa)+$'", { signal: AbortSignal.timeout(200) });
+    await expect(endless).rejects.toMatchObject({ code: 'OPERATION_CANCELED' });
+  });
+
+  test('is made once for all batches if it is left', async () => {
     await using db = await open({ config: { 'spark.sql.parquet.columnarReaderBatchSize': 7 } });
     const twice = vi.fn((n) => 2 * n);
     db.registerFunction('twice', { params: ['INT'], returns: 'INT', deterministic: true }, twice);
-    const sql = 'SELECT sum(id + array_max(transform(sequence(1, 10000), x -> twice(x)))) AS n FROM range(100)';
-    expect((await db.query(sql)).rows()).toEqual([{ n: 2_004_950n }]);
+    const sql = 'SELECT sum(transform(sequence(1, 10000), x -> twice(x))[int(id)]) AS n FROM range(100)';
+    expect((await db.query(sql)).rows()).toEqual([{ n: 10_100n }]);
     expect(twice.mock.calls.length).toBeLessThanOrEqual(20_000);
   });
 });

@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { storageFor, writableStorageFor } from '../../packages/storage/src/index.ts';
+import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { treeOf } from '../support/writing.ts';
@@ -113,4 +114,19 @@ test.each(['parquet', 'delta', 'iceberg'])('a write of %s that is cancelled at i
   });
   expect((await db.write(ROWS, t, { partitionBy: ['p'], format, signal: controller.signal })).rows).toBe(100);
   expect((await db.query(`SELECT sum(x) AS n FROM ${format}.\`${t}\``)).rows()).toEqual([{ n: 4950n }]);
+});
+
+test('a query passes over an empty partition that a write takes back while it lists the table', async () => {
+  const t = fresh();
+  await using db = await connect();
+  await db.write('SELECT id AS x, id AS p FROM range(3)', t, { partitionBy: ['p'] });
+  const count = async () => (await db.query(`SELECT count(*) AS n FROM parquet.\`${t}\``)).rows();
+  const { list } = localStorage;
+  vi.spyOn(localStorage, 'list').mockImplementation(async (directory, ...rest) => {
+    const entries = await list(directory, ...rest);
+    return directory === t ? [...entries, { name: 'p=7', kind: 'directory' }] : entries;
+  });
+  expect(await count()).toEqual([{ n: 3n }]);
+  rmSync(join(t, '_coppice'), { recursive: true });
+  expect((await failureOf(count())).code).toBe('PATH_NOT_FOUND');
 });

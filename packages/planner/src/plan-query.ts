@@ -20,8 +20,9 @@ export interface QueryPlan {
   readonly context: Settings;
 }
 
-export function* planQuery(analyzed: Plan, { settings, ids }: PlanningContext): Steps<QueryPlan> {
-  const { plan: optimized, trace } = yield* runBatches(analyzed, BATCHES, { settings, ids });
+export function* planQuery(analyzed: Plan, context: PlanningContext): Steps<QueryPlan> {
+  const { settings } = context;
+  const { plan: optimized, trace } = yield* runBatches(analyzed, BATCHES, context);
   const planner = new PhysicalPlanner(settings);
   const physical = planner.plan(optimized);
   yield;

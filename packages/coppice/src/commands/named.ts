@@ -25,10 +25,10 @@ export function databaseOf({ parts, span }: NameSyntax): string {
 }
 
 /** The name under which something new is stored. */
-export function newName(name: TableName, { catalog }: StatementContext): QualifiedName {
+export function newName(name: TableName, { names }: StatementContext): QualifiedName {
   const reference = tableReference(name);
   if (reference.kind === 'path') throw unsupported('a path as the name', name.span, 'Give a name, and a LOCATION.');
-  const qualified = qualify(reference.parts, catalog.database, name.span);
+  const qualified = qualify(reference.parts, names.database, name.span);
   checkStorableName(qualified.name, name.span);
   return qualified;
 }

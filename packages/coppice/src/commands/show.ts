@@ -38,7 +38,7 @@ export async function showDatabases({ pattern }: ShowDatabases, context: Stateme
 export async function showRelations(show: ShowRelations, context: StatementContext): Promise<Outcome> {
   const { catalog } = context;
   const state = await catalog.warehouse(context).read();
-  const database = show.database ? databaseOf(show.database) : catalog.database;
+  const database = show.database ? databaseOf(show.database) : context.names.database;
   checkDatabase(state, database, show.database?.span ?? show.span);
   const isShown = ({ kind }: { readonly kind: string }): boolean => show.kind === 'showTables' || kind === 'view';
   const stored = state.relations.filter((relation) => relation.database === database && isShown(relation));

@@ -102,7 +102,7 @@ async function definitionOf(
     sql,
     tree,
     columns,
-    scope: { database: context.catalog.database, temporary: [...temporary], paths: [...paths] },
+    scope: { database: context.names.database, temporary: [...temporary], paths: [...paths] },
   };
 }
 

@@ -106,7 +106,7 @@ export class BoundNames {
       const relation = this.meaningOf(reference, meanings);
       return relation.kind === 'table' && relation.origin?.changed === true;
     };
-    const { settings, parameters, now, catalog, functions } = this.#context;
+    const { settings, parameters, now, names, functions } = this.#context;
     return analyzeInSteps(query, {
       settings,
       ids,
@@ -114,7 +114,7 @@ export class BoundNames {
       isOutdated,
       parameters,
       now,
-      database: catalog.database,
+      database: names.database,
       functions,
     });
   }

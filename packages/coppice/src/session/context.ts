@@ -2,12 +2,13 @@ import type { Configuration, RegisteredFunctions, Settings } from '@coppice/core
 import type { QueryContext } from '@coppice/executor';
 import type { Parameter } from '@coppice/planner';
 import type { Cluster } from '../cluster/cluster.ts';
-import type { Catalog } from '../tables/catalog.ts';
+import type { Catalog, Names } from '../tables/catalog.ts';
 import type { Attachments } from '../tables/relation.ts';
 
 /** What a statement runs with. */
 export interface StatementContext extends Pick<QueryContext, 'threads' | 'memoryPool' | 'onProgress'> {
   readonly catalog: Catalog;
+  readonly names: Names;
   readonly settings: Settings;
   /** The same settings, as they were given. */
   readonly configuration: Configuration;

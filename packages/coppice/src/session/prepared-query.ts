@@ -33,6 +33,7 @@ import { rememberScan } from '../testing/scans.ts';
 import { BoundNames } from './bound-names.ts';
 import type { StatementContext } from './context.ts';
 import type { ScanReport } from './outcome.ts';
+import { slowConstantsOf } from './slow-constants.ts';
 
 /** A query, or all the rows of a table that no name stands for. */
 export type RowSource = Query | OpenTable;
@@ -63,7 +64,8 @@ export class PreparedQuery {
     }));
     await yieldIfDue();
     const analyzed: Plan = items ? { kind: 'project', items, input: plan } : plan;
-    const planned = await inTurns(planQuery(analyzed, { settings: context.settings, ids }), context.signal);
+    const planning = { settings: context.settings, ids, slowConstants: slowConstantsOf(context) };
+    const planned = await inTurns(planQuery(analyzed, planning), context.signal);
     await yieldIfDue();
     const descriptions = await inTurns(describeScansInSteps(planned), context.signal);
     return new PreparedQuery(planned, descriptions, tables, context);

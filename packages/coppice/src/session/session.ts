@@ -190,6 +190,7 @@ export class Session {
     const running = new RunningStatement(this.#running, signal);
     const context = {
       catalog: this.catalog,
+      names: this.catalog.names,
       settings: { ...this.#configuration.settings, access: this.#access },
       configuration: this.#configuration,
       cluster: this.#cluster,

@@ -23,6 +23,14 @@ export interface Asker {
   readonly signal?: AbortSignal;
 }
 
+/** What a connection's names meant at one moment. A statement keeps those of its start, whatever runs beside it. */
+export interface Names {
+  readonly database: string;
+  readonly temporary: ReadonlyMap<string, Relation>;
+}
+
+type NameAsker = Asker & { readonly names: Names };
+
 /** What names mean in a connection: its own tables and views first, then those stored in the warehouse. */
 export class Catalog {
   readonly tables: OpenTables = new OpenTables();
@@ -34,6 +42,13 @@ export class Catalog {
   readonly #registered = new Set<string>();
   readonly #revisions: RevisionCache = {};
   #definitions = 0;
+  /** Shared by the statements that begin before the next change. */
+  #copy: Names['temporary'] | undefined;
+
+  get names(): Names {
+    this.#copy ??= new Map(this.#temporary);
+    return { database: this.database, temporary: this.#copy };
+  }
 
   get temporary(): Relation[] {
     return [...this.#temporary.values()];
@@ -81,36 +96,38 @@ export class Catalog {
     const dropped = this.temporaryNamed(name);
     if (dropped) this.tables.forget(dropped.key);
     this.#temporary.delete(nameKey(name));
+    this.#copy = undefined;
   }
 
   warehouse({ settings, signal }: Asker): Warehouse {
     return new Warehouse(settings.warehouse, settings.access, signal, this.#revisions);
   }
 
-  async find(reference: TableReference, asker: Asker, scope?: NameScope): Promise<Relation | undefined> {
+  async find(reference: TableReference, asker: NameAsker, scope?: NameScope): Promise<Relation | undefined> {
     if (reference.kind === 'path') {
       const { format, path, span } = reference;
       if (nameKey(format) !== 'parquet' && !formatNamed(format)) throw unsupported(`the format "${format}"`, span);
       return pathRelation(scope?.paths?.find(([written]) => written === path)?.[1] ?? path, formatNamed(format));
     }
     const key = nameKey(reference.parts.join('.'));
-    if (scope?.temporary?.includes(key) ?? this.#temporary.has(key)) return this.#temporary.get(key);
+    const { database, temporary } = asker.names;
+    if (scope?.temporary?.includes(key) ?? temporary.has(key)) return temporary.get(key);
     const remote = reference.parts.length > 2 ? await this.remote.named(reference.parts) : undefined;
     if (remote) {
       const table = await remote.catalog.find(remote.parts, asker.signal);
       return table && remoteRelation(remote, table);
     }
     const warehouse = this.warehouse(asker);
-    const name = qualify(reference.parts, scope?.database ?? this.database, reference.span);
+    const name = qualify(reference.parts, scope?.database ?? database, reference.span);
     const stored = findRelation(await warehouse.read(), name);
     return stored && storedRelation(stored, warehouse);
   }
 
-  async lookUp(reference: TableReference, asker: Asker, scope?: NameScope): Promise<Relation> {
+  async lookUp(reference: TableReference, asker: NameAsker, scope?: NameScope): Promise<Relation> {
     const found = await this.find(reference, asker, scope);
     if (found) return found;
     const { relations } = await this.warehouse(asker).read();
-    const stored = relations.map((each) => (each.database === this.database ? each.name : fullName(each)));
+    const stored = relations.map((each) => (each.database === asker.names.database ? each.name : fullName(each)));
     const written = reference.kind === 'name' ? reference.parts.join('.') : reference.path;
     throw relationNotFound(written, [...this.temporary.map(({ name }) => name), ...stored], reference.span);
   }

@@ -2,8 +2,11 @@ import { throwIfCancelled } from '../errors/common.ts';
 import { collectSoon } from './garbage.ts';
 import { yieldIfDue } from './pacer.ts';
 
-/** Long work that yields wherever it may pause. It is written once, and its caller chooses whether it does pause. */
-export type Steps<T> = Generator<void, T, void>;
+/**
+ * Long work that yields wherever it may pause. It is written once, and its caller chooses whether it does pause.
+ * Work that an asynchronous caller has given something to wait for may also yield a promise.
+ */
+export type Steps<T> = Generator<void | Promise<void>, T, void>;
 
 /** Work that is given up after this many turns has left enough to be worth a collection. */
 const LEAST_LITTERING_TURNS = 5;
@@ -12,6 +15,7 @@ const LEAST_LITTERING_TURNS = 5;
 export async function inTurns<T>(steps: Steps<T>, signal: AbortSignal | undefined): Promise<T> {
   for (let step = steps.next(), turns = 0; ; step = steps.next()) {
     if (step.done) return step.value;
+    if (step.value) await step.value;
     const turn = yieldIfDue();
     if (turn) {
       await turn;

@@ -1,4 +1,4 @@
-import { type Expr, internalError, mapChildren, type Steps } from '@coppice/core';
+import { type Expr, internalError, mapChildren, type Steps, workOf } from '@coppice/core';
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan } from '../logical/plan.ts';
 import { mapExprs, transformPlanUp } from '../logical/tree.ts';
@@ -27,11 +27,8 @@ export interface Optimization {
 
 const MOST_PASSES = 100;
 
-export function* runBatches(
-  start: Plan,
-  batches: readonly RuleBatch[],
-  { settings, ids }: PlanningContext,
-): Steps<Optimization> {
+export function* runBatches(start: Plan, batches: readonly RuleBatch[], context: PlanningContext): Steps<Optimization> {
+  const { settings, ids } = context;
   // Spark names a rule by its class, package included.
   const excluded = new Set(settings.excludedRules.map((name) => name.slice(name.lastIndexOf('.') + 1)));
   const trace: RuleFiring[] = [];
@@ -45,8 +42,8 @@ export function* runBatches(
       if (lastSeen.get(rule) === plan || excluded.has(rule.name)) continue;
       if (rule.needs && !rule.needs.some((kind) => census.kinds.has(kind))) continue;
       const after =
-        rule.applyInSteps && census.exprNodes > NODES_PER_STEP
-          ? yield* rule.applyInSteps(plan, settings)
+        rule.applyInSteps && census.work > NODES_PER_STEP
+          ? yield* rule.applyInSteps(plan, context)
           : rule.apply(plan, settings, ids);
       yield;
       lastSeen.set(rule, plan);
@@ -71,20 +68,21 @@ export function* runBatches(
 
 interface Census {
   readonly kinds: ReadonlySet<NodeKind>;
-  readonly exprNodes: number;
+  /** One for each node of an expression, and more for a call that may be slow to fold. */
+  readonly work: number;
 }
 
 function censusOf(plan: Plan): Census {
-  let exprNodes = 0;
+  let work = 0;
   const kinds = new Set<NodeKind>();
   const visit = (expr: Expr): Expr => {
     kinds.add(expr.kind);
-    exprNodes++;
+    work += 1 + workOf(expr);
     return mapChildren(expr, visit);
   };
   transformPlanUp(plan, (node) => {
     kinds.add(node.kind);
     return mapExprs(node, visit);
   });
-  return { kinds, exprNodes };
+  return { kinds, work };
 }

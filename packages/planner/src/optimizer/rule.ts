@@ -1,5 +1,5 @@
 import { type EvalContext, type Expr, type Steps, transformUp } from '@coppice/core';
-import type { ColumnIds } from '../logical/context.ts';
+import type { ColumnIds, PlanningContext } from '../logical/context.ts';
 import type { Plan } from '../logical/plan.ts';
 import { mapExprs, transformPlanDown, transformPlanUp } from '../logical/tree.ts';
 import { rewriteExprsInSteps } from './long-rewrite.ts';
@@ -13,8 +13,8 @@ export interface Rule {
   /** The driver spares the rule its walk when the plan has no node of these kinds. */
   readonly needs?: readonly NodeKind[];
   apply(plan: Plan, context: EvalContext, ids: ColumnIds): Plan;
-  /** The same with pauses, which cost more than they are worth on a small plan. */
-  applyInSteps?(plan: Plan, context: EvalContext): Steps<Plan>;
+  /** The same with pauses, which cost more than they are worth on a small plan with no slow call. */
+  applyInSteps?(plan: Plan, context: PlanningContext): Steps<Plan>;
 }
 
 type OfKind<Node, Kind> = Node & { readonly kind: Kind };
@@ -57,7 +57,7 @@ export function exprRule<Kind extends Expr['kind']>(
     needs: kinds,
     apply: (plan, context) =>
       transformPlanUp(plan, (node) => rewriteExprs(node, only<Expr, Kind>(kinds, rewrite, context))),
-    applyInSteps: (plan, context) => rewriteExprsInSteps(plan, only<Expr, Kind>(kinds, rewrite, context)),
+    applyInSteps: (plan, { settings }) => rewriteExprsInSteps(plan, only<Expr, Kind>(kinds, rewrite, settings)),
   };
 }
 

@@ -51,7 +51,7 @@ export class Snapshot implements Storage {
     // Asking for a journal that may not be there costs less than listing a remote root twice.
     if (this.remote && this.#root === undefined) await this.#readJournal(directory);
     const lister = { list: (path: string): Promise<Entry[]> => this.#lister.list(path, entersAll) };
-    let entries = await (this.#changes.has(directory) ? listIfPresent(lister, directory) : lister.list(directory));
+    let entries = await (this.#mayVanish(directory) ? listIfPresent(lister, directory) : lister.list(directory));
     if (!this.#numbers.has(directory) && (await this.#inTurns(foldersAmong(entries, [JOURNAL_FOLDER]))).length > 0) {
       await this.#readJournal(directory);
       // Only a listing made after the number was read is covered by it.
@@ -62,6 +62,13 @@ export class Snapshot implements Storage {
     this.#root ??= directory;
     const changes = this.#changes.get(directory);
     return changes === undefined ? entries : this.#inTurns(withChanges(entries, changes));
+  }
+
+  /** A write that is given up removes the empty directories that it made. Files go only by a commit, which `change` sees. */
+  #mayVanish(directory: string): boolean {
+    if (this.#changes.has(directory)) return true;
+    for (const table of this.#numbers.keys()) if (directory.startsWith(childPath(table, ''))) return true;
+    return false;
   }
 
   #keepStates(directory: string, entries: readonly Entry[]): Steps<void> {

@@ -130,7 +130,8 @@ function roughLength(args: readonly Expr[]): number {
   const span = Math.abs(stop - start) * (type.kind === 'date' ? day : 1);
   if (step === undefined) return span / (isDatetime(type) ? day : 1);
   const isMonths = isDatetime(type) && typeof args[2].value === 'number';
-  return step && span / Math.abs(isMonths ? step * Number(SHORTEST_MONTH) : step);
+  if (Math.sign(step) !== Math.sign(stop - start)) return 0;
+  return span / Math.abs(isMonths ? step * Number(SHORTEST_MONTH) : step);
 }
 
 export const sequence: Primitive = scalar({

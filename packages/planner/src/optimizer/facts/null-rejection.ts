@@ -7,6 +7,7 @@ import {
   evaluateConstant,
   isFoldable,
   literal,
+  mayTakeLong,
   nullIntolerantChildren,
   substitute,
 } from '@coppice/core';
@@ -22,7 +23,7 @@ function isNeverTrue(expr: Expr, context: EvalContext): boolean {
   if (expr.kind === 'or') return isNeverTrue(expr.left, context) && isNeverTrue(expr.right, context);
   if (isAlwaysNull(expr.kind === 'isNotNull' ? expr.input : expr)) return true;
   try {
-    return isFoldable(expr) && evaluateConstant(expr, context) !== true;
+    return isFoldable(expr) && !mayTakeLong(expr) && evaluateConstant(expr, context) !== true;
   } catch (error) {
     // Such a row must still raise its error, if there is one.
     if (error instanceof CoppiceError) return false;
