@@ -139,3 +139,11 @@ test('a statement keeps the database and the views of its start, whatever runs b
   const result = await db.query('SELECT a.n AS a, b.n AS b, d FROM default.t a, x.t b, default.u');
   expect(result.rows()).toEqual([{ a: 99, b: 2, d: 'default' }]);
 });
+
+test('so does the action of a DataFrame', async () => {
+  await using db = await connect({ warehouse: newDirectory() });
+  for (const statement of ['CREATE DATABASE x', 'CREATE TABLE t AS SELECT 1L id']) await db.query(statement);
+  const rows = db.range(3).where(col('id').isin(Array.from({ length: 20_000 }, (_, i) => i)));
+  await Promise.all([rows.write.mode('append').saveAsTable('t'), db.query('USE x')]);
+  expect((await db.query('SELECT count(*) AS n FROM default.t')).rows()).toEqual([{ n: 4n }]);
+});

@@ -50,6 +50,8 @@ export interface StatementOptions {
   readonly mapsDirectories?: boolean;
   /** What the text must pass before it is parsed. */
   readonly check?: Steps<void>;
+  /** For one of several statements that make up a call, what the connection had at that call. */
+  readonly start?: Pick<StatementContext, 'names' | 'configuration'>;
 }
 
 /** Text, or the tree that a DataFrame built. */
@@ -110,6 +112,11 @@ export class Session {
 
   get timeZone(): string {
     return this.#configuration.settings.timeZone;
+  }
+
+  /** Options under which later statements still see the names and settings of now, or of an earlier start. */
+  pinned<Options extends StatementOptions>(options: Options): Options & Required<Pick<StatementOptions, 'start'>> {
+    return { ...options, start: options.start ?? { names: this.catalog.names, configuration: this.#configuration } };
   }
 
   /** Plans a statement, which then runs as its batches are read. The caller must read them, or leave their loop. */
@@ -183,16 +190,15 @@ export class Session {
   }
 
   #begin(options: StatementOptions): { context: StatementContext; running: RunningStatement } {
-    const { params, signal, onProgress, attachments, mapsDirectories } = options;
+    const { params, signal, onProgress, attachments, mapsDirectories, start } = this.pinned(options);
     if (this.#closed) throw connectionClosed();
     throwIfCancelled(signal);
     const parameters = bindParameters(params);
     const running = new RunningStatement(this.#running, signal);
     const context = {
       catalog: this.catalog,
-      names: this.catalog.names,
-      settings: { ...this.#configuration.settings, access: this.#access },
-      configuration: this.#configuration,
+      ...start,
+      settings: { ...start.configuration.settings, access: this.#access },
       cluster: this.#cluster,
       functions: this.#functions,
       threads: this.#threads,

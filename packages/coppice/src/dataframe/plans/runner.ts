@@ -38,22 +38,26 @@ export class FrameRunner {
   }
 
   /** `statementOf` makes the statement that the DataFrame's query is a part of. */
-  async run(lineage: Lineage, options: ActionOptions, statementOf = queryStatement): Promise<Outcome> {
+  async run(lineage: Lineage, given: ActionOptions, statementOf = queryStatement): Promise<Outcome> {
+    const options = this.session.pinned(given);
     const { query, attachments } = await this.#tree(lineage, options, () => true);
     return this.session.run(statementOf(query), { ...options, attachments });
   }
 
-  async describe(lineage: Lineage, options: ActionOptions): Promise<Outcome> {
+  async describe(lineage: Lineage, given: ActionOptions): Promise<Outcome> {
+    const options = this.session.pinned(given);
     const { query, attachments } = await this.#tree(lineage, options, () => false);
     return this.session.run({ kind: 'describeQuery', query, span: BUILT }, { ...options, attachments });
   }
 
-  async explain(lineage: Lineage, options: ExplainOptions): Promise<ExplainResult> {
+  async explain(lineage: Lineage, given: ExplainOptions): Promise<ExplainResult> {
+    const options = this.session.pinned(given);
     const { query, attachments } = await this.#tree(lineage, options, () => options.analyze === true);
     return explainWith(this.session, queryStatement(query), { ...options, attachments });
   }
 
-  async write(lineage: Lineage, write: PathWrite, options: ActionOptions): Promise<WriteSummary> {
+  async write(lineage: Lineage, write: PathWrite, given: ActionOptions): Promise<WriteSummary> {
+    const options = this.session.pinned(given);
     const { query, attachments } = await this.#tree(lineage, options, () => true);
     return this.session.write(queryStatement(query), write, { ...options, attachments });
   }

@@ -47,15 +47,16 @@ export function saveToPath(write: Write, path: string, options: ActionOptions): 
   );
 }
 
-export async function saveAsTable(write: Write, name: string, options: ActionOptions): Promise<WriteSummary> {
+export async function saveAsTable(write: Write, name: string, given: ActionOptions): Promise<WriteSummary> {
   checkFiles(write);
+  const { session } = write.runner;
+  const options = session.pinned(given);
   const table = tableSyntax(nameParts(name));
   const { mergeSchema } = schemaChanges(write);
   const create = (): Promise<WriteSummary> => run(write, options, (query) => createStatement(write, table, query));
   if (write.mode !== 'append') return create();
 
-  const { session } = write.runner;
-  const [reference, scope] = [tableReference(table), { signal: options.signal }];
+  const [reference, scope] = [tableReference(table), { signal: options.signal, start: options.start }];
   const append = async (): Promise<WriteSummary> => {
     const existing = await session.within(scope, (context) => context.catalog.lookUp(reference, context));
     if (existing.kind === 'table') checkAgrees(write, existing);
