@@ -4,8 +4,9 @@ import { childPath, parentPath } from '../paths.ts';
 import type { Entry, EntryKind } from '../storage.ts';
 import { diskError } from './errors.ts';
 
-/** File systems give a directory's size in bytes or in names, and either way this is a few milliseconds of reading. */
-const MOST_SIZE_READ_AT_ONCE = 4096;
+const MOST_NAMES_READ_AT_ONCE = 4096;
+const BLOCK_BYTES = 4096;
+const LEAST_BYTES_PER_NAME = 16;
 const NAMES_PER_READ = 256;
 
 export async function listDirectory(directory: string, signal: AbortSignal | undefined): Promise<Entry[]> {
@@ -37,10 +38,11 @@ export function readDirectory(
   return undefined;
 }
 
-/** A size of 0 tells nothing. */
+/** A size in whole blocks counts bytes, and another may count names. A size of 0 tells nothing. */
 export function mayBeLarge(directory: string): boolean {
   const { size } = statSync(directory);
-  return size === 0 || size > MOST_SIZE_READ_AT_ONCE;
+  const mostNames = size % BLOCK_BYTES === 0 ? size / LEAST_BYTES_PER_NAME : size;
+  return size === 0 || mostNames > MOST_NAMES_READ_AT_ONCE;
 }
 
 async function readInTurns(
