@@ -30,7 +30,8 @@ let isWitnessed = false;
 const witness = new FinalizationRegistry<undefined>(() => {
   isWitnessed = false;
   left.collections--;
-  promptIn(0);
+  // Rows can stay reachable for some tens of milliseconds after their query, and would outlive two collections in a row.
+  promptIn(MILLISECONDS_BETWEEN_PROMPTS);
 });
 
 /** Has V8 collect this thread's garbage, once what is running now has unwound. */
