@@ -45,6 +45,11 @@ export const AWKWARD = {
   'grouped cross join': query('SELECT percentile(a.id * b.id, 0.5) FROM range(1500) a, range(1500) b'),
   'grouped explosion': query('SELECT count(DISTINCT n) FROM (SELECT explode(sequence(1, 10000000)) n)'),
   'running percentile': query('SELECT max(p) FROM (SELECT percentile(id, 0.5) OVER (ORDER BY id) p FROM range(4000))'),
+  'window over 24 million rows': query(
+    'SELECT max(n) FROM (SELECT rank() OVER (ORDER BY total, order_id) n FROM orders)',
+  ),
+  'distinct over 24 million rows': query('SELECT count(DISTINCT order_id), count(DISTINCT note) FROM orders'),
+  'text sort of 24 million rows': stream('SELECT * FROM orders ORDER BY note'),
   'long top list': query(`SELECT sum(total) FROM (SELECT total FROM ${MONTH} ORDER BY total LIMIT 400000)`),
   'written cross join': (db, { folder }) =>
     db.write('SELECT a.id x, b.id y FROM range(1500) a, range(1500) b', folder, { mode: 'overwrite' }),

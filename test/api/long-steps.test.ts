@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { Shuffle } from '../../packages/executor/src/exchange/shuffle.ts';
+import { Lane } from '../../packages/executor/src/threads/lane.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
 import { replaceClock } from '../support/clock.ts';
@@ -152,4 +153,21 @@ test('dropping a table lets the event loop turn while its files go', async () =>
   await dropping;
   expect(left.size).toBeGreaterThan(10);
   expect(existsSync(join(warehouse, 't'))).toBe(false);
+});
+
+test.each([
+  [
+    'a window that is cut into stretches',
+    'SELECT max(n) AS n FROM (SELECT rank() OVER (ORDER BY -id) AS n FROM range(900000))',
+  ],
+  ['a group of many distinct values', 'SELECT count(DISTINCT id) AS n FROM range(900000)'],
+])('the rows of %s reach a worker without being copied', async (_, sql) => {
+  await using db = await open({ memoryLimit: '64MB' });
+  const send = vi.spyOn(Lane.prototype, 'send');
+  expect(Number((await db.query(sql)).rows()[0].n)).toBe(900_000);
+  const tasks = send.mock.calls.flatMap(([{ tasks }]) => tasks ?? []);
+  const pieces = tasks.flatMap(({ pieces = [], distinct = [] }) => [...pieces, ...distinct.flat()]);
+  const buffers = pieces.flatMap((piece) => piece?.rows.columns ?? []).flatMap(({ values }) => values?.buffer ?? []);
+  expect(buffers.length).toBeGreaterThan(0);
+  expect(buffers.filter((buffer) => !(buffer instanceof SharedArrayBuffer))).toEqual([]);
 });

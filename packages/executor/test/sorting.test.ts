@@ -1,11 +1,11 @@
 import { Arena, byteSizeOf, columnRef, compareValues, INT, resolveCall, vectorOf } from '@coppice/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { keyRanges } from '../src/sorting/key-ranges.ts';
+import { keyRanges, sampleRange } from '../src/sorting/key-ranges.ts';
 import { mergeRange } from '../src/sorting/merge.ts';
 import { rowOrdering } from '../src/sorting/row-order.ts';
 import { RunBuilder } from '../src/sorting/runs.ts';
-import { SortLayout, withKeyColumns } from '../src/sorting/sort-layout.ts';
+import { SortLayout } from '../src/sorting/sort-layout.ts';
 import { TopK } from '../src/sorting/top-k.ts';
 import { CONTEXT, feed, orderableTypes, rowsOf, tables } from './vectors.ts';
 
@@ -31,23 +31,35 @@ function comparing(keys) {
 }
 
 /** Makes a run of each batch, and merges the runs in ranges of `rangeBytes`. */
-function sorted(keys, input, batches, rangeBytes) {
+async function sorted(keys, input, batches, rangeBytes) {
   const layout = new SortLayout(keys, input, CONTEXT);
   const builder = new RunBuilder(layout, 0, new Arena());
   const runs = batches
     .filter(({ length }) => length > 0)
     .flatMap((batch) => builder.add(batch))
     .map(({ parcel: { rows }, ...index }) => ({ ...index, piece: { rows, bytes: byteSizeOf(rows) } }));
-  return [...keyRanges(runs, withKeyColumns(keys, input).keys, rangeBytes)].flatMap((range) => {
-    const { rows, order } = mergeRange(layout, range);
-    return rowsOf(layout.output(rows, order, 17));
-  });
+  const merged = (by, range) => {
+    const { rows, order } = mergeRange(by, range);
+    return by.output(rows, order, 17);
+  };
+  const sampleKeys = keys.map((key, i) => ({ ...key, expr: columnRef(i + 1, 'key', key.expr.type) }));
+  const sampled = new SortLayout(
+    sampleKeys,
+    [columnRef(0, 'run', INT), ...sampleKeys.map(({ expr }) => expr)],
+    CONTEXT,
+  );
+  async function* samples() {
+    yield* merged(sampled, sampleRange(runs));
+  }
+  const rows = [];
+  for await (const range of keyRanges(runs, samples(), rangeBytes)) rows.push(...rowsOf(merged(layout, range)));
+  return rows;
 }
 
-test('a sort is stable and agrees with comparing values', () => {
-  fc.assert(
-    fc.property(sorts, fc.constantFrom(1, 500, 1e6), ({ keys, layout, batches, rows }, rangeBytes) => {
-      expect(sorted(keys, layout, batches, rangeBytes)).toEqual(rows.toSorted(comparing(keys)));
+test('a sort is stable and agrees with comparing values', async () => {
+  await fc.assert(
+    fc.asyncProperty(sorts, fc.constantFrom(1, 500, 1e6), async ({ keys, layout, batches, rows }, rangeBytes) => {
+      expect(await sorted(keys, layout, batches, rangeBytes)).toEqual(rows.toSorted(comparing(keys)));
     }),
     { seed: 3, numRuns: 200 },
   );
@@ -81,7 +93,7 @@ test('top-k gives the start of the sort, and the first key of its last row as th
 test.each([
   ['rising', (i) => i],
   ['scattered', (i) => Math.imul(i, 0x9e3779b1) >> 1],
-])('long %s input sorts by a computed key', (_, valueAt) => {
+])('long %s input sorts by a computed key', async (_, valueAt) => {
   const column = columnRef(0, 'x', INT);
   const keys = [{ expr: resolveCall('negative', [column], CONTEXT), descending: false, nullsFirst: true }];
   const numbers = Array.from({ length: 20_000 }, (_, i) => valueAt(i));
@@ -91,7 +103,7 @@ test.each([
   }));
   const expected = numbers.toSorted((a, b) => b - a);
   const output = (sink) => rowsOf(feed(sink, batches).finish(4096)).join();
-  expect(sorted(keys, [column], batches, 30_000).join()).toBe(expected.join());
+  expect((await sorted(keys, [column], batches, 30_000)).join()).toBe(expected.join());
   for (const count of [10, 1500, 30_000]) {
     expect(output(new TopK(keys, count, [column], CONTEXT))).toBe(expected.slice(0, count).join());
   }

@@ -87,7 +87,7 @@ async function distinctRows(
     steps: [],
     tasks: mergeTasks({ ...byAll, id }, split, context),
   };
-  await fill(distinct, merged, { kind: 'collect' }, context);
+  await fill(distinct, merged, { kind: 'collect', inParcels: true }, context);
   const { pieces } = distinct;
   for (const shuffle of [split, distinct]) shuffle.release();
   return pieces;

@@ -1,12 +1,12 @@
-import { type ColumnRef, isDeterministic, type SortKey } from '@coppice/core';
+import { type Batch, type ColumnRef, columnRef, INT, isDeterministic, type SortKey } from '@coppice/core';
 import { footprintOf } from '../exchange/piece.ts';
 import { Shuffle } from '../exchange/shuffle.ts';
 import type { Task } from '../pipeline/pipeline.ts';
-import { type IndexedRun, keyRanges } from '../sorting/key-ranges.ts';
+import { type IndexedRun, keyRanges, sampleRange } from '../sorting/key-ranges.ts';
 import { MOST_SORTED_BYTES, type RunIndex } from '../sorting/runs.ts';
 import { withKeyColumns } from '../sorting/sort-layout.ts';
 import type { ExecutionContext } from './context.ts';
-import { drain, type Flow } from './flow.ts';
+import { collect, drain, type Flow } from './flow.ts';
 
 export interface Sort {
   /** The operator that the time and the spilled bytes are put down to. */
@@ -38,7 +38,8 @@ export function sortFlow(sort: Sort, input: Flow, context: ExecutionContext, cou
       for (const group of groups) {
         const evenShare = footprintOf(group.map(({ piece }) => piece)) / (4 * context.threads);
         const rangeBytes = Math.min(runBytes, Math.max(LEAST_RANGE_BYTES, evenShare));
-        for (const range of keyRanges(group, keys, rangeBytes)) yield { kind: 'range', ...range };
+        for await (const range of keyRanges(group, sortedSamples(group, keys, context), rangeBytes))
+          yield { kind: 'range', ...range };
       }
     }
 
@@ -77,6 +78,24 @@ async function sortedRuns(
     await shuffle.add(output.parcel);
   }
   return shuffle.pieces.map((piece, i) => ({ piece, ...indexes[i] }));
+}
+
+/** There may be millions, so they are sorted as any other range is, on a worker if need be. */
+function sortedSamples(
+  runs: readonly IndexedRun[],
+  keys: readonly SortKey[],
+  context: ExecutionContext,
+): AsyncIterable<Batch> {
+  const run = columnRef(0, 'run', INT);
+  const sampleKeys = keys.map((key, i) => ({ ...key, expr: columnRef(i + 1, 'key', key.expr.type) }));
+  const layout = [run, ...sampleKeys.map(({ expr }) => expr)];
+  async function* tasks(): AsyncGenerator<Task> {
+    yield { kind: 'range', ...sampleRange(runs) };
+  }
+  return collect(
+    { source: { kind: 'merge', layout, keys: sampleKeys, output: [run] }, steps: [], tasks: tasks() },
+    context,
+  );
 }
 
 function chunksOf<Item>(items: readonly Item[], size: number): Item[][] {

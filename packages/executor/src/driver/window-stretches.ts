@@ -54,7 +54,7 @@ export async function* stretchTasks(
       context,
       false,
     );
-    await fill(sorted, flow, { kind: 'collect' }, context);
+    await fill(sorted, flow, { kind: 'collect', inParcels: true }, context);
   }
   const rows = keys.length > 0 ? sorted.pieces : pieces;
   const between = piecesBetween(rows);

@@ -12,6 +12,7 @@ import {
   type Vector,
   withoutScratch,
 } from '@coppice/core';
+import { packParcel } from '../exchange/parcel.ts';
 import type { CollectSpec, Output, SinkState } from './pipeline.ts';
 import type { Sink } from './sinks.ts';
 
@@ -24,6 +25,7 @@ export class Collector implements Sink {
   readonly #layout: readonly ColumnRef[];
   readonly #limit: number;
   readonly #keepsEncodings: boolean;
+  readonly #inParcels: boolean;
   readonly #leastRows: number;
   readonly #send: (output: Output) => void;
   /** Batches that shared a dictionary share its copy, so what is computed on it serves them all. */
@@ -37,6 +39,7 @@ export class Collector implements Sink {
     this.#layout = layout;
     this.#limit = spec.limit ?? Infinity;
     this.#keepsEncodings = spec.keepsEncodings ?? false;
+    this.#inParcels = spec.inParcels ?? false;
     this.#leastRows = Math.min(batchRows / 2, spec.keepsEncodings ? LEAST_ENCODED_ROWS : Infinity);
     this.#send = send;
   }
@@ -88,6 +91,6 @@ export class Collector implements Sink {
     this.#pending = [];
     this.#pendingRows = 0;
     this.#pendingBytes = 0;
-    this.#send({ kind: 'batch', batch });
+    this.#send(this.#inParcels ? { kind: 'parcel', parcel: packParcel(batch, [], 1) } : { kind: 'batch', batch });
   }
 }

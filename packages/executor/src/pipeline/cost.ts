@@ -69,6 +69,7 @@ export function stepFactor({ source, steps, sink }: Pipeline): number {
     const isLarge = source.aggregates.some(({ call }) => hasLargeState(call));
     return isLarge ? COLD_FACTOR * Math.min(MOST_VALUE_SLOWNESS, slowness(steps)) : 1;
   }
+  if (source.kind === 'merge') return source.keys.some(({ expr }) => variesInSize(expr.type)) ? COLD_FACTOR : 1;
   if (source.kind !== 'window') return 1;
   return source.calls.reduce((sum, { call }) => sum + (repeatsLargeState(call) ? LARGE_STATE_FACTOR : 1), COLD_FACTOR);
 }

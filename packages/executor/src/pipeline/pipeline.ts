@@ -91,6 +91,8 @@ export interface CollectSpec {
   readonly limit?: number;
   /** For rows that go on to another pipeline, which computes once for a constant or a dictionary's entry. */
   readonly keepsEncodings?: boolean;
+  /** For rows that are kept for other threads, which parcels reach without a copy. */
+  readonly inParcels?: boolean;
 }
 
 export type SinkSpec =

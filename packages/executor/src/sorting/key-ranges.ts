@@ -1,6 +1,14 @@
-import { concatBatches, ownBatch, type SortKey, sliceBatch, type Vector } from '@coppice/core';
+import {
+  type Batch,
+  byteSizeOf,
+  constantVector,
+  INT,
+  ownBatch,
+  sliceBatch,
+  type Vector,
+  valueReader,
+} from '@coppice/core';
 import { footprintOf, type Piece, slicePiece } from '../exchange/piece.ts';
-import { sortedRows } from './row-order.ts';
 import type { RunIndex } from './runs.ts';
 
 export interface IndexedRun extends RunIndex {
@@ -22,24 +30,29 @@ export interface KeyRange {
   readonly to?: Cut;
 }
 
-/** Cuts the rows of sorted runs into consecutive ranges of about `rangeBytes`, by their samples alone. */
-export function* keyRanges(
+/** All the runs' samples as a range of their own. A row has the number of its run, and then its keys. */
+export function sampleRange(runs: readonly IndexedRun[]): KeyRange {
+  const pieces = runs.map(({ samples }, run) => ({
+    rows: { length: samples.length, columns: [constantVector(INT, run, samples.length), ...samples.columns] },
+    bytes: byteSizeOf(samples),
+  }));
+  return { pieces, runs: [...runs.keys()] };
+}
+
+/**
+ * Cuts the rows of sorted runs into consecutive ranges of about `rangeBytes`, by their samples alone.
+ * `sortedSamples` gives the rows of `sampleRange` in order, and is read only if there is more than one range.
+ */
+export async function* keyRanges(
   runs: readonly IndexedRun[],
-  keys: readonly SortKey[],
+  sortedSamples: AsyncIterable<Batch>,
   rangeBytes: number,
-): Generator<KeyRange> {
+): AsyncGenerator<KeyRange> {
   const wholes = runs.map(({ piece }) => piece);
   if (footprintOf(wholes) <= rangeBytes) {
     if (runs.length > 0) yield { pieces: wholes, runs: [...runs.keys()] };
     return;
   }
-  const samples = concatBatches(
-    keys.map(({ expr }) => expr.type),
-    runs.map((run) => run.samples),
-  );
-  const runOf = new Int32Array(samples.length);
-  for (let run = 0, at = 0; run < runs.length; at += runs[run++].samples.length)
-    runOf.fill(run, at, at + runs[run].samples.length);
   const sampleBytes = runs.map((run) => footprintOf([run.piece]) / run.samples.length);
 
   const passed = new Int32Array(runs.length);
@@ -64,14 +77,17 @@ export function* keyRanges(
   };
 
   let bytes = 0;
-  for (const sample of sortedRows(samples.columns, keys, samples.length)) {
-    const run = runOf[sample];
-    if (bytes >= rangeBytes) {
-      yield rangeUpTo({ keys: ownBatch(sliceBatch(samples, sample, sample + 1)).columns, run });
-      bytes = 0;
+  for await (const { length, columns } of sortedSamples) {
+    const runAt = valueReader(columns[0]);
+    for (let row = 0; row < length; row++) {
+      const run = Number(runAt(row));
+      if (bytes >= rangeBytes) {
+        yield rangeUpTo({ keys: ownBatch(sliceBatch(runs[run].samples, passed[run], passed[run] + 1)).columns, run });
+        bytes = 0;
+      }
+      if (passed[run]++ === 0) open.set(run, 0);
+      bytes += sampleBytes[run];
     }
-    if (passed[run]++ === 0) open.set(run, 0);
-    bytes += sampleBytes[run];
   }
   yield rangeUpTo(undefined);
 }

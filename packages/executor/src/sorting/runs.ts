@@ -1,4 +1,4 @@
-import { type Arena, type Batch, byteSizeOf, concatBatches, ownBatch, takeBatch } from '@coppice/core';
+import { type Arena, type Batch, byteSizeOf, concatBatches, takeBatch } from '@coppice/core';
 import { type Parcel, packParcel } from '../exchange/parcel.ts';
 import { sortedRows } from './row-order.ts';
 import type { SortLayout } from './sort-layout.ts';
@@ -54,7 +54,7 @@ export class RunBuilder {
       const count = Math.ceil((rows.length - 1) / stride) + 1;
       const sampled = Int32Array.from({ length: count }, (_, i) => Math.min(i * stride, rows.length - 1));
       const keys = { length: rows.length, columns: layout.keysOf(parcel.rows) };
-      return { parcel, stride, samples: ownBatch(takeBatch(keys, sampled)) };
+      return { parcel, stride, samples: packParcel(takeBatch(keys, sampled), [], 1).rows };
     });
     this.#arena.release();
     this.#bytes = 0;
