@@ -4,7 +4,7 @@ export const BATCH_MILLISECONDS = 10;
 /** Each batch has at most so many times the rows of the longest that was timed. */
 const MOST_GROWTH = 8;
 /** A batch that a step makes this many times too long goes on whole, which saves copying it. */
-const GROWTH_AT_ONCE = 2;
+const GROWTH_AT_ONCE = { timed: 2, fixed: 4 } as const;
 
 /** How slow a registered function has lately been. */
 export interface CallCost {
@@ -46,7 +46,8 @@ export class Stride {
 
   /** Whether all of these rows make the next batch. */
   takesAll(available: number): boolean {
-    if (available > GROWTH_AT_ONCE * this.#rows) return false;
+    const growth = this.#least < this.#most ? GROWTH_AT_ONCE.timed : GROWTH_AT_ONCE.fixed;
+    if (available > growth * this.#rows) return false;
     this.#taken = available;
     return true;
   }

@@ -6,6 +6,8 @@ import type { Batch } from './vector.ts';
 
 /** What one turn of the event loop can copy, or receive from another thread, with time to spare. */
 export const LIGHT_BYTES: number = 16 << 20;
+/** A column is converted in one step, which takes so many times as long as copying it. */
+const CONVERSION_FACTOR = 4;
 
 /** The size of a batch once each constant has been written out for every row. */
 export function flatSizeOf(batch: Batch): number {
@@ -16,7 +18,12 @@ export function flatSizeOf(batch: Batch): number {
 
 /** The batch itself or, if its values are long, copies of a few rows at a time. */
 export function* inLightBatches(batch: Batch): Generator<Batch> {
-  const rows = Math.ceil((batch.length * LIGHT_BYTES) / Math.max(1, flatSizeOf(batch)));
+  const sizes = batch.columns.map((column) => flatSizeOf({ length: batch.length, columns: [column] }));
+  const weight = sizes.reduce(
+    (most, size) => Math.max(most, CONVERSION_FACTOR * size),
+    sizes.reduce((sum, size) => sum + size, 1),
+  );
+  const rows = Math.ceil((batch.length * LIGHT_BYTES) / weight);
   if (rows >= batch.length) yield batch;
   else
     for (let start = 0; start < batch.length; start += rows)

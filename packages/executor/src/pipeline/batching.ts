@@ -1,6 +1,14 @@
 import { BATCH_MILLISECONDS, type Expr, workOf } from '@coppice/core';
-import { NANOSECONDS, nanosecondsOfAll, nanosecondsPerRow, nodesOf, slowness, variesInSize } from './cost.ts';
-import type { Pipeline } from './pipeline.ts';
+import {
+  hasLargeState,
+  NANOSECONDS,
+  nanosecondsOfAll,
+  nanosecondsPerRow,
+  nodesOf,
+  slowness,
+  variesInSize,
+} from './cost.ts';
+import type { Pipeline, SinkSpec } from './pipeline.ts';
 
 /** Each column and expression node costs time for a batch however short it is, so more of them raise the floor. */
 const NODES_PER_LEAST_ROW = 8;
@@ -9,6 +17,8 @@ const FIRST_LIGHT_ROWS = 128;
 /** The rows to sort or hash in one step. A table of groups grows by steps, and so may be larger. */
 export const STEP_BYTES: number = 1 << 20;
 const GROUPS_BYTES = 2 << 20;
+/** Collected values are sorted by group and copied several times on their way out. */
+const COLLECTED_BYTES = 1 << 19;
 
 /** The pipeline as the calling thread runs it, where every step holds the event loop. */
 export function inShortSteps(pipeline: Pipeline): Pipeline {
@@ -17,13 +27,10 @@ export function inShortSteps(pipeline: Pipeline): Pipeline {
   const nanoseconds = nanosecondsOfAll(nodes);
   const least = leastRowsFor(nodes);
   const first = nanoseconds >= NANOSECONDS.onText ? least : FIRST_LIGHT_ROWS;
-  // An exchange computes its keys for a whole parcel at once.
-  const most =
-    sink.kind === 'hashAggregate' ? GROUPS_BYTES : STEP_BYTES / (sink.kind === 'exchange' ? slowness(sink.keys) : 1);
   const isBounded = 'taskBytes' in sink && sink.taskBytes < Infinity;
   return {
     ...pipeline,
-    sink: isBounded ? { ...sink, taskBytes: Math.min(sink.taskBytes, most) } : sink,
+    sink: isBounded ? { ...sink, taskBytes: Math.min(sink.taskBytes, mostHeldBy(sink)) } : sink,
     settings: { ...settings, batchRows: rowsAt(nanoseconds, settings.batchRows) },
     timedRows: nanoseconds >= NANOSECONDS.onNumbers ? { first, least } : undefined,
   };
@@ -41,6 +48,13 @@ export function inLongSteps(pipeline: Pipeline): Pipeline {
   return sendsValues || nodes.some((node) => workOf(node) > 0)
     ? { ...pipeline, timedRows: { first: least, least } }
     : pipeline;
+}
+
+function mostHeldBy(sink: SinkSpec): number {
+  // An exchange computes its keys for a whole parcel at once.
+  if (sink.kind === 'exchange') return STEP_BYTES / slowness(sink.keys);
+  if (sink.kind !== 'hashAggregate') return STEP_BYTES;
+  return sink.aggregates.some(({ call }) => hasLargeState(call)) ? COLLECTED_BYTES : GROUPS_BYTES;
 }
 
 function leastRowsFor(nodes: readonly Expr[]): number {

@@ -79,7 +79,7 @@ function repeatsLargeState(call: WindowCall): boolean {
   return hasLargeState(call) && (start.kind !== 'unbounded' || end.kind !== 'unbounded');
 }
 
-function hasLargeState({ name }: { readonly name: string }): boolean {
+export function hasLargeState({ name }: { readonly name: string }): boolean {
   return aggregateFunction(name)?.largeState === true;
 }
 
