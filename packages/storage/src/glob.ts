@@ -1,5 +1,5 @@
 import { posix, relative, resolve, sep } from 'node:path';
-import { inTurns, sortDistinctInSteps, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { inTurns, pauseOrStop, sortDistinctInSteps } from '@coppice/core';
 import type FastGlob from 'fast-glob';
 import { ahead, concurrencyOf, inParallel } from './concurrency.ts';
 import { listIfPresent } from './journal/journal.ts';
@@ -32,13 +32,9 @@ export async function globIn(
   while (hasGlobSyntax(top) && parentPath(top) !== top && !(await store.exists(top))) top = parentPath(top);
   const width = concurrencyOf(store);
   const matches: string[] = [];
-  const pause = async (): Promise<void> => {
-    await yieldIfDue();
-    throwIfCancelled(signal);
-  };
   const visit = async (below: string): Promise<string> => {
     const path = below === '.' ? top : childPath(top, below);
-    await pause();
+    await pauseOrStop(signal);
     check?.(path);
     return path;
   };
@@ -59,7 +55,7 @@ export async function globIn(
       for await (const [directory, entries] of ahead(entered.splice(0), { width }, list)) {
         for (const { name, kind } of entries) {
           if (found.push({ name, kind, directory }) < NAMES_AT_ONCE) continue;
-          await pause();
+          await pauseOrStop(signal);
           judge();
         }
       }

@@ -7,11 +7,10 @@ import {
   type Field,
   isDeterministic,
   nameKey,
+  pauseOrStop,
   STRING,
   structType,
-  throwIfCancelled,
   valueKey,
-  yieldIfDue,
 } from '@coppice/core';
 import { analyzeCondition, ColumnIds } from '@coppice/planner';
 import { approximatedColumn, discover, type LakeTable, Snapshot } from '@coppice/scanner';
@@ -116,8 +115,7 @@ async function checkRewritable(table: LakeTable, paths: readonly string[], conte
   // The listing finds any files that a commit has yet to move into place.
   await snapshot.list(table.location);
   for (const path of paths) {
-    await yieldIfDue();
-    throwIfCancelled(context.signal);
+    await pauseOrStop(context.signal);
     const file = await snapshot.open(path);
     try {
       const column = file.size > 0 ? approximatedColumn(await footers.get(file, () => undefined)) : undefined;

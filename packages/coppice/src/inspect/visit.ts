@@ -1,4 +1,4 @@
-import { CoppiceError, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { CoppiceError, pauseOrStop } from '@coppice/core';
 import { type LakeEnvironment, type LakeTable, Snapshot } from '@coppice/scanner';
 import { concurrencyOf, isBeyondPath, type Storage } from '@coppice/storage';
 import type { Damage } from './report.ts';
@@ -42,8 +42,7 @@ export class Visit {
     const width = concurrencyOf(this.#snapshot);
     const results: R[] = [];
     for (let start = 0; start < items.length; start += width) {
-      await yieldIfDue();
-      throwIfCancelled(this.environment.signal);
+      await pauseOrStop(this.environment.signal);
       const reads = items.slice(start, start + width).map((item) => this.#attempt(pathOf(item), () => read(item)));
       for (const result of await Promise.all(reads)) if (result !== undefined) results.push(result);
     }

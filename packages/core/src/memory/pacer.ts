@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers';
+import { throwIfCancelled } from '../errors/common.ts';
 
 const TURN_MILLISECONDS = 10;
 /** The time before a pause may have been the program's own, so no waiter is put back by more than this. */
@@ -27,6 +28,12 @@ export function yieldIfDue(): Promise<void> | undefined {
   return new Promise((resume) => {
     line.splice(line.findLastIndex((other) => other.place <= place) + 1, 0, { place, resume });
   });
+}
+
+/** The same, and the place at which a cancelled loop stops. */
+export async function pauseOrStop(signal: AbortSignal | undefined): Promise<void> {
+  await yieldIfDue();
+  throwIfCancelled(signal);
 }
 
 function resumeFirst(): void {

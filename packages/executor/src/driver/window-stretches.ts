@@ -4,14 +4,13 @@ import {
   constantVector,
   own,
   ownBatch,
+  pauseOrStop,
   rowsWhere,
   sliceBatch,
   takeBatch,
-  throwIfCancelled,
   type Vector,
   windowFunction,
   withScratch,
-  yieldIfDue,
 } from '@coppice/core';
 import { footprintOf, loadPiece, type Piece, piecesBetween } from '../exchange/piece.ts';
 import { Shuffle } from '../exchange/shuffle.ts';
@@ -130,8 +129,7 @@ async function sectionsOf(
       pass(rows, 1, rows.length, rows, -1);
       previous = ownBatch(sliceBatch(rows, rows.length - 1, rows.length));
     });
-    await yieldIfDue();
-    throwIfCancelled(signal);
+    await pauseOrStop(signal);
   }
   endPartition();
   return sections;
@@ -166,8 +164,7 @@ async function runningStates(
           if (inputs?.length) accumulator?.add({ ...inputs, groups: 0 });
         }
       });
-      await yieldIfDue();
-      throwIfCancelled(signal);
+      await pauseOrStop(signal);
     }
     if (side === 'end') withScratch(mergeLastStep);
     states.push(accumulators.map((accumulator) => accumulator?.state().map(own)));

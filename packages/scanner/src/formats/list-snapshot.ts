@@ -1,4 +1,4 @@
-import { atOnce, conjunctsOf, type Expr, nameKey, throwIfCancelled, valueKey, yieldIfDue } from '@coppice/core';
+import { atOnce, conjunctsOf, type Expr, nameKey, pauseOrStop, valueKey } from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
 import { type Candidate, type Partition, PartitionFilter } from '../lake/partition-filter.ts';
 import type { LakeEnvironment, ListingRequest } from '../lake/types.ts';
@@ -31,8 +31,7 @@ export async function* listSnapshot(
   for await (const file of selection.files()) ranked.push({ file, key: describeKey(selection.factsOf(file)) });
   let threshold: { readonly expr: Expr; readonly pruner: Pruner } | undefined;
   for (const { file } of ranked.sort((a, b) => compare(a.key, b.key))) {
-    await yieldIfDue();
-    throwIfCancelled(signal);
+    await pauseOrStop(signal);
     const expr = request.threshold?.();
     if (expr !== threshold?.expr) threshold = expr && { expr, pruner: compilePruner(expr, settings) };
     if (threshold?.pruner(selection.factsOf(file)) !== 'none') yield file;
@@ -78,8 +77,7 @@ class FileSelection {
     for await (const files of this.#snapshot.files(selector, this.#environment)) {
       for (const partition of this.#descend([{ value: undefined, failure: undefined, files: [...files] }], [], 0)) {
         for (const file of partition) {
-          if (++judged % FILES_PER_TURN === 0) await yieldIfDue();
-          throwIfCancelled(signal);
+          if (++judged % FILES_PER_TURN === 0) await pauseOrStop(signal);
           if (pruners.length === 0 || allow(pruners, this.factsOf(file))) yield file;
           else skipped++;
         }

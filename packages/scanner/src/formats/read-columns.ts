@@ -3,11 +3,10 @@ import {
   constantVector,
   type Field,
   own,
-  throwIfCancelled,
+  pauseOrStop,
   toCoppiceError,
   type Vector,
   withScratch,
-  yieldIfDue,
 } from '@coppice/core';
 import type { LakeEnvironment } from '../lake/types.ts';
 import {
@@ -53,8 +52,7 @@ export async function* readColumns(
           readers.push(column.kind === 'absent' ? undefined : await rowGroup.column(column, ranges));
         }
         for (let start = 0; start < group.rows; start += BATCH_ROWS) {
-          await yieldIfDue();
-          throwIfCancelled(signal);
+          await pauseOrStop(signal);
           const length = Math.min(BATCH_ROWS, group.rows - start);
           for (const reader of readers) await reader?.fetchUpTo(start + length);
           const read = (reader: ColumnReader | undefined, i: number): Vector =>

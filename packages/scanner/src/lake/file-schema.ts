@@ -1,4 +1,4 @@
-import { CoppiceError, type Field, throwIfCancelled, typeName, yieldIfDue } from '@coppice/core';
+import { CoppiceError, type Field, pauseOrStop, typeName } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import { ahead } from '@coppice/storage';
 import { fileColumns } from '../parquet/index.ts';
@@ -51,8 +51,7 @@ async function readColumns(
   { storage, footers, settings, signal }: LakeEnvironment,
   counters: DiscoveryCounters,
 ): Promise<Field[] | undefined> {
-  await yieldIfDue();
-  throwIfCancelled(signal);
+  await pauseOrStop(signal);
   const file = await storage.open(path);
   try {
     if (file.size === 0) return undefined;

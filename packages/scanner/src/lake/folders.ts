@@ -1,4 +1,4 @@
-import { forEachRunInSteps, inTurns, type Steps, sortInSteps, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { forEachRunInSteps, inTurns, pauseOrStop, type Steps, sortInSteps } from '@coppice/core';
 import { byName, childPath, concurrencyOf, type Entry } from '@coppice/storage';
 import { type FormatFolder, formatAbove, formatSignIn, TableFormatFound } from '../formats/recognize.ts';
 import type { Scope } from './scope.ts';
@@ -57,9 +57,8 @@ export class FolderReader {
     return inTurns(steps, this.#environment.signal);
   }
 
-  async pause(): Promise<void> {
-    await yieldIfDue();
-    throwIfCancelled(this.#environment.signal);
+  pause(): Promise<void> {
+    return pauseOrStop(this.#environment.signal);
   }
 
   /** Some data file at any depth, or a table in a format. A folder with neither is no part of the table, whatever its name. */
@@ -82,8 +81,7 @@ export class FolderReader {
   }
 
   async #list(path: string, entersAll = false): Promise<Entry[]> {
-    await yieldIfDue();
-    throwIfCancelled(this.#environment.signal);
+    await pauseOrStop(this.#environment.signal);
     this.#counters.directoriesListed++;
     return this.#environment.storage.list(path, entersAll);
   }

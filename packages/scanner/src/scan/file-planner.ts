@@ -1,4 +1,4 @@
-import { throwIfCancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
+import { pauseOrStop, toCoppiceError } from '@coppice/core';
 import type { ScanCounters, ScanProfile } from '@coppice/planner';
 import { parentPath } from '@coppice/storage';
 import type { Deletes } from '../formats/snapshot.ts';
@@ -53,8 +53,7 @@ export class FilePlanner {
     const { path, partitionValues } = listed;
     const { storage, footers, signal } = this.#environment;
     if (this.#wantsFile?.(path) === false) return [];
-    await yieldIfDue();
-    throwIfCancelled(signal);
+    await pauseOrStop(signal);
     const opened = await storage.open(path).catch((error: unknown) => explainLoss(error, path));
     try {
       // Writers leave files of no bytes behind, and Spark passes over them.

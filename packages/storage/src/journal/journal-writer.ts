@@ -1,4 +1,4 @@
-import { compareStrings, forEachInSteps, sortDistinctInSteps, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { compareStrings, forEachInSteps, pauseOrStop, sortDistinctInSteps } from '@coppice/core';
 import { concurrencyOf, inParallel } from '../concurrency.ts';
 import { isUndecided } from '../failures.ts';
 import { childPath, parentPath } from '../paths.ts';
@@ -149,7 +149,7 @@ export class JournalWriter extends Journal {
   /** Deletes those directories above these files, up to the table's own, that hold nothing. */
   async #pruneAbove(paths: readonly string[]): Promise<void> {
     for (const directory of await this.#directoriesAbove(paths)) {
-      await this.#pause();
+      await pauseOrStop(this.signal);
       if (directory !== this.table) await this.#storage.deleteIfEmpty(directory);
     }
   }
@@ -157,7 +157,7 @@ export class JournalWriter extends Journal {
   /** A symbolic link among the directories between the table's own and these files. */
   async linkAbove(paths: readonly string[]): Promise<string | undefined> {
     for (const directory of await this.#directoriesAbove(paths)) {
-      await this.#pause();
+      await pauseOrStop(this.signal);
       if (directory !== this.table && (await this.#storage.isLink(directory))) return directory;
     }
     return undefined;
@@ -187,14 +187,9 @@ export class JournalWriter extends Journal {
 
   #each<T>(items: readonly T[], work: (item: T) => Promise<void>, width = concurrencyOf(this.#storage)): Promise<void> {
     return inParallel(items, width, async (item) => {
-      await this.#pause();
+      await pauseOrStop(this.signal);
       await work(item);
     });
-  }
-
-  async #pause(): Promise<void> {
-    await yieldIfDue();
-    throwIfCancelled(this.signal);
   }
 
   #format(entry: JournalEntry): Promise<Uint8Array> {

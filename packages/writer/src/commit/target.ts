@@ -4,10 +4,9 @@ import {
   forEachInSteps,
   inTurns,
   nameKey,
+  pauseOrStop,
   type Steps,
   sortInSteps,
-  throwIfCancelled,
-  yieldIfDue,
 } from '@coppice/core';
 import {
   fileColumns,
@@ -113,8 +112,7 @@ export class Target {
     const { partitions, plainFolders, files, checksums } = await this.inTurns(contentsOf(place, entries, walk.enters));
     if (partitions.length > 0) yield* this.#filesUnder(partitions, walk);
     for (const name of files) {
-      await yieldIfDue();
-      throwIfCancelled(this.#signal);
+      await pauseOrStop(this.#signal);
       const checksum = checksums.has(`.${name}.crc`) ? below(place, `.${name}.crc`) : undefined;
       yield { ...place, path: below(place, name), checksum };
     }
@@ -197,8 +195,7 @@ export class Target {
   }
 
   async #list(path: string, lister: TreeLister, entersAll: boolean): Promise<Entry[]> {
-    await yieldIfDue();
-    throwIfCancelled(this.#signal);
+    await pauseOrStop(this.#signal);
     const list = (directory: string): Promise<Entry[]> =>
       listIfPresent({ list: () => lister.list(directory, entersAll) }, directory);
     const entries = await list(path === '' ? this.location : childPath(this.location, path));

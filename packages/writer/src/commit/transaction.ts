@@ -1,4 +1,4 @@
-import { type Access, CoppiceError, internalError, throwIfCancelled, toCoppiceError, yieldIfDue } from '@coppice/core';
+import { type Access, CoppiceError, internalError, pauseOrStop, throwIfCancelled, toCoppiceError } from '@coppice/core';
 import {
   childPath,
   isUndecided,
@@ -188,8 +188,7 @@ export class Transaction {
     await journal.draft({ write: this.#write, add, remove }, durable);
     this.#drafted = true;
     for (const directory of new Set(targets.map(parentPath))) {
-      await yieldIfDue();
-      throwIfCancelled(this.signal);
+      await pauseOrStop(this.signal);
       await this.storage.makeDirectory(directory);
     }
     throwIfCancelled(this.signal);

@@ -1,4 +1,4 @@
-import { CoppiceError, type Settings, throwIfCancelled, type Value, yieldIfDue } from '@coppice/core';
+import { CoppiceError, pauseOrStop, type Settings, throwIfCancelled, type Value } from '@coppice/core';
 import { FORMAT_SIGNS, fileStatistics, isHiddenName, readFooter } from '@coppice/scanner';
 import { childPath, isUndecided, listIfPresent, parentPath, type WritableStorage } from '@coppice/storage';
 import type { Transaction } from '../commit/transaction.ts';
@@ -101,8 +101,7 @@ export class FormatWrite {
   /** A new table's records would hide the files that are there. Those of a rival that creates it too do not count. */
   async #checkVacant(folder: string): Promise<void> {
     for (const { name, kind } of await listIfPresent(this.#storage, folder)) {
-      await yieldIfDue();
-      throwIfCancelled(this.#transaction.signal);
+      await pauseOrStop(this.#transaction.signal);
       if (isHiddenName(name) || FORMAT_SIGNS.some((sign) => sign.folder === name)) continue;
       const path = childPath(folder, name);
       if (kind === 'directory') await this.#checkVacant(path);

@@ -1,4 +1,4 @@
-import { type ColumnRef, columnsOf, isIntegral, nameKey, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { type ColumnRef, columnsOf, isIntegral, nameKey, pauseOrStop } from '@coppice/core';
 import type { Layout, WorkloadReport } from '../report.ts';
 import { groupedBy, sampleOf, sum } from '../sample.ts';
 import { isAdvisable, isSortable, type Survey, soundLayout } from '../survey.ts';
@@ -42,8 +42,7 @@ export async function recommendLayout(
   const ranked = async (layouts: readonly Layout[]): Promise<Layout[]> => {
     const scores = new Map<Layout, number>();
     for (const layout of layouts) {
-      await yieldIfDue();
-      throwIfCancelled(visit.environment.signal);
+      await pauseOrStop(visit.environment.signal);
       const arrangement = arranger.rewritten(layout);
       // Queries that the file does not hold may rely on today's partition columns, so those are free.
       const added = [...layout.partitionBy.filter((name) => !partitionColumns.includes(name)), ...layout.sortBy];

@@ -1,4 +1,4 @@
-import { CoppiceError, inTurns, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { CoppiceError, inTurns, pauseOrStop } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type { LakeEnvironment } from '@coppice/scanner';
 import { childPath, type Entry, listIfPresent } from '@coppice/storage';
@@ -106,8 +106,7 @@ export class Log {
   }
 
   async readActions(path: string): Promise<Action[]> {
-    await yieldIfDue();
-    throwIfCancelled(this.environment.signal);
+    await pauseOrStop(this.environment.signal);
     const bytes = await this.environment.storage.readAll(path);
     this.counters.filesRead++;
     this.counters.bytesRead += bytes.length;
