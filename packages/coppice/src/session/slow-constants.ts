@@ -26,7 +26,7 @@ export function slowConstantsOf(context: StatementContext): SlowConstants {
     try {
       const query = { ...context, profile: newQueryProfile(), lake: noTable, memory: noTable };
       const vector = await computeConstant(expr, query);
-      return flatSizeOf({ length: 1, columns: [vector] }) > LARGEST_LITERAL_BYTES ? undefined : valueAt(vector, 0);
+      return flatSizeOf(vector) > LARGEST_LITERAL_BYTES ? undefined : valueAt(vector, 0);
     } catch (error) {
       throwIfCancelled(context.signal);
       if (error instanceof CoppiceError) return error;

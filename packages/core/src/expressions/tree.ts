@@ -83,6 +83,16 @@ export function someNode(expr: Expr, test: (node: Expr) => boolean): boolean {
   return isFound;
 }
 
+/** Adds the nodes of an expression, but for columns and literals, to `found`. */
+export function innerNodesOf(root: Expr, found: Expr[] = []): Expr[] {
+  const visit: Rewrite = (expr) => {
+    if (expr.kind !== 'literal' && expr.kind !== 'column') found.push(expr);
+    return mapChildren(expr, visit);
+  };
+  visit(root);
+  return found;
+}
+
 /** The columns that the expressions read, each once, in order of appearance. A lambda's parameters are not among them. */
 export function columnsOf(exprs: readonly Expr[]): ColumnRef[] {
   const found = new Map<number, ColumnRef>();

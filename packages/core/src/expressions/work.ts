@@ -3,7 +3,7 @@ import { CHARACTERS_PER_ELEMENT } from '../functions/work.ts';
 import { type CallCost, Stride } from '../memory/stride.ts';
 import type { Value } from '../types/value.ts';
 import type { Expr } from './expr.ts';
-import { childrenOf, columnsOf, someNode } from './tree.ts';
+import { childrenOf, columnsOf, innerNodesOf, someNode } from './tree.ts';
 
 // Most functions take time in proportion to their input. `sequence(1, n)` does not, and nothing can pause it.
 // What the plan tells of such calls decides whether they are folded, and on which thread they run.
@@ -34,9 +34,9 @@ export function callCostsIn(nodes: readonly Expr[]): CallCost[] {
 
 /** For computing an expression on many values outside a pipeline. */
 export function strideFor(expr: Expr): Stride {
-  const calls = callsIn(expr);
-  const costs = callCostsIn(calls);
-  const isPlain = costs.length === 0 && calls.every((call) => workOf(call) === 0);
+  const nodes = innerNodesOf(expr);
+  const costs = callCostsIn(nodes);
+  const isPlain = costs.length === 0 && nodes.every((node) => workOf(node) === 0);
   return new Stride({ first: isPlain ? FIRST_PLAIN_ROWS : 1, least: 1, most: ELEMENTS_PER_TURN }, costs);
 }
 
@@ -44,11 +44,6 @@ export function strideFor(expr: Expr): Stride {
 function sizeOf(expr: Expr): number {
   if (expr.kind === 'literal') return elementsIn(expr.value);
   return workOf(expr) || largestOf(childrenOf(expr));
-}
-
-function callsIn(expr: Expr): Expr[] {
-  const below = childrenOf(expr).flatMap(callsIn);
-  return expr.kind === 'call' ? [expr, ...below] : below;
 }
 
 function largestOf(exprs: readonly Expr[]): number {

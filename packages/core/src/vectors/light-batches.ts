@@ -2,23 +2,23 @@ import { withScratch } from '../memory/scratch.ts';
 import { ownBatch } from './concat.ts';
 import { byteSizeOf } from './size.ts';
 import { flatten, sliceBatch } from './take.ts';
-import type { Batch } from './vector.ts';
+import type { Batch, Vector } from './vector.ts';
 
 /** What one turn of the event loop can copy, or receive from another thread, with time to spare. */
 export const LIGHT_BYTES: number = 16 << 20;
 /** A column is converted in one step, which takes so many times as long as copying it. */
 const CONVERSION_FACTOR = 4;
 
-/** The size of a batch once each constant has been written out for every row. */
-export function flatSizeOf(batch: Batch): number {
-  const constants = batch.columns.filter((column) => column.kind === 'constant');
-  const firstRow = (): Batch => ({ length: 1, columns: constants.map((column) => flatten({ ...column, length: 1 })) });
-  return byteSizeOf(batch) + batch.length * withScratch(() => byteSizeOf(firstRow()));
+/** The size of a column once a constant has been written out for every row. */
+export function flatSizeOf(column: Vector): number {
+  const sizeOf = (vector: Vector): number => byteSizeOf({ length: vector.length, columns: [vector] });
+  if (column.kind !== 'constant') return sizeOf(column);
+  return column.length * withScratch(() => sizeOf(flatten({ ...column, length: 1 })));
 }
 
 /** The batch itself or, if its values are long, copies of a few rows at a time. */
 export function* inLightBatches(batch: Batch): Generator<Batch> {
-  const sizes = batch.columns.map((column) => flatSizeOf({ length: batch.length, columns: [column] }));
+  const sizes = batch.columns.map(flatSizeOf);
   const weight = sizes.reduce(
     (most, size) => Math.max(most, CONVERSION_FACTOR * size),
     sizes.reduce((sum, size) => sum + size, 1),

@@ -46,9 +46,9 @@ export function generateStep(
     return { length: pairs.probe.length, columns: spec.output.map(columnOf) };
   };
 
-  function* inPieces(rows: Batch): Generator<Batch> {
+  function* inPieces(rows: Batch, count: number): Generator<Batch> {
     const lists = asList(rows.columns[carried.length]);
-    for (const pairs of pairsOf(elementRanges(lists, spec.outer), (left) => stride.take(left)))
+    for (const pairs of pairsOf(elementRanges(lists, spec.outer), count, (left) => stride.take(left)))
       yield output(rows, lists, pairs);
   }
 
@@ -58,7 +58,7 @@ export function generateStep(
     const ranges = elementRanges(lists, spec.outer);
     const count = countPairs(ranges);
     // The pieces are made after the scratch memory of this batch is gone.
-    return stride.takesAll(count) ? output(rows, lists, allPairs(ranges, count)) : inPieces(ownBatch(rows));
+    return stride.takesAll(count) ? output(rows, lists, allPairs(ranges, count)) : inPieces(ownBatch(rows), count);
   };
 }
 

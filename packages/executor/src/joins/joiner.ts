@@ -79,7 +79,7 @@ export class Joiner {
     }
     const count = countPairs(candidates);
     // The pieces are made after the scratch memory of this batch is gone.
-    if (!this.#stride.takesAll(count)) return this.#inPieces(ownBatch(probe), ownRanges(candidates), progress);
+    if (!this.#stride.takesAll(count)) return this.#inPieces(ownBatch(probe), ownRanges(candidates), count, progress);
     const states = this.#statesFor(probe.length, progress);
     const matches = this.#confirm(probe, allPairs(candidates, count), states);
     if (!this.#givesPairs && states) return isFinal ? this.#leftRows(probe, states) : [];
@@ -102,9 +102,9 @@ export class Joiner {
     }
   }
 
-  *#inPieces(probe: Batch, candidates: Ranges, progress?: ProbeProgress): Generator<Batch> {
+  *#inPieces(probe: Batch, candidates: Ranges, count: number, progress?: ProbeProgress): Generator<Batch> {
     const states = this.#statesFor(probe.length, progress);
-    for (const pairs of pairsOf(candidates, (left) => this.#stride.take(left))) {
+    for (const pairs of pairsOf(candidates, count, (left) => this.#stride.take(left))) {
       const matches = this.#confirm(probe, pairs, states);
       // Even an empty piece lets the thread pause, and notice a cancel.
       yield this.#givesPairs ? this.#output(probe, matches) : { length: 0, columns: [] };

@@ -32,9 +32,9 @@ export function allPairs({ starts, ends }: Candidates, count: number): Pairs {
 }
 
 /** The same in pieces. `sizeOf` says how many of the pairs that are left make the next. */
-export function* pairsOf(ranges: Ranges, sizeOf: (left: number) => number): Generator<Pairs> {
+export function* pairsOf(ranges: Ranges, count: number, sizeOf: (left: number) => number): Generator<Pairs> {
   const cursor = { row: 0, done: 0 };
-  for (let left = countPairs(ranges), size = 0; left > 0; left -= size) {
+  for (let left = count, size = 0; left > 0; left -= size) {
     size = sizeOf(left);
     yield nextPairs(ranges.starts, ranges.ends, cursor, size);
   }

@@ -51,7 +51,7 @@ export class Collector implements Sink {
   add(batch: Batch): void {
     const length = Math.min(batch.length, this.#limit - this.#requestRows);
     const rows = { length, columns: sliceBatch(batch, 0, length).columns.map((column) => this.#own(column)) };
-    const bytes = flatSizeOf(rows);
+    const bytes = rows.columns.reduce((sum, column) => sum + flatSizeOf(column), 0);
     if ((this.#keepsEncodings && length >= this.#leastRows) || this.#pendingBytes + bytes > MOST_JOINED_BYTES)
       this.#sendPending();
     this.#pending.push(rows);

@@ -119,9 +119,10 @@ class StateTree {
 
   /** Gives each group its range of the level's items, in their order. */
   #feed(accumulator: Accumulator, ranges: Ranges, level: number): void {
-    if (countPairs(ranges) === 0) return;
+    const count = countPairs(ranges);
+    if (count === 0) return;
     const items = this.#level(level);
-    const pieces = pairsOf(ranges, (left) => Math.min(left, ITEMS_AT_ONCE));
+    const pieces = pairsOf(ranges, count, (left) => Math.min(left, ITEMS_AT_ONCE));
     const feedPiece = (): boolean => {
       const piece = pieces.next();
       if (piece.done) return false;

@@ -40,7 +40,7 @@ export class TaskReader {
     const file = needsFile ? await this.#open(task) : unopened(task.file);
     const reader = new RowGroupReader(file, task.rows, task.chunks, counters);
     try {
-      const { ranges, conditions } = await this.#narrow(task, new Narrowing(task, reader, notes, consumer));
+      const { ranges, conditions } = await this.#narrow(task, reader, notes, consumer);
       counters[ranges.length === 0 ? 'rowGroupsSkipped' : needsFile ? 'rowGroupsRead' : 'rowGroupsFromMetadata']++;
       const checked = conditions.filter((condition) => condition.checked);
       const route = { ranges, stages: this.#stages.stagesFor(checked, task) };
@@ -60,12 +60,17 @@ export class TaskReader {
     return task.fetched ? new FetchedFile(task, this.#fetch) : reopen(task.file, this.#storageFor(task.file.path));
   }
 
-  async #narrow(task: ReadTask, narrowing: Narrowing): Promise<Remainder> {
+  async #narrow(
+    task: ReadTask,
+    reader: RowGroupReader,
+    notes: Set<string>,
+    consumer: BatchConsumer,
+  ): Promise<Remainder> {
     const conditions = task.undecided.map((position) => this.#shape.conditions[position]);
     const threshold = this.#thresholdCondition?.(task.threshold);
     if (threshold !== undefined && threshold.judge(task.facts) !== 'all') conditions.push(threshold);
     if (!this.#shape.skipping || conditions.length === 0) return { ranges: [{ start: 0, end: task.rows }], conditions };
-    return narrowing.apply(conditions);
+    return new Narrowing(task, reader, notes, consumer).apply(conditions);
   }
 
   #pushStandIns({ runs, rowGroups }: StandInTask, consumer: BatchConsumer, counters: ScanCounters): void {
