@@ -25,6 +25,8 @@ const { values: options, positionals } = parseArgs({
     urls: { type: 'string', default: 'Infinity' },
     // A folder in which to keep the heap snapshots.
     snapshots: { type: 'string' },
+    // How many MB of small objects the program itself keeps while a query is cancelled.
+    heap: { type: 'string', default: '0' },
     // For the process of one trial: what to run, and when to cancel it.
     trial: { type: 'string' },
   },
@@ -190,6 +192,8 @@ async function fairness() {
     report(`${name} among 4`, { 'alone ms': alone[name], 'times slower': median(took) / alone[name] });
 }
 
+/** What one object of the program's own heap takes. */
+const USER_BYTES = 150;
 const SPILLING = ['many-groups', 'big-sort', 'shuffled-join', 'one-window', 'many-windows', 'write'];
 
 /** Cancels each heavy query at three points, each in a process of its own, so that no earlier garbage is counted. */
@@ -209,6 +213,11 @@ function cancel() {
 
 /** Without `after`, gives the time of the whole query. Nothing here asks for a garbage collection. */
 async function cancelTrial({ name, memoryLimit, after }) {
+  globalThis.users = Array.from({ length: (Number(options.heap) * 1e6) / USER_BYTES }, (_, id) => ({
+    id,
+    name: `user ${id}`,
+    roles: [id, id],
+  }));
   const db = await open({ memoryLimit, config: { 'spark.local.dir': scratch } });
   await db.query('SELECT sum(total), max(price) FROM orders WHERE year >= 2024');
   if (after === undefined) return timed(() => HEAVY[name](db));

@@ -166,8 +166,7 @@ test.each([
   const send = vi.spyOn(Lane.prototype, 'send');
   expect(Number((await db.query(sql)).rows()[0].n)).toBe(900_000);
   const tasks = send.mock.calls.flatMap(([{ tasks }]) => tasks ?? []);
-  const pieces = tasks.flatMap(({ pieces = [], distinct = [] }) => [...pieces, ...distinct.flat()]);
-  const buffers = pieces.flatMap((piece) => piece?.rows.columns ?? []).flatMap(({ values }) => values?.buffer ?? []);
-  expect(buffers.length).toBeGreaterThan(0);
-  expect(buffers.filter((buffer) => !(buffer instanceof SharedArrayBuffer))).toEqual([]);
+  const rowsOf = (parts) => parts.reduce((sum, { length }) => sum + length, 0);
+  expect(rowsOf(tasks.flatMap(({ pieces = [] }) => pieces.map(({ rows }) => rows)))).toBeGreaterThan(900_000);
+  expect(rowsOf(tasks.flatMap(({ batch }) => batch ?? []))).toBe(0);
 });

@@ -1,9 +1,6 @@
-import { execFile } from 'node:child_process';
 import { getEventListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -14,7 +11,7 @@ import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
 import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
 import { replaceClock } from '../support/clock.ts';
-import { failureOf, ON_WORKERS, projectPath } from '../support/engine.ts';
+import { failureOf, ON_WORKERS } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 
 const newDirectory = temporaryDirectories();
@@ -246,36 +243,4 @@ test('a connection remembers only the latest paths that statements named', async
   expect([await discovered(), await discovered()]).toEqual([true, false]);
   for (let i = 0; i < 256; i++) await failureOf(db.query(`SELECT * FROM parquet.\`${sales}/missing${i}\``));
   expect(await discovered()).toBe(true);
-});
-
-describe.each([
-  ['without workers', '1p', /^true 0\nfalse 0\n$/],
-  ['on workers', '4m', /^true [2-6]\nfalse 0\n$/],
-])('%s, a sort that is given up frees its rows unasked', (_, threshold, expected) => {
-  test.each([
-    ['cancelled, and never read again', 'controller.abort()'],
-    ['cancelled, and its error kept', 'controller.abort(); globalThis.error = await stream.next().catch((e) => e)'],
-    ['left', 'await stream.return()'],
-    ['failed, and its error kept', 'try { for await (const _ of stream); } catch (e) { globalThis.error = e; }'],
-  ])('%s', async (_, ending) => {
-    // The waiting allocates too little to bring on a collection. Each parcel is counted by a buffer of its size.
-    const script = `
-      import { setTimeout as sleep } from 'node:timers/promises';
-      import { connect } from '${pathToFileURL(projectPath('dist/index.js'))}';
-      let workers = 0;
-      process.on('worker', (worker) => ++workers && worker.on('exit', () => workers--));
-      const db = await connect({ threads: 2, config: { 'coppice.parallel.threshold': '${threshold}' } });
-      const controller = new AbortController();
-      const sql = 'SELECT 1 / (id - 1500000), a FROM (SELECT id, id * 3 AS a FROM range(3000000) ORDER BY a DESC)';
-      const stream = (globalThis.stream = db.stream(sql, { signal: controller.signal }));
-      await stream.next();
-      // The buffers that prompt a collection have 96 MiB each, and take no real memory.
-      const holdsRows = () => process.memoryUsage().arrayBuffers % (96 << 20) > 8 << 20;
-      console.log(process.memoryUsage().arrayBuffers > 40e6, workers);
-      ${ending};
-      for (let i = 0; i < 30 && (holdsRows() || workers > 0); i++) await sleep(100);
-      console.log(holdsRows(), workers);`;
-    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script]);
-    expect(stdout).toMatch(expected);
-  });
 });

@@ -12,13 +12,13 @@ import {
   resolveCall,
   resolveComparison,
   STRING,
-  sliceBatch,
   valueKey,
   vectorOf,
 } from '@coppice/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HashAggregation } from '../src/aggregation/hash-aggregation.ts';
+import { loadPiece, slicePiece } from '../src/exchange/piece.ts';
 import { CONTEXT, feed, normalized, orderableTypes, rowsOf, sorted, tables, values } from './vectors.ts';
 
 const call = (name, args, options = {}) => resolveAggregate(name, args, { distinct: false, ...options }, CONTEXT);
@@ -39,7 +39,7 @@ function inPieces(keys, calls, { layout, batches }) {
   for (const batch of batches) {
     for (const parcel of structuredClone([...feed(source, [batch]).drain(targets.length)])) {
       for (const [i, target] of targets.entries())
-        target.merge(sliceBatch(parcel.rows, parcel.ends[i - 1] ?? 0, parcel.ends[i]));
+        target.merge(loadPiece(slicePiece(parcel, parcel.ends[i - 1] ?? 0, parcel.ends[i])));
     }
   }
   return targets.flatMap((target) => rowsOf(target.finish(7)));

@@ -1,4 +1,4 @@
-import { Arena, byteSizeOf, columnRef, compareValues, INT, resolveCall, vectorOf } from '@coppice/core';
+import { Arena, columnRef, compareValues, INT, resolveCall, vectorOf } from '@coppice/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { keyRanges, sampleRange } from '../src/sorting/key-ranges.ts';
@@ -37,7 +37,7 @@ async function sorted(keys, input, batches, rangeBytes) {
   const runs = batches
     .filter(({ length }) => length > 0)
     .flatMap((batch) => builder.add(batch))
-    .map(({ parcel: { rows }, ...index }) => ({ ...index, piece: { rows, bytes: byteSizeOf(rows) } }));
+    .map(({ parcel, ...index }) => ({ ...index, piece: parcel }));
   const merged = (by, range) => {
     const { rows, order } = mergeRange(by, range);
     return by.output(rows, order, 17);

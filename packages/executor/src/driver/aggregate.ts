@@ -29,7 +29,7 @@ export function aggregateFlow(aggregate: HashAggregateExec, input: Flow, context
     yield* mergeTasks(operator, shuffle, context);
   }
   const source = { ...operator, layout: aggregate.input.output };
-  return { source, steps: [], tasks: tasks(), release: () => shuffle.release() };
+  return { source, steps: [], tasks: tasks(), release: () => shuffle.discard() };
 }
 
 async function* mergeTasks(aggregate: Aggregate, shuffle: Shuffle, context: ExecutionContext): AsyncGenerator<Task> {
@@ -89,7 +89,8 @@ async function distinctRows(
   };
   await fill(distinct, merged, { kind: 'collect', inParcels: true }, context);
   const { pieces } = distinct;
-  for (const shuffle of [split, distinct]) shuffle.release();
+  split.discard();
+  distinct.release();
   return pieces;
 }
 

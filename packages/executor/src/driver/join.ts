@@ -16,6 +16,7 @@ import { buildKeyScreen } from '../joins/key-screen.ts';
 import { witnessOf } from '../joins/mark-witness.ts';
 import { type JoinSpec, joinSpecOf, tableSpecOf } from '../joins/spec.ts';
 import { WORKING_FACTOR } from '../memory/budget.ts';
+import type { Shared } from '../memory/vault.ts';
 import { STEP_BYTES } from '../pipeline/batching.ts';
 import { callsRegistered } from '../pipeline/expressions.ts';
 import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
@@ -46,7 +47,7 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
 
   const second = await gather(join, secondSide, secondFlow, context);
   if (admitsBroadcast(join, secondSide, second, context)) {
-    const probe = releasing(flowOfPieces(first.pieces, join[firstSide].output, context), () => first.release());
+    const probe = releasing(flowOfPieces(first.pieces, join[firstSide].output, context), () => first.discard());
     return broadcastFlow(join, secondSide, second, probe, context);
   }
   const smaller = second.rows < first.rows ? secondSide : firstSide;
@@ -57,15 +58,14 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
     build: adapts && canBuild(join.type, smaller) ? smaller : join.build,
   };
   profile.joins.set(join.id, method);
-  return releasing(partitionedFlow(join, method, [[first, second]], context), () => releasePair([first, second]));
+  return releasing(partitionedFlow(join, method, [[first, second]], context), () => {
+    first.discard();
+    second.discard();
+  });
 }
 
 /** Rows of the first and of the second side that no other rows can match. */
 type Pair = readonly [Shuffle, Shuffle];
-
-function releasePair(pair: Pair): void {
-  for (const side of pair) side.release();
-}
 
 /** Only the buckets being joined are held. */
 async function* bucketPairs(
@@ -82,7 +82,8 @@ async function* bucketPairs(
     const filters = await filtersFrom(join, first, context.settings);
     const second = await gather(join, secondSide, await start(join[secondSide], { filters, bucket }), context);
     yield [first, second];
-    releasePair([first, second]);
+    first.release();
+    second.release();
   }
 }
 
@@ -122,7 +123,8 @@ async function gather(join: JoinExec, side: JoinSide, flow: Flow, context: Execu
   const keys = join.keys.map((key) => key[side]);
   const { taskBytes } = context.budget.allowance();
   // A side that is not split is collected, which keeps its order.
-  const sink: SinkSpec = partitions === 1 ? { kind: 'collect' } : { kind: 'exchange', id, keys, partitions, taskBytes };
+  const sink: SinkSpec =
+    partitions === 1 ? { kind: 'collect', inParcels: true } : { kind: 'exchange', id, keys, partitions, taskBytes };
   const shuffle = new Shuffle(id, context);
   await fill(shuffle, flow, sink, context);
   return shuffle;
@@ -167,12 +169,15 @@ async function broadcastFlow(
   const method: JoinMethod = { strategy: join.strategy === 'nestedLoop' ? 'nestedLoop' : 'broadcastHash', build };
   const spec = joinSpecOf(join, method);
   const sink = { kind: 'joinTable', id: join.id, ...tableSpecOf(spec) } as const;
-  let table: JoinTable | undefined;
+  let table: Shared<JoinTable> | undefined;
   for await (const output of drain(flowOfBatches(rows, join[build].output), sink, { serial: true }, context))
     if (output.kind === 'table') table = output.table;
   if (!table) throw internalError('A broadcast side gave no table.');
-  rows.release();
-  const probing = releasing(probe, () => context.budget.release(tableBytes(rows)));
+  rows.discard();
+  const probing = releasing(probe, () => {
+    context.budget.vault.discard(table);
+    context.budget.release(tableBytes(rows));
+  });
   context.profile.joins.set(join.id, method);
   return withStep(probing, { kind: 'join', ...spec, table }, evaluated(join));
 }

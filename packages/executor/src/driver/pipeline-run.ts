@@ -3,8 +3,16 @@ import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
-import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
+import {
+  type Output,
+  type Pipeline,
+  type Request,
+  type SinkState,
+  sharedPartOf,
+  type Task,
+} from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
+import { holdsRows } from '../pipeline/weights.ts';
 import { Lane } from '../threads/lane.ts';
 import { pool } from '../threads/pool.ts';
 import type { Thread } from '../threads/thread.ts';
@@ -110,7 +118,7 @@ export class PipelineRun {
     this.#placement.reconsider(tasks[0], this.#lanes);
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#placement.isHeavy) lane.markHeavy();
-    this.#context.litter.add(lane.thread, tasks[0].kind === 'batch' ? weight : 0);
+    this.#context.litter.add(lane.thread, holdsRows(tasks[0]) ? weight : 0);
     this.#send(lane, { kind: 'tasks', tasks }, weight);
     // While the encoder loads, this thread can learn whether the write stays small.
     if (this.#placement.isSmallWrite) await this.#queue.lookAhead(this.#placement.smallWriteWeight);
@@ -133,28 +141,36 @@ export class PipelineRun {
   }
 
   #laneOn(thread: Thread): Lane {
+    return this.#lanes.get(thread) ?? this.#openLane(thread);
+  }
+
+  #openLane(thread: Thread): Lane {
+    const { litter, profile } = this.#context;
     const fetch = (range: RemoteRange): Promise<Piece> => this.#fetch(range);
     const adapted = thread === pool.calling ? inShortSteps : inLongSteps;
-    const lane =
-      this.#lanes.get(thread) ??
-      new Lane(thread, adapted(this.#pipeline), fetch, (reply) => {
-        if (reply.kind === 'output') this.#noteOutput(thread, reply.output, reply.bytes);
-        if (reply.kind === 'report') {
-          mergeQueryProfile(this.#context.profile, reply.report.profile);
-          this.#options.onState?.(reply.report.state);
-        }
-        this.#wakeup.notify();
-      });
+    const lane = new Lane(thread, adapted(this.#pipeline), fetch, (reply) => {
+      if (reply.kind === 'output') this.#noteOutput(thread, reply.output, reply.bytes);
+      if (reply.kind === 'report') {
+        mergeQueryProfile(profile, reply.report.profile);
+        this.#options.onState?.(reply.report.state);
+      }
+      this.#wakeup.notify();
+    });
+    for (const step of this.#pipeline.steps) if (step.kind === 'join') litter.add(thread, step.table.bytes);
     this.#lanes.set(thread, lane);
     return lane;
   }
 
   #noteOutput(thread: Thread, output: Output, bytes: number): void {
-    const { litter } = this.#context;
+    const { litter, budget } = this.#context;
     if (this.#pipeline.isFrugal) noteGarbage(bytes);
-    const isShared = output.kind !== 'batch' && output.kind !== 'encoded';
-    litter.add(pool.calling, isShared ? 0 : bytes);
-    if (isShared) litter.addShared(bytes);
+    const shared = sharedPartOf(output);
+    litter.add(shared ? thread : pool.calling, bytes);
+    if (shared) {
+      // As it arrives, since it may grow old before it is read.
+      budget.vault.seal(shared);
+      litter.addShared(shared.bytes);
+    }
     // A worker that only hands batches on holds few at a time, and is worth more warm.
     if (output.kind === 'encoded') litter.add(thread, bytes);
   }

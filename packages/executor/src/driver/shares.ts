@@ -69,12 +69,10 @@ async function splitAgain(
   return { ...input, shuffle };
 }
 
-/** Runs a flow to its end, and keeps what the sink gives. */
+/** Runs a flow to its end, and keeps the parcels that the sink gives. */
 export async function fill(shuffle: Shuffle, flow: Flow, sink: SinkSpec, context: ExecutionContext): Promise<void> {
-  for await (const output of drain(flow, sink, {}, context)) {
+  for await (const output of drain(flow, sink, {}, context))
     if (output.kind === 'parcel') await shuffle.add(output.parcel);
-    if (output.kind === 'batch') await shuffle.add({ rows: output.batch, ends: Int32Array.of(output.batch.length) });
-  }
 }
 
 export function flowOfPieces(pieces: readonly Piece[], output: readonly ColumnRef[], context: ExecutionContext): Flow {

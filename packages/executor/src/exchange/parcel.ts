@@ -1,12 +1,15 @@
 import { type Batch, byteSizeOf, concat, takeBatch, type Vector, withScratch } from '@coppice/core';
 import { partitionRows } from '../hashing/hash.ts';
-import { shared } from '../threads/placement.ts';
+import type { Piece } from './piece.ts';
+import { type MemoryPlace, type StoredRows, storeRows } from './stored-rows.ts';
 
-/** Rows in the order of their partitions. They lie in shared memory, so they reach any thread without a copy. */
-export interface Parcel {
-  readonly rows: Batch;
+/** Rows in the order of their partitions. They start in shared memory, so they reach any thread without a copy. */
+export interface Parcel<Rows extends StoredRows = StoredRows<MemoryPlace>> extends Piece {
+  readonly rows: Rows;
   /** Where the rows of each partition end. */
   readonly ends: Int32Array;
+  /** The bytes up to each of those ends. */
+  readonly byteEnds: Float64Array;
 }
 
 /** Into how many partitions rows are split when there is no telling how many will come. */
@@ -17,11 +20,13 @@ export function packParcel(rows: Batch, keys: readonly Vector[], partitions: num
   return withScratch(() => {
     const split = partitions > 1 ? partitionRows(keys, rows.length, partitions) : undefined;
     const { length, columns } = split ? takeBatch(rows, split.order) : rows;
-    return shared({
-      rows: { length, columns: columns.map(compacted) },
-      ends: split?.ends ?? Int32Array.of(rows.length),
-    });
+    return parcelOf({ length, columns: columns.map(compacted) }, split?.ends.slice());
   });
+}
+
+/** The rows must be compact, as `concat` and `own` leave them. Without `ends` they are one partition. */
+export function parcelOf(rows: Batch, ends: Int32Array = Int32Array.of(rows.length)): Parcel {
+  return { rows: storeRows(rows), bytes: byteSizeOf(rows), ends, byteEnds: byteEndsOf(rows, ends) };
 }
 
 /** Plain numbers are compact as they are, and are about to be copied anyway. */
@@ -29,8 +34,8 @@ function compacted(vector: Vector): Vector {
   return vector.kind === 'int32' || vector.kind === 'float64' ? vector : concat(vector.type, [vector]);
 }
 
-/** The bytes up to the end of each partition. Text and lists are measured, since one row can outweigh all others. */
-export function byteEndsOf({ rows, ends }: Parcel): Float64Array {
+/** Text and lists are measured, since one row can outweigh all others. */
+function byteEndsOf(rows: Batch, ends: Int32Array): Float64Array {
   const totals = new Float64Array(ends.length);
   for (const column of rows.columns) addBytes(column, ends, totals);
   return totals;

@@ -1,24 +1,29 @@
-import { type Batch, sliceBatch } from '@coppice/core';
-import { readRows, type StoredRows } from './stored-rows.ts';
+import { type Batch, byteSizeOf } from '@coppice/core';
+import { readRows, type StoredRows, sliceRows, storeRows } from './stored-rows.ts';
 
-/** Rows for a task: a view of a parcel, or a range of a temporary file that the task's thread reads itself. */
+/** Rows for a task: a stretch of a parcel, which the task's thread reads itself. */
 export interface Piece {
-  readonly rows: Batch | StoredRows;
+  readonly rows: StoredRows;
   readonly bytes: number;
 }
 
 /** What a row costs in a hash table or a sort besides its values. */
 const ROW_OVERHEAD = 16;
 
+/** The rows must be compact, as `concat` and `own` leave them. */
+export function pieceOf(rows: Batch): Piece {
+  return { rows: storeRows(rows), bytes: byteSizeOf(rows) };
+}
+
 export function loadPiece({ rows }: Piece): Batch {
-  return 'stored' in rows ? readRows(rows) : rows;
+  return readRows(rows);
 }
 
 /** Without `bytes`, the rows are taken to be alike in size. */
 export function slicePiece(piece: Piece, start: number, end: number, bytes?: number): Piece {
   const { rows } = piece;
   return {
-    rows: 'stored' in rows ? { ...rows, start: rows.start + start, length: end - start } : sliceBatch(rows, start, end),
+    rows: sliceRows(rows, start, end),
     bytes: bytes ?? Math.ceil((piece.bytes * (end - start)) / rows.length),
   };
 }

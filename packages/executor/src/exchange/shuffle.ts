@@ -1,22 +1,19 @@
-import { type Batch, byteSizeOf, type DataType, throwIfCancelled } from '@coppice/core';
+import { type Batch, type DataType, throwIfCancelled } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
 import type { Budget } from '../memory/budget.ts';
 import { recordSpill } from '../pipeline/profile.ts';
-import { byteEndsOf, type Parcel } from './parcel.ts';
+import type { Litter } from '../threads/litter.ts';
+import { pool } from '../threads/pool.ts';
+import type { Parcel } from './parcel.ts';
 import { loadPiece, type Piece, slicePiece } from './piece.ts';
-import { storeRows } from './stored-rows.ts';
+import type { MemoryPlace, StoredRows } from './stored-rows.ts';
 
-/** V8 collects garbage by the memory that it knows of, and it does not count shared memory. */
-const UNNOTICED_BYTES = 64 << 10;
 /** So that a small query never goes to disk because a large one has taken the pool. */
 const TRIFLING_SHARE = 1 / 256;
 /** Holding less of the rows than this saves little reading, and the memory is of more use to others. */
 const WORTHWHILE_SHARE = 1 / 2;
 
-interface Kept extends Piece {
-  readonly ends: Int32Array;
-  readonly byteEnds: Float64Array;
-}
+type Kept = Parcel<StoredRows>;
 
 /**
  * The parcels of all threads, in the order of their tasks. This is the one place where rows spill:
@@ -25,11 +22,10 @@ interface Kept extends Piece {
 export class Shuffle {
   readonly id: number | undefined;
   readonly #budget: Budget;
+  readonly #litter: Litter;
   readonly #profile: QueryProfile;
   readonly #signal: AbortSignal | undefined;
-  #parcels: Kept[] = [];
-  /** Never touched, so it takes no real memory. It makes V8 count the parcels, and so free them in time. */
-  #ballast: Buffer[] = [];
+  readonly #parcels: Kept[] = [];
   #reserved = 0;
   #isOnDisk = false;
   /** Those of the columns, once a parcel has come. */
@@ -40,31 +36,33 @@ export class Shuffle {
   /** `id` is the operator that spilled bytes are put down to. */
   constructor(
     id: number | undefined,
-    { budget, profile, signal }: { budget: Budget; profile: QueryProfile; signal?: AbortSignal },
+    {
+      budget,
+      litter,
+      profile,
+      signal,
+    }: { budget: Budget; litter: Litter; profile: QueryProfile; signal?: AbortSignal },
   ) {
     this.id = id;
     this.#budget = budget;
+    this.#litter = litter;
     this.#profile = profile;
     this.#signal = signal;
   }
 
   async add(parcel: Parcel): Promise<void> {
     const budget = this.#budget;
-    const bytes = byteSizeOf(parcel.rows);
-    const ballast = bytes > UNNOTICED_BYTES ? [Buffer.allocUnsafeSlow(bytes)] : [];
-    if (this.#parcels.length === 0) this.types = parcel.rows.columns.map(({ type }) => type);
-    this.rows += parcel.rows.length;
+    const { rows, bytes } = parcel;
+    if (this.#parcels.length === 0) this.types = rows.columns.map(({ type }) => type);
+    this.rows += rows.length;
     this.bytes += bytes;
-    // A view of the ends would keep all of the parcel's memory.
-    const index = { bytes, ends: parcel.ends.slice(), byteEnds: byteEndsOf(parcel) };
     const isTrifle = this.bytes <= TRIFLING_SHARE * budget.limit;
     if (bytes === 0 || (!this.#isOnDisk && budget.reserve(bytes, isTrifle))) {
       this.#reserved += bytes;
-      this.#ballast.push(...ballast);
-      this.#parcels.push({ rows: parcel.rows, ...index });
+      this.#parcels.push(parcel);
       return;
     }
-    this.#parcels.push(await this.#spilled({ rows: parcel.rows, ...index }));
+    this.#parcels.push(await this.#spilled(parcel));
     if (!this.#isOnDisk && this.#reserved < WORTHWHILE_SHARE * this.bytes) await this.#spillAll();
   }
 
@@ -76,15 +74,16 @@ export class Shuffle {
 
   async #spilled(parcel: Kept): Promise<Kept> {
     const { rows, bytes } = parcel;
-    if ('stored' in rows || bytes === 0) return parcel;
+    if ('path' in rows.place || bytes === 0) return parcel;
     recordSpill(this.#profile, this.id, bytes);
-    return { ...parcel, rows: await storeRows(rows, this.#budget.file) };
+    const place = await this.#budget.file.append(new Uint8Array(rows.place.contents));
+    this.#budget.vault.discard(rows.place);
+    return { ...parcel, rows: { ...rows, place } };
   }
 
   #giveBack(): void {
     this.#budget.release(this.#reserved);
     this.#reserved = 0;
-    this.#ballast = [];
   }
 
   get partitions(): number {
@@ -123,10 +122,20 @@ export class Shuffle {
     });
   }
 
-  /** Gives its memory back. Pieces that were handed out stay valid. */
+  /** Frees its memory. No piece of it may be read again. */
+  discard(): void {
+    for (const place of this.#takePlaces()) this.#budget.vault.discard(place);
+  }
+
+  /** Gives its memory back to the budget, while tasks may still have pieces of it. */
   release(): void {
+    this.#litter.add(pool.calling, this.#reserved);
+    for (const place of this.#takePlaces()) this.#budget.vault.unseal(place);
+  }
+
+  #takePlaces(): MemoryPlace[] {
     this.#giveBack();
-    this.#parcels = [];
+    return this.#parcels.splice(0).flatMap(({ rows: { place } }) => ('path' in place ? [] : [place]));
   }
 }
 

@@ -2,16 +2,17 @@ import {
   type Batch,
   bytesOf,
   type ConstantVector,
+  copyInto,
   type DataType,
   flatten,
   newBytes,
-  newFloat64s,
   newInt32s,
-  newInt64s,
   type Ranges,
   type Vector,
 } from '@coppice/core';
-import { type FilePlace, type ReadAt, readingSpill, type SpillFile } from '../memory/spill-file.ts';
+import { type FilePlace, readingSpill } from '../memory/spill-file.ts';
+import type { Shared } from '../memory/vault.ts';
+import { aligned } from '../threads/placement.ts';
 
 /** A vector with the position of each array in place of the array. */
 type StoredVector =
@@ -24,36 +25,40 @@ type StoredVector =
       | { readonly kind: 'struct'; readonly fields: readonly StoredVector[] }
     ));
 
-/** Rows of a batch whose arrays lie in a file just as they did in memory, so that any stretch can be read alone. */
-export interface StoredRows {
-  readonly place: FilePlace;
-  readonly stored: readonly StoredVector[];
+export type MemoryPlace = Shared<SharedArrayBuffer>;
+
+/** Rows of a batch whose arrays lie in one block of memory or of a file, so that any stretch can be read alone. */
+export interface StoredRows<Place = MemoryPlace | FilePlace> {
+  readonly place: Place;
+  readonly columns: readonly StoredVector[];
   readonly start: number;
   readonly length: number;
 }
 
-/** The batch must be compact, as `concat` and `own` leave it. */
-export async function storeRows({ length, columns }: Batch, file: SpillFile): Promise<StoredRows> {
-  const parts: Uint8Array[] = [];
+/** Gives the position of an array, which `gap` bytes of zeros precede. */
+type Put = (array: ArrayBufferView, gap?: number) => number;
+
+/** Copies rows to shared memory. They must be compact, as `concat` and `own` leave them. */
+export function storeRows(rows: Batch): StoredRows<MemoryPlace> {
+  const parts: { array: ArrayBufferView; position: number }[] = [];
   let size = 0;
-  const put = (array: ArrayBufferView): number => {
-    parts.push(bytesOf(array));
-    size += array.byteLength;
-    return size - array.byteLength;
+  const put: Put = (array, gap = 0) => {
+    const position = aligned(size + gap);
+    parts.push({ array, position });
+    size = position + array.byteLength;
+    return position - gap;
   };
-  const stored = columns.map((column) => storeVector(column, put));
-  return { place: await file.append(parts), stored, start: 0, length };
+  const columns = rows.columns.map((column) => storeVector(column, put));
+  const block = new Uint8Array(new SharedArrayBuffer(size));
+  for (const { array, position } of parts) copyInto(block, bytesOf(array), position);
+  return { place: { bytes: size, contents: block.buffer }, columns, start: 0, length: rows.length };
 }
 
-function storeVector(column: Vector, put: (array: ArrayBufferView) => number): StoredVector {
+function storeVector(column: Vector, put: Put): StoredVector {
   if (column.kind === 'constant') return column;
   const vector = flatten(column);
   const common = { type: vector.type, valid: vector.valid ? put(vector.valid) : undefined };
-  const putOffsets = (ends: Int32Array): number => {
-    const position = put(Int32Array.of(0));
-    put(ends);
-    return position;
-  };
+  const putOffsets = (ends: Int32Array): number => put(ends, Int32Array.BYTES_PER_ELEMENT);
   switch (vector.kind) {
     case 'bytes':
       return { kind: 'bytes', ...common, offsets: putOffsets(vector.ends), bytes: put(vector.bytes) };
@@ -73,38 +78,63 @@ function storeVector(column: Vector, put: (array: ArrayBufferView) => number): S
   }
 }
 
-/** Into scratch memory, if a scope is open. */
-export function readRows({ place, stored, start, length }: StoredRows): Batch {
-  return readingSpill(place, (read) => ({
-    length,
-    columns: stored.map((vector) => readVector(vector, start, length, read)),
-  }));
+export function sliceRows(rows: StoredRows, start: number, end: number): StoredRows {
+  return { place: rows.place, columns: rows.columns, start: rows.start + start, length: end - start };
 }
 
-function readVector(vector: StoredVector, start: number, length: number, read: ReadAt): Vector {
+interface ArrayClass<Values> {
+  readonly BYTES_PER_ELEMENT: number;
+  new (buffer: ArrayBufferLike, byteOffset: number, length: number): Values;
+}
+
+/** Gives `length` elements of the array at `position`, from element `start` on. */
+type Read = <Values>(Class: ArrayClass<Values>, position: number, start: number, length: number) => Values;
+
+/** What is not a view of shared memory lies in scratch memory, if a scope is open. */
+export function readRows({ place, columns, start, length }: StoredRows): Batch {
+  const rowsBy = (read: Read): Batch => ({
+    length,
+    columns: columns.map((vector) => readVector(vector, start, length, read)),
+  });
+  if (!('path' in place)) {
+    const { contents } = place;
+    return rowsBy(
+      (Class, position, from, count) => new Class(contents, position + from * Class.BYTES_PER_ELEMENT, count),
+    );
+  }
+  return readingSpill(place, (fill) =>
+    rowsBy((Class, position, from, count) => {
+      const size = Class.BYTES_PER_ELEMENT;
+      const { buffer, byteOffset } = fill(newBytes(count * size), position + from * size);
+      return new Class(buffer, byteOffset, count);
+    }),
+  );
+}
+
+function readVector(vector: StoredVector, start: number, length: number, read: Read): Vector {
   if (vector.kind === 'constant') return { ...vector, length };
   const { type } = vector;
-  const valid = vector.valid === undefined ? null : read(newBytes(length), vector.valid + start);
+  const valid = vector.valid === undefined ? null : read(Uint8Array, vector.valid, start, length);
   switch (vector.kind) {
     case 'bool':
-      return { kind: 'bool', type, length, valid, values: read(newBytes(length), vector.values + start) };
+      return { kind: 'bool', type, length, valid, values: read(Uint8Array, vector.values, start, length) };
     case 'int32':
-      return { kind: 'int32', type, length, valid, values: read(newInt32s(length), vector.values + 4 * start) };
+      return { kind: 'int32', type, length, valid, values: read(Int32Array, vector.values, start, length) };
     case 'float64':
-      return { kind: 'float64', type, length, valid, values: read(newFloat64s(length), vector.values + 8 * start) };
+      return { kind: 'float64', type, length, valid, values: read(Float64Array, vector.values, start, length) };
     case 'int64':
-      return { kind: 'wide', type, length, valid, values: read(newInt64s(length), vector.values + 8 * start) };
+      return { kind: 'wide', type, length, valid, values: read(BigInt64Array, vector.values, start, length) };
     case 'struct': {
       const fields = vector.fields.map((field) => readVector(field, start, length, read));
       return { kind: 'struct', type, length, valid, fields };
     }
   }
-  const { first, count, starts, ends } = rebased(read(newInt32s(length + 1), vector.offsets + 4 * start));
+  const { first, count, starts, ends } = rebased(read(Int32Array, vector.offsets, start, length + 1));
   if (vector.kind === 'list') {
     const elements = readVector(vector.elements, first, count, read);
     return { kind: 'list', type, length, valid, elements, starts, ends };
   }
-  const bytes = read(newBytes(count), vector.bytes + first);
+  const bytes = read(Uint8Array, vector.bytes, first, count);
   if (vector.kind === 'bytes') return { kind: 'bytes', type, length, valid, bytes, starts, ends };
   const digits = Buffer.from(bytes).toString();
   const values = Array.from(starts, (from, row) => BigInt(digits.slice(from, ends[row])));
@@ -112,8 +142,12 @@ function readVector(vector: StoredVector, start: number, length: number, read: R
 }
 
 /** Makes offsets count from the first of them. */
-function rebased(offsets: Int32Array): Ranges & { first: number; count: number } {
-  const first = offsets[0];
-  for (let i = 0; i < offsets.length; i++) offsets[i] -= first;
+function rebased(stored: Int32Array): Ranges & { first: number; count: number } {
+  const first = stored[0];
+  let offsets = stored;
+  if (first > 0) {
+    offsets = newInt32s(stored.length);
+    for (let i = 0; i < stored.length; i++) offsets[i] = stored[i] - first;
+  }
   return { first, count: offsets[offsets.length - 1], starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
 }

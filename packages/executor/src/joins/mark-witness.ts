@@ -1,14 +1,5 @@
-import {
-  type Batch,
-  byteSizeOf,
-  compileExpr,
-  type EvalContext,
-  flatten,
-  ownBatch,
-  sliceBatch,
-  withScratch,
-} from '@coppice/core';
-import type { Piece } from '../exchange/piece.ts';
+import { type Batch, compileExpr, type EvalContext, flatten, ownBatch, sliceBatch, withScratch } from '@coppice/core';
+import { type Piece, pieceOf } from '../exchange/piece.ts';
 import { inSlices } from '../pipeline/slices.ts';
 import type { SideSpec } from './spec.ts';
 
@@ -22,10 +13,7 @@ export async function witnessOf(
   context: EvalContext,
 ): Promise<Piece[]> {
   const keyOf = compileExpr(keys[0], layout, context);
-  const pieceAt = (batch: Batch, row: number): Piece[] => {
-    const rows = ownBatch(sliceBatch(batch, row, row + 1));
-    return [{ rows, bytes: byteSizeOf(rows) }];
-  };
+  const pieceAt = (batch: Batch, row: number): Piece[] => [pieceOf(ownBatch(sliceBatch(batch, row, row + 1)))];
   let witness: Piece[] | undefined;
   for await (const batch of inSlices(batches, keys)) {
     const row = withScratch(() => flatten(keyOf(batch)).valid?.indexOf(0) ?? -1);

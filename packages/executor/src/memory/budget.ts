@@ -1,6 +1,7 @@
 import { CoppiceError } from '@coppice/core';
 import type { MemoryPool } from './pool.ts';
 import { SpillFile } from './spill-file.ts';
+import { Vault } from './vault.ts';
 
 /** What a thread may use, as plain data. */
 export interface Allowance {
@@ -22,9 +23,10 @@ const LEAST_BYTES_PER_THREAD = 64 << 20;
 /** From this limit up, the garbage that V8 allows is small beside it. */
 const FRUGAL_BELOW_BYTES = 1 << 30;
 
-/** One query's part of a pool, and the file for what does not fit in it. */
+/** One query's part of a pool, the vault for what it holds there, and the file for what does not fit. */
 export class Budget {
   readonly threads: number;
+  readonly vault: Vault = new Vault();
   readonly file: SpillFile;
   readonly #pool: MemoryPool;
   readonly #signal: AbortSignal | undefined;
@@ -74,6 +76,7 @@ export class Budget {
     this.#adjust(-this.#held);
     this.#isClosed = true;
     this.#pool.users.delete(this);
+    this.vault.close();
     this.file.remove();
   };
 

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { bytesOf, CoppiceError, cancelled } from '@coppice/core';
+import { CoppiceError, cancelled } from '@coppice/core';
 import { diskError, resolveLocation } from '@coppice/storage';
 import { createSpillFolder, prepareSpillRoot, removeSpillFolder } from './spill-folder.ts';
 
@@ -26,15 +26,15 @@ export class SpillFile {
     this.#root = choices?.[Math.floor(Math.random() * choices.length)].trim();
   }
 
-  async append(parts: readonly Uint8Array[]): Promise<FilePlace> {
+  async append(bytes: Uint8Array): Promise<FilePlace> {
     if (this.#isRemoved) throw cancelled(undefined);
     const position = this.#size;
-    for (const part of parts) this.#size += part.length;
+    this.#size += bytes.length;
     const root = resolveLocation(this.#root ?? tmpdir());
     try {
       this.#opening ??= this.#open(root);
       const { path, handle } = await this.#opening;
-      await writeAll(handle, parts, position);
+      await writeAll(handle, bytes, position);
       return { path, position };
     } catch (error) {
       throw spillError(error, 'spill to', root);
@@ -63,35 +63,27 @@ export class SpillFile {
 }
 
 /** A disk that fills up takes part of a write, and reports the error only to the next. */
-async function writeAll(handle: FileHandle, parts: readonly Uint8Array[], position: number): Promise<void> {
-  if (parts.every((part) => part.length === 0)) return;
-  const { bytesWritten } = await handle.writev(parts, position);
-  let skipped = 0;
-  const rest = parts.map((part) => {
-    const from = Math.min(part.length, bytesWritten - skipped);
-    skipped += from;
-    return part.subarray(from);
-  });
-  await writeAll(handle, rest, position + bytesWritten);
+async function writeAll(handle: FileHandle, bytes: Uint8Array, position: number): Promise<void> {
+  for (let done = 0; done < bytes.length; )
+    done += (await handle.write(bytes, done, bytes.length - done, position + done)).bytesWritten;
 }
 
 /** Fills an array from a position, and returns it. */
-export type ReadAt = <Target extends ArrayBufferView>(target: Target, position: number) => Target;
+type Fill = (bytes: Uint8Array, position: number) => Uint8Array;
 
 /** Reads through a descriptor of this thread's own, which does not outlive the work. */
-export function readingSpill<Result>({ path, position }: FilePlace, work: (read: ReadAt) => Result): Result {
+export function readingSpill<Result>({ path, position }: FilePlace, work: (fill: Fill) => Result): Result {
   let descriptor: number | undefined;
   try {
     const file = openSync(path, 'r');
     descriptor = file;
-    return work((target, at) => {
-      const bytes = bytesOf(target);
+    return work((bytes, at) => {
       for (let done = 0; done < bytes.length; ) {
         const count = readSync(file, bytes, done, bytes.length - done, position + at + done);
         if (count === 0) throw new Error('it was cut short');
         done += count;
       }
-      return target;
+      return bytes;
     });
   } catch (error) {
     throw spillError(error, 'read the spilled rows in', path);

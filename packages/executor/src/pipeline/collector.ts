@@ -12,7 +12,7 @@ import {
   type Vector,
   withoutScratch,
 } from '@coppice/core';
-import { packParcel } from '../exchange/parcel.ts';
+import { parcelOf } from '../exchange/parcel.ts';
 import type { CollectSpec, Output, SinkState } from './pipeline.ts';
 import type { Sink } from './sinks.ts';
 
@@ -91,6 +91,6 @@ export class Collector implements Sink {
     this.#pending = [];
     this.#pendingRows = 0;
     this.#pendingBytes = 0;
-    this.#send(this.#inParcels ? { kind: 'parcel', parcel: packParcel(batch, [], 1) } : { kind: 'batch', batch });
+    this.#send(this.#inParcels ? { kind: 'parcel', parcel: parcelOf(batch) } : { kind: 'batch', batch });
   }
 }

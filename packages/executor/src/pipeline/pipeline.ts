@@ -19,6 +19,7 @@ import type { KeyScreen } from '../joins/key-screen.ts';
 import type { JoinSpec } from '../joins/spec.ts';
 import type { TableSinkSpec } from '../joins/table-sink.ts';
 import type { Allowance } from '../memory/budget.ts';
+import type { Shared } from '../memory/vault.ts';
 import type { KeyRange } from '../sorting/key-ranges.ts';
 import type { Run } from '../sorting/runs.ts';
 import type { Stretch } from '../windows/stretch.ts';
@@ -83,7 +84,7 @@ export type StepSpec =
   | Detached<FilterExec>
   | Detached<GenerateExec>
   | Detached<ProjectExec>
-  | ({ readonly kind: 'join'; readonly table: JoinTable } & JoinSpec);
+  | ({ readonly kind: 'join'; readonly table: Shared<JoinTable> } & JoinSpec);
 
 /** Passes rows on, stopping each request once it has given `limit` of them. */
 export interface CollectSpec {
@@ -138,9 +139,14 @@ export type Request =
 export type Output =
   | { readonly kind: 'batch'; readonly batch: Batch }
   | { readonly kind: 'encoded'; readonly groups: PlacedRowGroups }
-  | { readonly kind: 'table'; readonly table: JoinTable }
+  | { readonly kind: 'table'; readonly table: Shared<JoinTable> }
   | { readonly kind: 'parcel'; readonly parcel: Parcel }
   | ({ readonly kind: 'run' } & Run);
+
+export function sharedPartOf(output: Output): Shared | undefined {
+  if (output.kind === 'table') return output.table;
+  return 'parcel' in output ? output.parcel.rows.place : undefined;
+}
 
 /** What a sink holds, which its thread reports after each request. */
 export interface SinkState {

@@ -29,7 +29,7 @@ export function createStep(
     case 'screen':
       return screenStep(pins.pin(spec.screen), spec.keys, layout, context);
     case 'join':
-      return broadcastProbe(spec, pins.pin(spec.table), context, strides.add());
+      return broadcastProbe(spec, pins.pin(spec.table.contents), context, strides.add());
     case 'project': {
       const exprs = spec.items.map((item) => item.expr);
       const evaluate = compileExprs(exprs, layout, context);

@@ -44,9 +44,14 @@ export function isOneStep({ kind }: Task): boolean {
   return kind === 'share' || kind === 'groups' || kind === 'partition' || kind === 'range';
 }
 
+/** Whether its rows exist already, and are not yet to be read or counted out. */
+export function holdsRows({ kind }: Task): boolean {
+  return kind !== 'rowGroup' && kind !== 'stretch';
+}
+
 export function outputBytes(output: Output): number {
   // It lies in shared memory, and is never copied.
   if (output.kind === 'table') return 0;
   if (output.kind === 'encoded') return output.groups.file.byteLength;
-  return byteSizeOf(output.kind === 'batch' ? output.batch : output.parcel.rows);
+  return output.kind === 'batch' ? byteSizeOf(output.batch) : output.parcel.bytes;
 }

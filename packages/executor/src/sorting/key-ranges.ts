@@ -1,14 +1,5 @@
-import {
-  type Batch,
-  byteSizeOf,
-  constantVector,
-  INT,
-  ownBatch,
-  sliceBatch,
-  type Vector,
-  valueReader,
-} from '@coppice/core';
-import { footprintOf, type Piece, slicePiece } from '../exchange/piece.ts';
+import { type Batch, constantVector, INT, ownBatch, type Vector, valueReader } from '@coppice/core';
+import { footprintOf, loadPiece, type Piece, slicePiece } from '../exchange/piece.ts';
 import type { RunIndex } from './runs.ts';
 
 export interface IndexedRun extends RunIndex {
@@ -32,9 +23,9 @@ export interface KeyRange {
 
 /** All the runs' samples as a range of their own. A row has the number of its run, and then its keys. */
 export function sampleRange(runs: readonly IndexedRun[]): KeyRange {
-  const pieces = runs.map(({ samples }, run) => ({
-    rows: { length: samples.length, columns: [constantVector(INT, run, samples.length), ...samples.columns] },
-    bytes: byteSizeOf(samples),
+  const pieces = runs.map(({ samples: { rows, bytes } }, run) => ({
+    rows: { ...rows, columns: [constantVector(INT, run, rows.length), ...rows.columns] },
+    bytes,
   }));
   return { pieces, runs: [...runs.keys()] };
 }
@@ -53,10 +44,10 @@ export async function* keyRanges(
     if (runs.length > 0) yield { pieces: wholes, runs: [...runs.keys()] };
     return;
   }
-  const sampleBytes = runs.map((run) => footprintOf([run.piece]) / run.samples.length);
+  const sampleBytes = runs.map((run) => footprintOf([run.piece]) / run.samples.rows.length);
 
   const passed = new Int32Array(runs.length);
-  const isSpent = (run: number): boolean => passed[run] === runs[run].samples.length;
+  const isSpent = (run: number): boolean => passed[run] === runs[run].samples.rows.length;
   const sampledRow = (run: number, i: number): number => Math.min(i * runs[run].stride, wholes[run].rows.length - 1);
   /** For each run that has begun and not ended, its first row that the current range may hold. */
   const open = new Map<number, number>();
@@ -82,7 +73,8 @@ export async function* keyRanges(
     for (let row = 0; row < length; row++) {
       const run = Number(runAt(row));
       if (bytes >= rangeBytes) {
-        yield rangeUpTo({ keys: ownBatch(sliceBatch(runs[run].samples, passed[run], passed[run] + 1)).columns, run });
+        const sample = loadPiece(slicePiece(runs[run].samples, passed[run], passed[run] + 1));
+        yield rangeUpTo({ keys: ownBatch(sample).columns, run });
         bytes = 0;
       }
       if (passed[run]++ === 0) open.set(run, 0);

@@ -1,11 +1,12 @@
 import { type Arena, type Batch, byteSizeOf, concatBatches, takeBatch } from '@coppice/core';
 import { type Parcel, packParcel } from '../exchange/parcel.ts';
+import type { Piece } from '../exchange/piece.ts';
 import { sortedRows } from './row-order.ts';
 import type { SortLayout } from './sort-layout.ts';
 
 /** The keys of every `stride`th row of a sorted run, and of its last. They stay in memory when the run spills. */
 export interface RunIndex {
-  readonly samples: Batch;
+  readonly samples: Piece;
   readonly stride: number;
 }
 
@@ -48,13 +49,13 @@ export class RunBuilder {
     const run = this.#arena.fill(() => {
       const rows = this.#waiting.length === 1 ? this.#waiting[0] : concatBatches(layout.types, this.#waiting);
       this.#waiting = [];
-      const parcel = packParcel(takeBatch(rows, sortedRows(layout.keysOf(rows), layout.keys, rows.length)), [], 1);
+      const sorted = takeBatch(rows, sortedRows(layout.keysOf(rows), layout.keys, rows.length));
       const fullRunRows = (rows.length * this.#runBytes) / Math.max(1, this.#bytes);
       const stride = Math.max(LEAST_STRIDE, Math.min(MOST_STRIDE, Math.floor(fullRunRows / SAMPLES_PER_FULL_RUN)));
       const count = Math.ceil((rows.length - 1) / stride) + 1;
       const sampled = Int32Array.from({ length: count }, (_, i) => Math.min(i * stride, rows.length - 1));
-      const keys = { length: rows.length, columns: layout.keysOf(parcel.rows) };
-      return { parcel, stride, samples: packParcel(takeBatch(keys, sampled), [], 1).rows };
+      const keys = { length: rows.length, columns: layout.keysOf(sorted) };
+      return { parcel: packParcel(sorted, [], 1), stride, samples: packParcel(takeBatch(keys, sampled), [], 1) };
     });
     this.#arena.release();
     this.#bytes = 0;

@@ -62,7 +62,7 @@ export class Lane {
   }
 
   #abandon(): void {
-    if (this.#outputBytes >= LEAST_CLEARED_BYTES) this.thread.post({ kind: 'collect', lane: this.#id });
+    if (this.#outputBytes >= LEAST_CLEARED_BYTES) this.thread.post({ kind: 'collect' });
     this.thread.abandon(this.#id);
   }
 

@@ -1,9 +1,10 @@
+import { pool } from './pool.ts';
 import type { Thread } from './thread.ts';
 
 /** Less than this on a thread is not worth a collection or a new worker. */
 export const LEAST_CLEARED_BYTES = 16 << 20;
 
-/** How much a query may have left on each thread that only a garbage collection would free. */
+/** How much a query may have left on each thread that only a full garbage collection would free. */
 export class Litter {
   readonly #bytes = new Map<Thread, number>();
   #sharedBytes = 0;
@@ -12,13 +13,19 @@ export class Litter {
     this.#bytes.set(thread, (this.#bytes.get(thread) ?? 0) + bytes);
   }
 
-  /** A thread that has seen the least piece of a parcel keeps all of it, so parcels count for every thread. */
+  /**
+   * A worker that has seen the least piece of a parcel keeps all of it, so parcels count for every worker.
+   * The calling thread has them in a vault.
+   */
   addShared(bytes: number): void {
     this.#sharedBytes += bytes;
   }
 
   /** For a query that is given up. An idle thread collects nothing. */
   clear(): void {
-    for (const [thread, bytes] of this.#bytes) if (bytes + this.#sharedBytes >= LEAST_CLEARED_BYTES) thread.shed();
+    for (const [thread, bytes] of this.#bytes) {
+      const shared = thread === pool.calling ? 0 : this.#sharedBytes;
+      if (bytes + shared >= LEAST_CLEARED_BYTES) thread.shed();
+    }
   }
 }

@@ -1,22 +1,23 @@
 import { Arena, copyInto, scratchAddress, threadHeap } from '@coppice/core';
+import type { Shared } from '../memory/vault.ts';
 
 // Copies of plain data whose typed arrays lie where they are needed.
 
-/** In shared memory, so that sending it to a worker copies none of its arrays. */
-export function shared<Data>(data: Data): Data {
+export function shared<Data extends object>(data: Data): Shared<Data> {
   let size = 0;
   withArrays(data, (array) => {
     size += aligned(array.byteLength);
     return array;
   });
   const buffer = new SharedArrayBuffer(size);
-  return withArrays(data, (array) => {
+  const contents = withArrays(data, (array) => {
     size -= aligned(array.byteLength);
     return copyAt(array, buffer, size);
   });
+  return { bytes: buffer.byteLength, contents };
 }
 
-function aligned(bytes: number): number {
+export function aligned(bytes: number): number {
   return 8 * Math.ceil(bytes / 8);
 }
 

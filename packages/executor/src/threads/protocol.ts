@@ -21,8 +21,8 @@ export interface Fetched extends Pick<FetchRequest, 'lane' | 'id'> {
 export type Command =
   | Fetched
   | { readonly kind: 'open'; readonly lane: number; readonly pipeline: Pipeline }
-  /** The lane is being given up, and has left garbage that an idle thread would keep. */
-  | { readonly kind: 'collect'; readonly lane: number }
+  /** A lane is being given up, and has left garbage that an idle thread would keep. */
+  | { readonly kind: 'collect' }
   | { readonly kind: 'request'; readonly lane: number; readonly request: Request }
   /** The reader has taken this many bytes of output, so the lane may compute that much further ahead. */
   | { readonly kind: 'consumed'; readonly lane: number; readonly bytes: number }

@@ -103,6 +103,8 @@ export class WorkerThread extends Thread {
   /** Only ending a thread stops a long step, and frees memory without waiting for a collection. */
   shed(): void {
     this.#retired = true;
+    // Other queries may keep it running for long.
+    if (this.laneCount > 0) this.post({ kind: 'collect' });
     this.#endIfDone();
   }
 
@@ -125,8 +127,8 @@ export class WorkerThread extends Thread {
   }
 
   post(command: Command): void {
-    if (this.#failure) this.deliver({ kind: 'failure', lane: command.lane, ...this.#failure });
-    else this.#worker.postMessage(command);
+    if (!this.#failure) this.#worker.postMessage(command);
+    else if ('lane' in command) this.deliver({ kind: 'failure', lane: command.lane, ...this.#failure });
   }
 
   override hold(): void {

@@ -1,0 +1,82 @@
+import { execFile } from 'node:child_process';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { describe, expect, test } from 'vitest';
+import { projectPath } from '../support/engine.ts';
+
+const ENDINGS = [
+  ['cancelled, and never read again', 'controller.abort()'],
+  ['cancelled, and its error kept', 'controller.abort(); globalThis.error = await stream.next().catch((e) => e)'],
+  ['left', 'await stream.return()'],
+  ['failed, and its error kept', 'try { for await (const _ of stream); } catch (e) { globalThis.error = e; }'],
+];
+const rowsOf = (count) => `(SELECT id, id * 3 AS a FROM range(${count}))`;
+/** Its result is too small to be worth a collection. */
+const sortOf = (count) =>
+  `SELECT 1 / (id - ${count - 200_000}) > a FROM (SELECT * FROM ${rowsOf(count)} ORDER BY a DESC)`;
+
+/** Gives up a query after its first batch, in a process of its own, where `holdsRows` tells whether memory is taken. */
+async function givenUp(sql, ending, threshold, holdsRows) {
+  // The waiting allocates too little to bring on a collection.
+  const script = `
+    import { constants, PerformanceObserver } from 'node:perf_hooks';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    import { connect } from '${pathToFileURL(projectPath('dist/index.js'))}';
+    let workers = 0;
+    process.on('worker', (worker) => ++workers && worker.on('exit', () => workers--));
+    const db = await connect({ threads: 2, config: { 'coppice.parallel.threshold': '${threshold}' } });
+    const start = process.memoryUsage();
+    const holdsRows = () => (${holdsRows})(process.memoryUsage(), start);
+    const controller = new AbortController();
+    const stream = (globalThis.stream = db.stream(${JSON.stringify(sql)}, { signal: controller.signal }));
+    await stream.next();
+    // A collection that is under way may as well end first.
+    await sleep(100);
+    const before = { holdsRows: holdsRows(), hasWorkers: workers > 0 };
+    let fullCollections = 0;
+    new PerformanceObserver((list) => {
+      fullCollections += list.getEntries().filter(({ detail }) => detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR).length;
+    }).observe({ type: 'gc' });
+    ${ending};
+    for (let i = 0; i < 30 && (i === 0 || holdsRows() || workers > 0); i++) await sleep(100);
+    console.log(JSON.stringify({ before, after: { holdsRows: holdsRows(), hasWorkers: workers > 0 }, fullCollections }));`;
+  // It has glibc give freed blocks back.
+  const env = { ...process.env, MALLOC_MMAP_THRESHOLD_: '16384' };
+  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], { env });
+  return JSON.parse(stdout);
+}
+
+const FREED = { holdsRows: false, hasWorkers: false };
+
+describe('without workers, a sort that is given up frees its rows unasked', () => {
+  // The buffers that prompt a collection have 96 MiB each, and take no real memory.
+  const holdsRows = '({ arrayBuffers }) => arrayBuffers % (96 << 20) > 8 << 20';
+  test.each(ENDINGS)('%s', async (_, ending) => {
+    const { before, after } = await givenUp(sortOf(3_000_000), ending, '1p', holdsRows);
+    expect({ before, after }).toEqual({ before: { holdsRows: true, hasWorkers: false }, after: FREED });
+  });
+});
+
+describe.runIf(process.platform === 'linux')('on workers, rows are freed with no full collection of the heap', () => {
+  const holdsRows = '({ rss }, start) => rss > start.rss + 60e6';
+  const expected = { before: { holdsRows: true, hasWorkers: true }, after: FREED, fullCollections: 0 };
+
+  test.each(ENDINGS)('of a sort that is %s', async (_, ending) => {
+    expect(await givenUp(sortOf(6_000_000), ending, '4m', holdsRows)).toEqual(expected);
+  });
+
+  const rows = rowsOf(5_000_000);
+  const joined = (hint) =>
+    `SELECT /*+ ${hint}(r) */ r.a + l.a FROM ${rows} l JOIN ${rows} r ON l.id = r.id WHERE r.a % 64 = l.id % 7`;
+  test.each([
+    ['an aggregation', `SELECT id FROM ${rows} GROUP BY id HAVING sum(a) % 64 = 0`],
+    [
+      'a window',
+      `SELECT n FROM (SELECT id, rank() OVER (PARTITION BY id DIV 9 ORDER BY a) n FROM ${rows}) WHERE id % 64 = n`,
+    ],
+    ['a shuffled join', joined('SHUFFLE_HASH')],
+    ['a broadcast join', joined('BROADCAST')],
+  ])('of %s that is cancelled', async (_, sql) => {
+    expect(await givenUp(sql, 'controller.abort()', '4m', holdsRows)).toEqual(expected);
+  });
+});
