@@ -1,6 +1,7 @@
 export * from './concurrency.ts';
 export { isAllowed } from './confinement.ts';
 export * from './failures.ts';
+export * from './join-bytes.ts';
 export * from './journal/entry.ts';
 export * from './journal/journal.ts';
 export * from './journal/journal-writer.ts';

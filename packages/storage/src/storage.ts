@@ -114,7 +114,7 @@ export interface Storage {
   stat(path: string, only?: 'file'): Promise<Stat | undefined>;
   /** With `known`, a remote file is opened without a request, and a read fails unless it is still in that state. */
   open(path: string, known?: FileState): Promise<ReadableFile>;
-  /** The whole of a small file. */
+  /** The whole of a file that describes a table. */
   readAll(path: string): Promise<Uint8Array>;
   /** The files and directories that match a pattern. `check` sees each path before it is looked at, and may throw. */
   glob(pattern: string, check?: (path: string) => void): Promise<string[]>;

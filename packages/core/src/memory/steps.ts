@@ -81,6 +81,14 @@ export function* forEachRunInSteps<T>(items: readonly T[], visit: (run: readonly
   }
 }
 
+export function* sumInSteps<T>(items: readonly T[], measure: (item: T) => number): Steps<number> {
+  let sum = 0;
+  yield* forEachRunInSteps(items, (run) => {
+    for (const item of run) sum += measure(item);
+  });
+  return sum;
+}
+
 const SORTED_AT_ONCE = 1024;
 const MERGED_PER_STEP = 128;
 

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
-import type { Deletes } from '@coppice/scanner';
+import { inTurns, repeatInSteps, type Steps } from '@coppice/core';
+import type { Deletes, LakeEnvironment } from '@coppice/scanner';
 import { childPath, type Storage } from '@coppice/storage';
 import { corruptLog, lackedFeature } from './errors.ts';
 import { locate, type VectorDescriptor } from './log/actions.ts';
@@ -10,18 +11,25 @@ const PORTABLE_MAGIC = 1681511377;
 /** The magic number, and the number of 32-bit bitmaps. */
 const HEADER_BYTES = 12;
 
+/** A 64-bit roaring bitmap is a list of 32-bit ones, each after the high half that its values share. */
+interface Part {
+  readonly high: number;
+  readonly lows: Uint32Array;
+}
+
 /** The rows that a deletion vector removes from its file. */
 export async function readDeletionVector(
   vector: VectorDescriptor,
   location: string,
-  storage: Storage,
+  { storage, signal }: LakeEnvironment,
 ): Promise<Deletes> {
   const isInline = vector.storageType === 'i';
   const path = isInline ? location : pathOf(vector, location);
   const bytes = isInline
     ? decodeZ85(vector.pathOrInlineDv).subarray(0, vector.sizeInBytes)
     : await readStored(vector, path, storage);
-  const positions = await positionsIn(bytes).catch(() => undefined);
+  const parts = await partsIn(bytes).catch(() => undefined);
+  const positions = parts && (await inTurns(positionsOf(parts), signal));
   if (positions?.length === vector.cardinality) return { positions };
   throw corruptLog(path, `a deletion vector does not hold the ${vector.cardinality} rows that the log says`);
 }
@@ -57,26 +65,32 @@ function crc32(bytes: Uint8Array): number {
   return zipped.readUInt32LE(zipped.length - 8);
 }
 
-/** A 64-bit roaring bitmap is a list of 32-bit ones, each after the high half that its values share. */
-async function positionsIn(bytes: Buffer): Promise<Float64Array | undefined> {
+async function partsIn(bytes: Buffer): Promise<Part[] | undefined> {
   if (bytes.readUInt32LE(0) !== PORTABLE_MAGIC) return undefined;
   const { default: roaring } = await import('roaring-wasm');
   await roaring.roaringLibraryInitialize();
-  let positions = new Float64Array();
+  const parts: Part[] = [];
   let at = HEADER_BYTES;
   for (let left = bytes.readBigUInt64LE(4); left > 0n; left--) {
     const high = bytes.readUInt32LE(at) * 2 ** 32;
     const bitmap = roaring.RoaringBitmap32.deserialize(bytes.subarray(at + 4), true);
     try {
-      const earlier = positions;
-      const lows = bitmap.toUint32Array();
-      positions = new Float64Array(earlier.length + lows.length);
-      positions.set(earlier);
-      for (let i = 0; i < lows.length; i++) positions[earlier.length + i] = high + lows[i];
+      parts.push({ high, lows: bitmap.toUint32Array() });
       at += 4 + bitmap.getSerializationSizeInBytes(true);
     } finally {
       bitmap.dispose();
     }
+  }
+  return parts;
+}
+
+function* positionsOf(parts: readonly Part[]): Steps<Float64Array> {
+  const positions = new Float64Array(parts.reduce((sum, { lows }) => sum + lows.length, 0));
+  let filled = 0;
+  for (const { high, lows } of parts) {
+    yield* repeatInSteps(lows.length, (i) => {
+      positions[filled++] = high + lows[i];
+    });
   }
   return positions;
 }

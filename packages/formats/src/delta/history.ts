@@ -4,6 +4,8 @@ import {
   CoppiceError,
   type Field,
   formatTimestamp,
+  inTurns,
+  mapInSteps,
   mapType,
   STRING,
   TIMESTAMP,
@@ -14,7 +16,6 @@ import { ahead, concurrencyOf } from '@coppice/storage';
 import { isRecord } from './log/actions.ts';
 import { valueOfJson } from './log/checkpoint-schema.ts';
 import { type Log, logPath } from './log/listing.ts';
-import { each } from './log/replay.ts';
 
 interface Commit {
   readonly version: number;
@@ -36,7 +37,7 @@ async function commitsOf(log: Log): Promise<Commit[]> {
   };
   const commits: Commit[] = [];
   let last = -Infinity;
-  for await (const commit of ahead(each([...log.commits.keys()]), { width: concurrencyOf(storage) }, read)) {
+  for await (const commit of ahead(log.commits.keys(), { width: concurrencyOf(storage) }, read)) {
     last = Math.max(commit.millis, last + 1);
     commits.push({ ...commit, micros: BigInt(last) * 1000n });
   }
@@ -77,13 +78,12 @@ const INFO_COLUMNS: readonly Field[] = Object.entries({
 }).map(([name, type]) => ({ name, type }));
 
 export async function historyOf(log: Log): Promise<History> {
-  const rows = (await commitsOf(log))
-    .reverse()
-    .map(({ version, micros, info }) => [
-      BigInt(version),
-      micros,
-      ...INFO_COLUMNS.map((column) => cell(info[column.name], column)),
-    ]);
+  const rowOf = ({ version, micros, info }: Commit): Value[] => [
+    BigInt(version),
+    micros,
+    ...INFO_COLUMNS.map((column) => cell(info[column.name], column)),
+  ];
+  const rows = await inTurns(mapInSteps((await commitsOf(log)).reverse(), rowOf), log.environment.signal);
   return {
     columns: [{ name: 'version', type: BIGINT }, { name: 'timestamp', type: TIMESTAMP }, ...INFO_COLUMNS],
     rows,

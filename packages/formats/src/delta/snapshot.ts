@@ -1,4 +1,4 @@
-import { inTurns, mapInSteps, type Value } from '@coppice/core';
+import type { Value } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type {
   Facts,
@@ -10,6 +10,7 @@ import type {
   RowCheck,
   TableSnapshot,
 } from '@coppice/scanner';
+import { fileGroups } from '../file-groups.ts';
 import { readDeletionVector } from './deletion-vector.ts';
 import { lackedFeature } from './errors.ts';
 import { FileFacts } from './file-facts.ts';
@@ -19,9 +20,6 @@ import { PartitionValues } from './partition-values.ts';
 import { checkReadable } from './protocol.ts';
 import { rowChecks } from './row-checks.ts';
 import { Schema } from './schema.ts';
-
-/** Files are handed over this many at a time, so that a LIMIT need not look at them all. */
-const FILES_PER_GROUP = 16_384;
 
 export class DeltaSnapshot implements TableSnapshot {
   readonly format = 'delta';
@@ -37,7 +35,7 @@ export class DeltaSnapshot implements TableSnapshot {
   readonly estimatedBytes: number;
 
   constructor(location: string, state: TableState, discovery: DiscoveryCounters) {
-    const { protocol, metadata, files } = state;
+    const { protocol, metadata, bytes } = state;
     checkReadable(protocol, location);
     const provider = metadata.format?.provider ?? 'parquet';
     if (provider.toLowerCase() !== 'parquet') throw lackedFeature(location, 'read', `data files in ${provider}`);
@@ -50,20 +48,14 @@ export class DeltaSnapshot implements TableSnapshot {
     this.partitionColumns = this.schema.partitionColumns.map(({ name }) => name);
     this.properties = propertiesOf(metadata);
     this.checks = rowChecks(metadata, this.schema.fields);
-    this.estimatedBytes = files.reduce((sum, { size }) => sum + size, 0);
+    this.estimatedBytes = bytes;
   }
 
-  async *files(_selector: FileSelector, { settings, signal }: LakeEnvironment): AsyncGenerator<readonly FormatFile[]> {
+  files(_selector: FileSelector, { settings, signal }: LakeEnvironment): AsyncGenerator<readonly FormatFile[]> {
     const { files, metadata } = this.state;
     const partitions = new PartitionValues(this.schema, this.location, settings);
     const facts = new FileFacts(this.schema, metadata, settings);
-    for (let start = 0; start < files.length; start += FILES_PER_GROUP) {
-      const group = files.slice(start, start + FILES_PER_GROUP);
-      yield await inTurns(
-        mapInSteps(group, (add) => new DeltaFile(add, partitions.read(add), this.location, facts)),
-        signal,
-      );
-    }
+    return fileGroups(files, (add) => new DeltaFile(add, partitions.read(add), this.location, facts), signal);
   }
 }
 
@@ -91,7 +83,7 @@ class DeltaFile implements FormatFile {
 
   get deletes(): FormatFile['deletes'] {
     const vector = this.#add.deletionVector;
-    return vector?.storageType ? ({ storage }) => readDeletionVector(vector, this.#location, storage) : undefined;
+    return vector?.storageType ? (environment) => readDeletionVector(vector, this.#location, environment) : undefined;
   }
 
   facts(): Facts {

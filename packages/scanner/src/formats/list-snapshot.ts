@@ -1,4 +1,15 @@
-import { atOnce, conjunctsOf, type Expr, nameKey, pauseOrStop, valueKey } from '@coppice/core';
+import {
+  conjunctsOf,
+  type Expr,
+  forEachInSteps,
+  forEachRunInSteps,
+  inTurns,
+  nameKey,
+  pauseOrStop,
+  type Steps,
+  sortInSteps,
+  valueKey,
+} from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
 import { type Candidate, type Partition, PartitionFilter } from '../lake/partition-filter.ts';
 import type { LakeEnvironment, ListingRequest } from '../lake/types.ts';
@@ -30,7 +41,10 @@ export async function* listSnapshot(
   const ranked = [];
   for await (const file of selection.files()) ranked.push({ file, key: describeKey(selection.factsOf(file)) });
   let threshold: { readonly expr: Expr; readonly pruner: Pruner } | undefined;
-  for (const { file } of ranked.sort((a, b) => compare(a.key, b.key))) {
+  for (const { file } of await inTurns(
+    sortInSteps(ranked, (a, b) => compare(a.key, b.key)),
+    signal,
+  )) {
     await pauseOrStop(signal);
     const expr = request.threshold?.();
     if (expr !== threshold?.expr) threshold = expr && { expr, pruner: compilePruner(expr, settings) };
@@ -74,9 +88,15 @@ class FileSelection {
     };
     const selector = { filters: [...this.#exact, ...this.#statistical], mayMatch };
     let [judged, skipped] = [0, 0];
-    for await (const files of this.#snapshot.files(selector, this.#environment)) {
-      for (const partition of this.#descend([{ value: undefined, failure: undefined, files: [...files] }], [], 0)) {
-        for (const file of partition) {
+    for await (const group of this.#snapshot.files(selector, this.#environment)) {
+      const partitions: Branch[] = [];
+      await inTurns(
+        this.#descend([{ value: undefined, failure: undefined, files: [...group] }], [], 0, partitions),
+        signal,
+      );
+      for (const { files, failure } of partitions) {
+        for (const file of files) {
+          if (failure) throw failure.withContext({ path: file.path });
           if (++judged % FILES_PER_TURN === 0) await pauseOrStop(signal);
           if (pruners.length === 0 || allow(pruners, this.factsOf(file))) yield file;
           else skipped++;
@@ -96,15 +116,15 @@ class FileSelection {
     };
   }
 
-  /** The files of each partition that the filters leave. The branches are at `level`, under `values`. */
-  *#descend(branches: readonly Branch[], values: Partition['values'], level: number): Generator<FormatFile[]> {
-    const kept = atOnce(this.#partitions.select(branches, { values }, level));
+  /** Adds to `found` each partition that the filters leave. The branches are at `level`, under `values`. */
+  *#descend(branches: readonly Branch[], values: Partition['values'], level: number, found: Branch[]): Steps<void> {
+    const kept = yield* this.#partitions.select(branches, { values }, level);
     this.#profile.counters.directoriesPruned += branches.length - kept.length;
+    if (level === this.#levels.size) return yield* forEachInSteps(kept, (branch) => found.push(branch));
     for (const { value, failure, files } of kept) {
-      if (level < this.#levels.size) {
-        yield* this.#descend(branchesOf(files, level, failure), level === 0 ? [] : [...values, value], level + 1);
-      } else if (failure === undefined) yield files;
-      else if (files.length > 0) throw failure.withContext({ path: files[0].path });
+      const inner = yield* branchesOf(files, level, failure);
+      yield* this.#descend(inner, level === 0 ? [] : [...values, value], level + 1, found);
+      yield;
     }
   }
 }
@@ -113,19 +133,21 @@ function allow(pruners: readonly Pruner[], facts: Facts): boolean {
   return pruners.every((pruner) => pruner(facts) !== 'none');
 }
 
-function branchesOf(files: readonly FormatFile[], position: number, failure: Branch['failure']): Branch[] {
+function* branchesOf(files: readonly FormatFile[], position: number, failure: Branch['failure']): Steps<Branch[]> {
   const branches = new Map<string, Branch>();
   // A format may give the files of one partition the same list of values, which then needs only one key.
   const byList = new Map<FormatFile['partitionValues'], Branch>();
-  for (const file of files) {
-    let branch = byList.get(file.partitionValues);
-    if (branch === undefined) {
-      const value = file.partitionValues[position];
-      branch = branches.get(valueKey(value)) ?? { value, failure, files: [] };
-      branches.set(valueKey(value), branch);
-      byList.set(file.partitionValues, branch);
+  yield* forEachRunInSteps(files, (run) => {
+    for (const file of run) {
+      let branch = byList.get(file.partitionValues);
+      if (branch === undefined) {
+        const value = file.partitionValues[position];
+        branch = branches.get(valueKey(value)) ?? { value, failure, files: [] };
+        branches.set(valueKey(value), branch);
+        byList.set(file.partitionValues, branch);
+      }
+      branch.files.push(file);
     }
-    branch.files.push(file);
-  }
+  });
   return [...branches.values()];
 }

@@ -47,7 +47,7 @@ export interface TableSnapshot {
   readonly estimatedBytes: number;
   /** What it took to open. */
   readonly discovery: DiscoveryCounters;
-  /** In groups of any size. The scan judges each file, so asking `selector` only saves reading records. */
+  /** In groups of some thousands at most. The scan judges each file, so asking `selector` only saves reading records. */
   files(selector: FileSelector, environment: LakeEnvironment): AsyncIterable<readonly FormatFile[]>;
 }
 

@@ -1,10 +1,18 @@
-import type { Selection } from '@coppice/core';
+import { repeatInSteps, type Selection, type Steps } from '@coppice/core';
 
 /** Those of a file's deleted positions that lie in a row group, counted from its first row. */
-export function deletedWithin(positions: ArrayLike<number>, firstRow: number, rows: number): Float64Array | undefined {
+export function* deletedWithin(
+  positions: ArrayLike<number>,
+  firstRow: number,
+  rows: number,
+): Steps<Float64Array | undefined> {
   const [from, to] = [firstFrom(positions, firstRow), firstFrom(positions, firstRow + rows)];
   if (from === to) return undefined;
-  return Float64Array.from({ length: to - from }, (_, i) => positions[from + i] - firstRow);
+  const deleted = new Float64Array(to - from);
+  yield* repeatInSteps(deleted.length, (i) => {
+    deleted[i] = positions[from + i] - firstRow;
+  });
+  return deleted;
 }
 
 /** The rows of a stretch that remain, counted from its start, unless all do. */

@@ -1,4 +1,4 @@
-import { pauseOrStop, toCoppiceError } from '@coppice/core';
+import { inTurns, pauseOrStop, type Steps, toCoppiceError } from '@coppice/core';
 import type { ScanCounters, ScanProfile } from '@coppice/planner';
 import { parentPath } from '@coppice/storage';
 import type { Deletes } from '../formats/snapshot.ts';
@@ -64,7 +64,9 @@ export class FilePlanner {
       });
       const groups = footer.rowGroups.filter((group) => group.rows > 0);
       if (groups.length === 0) return [];
-      const deleted = listed.deletes ? deletedIn(groups, await listed.deletes(this.#environment)) : [];
+      const deleted = listed.deletes
+        ? await inTurns(deletedIn(groups, await listed.deletes(this.#environment)), signal)
+        : [];
       // A file that a commit has yet to move is opened where it was staged.
       const file = {
         path: opened.path,
@@ -158,10 +160,12 @@ export class FilePlanner {
 }
 
 /** For each row group. Positions count from the start of the file, whatever is skipped. */
-function deletedIn(groups: readonly RowGroup[], { positions }: Deletes): (Float64Array | undefined)[] {
-  let end = 0;
-  return groups.map(({ rows }) => {
-    end += rows;
-    return deletedWithin(positions, end - rows, rows);
-  });
+function* deletedIn(groups: readonly RowGroup[], { positions }: Deletes): Steps<(Float64Array | undefined)[]> {
+  const deleted: (Float64Array | undefined)[] = [];
+  let firstRow = 0;
+  for (const { rows } of groups) {
+    deleted.push(yield* deletedWithin(positions, firstRow, rows));
+    firstRow += rows;
+  }
+  return deleted;
 }

@@ -1,4 +1,5 @@
-import { CoppiceError, filterInSteps, forEachInSteps, type Steps } from '@coppice/core';
+import { CoppiceError, filterInSteps, type Steps } from '@coppice/core';
+import { joinBytes } from '../join-bytes.ts';
 
 const VERSION = 1;
 
@@ -15,19 +16,13 @@ const FILES_PER_PIECE = 256;
 
 /** What `JSON.stringify` would give, a piece at a time, since an overwrite may remove a million files. */
 export function* formatEntry({ write, add, remove }: JournalEntry): Steps<Uint8Array> {
-  const pieces = [
+  return yield* joinBytes([
     Buffer.from(`{"version":${VERSION},"write":${JSON.stringify(write)},"add":[`),
     ...(yield* formatItems(add)),
     Buffer.from('],"remove":['),
     ...(yield* formatItems(remove)),
     Buffer.from(']}\n'),
-  ];
-  const bytes = Buffer.allocUnsafe(pieces.reduce((sum, { length }) => sum + length, 0));
-  let filled = 0;
-  yield* forEachInSteps(pieces, (piece) => {
-    filled += piece.copy(bytes, filled);
-  });
-  return bytes;
+  ]);
 }
 
 function* formatItems(items: readonly unknown[]): Steps<Buffer[]> {

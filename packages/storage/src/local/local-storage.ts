@@ -1,4 +1,5 @@
 import { lstatSync, type Stats, statSync } from 'node:fs';
+import { yieldIfDue } from '@coppice/core';
 import { globIn } from '../glob.ts';
 import type { Entry, ReadableFile, Stat, Storage } from '../storage.ts';
 import { listDirectory } from './directory.ts';
@@ -50,11 +51,21 @@ async function open(path: string): Promise<ReadableFile> {
   return new LocalFile(path);
 }
 
+/** Reading pauses after each so many bytes. */
+const READ_BYTES = 2 << 20;
+
 async function readAll(path: string): Promise<Uint8Array> {
   const file = new LocalFile(path);
-  const bytes = new Uint8Array(file.size);
-  await file.read(0, bytes).finally(() => file.close());
-  return bytes;
+  try {
+    const bytes = new Uint8Array(file.size);
+    for (let at = 0; at < bytes.length; at += READ_BYTES) {
+      if (at > 0) await yieldIfDue();
+      await file.read(at, bytes.subarray(at, at + READ_BYTES));
+    }
+    return bytes;
+  } finally {
+    file.close();
+  }
 }
 
 function glob(pattern: string, check?: (path: string) => void, signal?: AbortSignal): Promise<string[]> {

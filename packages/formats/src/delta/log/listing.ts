@@ -1,7 +1,7 @@
-import { CoppiceError, inTurns, pauseOrStop } from '@coppice/core';
+import { CoppiceError, forEachInSteps, inTurns, pauseOrStop, type Steps, sortInSteps } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type { LakeEnvironment } from '@coppice/scanner';
-import { childPath, type Entry, listIfPresent } from '@coppice/storage';
+import { byName, childPath, type Entry, listIfPresent } from '@coppice/storage';
 import { type Action, parseActions } from './actions.ts';
 
 const COMMIT = /^(\d{20})\.json$/;
@@ -34,38 +34,46 @@ export class Log {
   readonly commits: Map<number, Entry> = new Map();
   /** Those with all their parts, the oldest first. */
   readonly checkpoints: Checkpoint[] = [];
-  /** -1 where there is no table. */
-  readonly latest: number;
+  #latest = -1;
 
   static async list(location: string, environment: LakeEnvironment): Promise<Log> {
-    const log = new Log(location, environment, await listIfPresent(environment.storage, logFolder(location)));
-    if (log.latest < 0 || log.segment(log.latest)) return log;
+    const listUpTo = async (last: number): Promise<Log> => {
+      const log = new Log(location, environment);
+      const entries = await listIfPresent(environment.storage, logFolder(location));
+      await inTurns(log.#take(entries, last), environment.signal);
+      return log;
+    };
+    const log = await listUpTo(Infinity);
     // A listing that runs beside commits can show one and miss the one before it. The next shows both.
-    const entries = await listIfPresent(environment.storage, logFolder(location));
-    const known = entries.filter(({ name }) => !(Number.parseInt(name, 10) > log.latest));
-    return new Log(location, environment, known);
+    return log.latest < 0 || log.segment(log.latest) ? log : listUpTo(log.latest);
   }
 
-  private constructor(location: string, environment: LakeEnvironment, entries: Entry[]) {
+  private constructor(location: string, environment: LakeEnvironment) {
     this.location = location;
     this.environment = environment;
+  }
+
+  *#take(entries: readonly Entry[], last: number): Steps<void> {
     const parts = new Map<string, string[]>();
-    let latest = -1;
-    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    yield* forEachInSteps(yield* sortInSteps(entries, byName), (entry) => {
       const [name, digits, count = '1'] = COMMIT.exec(entry.name) ?? CHECKPOINT.exec(entry.name) ?? [];
-      if (name === undefined || digits === undefined || entry.kind !== 'file') continue;
       const version = Number(digits);
+      if (name === undefined || version > last || entry.kind !== 'file') return;
       if (COMMIT.test(name)) this.commits.set(version, entry);
       else {
         const key = Number(count) === 1 ? name : `${version}/${count}`;
-        const paths = [...(parts.get(key) ?? []), childPath(logFolder(location), name)];
+        const paths = [...(parts.get(key) ?? []), childPath(logFolder(this.location), name)];
         parts.set(key, paths);
-        if (paths.length !== Number(count)) continue;
+        if (paths.length !== Number(count)) return;
         this.checkpoints.push({ version, paths });
       }
-      latest = version;
-    }
-    this.latest = latest;
+      this.#latest = version;
+    });
+  }
+
+  /** -1 where there is no table. */
+  get latest(): number {
+    return this.#latest;
   }
 
   /** Gives `undefined` if a file that the version needs has gone. */

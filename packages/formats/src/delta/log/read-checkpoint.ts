@@ -2,6 +2,8 @@ import {
   type DataType,
   type Field,
   flatten,
+  forEachInSteps,
+  inTurns,
   isNullAt,
   structType,
   type Value,
@@ -26,16 +28,18 @@ const PARSED_STATISTICS = 'stats_parsed';
 /** Reads its parts and their sidecars. Of the actions other than `add`, only `columns` are sure to be there. */
 export async function readCheckpoint(log: Log, { paths }: Checkpoint, columns: readonly Field[]): Promise<Contents> {
   const contents: Contents = { adds: [], others: [] };
+  const { signal } = log.environment;
+  const take = (action: Action): unknown =>
+    action.add ? contents.adds.push(action.add) : contents.others.push(action);
   for (const path of paths) {
-    if (!path.endsWith('.json')) await readPart(log, path, [...columns, SIDECAR_COLUMN], contents);
-    else {
-      for (const action of await log.readActions(path)) {
-        if (action.add) contents.adds.push(action.add);
-        else contents.others.push(action);
-      }
-    }
+    if (path.endsWith('.json')) await inTurns(forEachInSteps(await log.readActions(path), take), signal);
+    else await readPart(log, path, [...columns, SIDECAR_COLUMN], contents);
   }
-  const sidecars = contents.others.flatMap(({ sidecar }) => sidecar?.path ?? []);
+  const sidecars: string[] = [];
+  await inTurns(
+    forEachInSteps(contents.others, ({ sidecar }) => sidecar && sidecars.push(sidecar.path)),
+    signal,
+  );
   for (const uri of sidecars) {
     await readPart(log, locate(uri, childPath(logFolder(log.location), '_sidecars')), columns, contents);
   }

@@ -1,4 +1,4 @@
-import { type Field, filterInSteps, forEachInSteps, inTurns, type Steps } from '@coppice/core';
+import { type Field, filterInSteps, forEachInSteps, inTurns, type Steps, sumInSteps } from '@coppice/core';
 import { ahead, concurrencyOf } from '@coppice/storage';
 import { corruptLog } from '../errors.ts';
 import { type Action, type Add, fileKey, type Metadata, type Protocol } from './actions.ts';
@@ -14,6 +14,8 @@ export interface TableState {
   readonly protocol: Protocol;
   readonly metadata: Metadata;
   readonly files: readonly Add[];
+  /** Of those files. */
+  readonly bytes: number;
 }
 
 /** Rebuilds a version, from `known` where that is an earlier one of the same table. */
@@ -28,7 +30,11 @@ export async function stateAt(log: Log, version: number, known?: TableState): Pr
     metadata = action.metaData ?? metadata;
   });
   if (!protocol || !metadata) throw corruptLog(logFolder(log.location), 'it gives no protocol or no metadata');
-  return { version, stamp: await log.stamp(version), protocol, metadata, files };
+  const bytes = await inTurns(
+    sumInSteps(files, ({ size }) => size),
+    log.environment.signal,
+  );
+  return { version, stamp: await log.stamp(version), protocol, metadata, files, bytes };
 }
 
 export function segmentOf(log: Log, version: number): Segment {
@@ -59,16 +65,14 @@ export async function replay(
     yield* forEachInSteps(actions, ({ add }) => add && changes.set(fileKey(add), add));
   }
   const width = concurrencyOf(storage);
-  for await (const actions of ahead(each(commits), { width }, (version) => log.readCommit(version)))
+  for await (const actions of ahead(commits, { width }, (version) => log.readCommit(version)))
     await inTurns(apply(actions), signal);
-  if (changes.size === 0) return adds;
-  const unchanged = await inTurns(
-    filterInSteps(adds, (add) => !changes.has(fileKey(add))),
-    signal,
-  );
-  return unchanged.concat([...changes.values()].filter((add) => add !== undefined));
+  return changes.size === 0 ? adds : inTurns(withChanges(adds, changes), signal);
 }
 
-export async function* each<T>(items: readonly T[]): AsyncGenerator<T> {
-  yield* items;
+/** A file that was removed has no `Add`. */
+function* withChanges(adds: readonly Add[], changes: ReadonlyMap<string, Add | undefined>): Steps<Add[]> {
+  const files = yield* filterInSteps(adds, (add) => !changes.has(fileKey(add)));
+  yield* forEachInSteps([...changes.values()], (add) => add && files.push(add));
+  return files;
 }

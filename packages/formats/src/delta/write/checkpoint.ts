@@ -1,8 +1,8 @@
-import { batchesOfRows, forEachInSteps, inTurns, type Value } from '@coppice/core';
+import { batchesOfRows, filterInSteps, forEachInSteps, inTurns, type Steps, type Value } from '@coppice/core';
 import type { LakeEnvironment } from '@coppice/scanner';
 import { childPath, type WritableStorage } from '@coppice/storage';
 import { encodingOf, loadEncoder, wholeFile } from '@coppice/writer';
-import { type Action, fileKey, isEnabled, type Metadata } from '../log/actions.ts';
+import { type Action, type Add, fileKey, isEnabled, type Metadata } from '../log/actions.ts';
 import { ADD, CARRIED_COLUMNS, DEFINITION_COLUMNS, valueOfJson } from '../log/checkpoint-schema.ts';
 import { Log, logFolder, logPath } from '../log/listing.ts';
 import { replay, segmentOf } from '../log/replay.ts';
@@ -62,15 +62,18 @@ async function reconciled(log: Log, version: number): Promise<Action[]> {
       if (domainMetadata) latest.set(`domain ${domainMetadata.domain}`, { domainMetadata });
     },
   );
-  await inTurns(
-    forEachInSteps(files, (add) => latest.delete(`file ${fileKey(add)}`)),
-    log.environment.signal,
-  );
+  return inTurns(stillInForce(latest, files), log.environment.signal);
+}
+
+function* stillInForce(latest: Map<string, Action>, files: readonly Add[]): Steps<Action[]> {
+  yield* forEachInSteps(files, (add) => latest.delete(`file ${fileKey(add)}`));
   // A retention of the table's own may be longer, so then nothing expires.
   const retention = latest.get('metaData')?.metaData?.configuration?.['delta.deletedFileRetentionDuration'];
   const oldest = retention ? 0 : Date.now() - DEFAULT_RETENTION_MS;
-  const kept = [...latest.values()].filter(
+  const kept = yield* filterInSteps(
+    [...latest.values()],
     ({ remove, domainMetadata }) => !domainMetadata?.removed && (!remove || (remove.deletionTimestamp ?? 0) >= oldest),
   );
-  return kept.concat(files.map((add) => ({ add })));
+  yield* forEachInSteps(files, (add) => kept.push({ add }));
+  return kept;
 }

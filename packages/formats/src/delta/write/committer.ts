@@ -1,8 +1,17 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CoppiceError, inTurns, mapInSteps, throwIfCancelled, toCoppiceError, type Value } from '@coppice/core';
+import {
+  CoppiceError,
+  forEachInSteps,
+  inTurns,
+  mapInSteps,
+  type Steps,
+  throwIfCancelled,
+  toCoppiceError,
+  type Value,
+} from '@coppice/core';
 import { type FieldMapping, formatSegment, isHiddenName, type LakeEnvironment, NULL_PARTITION } from '@coppice/scanner';
-import type { WritableStorage } from '@coppice/storage';
+import { joinBytes, type WritableStorage } from '@coppice/storage';
 import type { Committed, Committer, FormatChange, WrittenFile } from '@coppice/writer';
 import type { FormatWrite } from '../../table-format.ts';
 import { lackedFeature } from '../errors.ts';
@@ -88,16 +97,8 @@ export class DeltaCommitter implements Committer {
         throw appendOnly(location);
       if (definition.length + removed.length + adds.length === 0) return { filesRemoved: 0 };
 
-      const actions: Action[] = [
-        { commitInfo: await commitInfo(this.#write, change, removed.length, log, current) },
-        ...definition,
-        ...(await inTurns(
-          mapInSteps(removed, (add) => ({ remove: tombstone(add, dataChange) })),
-          signal,
-        )),
-        ...adds.map((add) => ({ add })),
-      ];
-      const bytes = Buffer.concat(await inTurns(mapInSteps(actions, lineOf), signal));
+      const info = { commitInfo: await commitInfo(this.#write, change, removed.length, log, current) };
+      const bytes = await inTurns(formatCommit([info, ...definition], removed, adds, dataChange), signal);
       throwIfCancelled(signal);
       if (await publish(storage, logPath(location, log.latest + 1), bytes)) {
         return { filesRemoved: removed.length, warnings: await this.#afterCommit(log.latest + 1, storage) };
@@ -169,6 +170,18 @@ async function publish(storage: WritableStorage, path: string, bytes: Buffer): P
     if (stored && bytes.equals(stored)) return true;
     throw error;
   }
+}
+
+function* formatCommit(
+  first: readonly Action[],
+  removed: readonly Add[],
+  added: readonly Add[],
+  dataChange: boolean,
+): Steps<Buffer> {
+  const lines = first.map(lineOf);
+  yield* forEachInSteps(removed, (add) => lines.push(lineOf({ remove: tombstone(add, dataChange) })));
+  yield* forEachInSteps(added, (add) => lines.push(lineOf({ add })));
+  return yield* joinBytes(lines);
 }
 
 function lineOf(action: Action): Buffer {

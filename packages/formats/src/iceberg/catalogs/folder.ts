@@ -1,6 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { CoppiceError } from '@coppice/core';
+import {
+  CoppiceError,
+  filterInSteps,
+  forEachInSteps,
+  inTurns,
+  mapInSteps,
+  pauseOrStop,
+  type Steps,
+  sortInSteps,
+} from '@coppice/core';
 import type { LakeEnvironment } from '@coppice/scanner';
 import { baseName, childPath, listIfPresent, parentPath, type Storage, type WritableStorage } from '@coppice/storage';
 import { decoding } from '../errors.ts';
@@ -32,15 +41,22 @@ export class FolderHome implements TableHome {
    * The hint can lag, and knows nothing of a catalog that has taken the table over, so the listing decides.
    * A table that has had both kinds of name goes on under the one that was written last.
    */
-  async load({ storage }: LakeEnvironment): Promise<LoadedTable | undefined> {
-    if (METADATA_FILE.test(this.#location)) return readVersion(this.#location, storage);
-    const names = (await listIfPresent(storage, this.#folder)).map(({ name }) => name);
-    const files = names.filter((name) => METADATA_FILE.test(name));
+  async load(environment: LakeEnvironment): Promise<LoadedTable | undefined> {
+    const { storage, signal } = environment;
+    if (METADATA_FILE.test(this.#location)) return readVersion(this.#location, environment);
+    const names = await inTurns(
+      mapInSteps(await listIfPresent(storage, this.#folder), ({ name }) => name),
+      signal,
+    );
+    const files = await inTurns(
+      filterInSteps(names, (name) => METADATA_FILE.test(name)),
+      signal,
+    );
     const versions: LoadedTable[] = [];
     for (const naming of [OWN_NAME, CATALOG_NAME]) {
-      const rivals = lastOf(files, naming);
+      const rivals = await inTurns(lastOf(files, naming), signal);
       const name = rivals.length > 1 ? await this.#hinted(rivals, names.includes(HINT_FILE), storage) : rivals.at(0);
-      if (name !== undefined) versions.push(await readVersion(childPath(this.#folder, name), storage));
+      if (name !== undefined) versions.push(await readVersion(childPath(this.#folder, name), environment));
     }
     if (versions.length === 0 && files.length > 0) throw this.#ambiguous(files);
     const last = versions.sort((a, b) => a.metadata['last-updated-ms'] - b.metadata['last-updated-ms']).at(-1);
@@ -110,18 +126,26 @@ function numberIn(name: string, naming: RegExp): number | undefined {
 }
 
 /** The files that may be the last. With two first versions there are two tables, and numbers do not compare. */
-function lastOf(files: readonly string[], naming: RegExp): string[] {
-  const numberOf = (name: string): number => numberIn(name, naming) ?? -1;
-  const ordered = files.filter((name) => naming.test(name)).sort((a, b) => numberOf(b) - numberOf(a));
-  if (ordered.filter((name) => numberOf(name) === 0).length > 1) return ordered;
-  return ordered.filter((name) => numberOf(name) === numberOf(ordered[0]));
+function* lastOf(files: readonly string[], naming: RegExp): Steps<string[]> {
+  const numbered: { readonly name: string; readonly number: number }[] = [];
+  yield* forEachInSteps(files, (name) => {
+    const number = numberIn(name, naming);
+    if (number !== undefined) numbered.push({ name, number });
+  });
+  const ordered = yield* sortInSteps(numbered, (a, b) => b.number - a.number);
+  const isTwoTables = ordered.at(-2)?.number === 0;
+  const last = yield* filterInSteps(ordered, ({ number }) => isTwoTables || number === ordered[0].number);
+  return last.map(({ name }) => name);
 }
 
-async function readVersion(file: string, storage: Storage): Promise<LoadedTable> {
+async function readVersion(file: string, { storage, signal }: LakeEnvironment): Promise<LoadedTable> {
   const stored = await storage.readAll(file);
   const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
   const text = new TextDecoder().decode(isGzip ? decoding(file, () => gunzipSync(stored)) : stored);
-  const metadata = tableMetadata(parseJson(text, file), file);
+  const json = parseJson(text, file);
+  await pauseOrStop(signal);
+  const metadata = tableMetadata(json, file);
+  await pauseOrStop(signal);
   const folder = parentPath(file);
   // A table can be set to keep its metadata elsewhere, and then the file's place says nothing of the table's.
   const isInTable = baseName(folder) === METADATA_FOLDER && metadata.properties['write.metadata.path'] === undefined;

@@ -1,4 +1,4 @@
-import { inTurns, mapInSteps, type Value } from '@coppice/core';
+import { forEachInSteps, inTurns, type Value } from '@coppice/core';
 import { damaged, lacking } from '../errors.ts';
 import type { Snapshot } from '../metadata/table-metadata.ts';
 import type { Partitioning } from '../partitioning/partitioning.ts';
@@ -68,8 +68,6 @@ export async function entriesOf(
   // Avro has no end marker, so a file that was cut between two blocks would pass for one with fewer entries.
   if (bytes.length < manifest.manifest_length) throw damaged(path, 'it is cut short');
   const records = (await inTurns(decodeAvro(path, bytes, MANIFEST_FIELDS), signal)).records as EntryRecord[];
-  if (records.some((each) => typeof each?.data_file?.file_path !== 'string'))
-    throw damaged(path, 'it is not a manifest');
   const { partition_spec_id: specId, sequence_number: inherited = 0 } = manifest;
   const fields = partitioning.fieldsOf(specId);
   const partitionOf = ({ partition }: ContentFile): Value[] =>
@@ -86,6 +84,11 @@ export async function entriesOf(
     sequence: record.sequence_number ?? inherited,
     fileSequence: record.file_sequence_number ?? (typeof record.sequence_number === 'number' ? null : inherited),
   });
-  const live = records.filter(({ status }) => status !== DELETED);
-  return inTurns(mapInSteps(live, entryOf), signal);
+  const entries: Entry[] = [];
+  const take = (record: EntryRecord): void => {
+    if (typeof record?.data_file?.file_path !== 'string') throw damaged(path, 'it is not a manifest');
+    if (record.status !== DELETED) entries.push(entryOf(record));
+  };
+  await inTurns(forEachInSteps(records, take), signal);
+  return entries;
 }

@@ -100,7 +100,7 @@ export function* encodeManifestList(
   return yield* encodeAvro(schema, { properties, records }, MANIFEST_FIELDS);
 }
 
-export function rowsIn(entries: readonly Entry[]): number {
+function rowsIn(entries: readonly Entry[]): number {
   return entries.reduce((sum, { file }) => sum + file.record_count, 0);
 }
 

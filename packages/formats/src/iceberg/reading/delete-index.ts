@@ -1,4 +1,4 @@
-import { compareValues, valueKey } from '@coppice/core';
+import { compareValues, forEachInSteps, type Steps, valueKey } from '@coppice/core';
 import type { Entry } from '../manifests/read-manifests.ts';
 import { EQUALITY_DELETES, metricOf } from '../manifests/records.ts';
 import type { Locations } from '../metadata/locations.ts';
@@ -19,15 +19,18 @@ export class DeleteIndex {
   readonly #locations: Locations;
   readonly #byScope = new Map<string, Entry[]>();
 
-  constructor(deletes: readonly Entry[], partitioning: Partitioning, locations: Locations) {
+  constructor(partitioning: Partitioning, locations: Locations) {
     this.#partitioning = partitioning;
     this.#locations = locations;
-    for (const entry of deletes) {
+  }
+
+  add(deletes: readonly Entry[]): Steps<void> {
+    return forEachInSteps(deletes, (entry) => {
       const scope = this.scopeOf(entry);
       const listed = this.#byScope.get(scope);
       if (listed) listed.push(entry);
       else this.#byScope.set(scope, [entry]);
-    }
+    });
   }
 
   /** A delete file is about the whole table, one partition or one data file. */

@@ -1,4 +1,14 @@
-import { BIGINT, type Field, STRING, type Value, valueKey, valueReader, yieldIfDue } from '@coppice/core';
+import {
+  BIGINT,
+  type Field,
+  forEachInSteps,
+  inTurns,
+  repeatInSteps,
+  STRING,
+  type Value,
+  valueKey,
+  valueReader,
+} from '@coppice/core';
 import { type Deletes, type FieldMapping, type LakeEnvironment, readColumns } from '@coppice/scanner';
 import { damaged } from '../errors.ts';
 import type { Entry } from '../manifests/read-manifests.ts';
@@ -8,6 +18,7 @@ import type { Locations } from '../metadata/locations.ts';
 import { type Leaf, type SchemaField, sqlTypeOf } from '../metadata/schema.ts';
 import type { Partitioning } from '../partitioning/partitioning.ts';
 import { type DeleteIndex, FILE_PATH_ID, POSITION_ID } from './delete-index.ts';
+import { PositionSet } from './position-set.ts';
 import { readablePath } from './table-files.ts';
 
 /** Columns to read from a file. */
@@ -61,17 +72,21 @@ export class DeletedRows {
       await load;
     }
     const path = readablePath(data.file, this.#table.locations);
-    const found = deletes.flatMap((entry) => this.#positions.get(entry)?.get(path) ?? []);
+    const found = new PositionSet(data.file.record_count);
+    for (const entry of deletes) {
+      const listed = this.#positions.get(entry)?.get(path) ?? [];
+      await inTurns(
+        forEachInSteps(listed, (position) => found.add(position)),
+        environment.signal,
+      );
+    }
     const byKey = deletes.filter(({ file }) => file.content === EQUALITY_DELETES);
     for (const { leaves, latest } of new Set(byKey.map((entry) => this.#keysOf(entry)))) {
       await eachRow(path, this.#projection(leaves, data), environment, (values, position) => {
-        if ((latest.get(keyOf(values)) ?? 0) > data.sequence) found.push(position);
+        if ((latest.get(keyOf(values)) ?? 0) > data.sequence) found.add(position);
       });
     }
-    const sorted = Float64Array.from(found).sort();
-    return {
-      positions: sorted.filter((position, i) => position !== sorted[i - 1] && position < data.file.record_count),
-    };
+    return { positions: await inTurns(found.ascending(), environment.signal) };
   }
 
   async #load(entry: Entry, environment: LakeEnvironment): Promise<void> {
@@ -144,11 +159,10 @@ async function eachRow(
   let position = 0;
   for await (const { length, columns } of readColumns(path, fields, environment, { mapping })) {
     const readers = columns.map(valueReader);
-    for (let row = 0; row < length; row++)
-      visit(
-        readers.map((read) => read(row)),
-        position++,
-      );
-    await yieldIfDue();
+    const valuesAt = (row: number): Value[] => readers.map((read) => read(row));
+    await inTurns(
+      repeatInSteps(length, (row) => visit(valuesAt(row), position++)),
+      environment.signal,
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { inTurns, mapInSteps, nameKey, type Value } from '@coppice/core';
+import { filterInSteps, inTurns, nameKey, type Value } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type {
   ColumnFacts,
@@ -11,6 +11,7 @@ import type {
   TableSnapshot,
 } from '@coppice/scanner';
 import { ahead, concurrencyOf } from '@coppice/storage';
+import { fileGroups } from '../../file-groups.ts';
 import type { LoadedTable, TableHome } from '../catalogs/home.ts';
 import { type Entry, entriesOf, hasLiveFiles } from '../manifests/read-manifests.ts';
 import { DATA, type Manifest } from '../manifests/records.ts';
@@ -102,22 +103,23 @@ export class IcebergSnapshot implements TableSnapshot {
 
   async *files(selector: FileSelector, environment: LakeEnvironment): AsyncGenerator<readonly FormatFile[]> {
     const { partitioning, locations } = this.#view;
-    const wanted = this.#manifests.filter((manifest) => {
+    const { signal } = environment;
+    const mayMatch = (manifest: Manifest): boolean => {
       const fields = partitioning.fieldsOf(manifest.partition_spec_id);
       return selector.mayMatch(this.#facts((leaf) => manifestFacts(manifest, fields, leaf)));
-    });
+    };
+    const wanted = await inTurns(filterInSteps(this.#manifests, mayMatch), signal);
     const read = (ofData: boolean): AsyncIterable<readonly Entry[]> =>
       ahead(
         wanted.filter(({ content = DATA }) => (content === DATA) === ofData),
         { width: concurrencyOf(environment.storage) },
         (manifest) => this.#entriesOf(manifest, environment),
       );
-    const deletes: (readonly Entry[])[] = [];
-    for await (const entries of read(false)) deletes.push(entries);
-    const index = new DeleteIndex(deletes.flat(), partitioning, locations);
+    const index = new DeleteIndex(partitioning, locations);
+    for await (const entries of read(false)) await inTurns(index.add(entries), signal);
     const deleted = new DeletedRows(this.#view, index);
     const fileOf = (entry: Entry): FormatFile => this.#fileOf(entry, index, deleted, environment.settings.assumeNoNaN);
-    for await (const entries of read(true)) yield await inTurns(mapInSteps(entries, fileOf), environment.signal);
+    for await (const entries of read(true)) yield* fileGroups(entries, fileOf, signal);
   }
 
   #fileOf(entry: Entry, index: DeleteIndex, deleted: DeletedRows, noNaN: boolean): FormatFile {

@@ -1,4 +1,4 @@
-import { throwIfCancelled } from '@coppice/core';
+import { pauseOrStop } from '@coppice/core';
 import type { Storage } from '@coppice/storage';
 import { lacking } from '../errors.ts';
 import type { Fetch } from '../manifests/read-manifests.ts';
@@ -7,7 +7,7 @@ import type { Locations } from '../metadata/locations.ts';
 
 export function fetcher(locations: Locations, storage: Storage, signal: AbortSignal | undefined): Fetch {
   return async (recorded) => {
-    throwIfCancelled(signal);
+    await pauseOrStop(signal);
     const path = locations.find(recorded);
     return { path, bytes: await storage.readAll(path) };
   };

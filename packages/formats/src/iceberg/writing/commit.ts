@@ -1,5 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CoppiceError, inTurns, mapInSteps, throwIfCancelled } from '@coppice/core';
+import {
+  CoppiceError,
+  filterInSteps,
+  findInSteps,
+  forEachInSteps,
+  inTurns,
+  mapInSteps,
+  type Steps,
+  throwIfCancelled,
+} from '@coppice/core';
 import type { LakeEnvironment } from '@coppice/scanner';
 import { childPath, isUndecided, type WritableStorage } from '@coppice/storage';
 import type { Committed, FormatChange, WrittenFile } from '@coppice/writer';
@@ -101,7 +110,8 @@ export class Commit {
     const table = this.#rebased(current);
     const survey = await this.#snapshots.survey(table, this.#removal);
     await this.#checkRemoved(survey, table);
-    const committed = { filesRemoved: survey.removed.filter((entry) => contentOf(entry) === DATA).length };
+    const removedData = filterInSteps(survey.removed, (entry) => contentOf(entry) === DATA);
+    const committed = { filesRemoved: (await inTurns(removedData, this.#environment.signal)).length };
     const changesRows = files.length > 0 || survey.removed.length > 0;
     if (!changesRows && table === current?.metadata) return committed;
     const operation = overwrite?.kind === 'files' ? 'replace' : survey.removed.length === 0 ? 'append' : 'overwrite';
@@ -144,17 +154,25 @@ export class Commit {
   }
 
   async #checkRemoved(survey: Survey, table: TableMetadata): Promise<void> {
-    const { defined, locations, partitioning } = this.#plan;
+    const { defined } = this.#plan;
     const { overwrite } = this.#change;
     if (overwrite?.kind === 'files' && survey.removed.length < overwrite.paths.length)
       throw this.#conflict('removed a file that was being rewritten');
     if (!overwrite || table['current-snapshot-id'] === defined['current-snapshot-id']) return;
     this.#foreseen ??= await this.#snapshots.survey(defined, this.#removal);
-    const known = new Set([...this.#foreseen.removed, ...this.#foreseen.deletes].map(({ file }) => file.file_path));
+    await inTurns(this.#checkForeseen(survey, this.#foreseen), this.#environment.signal);
+  }
+
+  *#checkForeseen({ removed, deletes }: Survey, foreseen: Survey): Steps<void> {
+    const { locations, partitioning } = this.#plan;
+    const known = new Set<string>();
+    for (const entries of [foreseen.removed, foreseen.deletes])
+      yield* forEachInSteps(entries, ({ file }) => known.add(file.file_path));
     const isNew = ({ file }: Entry): boolean => !known.has(file.file_path);
-    if (survey.removed.some(isNew)) throw this.#conflict('changed rows that this one would replace');
-    const deletes = new DeleteIndex(survey.deletes.filter(isNew), partitioning, locations);
-    if (survey.removed.some((entry) => deletes.deletesOf(entry, locations.find(entry.file.file_path)).length > 0))
+    if (yield* findInSteps(removed, isNew)) throw this.#conflict('changed rows that this one would replace');
+    const index = new DeleteIndex(partitioning, locations);
+    yield* index.add(yield* filterInSteps(deletes, isNew));
+    if (yield* findInSteps(removed, (entry) => index.deletesOf(entry, locations.find(entry.file.file_path)).length > 0))
       throw this.#conflict('deleted rows that this one would bring back');
   }
 

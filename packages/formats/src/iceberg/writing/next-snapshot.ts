@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { inTurns, mapInSteps } from '@coppice/core';
+import { forEachInSteps, inTurns, mapInSteps, type Steps, sumInSteps } from '@coppice/core';
 import { childPath, type WritableStorage } from '@coppice/storage';
 import { METADATA_FOLDER } from '../catalogs/folder.ts';
 import { type Entry, entriesOf, type Fetch, hasLiveFiles, manifestsOf } from '../manifests/read-manifests.ts';
@@ -12,7 +12,7 @@ import {
   type Manifest,
   POSITION_DELETES,
 } from '../manifests/records.ts';
-import { encodeManifest, encodeManifestList, type ManifestChange, rowsIn } from '../manifests/write-manifests.ts';
+import { encodeManifest, encodeManifestList, type ManifestChange } from '../manifests/write-manifests.ts';
 import type { Locations } from '../metadata/locations.ts';
 import { currentSnapshot, numberProperty, type Snapshot, type TableMetadata } from '../metadata/table-metadata.ts';
 import { Partitioning } from '../partitioning/partitioning.ts';
@@ -58,23 +58,29 @@ export class SnapshotWriter {
     const partitioning = new Partitioning(metadata);
     const merged = new Set(toMerge(manifests, metadata));
     const [kept, rewritten, removed, deletes]: [Manifest[], ManifestChange[], Entry[], Entry[]] = [[], [], [], []];
-    const merging: ManifestChange[] = [];
+    const merging: ManifestChange[number][] = [];
     for (const manifest of manifests) {
       // The earliest lists lack counts that later ones require.
       const isOutdated = typeof manifest.added_rows_count !== 'number';
       const mustRead = removal !== undefined || isOutdated || merged.has(manifest);
       const entries = mustRead ? await entriesOf(manifest, partitioning, this.#fetch, this.#signal) : [];
-      const judged = mapInSteps(entries, (entry) => ({ entry, status: removal?.(entry) ? DELETED : EXISTING }));
-      const change = await inTurns(judged, this.#signal);
-      for (const { entry, status } of change) {
+      const removedBefore = removed.length;
+      const judge = (entry: Entry): ManifestChange[number] => {
+        const status = removal?.(entry) ? DELETED : EXISTING;
         if (status === DELETED) removed.push(entry);
         else if (contentOf(entry) !== DATA) deletes.push(entry);
-      }
-      if (merged.has(manifest)) merging.push(change);
-      else if (isOutdated || change.some(({ status }) => status === DELETED)) rewritten.push(change);
+        return { entry, status };
+      };
+      const change = await inTurns(mapInSteps(entries, judge), this.#signal);
+      if (merged.has(manifest))
+        await inTurns(
+          forEachInSteps(change, (each) => merging.push(each)),
+          this.#signal,
+        );
+      else if (isOutdated || removed.length > removedBefore) rewritten.push(change);
       else kept.push(manifest);
     }
-    return { kept, rewritten: [...rewritten, merging.flat()], removed, deletes };
+    return { kept, rewritten: [...rewritten, merging], removed, deletes };
   }
 
   /** The table with the new snapshot as its current one. */
@@ -87,13 +93,14 @@ export class SnapshotWriter {
     const sequence = version === 1 ? undefined : (metadata['last-sequence-number'] ?? 0) + 1;
     // Time travel needs the log to rise, whatever the clocks of its writers say.
     const time = Math.max(Date.now(), metadata['last-updated-ms'] + 1);
+    const summary = await inTurns(summaryOf(parent, this.#added, survey.removed), this.#signal);
     const described = {
       'snapshot-id': this.#id,
       'parent-snapshot-id': parent?.['snapshot-id'],
       'sequence-number': sequence,
       'timestamp-ms': time,
       'schema-id': metadata['current-schema-id'],
-      summary: { operation, ...summaryOf(parent, this.#added, survey.removed), 'engine-name': 'coppice' },
+      summary: { operation, ...summary, 'engine-name': 'coppice' },
     };
     const list = childPath(this.#folder(metadata), `snap-${this.#id}-${randomUUID()}.avro`);
     await this.#put(list, await inTurns(encodeManifestList(manifests, described, version), this.#signal));
@@ -157,25 +164,29 @@ function toMerge(manifests: readonly Manifest[], metadata: TableMetadata): Manif
   return small.length >= fewest ? small : [];
 }
 
+/** What a summary counts, its word for a loss, and what one file adds to it. */
+const MEASURES: readonly [name: string, verb: string, measure: (entry: Entry) => number][] = [
+  ['data-files', 'deleted', (entry) => Number(contentOf(entry) === DATA)],
+  ['records', 'deleted', rowsOfKind(DATA)],
+  ['files-size', 'removed', ({ file }) => file.file_size_in_bytes],
+  ['delete-files', 'removed', (entry) => Number(contentOf(entry) !== DATA)],
+  ['position-deletes', 'removed', rowsOfKind(POSITION_DELETES)],
+  ['equality-deletes', 'removed', rowsOfKind(EQUALITY_DELETES)],
+];
+
+function rowsOfKind(content: number): (entry: Entry) => number {
+  return (entry) => (contentOf(entry) === content ? entry.file.record_count : 0);
+}
+
 /** Other engines answer counts from these totals, so one that the parent lacks stays unknown. */
-function summaryOf(
+function* summaryOf(
   parent: Snapshot | undefined,
   added: readonly Entry[],
   removed: readonly Entry[],
-): Record<string, string> {
-  const of = (entries: readonly Entry[], content: number): Entry[] =>
-    entries.filter((entry) => contentOf(entry) === content);
-  const measures: [name: string, verb: string, measure: (entries: readonly Entry[]) => number][] = [
-    ['data-files', 'deleted', (entries) => of(entries, DATA).length],
-    ['records', 'deleted', (entries) => rowsIn(of(entries, DATA))],
-    ['files-size', 'removed', (entries) => entries.reduce((sum, { file }) => sum + file.file_size_in_bytes, 0)],
-    ['delete-files', 'removed', (entries) => entries.length - of(entries, DATA).length],
-    ['position-deletes', 'removed', (entries) => rowsIn(of(entries, POSITION_DELETES))],
-    ['equality-deletes', 'removed', (entries) => rowsIn(of(entries, EQUALITY_DELETES))],
-  ];
+): Steps<Record<string, string>> {
   const summary: Record<string, string> = {};
-  for (const [name, verb, measure] of measures) {
-    const [gain, loss] = [measure(added), measure(removed)];
+  for (const [name, verb, measure] of MEASURES) {
+    const [gain, loss] = [yield* sumInSteps(added, measure), yield* sumInSteps(removed, measure)];
     const total = (parent ? Number(parent.summary?.[`total-${name}`]) : 0) + gain - loss;
     if (gain > 0) summary[`added-${name}`] = String(gain);
     if (loss > 0) summary[`${verb}-${name}`] = String(loss);
