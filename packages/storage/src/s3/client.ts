@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { yieldIfDue } from '@coppice/core';
 import { exchange, type HttpReply, type HttpRequest } from '../remote/exchange.ts';
 import type { RemoteOptions, RequestOptions, S3Credentials } from '../remote/options.ts';
 import { checkComplete } from '../remote/remote-file.ts';
@@ -76,6 +77,8 @@ export class S3Client {
       const keys = await this.#credentials?.get(scope.signal);
       const unsigned = { ...request, url, headers: { ...request.headers, ...digest } };
       const reply = await exchange(keys ? await signed(unsigned, keys, region) : unsigned, this.#timeoutMs, scope);
+      // A page of keys takes a turn to parse, and dozens may arrive in one.
+      if (request.answer) await yieldIfDue();
       const document = request.answer && reply.status === 200 && XmlElement.parse(reply.body, request.answer);
       if (document) return { ...reply, document };
       checkComplete(reply);

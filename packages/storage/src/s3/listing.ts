@@ -73,8 +73,12 @@ export async function listKeys(
   return { keys, next };
 }
 
+export function entriesOf(keys: readonly Key[]): Entry[] {
+  return keys.flatMap((key) => entryOf(key) ?? []);
+}
+
 /** What a key is to a table. Markers that tools leave for directories are no files, and `a//b` has no path. */
-export function entryOf({ name, state, modified }: Key): Entry | undefined {
+function entryOf({ name, state, modified }: Key): Entry | undefined {
   const path = name.replace(/\/$/, '');
   if (path.endsWith('_$folder$') || path.split('/').some((each) => /^\.{0,2}$/.test(each))) return undefined;
   return path === name ? { name, kind: 'file', state, modified } : { name: path, kind: 'directory' };

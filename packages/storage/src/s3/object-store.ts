@@ -8,7 +8,7 @@ import type { Entry, FileState, ReadableFile, RequestScope, Stat, TreePage } fro
 import { encodeKey, objectName } from './address.ts';
 import type { S3Client, S3Reply, S3Request } from './client.ts';
 import { noSuchPath } from './errors.ts';
-import { checkReachable, entryOf, type Key, type KeyPage, type KeyQuery, listKeys, prefixOf } from './listing.ts';
+import { checkReachable, entriesOf, type Key, type KeyPage, type KeyQuery, listKeys, prefixOf } from './listing.ts';
 import { xmlBody } from './xml.ts';
 
 /** Tells a call's own object from a rival's, which may have the same bytes. */
@@ -27,18 +27,23 @@ export class ObjectStore {
   }
 
   async list(directory: string): Promise<Entry[]> {
-    const keys: Key[] = [];
-    for await (const page of this.#pages(directory, { delimiter: '/' })) keys.push(...page);
-    if (keys.length === 0 && prefixOf(directory) !== '') throw noSuchPath(directory);
-    if (keys.some(({ name }) => name === '/'))
-      for await (const page of this.#pages(directory, { start: '/' })) checkReachable(directory, page);
-    return keys.flatMap((key) => entryOf(key) ?? []);
+    const entries: Entry[] = [];
+    let [exists, hasDoubledSlash] = [prefixOf(directory) === '', false];
+    for await (const keys of this.#pages(directory, { delimiter: '/' })) {
+      entries.push(...entriesOf(keys));
+      exists ||= keys.length > 0;
+      hasDoubledSlash ||= keys.some(({ name }) => name === '/');
+    }
+    if (!exists) throw noSuchPath(directory);
+    if (hasDoubledSlash)
+      for await (const keys of this.#pages(directory, { start: '/' })) checkReachable(directory, keys);
+    return entries;
   }
 
   async listTree(directory: string, page?: string): Promise<TreePage> {
     const { keys, next } = await this.#page(directory, { page });
     checkReachable(directory, keys);
-    return { entries: keys.flatMap((key) => entryOf(key) ?? []), next };
+    return { entries: entriesOf(keys), next };
   }
 
   /** A name can be that of an object and of a directory at once. An empty object is then only a marker. */
