@@ -12,6 +12,7 @@ import { connect } from 'coppice';
 import { AWKWARD } from './awkward.mjs';
 import { HeapSnapshots } from './heap-snapshots.mjs';
 import { LARGE_FOLDERS } from './large-folders.mjs';
+import { LARGE_TABLES } from './large-tables.mjs';
 import { LONG_STATEMENTS } from './long-statements.mjs';
 
 const { values: options, positionals } = parseArgs({
@@ -111,11 +112,12 @@ async function stalls() {
     ...Object.entries(AWKWARD).map(([name, run]) => [`awkward ${name}`, run]),
     ...Object.entries(LONG_STATEMENTS).map(([name, run]) => [`long ${name}`, run]),
     ...Object.entries(LARGE_FOLDERS).map(([name, run]) => [`folder of ${name}`, run]),
+    ...Object.entries(LARGE_TABLES).map(([name, run]) => [`large ${name}`, run]),
   ];
   // The first statement of a process also compiles the engine.
   for (const [name, run] of [['first statement', query('SELECT count(*) FROM stores')], ...matching(all)]) {
     const folder = mkdtempSync(join(scratch, 'stall-'));
-    const prepared = run.prepare?.({ folder });
+    const prepared = await run.prepare?.({ folder });
     let [last, longest] = [threadMilliseconds(), 0];
     const tick = () => {
       const now = threadMilliseconds();

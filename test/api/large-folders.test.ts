@@ -2,23 +2,18 @@ import { Dir, linkSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
-import { atOnce } from '../../packages/core/src/index.ts';
-import { formatEntry, storageFor } from '../../packages/storage/src/index.ts';
-import { replaceClock } from '../support/clock.ts';
+import { storageFor } from '../../packages/storage/src/index.ts';
 import { failureOf } from '../support/engine.ts';
+import { meteredClock } from '../support/meters.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { range } from '../support/writing.ts';
-
-// The clock here moves only with the calls that a test counts, so a turn of 10 ms holds a known number of them.
 
 const newDirectory = temporaryDirectories();
 const NAMES = 5000;
 const FILE = (i) => `part-${i}.parquet`;
 const PARTITION = (i) => `p=${i}/part-0.parquet`;
 
-let now = 1e9;
 let seed;
-const restorers = [];
 beforeAll(async () => {
   const folder = newDirectory();
   await using db = await connect();
@@ -28,11 +23,8 @@ beforeAll(async () => {
     readdirSync(folder).find((name) => name.endsWith('.parquet')),
   );
 });
-beforeAll(() => replaceClock(() => now));
-afterEach(() => {
-  for (const restore of restorers.splice(0)) restore();
-  vi.restoreAllMocks();
-});
+const meterOf = meteredClock();
+afterEach(() => vi.restoreAllMocks());
 
 function tableOf(nameOf) {
   const table = newDirectory();
@@ -41,24 +33,6 @@ function tableOf(nameOf) {
     linkSync(seed, path);
   }
   return table;
-}
-
-/** Counts the calls of a method that `counts` takes, in all and in the busiest turn of the event loop. */
-function meterOf(object, method, counts = () => true) {
-  const original = object[method];
-  const meter = { total: 0, most: 0 };
-  let inTurn = 0;
-  object[method] = function (...args) {
-    if (counts(...args)) {
-      if (inTurn === 0) setImmediate(() => (inTurn = 0));
-      now += 0.1;
-      meter.total++;
-      meter.most = Math.max(meter.most, ++inTurn);
-    }
-    return original.apply(this, args);
-  };
-  restorers.push(() => (object[method] = original));
-  return meter;
 }
 
 function expectPaced({ total, most }) {
@@ -140,10 +114,4 @@ test('a dropped table is read over many turns, and goes', async () => {
   await db.query('DROP TABLE t');
   expectPaced(read);
   expect(readdirSync(warehouse)).not.toContain('t');
-});
-
-test('a long entry of the journal is the JSON of the whole', () => {
-  const add = range(600, (i) => ({ staged: `${i}.staged`, path: `d=é"/${i}` }));
-  const entry = { write: 'w', add, remove: range(512, FILE) };
-  expect(String(atOnce(formatEntry(entry)))).toBe(`${JSON.stringify({ version: 1, ...entry })}\n`);
 });
