@@ -111,10 +111,12 @@ export class Target {
   async *#filesIn(place: Place, entries: readonly Entry[], walk: Walk): AsyncGenerator<TargetFile> {
     const { partitions, plainFolders, files, checksums } = await this.inTurns(contentsOf(place, entries, walk.enters));
     if (partitions.length > 0) yield* this.#filesUnder(partitions, walk);
+    // Spreading `place` would cost each file several times the memory.
+    const { segments, partition, outside } = place;
     for (const name of files) {
       await pauseOrStop(this.#signal);
       const checksum = checksums.has(`.${name}.crc`) ? below(place, `.${name}.crc`) : undefined;
-      yield { ...place, path: below(place, name), checksum };
+      yield { path: below(place, name), segments, partition, outside, checksum };
     }
     if (plainFolders.length > 0) yield* this.#filesUnder(plainFolders, walk);
   }
