@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { atOnce } from '../../packages/core/src/index.ts';
+import { DeleteIndex } from '../../packages/formats/src/iceberg/reading/delete-index.ts';
 import { PositionSet } from '../../packages/formats/src/iceberg/reading/position-set.ts';
 import { RemoteAccess, storageFor } from '../../packages/storage/src/index.ts';
 import { LocalFile } from '../../packages/storage/src/local/local-file.ts';
@@ -105,6 +106,13 @@ test('many Iceberg delete files are indexed over many turns', async () => {
   const indexed = meterOf(Map.prototype, 'get', (scope) => typeof scope === 'string' && scope.startsWith('0['));
   expect(await values(FIRST_FILE)).toEqual([1n, 0n]);
   expectPaced(indexed);
+});
+
+test('delete files are matched only with the data files that are read', async () => {
+  const { values } = await open(icebergTable, { files: 500, deleteFiles: 500 });
+  const matched = vi.spyOn(DeleteIndex.prototype, 'deletesOf');
+  expect(await values(FIRST_FILE)).toEqual([1n, 0n]);
+  expect(matched).toHaveBeenCalledTimes(1);
 });
 
 test.each(['position', 'equality'])('many rows that Iceberg deletes by %s are gathered over many turns', async (by) => {

@@ -33,6 +33,10 @@ export class DeleteIndex {
     });
   }
 
+  get isEmpty(): boolean {
+    return this.#byScope.size === 0;
+  }
+
   /** A delete file is about the whole table, one partition or one data file. */
   scopeOf(entry: Entry): string {
     const { file, specId } = entry;
@@ -45,7 +49,6 @@ export class DeleteIndex {
 
   /** Positions also count against a file of their own commit. An equality delete is only about older rows. */
   deletesOf(data: Entry, path: string): Entry[] {
-    if (this.#byScope.size === 0) return [];
     const applies = (entry: Entry): boolean =>
       entry.file.content === EQUALITY_DELETES
         ? entry.sequence > data.sequence && this.#mayShareKey(entry, data)

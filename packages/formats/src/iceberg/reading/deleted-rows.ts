@@ -65,13 +65,14 @@ export class DeletedRows {
     this.#index = index;
   }
 
-  async of(data: Entry, deletes: readonly Entry[], environment: LakeEnvironment): Promise<Deletes> {
+  async of(data: Entry, environment: LakeEnvironment): Promise<Deletes> {
+    const path = readablePath(data.file, this.#table.locations);
+    const deletes = this.#index.deletesOf(data, path);
     for (const entry of deletes) {
       const load = this.#loads.get(entry) ?? this.#load(entry, environment);
       this.#loads.set(entry, load);
       await load;
     }
-    const path = readablePath(data.file, this.#table.locations);
     const found = new PositionSet(data.file.record_count);
     for (const entry of deletes) {
       const listed = this.#positions.get(entry)?.get(path) ?? [];

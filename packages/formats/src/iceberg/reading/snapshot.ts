@@ -117,12 +117,12 @@ export class IcebergSnapshot implements TableSnapshot {
       );
     const index = new DeleteIndex(partitioning, locations);
     for await (const entries of read(false)) await inTurns(index.add(entries), signal);
-    const deleted = new DeletedRows(this.#view, index);
-    const fileOf = (entry: Entry): FormatFile => this.#fileOf(entry, index, deleted, environment.settings.assumeNoNaN);
+    const deleted = index.isEmpty ? undefined : new DeletedRows(this.#view, index);
+    const fileOf = (entry: Entry): FormatFile => this.#fileOf(entry, deleted, environment.settings.assumeNoNaN);
     for await (const entries of read(true)) yield* fileGroups(entries, fileOf, signal);
   }
 
-  #fileOf(entry: Entry, index: DeleteIndex, deleted: DeletedRows, noNaN: boolean): FormatFile {
+  #fileOf(entry: Entry, deleted: DeletedRows | undefined, noNaN: boolean): FormatFile {
     const { partitioning, locations } = this.#view;
     const path = readablePath(entry.file, locations);
     const fields = partitioning.fieldsOf(entry.specId);
@@ -134,14 +134,13 @@ export class IcebergSnapshot implements TableSnapshot {
       if (leaf && this.#leaves.get(pathKey(namesOf(leaf)))?.id === id)
         constants.set(pathKey(namesOf(leaf)), entry.partition[level]);
     }
-    const deletes = index.deletesOf(entry, path);
     return {
       path,
       size: entry.file.file_size_in_bytes,
       partitionValues: this.#partitionFields.map(({ name }) => constants.get(nameKey(name)) ?? null),
       partitionName: () => segmentsOf(fields, entry.partition).join('/'),
       constants,
-      deletes: deletes.length === 0 ? undefined : (environment) => deleted.of(entry, deletes, environment),
+      deletes: deleted && ((environment) => deleted.of(entry, environment)),
       facts: () => this.#facts((leaf) => fileFacts(entry, fields, leaf, noNaN)),
     };
   }
