@@ -41,10 +41,8 @@ export async function* listSnapshot(
   const ranked = [];
   for await (const file of selection.files()) ranked.push({ file, key: describeKey(selection.factsOf(file)) });
   let threshold: { readonly expr: Expr; readonly pruner: Pruner } | undefined;
-  for (const { file } of await inTurns(
-    sortInSteps(ranked, (a, b) => compare(a.key, b.key)),
-    signal,
-  )) {
+  const sorting = sortInSteps(ranked, (a, b) => compare(a.key, b.key));
+  for (const { file } of await inTurns(sorting, signal)) {
     await pauseOrStop(signal);
     const expr = request.threshold?.();
     if (expr !== threshold?.expr) threshold = expr && { expr, pruner: compilePruner(expr, settings) };
@@ -89,11 +87,9 @@ class FileSelection {
     const selector = { filters: [...this.#exact, ...this.#statistical], mayMatch };
     let [judged, skipped] = [0, 0];
     for await (const group of this.#snapshot.files(selector, this.#environment)) {
+      const root: Branch = { value: undefined, failure: undefined, files: [...group] };
       const partitions: Branch[] = [];
-      await inTurns(
-        this.#descend([{ value: undefined, failure: undefined, files: [...group] }], [], 0, partitions),
-        signal,
-      );
+      await inTurns(this.#descend([root], [], 0, partitions), signal);
       for (const { files, failure } of partitions) {
         for (const file of files) {
           if (failure) throw failure.withContext({ path: file.path });
