@@ -26,7 +26,7 @@ const { values: options, positionals } = parseArgs({
     urls: { type: 'string', default: 'Infinity' },
     // A folder in which to keep the heap snapshots.
     snapshots: { type: 'string' },
-    // How many MB of small objects the program itself keeps while a query is cancelled.
+    // How many MB of small objects the program itself keeps.
     heap: { type: 'string', default: '0' },
     // For the process of one trial: what to run, and when to cancel it.
     trial: { type: 'string' },
@@ -36,6 +36,10 @@ const lake = resolve(positionals[0]);
 const tables = Object.fromEntries(readdirSync(lake).map((name) => [name, join(lake, name)]));
 const open = (more) => connect({ tables, threads: options.threads && Number(options.threads), ...more });
 const scratch = mkdtempSync(join(tmpdir(), 'coppice-bench-'));
+
+const USER_BYTES = 150;
+const userOf = (_, id) => ({ id, name: `user ${id}`, roles: [id, id] });
+globalThis.users = Array.from({ length: (Number(options.heap) * 1e6) / USER_BYTES }, userOf);
 
 const query =
   (sql) =>
@@ -194,8 +198,6 @@ async function fairness() {
     report(`${name} among 4`, { 'alone ms': alone[name], 'times slower': median(took) / alone[name] });
 }
 
-/** What one object of the program's own heap takes. */
-const USER_BYTES = 150;
 const SPILLING = ['many-groups', 'big-sort', 'shuffled-join', 'one-window', 'many-windows', 'write'];
 
 /** Cancels each heavy query at three points, each in a process of its own, so that no earlier garbage is counted. */
@@ -215,15 +217,10 @@ function cancel() {
 
 /** Without `after`, gives the time of the whole query. Nothing here asks for a garbage collection. */
 async function cancelTrial({ name, memoryLimit, after }) {
-  globalThis.users = Array.from({ length: (Number(options.heap) * 1e6) / USER_BYTES }, (_, id) => ({
-    id,
-    name: `user ${id}`,
-    roles: [id, id],
-  }));
   const db = await open({ memoryLimit, config: { 'spark.local.dir': scratch } });
   await db.query('SELECT sum(total), max(price) FROM orders WHERE year >= 2024');
   if (after === undefined) return timed(() => HEAVY[name](db));
-  // What this thread has not yet collected. RSS also counts what the allocator has freed and keeps.
+  // This thread's own objects. RSS also counts workers, shared memory, and what the allocator has freed and keeps.
   const held = () => Math.round((process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers) / 1e6);
   const resident = () => Math.round(process.memoryUsage.rss() / 1e6);
   const before = resident();

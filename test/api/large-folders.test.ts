@@ -2,7 +2,8 @@ import { Dir, linkSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
-import { storageFor } from '../../packages/storage/src/index.ts';
+import { atOnce } from '../../packages/core/src/index.ts';
+import { formatEntry, storageFor } from '../../packages/storage/src/index.ts';
 import { failureOf } from '../support/engine.ts';
 import { meteredClock } from '../support/meters.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -114,4 +115,10 @@ test('a dropped table is read over many turns, and goes', async () => {
   await db.query('DROP TABLE t');
   expectPaced(read);
   expect(readdirSync(warehouse)).not.toContain('t');
+});
+
+test('a long entry of the journal is the JSON of the whole', () => {
+  const add = range(600, (i) => ({ staged: `${i}.staged`, path: `d=é"/${i}` }));
+  const entry = { write: 'w', add, remove: range(512, FILE) };
+  expect(String(atOnce(formatEntry(entry)))).toBe(`${JSON.stringify({ version: 1, ...entry })}\n`);
 });

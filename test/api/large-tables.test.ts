@@ -131,7 +131,7 @@ test('a long deletion vector takes its rows from each row group', async () => {
 
 test('positions come out ascending, distinct and within their file', () => {
   const positions = new PositionSet(1000);
-  for (const position of [999, 31, 0, 1000, 32, 31, 63, 2 ** 40, 64]) positions.add(position);
+  for (const position of [999, 31, 0, 1000, 32, 31, 63, 2 ** 40, -1, 64]) positions.add(position);
   expect([...atOnce(positions.ascending())]).toEqual([0, 31, 32, 63, 64, 999]);
 });
 

@@ -12,9 +12,9 @@ export class PositionSet {
     this.#rows = rows;
   }
 
-  /** One beyond the file's end is passed over. */
+  /** One outside the file is passed over. */
   add(position: number): void {
-    if (position >= this.#rows) return;
+    if (position < 0 || position >= this.#rows) return;
     const [word, bit] = [Math.floor(position / WORD_BITS), 1 << (position % WORD_BITS)];
     this.#words = grown(this.#words, word + 1);
     if ((this.#words[word] & bit) === 0) this.#size++;
