@@ -18,17 +18,22 @@ test('what is sealed is the same memory, in a new object each time that it is re
   vault.close();
 });
 
-test('closing takes all that is sealed, and leaves what is small or was unsealed', () => {
-  const [vault, sealed, unsealed, small] = [new Vault(), block(1), block(2), block(3, 10)];
-  for (const each of [sealed, unsealed, small]) vault.seal(each);
-  vault.unseal(unsealed);
+const GONE = expect.objectContaining({ code: 'OPERATION_CANCELED' });
+
+test('a block goes with its last holder or with the vault, unless it is too small to be sealed', () => {
+  const [vault, released, held, small] = [new Vault(), block(1), block(2), block(3, 10)];
+  for (const each of [released, held, small]) vault.seal(each);
+  vault.hold(held);
+  for (const each of [released, held, small]) vault.release(each);
+  expect(() => released.contents).toThrow(GONE);
+  expect(held.contents.values[0]).toBe(2);
   vault.close();
-  expect(() => sealed.contents).toThrow(expect.objectContaining({ code: 'OPERATION_CANCELED' }));
-  expect([unsealed, small].map(({ contents }) => contents.values[0])).toEqual([2, 3]);
+  expect(() => held.contents).toThrow(GONE);
+  expect(small.contents.values[0]).toBe(3);
 });
 
 test('in any order of use each block keeps its own contents, and every shelf is closed in the end', () => {
-  const uses = fc.tuple(fc.constantFrom('seal', 'seal', 'read', 'unseal', 'discard'), fc.nat());
+  const uses = fc.tuple(fc.constantFrom('seal', 'seal', 'read', 'release'), fc.nat());
   fc.assert(
     fc.property(fc.array(uses, { minLength: 150, maxLength: 300 }), (steps) => {
       const [put, close] = [vi.spyOn(Shelf.prototype, 'put'), vi.spyOn(Shelf.prototype, 'close')];
@@ -37,8 +42,7 @@ test('in any order of use each block keeps its own contents, and every shelf is 
         const at = choice % live.length;
         if (use === 'seal' || live.length === 0) vault.seal(live[live.push({ ...block(mark), mark }) - 1]);
         else if (use === 'read') expect(live[at].contents.values[0]).toBe(live[at].mark);
-        else if (use === 'unseal') vault.unseal(live[at]);
-        else vault.discard(live.splice(at, 1)[0]);
+        else vault.release(live.splice(at, 1)[0]);
       }
       expect(live.map(({ contents }) => contents.values[0])).toEqual(live.map(({ mark }) => mark));
       vault.close();

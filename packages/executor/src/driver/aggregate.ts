@@ -29,7 +29,7 @@ export function aggregateFlow(aggregate: HashAggregateExec, input: Flow, context
     yield* mergeTasks(operator, shuffle, context);
   }
   const source = { ...operator, layout: aggregate.input.output };
-  return { source, steps: [], tasks: tasks(), release: () => shuffle.discard() };
+  return { source, steps: [], tasks: tasks(), release: () => shuffle.release() };
 }
 
 async function* mergeTasks(aggregate: Aggregate, shuffle: Shuffle, context: ExecutionContext): AsyncGenerator<Task> {
@@ -41,7 +41,8 @@ async function* mergeTasks(aggregate: Aggregate, shuffle: Shuffle, context: Exec
   for await (const [pieces] of sharesOf([{ shuffle, layout, keys }], context)) {
     const isHuge = footprintOf(pieces) > allowance.taskBytes;
     const distinct = isHuge ? await distinctValues(aggregate, pieces, layout, context) : [];
-    yield { kind: 'groups', pieces, distinct, allowance };
+    yield { kind: 'groups', pieces, distinct: distinct.map((values) => values?.pieces), allowance };
+    for (const values of distinct) values?.release();
   }
 }
 
@@ -54,8 +55,8 @@ async function distinctValues(
   pieces: readonly Piece[],
   layout: readonly ColumnRef[],
   context: ExecutionContext,
-): Promise<(Piece[] | undefined)[]> {
-  const values: (Piece[] | undefined)[] = [];
+): Promise<(Shuffle | undefined)[]> {
+  const values: (Shuffle | undefined)[] = [];
   const calls = aggregate.aggregates.map(({ call }) => call);
   const keyCount = aggregate.keys.length;
   for (const [i, call] of calls.entries()) {
@@ -75,7 +76,7 @@ async function distinctRows(
   rows: Flow,
   output: readonly ColumnRef[],
   context: ExecutionContext,
-): Promise<Piece[]> {
+): Promise<Shuffle> {
   const [split, distinct] = [new Shuffle(id, context), new Shuffle(id, context)];
   const { taskBytes } = context.budget.allowance();
   await fill(split, rows, { kind: 'exchange', id, keys: output, partitions: MOST_PARTITIONS, taskBytes }, context);
@@ -88,10 +89,8 @@ async function distinctRows(
     tasks: mergeTasks({ ...byAll, id }, split, context),
   };
   await fill(distinct, merged, { kind: 'collect', inParcels: true }, context);
-  const { pieces } = distinct;
-  split.discard();
-  distinct.release();
-  return pieces;
+  split.release();
+  return distinct;
 }
 
 function columnsOfTypes(types: readonly DataType[]): ColumnRef[] {

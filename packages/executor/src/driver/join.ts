@@ -47,7 +47,7 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
 
   const second = await gather(join, secondSide, secondFlow, context);
   if (admitsBroadcast(join, secondSide, second, context)) {
-    const probe = releasing(flowOfPieces(first.pieces, join[firstSide].output, context), () => first.discard());
+    const probe = releasing(flowOfPieces(first.pieces, join[firstSide].output, context), () => first.release());
     return broadcastFlow(join, secondSide, second, probe, context);
   }
   const smaller = second.rows < first.rows ? secondSide : firstSide;
@@ -58,14 +58,15 @@ export async function joinFlow(join: JoinExec, start: StartSide, context: Execut
     build: adapts && canBuild(join.type, smaller) ? smaller : join.build,
   };
   profile.joins.set(join.id, method);
-  return releasing(partitionedFlow(join, method, [[first, second]], context), () => {
-    first.discard();
-    second.discard();
-  });
+  return releasing(partitionedFlow(join, method, [[first, second]], context), () => releasePair([first, second]));
 }
 
 /** Rows of the first and of the second side that no other rows can match. */
 type Pair = readonly [Shuffle, Shuffle];
+
+function releasePair(pair: Pair): void {
+  for (const side of pair) side.release();
+}
 
 /** Only the buckets being joined are held. */
 async function* bucketPairs(
@@ -82,8 +83,7 @@ async function* bucketPairs(
     const filters = await filtersFrom(join, first, context.settings);
     const second = await gather(join, secondSide, await start(join[secondSide], { filters, bucket }), context);
     yield [first, second];
-    first.release();
-    second.release();
+    releasePair([first, second]);
   }
 }
 
@@ -173,9 +173,9 @@ async function broadcastFlow(
   for await (const output of drain(flowOfBatches(rows, join[build].output), sink, { serial: true }, context))
     if (output.kind === 'table') table = output.table;
   if (!table) throw internalError('A broadcast side gave no table.');
-  rows.discard();
+  rows.release();
   const probing = releasing(probe, () => {
-    context.budget.vault.discard(table);
+    context.budget.vault.release(table);
     context.budget.release(tableBytes(rows));
   });
   context.profile.joins.set(join.id, method);

@@ -43,14 +43,14 @@ export class PipelineRun {
   readonly #placement: RunPlacement;
   readonly #lanes = new Map<Thread, Lane>();
   /** Requests whose replies have not all been read, oldest first. */
-  readonly #unread: { readonly lane: Lane; readonly weight: number }[] = [];
+  readonly #unread: { readonly lane: Lane; readonly weight: number; readonly tasks: number }[] = [];
   readonly #wakeup = new Wakeup();
   #phase: 'feeding' | 'draining' | 'finishing' | 'finished' = 'feeding';
   #remoteReads: RemoteReads | undefined;
 
   constructor(pipeline: Pipeline, tasks: AsyncIterable<Task>, options: RunOptions, context: ExecutionContext) {
     this.#pipeline = pipeline;
-    this.#queue = new TaskQueue(tasks);
+    this.#queue = new TaskQueue(tasks, context.budget.vault);
     this.#options = options;
     this.#context = context;
     this.#placement = new RunPlacement(pipeline, this.#queue, options, context);
@@ -137,7 +137,7 @@ export class PipelineRun {
 
   #send(lane: Lane, request: Request, weight: number): void {
     lane.send(request);
-    this.#unread.push({ lane, weight });
+    this.#unread.push({ lane, weight, tasks: request.kind === 'tasks' ? request.tasks.length : 0 });
   }
 
   #laneOn(thread: Thread): Lane {
@@ -182,7 +182,9 @@ export class PipelineRun {
 
   #completeRequest(): void {
     const { onProgress } = this.#context;
-    this.#placement.weightDone += this.#unread.shift()?.weight ?? 0;
+    const [{ weight, tasks }] = this.#unread.splice(0, 1);
+    this.#placement.weightDone += weight;
+    this.#queue.complete(tasks);
     if (this.#pipeline.source.kind === 'fileScan')
       onProgress?.({ done: this.#placement.weightDone, total: this.#queue.totalWeight });
   }

@@ -51,7 +51,7 @@ export function sortFlow(sort: Sort, input: Flow, context: ExecutionContext, cou
       const flow = { source: { ...source, output: layout }, steps: [], tasks: merges(merged) };
       shuffle = new Shuffle(id, context);
       runs = await sortedRuns(shuffle, flow, keys, runBytes, context);
-      before.discard();
+      before.release();
       groups = chunksOf(runs, Math.ceil(runs.length / merged.length));
     }
     yield* merges([runs]);
@@ -60,7 +60,7 @@ export function sortFlow(sort: Sort, input: Flow, context: ExecutionContext, cou
     source: { ...source, id: countsRows ? id : undefined, output },
     steps: [],
     tasks: tasks(),
-    release: () => shuffle.discard(),
+    release: () => shuffle.release(),
   };
 }
 

@@ -1,5 +1,7 @@
 import { carriedBytes } from '@coppice/scanner';
-import type { Task } from '../pipeline/pipeline.ts';
+import { memoryOf } from '../exchange/piece.ts';
+import type { Shared, Vault } from '../memory/vault.ts';
+import { piecesOf, type Task } from '../pipeline/pipeline.ts';
 import { isOneStep, rowWeightOf, weightOf } from '../pipeline/weights.ts';
 
 export interface Bundle {
@@ -12,10 +14,13 @@ const MOST_WAITING = 20_000;
 /** The tasks of a remote table come with their bytes, and the scan already holds as many of those as it may. */
 const MOST_CARRIED_BYTES = 1 << 20;
 
-/** Draws tasks from a lazy source no sooner than asked, and weighs them. */
+/** Draws tasks from a lazy source no sooner than asked, weighs them, and holds their pieces until they have run. */
 export class TaskQueue {
   readonly #source: AsyncIterator<Task>;
   readonly #waiting: { readonly task: Task; readonly weight: number }[] = [];
+  readonly #vault: Vault;
+  /** For each task that has been drawn and has not run, oldest first. */
+  readonly #held: Shared[][] = [];
   #waitingWeight = 0;
   #carriedBytes = 0;
   #exhausted = false;
@@ -26,7 +31,8 @@ export class TaskQueue {
   /** The greatest weight of a task's average row. */
   longestRow = 0;
 
-  constructor(tasks: AsyncIterable<Task>) {
+  constructor(tasks: AsyncIterable<Task>, vault: Vault) {
+    this.#vault = vault;
     this.#source = tasks[Symbol.asyncIterator]();
   }
 
@@ -49,6 +55,7 @@ export class TaskQueue {
       } else {
         const entry = { task: next.value, weight: weightOf(next.value) };
         waiting.push(entry);
+        this.#hold(entry.task);
         this.#waitingWeight += entry.weight;
         this.#carriedBytes += bytesIn(entry.task);
         this.weightSeen += entry.weight;
@@ -72,8 +79,20 @@ export class TaskQueue {
     return { tasks, weight };
   }
 
+  /** The oldest `count` tasks have run. */
+  complete(count: number): void {
+    for (const shared of this.#held.splice(0, count).flat()) this.#vault.release(shared);
+  }
+
   async close(): Promise<void> {
+    this.complete(this.#held.length);
     await this.#source.return?.();
+  }
+
+  #hold(task: Task): void {
+    const memory = memoryOf(piecesOf(task));
+    for (const shared of memory) this.#vault.hold(shared);
+    this.#held.push(memory);
   }
 }
 

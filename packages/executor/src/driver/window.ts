@@ -32,5 +32,5 @@ export function windowFlow(window: WindowExec, input: Flow, context: ExecutionCo
       }
     }
   }
-  return { source: operator, steps: [], tasks: tasks(), release: () => shuffle.discard() };
+  return { source: operator, steps: [], tasks: tasks(), release: () => shuffle.release() };
 }

@@ -1,5 +1,5 @@
 import { type Batch, byteSizeOf } from '@coppice/core';
-import { readRows, type StoredRows, sliceRows, storeRows } from './stored-rows.ts';
+import { type MemoryPlace, readRows, type StoredRows, sliceRows, storeRows } from './stored-rows.ts';
 
 /** Rows for a task: a stretch of a parcel, which the task's thread reads itself. */
 export interface Piece {
@@ -17,6 +17,11 @@ export function pieceOf(rows: Batch): Piece {
 
 export function loadPiece({ rows }: Piece): Batch {
   return readRows(rows);
+}
+
+/** The shared memory of those that have not been spilled. */
+export function memoryOf(pieces: readonly Piece[]): MemoryPlace[] {
+  return pieces.flatMap(({ rows: { place } }) => ('path' in place ? [] : [place]));
 }
 
 /** Without `bytes`, the rows are taken to be alike in size. */

@@ -2,11 +2,9 @@ import { type Batch, type DataType, throwIfCancelled } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
 import type { Budget } from '../memory/budget.ts';
 import { recordSpill } from '../pipeline/profile.ts';
-import type { Litter } from '../threads/litter.ts';
-import { pool } from '../threads/pool.ts';
 import type { Parcel } from './parcel.ts';
-import { loadPiece, type Piece, slicePiece } from './piece.ts';
-import type { MemoryPlace, StoredRows } from './stored-rows.ts';
+import { loadPiece, memoryOf, type Piece, slicePiece } from './piece.ts';
+import type { StoredRows } from './stored-rows.ts';
 
 /** So that a small query never goes to disk because a large one has taken the pool. */
 const TRIFLING_SHARE = 1 / 256;
@@ -22,7 +20,6 @@ type Kept = Parcel<StoredRows>;
 export class Shuffle {
   readonly id: number | undefined;
   readonly #budget: Budget;
-  readonly #litter: Litter;
   readonly #profile: QueryProfile;
   readonly #signal: AbortSignal | undefined;
   readonly #parcels: Kept[] = [];
@@ -36,16 +33,10 @@ export class Shuffle {
   /** `id` is the operator that spilled bytes are put down to. */
   constructor(
     id: number | undefined,
-    {
-      budget,
-      litter,
-      profile,
-      signal,
-    }: { budget: Budget; litter: Litter; profile: QueryProfile; signal?: AbortSignal },
+    { budget, profile, signal }: { budget: Budget; profile: QueryProfile; signal?: AbortSignal },
   ) {
     this.id = id;
     this.#budget = budget;
-    this.#litter = litter;
     this.#profile = profile;
     this.#signal = signal;
   }
@@ -77,7 +68,7 @@ export class Shuffle {
     if ('path' in rows.place || bytes === 0) return parcel;
     recordSpill(this.#profile, this.id, bytes);
     const place = await this.#budget.file.append(new Uint8Array(rows.place.contents));
-    this.#budget.vault.discard(rows.place);
+    this.#budget.vault.release(rows.place);
     return { ...parcel, rows: { ...rows, place } };
   }
 
@@ -122,20 +113,10 @@ export class Shuffle {
     });
   }
 
-  /** Frees its memory. No piece of it may be read again. */
-  discard(): void {
-    for (const place of this.#takePlaces()) this.#budget.vault.discard(place);
-  }
-
-  /** Gives its memory back to the budget, while tasks may still have pieces of it. */
+  /** Gives its memory back. The pieces of tasks that have been drawn stay valid until those have run. */
   release(): void {
-    this.#litter.add(pool.calling, this.#reserved);
-    for (const place of this.#takePlaces()) this.#budget.vault.unseal(place);
-  }
-
-  #takePlaces(): MemoryPlace[] {
     this.#giveBack();
-    return this.#parcels.splice(0).flatMap(({ rows: { place } }) => ('path' in place ? [] : [place]));
+    for (const place of memoryOf(this.#parcels.splice(0))) this.#budget.vault.release(place);
   }
 }
 

@@ -131,6 +131,12 @@ export type Task =
       readonly taskBytes: number;
     };
 
+export function piecesOf(task: Task): readonly Piece[] {
+  if (task.kind === 'partition') return [...task.build, ...task.probe];
+  if (task.kind === 'groups') return [...task.pieces, ...task.distinct.flatMap((values) => values ?? [])];
+  return 'pieces' in task ? task.pieces : [];
+}
+
 export type Request =
   | { readonly kind: 'tasks'; readonly tasks: readonly Task[] }
   /** No task follows: the sink gives up what it holds. No other thread's output follows that of the last. */

@@ -3,7 +3,7 @@ import type { Shared } from '../memory/vault.ts';
 
 // Copies of plain data whose typed arrays lie where they are needed.
 
-export function shared<Data extends object>(data: Data): Shared<Data> {
+export function shared<Data>(data: Data): Shared<Data> {
   let size = 0;
   withArrays(data, (array) => {
     size += aligned(array.byteLength);
