@@ -1,4 +1,4 @@
-import { type Field, isNested, sqlTypeName, vectorValues } from '@coppice/core';
+import { atOnce, type Field, isNested, sqlTypeName, vectorValues } from '@coppice/core';
 import type { AnalyzeTable } from '@coppice/sql';
 import type { Statistics } from '../catalog/format.ts';
 import { quoteName } from '../catalog/names.ts';
@@ -50,7 +50,7 @@ async function withCounts(
 ): Promise<Statistics> {
   const items = ['count(*)', ...columns.map(({ name }) => `approx_count_distinct(${quoteName(name)})`)];
   const sql = `SELECT ${items.join(', ')} FROM ${table.parts.map(({ text }) => quoteName(text)).join('.')}`;
-  const query = await PreparedQuery.prepare(embeddedQuery(sql, table.span), context);
+  const query = await PreparedQuery.prepare(atOnce(embeddedQuery(sql, table.span)), context);
   const values: number[] = [];
   for await (const batch of query.batches) values.push(...batch.columns.flatMap(vectorValues).map(Number));
   const [rows, ...counts] = values;

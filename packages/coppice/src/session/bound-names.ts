@@ -1,4 +1,4 @@
-import { atOnce, type ColumnRef, CoppiceError, internalError, nameKey, type Span, type Steps } from '@coppice/core';
+import { type ColumnRef, CoppiceError, inTurns, internalError, nameKey, type Span, type Steps } from '@coppice/core';
 import {
   analyzeInSteps,
   type ColumnIds,
@@ -21,11 +21,18 @@ const MAX_VIEW_DEPTH = 100;
 /** What each name in one query stands for. */
 type Meanings = ReadonlyMap<string | AsOf, Relation>;
 
+interface BoundView {
+  readonly meanings: Meanings;
+  /** As parsed for its first mention, at which its errors point. */
+  readonly query: Query;
+  readonly span: Span;
+}
+
 /** Every table and view that a query reaches. Finding them takes I/O, which analysis then does without. */
 export class BoundNames {
   /** By the relation's key. */
   readonly tables: Map<string, Resolution> = new Map();
-  readonly #views = new Map<string, Meanings>();
+  readonly #views = new Map<string, BoundView>();
   readonly #unopened = new Map<string, TableRelation>();
   readonly #query: Query;
   readonly #context: StatementContext;
@@ -77,13 +84,10 @@ export class BoundNames {
       if (relation.kind === 'table') this.#unopened.set(relation.key, relation);
       else if (!this.#views.has(relation.key)) {
         const { scope: viewScope, tree } = relation.definition;
-        const inner = await this.#lookUp(
-          queryOf(relation, reference.span),
-          viewScope,
-          [...within, relation],
-          tree?.attachments,
-        );
-        this.#views.set(relation.key, inner);
+        const { span } = reference;
+        const inner = await inTurns(queryOf(relation, span), this.#context.signal);
+        const found = await this.#lookUp(inner, viewScope, [...within, relation], tree?.attachments);
+        this.#views.set(relation.key, { meanings: found, query: inner, span });
       }
     }
     return meanings;
@@ -96,11 +100,10 @@ export class BoundNames {
   }
 
   #analyze(query: Query, meanings: Meanings, ids: ColumnIds): Steps<Plan> {
-    const table = (reference: TableReference): TableInfo | Plan => {
+    const table = (reference: TableReference): TableInfo | Steps<Plan> => {
       const relation = this.meaningOf(reference, meanings);
       if (relation.kind === 'table') return known(this.tables.get(relation.key)).open.info;
-      const inner = queryOf(relation, reference.span);
-      return withViewColumns(atOnce(this.#analyze(inner, known(this.#views.get(relation.key)), ids)), relation, ids);
+      return this.#analyzeView(relation, reference.span, ids);
     };
     const isOutdated = (reference: TableReference): boolean => {
       const relation = this.meaningOf(reference, meanings);
@@ -118,10 +121,16 @@ export class BoundNames {
       functions,
     });
   }
+
+  *#analyzeView(view: ViewRelation, span: Span, ids: ColumnIds): Steps<Plan> {
+    const first = known(this.#views.get(view.key));
+    const query = span === first.span ? first.query : yield* queryOf(view, span);
+    return withViewColumns(yield* this.#analyze(query, first.meanings, ids), view, ids);
+  }
 }
 
-function queryOf({ definition }: ViewRelation, span: Span): Query {
-  return definition.tree?.query ?? embeddedQuery(definition.sql, span);
+function* queryOf({ definition }: ViewRelation, span: Span): Steps<Query> {
+  return definition.tree?.query ?? (yield* embeddedQuery(definition.sql, span));
 }
 
 /** A table at some time is told from others by the very clause that says when. */

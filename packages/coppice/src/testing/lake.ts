@@ -1,8 +1,16 @@
 import { types } from 'node:util';
-import { atOnce, Configuration, CoppiceError, type Primitive, suggestName, toCoppiceError } from '@coppice/core';
+import {
+  atOnce,
+  Configuration,
+  CoppiceError,
+  type Primitive,
+  type Steps,
+  suggestName,
+  toCoppiceError,
+} from '@coppice/core';
 import {
   type AnalysisContext,
-  analyze,
+  analyzeInSteps,
   ColumnIds,
   describeScans,
   type Plan,
@@ -91,7 +99,7 @@ class Lake implements DeclaredLake {
     for (const [name, sql] of Object.entries(views)) {
       checkString(`The view "${name}"`, sql);
       // Checked before it is known, so that no view can reach itself.
-      pointingInto(sql, () => this.#analyze(queryIn(sql), bindings));
+      pointingInto(sql, () => atOnce(this.#analyze(queryIn(sql), bindings)));
       this.#relations.set(this.#newKey(name), { name, sql });
     }
   }
@@ -100,7 +108,7 @@ class Lake implements DeclaredLake {
     checkOptions('plan', options, ['params', 'config', 'now']);
     const { text: sql, params } = unpackSql('The SQL', source, options.params);
     const bindings = this.#bindings({ ...options, params });
-    const plan = pointingInto(sql, () => atOnce(planQuery(this.#analyze(queryIn(sql), bindings), bindings)));
+    const plan = pointingInto(sql, () => atOnce(planQuery(atOnce(this.#analyze(queryIn(sql), bindings)), bindings)));
     const scans = describeScans(plan).map(({ id, ...report }) => {
       rememberScan(report, () => scanUsage(plan, id));
       return report;
@@ -120,14 +128,16 @@ class Lake implements DeclaredLake {
     };
   }
 
-  #analyze(query: Query, bindings: Bindings): Plan {
-    const table = (reference: TableReference): TableInfo | Plan => {
+  #analyze(query: Query, bindings: Bindings): Steps<Plan> {
+    const table = (reference: TableReference): TableInfo | Steps<Plan> => {
       const written = reference.kind === 'name' ? reference.parts.join('.') : reference.path;
       const relation = this.#relations.get(tableKey(written));
       if (relation === undefined) throw this.#notDeclared(written, reference);
-      return 'sql' in relation ? this.#analyze(embeddedQuery(relation.sql, reference.span), bindings) : relation;
+      return 'sql' in relation
+        ? this.#analyze(atOnce(embeddedQuery(relation.sql, reference.span)), bindings)
+        : relation;
     };
-    return analyze(query, { ...bindings, table });
+    return analyzeInSteps(query, { ...bindings, table });
   }
 
   #newKey(name: string): string {

@@ -27,8 +27,8 @@ export interface Parameter {
 }
 
 export interface AnalysisContext extends PlanningContext {
-  /** A table, or the analyzed plan of a view with column ids of its own. Throws if there is neither. */
-  table(reference: TableReference): TableInfo | Plan;
+  /** A table, or the analysis of a view, whose plan has column ids of its own. Throws if there is neither. */
+  table(reference: TableReference): TableInfo | Steps<Plan>;
   /** Whether a table that holds a query's rows no longer does, so that the query must run. */
   readonly isOutdated?: (held: TableReference) => boolean;
   readonly parameters: readonly Parameter[] | ReadonlyMap<string, Parameter>;
@@ -101,6 +101,14 @@ export function isOuter(column: ColumnRef, { outer }: ExpressionContext): boolea
 export function at<T>(span: Span, step: () => T): T {
   try {
     return step();
+  } catch (error) {
+    throw placed(error, span);
+  }
+}
+
+export function* atInSteps<T>(span: Span, steps: Steps<T>): Steps<T> {
+  try {
+    return yield* steps;
   } catch (error) {
     throw placed(error, span);
   }

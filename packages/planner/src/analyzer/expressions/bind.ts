@@ -52,7 +52,7 @@ export function* bind(syntax: Expression, outer: Environment, unknown: boolean |
   }
 }
 
-/** For a clause whose expressions are seldom long. */
+/** For a place that takes a name or one constant, such as LIMIT. */
 export function bindAtOnce(syntax: Expression, environment: Environment): Expr {
   return atOnce(bind(syntax, environment));
 }

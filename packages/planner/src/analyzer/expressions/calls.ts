@@ -44,7 +44,7 @@ export function* bindCall(call: CallSyntax, environment: Environment, bind: Bind
   const name = nameKey(call.name.text);
   const scalar = scalarFunction(name, environment.context.functions);
   if (call.over && (windowFunction(name) || aggregateFunction(name) || scalar))
-    return bindWindowCall(call, call.over, environment, bind);
+    return yield* bindWindowCall(call, call.over, environment, bind);
   if (call.over) throw unknownFunction(call.name, environment);
   if (name === 'grouping' || name === 'grouping_id') return yield* bindGrouping(name, call, environment, bind);
   if (aggregateFunction(name)) return yield* bindAggregate(call, environment, bind);

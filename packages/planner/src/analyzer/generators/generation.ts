@@ -1,5 +1,4 @@
 import {
-  atOnce,
   bindArguments,
   CoppiceError,
   type Expr,
@@ -7,10 +6,11 @@ import {
   INT,
   internalError,
   type Span,
+  type Steps,
 } from '@coppice/core';
 import type { CallSyntax, Identifier } from '@coppice/sql';
 import type { ColumnIds } from '../../logical/context.ts';
-import { at } from '../context.ts';
+import { atInSteps } from '../context.ts';
 import { refuseAggregateSyntax } from '../expressions/aggregates.ts';
 import { bind } from '../expressions/bind.ts';
 import { bindCallArguments } from '../expressions/calls.ts';
@@ -32,20 +32,22 @@ export function eachElement(array: Expr, ids: ColumnIds): Generation {
   return { kind: 'generate', array, element, outer: false };
 }
 
-export function bindGenerator(generator: Generator, call: CallSyntax, environment: Environment): Generated {
+export function bindGenerator(generator: Generator, call: CallSyntax, environment: Environment): Steps<Generated> {
+  return atInSteps(call.span, generated(generator, call, environment));
+}
+
+function* generated(generator: Generator, call: CallSyntax, environment: Environment): Steps<Generated> {
   const { context } = environment;
-  return at(call.span, () => {
-    refuseAggregateSyntax(call);
-    const args = bindArguments(generator, atOnce(bindCallArguments(call, environment, bind)));
-    const step = {
-      ...eachElement(generator.collection?.(args, context) ?? args[0], context.ids),
-      outer: generator.outer === true,
-    };
-    const values = generator.columns(step.element, args);
-    if (!generator.numbered) return { step, values };
-    const position = context.ids.newColumn('position', INT);
-    return { step: { ...step, position }, values: [{ name: 'pos', expr: position }, ...values] };
-  });
+  refuseAggregateSyntax(call);
+  const args = bindArguments(generator, yield* bindCallArguments(call, environment, bind));
+  const step = {
+    ...eachElement(generator.collection?.(args, context) ?? args[0], context.ids),
+    outer: generator.outer === true,
+  };
+  const values = generator.columns(step.element, args);
+  if (!generator.numbered) return { step, values };
+  const position = context.ids.newColumn('position', INT);
+  return { step: { ...step, position }, values: [{ name: 'pos', expr: position }, ...values] };
 }
 
 /** With no aliases, the values keep their names. */

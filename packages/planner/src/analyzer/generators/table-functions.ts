@@ -9,6 +9,7 @@ import {
   nameKey,
   optional,
   type Signature,
+  type Steps,
   scalarFunction,
   usageOf,
 } from '@coppice/core';
@@ -40,11 +41,11 @@ export function tableFunctions(): readonly (typeof RANGE)[] {
   return [RANGE, ...generators()];
 }
 
-export function analyzeTableFunction(call: CallSyntax, context: QueryContext): Source {
+export function* analyzeTableFunction(call: CallSyntax, context: QueryContext): Steps<Source> {
   const { name, span } = call;
   if (nameKey(name.text) === RANGE.name) return at(span, () => analyzeRange(call, context));
   if (generatorNamed(name.text)) {
-    return lateralView(oneRow(), { kind: 'lateralView', outer: false, call, columns: [], span }, context);
+    return yield* lateralView(oneRow(), { kind: 'lateralView', outer: false, call, columns: [], span }, context);
   }
   const refusal = missingFunction(nameKey(name.text), name.span);
   if (refusal) throw refusal;
@@ -58,12 +59,12 @@ export function analyzeTableFunction(call: CallSyntax, context: QueryContext): S
   });
 }
 
-export function lateralView(source: Source, view: LateralView, context: QueryContext): Source {
+export function* lateralView(source: Source, view: LateralView, context: QueryContext): Steps<Source> {
   const generator = generatorNamed(view.call.name.text);
   if (!generator) throw notGenerator(view.call);
   const subqueries = new Subqueries(context);
   const environment = rowEnvironment(context, source.scope, FROM_AGGREGATES, subqueries);
-  const { step, values } = bindGenerator(generator, view.call, environment);
+  const { step, values } = yield* bindGenerator(generator, view.call, environment);
   const items = withAliases(values, view.columns, view.span).map((value) => itemFor(value, context.ids));
   const input = subqueries.attach([step.array, ...items.map((item) => item.expr)], source.plan);
   const qualifier = view.name ? [view.name.text] : [];

@@ -1,8 +1,8 @@
-import { CoppiceError, columnsOf, type Expr, type Span, substitute } from '@coppice/core';
+import { CoppiceError, columnsOf, type Expr, type Span, type Steps, substitute } from '@coppice/core';
 import type { Expression, GroupBy } from '@coppice/sql';
 import { definitionsOf } from '../../logical/build.ts';
 import { at, isOuter } from '../context.ts';
-import { bindAtOnce } from '../expressions/bind.ts';
+import { bind } from '../expressions/bind.ts';
 import type { Environment } from '../expressions/environment.ts';
 import { expressionText } from '../expressions/names.ts';
 import { itemAtPosition, meansAll, type SelectList } from '../queries/select-list.ts';
@@ -11,12 +11,12 @@ import type { Aggregation } from './aggregation.ts';
 import { hasGroupingSets, keysOf, setsOf } from './sets.ts';
 
 /** Adds the keys of GROUP BY, in which a column of the input outranks an alias of the select list. */
-export function bindGroupBy(
+export function* bindGroupBy(
   groupBy: GroupBy,
   { items, generated }: SelectList,
   aggregation: Aggregation,
   outer: Environment,
-): void {
+): Steps<void> {
   const { input, subqueries } = outer;
   const keys = keysOf(groupBy);
   const aliases = new Scope(items.map((item) => item.binding).filter(({ column }) => !generated.holds(column)));
@@ -29,11 +29,10 @@ export function bindGroupBy(
   for (const { column, expr } of items) if (readsAggregate(expr)) aggregated.add(column.id);
 
   const addKey = (expr: Expr, name: string, span: Span): void => {
-    const lateral = subqueries.columnsBehind([expr]).find((column) => definitions.has(column.id));
+    const read = subqueries.columnsBehind([expr]);
+    const lateral = read.find((column) => definitions.has(column.id));
     if (lateral) throw lateralKey(lateral.name, span);
-    const late = subqueries
-      .columnsBehind([expr])
-      .find((column) => !input.holds(column) && !isOuter(column, outer.context));
+    const late = read.find((column) => !input.holds(column) && !isOuter(column, outer.context));
     if (late) throw lateKey(span);
     aggregation.addKey(expr, name);
   };
@@ -49,10 +48,14 @@ export function bindGroupBy(
   for (const key of keys) {
     if (key.kind === 'alias') throw aliasedKey(key.names[0].span);
     const item = itemAtPosition(key, items, 'GROUP');
-    const expr = item?.expr ?? substitute(bindAtOnce(key, environment), definitions);
+    const expr = item?.expr ?? substitute(yield* bind(key, environment), definitions);
     if (readsAggregate(expr)) throw aggregateKey(item ? 'GROUP_BY_POS_AGGREGATE' : 'GROUP_BY_AGGREGATE', key.span);
-    addKey(expr, item?.binding.name ?? expressionText(key, environment), key.span);
+    yield;
+    const name = item?.binding.name ?? expressionText(key, environment);
+    yield;
+    addKey(expr, name, key.span);
     bound.set(key, expr);
+    yield;
   }
   if (!hasGroupingSets(groupBy)) return;
   const sets = at(groupBy[0].span, () => setsOf(groupBy));

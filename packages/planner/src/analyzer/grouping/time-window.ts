@@ -1,4 +1,4 @@
-import { nameKey } from '@coppice/core';
+import { nameKey, type Steps } from '@coppice/core';
 import type { CallSyntax, Expression } from '@coppice/sql';
 import type { QueryContext } from '../context.ts';
 import { lateralView } from '../generators/table-functions.ts';
@@ -10,7 +10,11 @@ import { wording } from '../wording.ts';
  * Unlike other generators, `window(...)` runs before grouping. It adds a column named `window` to the input,
  * which takes the place of the call among the keys and in the select list.
  */
-export function withTimeWindow(source: Source, selection: Selection, context: QueryContext): [Source, Selection] {
+export function* withTimeWindow(
+  source: Source,
+  selection: Selection,
+  context: QueryContext,
+): Steps<[Source, Selection]> {
   const { list, groupBy } = selection;
   const keys = groupBy?.filter((key) => key.kind !== 'groupingSets') ?? [];
   const call = groupBy && [...keys, ...list.items].map(windowCallIn).find(Boolean);
@@ -22,7 +26,7 @@ export function withTimeWindow(source: Source, selection: Selection, context: Qu
     return syntax.kind === 'call' && wording(syntax) === wording(call) ? { kind: 'name', parts: [name], span } : syntax;
   };
   return [
-    lateralView(source, { kind: 'lateralView', outer: false, call, columns: [], span }, context),
+    yield* lateralView(source, { kind: 'lateralView', outer: false, call, columns: [], span }, context),
     {
       ...selection,
       list: { ...list, items: list.items.map(replaced) },

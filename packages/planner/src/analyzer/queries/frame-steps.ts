@@ -33,7 +33,7 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
   });
   switch (step.kind) {
     case 'selection':
-      return yield* selectRows(...withTimeWindow(source, step, context), context);
+      return yield* selectRows(...(yield* withTimeWindow(source, step, context)), context);
     case 'withColumns':
       return yield* withColumns(source, step, context);
     case 'without':
@@ -59,7 +59,9 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
     case 'unlabel':
       return relabelled(source, (labels) => labels.filter((label) => label !== step.label));
     case 'held':
-      return context.isOutdated?.(tableReference(step.rows)) ? source : heldRows(source, scanTable(step.rows, context));
+      return context.isOutdated?.(tableReference(step.rows))
+        ? source
+        : heldRows(source, yield* scanTable(step.rows, context));
   }
 }
 

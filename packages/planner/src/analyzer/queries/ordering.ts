@@ -5,13 +5,14 @@ import {
   isFoldable,
   isOrderable,
   type SortKey,
+  type Steps,
   sqlTypeName,
 } from '@coppice/core';
 import type { Arrangement, Expression, SortItem } from '@coppice/sql';
 import type { Plan } from '../../logical/plan.ts';
 import { exprsOf } from '../../logical/tree.ts';
 import { at, type ExpressionContext, type QueryContext } from '../context.ts';
-import { bindAtOnce } from '../expressions/bind.ts';
+import { bind, bindAtOnce } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, refuseSubqueries, rowEnvironment } from '../expressions/environment.ts';
 import { Scope, type Source } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
@@ -29,7 +30,7 @@ export const ORDER_AGGREGATES: Environment['aggregate'] = refuseAggregates(
  * The keys that an arrangement sorts by. A result here is one partition, so SORT BY and CLUSTER BY order all of it,
  * and DISTRIBUTE BY has only its names checked.
  */
-export function bindSortKeys(arrangement: Arrangement, output: Scope, environment: Environment): SortKey[] {
+export function* bindSortKeys(arrangement: Arrangement, output: Scope, environment: Environment): Steps<SortKey[]> {
   const { orderBy, sortBy, clusterBy, distributeBy } = arrangement;
   const clauses = [orderBy, sortBy ?? distributeBy, clusterBy].filter((clause) => clause !== undefined);
   if (clauses.length > 1) {
@@ -39,19 +40,22 @@ export function bindSortKeys(arrangement: Arrangement, output: Scope, environmen
       hint: 'Keep one of them.',
     });
   }
-  for (const expression of distributeBy ?? []) bindAtOnce(expression, environment);
+  for (const expression of distributeBy ?? []) yield* bind(expression, environment);
   const ascending = clusterBy?.map((expression): SortItem => ({ expression, descending: false, nullsFirst: true }));
   const items = orderBy ?? sortBy ?? ascending ?? [];
   const isAll = meansAll(
     items.map((item) => item.expression),
     environment.scopes,
   );
-  return items.flatMap(({ expression, descending, nullsFirst }) => {
+  const keys: SortKey[] = [];
+  for (const { expression, descending, nullsFirst } of items) {
     const exprs = isAll
       ? output.bindings.map((binding) => binding.column)
-      : [itemAtPosition(expression, output.bindings, 'ORDER')?.column ?? bindAtOnce(expression, environment)];
-    return exprs.map((expr) => ({ expr: orderable(expr, expression), descending, nullsFirst }));
-  });
+      : [itemAtPosition(expression, output.bindings, 'ORDER')?.column ?? (yield* bind(expression, environment))];
+    for (const expr of exprs) keys.push({ expr: orderable(expr, expression), descending, nullsFirst });
+    yield;
+  }
+  return keys;
 }
 
 function orderable(expr: Expr, { span }: Expression): Expr {
@@ -68,32 +72,30 @@ export function sorted(keys: readonly SortKey[], input: Plan): Plan {
   return keys.length === 0 ? input : { kind: 'sort', keys, input };
 }
 
-/** Applies each arrangement in turn: `sort`, then its LIMIT and OFFSET. */
-export function arrange(
-  source: Source,
-  arrangements: readonly Arrangement[],
-  context: ExpressionContext,
-  sort: (source: Source, index: number) => Source,
-): Source {
-  return arrangements.reduce((current, arrangement, i) => limitResult(sort(current, i), arrangement, context), source);
-}
-
 /** Arranges by keys that can read only the columns of the result, or of the `former` scopes. */
-export function arrangeResult(
+export function* arrangeResult(
   source: Source,
   arrangements: readonly Arrangement[],
   context: QueryContext,
   former: readonly Scope[] = [],
-): Source {
-  return arrange(source, arrangements, context, (current, i) => sortResult(current, arrangements[i], context, former));
+): Steps<Source> {
+  let result = source;
+  for (const arrangement of arrangements)
+    result = limitResult(yield* sortResult(result, arrangement, context, former), arrangement, context);
+  return result;
 }
 
-function sortResult(source: Source, arrangement: Arrangement, context: QueryContext, former: readonly Scope[]): Source {
+function* sortResult(
+  source: Source,
+  arrangement: Arrangement,
+  context: QueryContext,
+  former: readonly Scope[],
+): Steps<Source> {
   const { plan, scope } = source;
   const subqueries = new Subqueries(context);
   const windows = new Windows(arrangement.windows);
   const environment = { ...rowEnvironment(context, scope, ORDER_AGGREGATES, subqueries, former), windows };
-  const keys = bindSortKeys(arrangement, scope, environment);
+  const keys = yield* bindSortKeys(arrangement, scope, environment);
   const exprs = keys.map((key) => key.expr);
   const read = [...exprs, ...windows.steps.flatMap((step) => exprsOf({ ...step, input: plan }))];
   const restored = restoring(plan, subqueries.columnsBehind(read), former);
@@ -103,7 +105,7 @@ function sortResult(source: Source, arrangement: Arrangement, context: QueryCont
   return { ...source, plan: sorted(keys, subqueries.attach(exprs, rows)) };
 }
 
-function limitResult(source: Source, { limit, offset }: Arrangement, context: ExpressionContext): Source {
+export function limitResult(source: Source, { limit, offset }: Arrangement, context: ExpressionContext): Source {
   if (!limit && !offset) return source;
   const count = limit && rowCount(limit, 'LIMIT', context);
   const skipped = offset ? rowCount(offset, 'OFFSET', context) : 0;

@@ -1,6 +1,6 @@
 import { CoppiceError, type Span, type Steps, unsupported } from '@coppice/core';
 import type { Assignment, Expression, PipeStep } from '@coppice/sql';
-import { at, type QueryContext } from '../context.ts';
+import { atInSteps, type QueryContext } from '../context.ts';
 import { type Environment, refuseAggregates } from '../expressions/environment.ts';
 import { valueOfBinding, without } from '../expressions/stars.ts';
 import { keysOf } from '../grouping/sets.ts';
@@ -65,7 +65,7 @@ function* applyPipeStep(
     case 'aggregate':
       return yield* aggregate(source, step, context);
     case 'arrange':
-      return at(span, () => arrangeResult(source, [step.arrangement], context, former));
+      return yield* atInSteps(span, arrangeResult(source, [step.arrangement], context, former));
     case 'combine':
       return yield* combine(step.operator, [source, yield* context.analyzeBody(step.other, context)], context);
     case 'extension':

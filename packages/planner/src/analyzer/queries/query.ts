@@ -13,7 +13,7 @@ import type {
   TableName,
 } from '@coppice/sql';
 import { mapEachInSteps } from '../../steps.ts';
-import { at, type CommonTableLink, type QueryContext } from '../context.ts';
+import { atInSteps, type CommonTableLink, type QueryContext } from '../context.ts';
 import { analyzeTableFunction } from '../generators/table-functions.ts';
 import { withTimeWindow } from '../grouping/time-window.ts';
 import { checkPlanSize } from '../limits.ts';
@@ -80,14 +80,14 @@ function* analyzeArranged(body: QueryBody, arrangements: readonly Arrangement[],
   if (body.kind === 'arranged') return yield* analyzeArranged(body.input, [body.arrangement, ...arrangements], context);
   if (body.kind === 'query' && body.ctes.length === 0) return yield* analyzeArranged(body.body, arrangements, context);
   const source = yield* analyzeBody(body, context);
-  return at(body.span, () => arrangeResult(source, arrangements, context));
+  return yield* atInSteps(body.span, arrangeResult(source, arrangements, context));
 }
 
 function* analyzeSelect(select: Select, arrangements: readonly Arrangement[], context: QueryContext): Steps<Source> {
   const hints = [...context.hints, ...select.list.hints];
   const source = select.from ? yield* analyzeRelation(select.from, { ...context, hints }) : oneRow();
   const filtered = select.where ? yield* filterRows(source, select.where, context) : source;
-  return yield* selectRows(...withTimeWindow(filtered, { ...select, arrangements }, context), context);
+  return yield* selectRows(...(yield* withTimeWindow(filtered, { ...select, arrangements }, context)), context);
 }
 
 export function analyzeRelation(relation: Relation, context: QueryContext): Steps<Source> {
@@ -96,7 +96,7 @@ export function analyzeRelation(relation: Relation, context: QueryContext): Step
 
 function* analyzeTable(name: TableName, context: QueryContext): Steps<Source> {
   const common = findCommonTable(name, context);
-  return hinted(common ? yield* common.instantiate() : scanTable(name, context), name.parts, context);
+  return hinted(yield* common ? common.instantiate() : scanTable(name, context), name.parts, context);
 }
 
 function hinted(source: Source, name: readonly Identifier[], { hints }: QueryContext): Source {
@@ -125,7 +125,7 @@ function* analyzeComposite(relation: Exclude<Relation, TableName>, context: Quer
       );
     }
     case 'tableFunction':
-      return analyzeTableFunction(relation.call, context);
+      return yield* analyzeTableFunction(relation.call, context);
     case 'extended': {
       let source = yield* analyzeRelation(relation.input, context);
       for (const extension of relation.extensions) {

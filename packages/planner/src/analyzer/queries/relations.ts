@@ -2,7 +2,7 @@ import { CoppiceError, nameKey, type Steps } from '@coppice/core';
 import type { Extension, Identifier, TableAlias, TableName } from '@coppice/sql';
 import type { ColumnIds } from '../../logical/context.ts';
 import { outputOf, type Plan } from '../../logical/plan.ts';
-import { type AnalysisContext, at, type QueryContext, type TableReference } from '../context.ts';
+import { type AnalysisContext, at, atInSteps, type QueryContext, type TableReference } from '../context.ts';
 import { lateralView } from '../generators/table-functions.ts';
 import { analyzePivot } from '../reshaping/pivot.ts';
 import { analyzeUnpivot } from '../reshaping/unpivot.ts';
@@ -32,13 +32,13 @@ export function tableReference({ parts, attachment, asOf, span }: TableName): Ta
     : { kind: 'name', parts: names, attachment, asOf, span };
 }
 
-export function scanTable(name: TableName, context: AnalysisContext): Source {
+export function* scanTable(name: TableName, context: AnalysisContext): Steps<Source> {
   const reference = tableReference(name);
   const table = at(name.span, () => context.table(reference));
   const qualifier = reference.kind === 'name' ? reference.parts : [];
   const plan: Plan =
-    'kind' in table
-      ? table
+    'next' in table
+      ? yield* atInSteps(name.span, table)
       : { kind: 'scan', table, columns: table.columns.map((field) => context.ids.newColumn(field.name, field.type)) };
   return { plan, scope: new Scope(outputOf(plan).map((column) => ({ column, name: column.name, qualifier }))) };
 }
@@ -83,9 +83,9 @@ export function* applyExtension(source: Source, extension: Extension, context: Q
     case 'join':
       return yield* analyzeJoin(source, extension, context);
     case 'lateralView':
-      return lateralView(source, extension, context);
+      return yield* lateralView(source, extension, context);
     case 'pivot':
-      return analyzePivot(source, extension, context);
+      return yield* analyzePivot(source, extension, context);
     case 'unpivot': {
       const rows = analyzeUnpivot(source, extension, context);
       return extension.alias ? aliasSource(rows, extension.alias, context.ids) : rows;

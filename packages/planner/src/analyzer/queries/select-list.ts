@@ -41,7 +41,7 @@ export function* bindSelectList(list: readonly Expression[], outer: Environment)
       if (syntax.kind === 'alias') aliases.add(item.binding);
       return [item];
     }
-    const { step, values } = bindGenerator(generator, call, environment);
+    const { step, values } = yield* bindGenerator(generator, call, environment);
     generations.push(step);
     const items = withAliases(values, names, syntax.span).map(toItem);
     if (syntax.kind === 'alias') for (const { binding } of items) generated.add(binding);

@@ -5,13 +5,15 @@ import {
   type Expr,
   mapInSteps,
   resolveCast,
+  type SortKey,
   type Span,
   type Steps,
 } from '@coppice/core';
 import type { Arrangement, Expression, Select } from '@coppice/sql';
 import { definitionsOf } from '../../logical/build.ts';
 import { outputOf, passThrough } from '../../logical/plan.ts';
-import { at, type QueryContext } from '../context.ts';
+import { mapEachInSteps } from '../../steps.ts';
+import { at, atInSteps, type QueryContext } from '../context.ts';
 import { bindCondition, bindFilter, WHERE_AGGREGATES } from '../expressions/bind.ts';
 import { type Environment, rowEnvironment } from '../expressions/environment.ts';
 import { Aggregation } from '../grouping/aggregation.ts';
@@ -22,7 +24,7 @@ import { Subqueries } from '../subqueries/subqueries.ts';
 import { Windows } from '../windows/windows.ts';
 import { restoring } from './dropped-columns.ts';
 import { hintForResult } from './hints.ts';
-import { arrange, arrangeResult, bindSortKeys, ORDER_AGGREGATES, sorted } from './ordering.ts';
+import { arrangeResult, bindSortKeys, limitResult, ORDER_AGGREGATES, sorted } from './ordering.ts';
 import { checkComparable, distinctRows, Projection, project } from './projection.ts';
 import { columnsAdded, mapStep } from './row-steps.ts';
 import { bindSelectList } from './select-list.ts';
@@ -69,7 +71,7 @@ export function* selectRows(source: Source, selection: Selection, context: Query
   const { items: bound, generations } = selected;
   const output = new Scope(bound.map((item) => item.binding));
   const isGrouped = groupBy !== undefined || having !== undefined || aggregation.hasAggregates;
-  if (groupBy) bindGroupBy(groupBy, selected, aggregation, { ...environment, subqueries: subqueries.reusing() });
+  if (groupBy) yield* bindGroupBy(groupBy, selected, aggregation, { ...environment, subqueries: subqueries.reusing() });
   const grouped = isGrouped ? groupRewrite(aggregation, input, subqueries) : (expr: Expr): Expr => expr;
 
   const ungrouped = aggregation.hasKeys ? 'MISSING_AGGREGATION' : 'MISSING_GROUP_BY';
@@ -84,12 +86,13 @@ export function* selectRows(source: Source, selection: Selection, context: Query
     scopes: [output, ...environment.scopes],
     aggregate: isGrouped ? gather : ORDER_AGGREGATES,
   };
-  const sorts = (list.distinct ? [] : arrangements).map((arrangement, i) =>
+  function* sortKeys(arrangement: Arrangement, i: number): Steps<SortKey[]> {
     // A window in a later ORDER BY would have to wait for the LIMIT before it.
-    at(span, () => bindSortKeys(arrangement, output, { ...ordering, windows: i === 0 ? windows : undefined })).map(
-      (key) => ({ ...key, expr: grouped(key.expr, UNRESOLVED, span) }),
-    ),
-  );
+    const binding = bindSortKeys(arrangement, output, { ...ordering, windows: i === 0 ? windows : undefined });
+    const keys = yield* atInSteps(span, binding);
+    return keys.map((key) => ({ ...key, expr: grouped(key.expr, UNRESOLVED, span) }));
+  }
+  const sorts = yield* mapEachInSteps(list.distinct ? [] : arrangements, sortKeys);
   const steps = [...generations, ...windows.steps].map((step) =>
     mapStep(step, (expr) => grouped(expr, ungrouped, span)),
   );
@@ -103,12 +106,12 @@ export function* selectRows(source: Source, selection: Selection, context: Query
   const plan = projection.finish(sorts.flat().map((key) => key.expr));
   const result = { plan, scope: output, hint: hintForResult(list.hints) ?? source.hint };
   if (!list.distinct) {
-    return withoutKeys(
-      arrange(result, arrangements, context, (each, i) => ({ ...each, plan: sorted(sorts[i], each.plan) })),
-    );
+    const arranged = (each: Source, arrangement: Arrangement, i: number): Source =>
+      limitResult({ ...each, plan: sorted(sorts[i], each.plan) }, arrangement, context);
+    return withoutKeys(arrangements.reduce(arranged, result));
   }
   checkComparable(outputOf(plan), 'DISTINCT', span);
-  return arrangeResult({ ...result, plan: distinctRows(plan) }, arrangements, context);
+  return yield* arrangeResult({ ...result, plan: distinctRows(plan) }, arrangements, context);
 }
 
 /** Makes an expression, and the subqueries in it, read the keys. `code` is the error for a column that is none. */

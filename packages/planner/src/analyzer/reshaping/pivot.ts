@@ -1,6 +1,5 @@
 import {
   allOf,
-  atOnce,
   BIGINT,
   CoppiceError,
   canCast,
@@ -16,14 +15,16 @@ import {
   resolveAggregate,
   resolveCase,
   type Span,
+  type Steps,
   sqlTypeName,
   valueToString,
 } from '@coppice/core';
 import type { Expression, Pivot } from '@coppice/sql';
 import { idsOf } from '../../logical/build.ts';
+import { mapEachInSteps } from '../../steps.ts';
 import { at, type QueryContext } from '../context.ts';
 import { inputsOfAggregate } from '../expressions/aggregates.ts';
-import { bindAtOnce } from '../expressions/bind.ts';
+import { bind, bindAtOnce } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { columnName } from '../expressions/names.ts';
 import { fieldsOf, makeStruct, type NamedValue, valueOfBinding } from '../expressions/stars.ts';
@@ -43,7 +44,7 @@ interface Heading {
 const KEY_AGGREGATES: Environment['aggregate'] = refuseAggregates('GROUP_BY_AGGREGATE', 'a key', 'Group by a column.');
 
 /** Groups by the columns that the clause does not mention, and computes each aggregate for each value with a FILTER. */
-export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext): Source {
+export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContext): Steps<Source> {
   const aggregation = new Aggregation(source.scope, context.ids);
   const subqueries = new Subqueries(context);
   const mentioned: Expr[] = [];
@@ -62,10 +63,10 @@ export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext
     pivotColumn('kind' in name ? name : { kind: 'name', parts: [name], span: name.span }, plain),
   );
 
-  const cells = pivot.values.flatMap((value) => {
+  function* cellsOf(value: Expression): Steps<NamedValue[]> {
     const { name, filter } = at(value.span, () => bindHeading(value, columns, plain));
     const environment = environmentFor(filter);
-    const exprs = pivot.aggregates.map((syntax) => checkedCell(bindAtOnce(syntax, environment), syntax.span, source));
+    const exprs = yield* mapEachInSteps(pivot.aggregates, (syntax) => bindCell(syntax, environment));
     // Where all cells are numbers or booleans, Spark leaves those with no rows NULL, even for a count.
     const isSparse = exprs.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
     return exprs.map(
@@ -74,13 +75,14 @@ export function analyzePivot(source: Source, pivot: Pivot, context: QueryContext
         expr: isSparse ? nullWithoutRows(expr, environment, pivot.span) : expr,
       }),
     );
-  });
+  }
+  const cells = (yield* mapEachInSteps(pivot.values, cellsOf)).flat();
 
   const used = idsOf(subqueries.columnsBehind([...columns, ...mentioned]));
-  const keys =
-    pivot.keys?.map((key) =>
-      atOnce(bindValue(key, rowEnvironment(context, source.scope, KEY_AGGREGATES, subqueries))),
-    ) ?? source.scope.bindings.filter(({ column }) => !used.has(column.id)).map(valueOfBinding);
+  const keyEnvironment = rowEnvironment(context, source.scope, KEY_AGGREGATES, subqueries);
+  const keys = pivot.keys
+    ? yield* mapEachInSteps(pivot.keys, (key) => bindValue(key, keyEnvironment))
+    : source.scope.bindings.filter(({ column }) => !used.has(column.id)).map(valueOfBinding);
   for (const { expr, name } of keys) aggregation.addKey(expr, name);
   const rows = subqueries.attach(
     cells.map((cell) => cell.expr),
@@ -126,13 +128,14 @@ function bindHeading(syntax: Expression, columns: readonly Expr[], environment: 
   return { name: constant === null ? 'null' : valueToString(constant, value.type, context), filter };
 }
 
-function checkedCell(expr: Expr, span: Span, { scope }: Source): Expr {
-  const loose = columnsOf([expr]).find((column) => scope.holds(column));
+function* bindCell(syntax: Expression, environment: Environment): Steps<Expr> {
+  const expr = yield* bind(syntax, environment);
+  const loose = columnsOf([expr]).find((column) => environment.input.holds(column));
   if (!loose) return expr;
   throw new CoppiceError({
     code: 'MISSING_AGGREGATION',
     message: `PIVOT needs an aggregate, and "${loose.name}" is not inside one.`,
-    span,
+    span: syntax.span,
     hint: `Write first(${loose.name}) if each cell has one row.`,
   });
 }

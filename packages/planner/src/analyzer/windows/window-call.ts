@@ -7,15 +7,16 @@ import {
   type Frame,
   isOrderable,
   nameKey,
-  noSteps,
   resolveWindowFunction,
   type SortKey,
+  type Steps,
   sqlTypeName,
   type WindowCall,
   type WindowFunction,
   windowFunction,
 } from '@coppice/core';
-import type { CallSyntax, Expression, WindowSpec, WindowSyntax } from '@coppice/sql';
+import type { CallSyntax, Expression, SortItem, WindowSpec, WindowSyntax } from '@coppice/sql';
+import { mapEachInSteps } from '../../steps.ts';
 import { at } from '../context.ts';
 import { refuseAggregateSyntax, resolveAggregateSyntax } from '../expressions/aggregates.ts';
 import type { Bind, Environment } from '../expressions/environment.ts';
@@ -26,7 +27,7 @@ import { windowCallName } from './window-names.ts';
 const UNFRAMED_AGGREGATES: ReadonlySet<string> = new Set(['median', 'percentile_cont', 'percentile_disc']);
 
 /** Binds a call with OVER, and gives the column that will hold its result. */
-export function bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: Environment, bind: Bind): Expr {
+export function* bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: Environment, bind: Bind): Steps<Expr> {
   const { windows, context } = outer;
   if (!windows) {
     throw new CoppiceError({
@@ -36,42 +37,55 @@ export function bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: En
     });
   }
   const spec = windows.resolve(over);
-  const child = (part: Expression): Expr => checkedOperand(atOnce(bind(part, outer)), outer);
-  const partition = spec.partitionBy.map((key) => orderable(child(key), key));
-  const order = spec.orderBy.map(
-    ({ expression, ...direction }): SortKey => ({ expr: orderable(child(expression), expression), ...direction }),
-  );
+  function* child(part: Expression): Steps<Expr> {
+    return checkedOperand(yield* bind(part, outer), outer);
+  }
+  function* key(part: Expression): Steps<Expr> {
+    return orderable(yield* child(part), part);
+  }
+  function* sortKey({ expression, ...direction }: SortItem): Steps<SortKey> {
+    return { expr: yield* key(expression), ...direction };
+  }
+  const partition = yield* mapEachInSteps(spec.partitionBy, key);
+  const order = yield* mapEachInSteps(spec.orderBy, sortKey);
   const { frame: frameSyntax } = spec;
-  const written = frameSyntax && at(spec.span, () => bindFrame(frameSyntax, order, child, context));
+  const written =
+    frameSyntax && at(spec.span, () => bindFrame(frameSyntax, order, (offset) => atOnce(child(offset)), context));
   const entry = windowFunction(syntax.name.text);
   const call: WindowCall = entry
     ? {
-        ...resolveWindowFunction(entry.name, checkedForm(entry, syntax, spec).args.map(child), context),
+        ...resolveWindowFunction(
+          entry.name,
+          yield* mapEachInSteps(checkedForm(entry, syntax, spec).args, child),
+          context,
+        ),
         ignoreNulls: syntax.ignoreNulls === true,
         frame: frameOf(entry, written),
       }
     : {
-        ...windowedAggregate(syntax, spec, outer, child),
+        ...(yield* windowedAggregate(syntax, spec, outer, child)),
         ignoreNulls: false,
         frame: written ?? (order.length > 0 ? PEERS_SO_FAR : ALL_ROWS),
       };
   const isNeverNull = entry ? entry.returns !== undefined : aggregateFunction(call.name)?.neverNull;
+  yield;
   const column = context.ids.newColumn(windowCallName(syntax, spec, call, outer), call.type, !isNeverNull);
+  yield;
   return windows.add({ partition, order, column, call });
 }
 
-function windowedAggregate(
+function* windowedAggregate(
   syntax: CallSyntax,
   spec: WindowSpec,
   environment: Environment,
-  child: (part: Expression) => Expr,
-): Omit<WindowCall, 'ignoreNulls' | 'frame'> {
+  child: (part: Expression) => Steps<Expr>,
+): Steps<Omit<WindowCall, 'ignoreNulls' | 'frame'>> {
   const name = nameKey(syntax.name.text);
   if (!aggregateFunction(name)) {
     const hint = 'Only aggregates and window functions take OVER. Put it right after one of those.';
     throw invalid('UNSUPPORTED_EXPR_FOR_WINDOW', `${name} cannot be computed over a window.`, hint);
   }
-  const { distinct, ...call } = atOnce(resolveAggregateSyntax(syntax, environment, (part) => noSteps(child(part))));
+  const { distinct, ...call } = yield* resolveAggregateSyntax(syntax, environment, child);
   if (distinct) {
     const hint = 'For a count, write size(collect_set(x) OVER (...)).';
     throw invalid('DISTINCT_WINDOW_FUNCTION_UNSUPPORTED', 'An aggregate over a window cannot take DISTINCT.', hint);
