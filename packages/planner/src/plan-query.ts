@@ -24,7 +24,7 @@ export function* planQuery(analyzed: Plan, context: PlanningContext): Steps<Quer
   const { settings } = context;
   const { plan: optimized, trace } = yield* runBatches(analyzed, BATCHES, context);
   const planner = new PhysicalPlanner(settings);
-  const physical = planner.plan(optimized);
+  const physical = yield* planner.plan(optimized);
   yield;
   const { scans } = planner;
   return { analyzed, optimized, physical, trace, scans, joinFilters: joinFiltersOf(physical), context: settings };

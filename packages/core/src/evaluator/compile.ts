@@ -176,7 +176,7 @@ class Compiler {
   }
 
   #in(expr: InList): Evaluate {
-    const members = expr.list.flatMap((item) => (item.kind === 'literal' ? [item.value] : []));
+    const members = expr.list.filter((item) => item.kind === 'literal').map((item) => item.value);
     if (expr.list.length === 0) return this.compile(FALSE);
     if (members.length === expr.list.length) return this.#operation(expr, membership(members), [expr.input]);
     return this.#reading([expr.input], (input) => anyOf(expr.list.map((item) => compare('=', input, item))));

@@ -22,7 +22,10 @@ export function withParts<T extends object, K extends keyof T>(node: T, parts: P
   return node;
 }
 
-/** The one function that knows each node's children. An untouched node comes back as the same object. */
+/**
+ * The one function that knows each node's children. An untouched node comes back as the same object.
+ * The commonest kinds do without `withParts`, which would allocate at each node of every walk.
+ */
 export function mapChildren(expr: Expr, rewrite: Rewrite): Expr {
   switch (expr.kind) {
     case 'literal':
@@ -32,17 +35,24 @@ export function mapChildren(expr: Expr, rewrite: Rewrite): Expr {
     case 'cast':
     case 'not':
     case 'isNull':
-    case 'isNotNull':
-      return withParts(expr, { input: rewrite(expr.input) });
+    case 'isNotNull': {
+      const input = rewrite(expr.input);
+      return input === expr.input ? expr : { ...expr, input };
+    }
     case 'call':
-    case 'coalesce':
-      return withParts(expr, { args: mapPreserving(expr.args, rewrite) });
+    case 'coalesce': {
+      const args = mapPreserving(expr.args, rewrite);
+      return args === expr.args ? expr : { ...expr, args };
+    }
     case 'lambda':
       return withParts(expr, { body: rewrite(expr.body) });
     case 'compare':
     case 'and':
-    case 'or':
-      return withParts(expr, { left: rewrite(expr.left), right: rewrite(expr.right) });
+    case 'or': {
+      const left = rewrite(expr.left);
+      const right = rewrite(expr.right);
+      return left === expr.left && right === expr.right ? expr : { ...expr, left, right };
+    }
     case 'in':
       return withParts(expr, { input: rewrite(expr.input), list: mapPreserving(expr.list, rewrite) });
     case 'case': {

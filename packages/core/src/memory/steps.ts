@@ -70,6 +70,16 @@ export function* mapInSteps<T, U>(items: readonly T[], convert: (item: T) => U):
   return converted;
 }
 
+/** `mapInSteps` for items that may be long work themselves. It may pause within each, and after it. */
+export function* mapEachInSteps<T, U>(items: readonly T[], convert: (item: T, index: number) => Steps<U>): Steps<U[]> {
+  const converted: U[] = [];
+  for (let i = 0; i < items.length; i++) {
+    converted.push(yield* convert(items[i], i));
+    yield;
+  }
+  return converted;
+}
+
 const ITEMS_PER_RUN = 1024;
 
 /** For items that cost less than a call each, such as names, which the visitor then loops over itself. */

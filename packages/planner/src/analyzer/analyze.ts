@@ -1,12 +1,12 @@
 import { atOnce, type ColumnRef, CoppiceError, type Expr, type Steps } from '@coppice/core';
 import { type Expression, parseExpression, type Query } from '@coppice/sql';
 import type { ColumnIds } from '../logical/context.ts';
+import { bottomUp, rewritePlanExprs } from '../logical/long-rewrite.ts';
 import { type NamedExpr, outputOf, type Plan } from '../logical/plan.ts';
-import { mapExprs, transformPlanUp } from '../logical/tree.ts';
 import { type AnalysisContext, expressionContext, type QueryContext, type TableReference } from './context.ts';
 import { bindCondition, WHERE_AGGREGATES } from './expressions/bind.ts';
 import { refuseSubqueries, rowEnvironment } from './expressions/environment.ts';
-import { withSpecialTimes } from './expressions/special-times.ts';
+import { specialTimeReader, withSpecialTimes } from './expressions/special-times.ts';
 import { analyzeBody, analyzeRelation } from './queries/query.ts';
 import { tableReference } from './queries/relations.ts';
 import { type Binding, Scope, type Source, unqualified } from './scope.ts';
@@ -23,16 +23,16 @@ export function analyze(query: Query, analysis: AnalysisContext): Plan {
 
 export function* analyzeInSteps(query: Query, analysis: AnalysisContext): Steps<Plan> {
   const context: QueryContext = {
-    ...expressionContext(analysis),
     table: (reference) => analysis.table(reference),
     isOutdated: analysis.isOutdated,
     hints: [],
     analyzeBody,
     analyzeRelation,
+    ...expressionContext(analysis),
   };
   const plan = withResultNames(yield* analyzeBody(query, context), context.ids);
   yield;
-  return transformPlanUp(plan, (operator) => mapExprs(operator, (expr) => withSpecialTimes(expr, context)));
+  return yield* rewritePlanExprs(plan, bottomUp(specialTimeReader(context)));
 }
 
 /** Resolves and checks a condition as WHERE would, over these columns. */

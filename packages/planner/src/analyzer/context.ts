@@ -79,6 +79,7 @@ export function expressionContext({
   now,
   database,
   functions,
+  slowConstants,
 }: Omit<AnalysisContext, 'table'>): ExpressionContext {
   return {
     settings,
@@ -87,6 +88,7 @@ export function expressionContext({
     now,
     database,
     functions,
+    slowConstants,
     timeZone: settings.timeZone,
     parseType: parseTypeOrSchema,
     bound: new Map(),

@@ -1,6 +1,16 @@
-import { allOf, columnsOf, conjunctsOf, type EvalContext, type Expr, isDeterministic, substitute } from '@coppice/core';
+import {
+  allOf,
+  columnsOf,
+  conjunctsOf,
+  type EvalContext,
+  type Expr,
+  isDeterministic,
+  mapEachInSteps,
+  type Steps,
+} from '@coppice/core';
 import { idsOf } from '../logical/build.ts';
 import { distinctExprs, meaningOf, meaningsOf } from '../logical/equivalence.ts';
+import { bottomUp, rewriteEach } from '../logical/long-rewrite.ts';
 import { partitionColumnsOf, type Scan } from '../logical/plan.ts';
 import { readsOnly } from '../logical/predicates.ts';
 import { Derivation } from './derive.ts';
@@ -40,14 +50,15 @@ const REASONS = {
 } as const;
 
 /** Sorts the conjuncts of a scan's optimized predicate by where they can act. It serves planning, EXPLAIN and the API. */
-export function classify(conjuncts: readonly Expr[], scan: Scan, context: EvalContext): Classification {
+export function* classify(conjuncts: readonly Expr[], scan: Scan, context: EvalContext): Steps<Classification> {
   const partition = idsOf(partitionColumnsOf(scan));
   const sides: Sides = { partition, data: idsOf(scan.columns.filter(({ id }) => !partition.has(id))), context };
   // Columns are shown as the table spells them, however the query did.
   const spelled = new Map(scan.columns.map((column) => [column.id, column]));
-  const distinct = distinctExprs(conjuncts.map((conjunct) => substitute(conjunct, spelled)));
+  const respell = bottomUp((node) => (node.kind === 'column' ? (spelled.get(node.id) ?? node) : node));
+  const distinct = distinctExprs(yield* rewriteEach(conjuncts, respell));
 
-  const parts = distinct.map((conjunct) => classifyConjunct(conjunct, sides));
+  const parts = yield* mapEachInSteps(distinct, (conjunct) => classifyConjunct(conjunct, sides));
   const found = parts.flatMap(({ filters }) => filters);
   const known = meaningsOf(found.some(({ implied }) => implied) ? distinct : []);
   const isNews = ({ implied, expr }: ClassifiedFilter): boolean =>
@@ -65,27 +76,31 @@ interface Sides {
   readonly context: EvalContext;
 }
 
-function classifyConjunct(expr: Expr, sides: Sides): Classification {
-  if (!isDeterministic(expr) || columnsOf([expr]).length === 0)
-    return { filters: [residual(expr, sides)], dataFilters: [] };
-  if (readsOnly(expr, sides.partition)) {
+function* classifyConjunct(expr: Expr, sides: Sides): Steps<Classification> {
+  const columns = columnsOf([expr]);
+  const isOn = (side: ReadonlySet<number>): boolean => columns.every(({ id }) => side.has(id));
+  if (!isDeterministic(expr) || columns.length === 0) return { filters: [residual(expr, sides)], dataFilters: [] };
+  if (isOn(sides.partition)) {
     return { filters: [{ kind: 'partition', expr, implied: false, reason: REASONS.partition }], dataFilters: [] };
   }
-  if (readsOnly(expr, sides.data) && isPushable(expr)) {
+  yield;
+  if (isOn(sides.data) && isPushable(expr)) {
     const reason = expr.kind === 'isNotNull' ? REASONS.notNull : REASONS.pushed;
     return { filters: [{ kind: 'pushed', expr, implied: false, reason }], dataFilters: [expr] };
   }
-  return classifyResidual(expr, sides);
+  return yield* classifyResidual(expr, sides);
 }
 
-function classifyResidual(expr: Expr, sides: Sides): Classification {
+function* classifyResidual(expr: Expr, sides: Sides): Steps<Classification> {
   const onPartitions = partOn(expr, sides.partition);
   const onData = readsOnly(expr, sides.data) ? [expr] : partOn(expr, sides.data);
+  yield;
   const pushed = onData.filter(isPushable);
   const derive = (columns: ReadonlySet<number>): Implied | undefined =>
     new Derivation(columns, sides.context).from(expr);
   const forDirectories = onPartitions.length === 0 ? derive(sides.partition) : undefined;
   const forStatistics = derive(sides.data);
+  yield;
   const beyondSpark = (found: Implied | undefined): Expr[] =>
     found ? distinctExprs(conjunctsOf(found.expr), pushed) : [];
 
@@ -93,6 +108,7 @@ function classifyResidual(expr: Expr, sides: Sides): Classification {
     ...implied('derived', beyondSpark(forDirectories), REASONS.derivedPartition),
     ...implied('derived', beyondSpark(forStatistics), REASONS.derivedData),
   ];
+  yield;
   const withDerived = derived.length > 0 ? allOf([expr, ...derived.map((filter) => filter.expr)]) : undefined;
   return {
     filters: [

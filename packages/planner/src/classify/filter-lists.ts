@@ -1,5 +1,5 @@
 import { type EvalContext, formatExpr, formatSql, type Steps } from '@coppice/core';
-import type { Classification, ClassifiedFilter, FilterKind } from './classify.ts';
+import type { Classification, FilterKind } from './classify.ts';
 import { formatSourceFilter, toSourceFilter } from './source-filter.ts';
 
 /** Why a filter is in its list. */
@@ -32,15 +32,17 @@ export function* filterLists(
   context: EvalContext,
   style: TextStyle,
 ): Steps<FilterLists> {
-  const textOf = ({ kind, expr }: ClassifiedFilter): string => {
-    const source = kind === 'pushed' ? toSourceFilter(expr) : undefined;
-    return source ? formatSourceFilter(source, context) : formatExpr(expr, context, style);
-  };
   // One text may be that of a long list.
   const reasons: FilterReason[] = [];
-  for (const filter of filters) {
-    const { kind, reason, rewrite } = filter;
-    reasons.push({ filter: textOf(filter), kind, reason, ...(rewrite && { rewrite: formatSql(rewrite, context) }) });
+  for (const { kind, expr, reason, rewrite } of filters) {
+    const source = kind === 'pushed' ? toSourceFilter(expr) : undefined;
+    const text = source ? yield* formatSourceFilter(source, context) : formatExpr(expr, context, style);
+    reasons.push({
+      filter: text,
+      kind,
+      reason,
+      ...(rewrite && { rewrite: formatSql(rewrite, context) }),
+    });
     yield;
   }
   const listOf = (wanted: FilterKind): string[] =>

@@ -5,6 +5,8 @@ import {
   formatExpr,
   type Literal,
   literal,
+  mapEachInSteps,
+  type Steps,
   TRUE,
 } from '@coppice/core';
 import { type ColumnPath, columnPath, isLiteral, literalComparison } from '../logical/predicates.ts';
@@ -62,8 +64,13 @@ export function isPushable(expr: Expr): boolean {
 }
 
 function logic(name: 'And' | 'Or' | 'Not', exprs: readonly Expr[]): SourceFilter | undefined {
-  const operands = exprs.map(toSourceFilter);
-  return operands.every((operand) => operand !== undefined) ? { kind: 'logic', name, operands } : undefined;
+  const operands: SourceFilter[] = [];
+  for (const expr of exprs) {
+    const operand = toSourceFilter(expr);
+    if (operand === undefined) return undefined;
+    operands.push(operand);
+  }
+  return { kind: 'logic', name, operands };
 }
 
 function test(name: string, subject: Expr, constants: readonly Expr[]): SourceFilter | undefined {
@@ -71,9 +78,11 @@ function test(name: string, subject: Expr, constants: readonly Expr[]): SourceFi
   return path && constants.every(isLiteral) ? { kind: 'test', name, path, constants } : undefined;
 }
 
-export function formatSourceFilter(filter: SourceFilter, context: EvalContext): string {
+export function* formatSourceFilter(filter: SourceFilter, context: EvalContext): Steps<string> {
   if (filter.kind === 'logic') {
-    return `${filter.name}(${filter.operands.map((operand) => formatSourceFilter(operand, context)).join()})`;
+    // `join` would copy the text again at each level of a long junction.
+    const [left, right] = yield* mapEachInSteps(filter.operands, (operand) => formatSourceFilter(operand, context));
+    return right === undefined ? `${filter.name}(${left})` : `${filter.name}(${left},${right})`;
   }
   const column = [filter.path.column.name, ...filter.path.fields].map(quotedIfNeeded).join('.');
   const values = filter.constants.map((constant) => javaText(constant, context));

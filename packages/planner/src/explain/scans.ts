@@ -1,9 +1,17 @@
-import { atOnce, type EvalContext, formatExpr, type SortKey, type Steps, structType, typeName } from '@coppice/core';
+import {
+  atOnce,
+  type EvalContext,
+  formatExpr,
+  mapEachInSteps,
+  type SortKey,
+  type Steps,
+  structType,
+  typeName,
+} from '@coppice/core';
 import { type FilterLists, type FilterReason, filterLists, type TextStyle } from '../classify/filter-lists.ts';
 import type { DynamicFilter } from '../physical/dynamic-filter.ts';
 import type { PlannedScan } from '../physical/planner.ts';
 import type { QueryPlan } from '../plan-query.ts';
-import { mapEachInSteps } from '../steps.ts';
 
 export interface ScanDescription extends FilterLists {
   /** The scan operator's id, which is also the key of its profile. */

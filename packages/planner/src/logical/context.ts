@@ -1,4 +1,4 @@
-import { type ColumnRef, columnRef, type DataType, type Expr, type Settings, type Value } from '@coppice/core';
+import { type ColumnRef, columnRef, type DataType, type Expr, type Settings, type Vector } from '@coppice/core';
 
 /** Hands out the column ids of one statement, from 0, so that the same query always prints the same plan. */
 export class ColumnIds {
@@ -12,8 +12,8 @@ export class ColumnIds {
 /** Computes constants that may take long, without holding the event loop. */
 export interface SlowConstants {
   compute(expr: Expr): Promise<void>;
-  /** What `compute` found, which is `undefined` for a value too large for a literal. It throws if that failed. */
-  get(expr: Expr): Value | undefined;
+  /** What `compute` found, as one row, if it was asked. It throws if that failed. */
+  get(expr: Expr): Vector | undefined;
 }
 
 /** What every stage of planning a statement shares. */

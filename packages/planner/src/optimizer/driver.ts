@@ -1,8 +1,7 @@
-import { type Expr, internalError, mapChildren, type Steps, workOf } from '@coppice/core';
+import { type Expr, internalError, mapChildren, type Steps } from '@coppice/core';
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan } from '../logical/plan.ts';
 import { mapExprs, transformPlanUp } from '../logical/tree.ts';
-import { NODES_PER_STEP } from './long-rewrite.ts';
 import type { NodeKind, Rule } from './rule.ts';
 
 export interface RuleBatch {
@@ -28,29 +27,27 @@ export interface Optimization {
 const MOST_PASSES = 100;
 
 export function* runBatches(start: Plan, batches: readonly RuleBatch[], context: PlanningContext): Steps<Optimization> {
-  const { settings, ids } = context;
+  const { settings } = context;
   // Spark names a rule by its class, package included.
   const excluded = new Set(settings.excludedRules.map((name) => name.slice(name.lastIndexOf('.') + 1)));
   const trace: RuleFiring[] = [];
   const lastSeen = new Map<Rule, Plan>();
   let plan = start;
-  let census = censusOf(plan);
+  let kinds = kindsIn(plan);
 
   function* passChanges(batch: RuleBatch): Steps<boolean> {
     const firings = trace.length;
     for (const rule of batch.rules) {
       if (lastSeen.get(rule) === plan || excluded.has(rule.name)) continue;
-      if (rule.needs && !rule.needs.some((kind) => census.kinds.has(kind))) continue;
-      const after =
-        rule.applyInSteps && census.work > NODES_PER_STEP
-          ? yield* rule.applyInSteps(plan, context)
-          : rule.apply(plan, settings, ids);
+      if (rule.needs && !rule.needs.some((kind) => kinds.has(kind))) continue;
+      const applied = rule.apply(plan, context);
+      const after = 'next' in applied ? yield* applied : applied;
       yield;
       lastSeen.set(rule, plan);
       if (after === plan) continue;
       trace.push({ batch: batch.name, rule: rule.name, before: plan, after });
       plan = after;
-      census = censusOf(plan);
+      kinds = kindsIn(plan);
       yield;
     }
     return trace.length > firings;
@@ -66,23 +63,15 @@ export function* runBatches(start: Plan, batches: readonly RuleBatch[], context:
   return { plan, trace };
 }
 
-interface Census {
-  readonly kinds: ReadonlySet<NodeKind>;
-  /** One for each node of an expression, and more for a call that may be slow to fold. */
-  readonly work: number;
-}
-
-function censusOf(plan: Plan): Census {
-  let work = 0;
+function kindsIn(plan: Plan): Set<NodeKind> {
   const kinds = new Set<NodeKind>();
   const visit = (expr: Expr): Expr => {
     kinds.add(expr.kind);
-    work += 1 + workOf(expr);
     return mapChildren(expr, visit);
   };
   transformPlanUp(plan, (node) => {
     kinds.add(node.kind);
     return mapExprs(node, visit);
   });
-  return { kinds, work };
+  return kinds;
 }

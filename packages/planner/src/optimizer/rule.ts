@@ -1,8 +1,8 @@
 import { type EvalContext, type Expr, type Steps, transformUp } from '@coppice/core';
-import type { ColumnIds, PlanningContext } from '../logical/context.ts';
+import type { PlanningContext } from '../logical/context.ts';
+import { bottomUp, rewritePlanExprs } from '../logical/long-rewrite.ts';
 import type { Plan } from '../logical/plan.ts';
 import { mapExprs, transformPlanDown, transformPlanUp } from '../logical/tree.ts';
-import { rewriteExprsInSteps } from './long-rewrite.ts';
 
 export type NodeKind = Plan['kind'] | Expr['kind'];
 
@@ -12,9 +12,8 @@ export interface Rule {
   readonly name: string;
   /** The driver spares the rule its walk when the plan has no node of these kinds. */
   readonly needs?: readonly NodeKind[];
-  apply(plan: Plan, context: EvalContext, ids: ColumnIds): Plan;
-  /** The same with pauses, which cost more than they are worth on a small plan with no slow call. */
-  applyInSteps?(plan: Plan, context: PlanningContext): Steps<Plan>;
+  /** A rule that may take long gives its steps. */
+  apply(plan: Plan, context: PlanningContext): Plan | Steps<Plan>;
 }
 
 type OfKind<Node, Kind> = Node & { readonly kind: Kind };
@@ -29,7 +28,7 @@ export function bottomUpRule<Kind extends Plan['kind']>(
   return {
     name,
     needs: kinds,
-    apply: (plan, context) => transformPlanUp(plan, only<Plan, Kind>(kinds, rewrite, context)),
+    apply: (plan, { settings }) => transformPlanUp(plan, only<Plan, Kind>(kinds, rewrite, settings)),
   };
 }
 
@@ -42,7 +41,7 @@ export function topDownRule<Kind extends Plan['kind']>(
   return {
     name,
     needs: kinds,
-    apply: (plan, context) => transformPlanDown(plan, only<Plan, Kind>(kinds, rewrite, context)),
+    apply: (plan, { settings }) => transformPlanDown(plan, only<Plan, Kind>(kinds, rewrite, settings)),
   };
 }
 
@@ -55,15 +54,13 @@ export function exprRule<Kind extends Expr['kind']>(
   return {
     name,
     needs: kinds,
-    apply: (plan, context) =>
-      transformPlanUp(plan, (node) => rewriteExprs(node, only<Expr, Kind>(kinds, rewrite, context))),
-    applyInSteps: (plan, { settings }) => rewriteExprsInSteps(plan, only<Expr, Kind>(kinds, rewrite, settings)),
+    apply: (plan, { settings }) => rewritePlanExprs(plan, bottomUp(only<Expr, Kind>(kinds, rewrite, settings))),
   };
 }
 
 /** For a rule that may act on any operator. */
 export function planRule(name: string, rewrite: (plan: Plan, context: EvalContext) => Plan): Rule {
-  return { name, apply: (plan, context) => transformPlanUp(plan, (node) => rewrite(node, context)) };
+  return { name, apply: (plan, { settings }) => transformPlanUp(plan, (node) => rewrite(node, settings)) };
 }
 
 /** Rewrites each node of one operator's expressions after its children. */

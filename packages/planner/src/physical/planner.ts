@@ -1,4 +1,14 @@
-import { allOf, type ColumnRef, columnsOf, conjunctsOf, type Expr, nameKey, type Settings } from '@coppice/core';
+import {
+  allOf,
+  type ColumnRef,
+  columnsOf,
+  conjunctsOf,
+  type Expr,
+  mapEachInSteps,
+  nameKey,
+  type Settings,
+  type Steps,
+} from '@coppice/core';
 import { type Classification, classify } from '../classify/classify.ts';
 import { idsOf, isIdentity } from '../logical/build.ts';
 import {
@@ -50,56 +60,57 @@ export class PhysicalPlanner {
     this.#context = context;
   }
 
-  plan(plan: Plan): PhysicalPlan {
+  plan(plan: Plan): Steps<PhysicalPlan> {
     return this.#operator(plan, { columns: outputOf(plan) });
   }
 
-  #operator(plan: Plan, demand: Demand): PhysicalPlan {
+  *#operator(plan: Plan, demand: Demand): Steps<PhysicalPlan> {
     switch (plan.kind) {
       case 'scan':
-        return this.#scan(plan, [], demand);
+        return yield* this.#scan(plan, [], demand);
       case 'local':
         return { kind: 'localScan', id: ++this.#lastId, output: plan.columns, rows: plan.rows };
       case 'filter':
-        return this.#filter(plan, demand);
+        return yield* this.#filter(plan, demand);
       case 'project':
-        return this.#project(plan, demand);
+        return yield* this.#project(plan, demand);
       case 'aggregate': {
         const { keys, aggregates } = plan;
         const goal: ScanGoal = { kind: 'aggregate', aggregate: plan };
-        const input = this.#operator(plan.input, { columns: columnsOf(exprsOf(plan)), goal });
+        const input = yield* this.#operator(plan.input, { columns: columnsOf(exprsOf(plan)), goal });
         return { kind: 'hashAggregate', id: ++this.#lastId, output: outputOf(plan), keys, aggregates, input };
       }
       case 'sort': {
-        const input = this.#operator(plan.input, { columns: alsoReading(demand, exprsOf(plan)) });
+        const input = yield* this.#operator(plan.input, { columns: alsoReading(demand, exprsOf(plan)) });
         return { kind: 'sort', id: ++this.#lastId, output: input.output, keys: plan.keys, input };
       }
       case 'limit':
-        return this.#limit(plan, demand);
+        return yield* this.#limit(plan, demand);
       case 'join':
-        return this.#join(plan, demand);
+        return yield* this.#join(plan, demand);
       case 'window':
-        return this.#window(plan, demand);
+        return yield* this.#window(plan, demand);
       case 'generate': {
-        const input = this.#inputOf(plan, demand);
+        const input = yield* this.#inputOf(plan, demand);
         return { ...plan, id: ++this.#lastId, output: demand.columns, input };
       }
       case 'range':
         return { ...plan, id: ++this.#lastId, output: [plan.column] };
       case 'union': {
-        const inputs = plan.inputs.map((input) => this.plan(input));
+        const inputs = yield* mapEachInSteps(plan.inputs, (input) => this.plan(input));
         return { kind: 'union', id: ++this.#lastId, output: plan.columns, inputs };
       }
     }
   }
 
-  #scan(scan: Scan, conjuncts: readonly Expr[], demand: Demand): PhysicalPlan {
+  *#scan(scan: Scan, conjuncts: readonly Expr[], demand: Demand): Steps<PhysicalPlan> {
     const { table, columns } = scan;
     if (table.format === 'memory') {
       return this.#filtered(conjuncts, { kind: 'memoryScan', id: ++this.#lastId, output: columns, table });
     }
-    const classification = classify(conjuncts, scan, this.#context);
+    const classification = yield* classify(conjuncts, scan, this.#context);
     const { aboveScan, ...filters } = placeFilters(classification);
+    yield;
     const byId = new Map(columns.map((column) => [column.id, column]));
     const output = alsoReading(demand, aboveScan).map((column) => byId.get(column.id) ?? column);
     const goal = aboveScan.length === 0 ? demand.goal : undefined;
@@ -115,23 +126,24 @@ export class PhysicalPlanner {
     return this.#filtered(aboveScan, operator);
   }
 
-  #filter({ condition, input }: Filter, demand: Demand): PhysicalPlan {
-    if (input.kind === 'scan') return this.#scan(input, conjunctsOf(condition), demand);
+  *#filter({ condition, input }: Filter, demand: Demand): Steps<PhysicalPlan> {
+    if (input.kind === 'scan') return yield* this.#scan(input, conjunctsOf(condition), demand);
     const below = { columns: alsoReading(demand, [condition]) };
-    const rows = input.kind === 'window' ? this.#window(input, below, condition) : this.#operator(input, below);
+    const rows =
+      input.kind === 'window' ? yield* this.#window(input, below, condition) : yield* this.#operator(input, below);
     return this.#filtered([condition], rows);
   }
 
   /** `condition` is that of a filter right above. */
-  #window(window: Window, demand: Demand, condition?: Expr): PhysicalPlan {
-    const input = this.#inputOf(window, demand);
+  *#window(window: Window, demand: Demand, condition?: Expr): Steps<PhysicalPlan> {
+    const input = yield* this.#inputOf(window, demand);
     const groupLimit = condition && groupLimitOf(window, condition);
     const partitions = window.partition.length === 0 ? 1 : partitionsFor(window.input);
     return { ...window, id: ++this.#lastId, output: demand.columns, groupLimit, partitions, input };
   }
 
   /** The input of an operator that adds columns to it. */
-  #inputOf(plan: Window | Generate, demand: Demand): PhysicalPlan {
+  #inputOf(plan: Window | Generate, demand: Demand): Steps<PhysicalPlan> {
     const read = idsOf(alsoReading(demand, exprsOf(plan)));
     return this.#operator(plan.input, { columns: outputOf(plan.input).filter(({ id }) => read.has(id)) });
   }
@@ -141,30 +153,33 @@ export class PhysicalPlanner {
     return { kind: 'filter', id: ++this.#lastId, output: input.output, condition: allOf(conjuncts), input };
   }
 
-  #project(plan: Project, demand: Demand): PhysicalPlan {
+  *#project(plan: Project, demand: Demand): Steps<PhysicalPlan> {
     const { items } = plan;
-    const input = this.#operator(plan.input, { columns: columnsOf(exprsOf(plan)), goal: goalBelow(plan, demand.goal) });
+    const input = yield* this.#operator(plan.input, {
+      columns: columnsOf(exprsOf(plan)),
+      goal: goalBelow(plan, demand.goal),
+    });
     if (isIdentity(items, input.output)) return input;
     return { kind: 'project', id: ++this.#lastId, output: outputOf(plan), items, input };
   }
 
-  #join(join: Join, demand: Demand): PhysicalPlan {
+  *#join(join: Join, demand: Demand): Steps<PhysicalPlan> {
     const read = idsOf(alsoReading(demand, exprsOf(join)));
-    const input = (side: JoinSide): PhysicalPlan =>
+    const input = (side: JoinSide): Steps<PhysicalPlan> =>
       this.#operator(join[side], { columns: outputOf(join[side]).filter(({ id }) => read.has(id)) });
-    const inputs = { left: input('left'), right: input('right') };
+    const inputs = { left: yield* input('left'), right: yield* input('right') };
     const choices = planJoin(join, inputs, this.#context, () => ++this.#lastFilterId);
     return { kind: 'join', id: ++this.#lastId, output: demand.columns, ...choices, ...inputs };
   }
 
-  #limit({ count, offset, input: source }: Limit, demand: Demand): PhysicalPlan {
+  *#limit({ count, offset, input: source }: Limit, demand: Demand): Steps<PhysicalPlan> {
     if (source.kind !== 'sort' || count === undefined) {
-      const input = this.#operator(source, { columns: demand.columns });
+      const input = yield* this.#operator(source, { columns: demand.columns });
       return { kind: 'limit', id: ++this.#lastId, output: input.output, count, offset, input };
     }
     const { keys } = source;
     const columns = alsoReading(demand, exprsOf(source));
-    const input = this.#operator(source.input, { columns, goal: { kind: 'topK', key: keys[0] } });
+    const input = yield* this.#operator(source.input, { columns, goal: { kind: 'topK', key: keys[0] } });
     return { kind: 'topK', id: ++this.#lastId, output: input.output, keys, count, offset, input };
   }
 }

@@ -5,6 +5,7 @@ import {
   columnsOf,
   definitionOf,
   type Expr,
+  mapEachInSteps,
   nameKey,
   resolveAggregate,
   resolveCast,
@@ -13,7 +14,6 @@ import {
   someNode,
 } from '@coppice/core';
 import type { CallSyntax, Expression, SortItem } from '@coppice/sql';
-import { mapEachInSteps } from '../../steps.ts';
 import { isOuter } from '../context.ts';
 import { type Bind, type Environment, refuseAggregates } from './environment.ts';
 import { expressionText } from './names.ts';
@@ -35,9 +35,7 @@ export function* bindAggregate(syntax: CallSyntax, outer: Environment, bind: Bin
     windows: undefined,
     grouping: undefined,
   };
-  function* child(part: Expression): Steps<Expr> {
-    return checkedOperand(yield* bind(part, environment), part, environment);
-  }
+  const child = (part: Expression): Steps<Expr> => bindOperand(part, environment, bind);
   const call: AggregateCall = yield* resolveAggregateSyntax(syntax, outer, child);
   const owner = ownerOf(inputsOfAggregate(call), outer);
   yield;
@@ -56,16 +54,20 @@ export function* resolveAggregateSyntax(
     if (arg.kind !== 'star') args.push(yield* child(arg));
     else for (const { expr } of expandStar(arg, outer.input, outer.context)) args.push(expr);
   }
-  function* sortKey({ expression, ...direction }: SortItem): Steps<SortKey> {
-    return { expr: yield* child(expression), ...direction };
-  }
   const options = {
     distinct: syntax.distinct === true,
     filter: syntax.filter && checkedFilter(yield* child(syntax.filter), syntax.filter),
-    order: syntax.withinGroup && (yield* mapEachInSteps(syntax.withinGroup, sortKey)),
+    order: syntax.withinGroup && (yield* mapEachInSteps(syntax.withinGroup, (item) => bindSortItem(item, child))),
     ignoreNulls: syntax.ignoreNulls,
   };
   return { ...resolveAggregate(nameKey(syntax.name.text), args, options, outer.context), span: syntax.span };
+}
+
+export function* bindSortItem(
+  { expression, ...direction }: SortItem,
+  child: (part: Expression) => Steps<Expr>,
+): Steps<SortKey> {
+  return { expr: yield* child(expression), ...direction };
 }
 
 export function inputsOfAggregate({ args, filter, order = [] }: AggregateCall): Expr[] {
@@ -113,7 +115,9 @@ function countsRows({ name, args, distinct }: CallSyntax): boolean {
   return !distinct && (arg.kind === 'star' ? arg.except.length === 0 : arg.kind === 'number');
 }
 
-function checkedOperand(expr: Expr, { span }: Expression, { input, subqueries, context }: Environment): Expr {
+function* bindOperand(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
+  const { input, subqueries, context } = environment;
+  const expr = yield* bind(syntax, environment);
   const foreign = subqueries.columnsBehind([expr]).find((column) => !input.holds(column) && !isOuter(column, context));
   if (foreign) {
     throw new CoppiceError({
@@ -128,7 +132,7 @@ function checkedOperand(expr: Expr, { span }: Expression, { input, subqueries, c
   throw new CoppiceError({
     code: 'AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION',
     message: 'An aggregate cannot read a random value.',
-    span,
+    span: syntax.span,
     hint: 'Compute it as a column of a subquery.',
   });
 }

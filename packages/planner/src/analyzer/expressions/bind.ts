@@ -1,12 +1,12 @@
 import {
   allOf,
   anyOf,
-  atOnce,
   BOOLEAN,
   type Branch,
   CoppiceError,
   type Expr,
   literal,
+  mapEachInSteps,
   not,
   resolveBoolean,
   resolveCall,
@@ -20,7 +20,6 @@ import {
   typeName,
 } from '@coppice/core';
 import type { BinarySyntax, CaseSyntax, Expression, NameSyntax, UnarySyntax, WhenSyntax } from '@coppice/sql';
-import { mapEachInSteps } from '../../steps.ts';
 import { at, placed } from '../context.ts';
 import { checkExpressionDepth } from '../limits.ts';
 import { dotted, findName, unresolvedColumn } from '../scope.ts';
@@ -50,11 +49,6 @@ export function* bind(syntax: Expression, outer: Environment, unknown: boolean |
   } catch (error) {
     throw placed(error, span);
   }
-}
-
-/** For a place that takes a name or one constant, such as LIMIT. */
-export function bindAtOnce(syntax: Expression, environment: Environment): Expr {
-  return atOnce(bind(syntax, environment));
 }
 
 export const WHERE_AGGREGATES: Environment['aggregate'] = refuseAggregates(

@@ -7,6 +7,7 @@ import {
   closestName,
   type Expr,
   lambdaParameterTypes,
+  mapEachInSteps,
   nameKey,
   resolveCall,
   rest,
@@ -18,7 +19,6 @@ import {
   windowFunctions,
 } from '@coppice/core';
 import type { CallSyntax, Expression, Identifier, LambdaSyntax } from '@coppice/sql';
-import { mapEachInSteps } from '../../steps.ts';
 import { at } from '../context.ts';
 import { generatorNamed, generators } from '../generators/registry.ts';
 import { Scope, unqualified } from '../scope.ts';

@@ -90,6 +90,8 @@ export function rowEnvironment(
     scopes: [input, ...former, ...(context.outer?.scopes ?? [])],
     aggregate,
     subqueries,
+    windows: undefined,
+    grouping: undefined,
     depth: 0,
   };
 }

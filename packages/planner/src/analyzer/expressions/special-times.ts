@@ -32,10 +32,14 @@ export function specialTime(text: string, type: DataType, { now, timeZone }: Bin
 }
 
 /** Spark reads these words in a cast of a string literal too, though not in data. */
-export function withSpecialTimes(expr: Expr, context: BindContext): Expr {
-  return transformUp(expr, (node) => {
+export function specialTimeReader(context: BindContext): (node: Expr) => Expr {
+  return (node) => {
     if (node.kind !== 'cast' || node.input.kind !== 'literal' || !isDatetime(node.type)) return node;
     const { value } = node.input;
     return (typeof value === 'string' && specialTime(value, node.type, context)) || node;
-  });
+  };
+}
+
+export function withSpecialTimes(expr: Expr, context: BindContext): Expr {
+  return transformUp(expr, specialTimeReader(context));
 }

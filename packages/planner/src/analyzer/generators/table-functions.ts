@@ -6,6 +6,7 @@ import {
   evaluateConstant,
   implicitCast,
   isFoldable,
+  mapEachInSteps,
   nameKey,
   optional,
   type Signature,
@@ -14,8 +15,8 @@ import {
   usageOf,
 } from '@coppice/core';
 import type { CallSyntax, Expression, LateralView } from '@coppice/sql';
-import { at, type QueryContext } from '../context.ts';
-import { bindAtOnce } from '../expressions/bind.ts';
+import { atInSteps, type QueryContext } from '../context.ts';
+import { bind } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { missingFunction } from '../expressions/missing-functions.ts';
 import { extend, itemFor } from '../queries/projection.ts';
@@ -43,7 +44,7 @@ export function tableFunctions(): readonly (typeof RANGE)[] {
 
 export function* analyzeTableFunction(call: CallSyntax, context: QueryContext): Steps<Source> {
   const { name, span } = call;
-  if (nameKey(name.text) === RANGE.name) return at(span, () => analyzeRange(call, context));
+  if (nameKey(name.text) === RANGE.name) return yield* atInSteps(span, analyzeRange(call, context));
   if (generatorNamed(name.text)) {
     return yield* lateralView(oneRow(), { kind: 'lateralView', outer: false, call, columns: [], span }, context);
   }
@@ -84,18 +85,18 @@ function notGenerator({ name }: CallSyntax): CoppiceError {
   });
 }
 
-function analyzeRange({ args }: CallSyntax, context: QueryContext): Source {
+function* analyzeRange({ args }: CallSyntax, context: QueryContext): Steps<Source> {
   checkArity(RANGE, args.length);
-  const numbers = args.map((arg) => at(arg.span, () => rangeArgument(arg, context)));
+  const numbers = yield* mapEachInSteps(args, (arg) => atInSteps(arg.span, rangeArgument(arg, context)));
   const [start, end, step = 1n] = numbers.length === 1 ? [0n, ...numbers] : numbers;
   if (step === 0n) throw invalidRange('FAILED_FUNCTION_CALL', 'The step of range cannot be 0.');
   const column = context.ids.newColumn('id', BIGINT, false);
   return { plan: { kind: 'range', column, start, end, step }, scope: new Scope([unqualified(column)]) };
 }
 
-function rangeArgument(syntax: Expression, context: QueryContext): bigint {
+function* rangeArgument(syntax: Expression, context: QueryContext): Steps<bigint> {
   const environment = rowEnvironment(context, new Scope(), FROM_AGGREGATES, new Subqueries(context));
-  const expr = implicitCast(bindAtOnce(syntax, environment), BIGINT);
+  const expr = implicitCast(yield* bind(syntax, environment), BIGINT);
   if (expr && !isFoldable(expr))
     throw invalidRange('NON_FOLDABLE_ARGUMENT', 'The arguments of range must be constants.');
   const value = expr && evaluateConstant(expr, context);

@@ -1,4 +1,5 @@
 import {
+  atOnce,
   CoppiceError,
   type Expr,
   evaluateConstant,
@@ -12,7 +13,7 @@ import type { Arrangement, Expression, SortItem } from '@coppice/sql';
 import type { Plan } from '../../logical/plan.ts';
 import { exprsOf } from '../../logical/tree.ts';
 import { at, type ExpressionContext, type QueryContext } from '../context.ts';
-import { bind, bindAtOnce } from '../expressions/bind.ts';
+import { bind } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, refuseSubqueries, rowEnvironment } from '../expressions/environment.ts';
 import { Scope, type Source } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
@@ -118,10 +119,8 @@ export function rowCount(syntax: Expression, clause: string, context: Expression
   const invalid = (condition: string, problem: string): CoppiceError =>
     new CoppiceError({ code: `${code}.${condition}`, message: `${clause} ${problem}.`, span: syntax.span, hint });
   const refusal = [`${code}.IS_UNFOLDABLE`, clause, hint] as const;
-  const expr = bindAtOnce(
-    syntax,
-    rowEnvironment(context, new Scope(), refuseAggregates(...refusal), refuseSubqueries(...refusal)),
-  );
+  const environment = rowEnvironment(context, new Scope(), refuseAggregates(...refusal), refuseSubqueries(...refusal));
+  const expr = atOnce(bind(syntax, environment));
   if (!isFoldable(expr)) throw invalid('IS_UNFOLDABLE', 'is not a constant');
   const value = at(syntax.span, () => evaluateConstant(expr, context));
   // A program may hold a row count as a bigint, and cannot write a cast in its place.

@@ -1,4 +1,4 @@
-import { nameKey, noSteps, type Steps, unsupported } from '@coppice/core';
+import { mapEachInSteps, nameKey, noSteps, type Steps, unsupported } from '@coppice/core';
 import type {
   Arrangement,
   CommonTable,
@@ -12,7 +12,6 @@ import type {
   TableAlias,
   TableName,
 } from '@coppice/sql';
-import { mapEachInSteps } from '../../steps.ts';
 import { atInSteps, type CommonTableLink, type QueryContext } from '../context.ts';
 import { analyzeTableFunction } from '../generators/table-functions.ts';
 import { withTimeWindow } from '../grouping/time-window.ts';

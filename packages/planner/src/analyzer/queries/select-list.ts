@@ -49,7 +49,7 @@ export function* bindSelectList(list: readonly Expression[], outer: Environment)
   }
   const items: SelectItem[] = [];
   for (const syntax of list) {
-    for (const item of yield* itemsOf(syntax)) items.push({ ...item, span: syntax.span });
+    for (const item of yield* itemsOf(syntax)) items.push({ span: syntax.span, ...item });
     yield;
   }
   return { items, generations, generated };
@@ -66,6 +66,8 @@ export function* bindValue(syntax: Expression, environment: Environment): Steps<
       hint: 'Give it one alias.',
     });
   }
+  // The name of a long expression takes a step of its own.
+  if (syntax.kind !== 'name' && syntax.kind !== 'alias') yield;
   const match = syntax.kind === 'name' && expr.kind === 'column' ? findName(syntax, [environment.input]) : undefined;
   return { name: columnName(syntax, environment), expr, binding: match?.binding };
 }

@@ -12,7 +12,6 @@ import {
 import type { Arrangement, Expression, Select } from '@coppice/sql';
 import { definitionsOf } from '../../logical/build.ts';
 import { outputOf, passThrough } from '../../logical/plan.ts';
-import { mapEachInSteps } from '../../steps.ts';
 import { at, atInSteps, type QueryContext } from '../context.ts';
 import { bindCondition, bindFilter, WHERE_AGGREGATES } from '../expressions/bind.ts';
 import { type Environment, rowEnvironment } from '../expressions/environment.ts';
@@ -86,13 +85,13 @@ export function* selectRows(source: Source, selection: Selection, context: Query
     scopes: [output, ...environment.scopes],
     aggregate: isGrouped ? gather : ORDER_AGGREGATES,
   };
-  function* sortKeys(arrangement: Arrangement, i: number): Steps<SortKey[]> {
+  const sorts: SortKey[][] = [];
+  for (const arrangement of list.distinct ? [] : arrangements) {
     // A window in a later ORDER BY would have to wait for the LIMIT before it.
-    const binding = bindSortKeys(arrangement, output, { ...ordering, windows: i === 0 ? windows : undefined });
-    const keys = yield* atInSteps(span, binding);
-    return keys.map((key) => ({ ...key, expr: grouped(key.expr, UNRESOLVED, span) }));
+    const inClause = { ...ordering, windows: sorts.length === 0 ? windows : undefined };
+    const keys = yield* atInSteps(span, bindSortKeys(arrangement, output, inClause));
+    sorts.push(keys.map((key) => ({ ...key, expr: grouped(key.expr, UNRESOLVED, span) })));
   }
-  const sorts = yield* mapEachInSteps(list.distinct ? [] : arrangements, sortKeys);
   const steps = [...generations, ...windows.steps].map((step) =>
     mapStep(step, (expr) => grouped(expr, ungrouped, span)),
   );

@@ -6,15 +6,17 @@ import {
   evaluateConstant,
   forEachInSteps,
   isFoldable,
-  repeatInSteps,
+  mapEachInSteps,
+  mayTakeLong,
   resolveCast,
   type Span,
   type Steps,
   sqlTypeName,
   type Value,
+  valueAt,
 } from '@coppice/core';
 import type { Expression, Values } from '@coppice/sql';
-import { mapEachInSteps } from '../../steps.ts';
+import { withQuickParts } from '../../optimizer/expressions/constant-folding.ts';
 import { at, type ExpressionContext } from '../context.ts';
 import { bind } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, refuseSubqueries, rowEnvironment } from '../expressions/environment.ts';
@@ -43,12 +45,7 @@ export function* analyzeValues(values: Values, context: ExpressionContext): Step
     throw invalid('NUM_COLUMNS_MISMATCH', message, values.rows[i].span, 'Give each row a value for each column.');
   });
   const types = yield* mapEachInSteps(cells[0], (_, j) => columnType(exprs, j, values.span));
-  const rows: Value[][] = [];
-  yield* repeatInSteps(exprs.length, (i) => {
-    const cellValue = (expr: Expr, j: number): Value =>
-      at(cells[i][j].span, () => evaluateConstant(resolveCast(expr, types[j], 'ansi'), context));
-    rows.push(exprs[i].map(cellValue));
-  });
+  const rows = yield* mapEachInSteps(exprs, (row, i) => rowOf(row, cells[i], types, context));
   const columns = types.map((type, j) =>
     context.ids.newColumn(
       `col${j + 1}`,
@@ -63,6 +60,24 @@ function* bindCell(cell: Expression, environment: Environment): Steps<Expr> {
   const expr = withSpecialTimes(yield* bind(cell, environment), environment.context);
   if (!isFoldable(expr)) throw invalid(NOT_CONSTANT, 'This is not a constant.', cell.span, CONSTANTS_ONLY);
   return expr;
+}
+
+function* rowOf(
+  exprs: readonly Expr[],
+  cells: readonly Expression[],
+  types: readonly DataType[],
+  context: ExpressionContext,
+): Steps<Value[]> {
+  const { slowConstants } = context;
+  const row: Value[] = [];
+  for (const [i, { span }] of cells.entries()) {
+    const expr = at(span, () => withQuickParts(resolveCast(exprs[i], types[i], 'ansi'), context));
+    const isSlow = slowConstants && mayTakeLong(expr);
+    if (isSlow) yield slowConstants.compute(expr);
+    const computed = isSlow && at(span, () => slowConstants.get(expr));
+    row.push(computed ? valueAt(computed, 0) : at(span, () => evaluateConstant(expr, context)));
+  }
+  return row;
 }
 
 /** Unlike CASE and UNION, VALUES and UNPIVOT do not read strings as another type. */

@@ -12,6 +12,7 @@ import {
   isNumeric,
   isOrderable,
   literal,
+  mapEachInSteps,
   resolveAggregate,
   resolveCase,
   type Span,
@@ -21,10 +22,9 @@ import {
 } from '@coppice/core';
 import type { Expression, Pivot } from '@coppice/sql';
 import { idsOf } from '../../logical/build.ts';
-import { mapEachInSteps } from '../../steps.ts';
-import { at, type QueryContext } from '../context.ts';
+import { atInSteps, type QueryContext } from '../context.ts';
 import { inputsOfAggregate } from '../expressions/aggregates.ts';
-import { bind, bindAtOnce } from '../expressions/bind.ts';
+import { bind } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { columnName } from '../expressions/names.ts';
 import { fieldsOf, makeStruct, type NamedValue, valueOfBinding } from '../expressions/stars.ts';
@@ -59,12 +59,12 @@ export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContex
       subqueries,
     );
   const plain = environmentFor();
-  const columns = pivot.columns.map((name) =>
+  const columns = yield* mapEachInSteps(pivot.columns, (name) =>
     pivotColumn('kind' in name ? name : { kind: 'name', parts: [name], span: name.span }, plain),
   );
 
   function* cellsOf(value: Expression): Steps<NamedValue[]> {
-    const { name, filter } = at(value.span, () => bindHeading(value, columns, plain));
+    const { name, filter } = yield* atInSteps(value.span, bindHeading(value, columns, plain));
     const environment = environmentFor(filter);
     const exprs = yield* mapEachInSteps(pivot.aggregates, (syntax) => bindCell(syntax, environment));
     // Where all cells are numbers or booleans, Spark leaves those with no rows NULL, even for a count.
@@ -92,8 +92,8 @@ export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContex
   return projectValues([...grouped, ...cells], rows, context.ids);
 }
 
-function pivotColumn(name: Expression, environment: Environment): Expr {
-  const column = bindAtOnce(name, environment);
+function* pivotColumn(name: Expression, environment: Environment): Steps<Expr> {
+  const column = yield* bind(name, environment);
   if (isOrderable(column.type)) return column;
   throw new CoppiceError({
     code: 'INCOMPARABLE_PIVOT_COLUMN',
@@ -103,9 +103,9 @@ function pivotColumn(name: Expression, environment: Environment): Expr {
   });
 }
 
-function bindHeading(syntax: Expression, columns: readonly Expr[], environment: Environment): Heading {
+function* bindHeading(syntax: Expression, columns: readonly Expr[], environment: Environment): Steps<Heading> {
   const { context } = environment;
-  const value = bindAtOnce(syntax, environment);
+  const value = yield* bind(syntax, environment);
   if (!isFoldable(value)) {
     const hint = 'List the values that should become columns.';
     throw new CoppiceError({ code: 'NON_LITERAL_PIVOT_VALUES', message: 'PIVOT takes only constants.', hint });

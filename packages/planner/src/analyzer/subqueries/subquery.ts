@@ -7,6 +7,7 @@ import {
   commonType,
   type Expr,
   isNullable,
+  mapEachInSteps,
   nameKey,
   resolveComparison,
   type Span,
@@ -17,7 +18,6 @@ import {
 } from '@coppice/core';
 import type { Expression, InQuerySyntax } from '@coppice/sql';
 import type { JoinHint, Plan } from '../../logical/plan.ts';
-import { mapEachInSteps } from '../../steps.ts';
 import type { QueryContext } from '../context.ts';
 import { unsupportedSubquery } from '../decorrelation/domain.ts';
 import { outerReferences } from '../decorrelation/references.ts';

@@ -18,6 +18,7 @@ import {
   literal,
   resolveCall,
   type SortKey,
+  type Steps,
   sqlTypeName,
   typeMismatch,
 } from '@coppice/core';
@@ -36,19 +37,17 @@ interface Edge {
   readonly offset?: Literal;
 }
 
-export function bindFrame(
+export function* bindFrame(
   frame: WindowFrame,
   order: readonly SortKey[],
-  bindOffset: (offset: Expression) => Expr,
+  bindOffset: (offset: Expression) => Steps<Expr>,
   context: BindContext,
-): Frame {
+): Steps<Frame> {
   const { unit } = frame;
-  const [start, end] = [frame.start, frame.end].map(({ side, offset }): Edge => {
-    if (!offset) return { side };
-    const expr = constantOffset(bindOffset(offset));
-    const typed = cast(expr, unit === 'rows' ? rowsOffsetType(expr.type) : rangeOffsetType(expr.type, order));
-    return { side, offset: literal(evaluateConstant(typed, context), typed.type) };
-  });
+  const edges: Edge[] = [];
+  for (const { side, offset } of [frame.start, frame.end])
+    edges.push({ side, offset: offset && offsetValue(yield* bindOffset(offset), unit, order, context) });
+  const [start, end] = edges;
   checkEdges(start, end, context);
   if (unit === 'range' && order.length === 0) {
     if (start.side === 'preceding' && end.side === 'following') return ALL_ROWS;
@@ -61,6 +60,12 @@ export function bindFrame(
     return { kind: 'rows', offset: side === 'preceding' ? 0 - Number(offset.value) : Number(offset.value) };
   };
   return { unit, start: bound(start), end: bound(end) };
+}
+
+function offsetValue(offset: Expr, unit: Frame['unit'], order: readonly SortKey[], context: BindContext): Literal {
+  const expr = constantOffset(offset);
+  const typed = cast(expr, unit === 'rows' ? rowsOffsetType(expr.type) : rangeOffsetType(expr.type, order));
+  return literal(evaluateConstant(typed, context), typed.type);
 }
 
 function constantOffset(offset: Expr): Expr {

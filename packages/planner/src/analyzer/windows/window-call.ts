@@ -1,24 +1,22 @@
 import {
   aggregateFunction,
-  atOnce,
   CoppiceError,
   columnsOf,
   type Expr,
   type Frame,
   isOrderable,
+  mapEachInSteps,
   nameKey,
   resolveWindowFunction,
-  type SortKey,
   type Steps,
   sqlTypeName,
   type WindowCall,
   type WindowFunction,
   windowFunction,
 } from '@coppice/core';
-import type { CallSyntax, Expression, SortItem, WindowSpec, WindowSyntax } from '@coppice/sql';
-import { mapEachInSteps } from '../../steps.ts';
-import { at } from '../context.ts';
-import { refuseAggregateSyntax, resolveAggregateSyntax } from '../expressions/aggregates.ts';
+import type { CallSyntax, Expression, WindowSpec, WindowSyntax } from '@coppice/sql';
+import { atInSteps } from '../context.ts';
+import { bindSortItem, refuseAggregateSyntax, resolveAggregateSyntax } from '../expressions/aggregates.ts';
 import type { Bind, Environment } from '../expressions/environment.ts';
 import { ALL_ROWS, bindFrame, PEERS_SO_FAR, ROWS_SO_FAR } from './frames.ts';
 import { windowCallName } from './window-names.ts';
@@ -37,20 +35,12 @@ export function* bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: E
     });
   }
   const spec = windows.resolve(over);
-  function* child(part: Expression): Steps<Expr> {
-    return checkedOperand(yield* bind(part, outer), outer);
-  }
-  function* key(part: Expression): Steps<Expr> {
-    return orderable(yield* child(part), part);
-  }
-  function* sortKey({ expression, ...direction }: SortItem): Steps<SortKey> {
-    return { expr: yield* key(expression), ...direction };
-  }
+  const child = (part: Expression): Steps<Expr> => bindOperand(part, outer, bind);
+  const key = (part: Expression): Steps<Expr> => bindKey(part, outer, bind);
   const partition = yield* mapEachInSteps(spec.partitionBy, key);
-  const order = yield* mapEachInSteps(spec.orderBy, sortKey);
+  const order = yield* mapEachInSteps(spec.orderBy, (item) => bindSortItem(item, key));
   const { frame: frameSyntax } = spec;
-  const written =
-    frameSyntax && at(spec.span, () => bindFrame(frameSyntax, order, (offset) => atOnce(child(offset)), context));
+  const written = frameSyntax && (yield* atInSteps(spec.span, bindFrame(frameSyntax, order, child, context)));
   const entry = windowFunction(syntax.name.text);
   const call: WindowCall = entry
     ? {
@@ -112,7 +102,9 @@ function frameOf({ name, readsFrame, returns }: WindowFunction, written: Frame |
   throw invalid('WINDOW_FUNCTION_AND_FRAME_MISMATCH', `${name} cannot take this frame.`, 'Leave out ROWS or RANGE.');
 }
 
-function checkedOperand(expr: Expr, { scopes }: Environment): Expr {
+function* bindOperand(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
+  const { scopes } = environment;
+  const expr = yield* bind(syntax, environment);
   const aliases = scopes.find((scope) => scope.kind === 'lateral');
   const parameters = scopes.filter((scope) => scope.kind === 'lambda');
   for (const column of columnsOf([expr])) {
@@ -129,12 +121,13 @@ function checkedOperand(expr: Expr, { scopes }: Environment): Expr {
   return expr;
 }
 
-function orderable(expr: Expr, { span }: Expression): Expr {
+function* bindKey(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
+  const expr = yield* bindOperand(syntax, environment, bind);
   if (isOrderable(expr.type)) return expr;
   throw new CoppiceError({
     code: 'EXPRESSION_TYPE_IS_NOT_ORDERABLE',
     message: `A window cannot be partitioned or ordered by ${sqlTypeName(expr.type)}.`,
-    span,
+    span: syntax.span,
     hint: 'Use a value inside the map, or map_entries of it.',
   });
 }

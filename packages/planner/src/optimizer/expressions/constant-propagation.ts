@@ -5,6 +5,7 @@ import {
   isNested,
   type Literal,
   mapChildren,
+  someNode,
   substitute,
   withParts,
 } from '@coppice/core';
@@ -29,7 +30,9 @@ function propagate(condition: Expr, nullIsFalse: boolean): Expr {
   if (condition.kind === 'not') return mapChildren(condition, (input) => propagate(input, false));
   if (condition.kind !== 'and') return condition;
 
-  const bindings = bindingsIn(conjunctsOf(condition), nullIsFalse);
+  const conjuncts = conjunctsOf(condition);
+  const bindings = bindingsIn(conjuncts, nullIsFalse);
+  if (bindings.size === conjuncts.length) return condition;
   const constants = new Map([...bindings].map(([id, { constant }]) => [id, constant]));
   const exactConstants = new Map([...constants].filter(([, constant]) => !mayBeSignedZero(constant)));
   const sources = new Set([...bindings.values()].map(({ equality }) => equality));
@@ -39,10 +42,11 @@ function propagate(condition: Expr, nullIsFalse: boolean): Expr {
     // `x = 0.0` also holds for -0.0. A comparison cannot tell the two apart, but a function such as a cast can.
     return mapChildren(expr, (side) => substitute(side, side.kind === 'column' ? constants : exactConstants));
   };
+  const isBound = (node: Expr): boolean => node.kind === 'column' && bindings.has(node.id);
   const visit = (expr: Expr): Expr => {
     if (expr.kind === 'and') return mapChildren(expr, visit);
     const inner = propagate(expr, nullIsFalse);
-    return bindings.size === 0 ? inner : replace(inner);
+    return bindings.size > 0 && someNode(inner, isBound) ? replace(inner) : inner;
   };
   return visit(condition);
 }

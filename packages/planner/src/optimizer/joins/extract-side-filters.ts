@@ -15,7 +15,7 @@ import { filterSides, matchedSides, presentSides } from './sides.ts';
 export const extractSideFilters: Rule = {
   name: 'PushExtraPredicateThroughJoin',
   needs: ['join'],
-  apply: (plan, context) => deriveDownwards(plan, context, extracted),
+  apply: (plan, { settings }) => deriveDownwards(plan, settings, extracted),
 };
 
 function extracted(plan: Plan): Plan {

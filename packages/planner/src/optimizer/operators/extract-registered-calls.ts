@@ -25,7 +25,8 @@ import type { Rule } from '../rule.ts';
 export const extractRegisteredCalls: Rule = {
   name: 'ExtractRegisteredCalls',
   needs: ['call'],
-  apply: (root, context, ids) => withSameOutput(root, (expr) => ids.newColumn(formatExpr(expr, context), expr.type)),
+  apply: (root, { settings, ids }) =>
+    withSameOutput(root, (expr) => ids.newColumn(formatExpr(expr, settings), expr.type)),
 };
 
 type NewColumn = (expr: Expr) => ColumnRef;

@@ -27,8 +27,8 @@ import type { Rule } from '../rule.ts';
 export const inferFilters: Rule = {
   name: 'InferFiltersFromConstraints',
   needs: ['filter', 'join'],
-  apply(plan, context) {
-    const acrossJoins = deriveDownwards(plan, context, (node) =>
+  apply(plan, { settings }) {
+    const acrossJoins = deriveDownwards(plan, settings, (node) =>
       node.kind === 'join' ? withInferredSideFilters(node) : node,
     );
     return transformPlanUp(acrossJoins, withinFilter);
@@ -47,6 +47,7 @@ function withinFilter(plan: Plan): Plan {
 }
 
 function acrossEqualities(conjuncts: readonly Expr[]): Expr[] {
+  if (conjuncts.every((conjunct) => replacementsFrom(conjunct).length === 0)) return [];
   const factsByColumn = new Map<number, Expr[]>();
   for (const fact of conjuncts.filter((conjunct) => conjunct.kind !== 'isNotNull' && isDeterministic(conjunct))) {
     for (const { id } of columnsOf([fact])) {

@@ -13,7 +13,7 @@ import { mapBranches } from './branches.ts';
 export const pushProjectionThroughUnion: Rule = {
   name: 'PushProjectionThroughUnion',
   needs: ['union'],
-  apply: (plan, _context, ids) => transformPlanDown(plan, (node) => pushed(node, ids)),
+  apply: (plan, { ids }) => transformPlanDown(plan, (node) => pushed(node, ids)),
 };
 
 function pushed(plan: Plan, ids: ColumnIds): Plan {
