@@ -8,7 +8,6 @@ import {
   conjunctsOf,
   constantVector,
   type Expr,
-  filterInSteps,
   mapInSteps,
   type Selection,
   type Settings,
@@ -27,7 +26,7 @@ import {
 } from '@coppice/core';
 import { trialEvaluator } from '../pruner/enumeration.ts';
 import { constantFacts, type Facts } from '../pruner/facts.ts';
-import { compilePruner, type Pruner } from '../pruner/pruner.ts';
+import { LazyPruner } from '../pruner/pruner.ts';
 import { sameName } from './layout.ts';
 import type { ListingRequest } from './types.ts';
 
@@ -58,7 +57,9 @@ interface Bound {
 
 interface Conjunct extends Bound {
   readonly exact: boolean;
-  pruner?: Pruner;
+  readonly pruner: LazyPruner;
+  /** Apart from `stride`, since the pruner is spared the functions whose arguments are still unknown. */
+  pruningStride?: Stride;
   select?: (batch: Batch) => Selection;
 }
 
@@ -78,7 +79,7 @@ export class PartitionFilter {
     this.#columns = columns;
     this.#settings = settings;
     const bind = (filters: readonly Expr[], exact: boolean): Conjunct[] =>
-      filters.flatMap(conjunctsOf).map((expr) => ({ ...this.#bind(expr), exact }));
+      filters.flatMap(conjunctsOf).map((expr) => this.#conjunct(expr, exact));
     this.#conjuncts = [...bind(request.filters, true), ...bind(settings.pruning ? request.skipFilters : [], false)];
     this.#order = request.order && { ...request.order, ...this.#bind(request.order.expr) };
     this.#threshold = settings.pruning ? request.threshold : undefined;
@@ -94,7 +95,7 @@ export class PartitionFilter {
       if (kept.length === 0) break;
       if (level === 0 ? conjunct.depth > 0 : !conjunct.levels.includes(level)) continue;
       const mayMatch = ({ value }: T): boolean => this.#mayMatch(conjunct, [...parent.values, value]);
-      if (conjunct.depth > level) kept = this.#settings.pruning ? yield* filterInSteps(kept, mayMatch) : kept;
+      if (conjunct.depth > level) kept = this.#settings.pruning ? yield* this.#prune(conjunct, kept, mayMatch) : kept;
       else kept = yield* this.#decide(conjunct, kept, parent, level, mayMatch);
     }
     return this.#order?.depth === level && level > 0 ? yield* this.#sort(this.#order, kept, parent, level) : kept;
@@ -111,10 +112,21 @@ export class PartitionFilter {
     const expr = this.#threshold?.();
     if (expr === undefined) return true;
     if (this.#lastThreshold === undefined || !sameExpr(expr, this.#lastThreshold.expr)) {
-      this.#lastThreshold = { ...this.#bind(expr), exact: false };
+      this.#lastThreshold = this.#conjunct(expr, false);
     }
     const threshold = this.#lastThreshold;
     return !threshold.levels.some((level) => level <= values.length) || this.#mayMatch(threshold, values);
+  }
+
+  *#prune<T>(conjunct: Conjunct, candidates: readonly T[], mayMatch: (candidate: T) => boolean): Steps<T[]> {
+    yield* conjunct.pruner.prepare();
+    const kept: T[] = [];
+    conjunct.pruningStride ??= strideFor(conjunct.expr);
+    yield* conjunct.pruningStride.over(candidates.length, (start, end) => {
+      kept.push(...candidates.slice(start, end).filter(mayMatch));
+      return true;
+    });
+    return kept;
   }
 
   /** A directory that is bound to fail may lack a value, so it is left to the pruner. */
@@ -163,8 +175,7 @@ export class PartitionFilter {
       const value = values[conjunct.levels[conjunct.layout.findIndex((column) => column.id === id)] - 1];
       return value === undefined ? undefined : constantFacts(value);
     };
-    conjunct.pruner ??= compilePruner(conjunct.expr, this.#settings);
-    return conjunct.pruner(facts) !== 'none';
+    return conjunct.pruner.judge(facts) !== 'none';
   }
 
   *#sort<T extends Candidate>(
@@ -186,6 +197,10 @@ export class PartitionFilter {
       return ascending ? compareValues(a, b) : compareValues(b, a);
     };
     return yield* mapInSteps(yield* sortInSteps(keyed, (a, b) => compare(a.key, b.key)), ({ candidate }) => candidate);
+  }
+
+  #conjunct(expr: Expr, exact: boolean): Conjunct {
+    return { exact, pruner: new LazyPruner(expr, this.#settings), ...this.#bind(expr) };
   }
 
   #bind(expr: Expr): Bound {

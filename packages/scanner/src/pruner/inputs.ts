@@ -21,7 +21,7 @@ export function columnPathOf(expr: Expr): ColumnPath | undefined {
 
 /** The facts that a pruner for `predicate` may ask for, each once, so that a caller can load only those. */
 export function prunerInputs(predicate: Expr): PrunerInput[] {
-  const probed = new Set(equalityOperands(predicate, true, []).map(keyOf));
+  const probed = equalityOperands(predicate, true, new Set());
   return [...inputsOf(predicate)].map(([key, { column, path }]) => ({ column, path, bloomMayHelp: probed.has(key) }));
 }
 
@@ -37,9 +37,10 @@ export function inputsOf(expr: Expr): Inputs {
   const inputs = new Map<InputKey, IsolatedInput>();
   mapInputs(expr, (named, node) => {
     const key = pathKey(named);
+    const { column, path } = named;
     // Negative ids cannot collide with those of a lambda's parameters.
     if (!inputs.has(key))
-      inputs.set(key, { ...named, standIn: columnRef(-1 - inputs.size, named.column.name, node.type) });
+      inputs.set(key, { column, path, standIn: columnRef(-1 - inputs.size, column.name, node.type) });
     return node;
   });
   return inputs;
@@ -61,7 +62,7 @@ function mapInputs(expr: Expr, rewrite: (named: ColumnPath, node: Expr) => Expr)
 }
 
 /** A bloom filter proves only that an equality fails, which skips nothing under a NOT. */
-function equalityOperands(expr: Expr, wanted: boolean, found: Expr[]): Expr[] {
+function equalityOperands(expr: Expr, wanted: boolean, found: Set<InputKey | undefined>): Set<InputKey | undefined> {
   switch (expr.kind) {
     case 'and':
     case 'or':
@@ -69,10 +70,10 @@ function equalityOperands(expr: Expr, wanted: boolean, found: Expr[]): Expr[] {
     case 'not':
       return equalityOperands(expr.input, !wanted, found);
     case 'compare':
-      if (wanted && (expr.op === '=' || expr.op === '<=>')) found.push(expr.left, expr.right);
+      if (wanted && (expr.op === '=' || expr.op === '<=>')) found.add(keyOf(expr.left)).add(keyOf(expr.right));
       return found;
     case 'in':
-      if (wanted) found.push(expr.input);
+      if (wanted) found.add(keyOf(expr.input));
       return found;
     default:
       return found;

@@ -1,4 +1,16 @@
-import { compare, conjunctsOf, disjunctsOf, type EvalContext, type Expr, type InList, isNested } from '@coppice/core';
+import {
+  atOnce,
+  type Comparison,
+  compare,
+  conjunctsOf,
+  disjunctsOf,
+  type EvalContext,
+  type Expr,
+  type InList,
+  isNested,
+  mapEachInSteps,
+  type Steps,
+} from '@coppice/core';
 import { booleanOutcomes, comparisonOutcomes, prefixOutcomes, ValueSet } from './bounds.ts';
 import { compileDescriber } from './derived-facts.ts';
 import { Enumeration } from './enumeration.ts';
@@ -43,7 +55,32 @@ export type Pruner = (facts: Facts) => Verdict;
  * A new kind of skipping supplies new facts. It never walks predicates itself.
  */
 export function compilePruner(predicate: Expr, context: EvalContext): Pruner {
-  const judge = compileJudge(predicate, context, false);
+  return atOnce(compileInSteps(predicate, context));
+}
+
+/** A pruner that is compiled when first needed. A caller that can pause prepares it before then. */
+export class LazyPruner {
+  readonly #predicate: Expr;
+  readonly #context: EvalContext;
+  #pruner: Pruner | undefined;
+
+  constructor(predicate: Expr, context: EvalContext) {
+    this.#predicate = predicate;
+    this.#context = context;
+  }
+
+  *prepare(): Steps<Pruner> {
+    this.#pruner ??= yield* compileInSteps(this.#predicate, this.#context);
+    return this.#pruner;
+  }
+
+  judge(facts: Facts): Verdict {
+    return (this.#pruner ?? atOnce(this.prepare()))(facts);
+  }
+}
+
+function* compileInSteps(predicate: Expr, context: EvalContext): Steps<Pruner> {
+  const judge = yield* compileJudge(predicate, context, false);
   return (facts) => verdictOf(judge(facts));
 }
 
@@ -53,28 +90,28 @@ type Judge = (facts: Facts) => Outcomes;
  * The largest expression over one column is enumerated as a whole: on the values 0 and 9,
  * `x > 1 AND x < 5` never holds though each side may. Its parts are then `covered`.
  */
-function compileJudge(expr: Expr, context: EvalContext, covered: boolean): Judge {
+function* compileJudge(expr: Expr, context: EvalContext, covered: boolean): Steps<Judge> {
   const enumeration = covered ? undefined : Enumeration.of(expr, context);
   const isConnective = expr.kind === 'and' || expr.kind === 'or' || expr.kind === 'not';
   if (enumeration === undefined || (isConnective && enumeration.inputCount > 1)) {
-    return compileFromBounds(expr, context, covered);
+    return yield* compileFromBounds(expr, context, covered);
   }
-  const fromBounds = compileFromBounds(expr, context, true);
+  const fromBounds = yield* compileFromBounds(expr, context, true);
   return (facts) => {
     const outcomes = fromBounds(facts);
     return isSettled(outcomes) ? outcomes : enumeration.narrow(outcomes, facts);
   };
 }
 
-function compileFromBounds(expr: Expr, context: EvalContext, covered: boolean): Judge {
-  const part = (child: Expr): Judge => compileJudge(child, context, covered);
+function* compileFromBounds(expr: Expr, context: EvalContext, covered: boolean): Steps<Judge> {
+  const part = (child: Expr): Steps<Judge> => compileJudge(child, context, covered);
   switch (expr.kind) {
     case 'and':
-      return combine(conjunctsOf(expr).map(part), conjunction, MAY_BE_FALSE);
+      return combine(yield* mapEachInSteps(conjunctsOf(expr), part), conjunction, MAY_BE_FALSE);
     case 'or':
-      return combine(disjunctsOf(expr).map(part), disjunction, MAY_BE_TRUE);
+      return combine(yield* mapEachInSteps(disjunctsOf(expr), part), disjunction, MAY_BE_TRUE);
     case 'not': {
-      const input = part(expr.input);
+      const input = yield* part(expr.input);
       return (facts) => negation(input(facts));
     }
     case 'isNull':
@@ -86,16 +123,19 @@ function compileFromBounds(expr: Expr, context: EvalContext, covered: boolean): 
         return expr.kind === 'isNull' ? outcomes : negation(outcomes);
       };
     }
-    case 'compare': {
-      if (isNested(expr.left.type)) return doubt;
-      const [left, right] = [compileDescriber(expr.left, context), compileDescriber(expr.right, context)];
-      return (facts) => comparisonOutcomes(expr.op, left(facts), right(facts));
-    }
+    case 'compare':
+      return compileComparison(expr, context);
     case 'in':
       return compileMembership(expr, context);
     default:
       return compilePrefixTest(expr, context) ?? compileBoolean(expr, context);
   }
+}
+
+function compileComparison({ op, left, right }: Comparison, context: EvalContext): Judge {
+  if (isNested(left.type)) return doubt;
+  const [describeLeft, describeRight] = [compileDescriber(left, context), compileDescriber(right, context)];
+  return (facts) => comparisonOutcomes(op, describeLeft(facts), describeRight(facts));
 }
 
 function doubt(): Outcomes {
@@ -117,7 +157,7 @@ function compileMembership({ input, list }: InList, context: EvalContext): Judge
   const literals = list.filter((item) => item.kind === 'literal');
   const terms = list
     .filter((item) => item.kind !== 'literal')
-    .map((item) => compileFromBounds(compare('=', input, item), context, true));
+    .map((item) => compileComparison(compare('=', input, item), context));
   if (literals.length > 0) {
     const set = new ValueSet(literals.map((item) => item.value));
     const describe = compileDescriber(input, context);

@@ -1,4 +1,4 @@
-import { inTurns, pauseOrStop, type Steps, toCoppiceError } from '@coppice/core';
+import { inTurns, mapEachInSteps, pauseOrStop, type Steps, toCoppiceError } from '@coppice/core';
 import type { ScanCounters, ScanProfile } from '@coppice/planner';
 import { parentPath } from '@coppice/storage';
 import type { Deletes } from '../formats/snapshot.ts';
@@ -30,6 +30,7 @@ export class FilePlanner {
   readonly #bindings = new Map<string, FileBinding>();
   /** The columns that are read whatever the footer decides. */
   readonly #alwaysRead: readonly number[];
+  #preparation: Promise<unknown> | undefined;
 
   constructor(table: LakeTable, shape: ScanShape, environment: LakeEnvironment, profile: ScanProfile) {
     this.#table = table;
@@ -75,8 +76,15 @@ export class FilePlanner {
         partitionValues,
         binding: this.#bind(listed, footer),
       };
-      const planned = groups.map((group, i) => this.#taskOf(file, group, deleted[i], counters));
-      const tasks = joinStandIns(planned.filter((task) => task !== undefined));
+      const planned: ScanTask[] = [];
+      await this.#prepare();
+      for (const [i, group] of groups.entries()) {
+        // A long condition takes milliseconds for each row group.
+        if (i > 0) await pauseOrStop(signal);
+        const task = this.#taskOf(file, group, deleted[i], counters);
+        if (task) planned.push(task);
+      }
+      const tasks = joinStandIns(planned);
       const { tail } = opened;
       if (tail === undefined) return tasks;
       return tasks.map((task) =>
@@ -87,6 +95,15 @@ export class FilePlanner {
     } finally {
       opened.close();
     }
+  }
+
+  #prepare(): Promise<unknown> {
+    const { conditions, skipping } = this.#shape;
+    this.#preparation ??= inTurns(
+      mapEachInSteps(skipping ? conditions : [], (condition) => condition.prepare()),
+      this.#environment.signal,
+    );
+    return this.#preparation;
   }
 
   #bind({ path, constants }: DataFile, footer: Footer): FileBinding {

@@ -1,4 +1,4 @@
-import { columnsOf, nameKey, type SortKey, throwIfCancelled, type Value } from '@coppice/core';
+import { columnsOf, nameKey, type SortKey, throwIfCancelled, type Value, yieldIfDue } from '@coppice/core';
 import type { ScanProfile, ScanSpec } from '@coppice/planner';
 import { ahead, concurrencyOf, newRequestCounts, type Storage } from '@coppice/storage';
 import { listFiles } from '../lake/list-files.ts';
@@ -35,6 +35,8 @@ export async function* scanTasks(
   profile: ScanProfile,
   threshold: () => Value | undefined = () => undefined,
 ): AsyncGenerator<ScanTask> {
+  // The pipeline has just walked its filters, and the scan is about to.
+  await yieldIfDue();
   const ended = new AbortController();
   const storage = new Snapshot(storageOfScan(environment, profile, ended), environment.signal, environment.commitsSeen);
   try {

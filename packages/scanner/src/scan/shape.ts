@@ -6,13 +6,14 @@ import {
   type Expr,
   type Settings,
   type SortKey,
+  type Steps,
   type Stride,
   strideFor,
 } from '@coppice/core';
 import type { ScanSpec } from '@coppice/planner';
 import type { ColumnFacts, Facts, Verdict } from '../pruner/facts.ts';
-import { type ColumnPath, prunerInputs } from '../pruner/inputs.ts';
-import { compilePruner, type Pruner } from '../pruner/pruner.ts';
+import { type ColumnPath, type PrunerInput, prunerInputs } from '../pruner/inputs.ts';
+import { LazyPruner } from '../pruner/pruner.ts';
 
 /** The facts about each of a scan's `inputs`. */
 export type KnownFacts = readonly (ColumnFacts | undefined)[];
@@ -29,6 +30,8 @@ export interface Condition {
   readonly inputs: readonly number[];
   /** Those of its inputs for which a bloom filter could decide it. */
   readonly probed: readonly number[];
+  /** Does beforehand, with pauses, what the first `judge` would. */
+  prepare(): Steps<unknown>;
   judge(facts: KnownFacts): Verdict;
   /** How many entries of a dictionary to judge at once. */
   stride(): Stride;
@@ -59,37 +62,32 @@ export class ScanShape {
     const checked = spec.rowFilters.flatMap(conjunctsOf);
     const implied = this.skipping ? spec.skipFilters.flatMap(conjunctsOf) : [];
     const judged = [...checked, ...implied, ...(this.topK ? [this.topK.expr] : [])];
+    const read = [...judged, ...(spec.summary ? spec.output : [])].map(prunerInputs);
+    const named = read.flat();
 
-    this.columns = columnsOf([...spec.output, ...judged]);
+    this.columns = columnsOf([...spec.output, ...named.map(({ column }) => column)]);
     this.#columnPositions = new Map(this.columns.map(({ id }, i) => [id, i]));
     this.output = spec.output.map((column) => this.positionOf(column));
-    const named = [...judged, ...(spec.summary ? spec.output : [])].flatMap(prunerInputs);
     const inputs = new Map(named.map((input) => [inputKey(input.column, input.path), input]));
     this.inputs = [...inputs.values()];
     this.#inputPositions = new Map([...inputs.keys()].map((key, i) => [key, i]));
-    this.conditions = [
-      ...checked.map((expr) => this.condition(expr, true)),
-      ...implied.map((expr) => this.condition(expr, false)),
-    ];
+    this.conditions = [...checked, ...implied].map((expr, i) => this.condition(expr, i < checked.length, read[i]));
   }
 
   /** `expr` may read only what the scan's own expressions do. */
-  condition(expr: Expr, checked: boolean): Condition {
-    const inputs = prunerInputs(expr);
+  condition(expr: Expr, checked: boolean, inputs: readonly PrunerInput[] = prunerInputs(expr)): Condition {
     const positionOf = ({ column, path }: ColumnPath): number => this.inputOf(column, path);
     let stride: Stride | undefined;
-    let pruner: Pruner | undefined;
+    const pruner = new LazyPruner(expr, this.settings);
     return {
       expr,
       checked,
       canFail: canFail(expr),
-      columns: this.columnsIn(expr),
+      columns: [...new Set(inputs.map(({ column }) => this.positionOf(column)))],
       inputs: inputs.map(positionOf),
       probed: inputs.filter((input) => input.bloomMayHelp).map(positionOf),
-      judge: (facts) => {
-        pruner ??= compilePruner(expr, this.settings);
-        return pruner(this.lookUp(facts));
-      },
+      prepare: () => pruner.prepare(),
+      judge: (facts) => pruner.judge(this.lookUp(facts)),
       stride: () => (stride ??= strideFor(expr)),
     };
   }
