@@ -44,12 +44,21 @@ export const LONG_STATEMENTS = {
       await db.query(statement);
     },
   ),
-  'UNION ALL of 10,000': query(() => list(10_000, (i) => `SELECT ${i} a`, ' UNION ALL ')),
-  '2,000 select items': query(() => `SELECT ${list(2000, (i) => `store_id + ${i} c${i}`)} FROM stores`),
-  'CASE of 2,000 branches': query(
-    () => `SELECT max(CASE id ${list(2000, (i) => `WHEN ${i} THEN ${3 * i}`, ' ')} END) FROM ${DAY}`,
+  'slow constant in VALUES': query(() => 'VALUES (size(array_distinct(sequence(1, 2000000))))'),
+  'IN of 50,000 in GROUP BY': query(() => `SELECT count(*) FROM stores GROUP BY store_id IN (${ids(50_000)})`),
+  'IN of 50,000 in a view': prepared(
+    () => `CREATE VIEW listed AS SELECT * FROM stores WHERE store_id IN (${ids(50_000)})`,
+    async (db, statement) => {
+      await db.query(statement);
+      await db.query('SELECT count(*) FROM listed');
+    },
   ),
-  'OR of 2,000 key pairs': query(
-    () => `SELECT count(*) FROM ${DAY} AND (${list(2000, (i) => `(id = ${i} AND region_id = ${i % 50})`, ' OR ')})`,
+  'UNION ALL of 10,000': query(() => list(10_000, (i) => `SELECT ${i} a`, ' UNION ALL ')),
+  '8,000 select items': query(() => `SELECT ${list(8000, (i) => `store_id + ${i} c${i}`)} FROM stores`),
+  'CASE of 10,000 branches': query(
+    () => `SELECT max(CASE id ${list(10_000, (i) => `WHEN ${i} THEN ${3 * i}`, ' ')} END) FROM ${DAY}`,
+  ),
+  'OR of 5,000 key pairs': query(
+    () => `SELECT count(*) FROM ${DAY} AND (${list(5000, (i) => `(id = ${i} AND region_id = ${i % 50})`, ' OR ')})`,
   ),
 };

@@ -1,8 +1,11 @@
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { col, connect, sql } from '../../packages/coppice/src/index.ts';
+import * as casts from '../../packages/core/src/casts/cast.ts';
 import * as literals from '../../packages/planner/src/analyzer/expressions/literals.ts';
+import * as limits from '../../packages/planner/src/analyzer/limits.ts';
 import { ColumnIds } from '../../packages/planner/src/index.ts';
 import * as equivalence from '../../packages/planner/src/logical/equivalence.ts';
+import * as derivedFacts from '../../packages/scanner/src/pruner/derived-facts.ts';
 import { StatementGrammar } from '../../packages/sql/src/grammar/statements.ts';
 import { replaceClock } from '../support/clock.ts';
 import { failureOf } from '../support/engine.ts';
@@ -40,7 +43,8 @@ function expectSpread({ total, most }) {
 }
 
 const COUNT = 'SELECT count(*) n FROM range(5000)';
-const IN = `${COUNT} WHERE id IN (${list((i) => i)})`;
+const MEMBER = `id IN (${numbers})`;
+const IN = `${COUNT} WHERE ${MEMBER}`;
 const ORS = `${COUNT} WHERE ${list((i) => `id = ${i}`, ' OR ')}`;
 
 /** Each has the answer `TERMS`. */
@@ -63,6 +67,56 @@ describe.each(Object.entries(TEXTS))('a statement with %s', (_, args) => {
     expect((await (await connect()).query(...args)).rows()).toEqual([{ n: BigInt(TERMS) }]);
     expectSpread(parsed);
     expectSpread(bound);
+  });
+});
+
+test.each(
+  Object.entries({
+    'GROUP BY': `SELECT max(n) n FROM (${COUNT} GROUP BY ${MEMBER})`,
+    'ORDER BY': `SELECT id n FROM range(5000) ORDER BY ${MEMBER}, id LIMIT 1`,
+    'ORDER BY after a UNION': `SELECT id n FROM range(5000) UNION SELECT 0 ORDER BY n IN (${numbers}), n LIMIT 1`,
+    "a window's partition": `SELECT max(n) n FROM (SELECT count(*) OVER (PARTITION BY ${MEMBER}) n FROM range(5000))`,
+    "a window's order": `SELECT count(*) OVER (ORDER BY ${MEMBER} DESC) n FROM range(5000) ORDER BY id LIMIT 1`,
+    "a window's aggregate": `SELECT count_if(${MEMBER}) OVER () n FROM range(5000) LIMIT 1`,
+    "a window function's argument": `SELECT count_if(b) n FROM (SELECT lag(${MEMBER}) OVER (ORDER BY id) b FROM range(5000))`,
+    PIVOT: `FROM (SELECT id, 0 p FROM range(5000)) PIVOT (count_if(${MEMBER}) FOR p IN (0 n))`,
+    'a generator': `SELECT count(*) n FROM (SELECT explode(array(${numbers})))`,
+    'LATERAL VIEW': `SELECT count(*) n FROM range(1) LATERAL VIEW explode(array(${numbers}))`,
+  }),
+)('a long expression in %s is analyzed over many turns', async (_, text) => {
+  const bound = meterOf(limits, 'checkExpressionDepth');
+  expect((await (await connect()).query(text)).rows()).toEqual([{ n: BigInt(TERMS) }]);
+  expectSpread(bound);
+});
+
+test('a long view is parsed and analyzed over many turns', async () => {
+  await using db = await connect({ warehouse: newDirectory() });
+  await db.query(`CREATE VIEW v AS ${IN}`);
+  const parsed = meterOf(StatementGrammar.prototype, 'take');
+  const bound = meterOf(literals, 'bindLiteral');
+  expect((await db.query('FROM v')).rows()).toEqual([{ n: BigInt(TERMS) }]);
+  expectSpread(parsed);
+  expectSpread(bound);
+});
+
+test('long constants are folded over many turns', async () => {
+  const cast = meterOf(casts, 'castValue');
+  expect((await (await connect()).query(IN)).rows()).toEqual([{ n: BigInt(TERMS) }]);
+  expectSpread(cast);
+});
+
+describe('a scan with a long filter', () => {
+  const PAIRS = list((i) => `(a = ${i} AND b = ${i})`, ' OR ');
+
+  test.each([
+    ['files', ''],
+    ['directories', 'PARTITIONED BY (a, b)'],
+  ])('compiles its pruner for %s over many turns', async (_, layout) => {
+    await using db = await connect({ warehouse: newDirectory(), config: { 'coppice.parallel.threshold': '1p' } });
+    await db.query(`CREATE TABLE t USING parquet ${layout} AS SELECT id, id a, id % 2 b FROM range(4)`);
+    const compiled = meterOf(derivedFacts, 'compileDescriber');
+    expect((await db.query(`SELECT id FROM t WHERE ${PAIRS} ORDER BY id`)).rows()).toEqual([{ id: 0n }, { id: 1n }]);
+    expectSpread(compiled);
   });
 });
 

@@ -77,6 +77,20 @@ describe('a call that may take long for one row', () => {
   });
 });
 
+describe('an expression that takes long to start', () => {
+  const ors = (count) => Array.from({ length: count }, (_, i) => `id % ${i + 2} = 1`).join(' OR ');
+  const search = (length) => `contains('${'ab'.repeat(length / 2)}1', string(id))`;
+
+  test.each([
+    ['many nodes', ors(4000), ors(400)],
+    ['a long literal', search(400_000), search(40_000)],
+  ])('leaves the calling thread for %s', async (_, long, short) => {
+    const sql = (condition) => `SELECT id FROM range(3) WHERE ${condition}`;
+    expect(await placed(sql(long))).toEqual({ rows: [{ id: 1n }], isHere: false });
+    expect(await placed(sql(short))).toEqual({ rows: [{ id: 1n }], isHere: true });
+  });
+});
+
 describe('a constant that may take long', () => {
   const SLOW = 'size(sequence(1, 20000))';
 
@@ -87,6 +101,31 @@ describe('a constant that may take long', () => {
     const { scans } = await db.query(`SELECT id FROM t WHERE id > 1 + ${SLOW} AND id <> ${SLOW}`);
     expect(scans[0].pushedFilters).toContain('GreaterThan(id,20001)');
     expect([scans[0].metrics.rowGroupsRead, workers.mock.calls.length]).toEqual([0, 2]);
+  });
+
+  test.each([
+    [SLOW, 20_000, 1],
+    ['sequence(1, 300000)', Array.from({ length: 300_000 }, (_, i) => i + 1), 1],
+    ['size(sequence(1, 10 * 10))', 100, 0],
+  ])('in VALUES goes to a worker unless it proves quick: %s', async (constant, value, runs) => {
+    await using db = await open();
+    const workers = vi.spyOn(pool, 'workers');
+    const sql = `VALUES (${constant}), (${constant})`;
+    await db.explain(sql);
+    expect(workers).toHaveBeenCalledTimes(runs);
+    expect((await db.query(sql)).rows()).toEqual([{ col1: value }, { col1: value }]);
+  });
+
+  test.each([
+    [`FROM range((VALUES (${SLOW})))`, 'NON_FOLDABLE_ARGUMENT'],
+    [`FROM range(1) PIVOT (count(*) FOR id IN ((VALUES (${SLOW}))))`, 'NON_LITERAL_PIVOT_VALUES'],
+    [
+      `SELECT sum(id) OVER (ORDER BY id ROWS (VALUES (${SLOW})) PRECEDING) FROM range(1)`,
+      'DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE',
+    ],
+  ])('in a subquery that may not stand there gives the usual error: %s', async (sql, code) => {
+    await using db = await open();
+    await expect(db.query(sql)).rejects.toMatchObject({ code });
   });
 
   test('is folded once the optimizer has made it one', async () => {
@@ -111,6 +150,7 @@ describe('a constant that may take long', () => {
   ])('fails as any constant does: %s', async (constant, code) => {
     await using db = await open();
     await expect(db.query(`SELECT ${constant} FROM range(0)`)).rejects.toMatchObject({ code });
+    await expect(db.query(`VALUES (${constant})`)).rejects.toMatchObject({ code });
     const guarded = (id) => db.query(`SELECT if(id = ${id}, ${constant}, NULL) FROM range(3)`);
     expect((await guarded(3)).rows()).toHaveLength(3);
     await expect(guarded(2)).rejects.toMatchObject({ code });

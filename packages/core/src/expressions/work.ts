@@ -15,16 +15,26 @@ const FIRST_PLAIN_ROWS = 1024;
 /** How many elements the node may make or visit for one row, or 0 if that just follows the size of its input. */
 export function workOf(node: Expr): number {
   if (node.kind !== 'call') return 0;
-  const lambdas = node.args.filter(({ kind }) => kind === 'lambda');
-  if (lambdas.length === 0) return definitionOf(node).work?.(node.args, sizeOf) || 0;
+  if (!node.args.some(isLambda)) return definitionOf(node).work?.(node.args, sizeOf) || 0;
+  const lambdas = node.args.filter(isLambda);
   // Each element may lead to a walk over another whole collection.
   if (columnsOf(lambdas).some(({ type }) => type.kind === 'array' || type.kind === 'map')) return Infinity;
   return largestOf(node.args.filter(({ kind }) => kind !== 'lambda')) * largestOf(lambdas);
 }
 
+function isLambda({ kind }: Expr): boolean {
+  return kind === 'lambda';
+}
+
 /** Whether one row may take longer than a turn. */
 export function mayTakeLong(expr: Expr): boolean {
   return someNode(expr, (node) => workOf(node) > ELEMENTS_PER_TURN);
+}
+
+/** How many elements the literals hold that the node is called with. The size of the data does not tell of these. */
+export function literalElementsOf(node: Expr): number {
+  if (node.kind !== 'call') return 0;
+  return node.args.reduce((sum, arg) => sum + (arg.kind === 'literal' ? elementsIn(arg.value) : 0), 0);
 }
 
 /** One for each call of a registered function. */
@@ -37,7 +47,8 @@ export function strideFor(expr: Expr): Stride {
   const nodes = innerNodesOf(expr);
   const costs = callCostsIn(nodes);
   const isPlain = costs.length === 0 && nodes.every((node) => workOf(node) === 0);
-  return new Stride({ first: isPlain ? FIRST_PLAIN_ROWS : 1, least: 1, most: ELEMENTS_PER_TURN }, costs);
+  const first = isPlain ? Math.min(FIRST_PLAIN_ROWS, Math.ceil(ELEMENTS_PER_TURN / nodes.length)) : 1;
+  return new Stride({ first, least: 1, most: ELEMENTS_PER_TURN }, costs);
 }
 
 /** A column counts as one element, since its real size is weighed with the data. */

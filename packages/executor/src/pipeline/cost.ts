@@ -7,10 +7,11 @@ import {
   type Expr,
   isNested,
   isRegisteredCall,
+  literalElementsOf,
   type WindowCall,
   workOf,
 } from '@coppice/core';
-import { nodesIn } from './expressions.ts';
+import { nodesIn, nodesOfOperator } from './expressions.ts';
 import type { Pipeline } from './pipeline.ts';
 
 // Bytes of input say little about time: a thousand rows can become millions, or each go through a slow function.
@@ -28,6 +29,9 @@ export const NANOSECONDS = {
 /** Work without a bound counts for this much, so that the highest threshold still starts no worker. */
 const MOST_ROW_BYTES = 2 ** 40;
 
+/** A node is compiled, and then run. */
+const ELEMENTS_PER_NODE = 2;
+
 /** Code that runs once is cold, and takes several times as long. */
 const COLD_FACTOR = 4;
 /** Encoding is slower than sorting, and its input may have been counted while it was compressed. */
@@ -44,12 +48,17 @@ const LARGE_STATE_FACTOR = 1024;
 /** Its columns and the nodes of its expressions, each of which costs time. */
 export function nodesOf({ source, steps, sink }: Pipeline): Expr[] {
   const columns = new Map([source, ...steps].flatMap(({ output }) => output).map((column) => [column.id, column]));
-  return [...columns.values(), ...nodesIn([source, steps, sink])];
+  const nodes: Expr[] = [...columns.values()];
+  for (const operator of [source, ...steps, sink]) for (const node of nodesOfOperator(operator)) nodes.push(node);
+  return nodes;
 }
 
 /** What the plan tells of the work on one row, in bytes to sort. */
 export function rowWeight(pipeline: Pipeline): number {
-  const elements = nodesOf(pipeline).reduce((sum, node) => sum + workOf(node), 0);
+  const nodes = nodesOf(pipeline);
+  // This is spent however short the first batch is.
+  const bulk = nodes.reduce((sum, node) => sum + ELEMENTS_PER_NODE + literalElementsOf(node), 0);
+  const elements = nodes.reduce((sum, node) => sum + workOf(node), bulk > ELEMENTS_PER_TURN ? bulk : 0);
   return Math.min(MOST_ROW_BYTES, (DEFAULT_SETTINGS.parallelThreshold * elements) / ELEMENTS_PER_TURN);
 }
 

@@ -8,9 +8,18 @@ export function nodesIn(part: unknown, found: Expr[] = []): Expr[] {
   return found;
 }
 
+const nodesByOperator = new WeakMap<object, readonly Expr[]>();
+
+/** The same for a whole source, step or sink, which is asked about several times before it runs. */
+export function nodesOfOperator(operator: object): readonly Expr[] {
+  const nodes = nodesByOperator.get(operator) ?? nodesIn(operator);
+  nodesByOperator.set(operator, nodes);
+  return nodes;
+}
+
 /** A closure cannot be sent to a worker, so such a part runs on the calling thread. */
-export function callsRegistered(part: unknown): boolean {
-  return nodesIn(part).some(isRegisteredCall);
+export function callsRegistered(part: object): boolean {
+  return nodesOfOperator(part).some(isRegisteredCall);
 }
 
 /** A join's `type` is a word, and a vector has a length. */
