@@ -173,6 +173,14 @@ test('the longest chain of CTEs can be analyzed twice within the stack', async (
   expect((await (await connect()).query(text)).rows()).toEqual([{ x: 1 }, { x: 1 }]);
 });
 
+test('a chain of limits settles, though its projection rises past only one in each pass', async () => {
+  await using db = await connect();
+  const step = (i) => `t${i + 1} AS (SELECT x + 1 AS x FROM t${i} WHERE x >= 0 LIMIT ${900 - i})`;
+  const steps = numbers.slice(0, 110).map(step);
+  const text = `WITH t0 AS (SELECT id AS x FROM range(1000)), ${steps} SELECT count(*) AS n, min(x) AS x FROM t110`;
+  expect((await db.query(text)).rows()).toEqual([{ n: 791n, x: 110n }]);
+});
+
 test('a statement keeps the database and the views of its start, whatever runs beside it', async () => {
   await using db = await connect({ warehouse: newDirectory() });
   const setUp = [

@@ -1,7 +1,7 @@
 import { type Expr, internalError, mapChildren, type Steps } from '@coppice/core';
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan } from '../logical/plan.ts';
-import { mapExprs, transformPlanUp } from '../logical/tree.ts';
+import { mapExprs, planInputs, transformPlanUp } from '../logical/tree.ts';
 import type { NodeKind, Rule } from './rule.ts';
 
 export interface RuleBatch {
@@ -24,7 +24,8 @@ export interface Optimization {
   readonly trace: readonly RuleFiring[];
 }
 
-const MOST_PASSES = 100;
+/** A batch gets these and one more for each operator, since a rule may move one past just one other in a pass. */
+const SPARE_PASSES = 100;
 
 export function* runBatches(start: Plan, batches: readonly RuleBatch[], context: PlanningContext): Steps<Optimization> {
   const { settings } = context;
@@ -53,14 +54,19 @@ export function* runBatches(start: Plan, batches: readonly RuleBatch[], context:
     return trace.length > firings;
   }
 
+  const mostPasses = SPARE_PASSES + operatorsIn(start);
   for (const batch of batches) {
     for (let passes = 1; (yield* passChanges(batch)) && batch.runs === 'settle'; passes++) {
-      if (passes < MOST_PASSES) continue;
+      if (passes < mostPasses) continue;
       const { rule } = trace[trace.length - 1];
       throw internalError(`The optimizer's batch "${batch.name}" does not settle: ${rule} still changes the plan.`);
     }
   }
   return { plan, trace };
+}
+
+function operatorsIn(plan: Plan): number {
+  return planInputs(plan).reduce((sum, input) => sum + operatorsIn(input), 1);
 }
 
 function kindsIn(plan: Plan): Set<NodeKind> {
