@@ -108,7 +108,21 @@ async function timed(work) {
   return performance.now() - start;
 }
 
-/** The most CPU time between two turns of the event loop. */
+/** Until what it returns is called, which gives the most CPU time between two turns of the event loop. */
+function watchTurns() {
+  let [last, longest] = [threadMilliseconds(), 0];
+  const tick = () => {
+    const now = threadMilliseconds();
+    [last, longest] = [now, Math.max(longest, now - last)];
+  };
+  const timer = setInterval(tick, 1);
+  return () => {
+    tick();
+    clearInterval(timer);
+    return longest;
+  };
+}
+
 async function stalls() {
   const all = [
     ...SUITE.map(([, name, sql]) => [name, query(sql)]),
@@ -122,18 +136,11 @@ async function stalls() {
   for (const [name, run] of [['first statement', query('SELECT count(*) FROM stores')], ...matching(all)]) {
     const folder = mkdtempSync(join(scratch, 'stall-'));
     const prepared = await run.prepare?.({ folder });
-    let [last, longest] = [threadMilliseconds(), 0];
-    const tick = () => {
-      const now = threadMilliseconds();
-      [last, longest] = [now, Math.max(longest, now - last)];
-    };
-    const timer = setInterval(tick, 1);
+    const longestTurn = watchTurns();
     const took = await timed(async () =>
       run(await open({ warehouse: join(scratch, 'warehouse') }), { folder, prepared }),
     );
-    tick();
-    clearInterval(timer);
-    report(name, { 'longest turn ms': longest, 'query ms': took });
+    report(name, { 'longest turn ms': longestTurn(), 'query ms': took });
     rmSync(folder, { recursive: true });
   }
 }
@@ -232,6 +239,7 @@ async function cancelTrial({ name, memoryLimit, after }) {
   );
   await sleep(after);
   const [atCancel, heldAtCancel, start, cpu] = [resident(), held(), performance.now(), cpuMilliseconds()];
+  const longestTurn = watchTurns();
   controller.abort();
   const cancelled = await running;
   const rejected = performance.now() - start;
@@ -249,6 +257,7 @@ async function cancelTrial({ name, memoryLimit, after }) {
     'held +500 ms': held(),
     files,
     'rejected ms': rejected,
+    'longest turn ms': longestTurn(),
     'CPU ms after': cpuMilliseconds() - cpu,
     cancelled,
   };
