@@ -4,7 +4,7 @@ import { check, checkLimit, inFile, unreadable } from '../errors.ts';
 import { MAX_FOOTER_BYTES } from '../limits.ts';
 import { type Footer, parseFooter } from './footer.ts';
 
-type OnRead = (bytes: number) => void;
+export type OnRead = (bytes: number) => void;
 
 const CODE = 'CANNOT_READ_FILE_FOOTER';
 /** Most footers fit, so that one read is enough. */
@@ -13,6 +13,18 @@ const TAIL_BYTES = 8192;
 const TRAILER_BYTES = 8;
 
 export async function readFooter(file: ReadableFile, onRead: OnRead): Promise<Footer> {
+  return footerOf(file.path, await readFooterBytes(file, onRead));
+}
+
+export function footerOf(path: string, bytes: Uint8Array): Footer {
+  try {
+    return withScratch(() => parseFooter(path, bytes));
+  } catch (error) {
+    throw inFile(error, path, 'its footer', CODE);
+  }
+}
+
+export async function readFooterBytes(file: ReadableFile, onRead: OnRead): Promise<Uint8Array> {
   const read = async (position: number, length: number): Promise<Buffer> => {
     const bytes = Buffer.allocUnsafeSlow(length);
     await file.read(position, bytes);
@@ -39,7 +51,7 @@ export async function readFooter(file: ReadableFile, onRead: OnRead): Promise<Fo
     const start = tail.length - TRAILER_BYTES - length;
     const bytes =
       start >= 0 ? tail.subarray(start) : Buffer.concat([await read(size - TRAILER_BYTES - length, -start), tail]);
-    return withScratch(() => parseFooter(path, new Uint8Array(bytes.buffer, bytes.byteOffset, length)));
+    return new Uint8Array(bytes.buffer, bytes.byteOffset, length);
   } catch (error) {
     throw inFile(error, path, 'its footer', CODE);
   }
@@ -65,39 +77,4 @@ function diagnose(head: Buffer): string {
     OTHER_FORMATS.find(([magic]) => text.startsWith(magic))?.[1] ??
     (head.includes(0) ? undefined : 'text, such as CSV');
   return `it is not a Parquet file${format ? `, and looks like ${format}` : ''}`;
-}
-
-const CACHED_BYTES = 32 << 20;
-/** What a footer costs besides its bytes. */
-const ENTRY_OVERHEAD = 6144;
-
-/** A connection's footers. The oldest make room for new ones, and a file that has changed is read again. */
-export class FooterCache {
-  readonly #entries = new Map<string, { readonly version: string; readonly footer: Footer }>();
-  #bytes = 0;
-
-  async get(file: ReadableFile, onRead: OnRead): Promise<Footer> {
-    const known = this.#entries.get(file.path);
-    if (known?.version === file.version) return known.footer;
-    const footer = await readFooter(file, onRead);
-    this.#remove(file.path);
-    if (this.#bytes > CACHED_BYTES) this.#evictHalf();
-    this.#entries.set(file.path, { version: file.version, footer });
-    this.#bytes += footer.byteLength + ENTRY_OVERHEAD;
-    return footer;
-  }
-
-  /** Finding a Map's oldest key gets slower with each deletion, so evict many at a time. */
-  #evictHalf(): void {
-    for (const path of this.#entries.keys()) {
-      if (this.#bytes <= CACHED_BYTES / 2) return;
-      this.#remove(path);
-    }
-  }
-
-  #remove(path: string): void {
-    const entry = this.#entries.get(path);
-    if (entry) this.#bytes -= entry.footer.byteLength + ENTRY_OVERHEAD;
-    this.#entries.delete(path);
-  }
 }
