@@ -1,8 +1,11 @@
 import { execFile } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { describe, expect, test } from 'vitest';
-import { projectPath } from '../support/engine.ts';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { connect } from '../../packages/coppice/src/index.ts';
+import { piecesOf } from '../../packages/executor/src/pipeline/pipeline.ts';
+import { Lane } from '../../packages/executor/src/threads/lane.ts';
+import { ON_WORKERS, projectPath } from '../support/engine.ts';
 
 const ENDINGS = [
   ['cancelled, and never read again', 'controller.abort()'],
@@ -79,4 +82,19 @@ describe.runIf(process.platform === 'linux')('on workers, rows are freed with no
   ])('of %s that is cancelled', async (_, sql) => {
     expect(await givenUp(sql, 'controller.abort()', '4m', holdsRows)).toEqual(expected);
   });
+});
+
+test.each([
+  ['the samples of a sort', `SELECT * FROM ${rowsOf(300_000)} ORDER BY a DESC`, 2],
+  ['small parcels', `SELECT /*+ BROADCAST(r) */ r.a FROM range(9) l JOIN ${rowsOf(20_000)} r ON l.id = r.a % 99`, 10],
+])('%s are in the vault, and go with their query', async (_, sql, leastBlocks) => {
+  await using db = await connect(ON_WORKERS);
+  await db.query('SET spark.sql.parquet.columnarReaderBatchSize = 1024');
+  const send = vi.spyOn(Lane.prototype, 'send');
+  onTestFinished(() => send.mockRestore());
+  await db.query(sql);
+  const pieces = send.mock.calls.flatMap(([{ tasks = [] }]) => tasks.flatMap(piecesOf));
+  const blocks = new Set(pieces.map(({ rows }) => rows.place).filter(({ bytes }) => bytes > 2048));
+  expect([...blocks].filter(({ bytes }) => bytes < 64_000).length).toBeGreaterThanOrEqual(leastBlocks);
+  for (const block of blocks) expect(() => block.buffer).toThrow();
 });

@@ -1,35 +1,41 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { BlockBuilder } from '../src/memory/shared-block.ts';
 import { Shelf } from '../src/memory/shelf.ts';
 import { Vault } from '../src/memory/vault.ts';
-import { shared } from '../src/threads/placement.ts';
 
 afterEach(() => vi.restoreAllMocks());
 
-const block = (mark, length = 20_000) => shared({ values: new Int32Array(length).fill(mark) });
+function blockOf(mark, length = 1000) {
+  const builder = new BlockBuilder();
+  builder.put(new Int32Array(length).fill(mark));
+  return builder.build();
+}
+const valuesOf = ({ buffer }) => new Int32Array(buffer);
+const failure = (code) => expect.objectContaining({ code });
 
 test('what is sealed is the same memory, in a new object each time that it is read or sent', () => {
-  const [vault, rows] = [new Vault(), block(7)];
-  const { values } = rows.contents;
-  vault.seal(rows);
-  expect(rows.contents).not.toBe(rows.contents);
-  structuredClone(rows).contents.values[0] = 8;
-  expect([values[0], rows.contents.values[0], rows.contents.values[1]]).toEqual([8, 8, 7]);
+  const [vault, block] = [new Vault(), blockOf(7)];
+  const values = valuesOf(block);
+  vault.seal(block);
+  expect(block.buffer).not.toBe(block.buffer);
+  valuesOf(structuredClone(block))[0] = 8;
+  expect([values[0], ...valuesOf(block).slice(0, 2)]).toEqual([8, 8, 7]);
   vault.close();
 });
 
-const GONE = expect.objectContaining({ code: 'OPERATION_CANCELED' });
-
-test('a block goes with its last holder or with the vault, unless it is too small to be sealed', () => {
-  const [vault, released, held, small] = [new Vault(), block(1), block(2), block(3, 10)];
+test('a block goes with its last holder or with the vault, unless it is too small or too late to be sealed', () => {
+  const [vault, released, held, small, late] = [new Vault(), blockOf(1), blockOf(2), blockOf(3, 10), blockOf(4)];
   for (const each of [released, held, small]) vault.seal(each);
   vault.hold(held);
   for (const each of [released, held, small]) vault.release(each);
-  expect(() => released.contents).toThrow(GONE);
-  expect(held.contents.values[0]).toBe(2);
+  expect(() => released.buffer).toThrow(failure('INTERNAL_ERROR'));
+  expect(valuesOf(held)[0]).toBe(2);
   vault.close();
-  expect(() => held.contents).toThrow(GONE);
-  expect(small.contents.values[0]).toBe(3);
+  vault.seal(late);
+  expect(() => held.buffer).toThrow(failure('OPERATION_CANCELED'));
+  expect(valuesOf(small)[0]).toBe(3);
+  expect(late.buffer).toBe(late.buffer);
 });
 
 test('in any order of use each block keeps its own contents, and every shelf is closed in the end', () => {
@@ -40,11 +46,11 @@ test('in any order of use each block keeps its own contents, and every shelf is 
       const [vault, live] = [new Vault(), []];
       for (const [mark, [use, choice]] of steps.entries()) {
         const at = choice % live.length;
-        if (use === 'seal' || live.length === 0) vault.seal(live[live.push({ ...block(mark), mark }) - 1]);
-        else if (use === 'read') expect(live[at].contents.values[0]).toBe(live[at].mark);
+        if (use === 'seal' || live.length === 0) vault.seal(live[live.push({ ...blockOf(mark), mark }) - 1]);
+        else if (use === 'read') expect(valuesOf(live[at])[0]).toBe(live[at].mark);
         else vault.release(live.splice(at, 1)[0]);
       }
-      expect(live.map(({ contents }) => contents.values[0])).toEqual(live.map(({ mark }) => mark));
+      expect(live.map((block) => valuesOf(block)[0])).toEqual(live.map(({ mark }) => mark));
       vault.close();
       expect(new Set(close.mock.contexts).size).toBe(new Set(put.mock.contexts).size);
       vi.restoreAllMocks();

@@ -11,12 +11,11 @@ import {
 } from '@coppice/planner';
 import { footprint, footprintOf, inGroups, type Piece } from '../exchange/piece.ts';
 import { Shuffle } from '../exchange/shuffle.ts';
-import type { JoinTable } from '../joins/hash-table.ts';
 import { buildKeyScreen } from '../joins/key-screen.ts';
 import { witnessOf } from '../joins/mark-witness.ts';
 import { type JoinSpec, joinSpecOf, tableSpecOf } from '../joins/spec.ts';
+import type { StoredTable } from '../joins/stored-table.ts';
 import { WORKING_FACTOR } from '../memory/budget.ts';
-import type { Shared } from '../memory/vault.ts';
 import { STEP_BYTES } from '../pipeline/batching.ts';
 import { callsRegistered } from '../pipeline/expressions.ts';
 import type { SinkSpec, Task } from '../pipeline/pipeline.ts';
@@ -169,13 +168,14 @@ async function broadcastFlow(
   const method: JoinMethod = { strategy: join.strategy === 'nestedLoop' ? 'nestedLoop' : 'broadcastHash', build };
   const spec = joinSpecOf(join, method);
   const sink = { kind: 'joinTable', id: join.id, ...tableSpecOf(spec) } as const;
-  let table: Shared<JoinTable> | undefined;
-  for await (const output of drain(flowOfBatches(rows, join[build].output), sink, { serial: true }, context))
+  let table: StoredTable | undefined;
+  const input = flowOfPieces(rows.pieces, join[build].output, context);
+  for await (const output of drain(input, sink, { serial: true }, context))
     if (output.kind === 'table') table = output.table;
   if (!table) throw internalError('A broadcast side gave no table.');
   rows.release();
   const probing = releasing(probe, () => {
-    context.budget.vault.release(table);
+    context.budget.vault.release(table.block);
     context.budget.release(tableBytes(rows));
   });
   context.profile.joins.set(join.id, method);

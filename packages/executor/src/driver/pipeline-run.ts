@@ -3,14 +3,7 @@ import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
-import {
-  type Output,
-  type Pipeline,
-  type Request,
-  type SinkState,
-  sharedPartOf,
-  type Task,
-} from '../pipeline/pipeline.ts';
+import { blocksIn, type Output, type Pipeline, type Request, type SinkState, type Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
 import { holdsRows } from '../pipeline/weights.ts';
 import { Lane } from '../threads/lane.ts';
@@ -156,7 +149,7 @@ export class PipelineRun {
       }
       this.#wakeup.notify();
     });
-    for (const step of this.#pipeline.steps) if (step.kind === 'join') litter.add(thread, step.table.bytes);
+    for (const step of this.#pipeline.steps) if (step.kind === 'join') litter.add(thread, step.table.block.bytes);
     this.#lanes.set(thread, lane);
     return lane;
   }
@@ -164,12 +157,12 @@ export class PipelineRun {
   #noteOutput(thread: Thread, output: Output, bytes: number): void {
     const { litter, budget } = this.#context;
     if (this.#pipeline.isFrugal) noteGarbage(bytes);
-    const shared = sharedPartOf(output);
-    litter.add(shared ? thread : pool.calling, bytes);
-    if (shared) {
+    const blocks = blocksIn(output);
+    litter.add(blocks.length > 0 ? thread : pool.calling, bytes);
+    for (const block of blocks) {
       // As it arrives, since it may grow old before it is read.
-      budget.vault.seal(shared);
-      litter.addShared(shared.bytes);
+      budget.vault.seal(block);
+      litter.addShared(block.bytes);
     }
     // A worker that only hands batches on holds few at a time, and is worth more warm.
     if (output.kind === 'encoded') litter.add(thread, bytes);

@@ -3,7 +3,7 @@ import { footprintOf } from '../exchange/piece.ts';
 import { Shuffle } from '../exchange/shuffle.ts';
 import type { Task } from '../pipeline/pipeline.ts';
 import { type IndexedRun, keyRanges, sampleRange } from '../sorting/key-ranges.ts';
-import { MOST_SORTED_BYTES, type RunIndex } from '../sorting/runs.ts';
+import { MOST_SORTED_BYTES } from '../sorting/runs.ts';
 import { withKeyColumns } from '../sorting/sort-layout.ts';
 import type { ExecutionContext } from './context.ts';
 import { collect, drain, type Flow } from './flow.ts';
@@ -71,13 +71,14 @@ async function sortedRuns(
   runBytes: number,
   context: ExecutionContext,
 ): Promise<IndexedRun[]> {
-  const indexes: RunIndex[] = [];
+  const strides: number[] = [];
   for await (const output of drain(input, { kind: 'sort', id: shuffle.id, keys, taskBytes: runBytes }, {}, context)) {
     if (output.kind !== 'run') continue;
-    indexes.push({ samples: output.samples, stride: output.stride });
+    strides.push(output.stride);
     await shuffle.add(output.parcel);
+    await shuffle.add(output.samples);
   }
-  return shuffle.pieces.map((piece, i) => ({ piece, ...indexes[i] }));
+  return chunksOf(shuffle.pieces, 2).map(([piece, samples], i) => ({ piece, samples, stride: strides[i] }));
 }
 
 /** There may be millions, so they are sorted as any other range is, on a worker if need be. */

@@ -1,6 +1,7 @@
 import { carriedBytes } from '@coppice/scanner';
-import { memoryOf } from '../exchange/piece.ts';
-import type { Shared, Vault } from '../memory/vault.ts';
+import { blocksOf } from '../exchange/piece.ts';
+import type { SharedBlock } from '../memory/shared-block.ts';
+import type { Vault } from '../memory/vault.ts';
 import { piecesOf, type Task } from '../pipeline/pipeline.ts';
 import { isOneStep, rowWeightOf, weightOf } from '../pipeline/weights.ts';
 
@@ -20,7 +21,7 @@ export class TaskQueue {
   readonly #waiting: { readonly task: Task; readonly weight: number }[] = [];
   readonly #vault: Vault;
   /** For each task that has been drawn and has not run, oldest first. */
-  readonly #held: Shared[][] = [];
+  readonly #held: SharedBlock[][] = [];
   #waitingWeight = 0;
   #carriedBytes = 0;
   #exhausted = false;
@@ -81,7 +82,7 @@ export class TaskQueue {
 
   /** The oldest `count` tasks have run. */
   complete(count: number): void {
-    for (const shared of this.#held.splice(0, count).flat()) this.#vault.release(shared);
+    for (const block of this.#held.splice(0, count).flat()) this.#vault.release(block);
   }
 
   async close(): Promise<void> {
@@ -90,9 +91,9 @@ export class TaskQueue {
   }
 
   #hold(task: Task): void {
-    const memory = memoryOf(piecesOf(task));
-    for (const shared of memory) this.#vault.hold(shared);
-    this.#held.push(memory);
+    const blocks = blocksOf(piecesOf(task));
+    for (const block of blocks) this.#vault.hold(block);
+    this.#held.push(blocks);
   }
 }
 

@@ -1,10 +1,11 @@
 import { type Batch, byteSizeOf, concat, takeBatch, type Vector, withScratch } from '@coppice/core';
 import { partitionRows } from '../hashing/hash.ts';
+import type { SharedBlock } from '../memory/shared-block.ts';
 import type { Piece } from './piece.ts';
-import { type MemoryPlace, type StoredRows, storeRows } from './stored-rows.ts';
+import { type StoredRows, storeRows } from './stored-rows.ts';
 
 /** Rows in the order of their partitions. They start in shared memory, so they reach any thread without a copy. */
-export interface Parcel<Rows extends StoredRows = StoredRows<MemoryPlace>> extends Piece {
+export interface Parcel<Rows extends StoredRows = StoredRows<SharedBlock>> extends Piece {
   readonly rows: Rows;
   /** Where the rows of each partition end. */
   readonly ends: Int32Array;

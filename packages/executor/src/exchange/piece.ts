@@ -1,5 +1,6 @@
 import { type Batch, byteSizeOf } from '@coppice/core';
-import { type MemoryPlace, readRows, type StoredRows, sliceRows, storeRows } from './stored-rows.ts';
+import type { SharedBlock } from '../memory/shared-block.ts';
+import { readRows, type StoredRows, sliceRows, storeRows } from './stored-rows.ts';
 
 /** Rows for a task: a stretch of a parcel, which the task's thread reads itself. */
 export interface Piece {
@@ -19,8 +20,8 @@ export function loadPiece({ rows }: Piece): Batch {
   return readRows(rows);
 }
 
-/** The shared memory of those that have not been spilled. */
-export function memoryOf(pieces: readonly Piece[]): MemoryPlace[] {
+/** The blocks of those that have not been spilled. */
+export function blocksOf(pieces: readonly Piece[]): SharedBlock[] {
   return pieces.flatMap(({ rows: { place } }) => ('path' in place ? [] : [place]));
 }
 

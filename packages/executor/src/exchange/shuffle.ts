@@ -3,7 +3,7 @@ import type { QueryProfile } from '@coppice/planner';
 import type { Budget } from '../memory/budget.ts';
 import { recordSpill } from '../pipeline/profile.ts';
 import type { Parcel } from './parcel.ts';
-import { loadPiece, memoryOf, type Piece, slicePiece } from './piece.ts';
+import { blocksOf, loadPiece, type Piece, slicePiece } from './piece.ts';
 import type { StoredRows } from './stored-rows.ts';
 
 /** So that a small query never goes to disk because a large one has taken the pool. */
@@ -67,7 +67,7 @@ export class Shuffle {
     const { rows, bytes } = parcel;
     if ('path' in rows.place || bytes === 0) return parcel;
     recordSpill(this.#profile, this.id, bytes);
-    const place = await this.#budget.file.append(new Uint8Array(rows.place.contents));
+    const place = await this.#budget.file.append(new Uint8Array(rows.place.buffer));
     this.#budget.vault.release(rows.place);
     return { ...parcel, rows: { ...rows, place } };
   }
@@ -116,7 +116,7 @@ export class Shuffle {
   /** Gives its memory back. The pieces of tasks that have been drawn stay valid until those have run. */
   release(): void {
     this.#giveBack();
-    for (const place of memoryOf(this.#parcels.splice(0))) this.#budget.vault.release(place);
+    for (const block of blocksOf(this.#parcels.splice(0))) this.#budget.vault.release(block);
   }
 }
 

@@ -1,8 +1,6 @@
 import {
   type Batch,
-  bytesOf,
   type ConstantVector,
-  copyInto,
   type DataType,
   flatten,
   newBytes,
@@ -10,9 +8,8 @@ import {
   type Ranges,
   type Vector,
 } from '@coppice/core';
+import { BlockBuilder, type SharedBlock } from '../memory/shared-block.ts';
 import { type FilePlace, readingSpill } from '../memory/spill-file.ts';
-import type { Shared } from '../memory/vault.ts';
-import { aligned } from '../threads/placement.ts';
 
 /** A vector with the position of each array in place of the array. */
 type StoredVector =
@@ -25,56 +22,47 @@ type StoredVector =
       | { readonly kind: 'struct'; readonly fields: readonly StoredVector[] }
     ));
 
-export type MemoryPlace = Shared<SharedArrayBuffer>;
-
 /** Rows of a batch whose arrays lie in one block of memory or of a file, so that any stretch can be read alone. */
-export interface StoredRows<Place = MemoryPlace | FilePlace> {
+export interface StoredRows<Place = SharedBlock | FilePlace> {
   readonly place: Place;
   readonly columns: readonly StoredVector[];
   readonly start: number;
   readonly length: number;
 }
 
-/** Gives the position of an array, which `gap` bytes of zeros precede. */
-type Put = (array: ArrayBufferView, gap?: number) => number;
-
 /** Copies rows to shared memory. They must be compact, as `concat` and `own` leave them. */
-export function storeRows(rows: Batch): StoredRows<MemoryPlace> {
-  const parts: { array: ArrayBufferView; position: number }[] = [];
-  let size = 0;
-  const put: Put = (array, gap = 0) => {
-    const position = aligned(size + gap);
-    parts.push({ array, position });
-    size = position + array.byteLength;
-    return position - gap;
-  };
-  const columns = rows.columns.map((column) => storeVector(column, put));
-  const block = new Uint8Array(new SharedArrayBuffer(size));
-  for (const { array, position } of parts) copyInto(block, bytesOf(array), position);
-  return { place: { bytes: size, contents: block.buffer }, columns, start: 0, length: rows.length };
+export function storeRows({ length, columns }: Batch): StoredRows<SharedBlock> {
+  const block = new BlockBuilder();
+  const stored = columns.map((column) => storeVector(column, block));
+  return { place: block.build(), columns: stored, start: 0, length };
 }
 
-function storeVector(column: Vector, put: Put): StoredVector {
+function storeVector(column: Vector, block: BlockBuilder): StoredVector {
   if (column.kind === 'constant') return column;
   const vector = flatten(column);
-  const common = { type: vector.type, valid: vector.valid ? put(vector.valid) : undefined };
-  const putOffsets = (ends: Int32Array): number => put(ends, Int32Array.BYTES_PER_ELEMENT);
+  const common = { type: vector.type, valid: vector.valid ? block.put(vector.valid) : undefined };
+  const putOffsets = (ends: Int32Array): number => block.put(ends, Int32Array.BYTES_PER_ELEMENT);
   switch (vector.kind) {
     case 'bytes':
-      return { kind: 'bytes', ...common, offsets: putOffsets(vector.ends), bytes: put(vector.bytes) };
+      return { kind: 'bytes', ...common, offsets: putOffsets(vector.ends), bytes: block.put(vector.bytes) };
     case 'list':
-      return { kind: 'list', ...common, offsets: putOffsets(vector.ends), elements: storeVector(vector.elements, put) };
+      return {
+        kind: 'list',
+        ...common,
+        offsets: putOffsets(vector.ends),
+        elements: storeVector(vector.elements, block),
+      };
     case 'struct':
-      return { kind: 'struct', ...common, fields: vector.fields.map((field) => storeVector(field, put)) };
+      return { kind: 'struct', ...common, fields: vector.fields.map((field) => storeVector(field, block)) };
     case 'wide': {
-      if (vector.values instanceof BigInt64Array) return { kind: 'int64', ...common, values: put(vector.values) };
+      if (vector.values instanceof BigInt64Array) return { kind: 'int64', ...common, values: block.put(vector.values) };
       const digits = vector.values.map(String);
       let end = 0;
       const offsets = putOffsets(Int32Array.from(digits, ({ length }) => (end += length)));
-      return { kind: 'digits', ...common, offsets, bytes: put(Buffer.from(digits.join(''))) };
+      return { kind: 'digits', ...common, offsets, bytes: block.put(Buffer.from(digits.join(''))) };
     }
     default:
-      return { kind: vector.kind, ...common, values: put(vector.values) };
+      return { kind: vector.kind, ...common, values: block.put(vector.values) };
   }
 }
 
@@ -97,9 +85,9 @@ export function readRows({ place, columns, start, length }: StoredRows): Batch {
     columns: columns.map((vector) => readVector(vector, start, length, read)),
   });
   if (!('path' in place)) {
-    const { contents } = place;
+    const { buffer } = place;
     return rowsBy(
-      (Class, position, from, count) => new Class(contents, position + from * Class.BYTES_PER_ELEMENT, count),
+      (Class, position, from, count) => new Class(buffer, position + from * Class.BYTES_PER_ELEMENT, count),
     );
   }
   return readingSpill(place, (fill) =>

@@ -1,7 +1,7 @@
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import { internalError } from '@coppice/core';
 
-/** Plain data outside this thread's heap, kept as messages that have not been received. Shared memory is not copied. */
+/** Shared buffers that no object on this thread refers to, kept as messages that have not been received. */
 export class Shelf<Key> {
   readonly #channel = new MessageChannel();
   /** In the order of the messages. */
@@ -11,18 +11,18 @@ export class Shelf<Key> {
     return this.#keys.length;
   }
 
-  put(key: Key, data: unknown): void {
-    this.#channel.port1.postMessage(data);
+  put(key: Key, buffer: SharedArrayBuffer): void {
+    this.#channel.port1.postMessage(buffer);
     this.#keys.push(key);
   }
 
-  /** Those that lie before it move to the back, so taking them in order is quickest. */
-  take(key: Key): unknown {
+  /** Those that lie before it move to the back, at a few microseconds each. */
+  take(key: Key): SharedArrayBuffer {
     for (let ahead = this.#keys.indexOf(key); ahead >= 0; ahead--) {
       const [first] = this.#keys.splice(0, 1);
-      const data: unknown = receiveMessageOnPort(this.#channel.port2)?.message;
-      if (ahead === 0) return data;
-      this.put(first, data);
+      const buffer: SharedArrayBuffer = receiveMessageOnPort(this.#channel.port2)?.message;
+      if (ahead === 0) return buffer;
+      this.put(first, buffer);
     }
     throw internalError('What was asked of a shelf is not on it.');
   }

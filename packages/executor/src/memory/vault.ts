@@ -1,72 +1,69 @@
-import { cancelled } from '@coppice/core';
+import { cancelled, internalError } from '@coppice/core';
+import type { SharedBlock } from './shared-block.ts';
 import { Shelf } from './shelf.ts';
 import { collectYoungSoon } from './young-garbage.ts';
 
-/** Data whose arrays lie in shared memory, so that it reaches any thread without a copy. */
-export interface Shared<Data = unknown> {
-  readonly bytes: number;
-  /** On the calling thread, read it afresh for each use: a `Vault` cannot free what something else refers to. */
-  readonly contents: Data;
-}
-
 interface Deposit {
-  readonly shelf: Shelf<Shared>;
+  readonly shelf: Shelf<SharedBlock>;
   holders: number;
 }
 
-const LEAST_SEALED_BYTES = 64 << 10;
+/** A smaller block is not much more than the objects that describe it. */
+const LEAST_SEALED_BYTES = 2 << 10;
 /** More would make a shelf slow to search. Fewer would make more shelves, and the event loop polls each. */
 const MOST_ON_A_SHELF = 32;
 const LEAST_COLLECTED_BYTES = 8 << 20;
 
 /**
  * Holds shared memory for the calling thread, so that it can be freed at once. An object that has lived a while is freed
- * only by a full collection, which takes as long as the program's own heap is large. So what is sealed has no object on
- * this thread: each reading makes one, as does sending it to a worker, and those die young.
+ * only by a full collection, which takes as long as the program's own heap is large. So a sealed block's buffer has no
+ * object on this thread: each reading makes one, as does sending the block to a worker, and those die young.
  */
 export class Vault {
-  readonly #deposits = new Map<Shared, Deposit>();
-  #newest: Shelf<Shared> | undefined;
+  readonly #deposits = new Map<SharedBlock, Deposit>();
+  #newest: Shelf<SharedBlock> | undefined;
   #uncollectedBytes = 0;
+  #isClosed = false;
 
   /** It then has one holder, and can be read until the last releases it. */
-  seal(shared: Shared): void {
-    if (shared.bytes < LEAST_SEALED_BYTES) return;
+  seal(block: SharedBlock): void {
+    if (this.#isClosed || block.bytes < LEAST_SEALED_BYTES) return;
     // An empty shelf has been closed.
     if (!this.#newest?.size || this.#newest.size >= MOST_ON_A_SHELF) this.#newest = new Shelf();
-    this.#newest.put(shared, shared.contents);
-    this.#deposits.set(shared, { shelf: this.#newest, holders: 1 });
-    Object.defineProperty(shared, 'contents', { get: () => this.#read(shared) });
+    this.#newest.put(block, block.buffer);
+    this.#deposits.set(block, { shelf: this.#newest, holders: 1 });
+    Object.defineProperty(block, 'buffer', { get: () => this.#read(block) });
   }
 
-  hold(shared: Shared): void {
-    const deposit = this.#deposits.get(shared);
+  hold(block: SharedBlock): void {
+    const deposit = this.#deposits.get(block);
     if (deposit) deposit.holders++;
   }
 
-  release(shared: Shared): void {
-    const deposit = this.#deposits.get(shared);
-    if (deposit && --deposit.holders === 0) this.#free(shared, deposit);
+  release(block: SharedBlock): void {
+    const deposit = this.#deposits.get(block);
+    if (deposit && --deposit.holders === 0) this.#free(block, deposit);
   }
 
   close(): void {
-    for (const [shared, deposit] of this.#deposits) this.#free(shared, deposit);
+    this.#isClosed = true;
+    for (const [block, deposit] of this.#deposits) this.#free(block, deposit);
   }
 
-  #read(shared: Shared): unknown {
-    const shelf = this.#deposits.get(shared)?.shelf;
-    if (!shelf) throw cancelled(undefined);
-    const contents = shelf.take(shared);
-    shelf.put(shared, contents);
-    return contents;
+  #read(block: SharedBlock): SharedArrayBuffer {
+    const shelf = this.#deposits.get(block)?.shelf;
+    if (!shelf) throw this.#isClosed ? cancelled(undefined) : internalError('Rows were read after they were released.');
+    const buffer = shelf.take(block);
+    shelf.put(block, buffer);
+    return buffer;
   }
 
-  #free(shared: Shared, { shelf }: Deposit): void {
-    this.#deposits.delete(shared);
+  #free(block: SharedBlock, { shelf }: Deposit): void {
+    this.#deposits.delete(block);
     // Closing a full shelf would free its memory in this turn. What is taken off it, V8 frees in the background.
-    shelf.take(shared);
+    shelf.take(block);
     if (shelf.size === 0) shelf.close();
-    this.#uncollectedBytes += shared.bytes;
+    this.#uncollectedBytes += block.bytes;
     if (this.#uncollectedBytes < LEAST_COLLECTED_BYTES) return;
     this.#uncollectedBytes = 0;
     collectYoungSoon();

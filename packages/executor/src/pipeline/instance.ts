@@ -1,7 +1,7 @@
 import { type Batch, type Stride, withScratch } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
 import type { BatchConsumer, Fetcher } from '@coppice/scanner';
-import type { Pins } from '../threads/placement.ts';
+import type { Pins } from '../threads/pins.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from './pipeline.ts';
 import { newQueryProfile, record, Stopwatch } from './profile.ts';
 import { createSink, type Sink } from './sinks.ts';

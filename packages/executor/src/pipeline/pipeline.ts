@@ -14,12 +14,12 @@ import type { PlacedRowGroups } from '@coppice/writer';
 import type { ExchangeSpec } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
 import type { Piece } from '../exchange/piece.ts';
-import type { JoinTable } from '../joins/hash-table.ts';
 import type { KeyScreen } from '../joins/key-screen.ts';
 import type { JoinSpec } from '../joins/spec.ts';
+import type { StoredTable } from '../joins/stored-table.ts';
 import type { TableSinkSpec } from '../joins/table-sink.ts';
 import type { Allowance } from '../memory/budget.ts';
-import type { Shared } from '../memory/vault.ts';
+import type { SharedBlock } from '../memory/shared-block.ts';
 import type { KeyRange } from '../sorting/key-ranges.ts';
 import type { Run } from '../sorting/runs.ts';
 import type { Stretch } from '../windows/stretch.ts';
@@ -84,7 +84,7 @@ export type StepSpec =
   | Detached<FilterExec>
   | Detached<GenerateExec>
   | Detached<ProjectExec>
-  | ({ readonly kind: 'join'; readonly table: Shared<JoinTable> } & JoinSpec);
+  | ({ readonly kind: 'join'; readonly table: StoredTable } & JoinSpec);
 
 /** Passes rows on, stopping each request once it has given `limit` of them. */
 export interface CollectSpec {
@@ -145,13 +145,14 @@ export type Request =
 export type Output =
   | { readonly kind: 'batch'; readonly batch: Batch }
   | { readonly kind: 'encoded'; readonly groups: PlacedRowGroups }
-  | { readonly kind: 'table'; readonly table: Shared<JoinTable> }
+  | { readonly kind: 'table'; readonly table: StoredTable }
   | { readonly kind: 'parcel'; readonly parcel: Parcel }
   | ({ readonly kind: 'run' } & Run);
 
-export function sharedPartOf(output: Output): Shared | undefined {
-  if (output.kind === 'table') return output.table;
-  return 'parcel' in output ? output.parcel.rows.place : undefined;
+export function blocksIn(output: Output): SharedBlock[] {
+  if (output.kind === 'table') return [output.table.block];
+  if (output.kind === 'run') return [output.parcel.rows.place, output.samples.rows.place];
+  return output.kind === 'parcel' ? [output.parcel.rows.place] : [];
 }
 
 /** What a sink holds, which its thread reports after each request. */

@@ -6,7 +6,7 @@ import { tableSink } from '../joins/table-sink.ts';
 import { MOST_SORTED_BYTES, type Run, RunBuilder } from '../sorting/runs.ts';
 import { SortLayout } from '../sorting/sort-layout.ts';
 import { TopK } from '../sorting/top-k.ts';
-import type { Pins } from '../threads/placement.ts';
+import type { Pins } from '../threads/pins.ts';
 import { windowSink } from '../windows/sink.ts';
 import { WriteSink } from '../writing/write-sink.ts';
 import { Collector } from './collector.ts';

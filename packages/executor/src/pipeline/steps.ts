@@ -2,7 +2,8 @@ import { type Batch, type ColumnRef, compileExprs, compilePredicate, type Settin
 import { generateStep } from '../generators/generate.ts';
 import { screenStep } from '../joins/key-screen.ts';
 import { broadcastProbe } from '../joins/run.ts';
-import type { Pins } from '../threads/placement.ts';
+import { loadTable } from '../joins/stored-table.ts';
+import type { Pins } from '../threads/pins.ts';
 import type { StepSpec } from './pipeline.ts';
 import type { Strides } from './strides.ts';
 
@@ -29,7 +30,7 @@ export function createStep(
     case 'screen':
       return screenStep(pins.pin(spec.screen), spec.keys, layout, context);
     case 'join':
-      return broadcastProbe(spec, pins.pin(spec.table.contents), context, strides.add());
+      return broadcastProbe(spec, pins.pin(loadTable(spec.table)), context, strides.add());
     case 'project': {
       const exprs = spec.items.map((item) => item.expr);
       const evaluate = compileExprs(exprs, layout, context);

@@ -4,7 +4,7 @@ import type { Piece } from '../exchange/piece.ts';
 import { sortedRows } from './row-order.ts';
 import type { SortLayout } from './sort-layout.ts';
 
-/** The keys of every `stride`th row of a sorted run, and of its last. They stay in memory when the run spills. */
+/** The keys of every `stride`th row of a sorted run, and of its last. */
 export interface RunIndex {
   readonly samples: Piece;
   readonly stride: number;
@@ -12,6 +12,7 @@ export interface RunIndex {
 
 export interface Run extends RunIndex {
   readonly parcel: Parcel;
+  readonly samples: Parcel;
 }
 
 /** Larger runs and ranges would miss the CPU's cache, and outgrow what a lane may compute ahead. */

@@ -3,7 +3,7 @@ import { type Outlet, PipelineInstance } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 import { outputBytes } from '../pipeline/weights.ts';
 import { Fetches } from './fetches.ts';
-import { Pins } from './placement.ts';
+import { Pins } from './pins.ts';
 import type { Command, Post, Reply } from './protocol.ts';
 import { Wakeup } from './wakeup.ts';
 

@@ -35,7 +35,7 @@ export function* bindAggregate(syntax: CallSyntax, outer: Environment, bind: Bin
     windows: undefined,
     grouping: undefined,
   };
-  const child = (part: Expression): Steps<Expr> => bindOperand(part, environment, bind);
+  const child = (part: Expression): Steps<Expr> => bindAggregated(part, environment, bind);
   const call: AggregateCall = yield* resolveAggregateSyntax(syntax, outer, child);
   const owner = ownerOf(inputsOfAggregate(call), outer);
   yield;
@@ -115,7 +115,7 @@ function countsRows({ name, args, distinct }: CallSyntax): boolean {
   return !distinct && (arg.kind === 'star' ? arg.except.length === 0 : arg.kind === 'number');
 }
 
-function* bindOperand(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
+function* bindAggregated(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
   const { input, subqueries, context } = environment;
   const expr = yield* bind(syntax, environment);
   const foreign = subqueries.columnsBehind([expr]).find((column) => !input.holds(column) && !isOuter(column, context));

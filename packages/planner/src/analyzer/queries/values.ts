@@ -16,7 +16,7 @@ import {
   valueAt,
 } from '@coppice/core';
 import type { Expression, Values } from '@coppice/sql';
-import { withQuickParts } from '../../optimizer/expressions/constant-folding.ts';
+import { withQuickParts } from '../../logical/folding.ts';
 import { at, type ExpressionContext } from '../context.ts';
 import { bind } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, refuseSubqueries, rowEnvironment } from '../expressions/environment.ts';

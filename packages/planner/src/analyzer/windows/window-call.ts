@@ -35,7 +35,7 @@ export function* bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: E
     });
   }
   const spec = windows.resolve(over);
-  const child = (part: Expression): Steps<Expr> => bindOperand(part, outer, bind);
+  const child = (part: Expression): Steps<Expr> => bindWindowed(part, outer, bind);
   const key = (part: Expression): Steps<Expr> => bindKey(part, outer, bind);
   const partition = yield* mapEachInSteps(spec.partitionBy, key);
   const order = yield* mapEachInSteps(spec.orderBy, (item) => bindSortItem(item, key));
@@ -102,7 +102,7 @@ function frameOf({ name, readsFrame, returns }: WindowFunction, written: Frame |
   throw invalid('WINDOW_FUNCTION_AND_FRAME_MISMATCH', `${name} cannot take this frame.`, 'Leave out ROWS or RANGE.');
 }
 
-function* bindOperand(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
+function* bindWindowed(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
   const { scopes } = environment;
   const expr = yield* bind(syntax, environment);
   const aliases = scopes.find((scope) => scope.kind === 'lateral');
@@ -122,7 +122,7 @@ function* bindOperand(syntax: Expression, environment: Environment, bind: Bind):
 }
 
 function* bindKey(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
-  const expr = yield* bindOperand(syntax, environment, bind);
+  const expr = yield* bindWindowed(syntax, environment, bind);
   if (isOrderable(expr.type)) return expr;
   throw new CoppiceError({
     code: 'EXPRESSION_TYPE_IS_NOT_ORDERABLE',

@@ -1,0 +1,57 @@
+import {
+  CoppiceError,
+  type EvalContext,
+  type Expr,
+  evaluateConstant,
+  isFoldable,
+  literal,
+  mapChildren,
+  mayTakeLong,
+  noSteps,
+  type Value,
+} from '@coppice/core';
+import { type Rewriter, rewriteChildren } from './long-rewrite.ts';
+
+/** Gives the value of a constant that may take long, or `undefined` to leave it as it is. */
+export type SlowValue = (expr: Expr) => Value | undefined;
+
+/** Replaces constants with their values. Where `mayNeverRun`, one that fails stays as it is. */
+export function folder(context: EvalContext, slowValue: SlowValue, mayNeverRun = false): Rewriter {
+  const below = ({ kind }: Expr): Rewriter => {
+    const branches = kind === 'case' || kind === 'coalesce' || kind === 'lambda';
+    return branches && !mayNeverRun ? folder(context, slowValue, true) : rewriter;
+  };
+
+  function foldConstant(expr: Expr): Expr {
+    const simpler = withQuickParts(expr, context);
+    const isSlow = mayTakeLong(simpler);
+    // A literal boxes each element, of which there may be millions.
+    if (isSlow && expr.type.kind === 'array') return simpler;
+    try {
+      const value = isSlow ? slowValue(simpler) : evaluateConstant(simpler, context);
+      return value === undefined ? simpler : literal(value, expr.type);
+    } catch (error) {
+      if (mayNeverRun && error instanceof CoppiceError) return simpler;
+      throw error;
+    }
+  }
+
+  const rewriter: Rewriter = {
+    short(expr) {
+      if (expr.kind === 'literal' || expr.kind === 'column') return expr;
+      return isFoldable(expr) ? foldConstant(expr) : mapChildren(expr, below(expr).short);
+    },
+    long: (expr) => (isFoldable(expr) ? noSteps(foldConstant(expr)) : rewriteChildren(expr, below(expr))),
+  };
+  return rewriter;
+}
+
+/** Once its arguments are literals, a call that looks slow may prove quick. Any other expression stays as it is. */
+export function withQuickParts(expr: Expr, context: EvalContext): Expr {
+  if (!mayTakeLong(expr)) return expr;
+  const quick = folder(context, () => undefined, true);
+  return mapChildren(expr, (child) => {
+    const simpler = withQuickParts(child, context);
+    return mayTakeLong(simpler) ? simpler : quick.short(simpler);
+  });
+}
