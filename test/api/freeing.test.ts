@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { piecesOf } from '../../packages/executor/src/pipeline/pipeline.ts';
 import { Lane } from '../../packages/executor/src/threads/lane.ts';
+import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { ON_WORKERS, projectPath } from '../support/engine.ts';
 
 const ENDINGS = [
@@ -97,4 +98,14 @@ test.each([
   const blocks = new Set(pieces.map(({ rows }) => rows.place).filter(({ bytes }) => bytes > 2048));
   expect([...blocks].filter(({ bytes }) => bytes < 64_000).length).toBeGreaterThanOrEqual(leastBlocks);
   for (const block of blocks) expect(() => block.buffer).toThrow();
+});
+
+test('a large broadcast table stays off the calling thread, even for a LIMIT', async () => {
+  await using db = await connect({ threads: 2 });
+  const send = vi.spyOn(Lane.prototype, 'send');
+  onTestFinished(() => send.mockRestore());
+  const sql = `SELECT /*+ BROADCAST(r) */ r.a FROM range(1, 9) l JOIN ${rowsOf(600_000)} r ON l.id = r.id LIMIT 1`;
+  expect((await db.query(sql)).rows()).toEqual([{ a: 3n }]);
+  expect(send.mock.calls.at(-1)[0].tasks).toEqual([{ kind: 'stretch', first: 1n, length: 8 }]);
+  expect(send.mock.contexts.at(-1).thread).not.toBe(pool.calling);
 });

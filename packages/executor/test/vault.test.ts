@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import * as garbage from '../../core/src/memory/garbage.ts';
+import { noteFreed } from '../src/memory/freed-blocks.ts';
 import { BlockBuilder } from '../src/memory/shared-block.ts';
 import { Shelf } from '../src/memory/shelf.ts';
 import { Vault } from '../src/memory/vault.ts';
@@ -57,4 +59,10 @@ test('in any order of use each block keeps its own contents, and every shelf is 
     }),
     { seed: 4, numRuns: 10 },
   );
+});
+
+test('a full collection is prompted once for each 512 MiB that is freed', () => {
+  const collect = vi.spyOn(garbage, 'collectSoon').mockImplementation(() => undefined);
+  for (let i = 0; i < 16; i++) noteFreed(64 << 20);
+  expect(collect).toHaveBeenCalledTimes(2);
 });

@@ -5,7 +5,7 @@ import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
 import { blocksIn, type Output, type Pipeline, type Request, type SinkState, type Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
-import { holdsRows } from '../pipeline/weights.ts';
+import { holdsRows, tableBytesOf } from '../pipeline/weights.ts';
 import { Lane } from '../threads/lane.ts';
 import { pool } from '../threads/pool.ts';
 import type { Thread } from '../threads/thread.ts';
@@ -149,7 +149,7 @@ export class PipelineRun {
       }
       this.#wakeup.notify();
     });
-    for (const step of this.#pipeline.steps) if (step.kind === 'join') litter.add(thread, step.table.block.bytes);
+    litter.add(thread, tableBytesOf(this.#pipeline));
     this.#lanes.set(thread, lane);
     return lane;
   }

@@ -1,6 +1,6 @@
 import { rowWeight, stepFactor } from '../pipeline/cost.ts';
 import type { Pipeline, Task } from '../pipeline/pipeline.ts';
-import { isOneStep } from '../pipeline/weights.ts';
+import { isOneStep, tableBytesOf } from '../pipeline/weights.ts';
 import { HEAVY_BYTES, type Lane } from '../threads/lane.ts';
 import { pool } from '../threads/pool.ts';
 import type { Thread } from '../threads/thread.ts';
@@ -29,6 +29,7 @@ export class RunPlacement {
   readonly #endsInOneStep: boolean;
   readonly #stepFactor: number;
   readonly #rowWeight: number;
+  readonly #tableBytes: number;
   threads: readonly Thread[] = [pool.calling];
   /** Of the requests that are complete. */
   weightDone = 0;
@@ -43,6 +44,7 @@ export class RunPlacement {
     this.#endsInOneStep = kind === 'sort' || kind === 'joinTable';
     this.#stepFactor = stepFactor(pipeline);
     this.#rowWeight = rowWeight(pipeline);
+    this.#tableBytes = tableBytesOf(pipeline);
   }
 
   /** How much work to draw at the start, to learn whether it repays workers. */
@@ -79,7 +81,7 @@ export class RunPlacement {
     const { serial, lazy, staysHere } = this.#options;
     if (staysHere || (serial && lanes.size > 0)) return;
     // A lazy run gives its first task to the calling thread, since that may be all that it needs.
-    if (lazy && lanes.size === 0 && !isOneStep(next) && !this.#hasLongRows) return;
+    if (lazy && lanes.size === 0 && !isOneStep(next) && !this.#startsSlowly) return;
     // A worker that has had no task yet may have been given heavy work since it was chosen.
     const isPlaced = this.threads.every(
       (thread) => thread !== pool.calling && thread.takesLanes && (lanes.has(thread) || !thread.isHeavy),
@@ -95,7 +97,7 @@ export class RunPlacement {
   #needsWorkers(heldBytes: number): boolean {
     const { weightSeen } = this.#queue;
     const step = this.#isWrite ? this.#stepFactor * weightSeen : this.#longestStep;
-    if (Math.max(heldBytes, step) >= this.#threshold || this.#hasLongRows) return true;
+    if (Math.max(heldBytes, step) >= this.#threshold || this.#startsSlowly) return true;
     return this.#mostThreads > 1 && weightSeen >= pool.breakEven(this.#threshold);
   }
 
@@ -104,8 +106,8 @@ export class RunPlacement {
     return this.#stepFactor * (this.#endsInOneStep ? this.#queue.weightSeen : this.#queue.longestStep);
   }
 
-  /** Whether even a batch of one row may outlast a turn. */
-  get #hasLongRows(): boolean {
-    return Math.max(this.#rowWeight, this.#queue.longestRow) >= this.#threshold;
+  /** Whether loading its tables, or even a batch of one row, may outlast a turn. */
+  get #startsSlowly(): boolean {
+    return Math.max(this.#tableBytes, this.#rowWeight, this.#queue.longestRow) >= this.#threshold;
   }
 }

@@ -1,7 +1,7 @@
 import { cancelled, internalError } from '@coppice/core';
+import { noteFreed } from './freed-blocks.ts';
 import type { SharedBlock } from './shared-block.ts';
 import { Shelf } from './shelf.ts';
-import { collectYoungSoon } from './young-garbage.ts';
 
 interface Deposit {
   readonly shelf: Shelf<SharedBlock>;
@@ -12,7 +12,6 @@ interface Deposit {
 const LEAST_SEALED_BYTES = 2 << 10;
 /** More would make a shelf slow to search. Fewer would make more shelves, and the event loop polls each. */
 const MOST_ON_A_SHELF = 32;
-const LEAST_COLLECTED_BYTES = 8 << 20;
 
 /**
  * Holds shared memory for the calling thread, so that it can be freed at once. An object that has lived a while is freed
@@ -22,7 +21,6 @@ const LEAST_COLLECTED_BYTES = 8 << 20;
 export class Vault {
   readonly #deposits = new Map<SharedBlock, Deposit>();
   #newest: Shelf<SharedBlock> | undefined;
-  #uncollectedBytes = 0;
   #isClosed = false;
 
   /** It then has one holder, and can be read until the last releases it. */
@@ -63,9 +61,6 @@ export class Vault {
     // Closing a full shelf would free its memory in this turn. What is taken off it, V8 frees in the background.
     shelf.take(block);
     if (shelf.size === 0) shelf.close();
-    this.#uncollectedBytes += block.bytes;
-    if (this.#uncollectedBytes < LEAST_COLLECTED_BYTES) return;
-    this.#uncollectedBytes = 0;
-    collectYoungSoon();
+    noteFreed(block.bytes);
   }
 }

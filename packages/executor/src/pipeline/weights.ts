@@ -1,6 +1,6 @@
 import { byteSizeOf } from '@coppice/core';
 import type { Piece } from '../exchange/piece.ts';
-import type { Output, Task } from './pipeline.ts';
+import type { Output, Pipeline, Task } from './pipeline.ts';
 
 /** Opening a file and setting up its readers costs about as much as decoding this many bytes. */
 const ROW_GROUP_OVERHEAD = 16_384;
@@ -47,6 +47,11 @@ export function isOneStep({ kind }: Task): boolean {
 /** Whether its rows exist already, and are not yet to be read or counted out. */
 export function holdsRows({ kind }: Task): boolean {
   return kind !== 'rowGroup' && kind !== 'stretch';
+}
+
+/** Of the broadcast tables, which a lane loads as it opens and keeps until it closes. */
+export function tableBytesOf({ steps }: Pipeline): number {
+  return steps.reduce((sum, step) => sum + (step.kind === 'join' ? step.table.block.bytes : 0), 0);
 }
 
 export function outputBytes(output: Output): number {

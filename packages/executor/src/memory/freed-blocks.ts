@@ -1,3 +1,25 @@
+import { collectSoon } from '@coppice/core';
+
+const BYTES_PER_COLLECTION = { young: 8 << 20, full: 512 << 20 } as const;
+const uncollected = { young: 0, full: 0 };
+
+/**
+ * V8 does not count shared memory, so it has to be prompted to free what this thread has let go of. Most goes with the
+ * young objects. A block that was read over many turns may have an old one, for which there is a rare full collection.
+ */
+export function noteFreed(bytes: number): void {
+  uncollected.young += bytes;
+  uncollected.full += bytes;
+  if (uncollected.young >= BYTES_PER_COLLECTION.young) {
+    uncollected.young = 0;
+    collectYoungSoon();
+  }
+  if (uncollected.full >= BYTES_PER_COLLECTION.full) {
+    uncollected.full = 0;
+    collectSoon();
+  }
+}
+
 const SLOTS_PER_FILLER = 8192;
 const FILLER_BYTES = 8 * SLOTS_PER_FILLER;
 /** Takes a few milliseconds. */
@@ -11,7 +33,7 @@ let nextTurn: NodeJS.Timeout | undefined;
  * Has V8 collect this thread's young objects, once what is running now has unwound, by filling the room that is left for
  * them. Unlike a full collection, that is quick however large the heap is.
  */
-export function collectYoungSoon(): void {
+function collectYoungSoon(): void {
   soon(() => {
     const spaces = process.getBuiltinModule('node:v8').getHeapSpaceStatistics();
     const room = spaces.find(({ space_name }) => space_name === 'new_space')?.space_available_size ?? 0;
