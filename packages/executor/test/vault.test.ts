@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import * as garbage from '../../core/src/memory/garbage.ts';
-import { noteFreed } from '../src/memory/freed-blocks.ts';
+import { collectLitter, noteFreed } from '../src/memory/collecting.ts';
 import { BlockBuilder } from '../src/memory/shared-block.ts';
 import { Shelf } from '../src/memory/shelf.ts';
 import { Vault } from '../src/memory/vault.ts';
@@ -65,4 +65,15 @@ test('a full collection is prompted once for each 512 MiB that is freed', () => 
   const collect = vi.spyOn(garbage, 'collectSoon').mockImplementation(() => undefined);
   for (let i = 0; i < 16; i++) noteFreed(64 << 20);
   expect(collect).toHaveBeenCalledTimes(2);
+});
+
+test.each([
+  [100, 1, 1],
+  [400, 50, 0],
+  [400, 150, 1],
+])('in a heap of %i MB with %i MB of buffers, litter prompts %i full collections', (heap, buffers, collections) => {
+  const collect = vi.spyOn(garbage, 'collectSoon').mockImplementation(() => undefined);
+  vi.spyOn(process, 'memoryUsage').mockReturnValue({ heapUsed: heap * 1e6, arrayBuffers: buffers * 1e6 });
+  collectLitter();
+  expect(collect).toHaveBeenCalledTimes(collections);
 });

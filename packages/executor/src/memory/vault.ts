@@ -1,5 +1,5 @@
 import { cancelled, internalError } from '@coppice/core';
-import { noteFreed } from './freed-blocks.ts';
+import { noteFreed } from './collecting.ts';
 import type { SharedBlock } from './shared-block.ts';
 import { Shelf } from './shelf.ts';
 

@@ -1,5 +1,6 @@
 import { Worker } from 'node:worker_threads';
-import { assetUrl, CoppiceError, collectSoon, type ErrorDetails } from '@coppice/core';
+import { assetUrl, CoppiceError, type ErrorDetails } from '@coppice/core';
+import { collectLitter } from '../memory/collecting.ts';
 import { createHost } from './host.ts';
 import type { Command, Post, Reply } from './protocol.ts';
 
@@ -71,7 +72,7 @@ export class CallingThread extends Thread {
   }
 
   shed(): void {
-    collectSoon();
+    collectLitter();
   }
 }
 

@@ -1,5 +1,18 @@
 import { collectSoon } from '@coppice/core';
 
+// When the calling thread has V8 collect garbage. A full collection there also goes through the program's own heap.
+
+const QUICK_HEAP_BYTES = 128 << 20;
+/** In a larger heap it takes up to a second of CPU time, which only so large a share of it in buffers repays. */
+const WORTHWHILE_SHARE = 1 / 4;
+
+/** For what a query that was given up has left. */
+export function collectLitter(): void {
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  if (heapUsed <= QUICK_HEAP_BYTES || arrayBuffers >= WORTHWHILE_SHARE * heapUsed) collectSoon();
+  else collectYoungSoon();
+}
+
 const BYTES_PER_COLLECTION = { young: 8 << 20, full: 512 << 20 } as const;
 const uncollected = { young: 0, full: 0 };
 
