@@ -1,3 +1,4 @@
+import v8 from 'node:v8';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import * as garbage from '../../core/src/memory/garbage.ts';
@@ -73,7 +74,7 @@ test.each([
   [400, 150, 1],
 ])('in a heap of %i MB with %i MB of buffers, litter prompts %i full collections', (heap, buffers, collections) => {
   const collect = vi.spyOn(garbage, 'collectSoon').mockImplementation(() => undefined);
-  vi.spyOn(process, 'memoryUsage').mockReturnValue({ heapUsed: heap * 1e6, arrayBuffers: buffers * 1e6 });
+  vi.spyOn(v8, 'getHeapStatistics').mockReturnValue({ used_heap_size: heap * 1e6, external_memory: buffers * 1e6 });
   collectLitter();
   expect(collect).toHaveBeenCalledTimes(collections);
 });

@@ -2,14 +2,17 @@ import { collectSoon } from '@coppice/core';
 
 // When the calling thread has V8 collect garbage. A full collection there also goes through the program's own heap.
 
+/** Loaded on first need, which most processes never have. */
+const v8 = (): typeof import('node:v8') => process.getBuiltinModule('node:v8');
+
 const QUICK_HEAP_BYTES = 128 << 20;
 /** In a larger heap it takes up to a second of CPU time, which only so large a share of it in buffers repays. */
 const WORTHWHILE_SHARE = 1 / 4;
 
 /** For what a query that was given up has left. */
 export function collectLitter(): void {
-  const { heapUsed, arrayBuffers } = process.memoryUsage();
-  if (heapUsed <= QUICK_HEAP_BYTES || arrayBuffers >= WORTHWHILE_SHARE * heapUsed) collectSoon();
+  const { used_heap_size: heap, external_memory: buffers } = v8().getHeapStatistics();
+  if (heap <= QUICK_HEAP_BYTES || buffers >= WORTHWHILE_SHARE * heap) collectSoon();
   else collectYoungSoon();
 }
 
@@ -48,7 +51,7 @@ let nextTurn: NodeJS.Timeout | undefined;
  */
 function collectYoungSoon(): void {
   soon(() => {
-    const spaces = process.getBuiltinModule('node:v8').getHeapSpaceStatistics();
+    const spaces = v8().getHeapSpaceStatistics();
     const room = spaces.find(({ space_name }) => space_name === 'new_space')?.space_available_size ?? 0;
     fill(Math.floor(room / FILLER_BYTES) + 1);
   });
