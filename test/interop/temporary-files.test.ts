@@ -98,10 +98,10 @@ test('a full disk is named, and leaves the connection usable', async () => {
   const db = await connect(optionsFor(root));
   const handle = await open(fresh(), 'w');
   await handle.close();
-  const writev = vi.spyOn(Object.getPrototypeOf(handle), 'writev');
-  onTestFinished(() => writev.mockRestore());
-  writev.mockResolvedValueOnce({ bytesWritten: 10 });
-  writev.mockRejectedValueOnce(Object.assign(new Error('no space left on device'), { code: 'ENOSPC' }));
+  const write = vi.spyOn(Object.getPrototypeOf(handle), 'write');
+  onTestFinished(() => write.mockRestore());
+  write.mockResolvedValueOnce({ bytesWritten: 10 });
+  write.mockRejectedValueOnce(Object.assign(new Error('no space left on device'), { code: 'ENOSPC' }));
   expect(await failureOf(db.query(SORT))).toMatchObject({
     code: 'DISK_FULL',
     path: root,
