@@ -107,7 +107,7 @@ export function scratchAddress(bytes: number): number {
   return next - size;
 }
 
-interface ArrayClass<T> {
+export interface ArrayClass<T> {
   readonly BYTES_PER_ELEMENT: number;
   new (length: number): T;
   new (buffer: ArrayBufferLike, byteOffset: number, length: number): T;

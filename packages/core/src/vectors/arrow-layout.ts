@@ -80,7 +80,8 @@ function numbersOf(vector: Float64Vector | WideVector): ArrayBufferView {
   return kind === 'decimal' ? new Uint32Array(words.buffer, words.byteOffset, words.length) : limbs;
 }
 
-function writeWide(values: WideVector['values'], limbs: BigInt64Array, width: number): void {
+/** Each value as `width` 64-bit limbs, the low one first. */
+export function writeWide(values: WideVector['values'], limbs: BigInt64Array, width: number): void {
   for (let row = 0; row < values.length; row++) {
     limbs[width * row] = values[row];
     if (width === 2) limbs[2 * row + 1] = values[row] >> 64n;

@@ -1,6 +1,6 @@
-import { type Batch, byteSizeOf } from '@coppice/core';
+import type { Batch } from '@coppice/core';
 import type { SharedBlock } from '../memory/shared-block.ts';
-import { readRows, type StoredRows, sliceRows, storeRows } from './stored-rows.ts';
+import { readRows, type StoredRows, sliceRows } from './stored-rows.ts';
 
 /** Rows for a task: a stretch of a parcel, which the task's thread reads itself. */
 export interface Piece {
@@ -10,11 +10,6 @@ export interface Piece {
 
 /** What a row costs in a hash table or a sort besides its values. */
 const ROW_OVERHEAD = 16;
-
-/** The rows must be compact, as `concat` and `own` leave them. */
-export function pieceOf(rows: Batch): Piece {
-  return { rows: storeRows(rows), bytes: byteSizeOf(rows) };
-}
 
 export function loadPiece({ rows }: Piece): Batch {
   return readRows(rows);

@@ -25,8 +25,6 @@ export class Shuffle {
   readonly #parcels: Kept[] = [];
   #reserved = 0;
   #isOnDisk = false;
-  /** Those of the columns, once a parcel has come. */
-  types: readonly DataType[] = [];
   rows = 0;
   bytes = 0;
 
@@ -44,7 +42,6 @@ export class Shuffle {
   async add(parcel: Parcel): Promise<void> {
     const budget = this.#budget;
     const { rows, bytes } = parcel;
-    if (this.#parcels.length === 0) this.types = rows.columns.map(({ type }) => type);
     this.rows += rows.length;
     this.bytes += bytes;
     const isTrifle = this.bytes <= TRIFLING_SHARE * budget.limit;
@@ -75,6 +72,11 @@ export class Shuffle {
   #giveBack(): void {
     this.#budget.release(this.#reserved);
     this.#reserved = 0;
+  }
+
+  /** Those of the columns, once a parcel has come. */
+  get types(): DataType[] {
+    return this.#parcels.at(0)?.rows.columns.map(({ type }) => type) ?? [];
   }
 
   get partitions(): number {

@@ -1,4 +1,5 @@
 import {
+  type ArrayClass,
   type Batch,
   type ConstantVector,
   type DataType,
@@ -68,11 +69,6 @@ function storeVector(column: Vector, block: BlockBuilder): StoredVector {
 
 export function sliceRows(rows: StoredRows, start: number, end: number): StoredRows {
   return { place: rows.place, columns: rows.columns, start: rows.start + start, length: end - start };
-}
-
-interface ArrayClass<Values> {
-  readonly BYTES_PER_ELEMENT: number;
-  new (buffer: ArrayBufferLike, byteOffset: number, length: number): Values;
 }
 
 /** Gives `length` elements of the array at `position`, from element `start` on. */

@@ -1,5 +1,6 @@
 import { type Batch, compileExpr, type EvalContext, flatten, ownBatch, sliceBatch, withScratch } from '@coppice/core';
-import { type Piece, pieceOf } from '../exchange/piece.ts';
+import { parcelOf } from '../exchange/parcel.ts';
+import type { Piece } from '../exchange/piece.ts';
 import { inSlices } from '../pipeline/slices.ts';
 import type { SideSpec } from './spec.ts';
 
@@ -13,7 +14,7 @@ export async function witnessOf(
   context: EvalContext,
 ): Promise<Piece[]> {
   const keyOf = compileExpr(keys[0], layout, context);
-  const pieceAt = (batch: Batch, row: number): Piece[] => [pieceOf(ownBatch(sliceBatch(batch, row, row + 1)))];
+  const pieceAt = (batch: Batch, row: number): Piece[] => [parcelOf(ownBatch(sliceBatch(batch, row, row + 1)))];
   let witness: Piece[] | undefined;
   for await (const batch of inSlices(batches, keys)) {
     const row = withScratch(() => flatten(keyOf(batch)).valid?.indexOf(0) ?? -1);

@@ -1,3 +1,4 @@
+import { writeWide } from '@coppice/core';
 import { isTypedArray, replacingParts } from '../memory/plain-data.ts';
 import { BlockBuilder, type SharedBlock } from '../memory/shared-block.ts';
 import type { JoinTable } from './hash-table.ts';
@@ -45,10 +46,7 @@ function isWide(part: object): part is readonly bigint[] {
 
 function limbsOf(values: readonly bigint[]): BigInt64Array {
   const limbs = new BigInt64Array(2 * values.length);
-  for (let i = 0; i < values.length; i++) {
-    limbs[2 * i] = values[i];
-    limbs[2 * i + 1] = values[i] >> 64n;
-  }
+  writeWide(values, limbs, 2);
   return limbs;
 }
 

@@ -12,7 +12,6 @@ export interface RowGroup {
 /** A file's metadata. Schemas and column chunks are decoded only when asked for, since a query needs few of them. */
 export interface Footer {
   readonly path: string;
-  readonly byteLength: number;
   /** Equal for files whose columns can be bound alike: one schema, writer and calendar. */
   readonly schemaKey: string;
   readonly createdBy: string | undefined;
@@ -55,7 +54,6 @@ export function parseFooter(path: string, bytes: Uint8Array): Footer {
   for (const [key, value] of keyValues) if (key.startsWith('org.apache.spark.')) schemaKey += `|${key}=${value}`;
   return {
     path,
-    byteLength: bytes.length,
     schemaKey,
     createdBy,
     keyValues,
