@@ -6,6 +6,7 @@ import { runInNewContext } from 'node:vm';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { threadHeap, yieldIfDue } from '../../packages/core/src/index.ts';
+import { Lane } from '../../packages/executor/src/threads/lane.ts';
 import { Litter } from '../../packages/executor/src/threads/litter.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
@@ -205,6 +206,67 @@ test('a worker that is stuck in one call is ended when its query is cancelled', 
   await vi.waitFor(() => expect(workers.some((worker) => !worker.takesLanes)).toBe(true));
   expect((await failureOf(rows.next())).code).toBe('OPERATION_CANCELED');
   expect((await db.query('SELECT max(id) AS n FROM range(9)')).rows()).toEqual([{ n: 8n }]);
+});
+
+describe('a search that backtracks for ever', () => {
+  const STUCK = "SELECT concat(repeat('a', 99), id) RLIKE '^(a|aa)+$' FROM range(1)";
+  const OTHER = 'SELECT max(id) AS n FROM range(3000000)';
+
+  async function stuck(db) {
+    const [controller, send] = [new AbortController(), vi.spyOn(Lane.prototype, 'send')];
+    const failure = failureOf(db.query(STUCK, { signal: controller.signal }));
+    await vi.waitFor(() => expect(send).toHaveBeenCalled());
+    const [{ thread }] = send.mock.contexts;
+    send.mockRestore();
+    // The worker may have to start.
+    await sleep(500);
+    return { thread, cancel: () => controller.abort(), failure };
+  }
+
+  test('holds up no other query, before it is cancelled or just after', async () => {
+    await using db = await connect(ON_WORKERS);
+    const { thread, cancel } = await stuck(db);
+    const { contexts: used } = vi.spyOn(Thread.prototype, 'addLane').mock;
+    expect((await db.query(OTHER)).rows()).toEqual([{ n: 2999999n }]);
+    cancel();
+    expect([...pool.workers(6, 2), ...pool.workers(2, 2, true)]).not.toContain(thread);
+    expect(used).not.toContain(thread);
+  });
+
+  test('is given no worker that another query is on', async () => {
+    await using db = await connect(ON_WORKERS);
+    const { contexts: used } = vi.spyOn(Thread.prototype, 'addLane').mock;
+    const rows = db.stream('SELECT id + 1 FROM range(30000000)');
+    await rows.next();
+    const busy = [...used];
+    expect(busy).not.toContain((await stuck(db)).thread);
+  });
+
+  test('fails in the end a query that had to share its worker', async () => {
+    await using db = await connect(ON_WORKERS);
+    const { thread, cancel, failure } = await stuck(db);
+    vi.spyOn(pool, 'workers').mockReturnValue([thread]);
+    const waiting = failureOf(db.query(OTHER));
+    await vi.waitFor(() => expect(thread.laneCount).toBe(2));
+    vi.useFakeTimers({ toFake: ['setTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    cancel();
+    await vi.waitFor(() => expect(thread.takesLanes).toBe(false));
+    expect(thread.laneCount).toBe(1);
+    vi.advanceTimersByTime(30_000);
+    expect([(await failure).code, (await waiting).code]).toEqual(['OPERATION_CANCELED', 'WORKER_FAILED']);
+  });
+
+  test('is ended when its stream is left', async () => {
+    await using db = await connect({ ...ON_WORKERS, threads: 1 });
+    await db.query('SET spark.sql.parquet.columnarReaderBatchSize = 1');
+    const { contexts: used } = vi.spyOn(Thread.prototype, 'addLane').mock;
+    for await (const _ of db.stream("SELECT concat(repeat('a', int(id) * 99), 'b') RLIKE '^(a|aa)+$' FROM range(2)")) {
+      await sleep(50);
+      break;
+    }
+    await vi.waitFor(() => expect(used.at(-1).takesLanes).toBe(false));
+  });
 });
 
 test('a query that shares a worker with a cancelled heavy one still finishes', async () => {

@@ -111,6 +111,7 @@ export class PipelineRun {
     this.#placement.reconsider(tasks[0], this.#lanes);
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#placement.isHeavy) lane.markHeavy();
+    if (this.#placement.hasSlowRows) lane.markSlow();
     this.#context.litter.add(lane.thread, holdsRows(tasks[0]) ? weight : 0);
     this.#send(lane, { kind: 'tasks', tasks }, weight);
     // While the encoder loads, this thread can learn whether the write stays small.

@@ -76,6 +76,10 @@ export class RunPlacement {
     return this.#longestStep >= HEAVY_BYTES;
   }
 
+  get hasSlowRows(): boolean {
+    return this.#rowWeight >= HEAVY_BYTES;
+  }
+
   /** Moves to workers, or to more of them, if that has become worth it. */
   reconsider(next: Task, lanes: ReadonlyMap<Thread, Lane>): void {
     const { serial, lazy, staysHere } = this.#options;
@@ -90,7 +94,7 @@ export class RunPlacement {
     const count = serial || isOneBundle || this.isTentative || this.isSmallWrite ? 1 : this.#mostThreads;
     if (isPlaced && this.threads.length >= count) return;
     if (this.threads[0] === pool.calling && !this.#needsWorkers(lanes.get(pool.calling)?.state.bytes ?? 0)) return;
-    this.threads = pool.workers(count, this.#mostThreads, this.isHeavy, [...lanes.keys()]);
+    this.threads = pool.workers(count, this.#mostThreads, this.isHeavy || this.hasSlowRows, [...lanes.keys()]);
   }
 
   /** Work that cannot pause would hold the event loop, so it goes to the workers even if they must first be started. */

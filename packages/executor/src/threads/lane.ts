@@ -20,6 +20,7 @@ export class Lane {
   readonly #inbox: Reply[] = [];
   #consumedBytes = 0;
   #outputBytes = 0;
+  #isSlow = false;
   #closed = false;
   /** Requests that the thread has not finished. */
   backlog = 0;
@@ -50,6 +51,11 @@ export class Lane {
     this.thread.markHeavy(this.#id);
   }
 
+  markSlow(): void {
+    this.#isSlow = true;
+    this.thread.markSlow(this.#id);
+  }
+
   /** The oldest unread reply, if there is one. */
   read(): Reply | undefined {
     const reply = this.#inbox.shift();
@@ -72,6 +78,7 @@ export class Lane {
     this.#inbox.length = 0;
     if (ending !== 'finished') this.#abandon();
     this.thread.removeLane(this.#id);
-    if (ending === 'cancelled' && this.backlog > 0) this.thread.checkStopped(this.#id);
+    if (this.backlog > 0 && (ending === 'cancelled' || this.#isSlow)) this.thread.checkStopped(this.#id);
+    else this.thread.noteStopped(this.#id);
   }
 }

@@ -27,7 +27,7 @@ class Pool {
    */
   workers(count: number, threads: number = count, heavy = false, own: readonly Thread[] = []): Thread[] {
     const suits = (worker: Thread): boolean =>
-      own.includes(worker) || (heavy ? worker.laneCount === 0 : !worker.isHeavy);
+      own.includes(worker) || (!worker.isHeavy && !(heavy && worker.laneCount > 0));
     this.#workers = this.#workers.filter((worker) => worker.takesLanes);
     // However much heavy work there is, the last spare stays free for the rest.
     const most = threads + MOST_SPARES - (heavy ? 1 : 0);

@@ -8,6 +8,7 @@ import type { Command, Post, Reply } from './protocol.ts';
 export abstract class Thread {
   readonly #listeners = new Map<number, (reply: Reply) => void>();
   readonly #heavyLanes = new Set<number>();
+  readonly #slowLanes = new Set<number>();
   #nextLane = 0;
 
   abstract post(command: Command): void;
@@ -20,9 +21,9 @@ export abstract class Thread {
     return this.#listeners.size;
   }
 
-  /** Whether a lane here holds so much that one of its steps could keep the others waiting. */
+  /** Whether a lane here holds so much, or has rows so slow, that one of its steps could keep the others waiting. */
   get isHeavy(): boolean {
-    return this.#heavyLanes.size > 0;
+    return this.#heavyLanes.size > 0 || this.#slowLanes.size > 0;
   }
 
   get takesLanes(): boolean {
@@ -33,13 +34,24 @@ export abstract class Thread {
     this.#heavyLanes.add(lane);
   }
 
+  /** One row may take any time, so the mark outlasts the lane until that is known to have stopped. */
+  markSlow(lane: number): void {
+    this.#slowLanes.add(lane);
+  }
+
+  noteStopped(lane: number): void {
+    this.#slowLanes.delete(lane);
+  }
+
   /** Gives up on a lane's work, before the lane is removed. */
   abandon(lane: number): void {
     if (this.#heavyLanes.has(lane)) this.shed();
   }
 
-  /** Makes sure that a cancelled lane, just removed, does not compute on. */
-  checkStopped(_lane: number): void {}
+  /** Makes sure that a lane which was given up, and just removed, does not compute on. */
+  checkStopped(lane: number): void {
+    this.noteStopped(lane);
+  }
 
   /** Frees the memory of lanes that were given up. */
   abstract shed(): void;
@@ -52,6 +64,10 @@ export abstract class Thread {
   removeLane(lane: number): void {
     this.#heavyLanes.delete(lane);
     if (this.#listeners.delete(lane)) this.post({ kind: 'close', lane });
+  }
+
+  protected isSlow(lane: number): boolean {
+    return this.#slowLanes.has(lane);
   }
 
   protected deliver(reply: Reply): void {
@@ -78,6 +94,8 @@ export class CallingThread extends Thread {
 
 /** How much of the process's CPU time a worker gets to reach a pause after a cancellation. */
 const PATIENCE_MS = 60;
+/** How long a slow row may then keep other queries waiting. A search that backtracks may never end. */
+const LAST_PATIENCE_MS = 30_000;
 
 export class WorkerThread extends Thread {
   readonly #worker = startWorker();
@@ -90,7 +108,7 @@ export class WorkerThread extends Thread {
   constructor() {
     super();
     this.#worker.on('message', (reply: Reply) =>
-      reply.kind === 'echo' ? this.#callOff(reply.lane) : this.deliver(reply),
+      reply.kind === 'echo' ? this.noteStopped(reply.lane) : this.deliver(reply),
     );
     this.#worker.on('error', (error: Error) => this.#died(error));
     this.#worker.on('exit', (code) => this.#died(new Error(`It exited with code ${code}.`)));
@@ -110,16 +128,21 @@ export class WorkerThread extends Thread {
   }
 
   override checkStopped(lane: number): void {
-    if (!this.takesLanes) return;
+    if (this.#failure || this.#isDone) return;
     this.post({ kind: 'ping', lane });
     const since = process.cpuUsage();
     const check = (): void => {
       const { user, system } = process.cpuUsage(since);
       // On a busy machine the worker may just not have been run, and replacing it would add to the load.
-      if (user + system >= 1000 * PATIENCE_MS && this.#callOff(lane)) this.shed();
+      if (user + system >= 1000 * PATIENCE_MS && this.#callOff(lane)) this.#retireStuck(lane);
     };
     // An echo that came while this thread was busy is read before an immediate runs.
     this.#ultimatums.set(lane, setInterval(() => setImmediate(check), PATIENCE_MS / 4).unref());
+  }
+
+  override noteStopped(lane: number): void {
+    super.noteStopped(lane);
+    this.#callOff(lane);
   }
 
   override removeLane(lane: number): void {
@@ -141,12 +164,26 @@ export class WorkerThread extends Thread {
   }
 
   #callOff(lane: number): boolean {
-    clearInterval(this.#ultimatums.get(lane));
+    clearTimeout(this.#ultimatums.get(lane));
     return this.#ultimatums.delete(lane);
   }
 
+  #retireStuck(lane: number): void {
+    this.shed();
+    if (this.#isDone || !this.isSlow(lane)) return;
+    const end = (): void => {
+      this.#died(new Error('It was stuck in a call of another query, which had been given up.'));
+      void this.#worker.terminate();
+    };
+    this.#ultimatums.set(lane, setTimeout(end, LAST_PATIENCE_MS).unref());
+  }
+
+  get #isDone(): boolean {
+    return this.#retired && this.laneCount === 0;
+  }
+
   #endIfDone(): void {
-    if (this.#retired && this.laneCount === 0) void this.#worker.terminate();
+    if (this.#isDone) void this.#worker.terminate();
   }
 
   #died(cause: Error): void {
