@@ -172,6 +172,60 @@ describe('a constant that may take long', () => {
   });
 });
 
+describe.each(['parquet', 'delta', 'iceberg'])('a slow call on the partitions of a %s table', (format) => {
+  const ENDLESS = (text) => `(repeat('a', 99) || ${text}) RLIKE '^(a|aa)+$'`;
+  const SLOW = (number) => `size(sequence(1, 20000 + ${number})) - 20000`;
+
+  async function withTable(options) {
+    const db = await open(options);
+    await db.query(`CREATE TABLE t USING ${format} PARTITIONED BY (p, q)
+      AS SELECT id, int(id DIV 2) AS p, nullif('q' || id % 2, 'q0') AS q FROM range(8)`);
+    return db;
+  }
+
+  test.each([
+    ['a filter', `SELECT id FROM t WHERE ${ENDLESS('q')}`],
+    ['a filter on two levels', `SELECT id FROM t WHERE ${ENDLESS('p')} OR q = 'x'`],
+    ['a filter on statistics too', `SELECT id FROM t WHERE ${ENDLESS('id')} OR p = 9`],
+    ['the order of a top list', `SELECT id FROM t ORDER BY ${ENDLESS('p')} LIMIT 1`],
+    ['a key that prunes', `SELECT t.id FROM t JOIN range(2) r ON t.p = int(${ENDLESS('r.id')}) WHERE r.id > 0`],
+    ['a key that is pruned', `SELECT t.id FROM t JOIN range(2) r ON int(${ENDLESS('p')}) = r.id WHERE r.id > 0`],
+    ['a comparison with a subquery', `SELECT id FROM t WHERE p = int(${ENDLESS('(SELECT max(id) FROM range(2))')})`],
+  ])('can be cancelled in %s', async (_, sql) => {
+    await using db = await withTable();
+    const endless = db.query(sql, { signal: AbortSignal.timeout(200) });
+    await expect(endless).rejects.toMatchObject({ code: 'OPERATION_CANCELED' });
+  });
+
+  test.each([
+    ['on a worker', {}],
+    ['without workers', NO_WORKERS],
+  ])('prunes exactly %s', async (_, options) => {
+    await using db = await withTable(options);
+    for (const sql of [
+      `SELECT id FROM t WHERE ${SLOW('p')} = 2`,
+      `SELECT t.id FROM t JOIN range(3) r ON ${SLOW('p')} = ${SLOW('r.id')} WHERE r.id = 2`,
+    ]) {
+      const result = await db.query(`${sql} ORDER BY 1`);
+      expect([result.rows(), result.scans[0].metrics.filesRead]).toEqual([[{ id: 4n }, { id: 5n }], 2]);
+    }
+  });
+
+  test('fails only for a partition that nothing else excludes', async () => {
+    await using db = await withTable();
+    const sql = `SELECT count(*) AS n FROM t WHERE 6 DIV (${SLOW('p')}) = 3`;
+    await expect(db.query(sql)).rejects.toMatchObject({ code: 'DIVIDE_BY_ZERO' });
+    expect((await db.query(`${sql} AND p + length(q) > 2`)).rows()).toEqual([{ n: 1n }]);
+  });
+
+  test('stays on the calling thread if its values prove it quick', async () => {
+    await using db = await withTable();
+    const workers = vi.spyOn(pool, 'workers');
+    const { scans } = await db.query("SELECT id FROM t WHERE concat(q, p) RLIKE '^(q|1)+$'");
+    expect([scans[0].metrics.filesRead, workers.mock.calls.length]).toEqual([1, 0]);
+  });
+});
+
 describe('64 MB of long values', () => {
   const repeated = "(SELECT repeat('x', 32000) || id AS s FROM range(1)), range(2000) b";
   test.each([

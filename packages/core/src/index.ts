@@ -16,6 +16,7 @@ export * from './errors/suggest.ts';
 export { DICTIONARY_TO_BATCH } from './evaluator/apply.ts';
 export * from './evaluator/compile.ts';
 export * from './evaluator/select.ts';
+export { SlowCall } from './evaluator/slow-calls.ts';
 export * from './expressions/build.ts';
 export * from './expressions/expr.ts';
 export * from './expressions/properties.ts';

@@ -9,7 +9,7 @@ export type {
   WriteSummary,
 } from '@coppice/writer';
 export { afterCancelledWrites, afterWritesOf, dropPartitions, layoutOfWrite, writeForeignFiles } from '@coppice/writer';
-export { computeConstant } from './driver/constants.ts';
+export { compute } from './driver/compute.ts';
 export type { MemoryTable, Progress, QueryContext } from './driver/context.ts';
 export { execute } from './driver/execute.ts';
 export { writeTable } from './driver/write.ts';

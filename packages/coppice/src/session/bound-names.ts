@@ -14,7 +14,7 @@ import type { Resolution } from '../tables/open-tables.ts';
 import type { Attachments, Relation, TableRelation, ViewRelation } from '../tables/relation.ts';
 import type { StatementContext } from './context.ts';
 import { embeddedQuery } from './embedded-query.ts';
-import { slowConstantsOf } from './slow-constants.ts';
+import { slowConstantsOf } from './slow-calls.ts';
 import { relationAsOf } from './time-travel.ts';
 
 const MAX_VIEW_DEPTH = 100;

@@ -33,7 +33,7 @@ import { rememberScan } from '../testing/scans.ts';
 import { BoundNames } from './bound-names.ts';
 import type { StatementContext } from './context.ts';
 import type { ScanReport } from './outcome.ts';
-import { slowConstantsOf } from './slow-constants.ts';
+import { scanningEnvironment, slowConstantsOf } from './slow-calls.ts';
 
 /** A query, or all the rows of a table that no name stands for. */
 export type RowSource = Query | OpenTable;
@@ -109,7 +109,7 @@ export class PreparedQuery {
         if (open.kind !== 'lake') throw internalError(`${info.name} is not a lake.`);
         return {
           table: open.table,
-          environment: { ...context.catalog.tables.environment(info.location, context), commitsSeen },
+          environment: { ...scanningEnvironment(info.location, context), commitsSeen },
         };
       },
       memory: (info) => {

@@ -12,6 +12,7 @@ import {
 import { hasGlobSyntax, Journal, resolveLocation, storageFor, writableStorageFor } from '@coppice/storage';
 import type { StoredColumn, StoredTable } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
+import { scanningEnvironment } from '../session/slow-calls.ts';
 import type { Relation, TableRelation } from '../tables/relation.ts';
 import { checkOutsideFormats, enclosureOf } from './nesting.ts';
 import { type FileOptions, fileOptions } from './options.ts';
@@ -166,7 +167,7 @@ export async function filesOf(
   filters: readonly Expr[],
   context: StatementContext,
 ): Promise<SizedFile[]> {
-  const environment = context.catalog.tables.environment(table.location, context);
+  const environment = scanningEnvironment(table.location, context);
   const storage = new Snapshot(environment.storage, context.signal);
   const files: SizedFile[] = [];
   try {

@@ -20,6 +20,7 @@ import type { LambdaCall, Operation } from './compute.ts';
 import { firstChoice, junction, unlessNull, whenThen } from './control-flow.ts';
 import { type Evaluate, type Frame, framer, inOwnScope, onceForAllRows } from './frame.ts';
 import { isPresent, negate, rowsWhere } from './select.ts';
+import { type ArgumentCheck, slowCallCheck } from './slow-calls.ts';
 
 // The one evaluator. Constant folding, pruning and execution all come through here, so they cannot disagree.
 // `layout` lists the columns of the batches to come.
@@ -205,7 +206,9 @@ class Compiler {
   #call(call: Call): Evaluate {
     const args = call.args.filter((arg) => arg.kind !== 'lambda');
     const lambdas = call.args.filter((arg) => arg.kind === 'lambda');
-    return this.#operation(call, callOperation(call, this.#context), args, lambdas);
+    const operation = callOperation(call, this.#context);
+    const check = this.#context.refusesSlowCalls ? slowCallCheck(call, operation.propagatesNulls) : undefined;
+    return this.#operation(call, operation, args, lambdas, check);
   }
 
   #operation(
@@ -213,14 +216,17 @@ class Compiler {
     operation: Operation,
     args: readonly Expr[],
     lambdas: readonly Lambda[] = [],
+    check?: ArgumentCheck,
   ): Evaluate {
     const applier = new Applier(operation, type);
     const operands = args.map((arg) => this.compile(arg));
     const binders = lambdas.map((lambda) => this.#lambda(lambda));
     return (frame) => {
       try {
+        const values = operands.map((operand) => operand(frame));
+        check?.(values, frame.length);
         return applier.apply(
-          operands.map((operand) => operand(frame)),
+          values,
           frame.length,
           binders.map((bind) => bind(frame)),
         );

@@ -148,4 +148,6 @@ export interface AggregateCall {
 /** All that evaluation depends on besides the rows. */
 export interface EvalContext {
   readonly timeZone: string;
+  /** For a thread that has an event loop to keep. A call that could hold it throws a `SlowCall`. */
+  readonly refusesSlowCalls?: boolean;
 }

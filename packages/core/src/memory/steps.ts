@@ -36,6 +36,15 @@ export function* noSteps<T>(result: T): Steps<T> {
   return result;
 }
 
+/** What `await` is to an asynchronous function. Only `inTurns` can run it. */
+export function* awaited<T>(promise: Promise<T>): Steps<T> {
+  const settled: PromiseSettledResult<T>[] = [];
+  yield Promise.allSettled([promise]).then(([outcome]) => void settled.push(outcome));
+  const [outcome] = settled;
+  if (outcome.status === 'rejected') throw outcome.reason;
+  return outcome.value;
+}
+
 /** Few, since one item may be a row with long arrays. A step itself costs about what one narrow row does. */
 const ITEMS_PER_STEP = 16;
 

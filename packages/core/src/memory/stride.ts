@@ -28,11 +28,11 @@ export class Stride {
   }
 
   /** Visits so many rows a batch at a time, for as long as `visit` says to go on. */
-  *over(length: number, visit: (start: number, end: number) => boolean): Steps<void> {
+  *over(length: number, visit: (start: number, end: number) => Steps<boolean>): Steps<void> {
     for (let start = 0, end = 0, goesOn = true; goesOn && start < length; start = end) {
       end = start + this.take(length - start);
       const began = performance.now();
-      goesOn = visit(start, end);
+      goesOn = yield* visit(start, end);
       this.learn(performance.now() - began);
       yield;
     }

@@ -1,3 +1,4 @@
+import type { EvalContext } from '../expressions/expr.ts';
 export const WRITE_CODECS = ['snappy', 'zstd', 'gzip', 'lz4_raw', 'brotli', 'uncompressed'] as const;
 export type WriteCodec = (typeof WRITE_CODECS)[number];
 
@@ -11,10 +12,9 @@ export interface Access {
 }
 
 /** A connection's settings, typed. `registry.ts` gives each its public name, default and description. */
-export interface Settings {
+export interface Settings extends EvalContext {
   /** It has no public name, so that no statement can change it. */
   readonly access?: Access;
-  readonly timeZone: string;
   readonly mergeSchema: boolean;
   readonly binaryAsString: boolean;
   readonly inferPartitionTypes: boolean;

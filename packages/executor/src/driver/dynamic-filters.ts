@@ -14,6 +14,7 @@ import {
   isFoldable,
   isNull,
   literal,
+  mayTakeLong,
   or,
   type Settings,
   substitute,
@@ -101,7 +102,7 @@ function withRowValues(predicate: Expr, row: Batch, layout: readonly ColumnRef[]
   const values = new Map(layout.map(({ id, type }, i) => [id, literal(valueAt(row.columns[i], 0), type)]));
   return transformUp(substitute(predicate, values), (node) => {
     try {
-      return isFoldable(node) ? literal(evaluateConstant(node, settings), node.type) : node;
+      return isFoldable(node) && !mayTakeLong(node) ? literal(evaluateConstant(node, settings), node.type) : node;
     } catch (error) {
       // The join raises it, if a row gets that far.
       if (error instanceof CoppiceError) return node;

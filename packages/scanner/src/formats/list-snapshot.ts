@@ -69,7 +69,7 @@ class FileSelection {
     this.#snapshot = snapshot;
     this.#environment = environment;
     this.#profile = profile;
-    this.#partitions = new PartitionFilter(snapshot.partitionColumns, { filters, skipFilters }, settings);
+    this.#partitions = new PartitionFilter(snapshot.partitionColumns, { filters, skipFilters }, environment);
     this.#levels = new Map(snapshot.partitionColumns.map((name, level) => [nameKey(name), level]));
     this.#exact = settings.pruning ? filters.flatMap(conjunctsOf) : [];
     this.#statistical =

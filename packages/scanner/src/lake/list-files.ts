@@ -1,5 +1,4 @@
 import {
-  atOnce,
   CoppiceError,
   forEachInSteps,
   forEachRunInSteps,
@@ -37,8 +36,9 @@ export async function* listFiles(
     return;
   }
   const reader = new FolderReader(await findRoot(table, environment), environment, profile.counters);
-  const filter = new PartitionFilter(table.partitionColumns, request, environment.settings);
+  const filter = new PartitionFilter(table.partitionColumns, request, environment);
   const walk = new Walk(table, reader, filter, environment.settings, profile);
+  await reader.inTurns(walk.begin());
   let count = 0;
   for (let leaf = await walk.nextLeaf(); leaf !== undefined; leaf = await walk.nextLeaf()) {
     for (const path of leaf.files) {
@@ -78,7 +78,7 @@ class Walk {
   readonly #settings: Settings;
   readonly #profile: ScanProfile;
   /** The directories still to enter, with the next one last. */
-  readonly #pending: Visit[];
+  readonly #pending: Visit[] = [];
   #entered = 0;
 
   constructor(
@@ -93,9 +93,13 @@ class Walk {
     this.#filter = filter;
     this.#settings = settings;
     this.#profile = profile;
-    const root: Child = { folder: reader.root, value: undefined, failure: undefined, isQueued: false };
-    this.#pending = atOnce(filter.select([root], { values: [] }, 0)).map((kept) => ({ ...kept, values: [] }));
-    if (this.#pending.length === 0) this.#prune(reader.root);
+  }
+
+  *begin(): Steps<void> {
+    const root: Child = { folder: this.#reader.root, value: undefined, failure: undefined, isQueued: false };
+    const [kept] = yield* this.#filter.select([root], { values: [] }, 0);
+    if (kept) this.#pending.push({ ...kept, values: [] });
+    else this.#prune(root.folder);
   }
 
   /** The next directory that has files for the scan. */

@@ -1,4 +1,5 @@
 import {
+  awaited,
   type Batch,
   type ColumnRef,
   type CoppiceError,
@@ -9,8 +10,10 @@ import {
   constantVector,
   type Expr,
   mapInSteps,
+  noSteps,
   type Selection,
   type Settings,
+  SlowCall,
   type SortKey,
   type Steps,
   type Stride,
@@ -28,7 +31,7 @@ import { trialEvaluator } from '../pruner/enumeration.ts';
 import { constantFacts, type Facts } from '../pruner/facts.ts';
 import { LazyPruner } from '../pruner/pruner.ts';
 import { sameName } from './layout.ts';
-import type { ListingRequest } from './types.ts';
+import type { Compute, LakeEnvironment, ListingRequest } from './types.ts';
 
 /** What the names on the way to a directory say about its rows. */
 export interface Partition {
@@ -70,14 +73,16 @@ interface Conjunct extends Bound {
 export class PartitionFilter {
   readonly #columns: readonly string[];
   readonly #settings: Settings;
+  readonly #computeElsewhere: Compute | undefined;
   readonly #conjuncts: readonly Conjunct[];
   readonly #order: (Bound & SortKey) | undefined;
   readonly #threshold: (() => Expr | undefined) | undefined;
   #lastThreshold: Conjunct | undefined;
 
-  constructor(columns: readonly string[], request: ListingRequest, settings: Settings) {
+  constructor(columns: readonly string[], request: ListingRequest, { settings, computeElsewhere }: LakeEnvironment) {
     this.#columns = columns;
     this.#settings = settings;
+    this.#computeElsewhere = computeElsewhere;
     const bind = (filters: readonly Expr[], exact: boolean): Conjunct[] =>
       filters.flatMap(conjunctsOf).map((expr) => this.#conjunct(expr, exact));
     this.#conjuncts = [...bind(request.filters, true), ...bind(settings.pruning ? request.skipFilters : [], false)];
@@ -124,7 +129,7 @@ export class PartitionFilter {
     conjunct.pruningStride ??= strideFor(conjunct.expr);
     yield* conjunct.pruningStride.over(candidates.length, (start, end) => {
       kept.push(...candidates.slice(start, end).filter(mayMatch));
-      return true;
+      return noSteps(true);
     });
     return kept;
   }
@@ -143,30 +148,37 @@ export class PartitionFilter {
       const sound = run.filter(({ failure }) => failure === undefined);
       if (sound.length < run.length)
         failing.push(...run.filter((each) => each.failure !== undefined && mayMatch(each)));
-      if (sound.length > 0) matching.push(...this.#matching(conjunct, sound, parent, level));
+      return this.#addMatching(conjunct, sound, batchOf(conjunct, sound, parent, level), matching);
     });
     return failing.length === 0 ? matching : [...failing, ...matching];
   }
 
-  #matching<T extends Candidate>(conjunct: Conjunct, candidates: readonly T[], parent: Partition, level: number): T[] {
-    const batch = batchOf(conjunct, candidates, parent, level);
-    const matching = (rows: Batch): number[] => {
-      conjunct.select ??= compilePredicate(conjunct.expr, conjunct.layout, this.#settings);
-      const { select } = conjunct;
-      return withScratch(() => Array.from(select(rows)));
-    };
+  *#addMatching<T extends Candidate>(conjunct: Conjunct, candidates: readonly T[], batch: Batch, to: T[]): Steps<void> {
+    if (candidates.length === 0) return;
     try {
-      return matching(batch).map((row) => candidates[row]);
-    } catch {
+      to.push(...(yield* this.#rowsWhere(conjunct, batch)).map((row) => candidates[row]));
+    } catch (error) {
+      if (candidates.length === 1) {
+        if (conjunct.exact) candidates[0].failure = toCoppiceError(error);
+        to.push(candidates[0]);
+        return;
+      }
       // Find the directories that it fails on. Only those with data, which nothing else excludes, will matter.
-      return candidates.filter((candidate, row) => {
-        try {
-          return matching(sliceBatch(batch, row, row + 1)).length > 0;
-        } catch (error) {
-          if (conjunct.exact) candidate.failure = toCoppiceError(error);
-          return true;
-        }
-      });
+      for (const [row, candidate] of candidates.entries())
+        yield* this.#addMatching(conjunct, [candidate], sliceBatch(batch, row, row + 1), to);
+    }
+  }
+
+  *#rowsWhere(conjunct: Conjunct, batch: Batch): Steps<number[]> {
+    const { expr, layout } = conjunct;
+    conjunct.select ??= compilePredicate(expr, layout, this.#settings);
+    const { select } = conjunct;
+    try {
+      return withScratch(() => Array.from(select(batch)));
+    } catch (error) {
+      if (!(error instanceof SlowCall && this.#computeElsewhere)) throw error;
+      const results = vectorValues(yield* awaited(this.#computeElsewhere(expr, layout, batch)));
+      return results.flatMap((result, row) => (result ? [row] : []));
     }
   }
 
@@ -190,6 +202,7 @@ export class PartitionFilter {
     yield* inRuns(order, candidates, (run) => {
       const keys = evaluate(batchOf(order, run, parent, level), vectorValues);
       if (keys) keyed.push(...run.map((candidate, row) => ({ key: keys[row], candidate })));
+      return noSteps(undefined);
     });
     if (keyed.length < candidates.length) return candidates;
     const compare = (a: Value, b: Value): number => {
@@ -213,10 +226,10 @@ export class PartitionFilter {
 }
 
 /** Each run takes about a turn, however slow the expression is. */
-function inRuns<T>(bound: Bound, candidates: readonly T[], visit: (run: readonly T[]) => void): Steps<void> {
+function inRuns<T>(bound: Bound, candidates: readonly T[], visit: (run: readonly T[]) => Steps<void>): Steps<void> {
   bound.stride ??= strideFor(bound.expr);
-  return bound.stride.over(candidates.length, (start, end) => {
-    visit(candidates.slice(start, end));
+  return bound.stride.over(candidates.length, function* (start, end) {
+    yield* visit(candidates.slice(start, end));
     return true;
   });
 }

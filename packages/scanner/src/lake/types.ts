@@ -1,4 +1,4 @@
-import type { Expr, Field, Settings, SortKey, Value } from '@coppice/core';
+import type { Batch, ColumnRef, Expr, Field, Settings, SortKey, Value, Vector } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import type { Storage } from '@coppice/storage';
 import type { Deletes, FormatName, TableSnapshot, TimeTravel } from '../formats/snapshot.ts';
@@ -25,12 +25,16 @@ export interface ReadAhead {
   readonly bytesPerTask: number;
 }
 
+export type Compute = (expr: Expr, layout: readonly ColumnRef[], rows: Batch) => Promise<Vector>;
+
 export interface LakeEnvironment {
   readonly storage: Storage;
   readonly footers: FooterCache;
   readonly settings: Settings;
   readonly signal?: AbortSignal;
   readonly readAhead?: ReadAhead;
+  /** Decides a partition filter on another thread, where the settings refuse it on this one as slow. */
+  readonly computeElsewhere?: Compute;
   /** The commit at which the query's scans have found each table so far. */
   readonly commitsSeen?: Map<string, number>;
 }

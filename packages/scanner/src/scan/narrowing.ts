@@ -1,4 +1,4 @@
-import { flatten, slice } from '@coppice/core';
+import { flatten, noSteps, slice } from '@coppice/core';
 import type { Chunk, RowGroupReader, RowRange } from '../parquet/index.ts';
 import type { ColumnFacts, Verdict } from '../pruner/facts.ts';
 import { type PageFacts, weighPageIndex } from '../statistics/page-facts.ts';
@@ -75,7 +75,7 @@ export class Narrowing {
       verdicts.add(
         condition.judge(this.#facts.with(longest, { ...facts, values: flatten(slice(entries, start, end)) })),
       );
-      return verdicts.size === 1 && !verdicts.has('some');
+      return noSteps(verdicts.size === 1 && !verdicts.has('some'));
     });
     for (const _ of stretches) await this.#consumer.pause();
     return verdicts.size === 1 ? [...verdicts][0] : 'some';

@@ -8,6 +8,7 @@ import {
   formatExpr,
   isDeterministic,
   isRegisteredCall,
+  mayTakeLong,
   resolveCase,
   someNode,
 } from '@coppice/core';
@@ -21,6 +22,7 @@ import type { Rule } from '../rule.ts';
  * Computes what calls a JavaScript function in a projection below the sort, aggregate, window or join that reads it.
  * The function cannot leave the calling thread, and would keep the operator's long steps there with it.
  * A condition on both sides of a join stays, since it is computed for pairs.
+ * A join key that may take long moves too, since the calling thread computes keys for dynamic filters.
  */
 export const extractRegisteredCalls: Rule = {
   name: 'ExtractRegisteredCalls',
@@ -41,7 +43,7 @@ function withSameOutput(plan: Plan, newColumn: NewColumn): Plan {
 function extractedBelow(original: Plan, newColumn: NewColumn): Plan {
   const rewrite = original.kind === 'union' ? withSameOutput : extractedBelow;
   const plan = mapInputs(original, (input) => rewrite(input, newColumn));
-  if (!exprsOf(plan).some(callsRegistered)) return plan;
+  if (!exprsOf(plan).some(plan.kind === 'join' ? leavesJoin : callsRegistered)) return plan;
   switch (plan.kind) {
     case 'sort':
       return withOperandsBelow(plan, newColumn);
@@ -64,17 +66,20 @@ function callsRegistered(expr: Expr): boolean {
   return someNode(expr, isRegisteredCall);
 }
 
+function leavesJoin(key: Expr): boolean {
+  return callsRegistered(key) || mayTakeLong(key);
+}
+
 function withOperandsBelow(plan: Plan, newColumn: NewColumn): Plan {
-  const extraction = new Extraction(newColumn);
+  const extraction = new Extraction(newColumn, callsRegistered);
   const reading = mapExprs(plan, (expr) => extraction.columnFor(expr));
   return mapInputs(reading, (input) => extraction.over(input));
 }
 
 function withKeysBelow(join: Join, newColumn: NewColumn): Plan {
   const { keys, condition, markKey } = termsOf(join);
-  if (![...keys, markKey ?? []].flat().some((key) => callsRegistered(key.left) || callsRegistered(key.right)))
-    return join;
-  const [left, right] = [new Extraction(newColumn), new Extraction(newColumn)];
+  if (![...keys, markKey ?? []].flat().some((key) => leavesJoin(key.left) || leavesJoin(key.right))) return join;
+  const [left, right] = [new Extraction(newColumn, leavesJoin), new Extraction(newColumn, leavesJoin)];
   const equality = (key: JoinKey): Expr =>
     compare(key.nullSafe ? '<=>' : '=', left.columnFor(key.left), right.columnFor(key.right));
   const terms = [...keys.map(equality), ...(condition ? [condition] : [])];
@@ -104,14 +109,16 @@ function guarded<Item extends Filtered>(item: Item): Item {
 /** The columns to add to one input. */
 class Extraction {
   readonly #newColumn: NewColumn;
+  readonly #moves: (expr: Expr) => boolean;
   readonly #items = new Map<string | symbol, NamedExpr>();
 
-  constructor(newColumn: NewColumn) {
+  constructor(newColumn: NewColumn, moves: (expr: Expr) => boolean) {
+    this.#moves = moves;
     this.#newColumn = newColumn;
   }
 
   columnFor(expr: Expr): Expr {
-    if (!callsRegistered(expr)) return expr;
+    if (!this.#moves(expr)) return expr;
     const key = isDeterministic(expr) ? exprKey(expr) : Symbol();
     const item = this.#items.get(key) ?? { column: this.#newColumn(expr), expr };
     this.#items.set(key, item);
