@@ -1,5 +1,7 @@
 import { getEventListeners } from 'node:events';
+import { linkSync, mkdirSync, readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -10,6 +12,7 @@ import { Lane } from '../../packages/executor/src/threads/lane.ts';
 import { Litter } from '../../packages/executor/src/threads/litter.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
+import { FooterCache, MOST_CACHED_FOOTERS } from '../../packages/scanner/src/parquet/index.ts';
 import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
 import { replaceClock } from '../support/clock.ts';
 import { failureOf, ON_WORKERS } from '../support/engine.ts';
@@ -297,6 +300,19 @@ test.each([
     expect(shed).toHaveBeenCalledTimes(collections);
   },
 );
+
+test('a scan of more files than the cache holds keeps the footers of its first ones', async () => {
+  const many = newDirectory();
+  mkdirSync(many);
+  const [one] = readdirSync(join(sales, 'p=0')).filter((name) => name.endsWith('.parquet'));
+  for (let i = 0; i < 9000; i++) linkSync(join(sales, 'p=0', one), join(many, `${i}.parquet`));
+  const db = await connect({ tables: { many } });
+  const { calls } = vi.spyOn(FooterCache.prototype, 'get').mock;
+  await db.query('SELECT 1 FROM many LIMIT 0');
+  calls.length = 0;
+  expect((await db.query('SELECT count(*) AS n FROM many')).rows()).toEqual([{ n: 900_000n }]);
+  expect(calls.map(([, , keeps]) => keeps)).toEqual(Array.from({ length: 9000 }, (_, i) => i < MOST_CACHED_FOOTERS));
+});
 
 test('a connection remembers only the latest paths that statements named', async () => {
   const db = await connect();

@@ -20,3 +20,11 @@ test('a footer is read once, and is kept parsed only from its second use', async
   expect(third).toBe(second);
   expect(second.rowGroups[0].chunk(1)).toEqual(first.rowGroups[0].chunk(1));
 });
+
+test('a footer that is not to be kept is read again, unless another reader has kept it', async () => {
+  const path = join(lake('a.parquet'), 'a.parquet');
+  const [cache, file, onRead] = [new FooterCache(), await storageFor(path).open(path), vi.fn()];
+  for (const keeps of [false, false, true, false]) await cache.get(file, onRead, keeps);
+  file.close();
+  expect(onRead).toHaveBeenCalledTimes(3);
+});

@@ -1,7 +1,7 @@
 export { decodeBound } from './columns/stored-value.ts';
 export type { Chunk, Extent, RawStatistics } from './metadata/chunk.ts';
 export type { ColumnOrder, Footer, RowGroup } from './metadata/footer.ts';
-export { FooterCache } from './metadata/footer-cache.ts';
+export { FooterCache, MOST_CACHED_FOOTERS } from './metadata/footer-cache.ts';
 export type { ColumnIndex } from './metadata/page-index.ts';
 export { readFooter } from './metadata/read-footer.ts';
 export { type ColumnReader, RowGroupReader, type RowRange } from './row-group-reader.ts';

@@ -3,7 +3,7 @@ import type { ScanCounters, ScanProfile } from '@coppice/planner';
 import { parentPath } from '@coppice/storage';
 import type { Deletes } from '../formats/snapshot.ts';
 import type { DataFile, LakeEnvironment, LakeTable } from '../lake/types.ts';
-import { type Chunk, type Footer, fileColumns, type RowGroup } from '../parquet/index.ts';
+import { type Chunk, type Footer, fileColumns, MOST_CACHED_FOOTERS, type RowGroup } from '../parquet/index.ts';
 import type { Evidence } from '../statistics/evidence.ts';
 import { bindFile, evidenceIn, type FileBinding, leavesUnder } from './binding.ts';
 import { bucketFilter } from './buckets.ts';
@@ -30,6 +30,7 @@ export class FilePlanner {
   readonly #bindings = new Map<string, FileBinding>();
   /** The columns that are read whatever the footer decides. */
   readonly #alwaysRead: readonly number[];
+  #filesOpened = 0;
   #preparation: Promise<unknown> | undefined;
 
   constructor(table: LakeTable, shape: ScanShape, environment: LakeEnvironment, profile: ScanProfile) {
@@ -60,9 +61,10 @@ export class FilePlanner {
       // Writers leave files of no bytes behind, and Spark passes over them.
       if (opened.size === 0 && listed.size === undefined) return [];
       counters.filesRead++;
-      const footer = await footers.get(opened, (bytes) => {
+      const onRead = (bytes: number): void => {
         counters.bytesRead += bytes;
-      });
+      };
+      const footer = await footers.get(opened, onRead, ++this.#filesOpened <= MOST_CACHED_FOOTERS);
       const groups = footer.rowGroups.filter((group) => group.rows > 0);
       if (groups.length === 0) return [];
       const deleted = listed.deletes

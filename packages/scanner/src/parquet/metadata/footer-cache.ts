@@ -6,6 +6,9 @@ const CACHED_BYTES = 32 << 20;
 /** What a parsed footer costs besides its bytes. */
 const ENTRY_OVERHEAD = 6144;
 
+/** A scan of more files than this could only push out footers that it has just put in. */
+export const MOST_CACHED_FOOTERS: number = Math.floor(CACHED_BYTES / ENTRY_OVERHEAD);
+
 interface Entry {
   readonly version: string;
   readonly bytes: Uint8Array;
@@ -18,7 +21,7 @@ export class FooterCache {
   readonly #entries = new Map<string, Entry>();
   #bytes = 0;
 
-  async get(file: ReadableFile, onRead: OnRead): Promise<Footer> {
+  async get(file: ReadableFile, onRead: OnRead, keeps = true): Promise<Footer> {
     const { path, version } = file;
     const known = this.#entries.get(path);
     if (known?.version === version) {
@@ -28,6 +31,7 @@ export class FooterCache {
     const bytes = await readFooterBytes(file, onRead);
     const footer = footerOf(path, bytes);
     this.#remove(path);
+    if (!keeps) return footer;
     if (this.#bytes > CACHED_BYTES) this.#evictHalf();
     // They are a view of all that was read with them.
     this.#entries.set(path, { version, bytes: bytes.slice() });
