@@ -44,6 +44,10 @@ async function givenUp(sql, ending, threshold, holdsRows) {
     ${ending};
     for (let i = 0; i < 30 && (i === 0 || holdsRows() || workers > 0); i++) await sleep(100);
     console.log(JSON.stringify({ before, after: { holdsRows: holdsRows(), hasWorkers: workers > 0 }, fullCollections }));`;
+  return outputOf(script);
+}
+
+async function outputOf(script) {
   // It has glibc give freed blocks back.
   const env = { ...process.env, MALLOC_MMAP_THRESHOLD_: '16384' };
   const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], { env });
@@ -83,6 +87,32 @@ describe.runIf(process.platform === 'linux')('on workers, rows are freed with no
   ])('of %s that is cancelled', async (_, sql) => {
     expect(await givenUp(sql, 'controller.abort()', '4m', holdsRows)).toEqual(expected);
   });
+});
+
+test.runIf(process.platform === 'linux')('in a large heap, a cancelled result needs no full collection', async () => {
+  const script = `
+    import { constants, PerformanceObserver } from 'node:perf_hooks';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    import { connect } from '${pathToFileURL(projectPath('dist/index.js'))}';
+    globalThis.own = Array.from({ length: 160 }, () => new Array(1 << 17).fill(0.5));
+    const db = await connect({ threads: 2 });
+    const endless = "SELECT id, repeat('x', 99) || id FROM range(1000000000)";
+    for await (const _ of db.stream(endless)) break;
+    await sleep(300);
+    const [controller, start] = [new AbortController(), process.memoryUsage.rss()];
+    const taken = () => process.memoryUsage.rss() - start;
+    const failure = db.query(endless, { signal: controller.signal }).catch((error) => error);
+    while (taken() < 400e6) await sleep(10);
+    let fullCollections = 0;
+    new PerformanceObserver((list) => {
+      fullCollections += list.getEntries().filter(({ detail }) => detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR).length;
+    }).observe({ type: 'gc' });
+    controller.abort();
+    globalThis.error = await failure;
+    for (let i = 0; i < 30 && taken() > 150e6; i++) await sleep(100);
+    await sleep(100);
+    console.log(JSON.stringify({ isFreed: taken() < 150e6, fullCollections }));`;
+  expect(await outputOf(script)).toEqual({ isFreed: true, fullCollections: 0 });
 });
 
 test.each([

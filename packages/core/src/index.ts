@@ -32,6 +32,7 @@ export * from './functions/signature.ts';
 export { EACH_ELEMENT, nullPartOf, partitionValueOf } from './functions/tables/calls.ts';
 export * from './functions/tables/transforms.ts';
 export * from './memory/assets.ts';
+export * from './memory/collecting.ts';
 export * from './memory/copy.ts';
 export * from './memory/garbage.ts';
 export * from './memory/grow.ts';

@@ -13,5 +13,6 @@ export { compute } from './driver/compute.ts';
 export type { MemoryTable, Progress, QueryContext } from './driver/context.ts';
 export { execute } from './driver/execute.ts';
 export { writeTable } from './driver/write.ts';
+export { gatherResult } from './memory/gathering.ts';
 export { MemoryPool } from './memory/pool.ts';
 export { newQueryProfile } from './pipeline/profile.ts';

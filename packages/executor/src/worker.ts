@@ -1,19 +1,26 @@
 import { parentPort } from 'node:worker_threads';
+import { envelopeOf } from './memory/envelope.ts';
+import type { Output } from './pipeline/pipeline.ts';
 import { createHost } from './threads/host.ts';
 import type { Reply } from './threads/protocol.ts';
 
+/** A smaller batch does not repay a port. */
+const LEAST_ENVELOPED_BYTES = 128 << 10;
 /**
  * The calling thread would copy a large row group in one turn. A transfer has V8 check for detached buffers on this
  * thread ever after, but so does the growth of the encoder's memory, which a row group of this size has caused.
  */
 const LEAST_TRANSFERRED_BYTES = 8 << 20;
 
-function transferred(reply: Reply): ArrayBuffer[] {
-  if (reply.kind !== 'output' || reply.output.kind !== 'encoded') return [];
-  return reply.bytes < LEAST_TRANSFERRED_BYTES ? [] : [reply.output.groups.file.buffer];
+function post(reply: Reply<Output>): void {
+  const { output, bytes = 0 } = reply.kind === 'output' ? reply : {};
+  if (output?.kind === 'batch' && bytes >= LEAST_ENVELOPED_BYTES) {
+    const envelope = envelopeOf([output.batch]);
+    parentPort?.postMessage({ ...reply, output: envelope }, [envelope.port]);
+  } else {
+    const isTransferred = output?.kind === 'encoded' && bytes >= LEAST_TRANSFERRED_BYTES;
+    parentPort?.postMessage(reply, isTransferred ? [output.groups.file.buffer] : []);
+  }
 }
 
-parentPort?.on(
-  'message',
-  createHost((reply) => parentPort?.postMessage(reply, transferred(reply))),
-);
+parentPort?.on('message', createHost(post));

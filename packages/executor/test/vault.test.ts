@@ -1,8 +1,8 @@
 import v8 from 'node:v8';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { collectLitter, noteFreed } from '../../core/src/memory/collecting.ts';
 import * as garbage from '../../core/src/memory/garbage.ts';
-import { collectLitter, noteFreed } from '../src/memory/collecting.ts';
 import { BlockBuilder } from '../src/memory/shared-block.ts';
 import { Shelf } from '../src/memory/shelf.ts';
 import { Vault } from '../src/memory/vault.ts';

@@ -70,7 +70,7 @@ export class SessionConnection implements Connection {
   async query<R = Row>(sql: string | Sql, options: RowOptions = {}): Promise<QueryResult<R>> {
     checkRunOptions('query', options, [...QUERY_OPTIONS, 'values']);
     const values = chooseValues(options.values, this.#values);
-    return CollectedResult.collect(await this.#session.run(...unpacked(sql, options)), values);
+    return CollectedResult.collect(await this.#session.run(...unpacked(sql, options)), values, options.signal);
   }
 
   async *stream(sql: string | Sql, options: QueryOptions = {}): AsyncGenerator<RecordBatch, void, undefined> {

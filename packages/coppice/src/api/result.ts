@@ -1,7 +1,8 @@
 import { atOnce, type Batch, type Field, typeName } from '@coppice/core';
 import { toArrowTable } from '@coppice/core/arrow';
+import { gatherResult } from '@coppice/executor';
 import type { Table } from 'apache-arrow';
-import { allBatches, type Outcome, type ScanReport } from '../session/outcome.ts';
+import type { Outcome, ScanReport } from '../session/outcome.ts';
 import { JSON_FORM, type JsonValue, type SqlValue } from '../values/convert.ts';
 import { formFor, type ValueOptions } from '../values/forms.ts';
 import { recordsOf } from '../values/rows.ts';
@@ -49,8 +50,12 @@ export class CollectedResult<R> implements QueryResult<R> {
   readonly #values: ValueOptions;
   #table: Table | undefined;
 
-  static async collect<R>(outcome: Outcome, values: ValueOptions): Promise<QueryResult<R>> {
-    return new CollectedResult(outcome, await allBatches(outcome), values);
+  static async collect<R>(
+    outcome: Outcome,
+    values: ValueOptions,
+    signal: AbortSignal | undefined,
+  ): Promise<QueryResult<R>> {
+    return new CollectedResult(outcome, await gatherResult(outcome.batches, signal), values);
   }
 
   private constructor(outcome: Outcome, batches: readonly Batch[], values: ValueOptions) {

@@ -1,5 +1,6 @@
 import { inTurns } from '@coppice/core';
 import { toArrowTable } from '@coppice/core/arrow';
+import { gatherResult } from '@coppice/executor';
 import type { Query, Statement } from '@coppice/sql';
 import type { RecordBatch, Table } from 'apache-arrow';
 import { CollectedResult, type Column, type QueryResult } from '../api/result.ts';
@@ -14,7 +15,7 @@ import {
 } from '../api/running.ts';
 import { chooseValues } from '../api/value-options.ts';
 import { table } from '../cli/formats/table.ts';
-import { allBatches, type Outcome, rowsOutcome } from '../session/outcome.ts';
+import { type Outcome, rowsOutcome } from '../session/outcome.ts';
 import { formFor, type ValueOptions } from '../values/forms.ts';
 import { recordsOf } from '../values/rows.ts';
 import type { Lineage } from './plans/lineage.ts';
@@ -45,7 +46,7 @@ export class Actions<R> {
   /** The whole answer as `query` gives it, with its scans and warnings. */
   async result(options: CollectOptions = {}): Promise<QueryResult<R>> {
     const values = this.#valuesOf('result', options);
-    return CollectedResult.collect(await this.runner.run(this.lineage, options), values);
+    return CollectedResult.collect(await this.runner.run(this.lineage, options), values, options.signal);
   }
 
   collect(options?: CollectOptions): Promise<R[]> {
@@ -62,7 +63,7 @@ export class Actions<R> {
 
   async toArrow(options: ActionOptions = {}): Promise<Table> {
     const outcome = await this.#run('toArrow', this.lineage, options);
-    const batches = await allBatches(outcome);
+    const batches = await gatherResult(outcome.batches, options.signal);
     emitWarnings(outcome.warnings());
     return inTurns(toArrowTable(outcome.fields, batches), options.signal);
   }

@@ -27,12 +27,6 @@ export interface Outcome {
   warnings(): string[];
 }
 
-export async function allBatches({ batches }: Outcome): Promise<Batch[]> {
-  const all: Batch[] = [];
-  for await (const batch of batches) all.push(batch);
-  return all;
-}
-
 /** The answer of a statement that reads no table. */
 export function rowsOutcome(fields: readonly Field[], rows: readonly (readonly Value[])[]): Outcome {
   async function* batches(): AsyncGenerator<Batch> {

@@ -1,5 +1,5 @@
 import { throwIfCancelled } from '../errors/common.ts';
-import { collectSoon } from './garbage.ts';
+import { collectLitter } from './collecting.ts';
 import { yieldIfDue } from './pacer.ts';
 
 /**
@@ -21,7 +21,7 @@ export async function inTurns<T>(steps: Steps<T>, signal: AbortSignal | undefine
       await turn;
       turns++;
     }
-    if (signal?.aborted && turns >= LEAST_LITTERING_TURNS) collectSoon();
+    if (signal?.aborted && turns >= LEAST_LITTERING_TURNS) collectLitter();
     throwIfCancelled(signal);
   }
 }

@@ -89,6 +89,8 @@ export type Vector = FlatVector | DictionaryVector | ConstantVector;
 export interface Batch {
   readonly length: number;
   readonly columns: readonly Vector[];
+  /** Set where a pipeline hands on rows that it has copied, so that nothing else holds their arrays. */
+  readonly isOwned?: boolean;
 }
 
 // Hot paths make their vectors here. V8 then sees one shape for each kind, which spreading into a literal does not give.

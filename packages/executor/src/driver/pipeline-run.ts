@@ -2,6 +2,7 @@ import { CoppiceError, noteGarbage, throwIfCancelled, yieldIfDue } from '@coppic
 import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
+import type { Envelope } from '../memory/envelope.ts';
 import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
 import { blocksIn, type Output, type Pipeline, type Request, type SinkState, type Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
@@ -155,10 +156,10 @@ export class PipelineRun {
     return lane;
   }
 
-  #noteOutput(thread: Thread, output: Output, bytes: number): void {
+  #noteOutput(thread: Thread, output: Output | Envelope, bytes: number): void {
     const { litter, budget } = this.#context;
     if (this.#pipeline.isFrugal) noteGarbage(bytes);
-    const blocks = blocksIn(output);
+    const blocks = output.kind === 'envelope' ? [] : blocksIn(output);
     litter.add(blocks.length > 0 ? thread : pool.calling, bytes);
     for (const block of blocks) {
       // As it arrives, since it may grow old before it is read.

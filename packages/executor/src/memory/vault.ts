@@ -1,5 +1,4 @@
-import { cancelled, internalError } from '@coppice/core';
-import { noteFreed } from './collecting.ts';
+import { cancelled, internalError, noteFreed } from '@coppice/core';
 import type { SharedBlock } from './shared-block.ts';
 import { Shelf } from './shelf.ts';
 

@@ -91,6 +91,10 @@ export class Collector implements Sink {
     this.#pending = [];
     this.#pendingRows = 0;
     this.#pendingBytes = 0;
-    this.#send(this.#inParcels ? { kind: 'parcel', parcel: parcelOf(batch) } : { kind: 'batch', batch });
+    this.#send(
+      this.#inParcels
+        ? { kind: 'parcel', parcel: parcelOf(batch) }
+        : { kind: 'batch', batch: { ...batch, isOwned: true } },
+    );
   }
 }

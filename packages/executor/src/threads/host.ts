@@ -13,7 +13,7 @@ const UNREAD_BYTES = 8 << 20;
 const OUTPUT_OVERHEAD = 4096;
 
 /** Runs lanes on this thread, whether it is a worker or the main one. Lanes take turns wherever one pauses. */
-export function createHost(post: Post<Reply>): (command: Command) => void {
+export function createHost(post: Post<Reply<Output>>): (command: Command) => void {
   const lanes = new Map<number, HostedLane>();
   return (command) => {
     switch (command.kind) {
@@ -41,7 +41,7 @@ class HostedLane implements Outlet {
   readonly fetches: Fetches;
   readonly #id: number;
   readonly #pipeline: Pipeline;
-  readonly #post: Post<Reply>;
+  readonly #post: Post<Reply<Output>>;
   readonly #wakeup = new Wakeup();
   readonly #pins = new Pins();
   #instance: PipelineInstance | undefined;
@@ -49,7 +49,7 @@ class HostedLane implements Outlet {
   #unread = 0;
   #closed = false;
 
-  constructor(id: number, pipeline: Pipeline, post: Post<Reply>) {
+  constructor(id: number, pipeline: Pipeline, post: Post<Reply<Output>>) {
     this.#id = id;
     this.#pipeline = pipeline;
     this.#post = post;

@@ -1,8 +1,9 @@
 import type { Fetcher } from '@coppice/scanner';
-import type { Pipeline, Request, SinkState } from '../pipeline/pipeline.ts';
+import { openEnvelope } from '../memory/envelope.ts';
+import type { Output, Pipeline, Request, SinkState } from '../pipeline/pipeline.ts';
 import { answer } from './fetches.ts';
 import { LEAST_CLEARED_BYTES } from './litter.ts';
-import type { Reply } from './protocol.ts';
+import { discard, type Reply } from './protocol.ts';
 import type { Thread } from './thread.ts';
 
 /** Saves a message for each small output. It must stay below what a lane may compute ahead, or the lane would stall. */
@@ -57,14 +58,19 @@ export class Lane {
   }
 
   /** The oldest unread reply, if there is one. */
-  read(): Reply | undefined {
+  read(): Reply<Output> | undefined {
     const reply = this.#inbox.shift();
     if (reply?.kind === 'output') this.#consumedBytes += reply.bytes;
     if (this.#consumedBytes >= LEAST_REFUND) {
       this.thread.post({ kind: 'consumed', lane: this.#id, bytes: this.#consumedBytes });
       this.#consumedBytes = 0;
     }
-    return reply;
+    if (reply?.kind !== 'output') return reply;
+    const { output } = reply;
+    return {
+      ...reply,
+      output: output.kind === 'envelope' ? { kind: 'batch', batch: openEnvelope(output)[0] } : output,
+    };
   }
 
   #abandon(): void {
@@ -75,7 +81,7 @@ export class Lane {
   close(ending: Ending): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.#inbox.length = 0;
+    this.#inbox.splice(0).forEach(discard);
     if (ending !== 'finished') this.#abandon();
     this.thread.removeLane(this.#id);
     if (this.backlog > 0 && (ending === 'cancelled' || this.#isSlow)) this.thread.checkStopped(this.#id);

@@ -1,6 +1,7 @@
 import type { ErrorDetails } from '@coppice/core';
 import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
+import type { Envelope } from '../memory/envelope.ts';
 import type { Report } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 
@@ -30,10 +31,11 @@ export type Command =
   /** Asks for an `echo`, which shows that the thread has reached a pause. */
   | { readonly kind: 'ping'; readonly lane: number };
 
-export type Reply =
+/** A worker sends a large batch in an envelope, since it may have to wait for its reader. */
+export type Reply<Rows = Output | Envelope> =
   /** Answered at once, apart from the order of the others. */
   | FetchRequest
-  | { readonly kind: 'output'; readonly lane: number; readonly output: Output; readonly bytes: number }
+  | { readonly kind: 'output'; readonly lane: number; readonly output: Rows; readonly bytes: number }
   /** Ends a request. */
   | { readonly kind: 'report'; readonly lane: number; readonly report: Report }
   | { readonly kind: 'echo'; readonly lane: number }
@@ -45,3 +47,8 @@ export type Reply =
  * access to a typed array there, which slows the user's code as well as ours and costs far more than the copies.
  */
 export type Post<Message> = (message: Message) => void;
+
+/** For a reply that nobody will read. */
+export function discard(reply: Reply): void {
+  if (reply.kind === 'output' && reply.output.kind === 'envelope') reply.output.port.close();
+}

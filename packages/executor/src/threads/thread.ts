@@ -1,8 +1,7 @@
 import { Worker } from 'node:worker_threads';
-import { assetUrl, CoppiceError, type ErrorDetails } from '@coppice/core';
-import { collectLitter } from '../memory/collecting.ts';
+import { assetUrl, CoppiceError, collectLitter, type ErrorDetails } from '@coppice/core';
 import { createHost } from './host.ts';
-import type { Command, Post, Reply } from './protocol.ts';
+import { type Command, discard, type Post, type Reply } from './protocol.ts';
 
 /** The coordinator's handle on a thread that hosts lanes. */
 export abstract class Thread {
@@ -71,7 +70,7 @@ export abstract class Thread {
   }
 
   protected deliver(reply: Reply): void {
-    this.#listeners.get(reply.lane)?.(reply);
+    (this.#listeners.get(reply.lane) ?? discard)(reply);
   }
 
   protected lanes(): number[] {

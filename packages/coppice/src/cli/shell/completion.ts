@@ -1,7 +1,7 @@
 import { atOnce, nameKey, SETTINGS } from '@coppice/core';
+import { gatherResult } from '@coppice/executor';
 import { KEYWORDS, tokenSpans } from '@coppice/sql';
 import { quoteName } from '../../catalog/names.ts';
-import { allBatches } from '../../session/outcome.ts';
 import type { Session } from '../../session/session.ts';
 import { JS_FORM } from '../../values/convert.ts';
 import { recordsOf } from '../../values/rows.ts';
@@ -101,7 +101,7 @@ async function columnsOf(session: Session, tables: readonly string[]): Promise<s
 async function namesFrom(session: Session, sql: string, column: string): Promise<string[]> {
   try {
     const outcome = await session.run(sql, {});
-    const batches = await allBatches(outcome);
+    const batches = await gatherResult(outcome.batches, undefined);
     return atOnce(recordsOf(outcome.fields, batches, JS_FORM)).map((row) => String(row[column]));
   } catch {
     return [];

@@ -9,7 +9,7 @@ import {
   type Value,
   valueReader,
 } from '@coppice/core';
-import type { MemoryTable, WriteSummary } from '@coppice/executor';
+import { gatherResult, type MemoryTable, type WriteSummary } from '@coppice/executor';
 import type { Expression, Query, Statement } from '@coppice/sql';
 import { type ActionOptions, type ExplainOptions, type ExplainResult, explainWith } from '../../api/running.ts';
 import type { Outcome } from '../../session/outcome.ts';
@@ -83,13 +83,7 @@ export class FrameRunner {
     const { query, attachments } = await this.#tree(lineage, options, (cached) => cached !== lineage);
     const outcome = await this.session.run(queryStatement(query), { ...options, attachments });
     const origin = this.session.catalog.tables.watches.add(outcome.locations ?? []);
-    const batches: Batch[] = [];
-    let bytes = 0;
-    for await (const batch of outcome.batches) {
-      bytes += byteSizeOf(batch);
-      if (bytes > this.session.memoryLimit) throw cacheTooLarge(this.session.memoryLimit);
-      batches.push(batch);
-    }
+    const batches = await gatherResult(withinLimit(outcome, this.session.memoryLimit), options.signal);
     const names = distinctNames(outcome.fields, nameKey);
     const columns = outcome.fields.map(({ type }, i) => ({ name: names[i], type }));
     return { ...heldTable('cache', { columns, batches }), origin };
@@ -128,6 +122,15 @@ export async function valueRows({ batches }: Outcome, signal?: AbortSignal): Pro
     );
   }
   return rows;
+}
+
+async function* withinLimit({ batches }: Outcome, limit: number): AsyncGenerator<Batch> {
+  let bytes = 0;
+  for await (const batch of batches) {
+    bytes += byteSizeOf(batch);
+    if (bytes > limit) throw cacheTooLarge(limit);
+    yield batch;
+  }
 }
 
 function cacheTooLarge(limit: number): CoppiceError {

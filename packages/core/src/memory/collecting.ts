@@ -1,4 +1,4 @@
-import { collectSoon } from '@coppice/core';
+import { collectSoon } from './garbage.ts';
 
 // When the calling thread has V8 collect garbage. A full collection there also goes through the program's own heap.
 
@@ -9,10 +9,14 @@ const QUICK_HEAP_BYTES = 128 << 20;
 /** In a larger heap it takes up to a second of CPU time, which only so large a share of it in buffers repays. */
 const WORTHWHILE_SHARE = 1 / 4;
 
+export function isHeapSmall(): boolean {
+  return v8().getHeapStatistics().used_heap_size <= QUICK_HEAP_BYTES;
+}
+
 /** For what a query that was given up has left. */
 export function collectLitter(): void {
   const { used_heap_size: heap, external_memory: buffers } = v8().getHeapStatistics();
-  if (heap <= QUICK_HEAP_BYTES || buffers >= WORTHWHILE_SHARE * heap) collectSoon();
+  if (isHeapSmall() || buffers >= WORTHWHILE_SHARE * heap) collectSoon();
   else collectYoungSoon();
 }
 

@@ -1,0 +1,67 @@
+import { type Batch, byteSizeOf, isHeapSmall, pauseOrStop } from '@coppice/core';
+import { type Envelope, envelopeOf, openEnvelope } from './envelope.ts';
+
+const ENVELOPE_BYTES = 2 << 20;
+/** Copying a vector's objects takes as long as copying this many bytes. */
+const VECTOR_OVERHEAD = 2048;
+/** Freeing this many takes a few milliseconds. */
+const DISCARDED_PER_TURN = 16;
+
+/**
+ * All of a result. In a large heap its rows wait in envelopes until the last has come, so that a query which is given up
+ * frees them at once. That costs two copies, which a small heap is spared since it is collected quickly.
+ */
+export async function gatherResult(
+  batches: AsyncIterable<Batch> | Iterable<Batch>,
+  signal: AbortSignal | undefined,
+): Promise<Batch[]> {
+  const result = new GrowingResult();
+  try {
+    for await (const batch of batches) result.add(batch);
+    return await result.open(signal);
+  } catch (error) {
+    result.discard();
+    throw error;
+  }
+}
+
+class GrowingResult {
+  #parts: (Batch | Envelope)[] = [];
+  /** The latest batches, which may yet share an envelope. */
+  #loose: Batch[] = [];
+  #looseBytes = 0;
+
+  add(batch: Batch): void {
+    this.#loose.push(batch);
+    this.#looseBytes += byteSizeOf(batch) + VECTOR_OVERHEAD * batch.columns.length;
+    // Other rows may belong to a table in memory, which keeps them anyway.
+    if (!batch.isOwned) this.#settle(this.#loose);
+    else if (this.#looseBytes >= ENVELOPE_BYTES) this.#settle(isHeapSmall() ? this.#loose : [envelopeOf(this.#loose)]);
+  }
+
+  async open(signal: AbortSignal | undefined): Promise<Batch[]> {
+    const batches: Batch[] = [];
+    for (const part of this.#parts) {
+      if ('port' in part) await pauseOrStop(signal);
+      for (const batch of 'port' in part ? openEnvelope(part) : [part]) batches.push(batch);
+    }
+    return batches.concat(this.#loose);
+  }
+
+  discard(): void {
+    closeInTurns(this.#parts.filter((part) => 'port' in part));
+    // An error's stack keeps this object.
+    [this.#parts, this.#loose] = [[], []];
+  }
+
+  #settle(parts: readonly (Batch | Envelope)[]): void {
+    for (const part of parts) this.#parts.push(part);
+    [this.#loose, this.#looseBytes] = [[], 0];
+  }
+}
+
+/** A port frees its message after the turn, where no pacer could time it. */
+function closeInTurns(envelopes: Envelope[]): void {
+  for (const { port } of envelopes.splice(-DISCARDED_PER_TURN)) port.close();
+  if (envelopes.length > 0) setImmediate(closeInTurns, envelopes);
+}
