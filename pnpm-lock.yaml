@@ -207,6 +207,12 @@ importers:
       fast-xml-parser:
         specifier: 5.12.1
         version: 5.12.1
+      stream-chain:
+        specifier: 4.4.3
+        version: 4.4.3
+      stream-json:
+        specifier: 3.9.1
+        version: 3.9.1
 
   packages/writer:
     dependencies:
@@ -1232,6 +1238,12 @@ packages:
 
   std-env@4.3.0:
     resolution: {integrity: sha512-OtU/EgQ1kIm5KwqQpBC6ZEMXrZRui11w8zgfTWp8cdO9B8OaPsbA8bTHO2P+HNo1VlUTGMVBwPhydu6poeXiag==}
+
+  stream-chain@4.4.3:
+    resolution: {integrity: sha512-bVeANBrBws1IZ+sTJssaQFaUaXjxVAj36gK8rS9eqxR2ibf4+BXcbQ/MuRIjSOXyZlcJXRUharTpNKoF9/JmZA==}
+
+  stream-json@3.9.1:
+    resolution: {integrity: sha512-YT/jWkAYMizFWp3Sj+Qv4PZwIj7LomqD0TemdmsvI4C+U6a4sLeLPs9BKCYVHml30AtSb09yd09E3wGA9937Gg==}
 
   string-width@4.2.3:
     resolution: {integrity: sha512-wKyQRQpjJ0sIp62ErSZdGsjMJWsap5oRNihHhu6G7JVO/9jIB6UyevL+tXuOqrng8j/cxKTWyWUwvSTriiZz/g==}
@@ -2283,6 +2295,12 @@ snapshots:
   stackback@0.0.2: {}
 
   std-env@4.3.0: {}
+
+  stream-chain@4.4.3: {}
+
+  stream-json@3.9.1:
+    dependencies:
+      stream-chain: 4.4.3
 
   string-width@4.2.3:
     dependencies:

@@ -9,7 +9,7 @@ import { RemoteAccess, storageFor } from '../../packages/storage/src/index.ts';
 import { LocalFile } from '../../packages/storage/src/local/local-file.ts';
 import { XmlElement } from '../../packages/storage/src/s3/xml.ts';
 import { failureOf } from '../support/engine.ts';
-import { deltaTable, icebergTable } from '../support/large-tables.mjs';
+import { deltaTable, icebergTable, journalledTable } from '../support/large-tables.mjs';
 import { meteredClock } from '../support/meters.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { range } from '../support/writing.ts';
@@ -99,6 +99,43 @@ test('the last of many Iceberg versions is found over many turns', async () => {
   const numbered = meterOf(RegExp.prototype, 'exec', (text) => text?.endsWith?.('.metadata.json'));
   expect(await values(FIRST_FILE)).toEqual([1n, 0n]);
   expectPaced(numbered);
+});
+
+describe('the many snapshots of an Iceberg table', () => {
+  const isId = (kind) => (value) => typeof value === kind && String(value).startsWith('46116860184');
+
+  test.each([
+    ['parsed', 'string'],
+    ['checked', 'bigint'],
+  ])('are %s over many turns', async (_, kind) => {
+    const { values } = await open(icebergTable, { snapshots: MANY });
+    const converted = meterOf(globalThis, 'BigInt', isId(kind));
+    expect(await values(FIRST_FILE)).toEqual([1n, 0n]);
+    expectPaced(converted);
+  });
+
+  test('are traced and described over many turns', async () => {
+    const { values } = await open(icebergTable, { snapshots: MANY });
+    const meters = ['add', 'has'].map((method) => meterOf(Set.prototype, method, isId('bigint')));
+    const [version] = await values('DESCRIBE HISTORY t LIMIT 1');
+    expect(version).toBe(2n ** 62n + BigInt(MANY - 1));
+    for (const meter of meters) expectPaced(meter);
+  });
+
+  test('are written back over many turns', async () => {
+    const { db, t } = await open(icebergTable, { snapshots: MANY });
+    const written = meterOf(JSON, 'stringify', (key) => key === 'manifest-list');
+    await db.write(ROW, t, { mode: 'append' });
+    expectPaced(written);
+    expect((await db.query('DESCRIBE HISTORY t')).rows()).toHaveLength(MANY + 1);
+  });
+});
+
+test('a long commit that is yet to be applied is parsed over many turns', async () => {
+  const { values } = await open(journalledTable, { removed: MANY });
+  const parsed = meterOf(Array.prototype, 'push', (token) => token?.name === 'stringValue');
+  expect(await values(FIRST_FILE)).toEqual([1n, 0n]);
+  expectPaced(parsed);
 });
 
 test('many Iceberg delete files are indexed over many turns', async () => {

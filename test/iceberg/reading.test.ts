@@ -230,6 +230,8 @@ describe('refusals', () => {
       'variant',
     ],
     [{ location: 7 }, 'INVALID_ICEBERG_METADATA', '"location"'],
+    [{ snapshots: {} }, 'INVALID_ICEBERG_METADATA', '"snapshots"'],
+    [{ snapshots: [{ 'snapshot-id': 'x' }] }, 'INVALID_ICEBERG_METADATA', '"snapshots.0.snapshot-id"'],
     [{ 'current-snapshot-id': 12 }, 'INVALID_ICEBERG_METADATA', 'current snapshot'],
   ])('%j', async (change, code, words) => {
     const table = copyOf('imported');

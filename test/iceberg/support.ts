@@ -2,7 +2,8 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
-import { formatJson, parseJson } from '../../packages/formats/src/iceberg/metadata/json.ts';
+import { atOnce } from '../../packages/core/src/index.ts';
+import { formatJson, readJson } from '../../packages/formats/src/iceberg/metadata/json.ts';
 import { failureOf, projectPath } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 
@@ -42,7 +43,7 @@ export const metadataFiles = (table) =>
     .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
     .map((name) => join(table, 'metadata', name));
 
-export const metadataOf = (table) => parseJson(readFileSync(metadataFiles(table).at(-1), 'utf8'), table);
+export const metadataOf = (table) => atOnce(readJson(readFileSync(metadataFiles(table).at(-1)), table));
 
 /** Changes the newest metadata file in place, as another engine's commit would have left it. */
 export function editMetadata(table, edit) {

@@ -24,6 +24,8 @@ export function meteredClock() {
       }
       return original.apply(this, args);
     };
+    // A function such as BigInt has methods of its own.
+    Object.setPrototypeOf(object[method], original);
     restorers.push(() => (object[method] = original));
     return meter;
   };

@@ -5,6 +5,7 @@ export * from './join-bytes.ts';
 export * from './journal/entry.ts';
 export * from './journal/journal.ts';
 export * from './journal/journal-writer.ts';
+export * from './json/format.ts';
 export { diskError } from './local/errors.ts';
 export * from './paths.ts';
 export type * from './remote/options.ts';

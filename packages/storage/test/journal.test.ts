@@ -32,8 +32,8 @@ function halfApplied() {
   return new JournalWriter(writableStorageFor(table), table);
 }
 
-test('version 1 is what is written today', () => {
-  expect(atOnce(formatEntry(atOnce(parseEntry(VERSION_1, ENTRY_NAME))))).toEqual(VERSION_1);
+test('version 1 is what is written today', async () => {
+  expect(atOnce(formatEntry(await parseEntry(VERSION_1, ENTRY_NAME)))).toEqual(VERSION_1);
 });
 
 test('a half-applied commit of version 1 is finished, however many writers do it at once', async () => {
@@ -61,8 +61,8 @@ test.each([
   expect(treeOf(journal.table)).toEqual(before);
 });
 
-test('an entry that is cut short is refused', () => {
-  expect(() => atOnce(parseEntry(VERSION_1.subarray(0, 40), ENTRY_NAME))).toThrow('CORRUPT_JOURNAL');
+test('an entry that is cut short is refused', async () => {
+  await expect(parseEntry(VERSION_1.subarray(0, 40), ENTRY_NAME)).rejects.toThrow('CORRUPT_JOURNAL');
 });
 
 test('a full disk is named', () => {

@@ -12,14 +12,6 @@ export function lacking(feature: string, path: string, hint = 'Use an engine tha
   return new CoppiceError({ code: 'UNSUPPORTED_FEATURE', message, path, hint });
 }
 
-export function decoding<T>(path: string, decode: () => T): T {
-  try {
-    return decode();
-  } catch (error) {
-    throw decodingFailure(path, error);
-  }
-}
-
 /** Libraries and codecs throw plain errors on bytes that are wrong. */
 export function decodingFailure(path: string, error: unknown): CoppiceError {
   if (error instanceof CoppiceError) return error;

@@ -1,4 +1,4 @@
-import { internalError } from '@coppice/core';
+import { inTurns, internalError } from '@coppice/core';
 import type { LakeEnvironment } from '@coppice/scanner';
 import type { TableFormat } from '../table-format.ts';
 import type { LoadedTable, TableHome } from './catalogs/home.ts';
@@ -30,10 +30,10 @@ export function formatIn(homeOf: (location: string) => TableHome, loaded?: Loade
       return new IcebergSnapshot({ home, table, moment, manifests, discovery }, former);
     },
 
-    async history(_location, _environment, snapshot) {
+    async history(_location, { signal }, snapshot) {
       if (!(snapshot instanceof IcebergSnapshot))
         throw internalError('An Iceberg table has a snapshot of another kind.');
-      return historyOf(snapshot.table.metadata);
+      return inTurns(historyOf(snapshot.table.metadata), signal);
     },
 
     committer(write, environment) {

@@ -1,5 +1,6 @@
-import { CoppiceError, filterInSteps, type Steps } from '@coppice/core';
+import { CoppiceError, filterInSteps, inTurns, type Steps } from '@coppice/core';
 import { joinBytes } from '../join-bytes.ts';
+import { jsonPieces } from '../json/format.ts';
 
 const VERSION = 1;
 
@@ -12,32 +13,23 @@ export interface JournalEntry {
   readonly remove: readonly string[];
 }
 
-const FILES_PER_PIECE = 256;
-
-/** What `JSON.stringify` would give, a piece at a time, since an overwrite may remove a million files. */
 export function* formatEntry({ write, add, remove }: JournalEntry): Steps<Uint8Array> {
-  return yield* joinBytes([
-    Buffer.from(`{"version":${VERSION},"write":${JSON.stringify(write)},"add":[`),
-    ...(yield* formatItems(add)),
-    Buffer.from('],"remove":['),
-    ...(yield* formatItems(remove)),
-    Buffer.from(']}\n'),
-  ]);
+  const pieces = yield* jsonPieces({ version: VERSION, write, add, remove }, JSON.stringify);
+  return yield* joinBytes([...pieces, Buffer.from('\n')]);
 }
 
-function* formatItems(items: readonly unknown[]): Steps<Buffer[]> {
-  const pieces: Buffer[] = [];
-  for (let at = 0; at < items.length; at += FILES_PER_PIECE) {
-    const text = JSON.stringify(items.slice(at, at + FILES_PER_PIECE)).slice(1, -1);
-    pieces.push(Buffer.from(at === 0 ? text : `,${text}`));
-    yield;
-  }
-  return pieces;
+export async function parseEntry(bytes: Uint8Array, path: string, signal?: AbortSignal): Promise<JournalEntry> {
+  // Most processes never meet a commit that is yet to be applied.
+  const { parseJson } = await import('../json/index.ts');
+  const json = await inTurns(parseJson(bytes), signal).catch((error: unknown) => {
+    throw error instanceof SyntaxError ? corruptJournal(path, error.message) : error;
+  });
+  return inTurns(checkedEntry(json, path), signal);
 }
 
 /** An entry moves and deletes files, so one that names anything outside its table is refused. */
-export function* parseEntry(bytes: Uint8Array, path: string): Steps<JournalEntry> {
-  const { version, write, add, remove } = fieldsOf(parseJson(bytes));
+function* checkedEntry(json: unknown, path: string): Steps<JournalEntry> {
+  const { version, write, add, remove } = fieldsOf(json);
   if (typeof version === 'number' && version > VERSION) {
     throw new CoppiceError({
       code: 'UNSUPPORTED_JOURNAL_VERSION',
@@ -66,14 +58,6 @@ export function corruptJournal(path: string, reason: string): CoppiceError {
 
 function* areAll(values: readonly unknown[], isValid: (value: unknown) => boolean): Steps<boolean> {
   return (yield* filterInSteps(values, isValid)).length === values.length;
-}
-
-function parseJson(bytes: Uint8Array): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return undefined;
-  }
 }
 
 function fieldsOf(value: unknown): Readonly<Record<string, unknown>> {

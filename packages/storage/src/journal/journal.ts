@@ -100,7 +100,7 @@ export class Journal {
   /** A draft or a notice, unless it has gone. */
   async entryAt(path: string): Promise<JournalEntry | undefined> {
     try {
-      return await this.inTurns(parseEntry(await this.#storage.readAll(path), path));
+      return await parseEntry(await this.#storage.readAll(path), path, this.signal);
     } catch (error) {
       if (isNotFound(error)) return undefined;
       throw error;
@@ -121,7 +121,7 @@ export class Journal {
       if (bytes?.length === 0) return { number };
       // Once a later commit frees this name, a writer that is behind can take it for a moment.
       const latest = await this.number();
-      if (bytes && latest === number) return { number, pending: await this.inTurns(parseEntry(bytes, path)) };
+      if (bytes && latest === number) return { number, pending: await parseEntry(bytes, path, this.signal) };
       number = latest;
     }
     return { number: 0 };

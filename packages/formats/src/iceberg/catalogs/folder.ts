@@ -1,19 +1,28 @@
 import { randomUUID } from 'node:crypto';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
 import {
   CoppiceError,
   filterInSteps,
   forEachInSteps,
   inTurns,
   mapInSteps,
-  pauseOrStop,
   type Steps,
   sortInSteps,
 } from '@coppice/core';
 import type { LakeEnvironment } from '@coppice/scanner';
-import { baseName, childPath, listIfPresent, parentPath, type Storage, type WritableStorage } from '@coppice/storage';
-import { decoding } from '../errors.ts';
-import { formatJson, parseJson } from '../metadata/json.ts';
+import {
+  baseName,
+  childPath,
+  joinBytes,
+  jsonPieces,
+  listIfPresent,
+  parentPath,
+  type Storage,
+  type WritableStorage,
+} from '@coppice/storage';
+import { decodingFailure } from '../errors.ts';
+import { formatJson, readJson } from '../metadata/json.ts';
 import { Locations } from '../metadata/locations.ts';
 import { numberProperty, type TableMetadata, tableMetadata } from '../metadata/table-metadata.ts';
 import type { LoadedTable, TableHome } from './home.ts';
@@ -78,15 +87,16 @@ export class FolderHome implements TableHome {
 
   async swap(base: LoadedTable | undefined, next: TableMetadata, storage: WritableStorage): Promise<boolean> {
     const version = base?.file ? (numberIn(baseName(base.file), OWN_NAME) ?? 0) + 1 : 1;
-    const text = Buffer.from(formatJson(base ? withLog(next, base) : next));
+    const text = await inTurns(textOf(base ? withLog(next, base) : next), undefined);
     // Rivals must race for one name, so the table's own choice of compression is followed.
     const compressed = next.properties['write.metadata.compression-codec']?.toLowerCase() === 'gzip';
     const pathOf = (number: number): string =>
       childPath(this.#folder, `v${number}${compressed ? '.gz' : ''}.metadata.json`);
+    const stored = compressed ? await promisify(gzip)(text) : text;
     await storage.makeDirectory(this.#folder);
     // Where old versions are deleted, a free name may be one that was taken long ago.
     if (base?.file && !(await storage.stat(base.file, 'file'))) return false;
-    if (!(await storage.createIfAbsent(pathOf(version), compressed ? gzipSync(text) : text))) return false;
+    if (!(await storage.createIfAbsent(pathOf(version), stored))) return false;
     // The commit stands, whatever becomes of these.
     await Promise.allSettled([storage.sync(this.#folder), this.#leaveHint(version, pathOf, storage)]);
     return true;
@@ -140,17 +150,26 @@ function* lastOf(files: readonly string[], naming: RegExp): Steps<string[]> {
 
 async function readVersion(file: string, { storage, signal }: LakeEnvironment): Promise<LoadedTable> {
   const stored = await storage.readAll(file);
-  const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
-  const text = new TextDecoder().decode(isGzip ? decoding(file, () => gunzipSync(stored)) : stored);
-  const json = parseJson(text, file);
-  await pauseOrStop(signal);
-  const metadata = tableMetadata(json, file);
-  await pauseOrStop(signal);
+  const json = await inTurns(readJson(await unzipped(stored, file), file), signal);
+  const metadata = await inTurns(tableMetadata(json, file), signal);
   const folder = parentPath(file);
   // A table can be set to keep its metadata elsewhere, and then the file's place says nothing of the table's.
   const isInTable = baseName(folder) === METADATA_FOLDER && metadata.properties['write.metadata.path'] === undefined;
   const locations = new Locations(metadata.location, isInTable ? parentPath(folder) : undefined);
   return { metadata, file, locations, cost: { filesRead: 1, bytesRead: stored.length } };
+}
+
+async function unzipped(stored: Uint8Array, file: string): Promise<Uint8Array> {
+  const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
+  try {
+    return isGzip ? await promisify(gunzip)(stored) : stored;
+  } catch (error) {
+    throw decodingFailure(file, error);
+  }
+}
+
+function* textOf(metadata: TableMetadata): Steps<Buffer> {
+  return yield* joinBytes(yield* jsonPieces(metadata, formatJson));
 }
 
 function withLog(next: TableMetadata, { metadata, file = '', locations }: LoadedTable): TableMetadata {

@@ -1,4 +1,4 @@
-import { CoppiceError } from '@coppice/core';
+import { CoppiceError, inTurns } from '@coppice/core';
 import * as v from 'valibot';
 import type { CatalogAccess, CatalogTable, TableCatalog } from '../../table-catalog.ts';
 import type { FormatWrite } from '../../table-format.ts';
@@ -52,7 +52,7 @@ export class RestCatalog implements TableCatalog {
       signal,
     );
     if (reply.status === NOT_FOUND) throw this.#noNamespace(namespace);
-    const { metadata, locations } = this.#tableIn(reply, `create ${this.#shown(name)}`, name);
+    const { metadata, locations } = await this.#tableIn(reply, `create ${this.#shown(name)}`, name, signal);
     return { location: locations.root, format: formatIn(() => this.#home(name, metadata)) };
   }
 
@@ -116,12 +116,13 @@ export class RestCatalog implements TableCatalog {
   async #load(name: readonly string[], signal?: AbortSignal): Promise<LoadedTable | undefined> {
     if (name.length < 2) return undefined;
     const reply = await this.#client.call('GET', await this.#tablePath(name, signal), undefined, signal);
-    return reply.status === NOT_FOUND ? undefined : this.#tableIn(reply, `load ${this.#shown(name)}`, name);
+    return reply.status === NOT_FOUND ? undefined : this.#tableIn(reply, `load ${this.#shown(name)}`, name, signal);
   }
 
-  #tableIn(reply: Reply, action: string, name: readonly string[]): LoadedTable {
+  async #tableIn(reply: Reply, action: string, name: readonly string[], signal?: AbortSignal): Promise<LoadedTable> {
     if (reply.status !== 200) throw this.#client.failure(action, reply);
-    const metadata = tableMetadata(checked(LOADED, reply.json, this.#shown(name)).metadata, this.#shown(name));
+    const shown = this.#shown(name);
+    const metadata = await inTurns(tableMetadata(checked(LOADED, reply.json, shown).metadata, shown), signal);
     return { metadata, locations: new Locations(metadata.location) };
   }
 

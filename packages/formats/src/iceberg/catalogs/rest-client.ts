@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CoppiceError, throwIfCancelled } from '@coppice/core';
+import { CoppiceError, inTurns, throwIfCancelled } from '@coppice/core';
 import * as v from 'valibot';
 import type { CatalogAccess } from '../../table-catalog.ts';
-import { formatJson, maybe, PROPERTIES, parseJson } from '../metadata/json.ts';
+import { formatJson, maybe, PROPERTIES, readJson } from '../metadata/json.ts';
 
 export interface Reply {
   readonly status: number;
@@ -149,9 +149,9 @@ export class RestClient {
     try {
       // A redirect could take the secrets elsewhere.
       const response = await fetch(url, { method, headers, body, redirect: 'manual', signal: limit });
-      const text = await response.text();
+      const bytes = new Uint8Array(await response.arrayBuffer());
       status = response.status;
-      const json = text === '' ? undefined : parseJson(text, url);
+      const json = bytes.length === 0 ? undefined : await inTurns(readJson(bytes, url), signal);
       return { status, json, complaint: v.is(FAILURE, json) ? this.#withoutSecrets(json.error.message) : '' };
     } catch (error) {
       throwIfCancelled(signal);

@@ -1,8 +1,8 @@
-import type { Value } from '@coppice/core';
+import { atOnce, type Value } from '@coppice/core';
 import type { FieldMapping } from '@coppice/scanner';
 import * as v from 'valibot';
 import { damaged } from '../errors.ts';
-import { checked, INTEGER, maybe, parseJson, type Shape } from './json.ts';
+import { checked, INTEGER, maybe, readJson, type Shape } from './json.ts';
 import { type IcebergType, partsOf, type SchemaField } from './schema.ts';
 import type { TableMetadata } from './table-metadata.ts';
 import { valueOfJson } from './values.ts';
@@ -26,7 +26,8 @@ export function readingMapper({ properties, location }: TableMetadata): Mapper {
   const place = `the name mapping of ${location}`;
   const flattened = (level: readonly MappedNames[]): MappedNames[] =>
     level.flatMap((each) => [each, ...flattened(each.fields ?? [])]);
-  const entries = text === undefined ? undefined : flattened(checked(NAME_MAPPING, parseJson(text, place), place));
+  const json = text === undefined ? undefined : atOnce(readJson(Buffer.from(text), place));
+  const entries = json === undefined ? undefined : flattened(checked(NAME_MAPPING, json, place));
   const names = entries && new Map(entries.map((each) => [each['field-id'], each.names]));
   const map: Mapper = (field) => ({
     ...writtenMapping(field, map),

@@ -3,9 +3,13 @@ import {
   BIGINT,
   BOOLEAN,
   CoppiceError,
+  forEachInSteps,
   formatTimestamp,
+  mapInSteps,
   mapType,
   STRING,
+  type Steps,
+  sortInSteps,
   TIMESTAMP,
   type Value,
 } from '@coppice/core';
@@ -49,11 +53,8 @@ function notFound(message: string, path: string): CoppiceError {
   return new CoppiceError({ code: 'VERSION_NOT_FOUND', message, path, hint: 'DESCRIBE HISTORY lists its snapshots.' });
 }
 
-export function historyOf(metadata: TableMetadata): History {
-  const parents = new Map(metadata.snapshots.map((each) => [each['snapshot-id'], each['parent-snapshot-id']]));
-  const ancestors = new Set<bigint>();
-  for (let id = metadata['current-snapshot-id']; id !== undefined && !ancestors.has(id); id = parents.get(id))
-    ancestors.add(id);
+export function* historyOf(metadata: TableMetadata): Steps<History> {
+  const ancestors = yield* ancestorsOf(metadata);
   const refs = Object.entries(metadata.refs);
   const rowOf = (snapshot: Snapshot): Value[] => {
     const { 'snapshot-id': id, summary: { operation = null, ...summary } = {} } = snapshot;
@@ -73,6 +74,18 @@ export function historyOf(metadata: TableMetadata): History {
       { name: 'refs', type: arrayType(STRING) },
       { name: 'summary', type: mapType(STRING, STRING) },
     ],
-    rows: metadata.snapshots.toReversed().sort(newestFirst).map(rowOf),
+    rows: yield* mapInSteps(yield* sortInSteps(metadata.snapshots.toReversed(), newestFirst), rowOf),
   };
+}
+
+/** The ids of the current snapshot and of those that led to it. */
+function* ancestorsOf(metadata: TableMetadata): Steps<Set<bigint>> {
+  const parents = new Map<bigint, bigint | undefined>();
+  yield* forEachInSteps(metadata.snapshots, (each) => parents.set(each['snapshot-id'], each['parent-snapshot-id']));
+  const ancestors = new Set<bigint>();
+  for (let id = metadata['current-snapshot-id']; id !== undefined && !ancestors.has(id); id = parents.get(id)) {
+    ancestors.add(id);
+    yield;
+  }
+  return ancestors;
 }

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isInteger, parse, stringify } from 'lossless-json';
+import { atOnce, repeatInSteps, type Steps } from '@coppice/core';
+import { parseJson } from '@coppice/storage/json';
+import { stringify } from 'lossless-json';
 import * as v from 'valibot';
-import { damaged, decoding } from '../errors.ts';
+import { damaged, decodingFailure } from '../errors.ts';
 
 /** Checks a value that came from JSON. */
 export type Shape<T> = v.GenericSchema<unknown, T>;
@@ -13,6 +15,9 @@ export const LONG: Shape<bigint> = v.pipe(
 );
 export const PROPERTIES: Shape<Record<string, string>> = v.record(v.string(), v.string());
 
+/** One that may be long, whose items are left to `checkedItems`. */
+export const LIST: Shape<unknown[]> = v.custom<unknown[]>(Array.isArray);
+
 /** Writers leave out, or give as null, what they do not have. */
 export function maybe<T>(shape: Shape<T>): v.OptionalSchema<Shape<T | undefined>, undefined> {
   const orNull: Shape<T | undefined> = v.pipe(
@@ -22,26 +27,36 @@ export function maybe<T>(shape: Shape<T>): v.OptionalSchema<Shape<T | undefined>
   return v.optional(orNull);
 }
 
-/** Snapshot ids take all of 64 bits, which `JSON.parse` would round. */
-export function parseJson(text: string, path: string): unknown {
-  const exactly = (digits: string): number | bigint =>
-    isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
-  return decoding(path, () => parse(text, null, exactly));
+export function* readJson(bytes: Uint8Array, path: string): Steps<unknown> {
+  try {
+    return yield* parseJson(bytes);
+  } catch (error) {
+    throw decodingFailure(path, error);
+  }
 }
 
+/** Snapshot ids are bigints, which `JSON.stringify` refuses. */
 export function formatJson(value: unknown): string {
   return stringify(value) ?? 'null';
 }
 
-export function checked<T>(shape: Shape<T>, value: unknown, path: string): T {
+/** `within` are the keys that lead to the value, if it is only a part of its file. */
+export function checked<T>(shape: Shape<T>, value: unknown, path: string, ...within: (string | number)[]): T {
   const result = v.safeParse(shape, value, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
-  const place = v.getDotPath(issue);
-  throw damaged(path, place === null ? 'it is not Iceberg metadata' : `its "${place}" is missing or not valid`);
+  const place = [...within, v.getDotPath(issue) ?? []].flat().join('.');
+  throw damaged(path, place === '' ? 'it is not Iceberg metadata' : `its "${place}" is missing or not valid`);
+}
+
+export function* checkedItems<T>(shape: Shape<T>, items: readonly unknown[], path: string, key: string): Steps<T[]> {
+  const valid: T[] = [];
+  yield* repeatInSteps(items.length, (i) => valid.push(checked(shape, items[i], path, key, i)));
+  return valid;
 }
 
 /** Whether two values would be written alike, but for the order of their keys. */
 export function sameJson(a: unknown, b: unknown): boolean {
-  return isDeepStrictEqual(parse(formatJson(a)), parse(formatJson(b)));
+  const reread = (value: unknown): unknown => atOnce(parseJson(Buffer.from(formatJson(value))));
+  return isDeepStrictEqual(reread(a), reread(b));
 }

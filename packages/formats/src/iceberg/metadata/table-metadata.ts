@@ -1,6 +1,7 @@
+import type { Steps } from '@coppice/core';
 import * as v from 'valibot';
 import { damaged, lacking } from '../errors.ts';
-import { checked, INTEGER, LONG, maybe, PROPERTIES, type Shape } from './json.ts';
+import { checked, checkedItems, INTEGER, LIST, LONG, maybe, PROPERTIES, type Shape } from './json.ts';
 import { SCHEMA, type Schema } from './schema.ts';
 
 export interface SpecField {
@@ -76,6 +77,9 @@ const SNAPSHOT: Shape<Snapshot> = v.looseObject({
   summary: maybe(PROPERTIES),
 });
 
+const LOGGED_SNAPSHOT = v.object({ 'snapshot-id': LONG, 'timestamp-ms': INTEGER });
+const LOGGED_FILE = v.object({ 'metadata-file': v.string(), 'timestamp-ms': INTEGER });
+
 const WRITTEN = v.looseObject({
   'format-version': INTEGER,
   'table-uuid': maybe(v.string()),
@@ -94,16 +98,16 @@ const WRITTEN = v.looseObject({
   'default-sort-order-id': v.nullish(INTEGER, 0),
   properties: v.nullish(PROPERTIES, {}),
   'current-snapshot-id': maybe(LONG),
-  snapshots: v.nullish(v.array(SNAPSHOT), []),
+  snapshots: v.nullish(LIST, []),
   refs: v.nullish(
     v.record(v.string(), v.looseObject({ 'snapshot-id': LONG, type: v.picklist(['branch', 'tag']) })),
     {},
   ),
-  'snapshot-log': v.nullish(v.array(v.object({ 'snapshot-id': LONG, 'timestamp-ms': INTEGER })), []),
-  'metadata-log': v.nullish(v.array(v.object({ 'metadata-file': v.string(), 'timestamp-ms': INTEGER })), []),
+  'snapshot-log': v.nullish(LIST, []),
+  'metadata-log': v.nullish(LIST, []),
 });
 
-export function tableMetadata(json: unknown, path: string): TableMetadata {
+export function* tableMetadata(json: unknown, path: string): Steps<TableMetadata> {
   const version = checked(v.object({ 'format-version': INTEGER }), json, path)['format-version'];
   if (version < 1 || version > NEWEST_VERSION)
     throw lacking(`Iceberg format version ${version}`, path, 'coppice reads and writes versions 1 and 2.');
@@ -122,6 +126,9 @@ export function tableMetadata(json: unknown, path: string): TableMetadata {
     'last-partition-id': written['last-partition-id'] ?? Math.max(FIRST_PARTITION_ID - 1, ...partitionIds),
     'current-snapshot-id': current,
     refs: current === undefined ? written.refs : { main: { 'snapshot-id': current, type: 'branch' }, ...written.refs },
+    snapshots: yield* checkedItems(SNAPSHOT, written.snapshots, path, 'snapshots'),
+    'snapshot-log': yield* checkedItems(LOGGED_SNAPSHOT, written['snapshot-log'], path, 'snapshot-log'),
+    'metadata-log': yield* checkedItems(LOGGED_FILE, written['metadata-log'], path, 'metadata-log'),
   };
   if (current !== undefined && !snapshotWithId(metadata, current))
     throw damaged(path, `its current snapshot, ${current}, is not among its snapshots`);
