@@ -7,7 +7,6 @@ import { DeleteIndex } from '../../packages/formats/src/iceberg/reading/delete-i
 import { PositionSet } from '../../packages/formats/src/iceberg/reading/position-set.ts';
 import { RemoteAccess, storageFor } from '../../packages/storage/src/index.ts';
 import { LocalFile } from '../../packages/storage/src/local/local-file.ts';
-import { XmlElement } from '../../packages/storage/src/s3/xml.ts';
 import { failureOf } from '../support/engine.ts';
 import { deltaTable, icebergTable, journalledTable } from '../support/large-tables.mjs';
 import { meteredClock } from '../support/meters.ts';
@@ -172,21 +171,23 @@ test('positions come out ascending, distinct and within their file', () => {
   expect([...atOnce(positions.ascending())]).toEqual([0, 31, 32, 63, 64, 999]);
 });
 
-test('listings of S3 that arrive together are parsed in turns of their own', async () => {
-  const [directories, waiting] = [range(12, (i) => `s3://lake/p=${i}`), []];
+test.each([
+  ['one long page', 1, MANY],
+  ['many pages that arrive together', 12, MANY / 12],
+])('the keys of S3 in %s are parsed over many turns', async (_, pages, length) => {
+  const [directories, waiting] = [range(pages, (i) => `s3://lake/p=${i}`), []];
   const server = createServer(({ url }, reply) => {
-    const key = `${new URLSearchParams(url).get('prefix')}part`;
-    const keys = `<Contents><Key>${key}</Key></Contents><IsTruncated>false</IsTruncated>`;
-    waiting.push(() => reply.end(`<ListBucketResult>${keys}</ListBucketResult>`));
+    const prefix = new URLSearchParams(url).get('prefix');
+    const keys = range(length, (i) => `<Contents><Key>${prefix}part-${i}</Key></Contents>`).join('');
+    waiting.push(() => reply.end(`<ListBucketResult>${keys}<IsTruncated>false</IsTruncated></ListBucketResult>`));
     if (waiting.length === directories.length) for (const answer of waiting) answer();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
   const s3 = { endpoint: `http://127.0.0.1:${server.address().port}`, credentials: 'anonymous' };
   const storage = storageFor('s3://lake', { remote: new RemoteAccess({ s3 }) });
-  const parsed = meterOf(XmlElement, 'parse', undefined, 10);
+  const parsed = meterOf(Array.prototype, 'unshift', (name) => name === 'Key');
   const listings = await Promise.all(directories.map((directory) => storage.list(directory)));
-  expect(listings.flat().map(({ name }) => name)).toEqual(directories.map(() => 'part'));
-  expect(parsed.total).toBe(directories.length);
-  expect(parsed.most).toBeLessThan(3);
+  expect(listings.flat()).toHaveLength(MANY);
+  expectPaced(parsed);
 });

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { yieldIfDue } from '@coppice/core';
+import { atOnce, inTurns } from '@coppice/core';
 import { exchange, type HttpReply, type HttpRequest } from '../remote/exchange.ts';
 import type { RemoteOptions, RequestOptions, S3Credentials } from '../remote/options.ts';
 import { checkComplete } from '../remote/remote-file.ts';
@@ -77,9 +77,11 @@ export class S3Client {
       const keys = await this.#credentials?.get(scope.signal);
       const unsigned = { ...request, url, headers: { ...request.headers, ...digest } };
       const reply = await exchange(keys ? await signed(unsigned, keys, region) : unsigned, this.#timeoutMs, scope);
-      // A page of keys takes a turn to parse, and dozens may arrive in one.
-      if (request.answer) await yieldIfDue();
-      const document = request.answer && reply.status === 200 && XmlElement.parse(reply.body, request.answer);
+      // A reply that has come is read even after a cancel, since it may tell of a change.
+      const document =
+        request.answer &&
+        reply.status === 200 &&
+        (await inTurns(XmlElement.parse(reply.body, request.answer), undefined));
       if (document) return { ...reply, document };
       checkComplete(reply);
       if (reply.status < 300 && !request.answer) return reply;
@@ -115,7 +117,7 @@ function settle(request: S3Request, reply: HttpReply, fault: Fault): S3Reply {
 }
 
 function faultOf({ status, headers, body }: HttpReply, asked: string, keys: S3Credentials | undefined): Fault {
-  const error = XmlElement.parse(body, 'Error');
+  const error = atOnce(XmlElement.parse(body, 'Error'));
   const secrets = [keys?.sessionToken, keys?.secretAccessKey, keys?.accessKeyId];
   const said = error?.text('Message') ?? '';
   const message = secrets.reduce((text: string, secret) => (secret ? text.replaceAll(secret, '***') : text), said);

@@ -1,42 +1,51 @@
-import { XMLBuilder, XMLParser } from 'fast-xml-parser';
+import type { Steps } from '@coppice/core';
+import XmlBuilder from 'fast-xml-builder';
+import { Parser } from 'htmlparser2';
 
-// Keys are text: `007` is no number, and a space at the end counts.
-const parser = new XMLParser({
-  parseTagValue: false,
-  trimValues: false,
-  htmlEntities: true,
-  ignoreDeclaration: true,
-  // Spelling out each element's path, for callbacks that we do not give, takes a sixth of the time.
-  jPath: false,
-});
-const builder = new XMLBuilder();
+const CHARACTERS_PER_STEP = 16 * 1024;
+
+const builder = new XmlBuilder();
 
 /** An element of a reply. */
 export class XmlElement {
-  readonly #children: Readonly<Record<string, unknown>>;
+  readonly #name: string;
+  readonly #children: XmlElement[] = [];
+  #text = '';
 
   /** Absent unless the body is a whole document with this root. */
-  static parse(body: Buffer, root: string): XmlElement | undefined {
-    const text = body.toString().trim();
-    if (!text.endsWith(`</${root}>`) && !text.endsWith('/>')) return undefined;
-    try {
-      return new XmlElement(parser.parse(text)).all(root).at(0);
-    } catch {
-      return undefined;
+  static *parse(body: Buffer, root: string): Steps<XmlElement | undefined> {
+    const document = new XmlElement('');
+    const open = [document];
+    const parser = new Parser(
+      {
+        onopentagname: (name) => open.unshift(new XmlElement(name)),
+        ontext: (text) => (open[0].#text += text),
+        onclosetag: () => open[1].#children.push(...open.splice(0, 1)),
+      },
+      { xmlMode: true },
+    );
+    const text = body.toString();
+    // The parser is never ended, since it would then close the elements of a body that was cut short.
+    for (let at = 0; at < text.length; at += CHARACTERS_PER_STEP) {
+      // Before the work, since dozens of replies may arrive in one turn.
+      yield;
+      parser.write(text.slice(at, at + CHARACTERS_PER_STEP));
     }
+    return document.all(root).at(0);
   }
 
-  private constructor(parsed: unknown) {
-    this.#children = typeof parsed === 'object' ? { ...parsed } : {};
+  private constructor(name: string) {
+    this.#name = name;
   }
 
   text(name: string): string | undefined {
-    const child = this.#children[name];
-    return typeof child === 'string' ? child : undefined;
+    return this.all(name)
+      .map((child) => child.#text)
+      .at(0);
   }
 
   all(name: string): XmlElement[] {
-    return [this.#children[name] ?? []].flat().map((child) => new XmlElement(child));
+    return this.#children.filter((child) => child.#name === name);
   }
 }
 
