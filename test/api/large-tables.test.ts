@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import roaring from 'roaring-wasm';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { atOnce } from '../../packages/core/src/index.ts';
@@ -163,6 +164,20 @@ test('a long deletion vector takes its rows from each row group', async () => {
   await db.query('SET coppice.write.rowGroupRows = 1001');
   await deltaTable(db, t, { deleted: MANY });
   expect(await values('SELECT count(*), count_if(id % 2 = 0) FROM t')).toEqual([BigInt(MANY), BigInt(MANY)]);
+});
+
+test('a long deletion vector is unpacked over many turns', async () => {
+  const { values } = await open(deltaTable, { deleted: MANY });
+  const unpacked = meterOf(roaring.RoaringBitmap32Iterator.prototype, 'next');
+  expect(await values(FIRST_FILE)).toEqual([BigInt(MANY), BigInt(2 - 2 * MANY)]);
+  expectPaced(unpacked);
+});
+
+test('many keys that Iceberg deletes are not held in one Map, which would grow in one step', async () => {
+  const { values } = await open(icebergTable, { deleted: 40_000, by: 'equality' });
+  const { mock } = vi.spyOn(Map.prototype, 'set');
+  expect(await values(FIRST_FILE)).toEqual([40_000n, -79_998n]);
+  expect(mock.contexts.reduce((most, { size }) => Math.max(most, size), 0)).toBeLessThan(20_000);
 });
 
 test('positions come out ascending, distinct and within their file', () => {

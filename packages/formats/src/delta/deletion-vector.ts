@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { inTurns, repeatInSteps, type Steps } from '@coppice/core';
 import type { Deletes, LakeEnvironment } from '@coppice/scanner';
 import { childPath, type Storage } from '@coppice/storage';
+import type { RoaringBitmap32 } from 'roaring-wasm';
 import { corruptLog, lackedFeature } from './errors.ts';
 import { locate, type VectorDescriptor } from './log/actions.ts';
 
@@ -14,7 +15,7 @@ const HEADER_BYTES = 12;
 /** A 64-bit roaring bitmap is a list of 32-bit ones, each after the high half that its values share. */
 interface Part {
   readonly high: number;
-  readonly lows: Uint32Array;
+  readonly lows: RoaringBitmap32;
 }
 
 /** The rows that a deletion vector removes from its file. */
@@ -29,8 +30,12 @@ export async function readDeletionVector(
     ? decodeZ85(vector.pathOrInlineDv).subarray(0, vector.sizeInBytes)
     : await readStored(vector, path, storage);
   const parts = await partsIn(bytes).catch(() => undefined);
-  const positions = parts && (await inTurns(positionsOf(parts), signal));
-  if (positions?.length === vector.cardinality) return { positions };
+  try {
+    if (parts && cardinalityOf(parts) === vector.cardinality)
+      return { positions: await inTurns(positionsOf(parts), signal) };
+  } finally {
+    for (const { lows } of parts ?? []) lows.dispose();
+  }
   throw corruptLog(path, `a deletion vector does not hold the ${vector.cardinality} rows that the log says`);
 }
 
@@ -73,24 +78,26 @@ async function partsIn(bytes: Buffer): Promise<Part[] | undefined> {
   let at = HEADER_BYTES;
   for (let left = bytes.readBigUInt64LE(4); left > 0n; left--) {
     const high = bytes.readUInt32LE(at) * 2 ** 32;
-    const bitmap = roaring.RoaringBitmap32.deserialize(bytes.subarray(at + 4), true);
-    try {
-      parts.push({ high, lows: bitmap.toUint32Array() });
-      at += 4 + bitmap.getSerializationSizeInBytes(true);
-    } finally {
-      bitmap.dispose();
-    }
+    const lows = roaring.RoaringBitmap32.deserialize(bytes.subarray(at + 4), true);
+    parts.push({ high, lows });
+    at += 4 + lows.getSerializationSizeInBytes(true);
   }
   return parts;
 }
 
+function cardinalityOf(parts: readonly Part[]): number {
+  return parts.reduce((sum, { lows }) => sum + lows.size, 0);
+}
+
 function* positionsOf(parts: readonly Part[]): Steps<Float64Array> {
-  const positions = new Float64Array(parts.reduce((sum, { lows }) => sum + lows.length, 0));
+  const positions = new Float64Array(cardinalityOf(parts));
   let filled = 0;
   for (const { high, lows } of parts) {
-    yield* repeatInSteps(lows.length, (i) => {
-      positions[filled++] = high + lows[i];
+    const ascending = lows[Symbol.iterator]();
+    yield* repeatInSteps(lows.size, () => {
+      positions[filled++] = high + ascending.next().value;
     });
+    ascending.dispose();
   }
   return positions;
 }

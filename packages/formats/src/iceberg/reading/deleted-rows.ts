@@ -18,6 +18,7 @@ import type { Locations } from '../metadata/locations.ts';
 import { type Leaf, type SchemaField, sqlTypeOf } from '../metadata/schema.ts';
 import type { Partitioning } from '../partitioning/partitioning.ts';
 import { type DeleteIndex, FILE_PATH_ID, POSITION_ID } from './delete-index.ts';
+import { LargeMap } from './large-map.ts';
 import { PositionSet } from './position-set.ts';
 import { readablePath } from './table-files.ts';
 
@@ -30,7 +31,7 @@ interface Projection {
 /** The keys that some delete files list, each with the latest sequence number at which it was deleted. */
 interface DeletedKeys {
   readonly leaves: readonly Leaf[];
-  readonly latest: Map<string, number>;
+  readonly latest: LargeMap<number>;
 }
 
 export interface TableView {
@@ -124,7 +125,7 @@ export class DeletedRows {
       if (leaf === undefined) throw damaged(path, `it matches on field ${id}, which no schema of the table has`);
       return leaf;
     };
-    const keys = this.#keys.get(name) ?? { leaves: ids.map(leafOf), latest: new Map() };
+    const keys = this.#keys.get(name) ?? { leaves: ids.map(leafOf), latest: new LargeMap() };
     this.#keys.set(name, keys);
     return keys;
   }
