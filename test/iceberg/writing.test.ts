@@ -224,6 +224,20 @@ describe('columns', () => {
     expect(metadataOf(path).schemas.map(({ fields }) => fields.map(({ id }) => id))).toEqual([[1, 2], [1, 2, 5], [6]]);
   });
 
+  test.each(['prototype', 'constructor', '__proto__'])(
+    'a tag or a property named %s outlives a commit',
+    async (name) => {
+      const { db, column, path } = await created('USING iceberg AS SELECT 1 AS v');
+      editMetadata(path, (metadata) => {
+        metadata.refs = { ...metadata.refs, [name]: { ...metadata.refs.main, type: 'tag' } };
+        metadata.properties = { [name]: 'kept' };
+      });
+      await db.query('INSERT INTO t VALUES (2)');
+      expect(Object.entries(metadataOf(path).properties)).toEqual([[name, 'kept']]);
+      expect(await column(`SELECT v FROM t VERSION AS OF '${name}'`)).toEqual([1]);
+    },
+  );
+
   test('required parts and write defaults hold', async () => {
     const { db, rows, failure, path } = await created('(a INT NOT NULL, l ARRAY<INT>, b STRING) USING iceberg');
     editMetadata(path, ({ schemas: [{ fields }] }) => {

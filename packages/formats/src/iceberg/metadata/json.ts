@@ -13,10 +13,20 @@ export const LONG: Shape<bigint> = v.pipe(
   v.union([INTEGER, v.bigint()]),
   v.transform((value) => BigInt(value)),
 );
-export const PROPERTIES: Shape<Record<string, string>> = v.record(v.string(), v.string());
+export const PROPERTIES: Shape<Record<string, string>> = byName(v.string());
 
 /** One that may be long, whose items are left to `checkedItems`. */
 export const LIST: Shape<unknown[]> = v.custom<unknown[]>(Array.isArray);
+
+/** `v.record` would drop a branch or a property named `prototype`, `constructor` or `__proto__`. */
+export function byName<T>(shape: Shape<T>): Shape<Record<string, T>> {
+  return v.pipe(
+    v.custom<object>((value) => typeof value === 'object' && value !== null),
+    v.transform((members) => new Map(Object.entries(members))),
+    v.map(v.string(), shape),
+    v.transform((members) => Object.fromEntries(members)),
+  );
+}
 
 /** Writers leave out, or give as null, what they do not have. */
 export function maybe<T>(shape: Shape<T>): v.OptionalSchema<Shape<T | undefined>, undefined> {

@@ -1,7 +1,7 @@
 import type { Steps } from '@coppice/core';
 import * as v from 'valibot';
 import { damaged, lacking } from '../errors.ts';
-import { checked, checkedItems, INTEGER, LIST, LONG, maybe, PROPERTIES, type Shape } from './json.ts';
+import { byName, checked, checkedItems, INTEGER, LIST, LONG, maybe, PROPERTIES, type Shape } from './json.ts';
 import { SCHEMA, type Schema } from './schema.ts';
 
 export interface SpecField {
@@ -99,10 +99,7 @@ const WRITTEN = v.looseObject({
   properties: v.nullish(PROPERTIES, {}),
   'current-snapshot-id': maybe(LONG),
   snapshots: v.nullish(LIST, []),
-  refs: v.nullish(
-    v.record(v.string(), v.looseObject({ 'snapshot-id': LONG, type: v.picklist(['branch', 'tag']) })),
-    {},
-  ),
+  refs: v.nullish(byName(v.looseObject({ 'snapshot-id': LONG, type: v.picklist(['branch', 'tag']) })), {}),
   'snapshot-log': v.nullish(LIST, []),
   'metadata-log': v.nullish(LIST, []),
 });
