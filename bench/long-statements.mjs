@@ -5,6 +5,7 @@ const DAY = "sales WHERE event_date = DATE '2025-01-05'";
 const items = (n, item) => Array.from({ length: n }, (_, i) => item(i));
 const list = (n, item, separator = ', ') => items(n, item).join(separator);
 const ids = (n) => items(n, (i) => 7 * i);
+const pairs = (n) => list(n, (i) => `(id = ${i} AND region_id = ${i % 50})`, ' OR ');
 const everyMonth = (i) => new Date(Date.UTC(2025, i, 5)).toISOString().slice(0, 10);
 
 /** Making the statement is the program's own work, so it is left out of the measurement. */
@@ -45,7 +46,12 @@ export const LONG_STATEMENTS = {
     },
   ),
   'slow constant in VALUES': query(() => 'VALUES (size(array_distinct(sequence(1, 2000000))))'),
-  'IN of 50,000 in GROUP BY': query(() => `SELECT count(*) FROM stores GROUP BY store_id IN (${ids(50_000)})`),
+  'IN of 100,000 in GROUP BY': query(() => `SELECT count(*) FROM stores GROUP BY store_id IN (${ids(100_000)})`),
+  'IN of 100,000 in ORDER BY': query(() => `SELECT store_id FROM stores ORDER BY store_id IN (${ids(100_000)})`),
+  'IN of 100,000 unaliased': query(() => `SELECT store_id IN (${ids(100_000)}) FROM stores`),
+  'IN of 50,000 rows': query(
+    () => `SELECT count(*) FROM ${DAY} AND (id, region_id) IN (${list(50_000, (i) => `(${i}, ${i % 50})`)})`,
+  ),
   'IN of 50,000 in a view': prepared(
     () => `CREATE VIEW listed AS SELECT * FROM stores WHERE store_id IN (${ids(50_000)})`,
     async (db, statement) => {
@@ -54,11 +60,21 @@ export const LONG_STATEMENTS = {
     },
   ),
   'UNION ALL of 10,000': query(() => list(10_000, (i) => `SELECT ${i} a`, ' UNION ALL ')),
-  '8,000 select items': query(() => `SELECT ${list(8000, (i) => `store_id + ${i} c${i}`)} FROM stores`),
-  'CASE of 10,000 branches': query(
-    () => `SELECT max(CASE id ${list(10_000, (i) => `WHEN ${i} THEN ${3 * i}`, ' ')} END) FROM ${DAY}`,
+  '30,000 CTEs': query(() => `WITH ${list(30_000, (i) => `c${i} AS (SELECT ${i} a)`)} SELECT * FROM c7`),
+  '200 subqueries': query(() => `SELECT ${list(200, (i) => `(SELECT max(store_id) + ${i} FROM stores) c${i}`)}`),
+  '20,000 select items': query(() => `SELECT ${list(20_000, (i) => `store_id + ${i} c${i}`)} FROM stores`),
+  '20,000 aggregates': query(() => `SELECT ${list(20_000, (i) => `sum(store_id + ${i}) c${i}`)} FROM stores`),
+  'CASE of 50,000 branches': query(
+    () => `SELECT max(CASE store_id ${list(50_000, (i) => `WHEN ${i} THEN ${3 * i}`, ' ')} END) FROM stores`,
   ),
-  'OR of 5,000 key pairs': query(
-    () => `SELECT count(*) FROM ${DAY} AND (${list(5000, (i) => `(id = ${i} AND region_id = ${i % 50})`, ' OR ')})`,
+  'OR of 50,000 keys': query(
+    () => `SELECT count(*) FROM stores WHERE ${list(50_000, (i) => `store_id = ${i}`, ' OR ')}`,
   ),
+  'OR of 15,000 key pairs': query(() => `SELECT count(*) FROM ${DAY} AND (${pairs(15_000)})`),
+  'self-join of 10,000 key pairs': query(
+    () => `WITH v AS (SELECT * FROM ${DAY} AND (${pairs(10_000)})) SELECT count(*) FROM v a JOIN v b ON a.id = b.id`,
+  ),
+  'array of 100,000': query(() => `SELECT count(*) FROM stores WHERE array_contains(array(${ids(100_000)}), store_id)`),
+  'constant from 4 MB': query(() => `SELECT size(split('${'ab,'.repeat(1_400_000)}', ','))`),
+  'literal of 2 million escapes': query(() => `SELECT '${String.raw`\n`.repeat(2_000_000)}' a`),
 };

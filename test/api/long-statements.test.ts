@@ -1,10 +1,18 @@
+import { serialize } from 'node:v8';
+import { Worker } from 'node:worker_threads';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { col, connect, sql } from '../../packages/coppice/src/index.ts';
 import * as casts from '../../packages/core/src/casts/cast.ts';
+import * as toText from '../../packages/core/src/casts/to-string.ts';
+import * as evaluator from '../../packages/core/src/evaluator/compile.ts';
+import * as builders from '../../packages/core/src/expressions/build.ts';
+import * as work from '../../packages/core/src/expressions/work.ts';
 import * as literals from '../../packages/planner/src/analyzer/expressions/literals.ts';
 import * as limits from '../../packages/planner/src/analyzer/limits.ts';
 import { ColumnIds } from '../../packages/planner/src/index.ts';
 import * as equivalence from '../../packages/planner/src/logical/equivalence.ts';
+import * as estimates from '../../packages/planner/src/logical/estimate.ts';
+import * as predicates from '../../packages/planner/src/logical/predicates.ts';
 import * as derivedFacts from '../../packages/scanner/src/pruner/derived-facts.ts';
 import { StatementGrammar } from '../../packages/sql/src/grammar/statements.ts';
 import { replaceClock } from '../support/clock.ts';
@@ -57,6 +65,8 @@ const TEXTS = {
   'a select list': [`SELECT c${TERMS - 1} n FROM (SELECT ${list((i) => `${i + 1}L c${i}`)})`],
   OR: [ORS],
   CASE: [`${COUNT} WHERE CASE id ${list((i) => `WHEN ${i} THEN id`, ' ')} END >= 0`],
+  CTEs: [`WITH ${list((i) => `c${i} AS (SELECT ${i + 1}L n)`)} FROM c${TERMS - 1}`],
+  'an IN that names its column': [`SELECT count_if(${MEMBER}) n FROM range(5000)`],
   'UNION ALL': [`SELECT count(*) n FROM (${list((i) => `SELECT ${i}`, ' UNION ALL ')})`],
 };
 
@@ -118,6 +128,110 @@ describe('a scan with a long filter', () => {
     expect((await db.query(`SELECT id FROM t WHERE ${PAIRS} ORDER BY id`)).rows()).toEqual([{ id: 0n }, { id: 1n }]);
     expectSpread(compiled);
   });
+});
+
+const ON_THIS_THREAD = { config: { 'coppice.parallel.threshold': '1p' } };
+
+test('a string of many escapes is read over many turns', async () => {
+  const decoded = meterOf(String, 'fromCodePoint');
+  const result = await (await connect()).query(`SELECT '${String.raw`\u00e9''`.repeat(TERMS)}' a`);
+  expect(result.rows()).toEqual([{ a: "é'".repeat(TERMS) }]);
+  expectSpread(decoded);
+});
+
+test('the members of a long IN get their type over many turns', async () => {
+  const cast = meterOf(builders, 'cast');
+  const result = await (await connect()).query(`${COUNT} WHERE (id, 0) IN (${list((i) => `(${i}, 0)`)})`);
+  expect(result.rows()).toEqual([{ n: BigInt(TERMS) }]);
+  expect(cast.total).toBeGreaterThan(2 * TERMS);
+  expect(cast.most).toBeLessThan(TERMS);
+});
+
+test.each([
+  ['a long condition', ORS],
+  ['a long select list', `SELECT ${list((i) => `id + ${i} c${i}`)} FROM range(1)`],
+])('the pipeline of %s is weighed over many turns', async (_, text) => {
+  const weighed = meterOf(work, 'literalElementsOf');
+  await (await connect(ON_THIS_THREAD)).query(text);
+  expectSpread(weighed);
+});
+
+describe('a long pipeline', () => {
+  const ITEMS = `SELECT ${list((i) => `id + ${i} c${i}`)} FROM range(2)`;
+
+  test('goes to a worker in small messages', async () => {
+    const { calls } = vi.spyOn(Worker.prototype, 'postMessage').mock;
+    const [, row] = (await (await connect()).query(ITEMS)).rows();
+    expect(Object.values(row)).toEqual(numbers.map((i) => BigInt(i + 1)));
+    const sizes = calls.map(([message]) => serialize(message).length);
+    expect(Math.max(...sizes)).toBeLessThan(sizes.reduce((a, b) => a + b) / 5);
+  });
+
+  test('is sent no further once its query is cancelled', async () => {
+    const controller = new AbortController();
+    const { postMessage } = Worker.prototype;
+    const kinds = [];
+    vi.spyOn(Worker.prototype, 'postMessage').mockImplementation(function (message) {
+      postMessage.call(this, message);
+      if (message.kind === 'installment') controller.abort();
+      kinds.push(message.kind);
+    });
+    const db = await connect();
+    expect((await failureOf(db.query(ITEMS, { signal: controller.signal }))).code).toBe('OPERATION_CANCELED');
+    expect(kinds.filter((kind) => kind === 'installment')).toHaveLength(1);
+    expect(kinds).toContain('close');
+    expect(kinds).not.toContain('request');
+  });
+});
+
+describe('a long filter of a view that is joined to itself', () => {
+  const PAIRS = list((i) => `(a = ${i} AND b = ${i})`, ' OR ');
+
+  test.each([
+    ['is carried to the other side', predicates, 'readsOnly'],
+    ['is printed', toText, 'valueToString'],
+  ])('%s over many turns', async (_, object, method) => {
+    await using db = await connect({ warehouse: newDirectory(), ...ON_THIS_THREAD });
+    await db.query('CREATE TABLE t USING parquet AS SELECT id a, id % 2 b FROM range(4)');
+    const calls = meterOf(object, method);
+    const result = await db.query(
+      `WITH v AS (SELECT * FROM t WHERE ${PAIRS}) SELECT count(*) n FROM v JOIN v w USING (a)`,
+    );
+    expect(result.rows()).toEqual([{ n: 2n }]);
+    expect(calls.total).toBeGreaterThan(2 * TERMS);
+    expect(calls.most).toBeLessThan(TERMS);
+  });
+});
+
+test('many joins are ordered over many turns', async () => {
+  const estimated = meterOf(estimates, 'estimateOf');
+  const joins = numbers.slice(1, 60).map((i) => `JOIN range(${i + 1}) t${i} ON t${i}.id = t.id`);
+  await (await connect()).explain(`SELECT count(*) FROM range(1000) t ${joins.join(' ')}`);
+  expectSpread(estimated);
+});
+
+test.each([
+  ['a number', (text) => `size(split('${text}', ','))`, 100_001],
+  ['an array', (text) => `split('${text}', ',')[7]`, 'ab'],
+])('%s that is computed from a large literal is folded on a worker', async (_, constant, value) => {
+  const evaluated = vi.spyOn(evaluator, 'evaluateConstant');
+  const db = await connect();
+  const text = `SELECT ${constant('ab,'.repeat(100_000))} a`;
+  expect((await db.query(text)).rows()).toEqual([{ a: value }]);
+  expect(evaluated.mock.calls.filter(([expr]) => expr.kind === 'call')).toEqual([]);
+  expect(JSON.stringify((await db.query(`EXPLAIN ${text}`)).rows())).not.toContain('split');
+});
+
+test('a long key of GROUP BY matches an item that has its terms in another order', async () => {
+  const terms = numbers.map((i) => `id = ${i}`);
+  const [item, key] = [terms.join(' OR '), terms.toReversed().join(' OR ')];
+  const result = await (await connect()).query(
+    `SELECT ${item} a, count(*) n FROM range(5000) GROUP BY ${key} ORDER BY a`,
+  );
+  expect(result.rows()).toEqual([
+    { a: false, n: 2000n },
+    { a: true, n: 3000n },
+  ]);
 });
 
 test('a long isin is analyzed over many turns', async () => {

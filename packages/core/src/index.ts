@@ -20,6 +20,7 @@ export { SlowCall } from './evaluator/slow-calls.ts';
 export * from './expressions/build.ts';
 export * from './expressions/expr.ts';
 export * from './expressions/properties.ts';
+export * from './expressions/remembering.ts';
 export * from './expressions/resolve.ts';
 export * from './expressions/tree.ts';
 export * from './expressions/work.ts';

@@ -156,10 +156,8 @@ test.each(['UTC', '+05:30', 'America/New_York'])('casts in %s give the same on e
 test('IN gives the same on every kind of vector', () => {
   const amongSome = ([input]) => {
     const members = fc.sample(valuesOf(input.type), { seed: 3, numRuns: 6 });
-    return core.resolveIn(
-      input,
-      members.map((value) => core.literal(value, input.type)),
-    );
+    const list = members.map((value) => core.literal(value, input.type));
+    return core.atOnce(core.resolveIn(input, list));
   };
   expect(checkForms(amongSome, SINGLES)).toBe(TYPES.length);
 });

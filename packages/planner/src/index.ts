@@ -12,6 +12,7 @@ export type { OperatorDescription } from './explain/operators.ts';
 export { type ScanUsage, scanUsage } from './explain/scan-usage.ts';
 export { describeScans, describeScansInSteps, type ScanDescription } from './explain/scans.ts';
 export * from './logical/context.ts';
+export { type Meaning, Meanings } from './logical/equivalence.ts';
 export * from './logical/plan.ts';
 export { windowExprs } from './logical/tree.ts';
 export * from './physical/dynamic-filter.ts';

@@ -1,6 +1,6 @@
-import { CoppiceError, type Expr, exprKey, internalError, throwIfCancelled, type Vector } from '@coppice/core';
+import { CoppiceError, type Expr, internalError, throwIfCancelled, type Vector } from '@coppice/core';
 import { compute, newQueryProfile } from '@coppice/executor';
-import type { SlowConstants } from '@coppice/planner';
+import { type Meaning, Meanings, type SlowConstants } from '@coppice/planner';
 import type { Compute, LakeEnvironment } from '@coppice/scanner';
 import type { StatementContext } from './context.ts';
 
@@ -25,7 +25,8 @@ export function scanningEnvironment(location: string, context: StatementContext)
 
 /** Has the executor compute each slow constant of one query, once. */
 export function slowConstantsOf(context: StatementContext): SlowConstants {
-  const outcomes = new Map<string, Vector | CoppiceError>();
+  const meanings = new Meanings();
+  const outcomes = new Map<Meaning, Vector | CoppiceError>();
 
   async function outcomeOf(expr: Expr): Promise<Vector | CoppiceError> {
     try {
@@ -39,10 +40,11 @@ export function slowConstantsOf(context: StatementContext): SlowConstants {
 
   return {
     async compute(expr) {
-      if (!outcomes.has(exprKey(expr))) outcomes.set(exprKey(expr), await outcomeOf(expr));
+      const meaning = meanings.of(expr);
+      if (!outcomes.has(meaning)) outcomes.set(meaning, await outcomeOf(expr));
     },
     get(expr) {
-      const outcome = outcomes.get(exprKey(expr));
+      const outcome = outcomes.get(meanings.of(expr));
       if (outcome instanceof CoppiceError) throw outcome;
       return outcome;
     },

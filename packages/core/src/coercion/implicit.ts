@@ -1,6 +1,7 @@
 import { cast } from '../expressions/build.ts';
 import type { Expr } from '../expressions/expr.ts';
-import { type DataType, isNested, isNumeric, sameType } from '../types/data-type.ts';
+import { atOnce, forEachRunInSteps, mapInSteps, type Steps } from '../memory/steps.ts';
+import { type DataType, isNested, isNumeric, sameType, VOID } from '../types/data-type.ts';
 import { commonType, isDatetime, isInterval, partsMatch } from './common-type.ts';
 import { listTypes, typeMismatch } from './mismatch.ts';
 
@@ -21,7 +22,19 @@ export function implicitCast(expr: Expr, wanted: DataType): Expr | undefined {
 
 /** Casts the expressions to their common type. `subject` names them in the error: "The arguments of coalesce". */
 export function unify(exprs: readonly Expr[], subject: string): Expr[] {
-  const type = commonType(exprs.map((expr) => expr.type));
-  if (type) return exprs.map((expr) => cast(expr, type));
+  return atOnce(unifyInSteps(exprs, subject));
+}
+
+export function* unifyInSteps(exprs: readonly Expr[], subject: string): Steps<Expr[]> {
+  const type = yield* commonTypeInSteps(exprs);
+  if (type) return yield* mapInSteps(exprs, (expr) => cast(expr, type));
   throw typeMismatch('DATA_DIFF_TYPES', `${subject} must have a common type, but are ${listTypes(exprs)}.`);
+}
+
+function* commonTypeInSteps(exprs: readonly Expr[]): Steps<DataType | undefined> {
+  let common: DataType | undefined = VOID;
+  yield* forEachRunInSteps(exprs, (run) => {
+    common &&= commonType([common, ...run.map(({ type }) => type)]);
+  });
+  return common;
 }

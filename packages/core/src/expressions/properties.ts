@@ -2,12 +2,15 @@ import { castCanFail, castMonotonicity } from '../casts/cast-rules.ts';
 import type { Direction } from '../functions/definition.ts';
 import { definitionOf } from '../functions/registry.ts';
 import type { EvalContext, Expr } from './expr.ts';
+import { searchFor } from './remembering.ts';
 import { childrenOf, someNode } from './tree.ts';
 
 // What the planner and the pruner may assume about an expression. For functions, the answers come from the registry.
 
+const isRandom = searchFor((node) => node.kind === 'call' && definitionOf(node).deterministic === false);
+
 export function isDeterministic(expr: Expr): boolean {
-  return !someNode(expr, (node) => node.kind === 'call' && definitionOf(node).deterministic === false);
+  return !isRandom(expr);
 }
 
 /** Whether it calls a JavaScript function that a connection registered. */
@@ -42,12 +45,10 @@ function readsColumn(expr: Expr): boolean {
 }
 
 /** Whether some row could make it raise an error. */
-export function canFail(expr: Expr): boolean {
-  return someNode(expr, (node) => {
-    if (node.kind === 'cast') return node.mode === 'ansi' && castCanFail(node.input.type, node.type);
-    return node.kind === 'call' && definitionOf(node).total !== true;
-  });
-}
+export const canFail: (expr: Expr) => boolean = searchFor((node) => {
+  if (node.kind === 'cast') return node.mode === 'ansi' && castCanFail(node.input.type, node.type);
+  return node.kind === 'call' && definitionOf(node).total !== true;
+});
 
 export function isNullable(expr: Expr): boolean {
   switch (expr.kind) {

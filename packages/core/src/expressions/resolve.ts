@@ -1,11 +1,12 @@
 import { canCast } from '../casts/cast-rules.ts';
 import { commonType, sameShape } from '../coercion/common-type.ts';
-import { implicitCast, unify } from '../coercion/implicit.ts';
+import { implicitCast, unify, unifyInSteps } from '../coercion/implicit.ts';
 import { listTypes, sqlTypeName, typeMismatch } from '../coercion/mismatch.ts';
 import { rescale } from '../decimal/decimal.ts';
 import { operandDecimalType } from '../decimal/types.ts';
 import { CoppiceError } from '../errors/coppice-error.ts';
 import { suggestName } from '../errors/suggest.ts';
+import { mapInSteps, type Steps } from '../memory/steps.ts';
 import {
   arrayType,
   BIGINT,
@@ -78,10 +79,10 @@ export function checkOrderable(type: DataType): void {
   );
 }
 
-export function resolveIn(input: Expr, list: readonly Expr[]): Expr {
+export function* resolveIn(input: Expr, list: readonly Expr[]): Steps<Expr> {
   // Rows are compared by position, whatever their fields are called.
-  const renamed = list.map((item) => cast(item, withFieldNames(item.type, input.type)));
-  const [value, ...members] = unify([input, ...renamed], 'The values of IN');
+  const renamed = yield* mapInSteps(list, (item) => cast(item, withFieldNames(item.type, input.type)));
+  const [value, ...members] = yield* unifyInSteps([input, ...renamed], 'The values of IN');
   checkOrderable(value.type);
   return inList(value, members);
 }

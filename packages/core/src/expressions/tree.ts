@@ -23,7 +23,7 @@ export function withParts<T extends object, K extends keyof T>(node: T, parts: P
 }
 
 /**
- * The one function that knows each node's children. An untouched node comes back as the same object.
+ * With `someChild`, all that knows each node's children. An untouched node comes back as the same object.
  * The commonest kinds do without `withParts`, which would allocate at each node of every walk.
  */
 export function mapChildren(expr: Expr, rewrite: Rewrite): Expr {
@@ -64,11 +64,40 @@ export function mapChildren(expr: Expr, rewrite: Rewrite): Expr {
   }
 }
 
+/** Tests the children in the order of `mapChildren`. Unlike that, it can stop early, and allocates nothing. */
+export function someChild(expr: Expr, test: (child: Expr) => boolean): boolean {
+  switch (expr.kind) {
+    case 'literal':
+    case 'column':
+      return false;
+    case 'field':
+    case 'cast':
+    case 'not':
+    case 'isNull':
+    case 'isNotNull':
+      return test(expr.input);
+    case 'call':
+    case 'coalesce':
+      return expr.args.some(test);
+    case 'lambda':
+      return test(expr.body);
+    case 'compare':
+    case 'and':
+    case 'or':
+      return test(expr.left) || test(expr.right);
+    case 'in':
+      return test(expr.input) || expr.list.some(test);
+    case 'case':
+      for (const { when, result } of expr.branches) if (test(when) || test(result)) return true;
+      return expr.otherwise !== undefined && test(expr.otherwise);
+  }
+}
+
 export function childrenOf(expr: Expr): Expr[] {
   const children: Expr[] = [];
-  mapChildren(expr, (child) => {
+  someChild(expr, (child) => {
     children.push(child);
-    return child;
+    return false;
   });
   return children;
 }
@@ -84,33 +113,43 @@ export function transformDown(expr: Expr, rewrite: Rewrite): Expr {
 }
 
 export function someNode(expr: Expr, test: (node: Expr) => boolean): boolean {
-  let isFound = false;
-  const visit: Rewrite = (node) => {
-    isFound ||= test(node);
-    return isFound ? node : mapChildren(node, visit);
-  };
-  visit(expr);
-  return isFound;
+  const visit = (node: Expr): boolean => test(node) || someChild(node, visit);
+  return visit(expr);
 }
 
-/** Adds the nodes of an expression, but for columns and literals, to `found`. */
-export function innerNodesOf(root: Expr, found: Expr[] = []): Expr[] {
-  const visit: Rewrite = (expr) => {
-    if (expr.kind !== 'literal' && expr.kind !== 'column') found.push(expr);
-    return mapChildren(expr, visit);
-  };
-  visit(root);
+/** An expression of up to this many nodes is short, and any walk over it is one step. */
+export const NODES_PER_STEP = 500;
+
+/** It stops counting once there are too many for a step. */
+export function boundedSize(expr: Expr): number {
+  if (expr.kind === 'literal' || expr.kind === 'column') return 1;
+  let nodes = 0;
+  someNode(expr, () => ++nodes > NODES_PER_STEP);
+  return nodes;
+}
+
+export function isShort(expr: Expr): boolean {
+  return boundedSize(expr) <= NODES_PER_STEP;
+}
+
+/** The nodes of an expression, but for columns and literals. */
+export function innerNodesOf(root: Expr): Expr[] {
+  const found: Expr[] = [];
+  someNode(root, (node) => {
+    if (node.kind !== 'literal' && node.kind !== 'column') found.push(node);
+    return false;
+  });
   return found;
 }
 
 /** The columns that the expressions read, each once, in order of appearance. A lambda's parameters are not among them. */
 export function columnsOf(exprs: readonly Expr[]): ColumnRef[] {
   const found = new Map<number, ColumnRef>();
-  const visit = (expr: Expr): Expr => {
+  const visit = (expr: Expr): boolean => {
     if (expr.kind === 'column' && !found.has(expr.id)) found.set(expr.id, expr);
-    mapChildren(expr, visit);
+    someChild(expr, visit);
     if (expr.kind === 'lambda') for (const param of expr.params) found.delete(param.id);
-    return expr;
+    return false;
   };
   for (const expr of exprs) visit(expr);
   return [...found.values()];
@@ -137,9 +176,18 @@ export function exprKey(expr: Expr): string {
 
 export function sameExpr(a: Expr, b: Expr): boolean {
   if (a === b) return true;
-  if (a.kind !== b.kind || nodeKey(a) !== nodeKey(b)) return false;
-  const [ofA, ofB] = [childrenOf(a), childrenOf(b)];
-  return ofA.length === ofB.length && ofA.every((child, i) => sameExpr(child, ofB[i]));
+  if (!sameNode(a, b)) return false;
+  const ofB = childrenOf(b);
+  let next = 0;
+  return !someChild(a, (child) => next === ofB.length || !sameExpr(child, ofB[next++])) && next === ofB.length;
+}
+
+/** Leaves are the commonest, and are mostly decided without spelling them. */
+function sameNode(a: Expr, b: Expr): boolean {
+  if (a.kind === 'column' && b.kind === 'column') return a.id === b.id;
+  if (a.kind === 'literal' && b.kind === 'literal' && typeof a.value !== 'object')
+    return Object.is(a.value, b.value) && (a.type === b.type || typeName(a.type) === typeName(b.type));
+  return a.kind === b.kind && nodeKey(a) === nodeKey(b);
 }
 
 function nodeKey(expr: Expr): string {

@@ -26,9 +26,14 @@ function isLambda({ kind }: Expr): boolean {
   return kind === 'lambda';
 }
 
-/** Whether one row may take longer than a turn. */
-export function mayTakeLong(expr: Expr): boolean {
+/** Whether one row may make or visit more elements than a turn has time for, however small its input. */
+export function mayMakeMuch(expr: Expr): boolean {
   return someNode(expr, (node) => workOf(node) > ELEMENTS_PER_TURN);
+}
+
+/** Whether one row may take longer than a turn, for that reason or because of large literals. */
+export function mayTakeLong(expr: Expr): boolean {
+  return someNode(expr, (node) => Math.max(workOf(node), literalElementsOf(node)) > ELEMENTS_PER_TURN);
 }
 
 /** How many elements the literals hold that the node is called with. The size of the data does not tell of these. */
@@ -37,15 +42,15 @@ export function literalElementsOf(node: Expr): number {
   return node.args.reduce((sum, arg) => sum + (arg.kind === 'literal' ? elementsIn(arg.value) : 0), 0);
 }
 
-/** One for each call of a registered function. */
-export function callCostsIn(nodes: readonly Expr[]): CallCost[] {
-  return nodes.flatMap((node) => (node.kind === 'call' && node.definition?.registered) || []);
+/** Only the call of a registered function has one. */
+export function callCostOf(node: Expr): CallCost | undefined {
+  return node.kind === 'call' ? node.definition?.registered : undefined;
 }
 
 /** For computing an expression on many values outside a pipeline. */
 export function strideFor(expr: Expr): Stride {
   const nodes = innerNodesOf(expr);
-  const costs = callCostsIn(nodes);
+  const costs = nodes.flatMap((node) => callCostOf(node) ?? []);
   const isPlain = costs.length === 0 && nodes.every((node) => workOf(node) === 0);
   const first = isPlain ? Math.min(FIRST_PLAIN_ROWS, Math.ceil(ELEMENTS_PER_TURN / nodes.length)) : 1;
   return new Stride({ first, least: 1, most: ELEMENTS_PER_TURN }, costs);

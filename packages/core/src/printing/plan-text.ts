@@ -2,18 +2,30 @@ import { valueToString } from '../casts/to-string.ts';
 import { absolute, decimalToString } from '../decimal/decimal.ts';
 import type { Case, EvalContext, Expr, InList } from '../expressions/expr.ts';
 import { definitionOf } from '../functions/registry.ts';
+import type { Steps } from '../memory/steps.ts';
 import { type DataType, typeName } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
+import { type Print, printInSteps, printWith, type Spelling } from './printer.ts';
 
 /** Spark turns an IN with more literals than this into a set, and prints it differently. */
 export const IN_SET_THRESHOLD = 10;
 
-type Print = (expr: Expr) => string;
+interface Style {
+  readonly ids?: boolean;
+}
 
 /** An expression as Spark prints it in a plan. With `ids`, a column is `year#3`. */
-export function formatExpr(root: Expr, context: EvalContext, { ids = false }: { readonly ids?: boolean } = {}): string {
+export function formatExpr(root: Expr, context: EvalContext, style: Style = {}): string {
+  return printWith(planSpelling(context, style), root);
+}
+
+export function formatExprInSteps(root: Expr, context: EvalContext, style: Style): Steps<string> {
+  return printInSteps(planSpelling(context, style), root);
+}
+
+function planSpelling(context: EvalContext, { ids }: Style): Spelling {
   const lambdaParams = new Set<number>();
-  const print: Print = (expr) => {
+  return (expr, print) => {
     switch (expr.kind) {
       case 'literal':
         return formatLiteral(expr.value, expr.type, context);
@@ -50,7 +62,6 @@ export function formatExpr(root: Expr, context: EvalContext, { ids = false }: { 
         return `coalesce(${expr.args.map(print).join(', ')})`;
     }
   };
-  return print(root);
 }
 
 function inText({ input, list }: InList, print: Print): string {

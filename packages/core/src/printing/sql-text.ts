@@ -2,17 +2,26 @@ import { valueToString } from '../casts/to-string.ts';
 import { sqlName, sqlTypeName } from '../coercion/mismatch.ts';
 import type { EvalContext, Expr } from '../expressions/expr.ts';
 import { definitionOf } from '../functions/registry.ts';
+import type { Steps } from '../memory/steps.ts';
 import { type DataType, isFloating, STRING } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { caseText } from './plan-text.ts';
+import { printInSteps, printWith, type Spelling } from './printer.ts';
 
 /** An expression as SQL that a user could paste. */
 export function formatSql(root: Expr, context: EvalContext): string {
-  const operand = (expr: Expr): string => {
-    const needsParentheses = ['compare', 'and', 'or', 'not', 'isNull', 'isNotNull', 'in'].includes(expr.kind);
-    return needsParentheses ? `(${print(expr)})` : print(expr);
-  };
-  const print = (expr: Expr): string => {
+  return printWith(sqlSpelling(context), root);
+}
+
+export function formatSqlInSteps(root: Expr, context: EvalContext): Steps<string> {
+  return printInSteps(sqlSpelling(context), root);
+}
+
+const LOOSE_KINDS: readonly Expr['kind'][] = ['compare', 'and', 'or', 'not', 'isNull', 'isNotNull', 'in'];
+
+function sqlSpelling(context: EvalContext): Spelling {
+  return (expr, print) => {
+    const operand = (part: Expr): string => (LOOSE_KINDS.includes(part.kind) ? `(${print(part)})` : print(part));
     switch (expr.kind) {
       case 'literal':
         return sqlLiteral(expr.value, expr.type, context);
@@ -48,7 +57,6 @@ export function formatSql(root: Expr, context: EvalContext): string {
         return `coalesce(${expr.args.map(print).join(', ')})`;
     }
   };
-  return print(root);
 }
 
 export function sqlLiteral(value: Value, type: DataType, context: EvalContext): string {

@@ -1,7 +1,7 @@
-import { type Batch, type ColumnRef, type Expr, isDeterministic } from '@coppice/core';
-import { callsRegistered } from '../pipeline/expressions.ts';
-import type { Output, SinkSpec, SourceSpec, StepSpec, Task } from '../pipeline/pipeline.ts';
+import { type Batch, type ColumnRef, type Expr, inTurns, isDeterministic } from '@coppice/core';
+import type { Output, Pipeline, SinkSpec, SourceSpec, StepSpec, Task } from '../pipeline/pipeline.ts';
 import { record } from '../pipeline/profile.ts';
+import { callsRegistered, workloadOf } from '../pipeline/workload.ts';
 import type { ExecutionContext } from './context.ts';
 import { PipelineRun, type RunOptions } from './pipeline-run.ts';
 
@@ -43,7 +43,24 @@ export function releasing(flow: Flow, release: () => void): Flow {
   };
 }
 
-export function drain(
+export async function* drain(
+  flow: Flow,
+  sink: SinkSpec,
+  options: RunOptions,
+  context: ExecutionContext,
+): AsyncGenerator<Output> {
+  try {
+    const pipeline = await pipelineOf(flow, sink, context);
+    yield* pipeline.workload.calls.length > 0
+      ? runAroundCalls(flow, sink, options, context)
+      : outputsOf(pipeline, flow, options, context);
+  } finally {
+    flow.release?.();
+  }
+}
+
+/** Only the part from the first registered function to the last has to stay on the calling thread. */
+function runAroundCalls(
   flow: Flow,
   sink: SinkSpec,
   options: RunOptions,
@@ -51,9 +68,7 @@ export function drain(
 ): AsyncIterable<Output> {
   const calls = [flow.source, ...flow.steps, sink].map(callsRegistered);
   const [first, last] = [calls.indexOf(true), calls.lastIndexOf(true)];
-  if (first < 0) return run(flow, sink, options, context);
   const { lazy } = options;
-  // Only the part from the first registered function to the last has to stay on the calling thread.
   const rest = first === 0 ? flow : cutAfter(first - 1, flow, { lazy }, context);
   if (sink.kind === 'collect' || calls.at(-1)) return run(rest, sink, { ...options, staysHere: true }, context);
   const called = cutAfter(first === 0 ? last : last - first + 1, rest, { lazy, staysHere: true }, context);
@@ -62,7 +77,7 @@ export function drain(
 
 /** The same flow, whose source and first `count` steps are a pipeline of their own. */
 function cutAfter(count: number, flow: Flow, options: RunOptions, context: ExecutionContext): Flow {
-  const before = { ...flow, steps: flow.steps.slice(0, count), release: undefined };
+  const before = { ...flow, steps: flow.steps.slice(0, count) };
   const rows = batchesIn(run(before, { kind: 'collect', keepsEncodings: true }, options, context));
   const { source, tasks } = flowOfBatches(rows, (before.steps.at(-1) ?? flow.source).output);
   return { ...flow, source, tasks, steps: flow.steps.slice(count) };
@@ -74,23 +89,26 @@ async function* run(
   options: RunOptions,
   context: ExecutionContext,
 ): AsyncGenerator<Output> {
-  const pipeline = {
-    source: flow.source,
-    steps: flow.steps,
-    sink,
-    settings: context.settings,
-    isFrugal: context.budget.isFrugal,
-  };
-  try {
-    yield* new PipelineRun(
-      pipeline,
-      flow.tasks,
-      { ...options, serial: options.serial || flow.serial },
-      context,
-    ).outputs();
-  } finally {
-    flow.release?.();
-  }
+  yield* outputsOf(await pipelineOf(flow, sink, context), flow, options, context);
+}
+
+async function pipelineOf({ source, steps }: Flow, sink: SinkSpec, context: ExecutionContext): Promise<Pipeline> {
+  const workload = await inTurns(workloadOf({ source, steps, sink }), context.signal);
+  return { source, steps, sink, workload, settings: context.settings, isFrugal: context.budget.isFrugal };
+}
+
+function outputsOf(
+  pipeline: Pipeline,
+  flow: Flow,
+  options: RunOptions,
+  context: ExecutionContext,
+): AsyncIterable<Output> {
+  return new PipelineRun(
+    pipeline,
+    flow.tasks,
+    { ...options, serial: options.serial || flow.serial },
+    context,
+  ).outputs();
 }
 
 export async function* batchesIn(items: AsyncIterable<Output | Task>): AsyncGenerator<Batch> {

@@ -1,4 +1,4 @@
-import { CoppiceError, noteGarbage, throwIfCancelled, yieldIfDue } from '@coppice/core';
+import { CoppiceError, inTurns, noteGarbage, throwIfCancelled, yieldIfDue } from '@coppice/core';
 import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
@@ -114,6 +114,7 @@ export class PipelineRun {
     if (this.#placement.isHeavy) lane.markHeavy();
     if (this.#placement.hasSlowRows) lane.markSlow();
     this.#context.litter.add(lane.thread, holdsRows(tasks[0]) ? weight : 0);
+    await inTurns(lane.finishOpening(), this.#context.signal);
     this.#send(lane, { kind: 'tasks', tasks }, weight);
     // While the encoder loads, this thread can learn whether the write stays small.
     if (this.#placement.isSmallWrite) await this.#queue.lookAhead(this.#placement.smallWriteWeight);

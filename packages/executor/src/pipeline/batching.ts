@@ -1,14 +1,7 @@
-import { BATCH_MILLISECONDS, type Expr, workOf } from '@coppice/core';
-import {
-  hasLargeState,
-  NANOSECONDS,
-  nanosecondsOfAll,
-  nanosecondsPerRow,
-  nodesOf,
-  slowness,
-  variesInSize,
-} from './cost.ts';
+import { BATCH_MILLISECONDS, type Expr } from '@coppice/core';
+import { hasLargeState, nanosecondsPerRow, slowness } from './cost.ts';
 import type { Pipeline, SinkSpec } from './pipeline.ts';
+import { NANOSECONDS, variesInSize } from './workload.ts';
 
 /** Each column and expression node costs time for a batch however short it is, so more of them raise the floor. */
 const NODES_PER_LEAST_ROW = 8;
@@ -23,8 +16,7 @@ const COLLECTED_BYTES = 1 << 19;
 /** The pipeline as the calling thread runs it, where every step holds the event loop. */
 export function inShortSteps(pipeline: Pipeline): Pipeline {
   const { sink, settings } = pipeline;
-  const nodes = nodesOf(pipeline);
-  const nanoseconds = nanosecondsOfAll(nodes);
+  const { nodes, nanoseconds } = pipeline.workload;
   const least = leastRowsFor(nodes);
   const first = nanoseconds >= NANOSECONDS.onText ? least : FIRST_LIGHT_ROWS;
   const isBounded = 'taskBytes' in sink && sink.taskBytes < Infinity;
@@ -41,13 +33,10 @@ export function inShortSteps(pipeline: Pipeline): Pipeline {
  * a whole one up to gigabytes, and the calling thread has to take in each one that is collected in one step.
  */
 export function inLongSteps(pipeline: Pipeline): Pipeline {
-  const nodes = nodesOf(pipeline);
-  const { source, steps, sink } = pipeline;
-  const least = leastRowsFor(nodes);
+  const { source, steps, sink, workload } = pipeline;
+  const least = leastRowsFor(workload.nodes);
   const sendsValues = sink.kind === 'collect' && (steps.at(-1) ?? source).output.some(({ type }) => variesInSize(type));
-  return sendsValues || nodes.some((node) => workOf(node) > 0)
-    ? { ...pipeline, timedRows: { first: least, least } }
-    : pipeline;
+  return sendsValues || workload.elements > 0 ? { ...pipeline, timedRows: { first: least, least } } : pipeline;
 }
 
 function mostHeldBy(sink: SinkSpec): number {
@@ -57,8 +46,8 @@ function mostHeldBy(sink: SinkSpec): number {
   return sink.aggregates.some(({ call }) => hasLargeState(call)) ? COLLECTED_BYTES : GROUPS_BYTES;
 }
 
-function leastRowsFor(nodes: readonly Expr[]): number {
-  return Math.min(LEAST_PLANNED_ROWS, 1 + Math.floor(nodes.length / NODES_PER_LEAST_ROW));
+function leastRowsFor(nodes: number): number {
+  return Math.min(LEAST_PLANNED_ROWS, 1 + Math.floor(nodes / NODES_PER_LEAST_ROW));
 }
 
 /** How many rows, up to `most`, the calling thread may put through these expressions without a pause. */

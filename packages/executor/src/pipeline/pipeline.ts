@@ -24,6 +24,7 @@ import type { KeyRange } from '../sorting/key-ranges.ts';
 import type { Run } from '../sorting/runs.ts';
 import type { Stretch } from '../windows/stretch.ts';
 import type { WriteSpec } from '../writing/write-sink.ts';
+import type { Workload } from './workload.ts';
 
 /** An operator without its input, which a pipeline supplies. */
 type Detached<Operator> = Omit<Operator, 'input'>;
@@ -40,6 +41,7 @@ export interface Pipeline {
   readonly source: SourceSpec;
   readonly steps: readonly StepSpec[];
   readonly sink: SinkSpec;
+  readonly workload: Workload;
   readonly settings: Settings;
   /** Whether the memory limit is so small that garbage must be collected early. */
   readonly isFrugal: boolean;

@@ -1,22 +1,19 @@
-import { type CallCost, callCostsIn, Stride } from '@coppice/core';
-import { nodesOf } from './cost.ts';
+import { Stride } from '@coppice/core';
 import type { Pipeline } from './pipeline.ts';
 
 /** The strides of one pipeline: that of its source, and one for each step that multiplies rows. */
 export class Strides {
   readonly #pipeline: Pipeline;
-  readonly #calls: readonly CallCost[];
   readonly #all: Stride[] = [];
 
   constructor(pipeline: Pipeline) {
     this.#pipeline = pipeline;
-    this.#calls = pipeline.timedRows ? callCostsIn(nodesOf(pipeline)) : [];
   }
 
   add(): Stride {
-    const { settings, timedRows } = this.#pipeline;
+    const { settings, timedRows, workload } = this.#pipeline;
     const most = settings.batchRows;
-    const stride = new Stride({ first: most, least: most, ...timedRows, most }, this.#calls);
+    const stride = new Stride({ first: most, least: most, ...timedRows, most }, workload.calls);
     this.#all.push(stride);
     return stride;
   }

@@ -3,6 +3,7 @@ import { type Outlet, PipelineInstance } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 import { outputBytes } from '../pipeline/weights.ts';
 import { Fetches } from './fetches.ts';
+import { addInstallment, type Installment } from './installments.ts';
 import { Pins } from './pins.ts';
 import type { Command, Post, Reply } from './protocol.ts';
 import { Wakeup } from './wakeup.ts';
@@ -18,8 +19,10 @@ export function createHost(post: Post<Reply<Output>>): (command: Command) => voi
   return (command) => {
     switch (command.kind) {
       case 'open':
-        lanes.set(command.lane, new HostedLane(command.lane, command.pipeline, post));
+        lanes.set(command.lane, new HostedLane(command.lane, command.pipeline as Pipeline, post));
         return;
+      case 'installment':
+        return lanes.get(command.lane)?.extend(command.installment);
       case 'request':
         return lanes.get(command.lane)?.enqueue(command.request);
       case 'consumed':
@@ -54,6 +57,10 @@ class HostedLane implements Outlet {
     this.#pipeline = pipeline;
     this.#post = post;
     this.fetches = new Fetches(id, post);
+  }
+
+  extend(installment: Installment): void {
+    addInstallment(this.#pipeline, installment);
   }
 
   enqueue(request: Request): void {

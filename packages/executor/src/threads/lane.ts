@@ -1,10 +1,12 @@
+import type { Steps } from '@coppice/core';
 import type { Fetcher } from '@coppice/scanner';
 import { openEnvelope } from '../memory/envelope.ts';
 import type { Output, Pipeline, Request, SinkState } from '../pipeline/pipeline.ts';
 import { answer } from './fetches.ts';
+import { fitsOneMessage, type Installment, installmentsOf } from './installments.ts';
 import { LEAST_CLEARED_BYTES } from './litter.ts';
 import { discard, type Reply } from './protocol.ts';
-import type { Thread } from './thread.ts';
+import { CallingThread, type Thread } from './thread.ts';
 
 /** Saves a message for each small output. It must stay below what a lane may compute ahead, or the lane would stall. */
 const LEAST_REFUND = 2 << 20;
@@ -19,6 +21,7 @@ export class Lane {
   readonly thread: Thread;
   readonly #id: number;
   readonly #inbox: Reply[] = [];
+  #unsent: Iterable<Installment> = [];
   #consumedBytes = 0;
   #outputBytes = 0;
   #isSlow = false;
@@ -40,7 +43,19 @@ export class Lane {
       this.#inbox.push(reply);
       onReply(reply);
     });
-    thread.post({ kind: 'open', lane: this.#id, pipeline });
+    // The calling thread takes no copy.
+    const isWhole = thread instanceof CallingThread || fitsOneMessage(pipeline);
+    thread.post({ kind: 'open', lane: this.#id, pipeline: isWhole ? pipeline : {} });
+    if (!isWhole) this.#unsent = installmentsOf(pipeline);
+  }
+
+  /** Sends a worker what it still lacks of the pipeline, which must come before any request. */
+  *finishOpening(): Steps<void> {
+    for (const installment of this.#unsent) {
+      this.thread.post({ kind: 'installment', lane: this.#id, installment });
+      yield;
+    }
+    this.#unsent = [];
   }
 
   send(request: Request): void {

@@ -4,6 +4,7 @@ import type { Piece } from '@coppice/storage';
 import type { Envelope } from '../memory/envelope.ts';
 import type { Report } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
+import type { Installment } from './installments.ts';
 
 // A lane is one pipeline on one thread. It serves its requests in order, and its replies come in order.
 
@@ -21,7 +22,9 @@ export interface Fetched extends Pick<FetchRequest, 'lane' | 'id'> {
 
 export type Command =
   | Fetched
-  | { readonly kind: 'open'; readonly lane: number; readonly pipeline: Pipeline }
+  /** A pipeline that is too long for one message comes empty, and installments fill it before the first request. */
+  | { readonly kind: 'open'; readonly lane: number; readonly pipeline: Partial<Pipeline> }
+  | { readonly kind: 'installment'; readonly lane: number; readonly installment: Installment }
   /** A lane is being given up, and has left garbage that an idle thread would keep. */
   | { readonly kind: 'collect' }
   | { readonly kind: 'request'; readonly lane: number; readonly request: Request }

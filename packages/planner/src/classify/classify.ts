@@ -9,14 +9,14 @@ import {
   type Steps,
 } from '@coppice/core';
 import { idsOf } from '../logical/build.ts';
-import { distinctExprs, meaningOf, meaningsOf } from '../logical/equivalence.ts';
+import { distinctExprs, distinctInSteps, Meanings } from '../logical/equivalence.ts';
 import { bottomUp, rewriteEach } from '../logical/long-rewrite.ts';
 import { partitionColumnsOf, type Scan } from '../logical/plan.ts';
 import { readsOnly } from '../logical/predicates.ts';
 import { Derivation } from './derive.ts';
 import { residualReason } from './residual-reason.ts';
 import { isPushable } from './source-filter.ts';
-import { exactly, type Implied, weaken } from './weaken.ts';
+import { exactly, type Implied, weakenInSteps } from './weaken.ts';
 
 /** The earliest place where a filter can act. */
 export type FilterKind = 'partition' | 'pushed' | 'residual' | 'derived' | 'dynamic';
@@ -56,13 +56,12 @@ export function* classify(conjuncts: readonly Expr[], scan: Scan, context: EvalC
   // Columns are shown as the table spells them, however the query did.
   const spelled = new Map(scan.columns.map((column) => [column.id, column]));
   const respell = bottomUp((node) => (node.kind === 'column' ? (spelled.get(node.id) ?? node) : node));
-  const distinct = distinctExprs(yield* rewriteEach(conjuncts, respell));
+  const distinct = yield* distinctInSteps(yield* rewriteEach(conjuncts, respell));
 
   const parts = yield* mapEachInSteps(distinct, (conjunct) => classifyConjunct(conjunct, sides));
   const found = parts.flatMap(({ filters }) => filters);
-  const known = meaningsOf(found.some(({ implied }) => implied) ? distinct : []);
-  const isNews = ({ implied, expr }: ClassifiedFilter): boolean =>
-    !implied || known.size !== known.add(meaningOf(expr)).size;
+  const known = new Meanings(found.some(({ implied }) => implied) ? distinct : []);
+  const isNews = ({ implied, expr }: ClassifiedFilter): boolean => !implied || known.add(expr);
   return {
     filters: found.filter(isNews),
     dataFilters: parts.flatMap(({ dataFilters }) => dataFilters),
@@ -78,8 +77,10 @@ interface Sides {
 
 function* classifyConjunct(expr: Expr, sides: Sides): Steps<Classification> {
   const columns = columnsOf([expr]);
+  yield;
   const isOn = (side: ReadonlySet<number>): boolean => columns.every(({ id }) => side.has(id));
-  if (!isDeterministic(expr) || columns.length === 0) return { filters: [residual(expr, sides)], dataFilters: [] };
+  if (!isDeterministic(expr) || columns.length === 0)
+    return { filters: [yield* residual(expr, sides)], dataFilters: [] };
   if (isOn(sides.partition)) {
     return { filters: [{ kind: 'partition', expr, implied: false, reason: REASONS.partition }], dataFilters: [] };
   }
@@ -92,14 +93,14 @@ function* classifyConjunct(expr: Expr, sides: Sides): Steps<Classification> {
 }
 
 function* classifyResidual(expr: Expr, sides: Sides): Steps<Classification> {
-  const onPartitions = partOn(expr, sides.partition);
-  const onData = readsOnly(expr, sides.data) ? [expr] : partOn(expr, sides.data);
+  const onPartitions = yield* partOn(expr, sides.partition);
+  const onData = readsOnly(expr, sides.data) ? [expr] : yield* partOn(expr, sides.data);
   yield;
   const pushed = onData.filter(isPushable);
-  const derive = (columns: ReadonlySet<number>): Implied | undefined =>
-    new Derivation(columns, sides.context).from(expr);
-  const forDirectories = onPartitions.length === 0 ? derive(sides.partition) : undefined;
-  const forStatistics = derive(sides.data);
+  const derive = (columns: ReadonlySet<number>): Steps<Implied | undefined> =>
+    new Derivation(columns, sides.context).fromInSteps(expr);
+  const forDirectories = onPartitions.length === 0 ? yield* derive(sides.partition) : undefined;
+  const forStatistics = yield* derive(sides.data);
   yield;
   const beyondSpark = (found: Implied | undefined): Expr[] =>
     found ? distinctExprs(conjunctsOf(found.expr), pushed) : [];
@@ -112,7 +113,7 @@ function* classifyResidual(expr: Expr, sides: Sides): Steps<Classification> {
   const withDerived = derived.length > 0 ? allOf([expr, ...derived.map((filter) => filter.expr)]) : undefined;
   return {
     filters: [
-      { ...residual(expr, sides), rewrite: forStatistics?.exact ? forStatistics.expr : withDerived },
+      { ...(yield* residual(expr, sides)), rewrite: forStatistics?.exact ? forStatistics.expr : withDerived },
       ...implied('partition', onPartitions, REASONS.weakerPartition),
       ...implied('pushed', pushed, REASONS.weakerPushed),
       ...derived,
@@ -122,13 +123,13 @@ function* classifyResidual(expr: Expr, sides: Sides): Steps<Classification> {
 }
 
 /** What the conjunct says about these columns alone, if anything. */
-function partOn(conjunct: Expr, columns: ReadonlySet<number>): Expr[] {
-  const part = weaken(conjunct, (leaf) => (readsOnly(leaf, columns) ? exactly(leaf) : undefined));
+function* partOn(conjunct: Expr, columns: ReadonlySet<number>): Steps<Expr[]> {
+  const part = yield* weakenInSteps(conjunct, (leaf) => (readsOnly(leaf, columns) ? exactly(leaf) : undefined));
   return part ? [part.expr] : [];
 }
 
-function residual(expr: Expr, { partition, context }: Sides): ClassifiedFilter {
-  return { kind: 'residual', expr, implied: false, reason: residualReason(expr, partition, context) };
+function* residual(expr: Expr, { partition, context }: Sides): Steps<ClassifiedFilter> {
+  return { kind: 'residual', expr, implied: false, reason: yield* residualReason(expr, partition, context) };
 }
 
 function implied(kind: ClassifiedFilter['kind'], exprs: readonly Expr[], reason: string): ClassifiedFilter[] {

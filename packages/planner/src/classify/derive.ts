@@ -16,6 +16,7 @@ import {
   literal,
   or,
   STRING,
+  type Steps,
   type Value,
   valueToString,
 } from '@coppice/core';
@@ -33,7 +34,7 @@ import {
 import { isExactWidening } from '../logical/widening.ts';
 import { invert } from './invert.ts';
 import { isPushable } from './source-filter.ts';
-import { exactly, type Implied, loosely, weaken } from './weaken.ts';
+import { exactly, type Implied, loosely, weaken, weakenInSteps } from './weaken.ts';
 
 /** Each inversion is a search, so one conjunct gets only so many. */
 const MOST_INVERSIONS = 64;
@@ -53,6 +54,10 @@ export class Derivation {
 
   from(predicate: Expr): Implied | undefined {
     return weaken(predicate, (leaf) => this.#fromLeaf(leaf));
+  }
+
+  fromInSteps(predicate: Expr): Steps<Implied | undefined> {
+    return weakenInSteps(predicate, (leaf) => this.#fromLeaf(leaf));
   }
 
   #fromLeaf(leaf: Expr): Implied | undefined {

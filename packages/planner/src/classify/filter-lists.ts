@@ -1,6 +1,6 @@
-import { type EvalContext, formatExpr, formatSql, type Steps } from '@coppice/core';
+import { type EvalContext, formatExprInSteps, formatSqlInSteps, mapEachInSteps, type Steps } from '@coppice/core';
 import type { Classification, FilterKind } from './classify.ts';
-import { formatSourceFilter, toSourceFilter } from './source-filter.ts';
+import { formatSourceFilter } from './source-filter.ts';
 
 /** Why a filter is in its list. */
 export interface FilterReason {
@@ -32,16 +32,14 @@ export function* filterLists(
   context: EvalContext,
   style: TextStyle,
 ): Steps<FilterLists> {
-  // One text may be that of a long list.
   const reasons: FilterReason[] = [];
   for (const { kind, expr, reason, rewrite } of filters) {
-    const source = kind === 'pushed' ? toSourceFilter(expr) : undefined;
-    const text = source ? yield* formatSourceFilter(source, context) : formatExpr(expr, context, style);
+    const text = yield* kind === 'pushed' ? formatSourceFilter(expr, context) : formatExprInSteps(expr, context, style);
     reasons.push({
       filter: text,
       kind,
       reason,
-      ...(rewrite && { rewrite: formatSql(rewrite, context) }),
+      ...(rewrite && { rewrite: yield* formatSqlInSteps(rewrite, context) }),
     });
     yield;
   }
@@ -49,7 +47,7 @@ export function* filterLists(
     reasons.filter(({ kind }) => kind === wanted).map(({ filter }) => filter);
   return {
     partitionFilters: listOf('partition'),
-    dataFilters: dataFilters.map((expr) => formatExpr(expr, context, style)),
+    dataFilters: yield* mapEachInSteps(dataFilters, (expr) => formatExprInSteps(expr, context, style)),
     pushedFilters: listOf('pushed'),
     residualFilters: listOf('residual'),
     derivedFilters: listOf('derived'),

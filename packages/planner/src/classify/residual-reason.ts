@@ -5,14 +5,22 @@ import {
   type EvalContext,
   type Expr,
   formatSql,
+  formatSqlInSteps,
   isDeterministic,
   isNested,
+  mapInSteps,
+  type Steps,
+  someChild,
 } from '@coppice/core';
 import { columnPath, isLiteral, splitBy } from '../logical/predicates.ts';
 import { isPushable } from './source-filter.ts';
 
 /** Why neither directory names nor the reader's vocabulary cover a conjunct, as one sentence. */
-export function residualReason(conjunct: Expr, partitionIds: ReadonlySet<number>, context: EvalContext): string {
+export function* residualReason(
+  conjunct: Expr,
+  partitionIds: ReadonlySet<number>,
+  context: EvalContext,
+): Steps<string> {
   if (!isDeterministic(conjunct))
     return 'Its result changes from one evaluation to the next, so nothing can predict it.';
   const [partition, data] = splitBy(columnsOf([conjunct]), ({ id }) => partitionIds.has(id));
@@ -24,7 +32,7 @@ export function residualReason(conjunct: Expr, partitionIds: ReadonlySet<number>
       : `It needs both ${sides}.`;
   }
   const obstacle = firstObstacle(conjunct);
-  const cause = causeOf(obstacle, context);
+  const cause = yield* causeOf(obstacle, context);
   return conjunct.kind === 'or' ? `An OR is pushed only if every side can be. ${cause}` : cause;
 }
 
@@ -34,22 +42,29 @@ function firstObstacle(predicate: Expr): Expr {
   return blocked ? firstObstacle(blocked) : predicate;
 }
 
-function causeOf(test: Expr, context: EvalContext): string {
+function* causeOf(test: Expr, context: EvalContext): Steps<string> {
   const paths = pathsIn(test);
-  const names = [...new Set(paths.map((path) => formatSql(path, context)))];
+  const names = [...new Set(yield* mapInSteps(paths, (path) => formatSql(path, context)))];
   if (names.length === 0) return 'One of its parts reads no column.';
   if (names.length > 1) return `Statistics describe ${inWords(names)} one at a time, not how they combine in a row.`;
   const [name] = names;
   if (isNested(paths[0].type)) return `Statistics say nothing about the contents of ${name} in any one row.`;
   const computed = childrenOf(test).find((operand) => !isLiteral(operand) && !columnPath(operand));
   if (computed && test.kind !== 'case')
-    return `Statistics describe ${name} itself, not ${formatSql(computed, context)}.`;
-  return `The least and greatest ${name} do not tell whether ${formatSql(test, context)} holds.`;
+    return `Statistics describe ${name} itself, not ${yield* formatSqlInSteps(computed, context)}.`;
+  return `The least and greatest ${name} do not tell whether ${yield* formatSqlInSteps(test, context)} holds.`;
 }
 
-function pathsIn(expr: Expr): Expr[] {
-  if (expr.kind === 'lambda') return columnsOf([expr]);
-  return columnPath(expr) ? [expr] : childrenOf(expr).flatMap(pathsIn);
+function pathsIn(root: Expr): Expr[] {
+  const paths: Expr[] = [];
+  const visit = (expr: Expr): boolean => {
+    if (expr.kind === 'lambda') for (const column of columnsOf([expr])) paths.push(column);
+    else if (columnPath(expr)) paths.push(expr);
+    else someChild(expr, visit);
+    return false;
+  };
+  visit(root);
+  return paths;
 }
 
 function listed(columns: readonly ColumnRef[]): string {

@@ -1,20 +1,30 @@
 import {
   type ComparisonOperator,
+  childrenOf,
   type EvalContext,
   type Expr,
   formatExpr,
+  internalError,
   type Literal,
   literal,
   mapEachInSteps,
+  mapInSteps,
+  remembering,
   type Steps,
+  someChild,
   TRUE,
 } from '@coppice/core';
 import { type ColumnPath, columnPath, isLiteral, literalComparison } from '../logical/predicates.ts';
 
-/** A predicate in the reader's vocabulary, under Spark's names: one column tested against constants, and logic over those. */
-export type SourceFilter =
-  | { readonly kind: 'logic'; readonly name: 'And' | 'Or' | 'Not'; readonly operands: readonly SourceFilter[] }
-  | { readonly kind: 'test'; readonly name: string; readonly path: ColumnPath; readonly constants: readonly Literal[] };
+// The reader's vocabulary, under Spark's names: one column tested against constants, and logic over such tests.
+
+interface SourceTest {
+  readonly name: string;
+  readonly path: ColumnPath;
+  readonly constants: readonly Literal[];
+}
+
+const LOGIC: Readonly<Partial<Record<Expr['kind'], string>>> = { and: 'And', or: 'Or', not: 'Not' };
 
 const COMPARISONS: Readonly<Record<ComparisonOperator, string>> = {
   '=': 'EqualTo',
@@ -31,15 +41,13 @@ const TEXT_TESTS: ReadonlyMap<string, string> = new Map([
   ['contains', 'StringContains'],
 ]);
 
-/** The same predicate exactly, if the vocabulary can say it. `residual-reason.ts` explains why not. */
-export function toSourceFilter(expr: Expr): SourceFilter | undefined {
+/** Whether the vocabulary can say the same exactly. `residual-reason.ts` explains why not. */
+export const isPushable: (expr: Expr) => boolean = remembering<boolean>((expr, isPushed) =>
+  LOGIC[expr.kind] ? !someChild(expr, (operand) => !isPushed(operand)) : sourceTestOf(expr) !== undefined,
+);
+
+function sourceTestOf(expr: Expr): SourceTest | undefined {
   switch (expr.kind) {
-    case 'and':
-      return logic('And', [expr.left, expr.right]);
-    case 'or':
-      return logic('Or', [expr.left, expr.right]);
-    case 'not':
-      return logic('Not', [expr.input]);
     case 'compare': {
       const comparison = literalComparison(expr);
       return comparison && test(COMPARISONS[comparison.op], comparison.subject, [comparison.constant]);
@@ -59,33 +67,24 @@ export function toSourceFilter(expr: Expr): SourceFilter | undefined {
   }
 }
 
-export function isPushable(expr: Expr): boolean {
-  return toSourceFilter(expr) !== undefined;
-}
-
-function logic(name: 'And' | 'Or' | 'Not', exprs: readonly Expr[]): SourceFilter | undefined {
-  const operands: SourceFilter[] = [];
-  for (const expr of exprs) {
-    const operand = toSourceFilter(expr);
-    if (operand === undefined) return undefined;
-    operands.push(operand);
-  }
-  return { kind: 'logic', name, operands };
-}
-
-function test(name: string, subject: Expr, constants: readonly Expr[]): SourceFilter | undefined {
+function test(name: string, subject: Expr, constants: readonly Expr[]): SourceTest | undefined {
   const path = columnPath(subject);
-  return path && constants.every(isLiteral) ? { kind: 'test', name, path, constants } : undefined;
+  return path && constants.every(isLiteral) ? { name, path, constants } : undefined;
 }
 
-export function* formatSourceFilter(filter: SourceFilter, context: EvalContext): Steps<string> {
-  if (filter.kind === 'logic') {
+export function* formatSourceFilter(pushable: Expr, context: EvalContext): Steps<string> {
+  const logic = LOGIC[pushable.kind];
+  if (logic) {
     // `join` would copy the text again at each level of a long junction.
-    const [left, right] = yield* mapEachInSteps(filter.operands, (operand) => formatSourceFilter(operand, context));
-    return right === undefined ? `${filter.name}(${left})` : `${filter.name}(${left},${right})`;
+    const [left, right] = yield* mapEachInSteps(childrenOf(pushable), (operand) =>
+      formatSourceFilter(operand, context),
+    );
+    return right === undefined ? `${logic}(${left})` : `${logic}(${left},${right})`;
   }
+  const filter = sourceTestOf(pushable);
+  if (!filter) throw internalError('A filter that cannot be pushed was.');
   const column = [filter.path.column.name, ...filter.path.fields].map(quotedIfNeeded).join('.');
-  const values = filter.constants.map((constant) => javaText(constant, context));
+  const values = yield* mapInSteps(filter.constants, (constant) => javaText(constant, context));
   return filter.name === 'In'
     ? `In(${column}, [${values.sort().join()}])`
     : `${filter.name}(${[column, ...values].join()})`;

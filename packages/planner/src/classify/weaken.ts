@@ -1,4 +1,4 @@
-import { and, type Expr, or } from '@coppice/core';
+import { and, type Expr, isShort, type Junction, or, type Steps } from '@coppice/core';
 import { isConstant } from '../logical/predicates.ts';
 
 /** A condition that is true wherever another is. */
@@ -16,18 +16,35 @@ export function loosely(implied: Implied | undefined): Implied | undefined {
   return implied && { expr: implied.expr, exact: false };
 }
 
+type OfLeaf = (leaf: Expr) => Implied | undefined;
+
 /** What a predicate implies, given what each of its leaves does. An AND may lose a side, whereas an OR needs both. */
-export function weaken(expr: Expr, ofLeaf: (leaf: Expr) => Implied | undefined): Implied | undefined {
-  if (expr.kind !== 'and' && expr.kind !== 'or') return ofLeaf(expr);
+export function weaken(expr: Expr, ofLeaf: OfLeaf): Implied | undefined {
+  if (!isJunction(expr)) return ofLeaf(expr);
   const left = weaken(expr.left, ofLeaf);
-  if (left === undefined && expr.kind === 'or') return undefined;
-  const right = weaken(expr.right, ofLeaf);
-  if (left === undefined || right === undefined) return expr.kind === 'and' ? loosely(left ?? right) : undefined;
-  return { expr: joined(expr.kind, left.expr, right.expr), exact: left.exact && right.exact };
+  return left || expr.kind === 'and' ? combined(expr, left, weaken(expr.right, ofLeaf)) : undefined;
 }
 
-function joined(kind: 'and' | 'or', left: Expr, right: Expr): Expr {
-  if (isConstant(left, false)) return kind === 'and' ? left : right;
-  if (isConstant(right, false)) return kind === 'and' ? right : left;
-  return kind === 'and' ? and(left, right) : or(left, right);
+export function* weakenInSteps(expr: Expr, ofLeaf: OfLeaf): Steps<Implied | undefined> {
+  if (!isJunction(expr) || isShort(expr)) return weaken(expr, ofLeaf);
+  const left = yield* weakenInSteps(expr.left, ofLeaf);
+  yield;
+  return left || expr.kind === 'and' ? combined(expr, left, yield* weakenInSteps(expr.right, ofLeaf)) : undefined;
+}
+
+function isJunction(expr: Expr): expr is Junction {
+  return expr.kind === 'and' || expr.kind === 'or';
+}
+
+function combined(junction: Junction, left: Implied | undefined, right: Implied | undefined): Implied | undefined {
+  if (!left || !right) return junction.kind === 'and' ? loosely(left ?? right) : undefined;
+  return { expr: joined(junction, left.expr, right.expr), exact: left.exact && right.exact };
+}
+
+function joined(junction: Junction, left: Expr, right: Expr): Expr {
+  const isAnd = junction.kind === 'and';
+  if (isConstant(left, false)) return isAnd ? left : right;
+  if (isConstant(right, false)) return isAnd ? right : left;
+  if (left === junction.left && right === junction.right) return junction;
+  return isAnd ? and(left, right) : or(left, right);
 }

@@ -1,5 +1,14 @@
 import { type ColumnRef, conjunctsOf, type DataType, type Expr, layoutOf } from '@coppice/core';
-import { type Aggregate, type Join, keepsUnmatched, outputOf, type Plan, rangeLength, type TableInfo } from './plan.ts';
+import {
+  type Aggregate,
+  type Filter,
+  type Join,
+  keepsUnmatched,
+  outputOf,
+  type Plan,
+  rangeLength,
+  type TableInfo,
+} from './plan.ts';
 import { planInputs } from './tree.ts';
 
 /** A guess at a plan's output, from file sizes and the shape of its filters. It is only ever used to choose. */
@@ -42,7 +51,7 @@ function rowsOf(plan: Plan): number {
     case 'local':
       return plan.rows.length;
     case 'filter':
-      return estimateOf(plan.input).rows * selectivity(plan.condition, plan.input);
+      return estimateOf(plan.input).rows * shareKeptBy(plan);
     case 'project':
     case 'sort':
     case 'window':
@@ -81,7 +90,7 @@ function joinRows({ type, condition, left, right }: Join): number {
 export function keptShare(plan: Plan): number {
   switch (plan.kind) {
     case 'filter':
-      return keptShare(plan.input) * selectivity(plan.condition, plan.input);
+      return keptShare(plan.input) * shareKeptBy(plan);
     case 'project':
     case 'sort':
     case 'aggregate':
@@ -93,6 +102,14 @@ export function keptShare(plan: Plan): number {
     default:
       return 1;
   }
+}
+
+const shares = new WeakMap<Filter, number>();
+
+function shareKeptBy(filter: Filter): number {
+  const share = shares.get(filter) ?? selectivity(filter.condition, filter.input);
+  shares.set(filter, share);
+  return share;
 }
 
 function joinShare({ type, condition, left, right }: Join): number {
@@ -118,10 +135,15 @@ function selectivity(condition: Expr, input: Plan): number {
     case 'literal':
     case 'isNotNull':
       return 1;
-    case 'and':
-      return Math.max(LEAST_SHARE, selectivity(condition.left, input) * selectivity(condition.right, input));
-    case 'or':
-      return Math.min(1, selectivity(condition.left, input) + selectivity(condition.right, input));
+    // Once a side has reached the bound, the rest of a long junction cannot move it.
+    case 'and': {
+      const left = selectivity(condition.left, input);
+      return Math.max(LEAST_SHARE, left > LEAST_SHARE ? left * selectivity(condition.right, input) : 0);
+    }
+    case 'or': {
+      const left = selectivity(condition.left, input);
+      return Math.min(1, left < 1 ? left + selectivity(condition.right, input) : 1);
+    }
     case 'not':
       return Math.max(EQUAL_SHARE, 1 - selectivity(condition.input, input));
     case 'in':
@@ -138,7 +160,7 @@ function selectivity(condition: Expr, input: Plan): number {
 }
 
 function equalShare(operands: readonly Expr[], input: Plan): number {
-  const counts = operands.flatMap((operand) => distinctValues(operand, input) ?? []);
+  const counts = operands.map((operand) => distinctValues(operand, input)).filter((count) => count !== undefined);
   return counts.length > 0 ? 1 / Math.max(1, ...counts) : EQUAL_SHARE;
 }
 

@@ -6,8 +6,8 @@ import {
   isFoldable,
   literal,
   mapChildren,
+  mayMakeMuch,
   mayTakeLong,
-  noSteps,
   type Value,
 } from '@coppice/core';
 import { type Rewriter, rewriteChildren } from './long-rewrite.ts';
@@ -26,7 +26,7 @@ export function folder(context: EvalContext, slowValue: SlowValue, mayNeverRun =
     const simpler = withQuickParts(expr, context);
     const isSlow = mayTakeLong(simpler);
     // A literal boxes each element, of which there may be millions.
-    if (isSlow && expr.type.kind === 'array') return simpler;
+    if (expr.type.kind === 'array' && mayMakeMuch(simpler)) return simpler;
     try {
       const value = isSlow ? slowValue(simpler) : evaluateConstant(simpler, context);
       return value === undefined ? simpler : literal(value, expr.type);
@@ -41,15 +41,25 @@ export function folder(context: EvalContext, slowValue: SlowValue, mayNeverRun =
       if (expr.kind === 'literal' || expr.kind === 'column') return expr;
       return isFoldable(expr) ? foldConstant(expr) : mapChildren(expr, below(expr).short);
     },
-    long: (expr) => (isFoldable(expr) ? noSteps(foldConstant(expr)) : rewriteChildren(expr, below(expr))),
+    *long(expr) {
+      if (!isFoldable(expr)) return yield* rewriteChildren(expr, below(expr));
+      const simpler = yield* rewriteChildren(expr, quickFolder(context));
+      yield;
+      return foldConstant(simpler);
+    },
   };
   return rewriter;
+}
+
+/** Leaves what is slow or fails. */
+function quickFolder(context: EvalContext): Rewriter {
+  return folder(context, () => undefined, true);
 }
 
 /** Once its arguments are literals, a call that looks slow may prove quick. Any other expression stays as it is. */
 export function withQuickParts(expr: Expr, context: EvalContext): Expr {
   if (!mayTakeLong(expr)) return expr;
-  const quick = folder(context, () => undefined, true);
+  const quick = quickFolder(context);
   return mapChildren(expr, (child) => {
     const simpler = withQuickParts(child, context);
     return mayTakeLong(simpler) ? simpler : quick.short(simpler);

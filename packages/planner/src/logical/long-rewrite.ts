@@ -1,11 +1,8 @@
-import { type Expr, mapChildren, type Steps, someNode, transformUp } from '@coppice/core';
+import { boundedSize, type Expr, mapChildren, NODES_PER_STEP, type Steps } from '@coppice/core';
 import type { Plan } from './plan.ts';
 import { mapExprs, transformPlanUp } from './tree.ts';
 
 type Rewrite = (expr: Expr) => Expr;
-
-/** An expression of up to this many nodes is short. */
-const NODES_PER_STEP = 500;
 
 /** One rewrite in two forms, since pausing at every node would take several times as long. */
 export interface Rewriter {
@@ -15,16 +12,32 @@ export interface Rewriter {
 
 /** Rewrites each node after its children. */
 export function bottomUp(rewrite: Rewrite): Rewriter {
-  return { short: (expr) => transformUp(expr, rewrite), long: (expr) => transformUpInSteps(expr, rewrite) };
+  const rewriter: Rewriter = descending(() => rewriter, rewrite);
+  return rewriter;
 }
 
-function* transformUpInSteps(expr: Expr, rewrite: Rewrite): Steps<Expr> {
-  return rewrite(yield* rewriteChildren(expr, bottomUp(rewrite)));
+/** Rewrites each node after its children, which get the rewriter that `below` gives. Without one they stay. */
+export function descending(below: (expr: Expr) => Rewriter | undefined, rewrite: Rewrite = (expr) => expr): Rewriter {
+  return {
+    short(expr) {
+      const rewriter = below(expr);
+      return rewrite(rewriter ? mapChildren(expr, rewriter.short) : expr);
+    },
+    *long(expr) {
+      const rewriter = below(expr);
+      return rewrite(rewriter ? yield* rewriteChildren(expr, rewriter) : expr);
+    },
+  };
 }
 
 /** Rewrites the expressions of each operator, after those of its inputs. */
 export function rewritePlanExprs(plan: Plan, rewriter: Rewriter): Steps<Plan> {
   return rewriteParts((change) => transformPlanUp(plan, (node) => mapExprs(node, change)), rewriter);
+}
+
+/** Rewrites the expressions of one operator. */
+export function rewriteOwnExprs(plan: Plan, rewriter: Rewriter): Steps<Plan> {
+  return rewriteParts((change) => mapExprs(plan, change), rewriter);
 }
 
 export function rewriteChildren(expr: Expr, rewriter: Rewriter): Steps<Expr> {
@@ -59,12 +72,4 @@ export function* rewriteEach(exprs: readonly Expr[], rewriter: Rewriter): Steps<
     yield;
   }
   return rewritten ?? exprs;
-}
-
-/** It stops counting once there are too many for a step. */
-function boundedSize(expr: Expr): number {
-  if (expr.kind === 'literal' || expr.kind === 'column') return 1;
-  let nodes = 0;
-  someNode(expr, () => ++nodes > NODES_PER_STEP);
-  return nodes;
 }

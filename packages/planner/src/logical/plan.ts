@@ -200,7 +200,7 @@ export function outputOf(plan: Plan): readonly ColumnRef[] {
     case 'union':
       return plan.columns;
     case 'join':
-      return joinOutput(plan, outputOf(plan.left), outputOf(plan.right));
+      return outputOfJoin(plan);
     case 'project':
       return plan.items.map((item) => item.column);
     case 'aggregate':
@@ -216,6 +216,15 @@ export function outputOf(plan: Plan): readonly ColumnRef[] {
     case 'limit':
       return outputOf(plan.input);
   }
+}
+
+/** Asking at each of hundreds of joins would otherwise take cubic time. */
+const joinOutputs = new WeakMap<Join, readonly ColumnRef[]>();
+
+function outputOfJoin(join: Join): readonly ColumnRef[] {
+  const output = joinOutputs.get(join) ?? joinOutput(join, outputOf(join.left), outputOf(join.right));
+  joinOutputs.set(join, output);
+  return output;
 }
 
 export function passThrough(column: ColumnRef): NamedExpr {

@@ -106,13 +106,16 @@ export function columnPath(expr: Expr): ColumnPath | undefined {
   return parent && { column: parent.column, fields: [...parent.fields, expr.name] };
 }
 
-/** The columns and fields that cannot be NULL in a row where the conjunct is true. */
-export function provedNotNull(conjunct: Expr): Expr[] {
-  return nullSources(conjunct.kind === 'isNotNull' ? conjunct.input : conjunct);
-}
-
-function nullSources(expr: Expr): Expr[] {
-  return isFieldChain(expr) ? [expr] : nullIntolerantChildren(expr).flatMap(nullSources);
+/** The columns and fields that cannot be NULL in a row where the conjuncts are true. A column is given once. */
+export function provedNotNull(conjuncts: readonly Expr[]): Expr[] {
+  const proved = new Map<number | Expr, Expr>();
+  const visit = (expr: Expr): void => {
+    const key = expr.kind === 'column' ? expr.id : expr;
+    if (!isFieldChain(expr)) for (const child of nullIntolerantChildren(expr)) visit(child);
+    else if (!proved.has(key)) proved.set(key, expr);
+  };
+  for (const conjunct of conjuncts) visit(conjunct.kind === 'isNotNull' ? conjunct.input : conjunct);
+  return [...proved.values()];
 }
 
 function isFieldChain(expr: Expr): boolean {

@@ -12,7 +12,7 @@ import type { Plan, Window } from './plan.ts';
 type PlanRewrite = (plan: Plan) => Plan;
 type ExprRewrite = (expr: Expr) => Expr;
 
-/** The one function that knows each operator's inputs. An untouched operator comes back as the same object. */
+/** With `planInputs`, all that knows each operator's inputs. An untouched operator comes back as the same object. */
 export function mapInputs(plan: Plan, rewrite: PlanRewrite): Plan {
   switch (plan.kind) {
     case 'scan':
@@ -35,20 +35,22 @@ export function mapInputs(plan: Plan, rewrite: PlanRewrite): Plan {
 }
 
 export function planInputs(plan: Plan): Plan[] {
-  const inputs: Plan[] = [];
-  mapInputs(plan, (input) => {
-    inputs.push(input);
-    return input;
-  });
-  return inputs;
+  switch (plan.kind) {
+    case 'scan':
+    case 'local':
+    case 'range':
+      return [];
+    case 'join':
+      return [plan.left, plan.right];
+    case 'union':
+      return [...plan.inputs];
+    default:
+      return [plan.input];
+  }
 }
 
 export function transformPlanUp(plan: Plan, rewrite: PlanRewrite): Plan {
   return rewrite(mapInputs(plan, (input) => transformPlanUp(input, rewrite)));
-}
-
-export function transformPlanDown(plan: Plan, rewrite: PlanRewrite): Plan {
-  return mapInputs(rewrite(plan), (input) => transformPlanDown(input, rewrite));
 }
 
 /** The one function that knows each operator's own expressions. It enters neither them nor the operator's inputs. */
@@ -88,17 +90,23 @@ export function mapExprs(plan: Plan, rewrite: ExprRewrite): Plan {
   }
 }
 
-export function exprsOf(plan: Plan): Expr[] {
+/** Each rule asks, and listing those of thousands of aggregates takes a step. */
+const ownExprs = new WeakMap<Plan, readonly Expr[]>();
+
+export function exprsOf(plan: Plan): readonly Expr[] {
+  const known = ownExprs.get(plan);
+  if (known) return known;
   const exprs: Expr[] = [];
   mapExprs(plan, (expr) => {
     exprs.push(expr);
     return expr;
   });
+  ownExprs.set(plan, exprs);
   return exprs;
 }
 
 /** What a window evaluates, be it logical or physical. */
-export function windowExprs(window: Omit<Window, 'input'>): Expr[] {
+export function windowExprs(window: Omit<Window, 'input'>): readonly Expr[] {
   return exprsOf({ ...window, input: { kind: 'local', columns: [], rows: [] } });
 }
 

@@ -1,7 +1,8 @@
-import { type Expr, internalError, mapChildren, type Steps } from '@coppice/core';
+import { type Expr, internalError, type Steps, someNode } from '@coppice/core';
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan } from '../logical/plan.ts';
-import { mapExprs, planInputs, transformPlanUp } from '../logical/tree.ts';
+import { rewriteUp } from '../logical/plan-walk.ts';
+import { exprsOf, planInputs } from '../logical/tree.ts';
 import type { NodeKind, Rule } from './rule.ts';
 
 export interface RuleBatch {
@@ -34,7 +35,7 @@ export function* runBatches(start: Plan, batches: readonly RuleBatch[], context:
   const trace: RuleFiring[] = [];
   const lastSeen = new Map<Rule, Plan>();
   let plan = start;
-  let kinds = kindsIn(plan);
+  let kinds = yield* kindsIn(plan);
 
   function* passChanges(batch: RuleBatch): Steps<boolean> {
     const firings = trace.length;
@@ -48,8 +49,7 @@ export function* runBatches(start: Plan, batches: readonly RuleBatch[], context:
       if (after === plan) continue;
       trace.push({ batch: batch.name, rule: rule.name, before: plan, after });
       plan = after;
-      kinds = kindsIn(plan);
-      yield;
+      kinds = yield* kindsIn(plan);
     }
     return trace.length > firings;
   }
@@ -69,15 +69,16 @@ function operatorsIn(plan: Plan): number {
   return planInputs(plan).reduce((sum, input) => sum + operatorsIn(input), 1);
 }
 
-function kindsIn(plan: Plan): Set<NodeKind> {
+function* kindsIn(plan: Plan): Steps<Set<NodeKind>> {
   const kinds = new Set<NodeKind>();
-  const visit = (expr: Expr): Expr => {
-    kinds.add(expr.kind);
-    return mapChildren(expr, visit);
+  const note = ({ kind }: Expr): boolean => {
+    kinds.add(kind);
+    return false;
   };
-  transformPlanUp(plan, (node) => {
+  yield* rewriteUp(plan, (node) => {
     kinds.add(node.kind);
-    return mapExprs(node, visit);
+    for (const expr of exprsOf(node)) someNode(expr, note);
+    return node;
   });
   return kinds;
 }

@@ -1,8 +1,8 @@
-import { type EvalContext, type Expr, type Steps, transformUp } from '@coppice/core';
+import type { EvalContext, Expr, Steps } from '@coppice/core';
 import type { PlanningContext } from '../logical/context.ts';
-import { bottomUp, rewritePlanExprs } from '../logical/long-rewrite.ts';
+import { bottomUp, rewriteOwnExprs, rewritePlanExprs } from '../logical/long-rewrite.ts';
 import type { Plan } from '../logical/plan.ts';
-import { mapExprs, transformPlanDown, transformPlanUp } from '../logical/tree.ts';
+import { type Rewritten, rewriteDown, rewriteUp } from '../logical/plan-walk.ts';
 
 export type NodeKind = Plan['kind'] | Expr['kind'];
 
@@ -12,23 +12,22 @@ export interface Rule {
   readonly name: string;
   /** The driver spares the rule its walk when the plan has no node of these kinds. */
   readonly needs?: readonly NodeKind[];
-  /** A rule that may take long gives its steps. */
-  apply(plan: Plan, context: PlanningContext): Plan | Steps<Plan>;
+  apply(plan: Plan, context: PlanningContext): Rewritten;
 }
 
 type OfKind<Node, Kind> = Node & { readonly kind: Kind };
-type Rewrite<Node, Kind> = (node: OfKind<Node, Kind>, context: EvalContext) => Node;
+type Rewrite<Node, Kind, Result = Node> = (node: OfKind<Node, Kind>, context: EvalContext) => Result;
 
 /** Rewrites each operator of these kinds after its inputs. */
 export function bottomUpRule<Kind extends Plan['kind']>(
   name: string,
   kinds: readonly Kind[],
-  rewrite: Rewrite<Plan, Kind>,
+  rewrite: Rewrite<Plan, Kind, Rewritten>,
 ): Rule {
   return {
     name,
     needs: kinds,
-    apply: (plan, { settings }) => transformPlanUp(plan, only<Plan, Kind>(kinds, rewrite, settings)),
+    apply: (plan, { settings }) => rewriteUp(plan, only<Plan, Kind, Rewritten>(kinds, rewrite, settings)),
   };
 }
 
@@ -36,12 +35,12 @@ export function bottomUpRule<Kind extends Plan['kind']>(
 export function topDownRule<Kind extends Plan['kind']>(
   name: string,
   kinds: readonly Kind[],
-  rewrite: Rewrite<Plan, Kind>,
+  rewrite: Rewrite<Plan, Kind, Rewritten>,
 ): Rule {
   return {
     name,
     needs: kinds,
-    apply: (plan, { settings }) => transformPlanDown(plan, only<Plan, Kind>(kinds, rewrite, settings)),
+    apply: (plan, { settings }) => rewriteDown(plan, only<Plan, Kind, Rewritten>(kinds, rewrite, settings)),
   };
 }
 
@@ -54,25 +53,25 @@ export function exprRule<Kind extends Expr['kind']>(
   return {
     name,
     needs: kinds,
-    apply: (plan, { settings }) => rewritePlanExprs(plan, bottomUp(only<Expr, Kind>(kinds, rewrite, settings))),
+    apply: (plan, { settings }) => rewritePlanExprs(plan, bottomUp(only<Expr, Kind, Expr>(kinds, rewrite, settings))),
   };
 }
 
 /** For a rule that may act on any operator. */
-export function planRule(name: string, rewrite: (plan: Plan, context: EvalContext) => Plan): Rule {
-  return { name, apply: (plan, { settings }) => transformPlanUp(plan, (node) => rewrite(node, settings)) };
+export function planRule(name: string, rewrite: (plan: Plan, context: EvalContext) => Rewritten): Rule {
+  return { name, apply: (plan, { settings }) => rewriteUp(plan, (node) => rewrite(node, settings)) };
 }
 
 /** Rewrites each node of one operator's expressions after its children. */
-export function rewriteExprs(plan: Plan, rewrite: (expr: Expr) => Expr): Plan {
-  return mapExprs(plan, (expr) => (expr.kind === 'column' ? expr : transformUp(expr, rewrite)));
+export function rewriteExprs(plan: Plan, rewrite: (expr: Expr) => Expr): Steps<Plan> {
+  return rewriteOwnExprs(plan, bottomUp(rewrite));
 }
 
-function only<Node extends { readonly kind: string }, Kind extends string>(
+function only<Node extends { readonly kind: string }, Kind extends string, Result>(
   kinds: readonly string[],
-  rewrite: Rewrite<Node, Kind>,
+  rewrite: Rewrite<Node, Kind, Result>,
   context: EvalContext,
-): (node: Node) => Node {
+): (node: Node) => Node | Result {
   const matches = (node: Node): node is OfKind<Node, Kind> => kinds.includes(node.kind);
   return (node) => (matches(node) ? rewrite(node, context) : node);
 }

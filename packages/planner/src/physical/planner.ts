@@ -109,6 +109,7 @@ export class PhysicalPlanner {
       return this.#filtered(conjuncts, { kind: 'memoryScan', id: ++this.#lastId, output: columns, table });
     }
     const classification = yield* classify(conjuncts, scan, this.#context);
+    yield;
     const { aboveScan, ...filters } = placeFilters(classification);
     yield;
     const byId = new Map(columns.map((column) => [column.id, column]));
@@ -168,6 +169,7 @@ export class PhysicalPlanner {
     const input = (side: JoinSide): Steps<PhysicalPlan> =>
       this.#operator(join[side], { columns: outputOf(join[side]).filter(({ id }) => read.has(id)) });
     const inputs = { left: yield* input('left'), right: yield* input('right') };
+    yield;
     const choices = planJoin(join, inputs, this.#context, () => ++this.#lastFilterId);
     return { kind: 'join', id: ++this.#lastId, output: demand.columns, ...choices, ...inputs };
   }

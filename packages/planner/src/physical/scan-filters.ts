@@ -1,6 +1,6 @@
 import { canFail, columnsOf, type Expr, isDeterministic } from '@coppice/core';
 import type { Classification, ClassifiedFilter } from '../classify/classify.ts';
-import { meaningOf, meaningsOf } from '../logical/equivalence.ts';
+import { Meanings } from '../logical/equivalence.ts';
 import { provedNotNull, splitBy } from '../logical/predicates.ts';
 import type { ScanSpec } from './scan-spec.ts';
 
@@ -38,9 +38,10 @@ export function placeFilters({ filters }: Classification): PlacedFilters {
 /** Drops `isnotnull(a)` where another conjunct rejects those rows before anything could fail on them. */
 function withoutNeedlessNotNull(conjuncts: readonly Expr[]): Expr[] {
   const others = conjuncts.filter((conjunct) => conjunct.kind !== 'isNotNull');
+  if (others.length === conjuncts.length) return others;
   const firstRisk = others.findIndex(canFail);
   const safe =
     firstRisk < 0 ? others : others.slice(0, firstRisk + Number(columnsOf([others[firstRisk]]).length === 1));
-  const proved = meaningsOf(safe.flatMap(provedNotNull));
-  return conjuncts.filter((conjunct) => conjunct.kind !== 'isNotNull' || !proved.has(meaningOf(conjunct.input)));
+  const proved = new Meanings(provedNotNull(safe));
+  return conjuncts.filter((conjunct) => conjunct.kind !== 'isNotNull' || !proved.has(conjunct.input));
 }

@@ -271,9 +271,9 @@ export abstract class BaseGrammar extends EmbeddedActionsParser {
 
   /** Adjacent strings are one. */
   protected readonly text: Rule<string> = this.rule('text', () => {
-    let value = unquoteText(this.take(Text).image);
+    let value = unquoteText(this.take(Text));
     this.MANY(() => {
-      value += unquoteText(this.take(Text, 1).image);
+      value += unquoteText(this.take(Text, 1));
     });
     return value;
   });

@@ -1,10 +1,13 @@
-import { EOF } from 'chevrotain';
+import { EOF, type IToken } from 'chevrotain';
 import { Name, Numeral, Text } from '../lexer/tokens.ts';
 import type { AnalyzeTable, Command, Insert, InsertDirectory, PartitionValue } from '../syntax/command.ts';
 import type { NameSyntax } from '../syntax/expression.ts';
 import type { TableName } from '../syntax/query.ts';
 import type { Rule } from './base.ts';
 import { DATABASE_WORDS, DefinitionGrammar } from './definitions.ts';
+
+/** By the WITH, since a parse that has paused asks again each time that it goes on. */
+const insertFollows = new WeakMap<IToken, boolean>();
 
 /** The statements that write data, or read or change the catalog. */
 export abstract class CommandGrammar extends DefinitionGrammar {
@@ -39,6 +42,12 @@ export abstract class CommandGrammar extends DefinitionGrammar {
   /** Tells `WITH a AS (...) INSERT` from a query. */
   protected insertFollowsWith(): boolean {
     if (!this.at(1, 'WITH')) return false;
+    const follows = insertFollows.get(this.LA(1)) ?? this.#insertAfterCommonTables();
+    insertFollows.set(this.LA(1), follows);
+    return follows;
+  }
+
+  #insertAfterCommonTables(): boolean {
     for (let distance = 2; !this.at(distance, EOF); distance++) {
       if (!this.at(distance, '(')) continue;
       const next = this.pastParentheses(distance);

@@ -176,7 +176,7 @@ export abstract class DefinitionGrammar extends QueryGrammar {
   });
 
   /** In `'key' 'value'`, adjacent strings are not one. */
-  private readonly oneText: Rule<string> = this.rule('oneText', () => unquoteText(this.take(Text).image));
+  private readonly oneText: Rule<string> = this.rule('oneText', () => unquoteText(this.take(Text)));
 
   private readonly columnDefinitions: Rule<readonly ColumnDefinition[]> = this.rule('columnDefinitions', () =>
     this.parenthesizedList(0, this.columnDefinition),

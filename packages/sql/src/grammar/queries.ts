@@ -29,49 +29,39 @@ export abstract class QueryGrammar extends SelectGrammar {
   protected withCommonTables(parseBody: () => QueryBody): Query {
     const start = this.start();
     const firstTable = this.mentions.tableCount;
-    const defined = new Set<string>();
-    const ctes: CommonTable[] = [];
-    const recursive = this.after(0, ['WITH'], () => {
-      const isRecursive = this.acceptIf(1, () => !this.at(2, 'AS', '('), 'RECURSIVE');
-      ctes.push(this.SUBRULE(this.commonTable, { ARGS: [defined, isRecursive] }));
-      this.MANY(() => {
-        this.take(',');
-        ctes.push(this.SUBRULE1(this.commonTable, { ARGS: [defined, isRecursive] }));
-      });
-      return isRecursive;
-    });
-    const firstOfBody = this.mentions.tableCount;
+    const clause = this.after(0, ['WITH'], () => ({
+      recursive: this.acceptIf(1, () => !this.at(2, 'AS', '('), 'RECURSIVE'),
+      ctes: this.list(0, this.commonTable),
+    }));
     const body = parseBody();
-    this.ACTION(() => this.#claimTables(firstOfBody, defined));
+    const { ctes = [], recursive = false } = clause ?? {};
+    this.ACTION(() => this.#claimTables(firstTable, ctes, recursive));
     const tables = this.mentions.tablesFrom(firstTable);
-    return { kind: 'query', ctes, recursive: recursive === true, body, tables, span: this.spanFrom(start) };
+    return { kind: 'query', ctes, recursive, body, tables, span: this.spanFrom(start) };
   }
 
   /** Forgets the mentions, from this one on, that refer to a CTE. */
-  #claimTables(first: number, defined: ReadonlySet<string>): void {
-    if (defined.size === 0) return;
-    this.mentions = this.mentions.keepingTables(
-      first,
-      ({ parts }) => parts.length > 1 || !defined.has(nameKey(parts[0].text)),
-    );
-  }
-
-  private readonly commonTable = this.RULE('commonTable', (defined: Set<string>, recursive: boolean): CommonTable => {
-    const firstTable = this.mentions.tableCount;
-    const alias = this.SUBRULE(this.tableAlias);
-    this.accept(0, 'AS');
-    const query = this.SUBRULE(this.parenthesizedQuery);
-    this.ACTION(() => {
+  #claimTables(first: number, ctes: readonly CommonTable[], recursive: boolean): void {
+    if (ctes.length === 0) return;
+    const visibleFrom = new Map<string, number>();
+    for (const { alias, query } of ctes) {
       const { text, span } = alias.name;
-      if (defined.has(nameKey(text))) {
+      if (visibleFrom.has(nameKey(text))) {
         const message = `WITH defines "${text}" twice.`;
         throw new CoppiceError({ code: 'DUPLICATED_CTE_NAMES', message, span, hint: 'Rename one of the two.' });
       }
-      if (recursive) defined.add(nameKey(text));
-      this.#claimTables(firstTable, defined);
-      defined.add(nameKey(text));
-    });
-    return { alias, query };
+      visibleFrom.set(nameKey(text), recursive ? span.end : query.span.end);
+    }
+    this.mentions = this.mentions.keepingTables(
+      first,
+      ({ parts }) => parts.length > 1 || parts[0].span.start < (visibleFrom.get(nameKey(parts[0].text)) ?? Infinity),
+    );
+  }
+
+  private readonly commonTable: Rule<CommonTable> = this.rule('commonTable', () => {
+    const alias = this.SUBRULE(this.tableAlias);
+    this.accept(0, 'AS');
+    return { alias, query: this.SUBRULE(this.parenthesizedQuery) };
   });
 
   private readonly parenthesizedQuery: Rule<Query> = this.rule('parenthesizedQuery', () => {

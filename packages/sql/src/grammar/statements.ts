@@ -143,7 +143,7 @@ export class StatementGrammar extends CommandGrammar {
   }
 
   #value(sign: IToken, tokens: readonly IToken[]): string {
-    if (tokens.length === 1 && tokens[0].tokenType === Text) return unquoteText(tokens[0].image);
+    if (tokens.length === 1 && tokens[0].tokenType === Text) return unquoteText(tokens[0]);
     if (tokens.length === 1 && tokens[0].tokenType === QuotedName) return unquoteName(tokens[0]);
     return this.#rawText([sign, ...tokens])
       .slice(1)

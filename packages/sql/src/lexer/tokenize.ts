@@ -1,6 +1,7 @@
 import { internalError, repeatInSteps, type Span, type Steps } from '@coppice/core';
 import type { IToken, TokenType } from 'chevrotain';
-import { MATCHED_TOKENS, Punctuation, spelledTokens, Word } from './tokens.ts';
+import { readQuoted } from './quoting.ts';
+import { MATCHED_TOKENS, Punctuation, spelledTokens, Text, Word } from './tokens.ts';
 
 /** `\s` covers a byte order mark and non-breaking spaces. Zero-width spaces come with text copied from web pages. */
 const BLANK = /[\s\u200b]+|--[^\r\n]*/y;
@@ -33,10 +34,10 @@ function tokenAt(text: string, offset: number): IToken {
 }
 
 /** Words and symbols take the type of their spelling. Types are numbered once the grammar is built. */
-function newToken(matched: TokenType, image: string, startOffset: number): IToken {
+function newToken(matched: TokenType, image: string, startOffset: number, payload?: string): IToken {
   const isSpelled = matched === Word || matched === Punctuation;
   const tokenType = (isSpelled && spelledTokens().get(image.toUpperCase())) || matched;
-  return { image, startOffset, tokenType, tokenTypeIdx: tokenType.tokenTypeIdx ?? 0 };
+  return { image, startOffset, tokenType, tokenTypeIdx: tokenType.tokenTypeIdx ?? 0, payload };
 }
 
 const NESTED_TYPE = /^(?:array|map|struct)$/i;
@@ -61,7 +62,10 @@ export function* tokenize(text: string): Steps<IToken[]> {
     return offset + image.length;
   };
   for (let offset = 0, matches = 1; offset < text.length; matches++) {
-    offset = endOfBlank(text, offset) ?? readToken(offset);
+    const first = text[offset];
+    const quoted = first === "'" || first === '"' ? yield* readQuoted(text, offset, first) : undefined;
+    if (quoted) tokens.push(newToken(Text, text.slice(offset, quoted.end), offset, quoted.value));
+    offset = quoted?.end ?? endOfBlank(text, offset) ?? readToken(offset);
     if (matches % MATCHES_PER_STEP === 0) yield;
   }
   return tokens;

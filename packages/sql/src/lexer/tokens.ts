@@ -24,11 +24,8 @@ const NUMBER = /\d+[lsyLSY]|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?(?:[bB][dD]|
 
 export const Word: MatchedToken = matchedToken('Word', 'a name', new RegExp(`${LETTER}+`, 'y'), [Name]);
 export const QuotedName: MatchedToken = matchedToken('QuotedName', 'a name', /(?:`[^`]*`)+/y, [Name]);
-export const Text: MatchedToken = matchedToken(
-  'Text',
-  'a quoted string',
-  /r'[^']*'|r"[^"]*"|(?:'[^'\\]*(?:\\.[^'\\]*)*')+|(?:"[^"\\]*(?:\\.[^"\\]*)*")+/isy,
-);
+/** The pattern is that of a raw string. One with escapes is read in steps. */
+export const Text: MatchedToken = matchedToken('Text', 'a quoted string', /r'[^']*'|r"[^"]*"/iy);
 export const Numeral: MatchedToken = matchedToken(
   'Numeral',
   'a number',

@@ -37,9 +37,10 @@ export function* bindAggregate(syntax: CallSyntax, outer: Environment, bind: Bin
   };
   const child = (part: Expression): Steps<Expr> => bindAggregated(part, environment, bind);
   const call: AggregateCall = yield* resolveAggregateSyntax(syntax, outer, child);
+  yield;
   const owner = ownerOf(inputsOfAggregate(call), outer);
   yield;
-  const name = expressionText(syntax, environment);
+  const name = yield* expressionText(syntax, environment);
   yield;
   return owner.aggregate(call, name, syntax.span);
 }
@@ -118,6 +119,7 @@ function countsRows({ name, args, distinct }: CallSyntax): boolean {
 function* bindAggregated(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
   const { input, subqueries, context } = environment;
   const expr = yield* bind(syntax, environment);
+  yield;
   const foreign = subqueries.columnsBehind([expr]).find((column) => !input.holds(column) && !isOuter(column, context));
   if (foreign) {
     throw new CoppiceError({

@@ -113,7 +113,7 @@ function* bindForm(
         environment.context,
       );
     case 'inList':
-      return resolveIn(yield* child(syntax.input), yield* mapEachInSteps(syntax.list, child));
+      return yield* resolveIn(yield* child(syntax.input), yield* mapEachInSteps(syntax.list, child));
     case 'like':
       return bindLike(
         syntax,

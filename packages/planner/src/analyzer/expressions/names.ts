@@ -3,12 +3,23 @@ import {
   callColumnName,
   isNested,
   type Literal,
+  mapEachInSteps,
   nameKey,
+  type Steps,
   sqlTypeName,
   VOID,
   valueToString,
 } from '@coppice/core';
-import type { BinarySyntax, CallSyntax, CaseSyntax, Expression, LikeSyntax, NameSyntax, SortItem } from '@coppice/sql';
+import type {
+  BinarySyntax,
+  CallSyntax,
+  CaseSyntax,
+  Expression,
+  LikeSyntax,
+  NameSyntax,
+  SortItem,
+  StarSyntax,
+} from '@coppice/sql';
 import { dotted, findName, type Match } from '../scope.ts';
 import type { Environment, SubqueryForm } from './environment.ts';
 import { bindLiteral } from './literals.ts';
@@ -33,18 +44,18 @@ export function inheritedName(syntax: Expression): string | undefined {
   return syntax.kind === 'name' ? syntax.parts.at(-1)?.text : undefined;
 }
 
-export function columnName(syntax: Expression, environment: Environment): string {
+export function* columnName(syntax: Expression, environment: Environment): Steps<string> {
   const match = (name: NameSyntax): Match | undefined => findName(name, environment.scopes);
   if (syntax.kind === 'alias') return syntax.names[0].text;
   if (syntax.kind === 'name' && match(syntax)) return syntax.parts[syntax.parts.length - 1].text;
   if (syntax.kind === 'field' && syntax.input.kind === 'name') return syntax.name.text;
   if (syntax.kind === 'cast' && syntax.input.kind === 'name' && match(syntax.input)?.fields.length === 0) {
-    return columnName(syntax.input, environment);
+    return yield* columnName(syntax.input, environment);
   }
-  return expressionText(syntax, environment);
+  return yield* expressionText(syntax, environment);
 }
 
-export function expressionText(syntax: Expression, environment: Environment): string {
+export function expressionText(syntax: Expression, environment: Environment): Steps<string> {
   return new Namer(environment, new Set()).text(syntax);
 }
 
@@ -57,7 +68,7 @@ class Namer {
     this.#lambdaParameters = lambdaParameters;
   }
 
-  text(syntax: Expression): string {
+  *text(syntax: Expression): Steps<string> {
     switch (syntax.kind) {
       case 'null':
       case 'boolean':
@@ -70,23 +81,23 @@ class Namer {
       case 'name':
         return this.#name(syntax);
       case 'star':
-        return this.#arguments([syntax]).join(', ');
+        return this.#expanded(syntax).join(', ');
       case 'field':
-        return `${this.text(syntax.input)}.${syntax.name.text}`;
+        return `${yield* this.text(syntax.input)}.${syntax.name.text}`;
       case 'subscript':
-        return this.#subscript(syntax.input, syntax.index);
+        return yield* this.#subscript(syntax.input, syntax.index);
       case 'call':
-        return this.#call(syntax);
+        return yield* this.#call(syntax);
       case 'unary':
-        if (syntax.operator === '~') return `~${this.text(syntax.input)}`;
-        return `(${syntax.operator.toUpperCase()} ${this.text(syntax.input)})`;
+        if (syntax.operator === '~') return `~${yield* this.text(syntax.input)}`;
+        return `(${syntax.operator.toUpperCase()} ${yield* this.text(syntax.input)})`;
       case 'binary':
-        return this.#binary(syntax);
+        return yield* this.#binary(syntax);
       case 'and':
       case 'or':
-        return balancedText(this.#arguments(syntax.terms), syntax.kind.toUpperCase());
+        return balancedText(yield* this.#arguments(syntax.terms), syntax.kind.toUpperCase());
       case 'is': {
-        const input = this.text(syntax.input);
+        const input = yield* this.text(syntax.input);
         if (syntax.test === 'true' || syntax.test === 'false')
           return negatedIf(syntax.negated, `(${input} <=> ${syntax.test})`);
         // Spark turns IS UNKNOWN into IS NULL as soon as it has an operand to resolve.
@@ -94,41 +105,42 @@ class Namer {
         return `(${input} IS ${syntax.negated ? 'NOT ' : ''}${test})`;
       }
       case 'between':
-        return `between(${this.#arguments([syntax.input, syntax.low, syntax.high]).join(', ')})`;
+        return `between(${(yield* this.#arguments([syntax.input, syntax.low, syntax.high])).join(', ')})`;
       case 'inList':
-        return `(${this.text(syntax.input)} IN (${this.#arguments(syntax.list).join(', ')}))`;
+        return `(${yield* this.text(syntax.input)} IN (${(yield* this.#arguments(syntax.list)).join(', ')}))`;
       case 'like':
-        return this.#like(syntax);
+        return yield* this.#like(syntax);
       case 'case':
-        return this.#case(syntax);
+        return yield* this.#case(syntax);
       case 'cast':
-        if (isNested(syntax.type)) return this.text(syntax.input);
-        return `${syntax.mode === 'try' ? 'TRY_' : ''}CAST(${this.text(syntax.input)} AS ${sqlTypeName(syntax.type)})`;
+        if (isNested(syntax.type)) return yield* this.text(syntax.input);
+        return `${syntax.mode === 'try' ? 'TRY_' : ''}CAST(${yield* this.text(syntax.input)} AS ${sqlTypeName(syntax.type)})`;
       case 'row': {
-        const fields = syntax.items.map((item, i) => `${inheritedName(item) ?? `col${i + 1}`}, ${this.text(item)}`);
+        const texts = yield* mapEachInSteps(syntax.items, (item) => this.text(item));
+        const fields = texts.map((text, i) => `${inheritedName(syntax.items[i]) ?? `col${i + 1}`}, ${text}`);
         return `named_struct(${fields.join(', ')})`;
       }
       case 'alias':
-        return `${this.text(syntax.input)} AS ${syntax.names[0].text}`;
+        return `${yield* this.text(syntax.input)} AS ${syntax.names[0].text}`;
       case 'lambda': {
         const params = new Set([...this.#lambdaParameters, ...syntax.params.map((param) => nameKey(param.text))]);
-        const body = new Namer(this.#environment, params).text(syntax.body);
+        const body = yield* new Namer(this.#environment, params).text(syntax.body);
         return `lambdafunction(${[body, ...syntax.params.map(() => LAMBDA_PARAMETER)].join(', ')})`;
       }
       case 'inQuery':
       case 'exists':
       case 'scalarQuery':
-        return this.#subquery(syntax);
+        return yield* this.#subquery(syntax);
     }
   }
 
-  #subquery(syntax: SubqueryForm): string {
+  *#subquery(syntax: SubqueryForm): Steps<string> {
     const outer = this.#environment.subqueries.outerNames(syntax).join(', ');
     if (syntax.kind !== 'inQuery') return `${syntax.kind === 'exists' ? 'exists' : 'scalarsubquery'}(${outer})`;
-    const items = syntax.input.kind === 'row' ? this.#arguments(syntax.input.items) : undefined;
+    const items = syntax.input.kind === 'row' ? yield* this.#arguments(syntax.input.items) : undefined;
     const value = items
       ? `named_struct(${items.map((item) => `'${item}', ${item}`).join(', ')})`
-      : this.text(syntax.input);
+      : yield* this.text(syntax.input);
     return `(${value} IN (listquery(${outer})))`;
   }
 
@@ -149,70 +161,80 @@ class Namer {
     return match.scope.kind === 'lateral' ? `lateralAliasReference(${text})` : text;
   }
 
-  #subscript(input: Expression, index: Expression): string {
+  *#subscript(input: Expression, index: Expression): Steps<string> {
     const match = input.kind === 'name' ? findName(input, this.#environment.scopes) : undefined;
     const isField = match !== undefined && matchedValue(match).type.kind === 'struct';
-    return isField ? `${this.text(input)}.${this.text(index)}` : `${this.text(input)}[${this.text(index)}]`;
+    return isField
+      ? `${yield* this.text(input)}.${yield* this.text(index)}`
+      : `${yield* this.text(input)}[${yield* this.text(index)}]`;
   }
 
-  #arguments(args: readonly Expression[]): string[] {
+  *#arguments(args: readonly Expression[]): Steps<string[]> {
+    const texts: string[] = [];
+    for (const arg of args) {
+      if (arg.kind !== 'star') texts.push(yield* this.text(arg));
+      else for (const name of this.#expanded(arg)) texts.push(name);
+      yield;
+    }
+    return texts;
+  }
+
+  #expanded(star: StarSyntax): string[] {
     const { input, context } = this.#environment;
-    return args.flatMap((arg) =>
-      arg.kind === 'star' ? expandStar(arg, input, context).map(({ name }) => name) : [this.text(arg)],
-    );
+    return expandStar(star, input, context).map(({ name }) => name);
   }
 
-  #binary({ operator, left, right }: BinarySyntax): string {
+  *#binary({ operator, left, right }: BinarySyntax): Steps<string> {
     const { bound } = this.#environment.context;
-    const operand = (syntax: Expression): Operand => ({
-      text: this.text(syntax),
-      type: bound.get(syntax)?.type ?? VOID,
-    });
-    return operatorText(operator, operand(left), operand(right));
+    const operand = (syntax: Expression, text: string): Operand => ({ text, type: bound.get(syntax)?.type ?? VOID });
+    return operatorText(operator, operand(left, yield* this.text(left)), operand(right, yield* this.text(right)));
   }
 
-  #like({ operator, negated, quantifier, patterns, escape: escapeCharacter, ...syntax }: LikeSyntax): string {
-    const input = this.text(syntax.input);
+  *#like({ operator, negated, quantifier, patterns, escape: escapeCharacter, ...syntax }: LikeSyntax): Steps<string> {
+    const input = yield* this.text(syntax.input);
     if (quantifier && patterns.every((pattern) => pattern.kind === 'string')) {
       return `${negated ? 'not' : ''}like${quantifier}(${operator === 'ilike' ? `lower(${input})` : input})`;
     }
     const escaping = escapeCharacter === undefined || escapeCharacter === '\\' ? '' : ` ESCAPE '${escapeCharacter}'`;
-    const matches = this.#arguments(patterns).map((pattern) => {
+    const matches = (yield* this.#arguments(patterns)).map((pattern) => {
       if (operator === 'like') return negatedIf(negated, `${input} LIKE ${pattern}${escaping}`);
       return negatedIf(negated, `${operator === 'rlike' ? 'RLIKE' : operator}(${input}, ${pattern})`);
     });
     return balancedText(matches, quantifier === 'all' ? 'AND' : 'OR');
   }
 
-  #case({ subject, branches, otherwise }: CaseSyntax): string {
-    const written = subject ? this.text(subject) : '';
+  *#case({ subject, branches, otherwise }: CaseSyntax): Steps<string> {
+    const written = subject ? yield* this.text(subject) : '';
     const compared = subject && written.length <= LONGEST_REPEATED_TEXT ? written : undefined;
-    const whens = branches.map(({ when, result }) => {
-      const test = compared === undefined ? this.text(when) : `(${compared} = ${this.text(when)})`;
-      return ` WHEN ${test} THEN ${this.text(result)}`;
-    });
+    const whens: string[] = [];
+    for (const { when, result } of branches) {
+      const test = yield* this.text(when);
+      whens.push(` WHEN ${compared === undefined ? test : `(${compared} = ${test})`} THEN ${yield* this.text(result)}`);
+      yield;
+    }
     const head = subject && compared === undefined ? `CASE ${written}` : 'CASE';
-    return `${head}${whens.join('')}${otherwise ? ` ELSE ${this.text(otherwise)}` : ''} END`;
+    return `${head}${whens.join('')}${otherwise ? ` ELSE ${yield* this.text(otherwise)}` : ''} END`;
   }
 
-  #call(call: CallSyntax): string {
+  *#call(call: CallSyntax): Steps<string> {
     const result = call.over && this.#environment.context.bound.get(call);
     if (result?.kind === 'column') return result.name;
     const name = nameKey(call.name.text);
     const countsRows = name === 'count' && !call.distinct && call.args.length === 1 && call.args[0].kind === 'star';
-    const args = countsRows ? ['1'] : this.#arguments(call.args);
+    const args = countsRows ? ['1'] : yield* this.#arguments(call.args);
     if (name === 'struct') return `struct(${args.join(', ')})`;
     if (!aggregateFunction(name)) return callColumnName(call.name.text, args);
-    const order = call.withinGroup?.map((item) => this.#sortItem(name, item)).join(', ');
+    const order =
+      call.withinGroup && (yield* mapEachInSteps(call.withinGroup, (item) => this.#sortItem(name, item))).join(', ');
     return [
       `${shownName(name, order !== undefined)}(${call.distinct ? 'DISTINCT ' : ''}${shownArguments(name, args).join(', ')})`,
       ...(order === undefined ? [] : [`WITHIN GROUP (ORDER BY ${order})`]),
-      ...(call.filter ? [`FILTER (WHERE ${this.text(call.filter)})`] : []),
+      ...(call.filter ? [`FILTER (WHERE ${yield* this.text(call.filter)})`] : []),
     ].join(' ');
   }
 
-  #sortItem(aggregate: string, item: SortItem): string {
-    const key = this.text(item.expression);
+  *#sortItem(aggregate: string, item: SortItem): Steps<string> {
+    const key = yield* this.text(item.expression);
     if (aggregate === 'listagg' || aggregate === 'string_agg') return `${key} ${directionText(item)}`;
     // Spark shows the direction of `mode` reversed.
     return item.descending === (aggregate === 'mode') ? key : `${key} DESC`;

@@ -5,15 +5,16 @@ import {
   type ColumnRef,
   childrenOf,
   type Expr,
-  exprKey,
+  isDeterministic,
   isNullable,
   mapChildren,
+  remembering,
+  sameExpr,
   substitute,
   TINYINT,
-  transformUp,
 } from '@coppice/core';
 import type { ColumnIds } from '../../logical/context.ts';
-import { meaningOf } from '../../logical/equivalence.ts';
+import { type Meaning, Meanings, sameMeaning } from '../../logical/equivalence.ts';
 import { type NamedAggregate, type NamedExpr, type Plan, passThrough } from '../../logical/plan.ts';
 import { exprsOf } from '../../logical/tree.ts';
 import { at } from '../context.ts';
@@ -27,7 +28,10 @@ import { Expansion } from './expansion.ts';
 export class Aggregation {
   readonly #input: Scope;
   readonly #ids: ColumnIds;
-  readonly #keys = new Map<string, NamedExpr>();
+  /** A key that is `rand()` matches the item that it was written for, although the two have no meaning in common. */
+  readonly #meanings = new Meanings([], (a, b) => sameExpr(a, b) || sameMeaning(a, b));
+  readonly #keys = new Map<Meaning, NamedExpr>();
+  readonly #keyKinds = new Set<Expr['kind']>();
   readonly #aggregates = new Map<string, NamedAggregate>();
   readonly #results = new Set<number>();
   readonly #groupings: { readonly column: ColumnRef; readonly call: GroupingCall }[] = [];
@@ -47,8 +51,9 @@ export class Aggregation {
   }
 
   addKey(expr: Expr, name: string): void {
-    const key = groupingKey(expr);
+    const key = this.#meaningOf(expr);
     if (this.#keys.has(key)) return;
+    this.#keyKinds.add(expr.kind);
     const column =
       expr.kind === 'column' && this.#input.holds(expr) ? expr : this.#ids.newColumn(name, expr.type, isNullable(expr));
     this.#keys.set(key, { column, expr });
@@ -58,9 +63,9 @@ export class Aggregation {
     const key = JSON.stringify([
       call.name,
       call.distinct,
-      call.args.map(groupingKey),
-      call.filter && groupingKey(call.filter),
-      call.order?.map(({ expr, descending, nullsFirst }) => [groupingKey(expr), descending, nullsFirst]),
+      call.args.map((expr) => this.#meaningOf(expr)),
+      call.filter && this.#meaningOf(call.filter),
+      call.order?.map(({ expr, descending, nullsFirst }) => [this.#meaningOf(expr), descending, nullsFirst]),
     ]);
     const column =
       this.#aggregates.get(key)?.column ??
@@ -80,7 +85,7 @@ export class Aggregation {
   /** Groups by each of these sets of the keys that were added. */
   useSets(sets: readonly (readonly Expr[])[]): void {
     const expansion = new Expansion(
-      sets.map((set) => new Set(set.map(groupingKey))),
+      sets.map((set) => new Set(set.map((expr) => this.#meaningOf(expr)))),
       this.#ids,
     );
     for (const [key, { column, expr }] of this.#keys) {
@@ -91,7 +96,7 @@ export class Aggregation {
   }
 
   isKey(expr: Expr): boolean {
-    return this.#keys.has(groupingKey(expr));
+    return this.#keyLike(expr) !== undefined;
   }
 
   isResult(column: ColumnRef): boolean {
@@ -103,7 +108,7 @@ export class Aggregation {
     // A constant that is a key is NULL in the sets that lack it.
     if (!this.hasKeys || (expr.kind === 'literal' && !this.#expansion)) return expr;
     const overChild = (child: Expr): Expr => (child.kind === 'literal' ? child : this.overKeys(child));
-    return this.#keys.get(groupingKey(expr))?.column ?? mapChildren(expr, overChild);
+    return this.#keyLike(expr)?.column ?? mapChildren(expr, overChild);
   }
 
   /** `aliases` are those of the select list, by which `grouping` can name a key. */
@@ -119,7 +124,7 @@ export class Aggregation {
     if (!expansion) return { ...plan, input: rows };
     const keys = [...this.#keys.keys()];
     const groupings = this.#groupings.map(({ column, call: { name, args, span } }) => {
-      const asked = args.map((arg) => groupingKey(substitute(arg, aliases)));
+      const asked = args.map((arg) => this.#meaningOf(substitute(arg, aliases)));
       return {
         column,
         expr: at(span, () =>
@@ -129,12 +134,22 @@ export class Aggregation {
     });
     return extend({ ...plan, input: expansion.repeat(rows) }, groupings);
   }
+
+  #meaningOf(expr: Expr): Meaning {
+    return this.#meanings.of(comparable(expr));
+  }
+
+  #keyLike(expr: Expr): NamedExpr | undefined {
+    const meaning = this.#keyKinds.has(expr.kind) ? this.#meanings.find(comparable(expr)) : undefined;
+    return meaning === undefined ? undefined : this.#keys.get(meaning);
+  }
 }
 
-/** A key that is `rand()` matches the item that it was written for, although the two have no meaning in common. */
-function groupingKey(expr: Expr): string {
-  const meaning = meaningOf(transformUp(expr, withPlainParameters));
-  return typeof meaning === 'string' ? meaning : exprKey(expr);
+const withPlainLambdas = remembering<Expr>((expr, plain) => withPlainParameters(mapChildren(expr, plain)));
+
+function comparable(expr: Expr): Expr {
+  const plain = withPlainLambdas(expr);
+  return plain === expr || isDeterministic(expr) ? plain : expr;
 }
 
 /** Two copies of a lambda differ in the ids of their parameters. These become negative, below those of inner lambdas. */

@@ -14,6 +14,7 @@ import {
   type Value,
 } from '@coppice/core';
 import type { ColumnIds } from '../../logical/context.ts';
+import type { Meaning } from '../../logical/equivalence.ts';
 import type { Plan } from '../../logical/plan.ts';
 
 const MAX_KEYS = 64;
@@ -24,10 +25,9 @@ const MAX_KEYS = 64;
  */
 export class Expansion {
   readonly setNumber: ColumnRef;
-  /** Keys are known by their meaning. */
-  readonly #sets: readonly ReadonlySet<string>[];
+  readonly #sets: readonly ReadonlySet<Meaning>[];
 
-  constructor(sets: readonly ReadonlySet<string>[], ids: ColumnIds) {
+  constructor(sets: readonly ReadonlySet<Meaning>[], ids: ColumnIds) {
     this.#sets = sets;
     this.setNumber = ids.newColumn('grouping_set', INT, false);
   }
@@ -37,7 +37,7 @@ export class Expansion {
     return { kind: 'generate', array, element: this.setNumber, outer: false, input };
   }
 
-  masked(key: string, expr: Expr): Expr {
+  masked(key: Meaning, expr: Expr): Expr {
     const numbers = this.#sets.flatMap((set, i) => (set.has(key) ? [literal(i, INT)] : []));
     if (numbers.length === this.#sets.length) return expr;
     if (numbers.length === 0) return literal(null, expr.type);
@@ -45,7 +45,7 @@ export class Expansion {
   }
 
   /** 1 where the row's set lacks the key. */
-  grouping(key: string, keys: readonly string[]): Expr {
+  grouping(key: Meaning, keys: readonly Meaning[]): Expr {
     if (!keys.includes(key)) {
       const message = 'The argument of grouping is not a key of GROUP BY.';
       throw new CoppiceError({ code: 'GROUPING_COLUMN_MISMATCH', message, hint: 'Write it as GROUP BY does.' });
@@ -54,7 +54,7 @@ export class Expansion {
   }
 
   /** A bit of `grouping` for each key, the last lowest. */
-  groupingId(asked: readonly string[], keys: readonly string[]): Expr {
+  groupingId(asked: readonly Meaning[], keys: readonly Meaning[]): Expr {
     if (asked.length > 0 && (asked.length !== keys.length || asked.some((key, i) => key !== keys[i]))) {
       const message = 'The arguments of grouping_id must be all keys of GROUP BY, in their order.';
       throw new CoppiceError({ code: 'GROUPING_ID_COLUMN_MISMATCH', message, hint: 'Write grouping_id().' });
@@ -63,11 +63,12 @@ export class Expansion {
       const message = `grouping_id has room for ${MAX_KEYS} keys, and there are ${keys.length}.`;
       throw new CoppiceError({ code: 'GROUPING_SIZE_LIMIT_EXCEEDED', message, hint: 'Use grouping on single keys.' });
     }
-    const bits = (set: ReadonlySet<string>): bigint => keys.reduce((id, key) => id * 2n + (set.has(key) ? 0n : 1n), 0n);
+    const bits = (set: ReadonlySet<Meaning>): bigint =>
+      keys.reduce((id, key) => id * 2n + (set.has(key) ? 0n : 1n), 0n);
     return this.#bySet((set) => BigInt.asIntN(MAX_KEYS, bits(set)), BIGINT);
   }
 
-  #bySet(value: (set: ReadonlySet<string>) => Value, type: DataType): Expr {
+  #bySet(value: (set: ReadonlySet<Meaning>) => Value, type: DataType): Expr {
     return resolveSubscript(literal(this.#sets.map(value), arrayType(type)), this.setNumber);
   }
 }

@@ -51,7 +51,7 @@ export function* bindGroupBy(
     const expr = item?.expr ?? substitute(yield* bind(key, environment), definitions);
     if (readsAggregate(expr)) throw aggregateKey(item ? 'GROUP_BY_POS_AGGREGATE' : 'GROUP_BY_AGGREGATE', key.span);
     yield;
-    const name = item?.binding.name ?? expressionText(key, environment);
+    const name = item?.binding.name ?? (yield* expressionText(key, environment));
     yield;
     addKey(expr, name, key.span);
     bound.set(key, expr);

@@ -1,4 +1,14 @@
-import { type ColumnRef, CoppiceError, columnsOf, type Expr, isNullable, isOrderable, type Span } from '@coppice/core';
+import {
+  type ColumnRef,
+  CoppiceError,
+  columnsOf,
+  type Expr,
+  isNullable,
+  isOrderable,
+  mapInSteps,
+  type Span,
+  type Steps,
+} from '@coppice/core';
 import { idsOf, isPassThrough } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type NamedExpr, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
@@ -109,17 +119,19 @@ export class Projection {
   }
 
   /** A plan with just the items, and after them the other columns that `keys` read. */
-  finish(keys: readonly Expr[]): Plan {
+  *finish(keys: readonly Expr[]): Steps<Plan> {
     const listed = idsOf(this.#items.map((item) => item.column));
     const extra = columnsOf(keys).filter(({ id }) => !listed.has(id));
     const exprs = (): Expr[] => [...[...this.#pending.values()].map((item) => item.expr), ...extra];
+    yield;
     this.#provideFor(exprs());
+    yield;
     const plan = this.#subqueries.attach(exprs(), this.#plan);
     // A key may also read the query around this one, whose columns are not for this plan to hand on.
     const present = idsOf(outputOf(plan));
     const current = (column: ColumnRef): NamedExpr => this.#pending.get(column.id) ?? passThrough(column);
     const columns = [...this.#items.map((item) => item.column), ...extra.filter(({ id }) => present.has(id))];
-    return project(columns.map(current), plan);
+    return project(yield* mapInSteps(columns, current), plan);
   }
 
   #neededFor(exprs: readonly Expr[]): Set<number> {

@@ -66,10 +66,8 @@ export function* bindValue(syntax: Expression, environment: Environment): Steps<
       hint: 'Give it one alias.',
     });
   }
-  // The name of a long expression takes a step of its own.
-  if (syntax.kind !== 'name' && syntax.kind !== 'alias') yield;
   const match = syntax.kind === 'name' && expr.kind === 'column' ? findName(syntax, [environment.input]) : undefined;
-  return { name: columnName(syntax, environment), expr, binding: match?.binding };
+  return { name: yield* columnName(syntax, environment), expr, binding: match?.binding };
 }
 
 /** With grouping sets a key can be NULL, so even a plain column is not the input's. */

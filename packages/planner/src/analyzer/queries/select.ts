@@ -90,19 +90,20 @@ export function* selectRows(source: Source, selection: Selection, context: Query
     // A window in a later ORDER BY would have to wait for the LIMIT before it.
     const inClause = { ...ordering, windows: sorts.length === 0 ? windows : undefined };
     const keys = yield* atInSteps(span, bindSortKeys(arrangement, output, inClause));
-    sorts.push(keys.map((key) => ({ ...key, expr: grouped(key.expr, UNRESOLVED, span) })));
+    sorts.push(yield* mapInSteps(keys, (key) => ({ ...key, expr: grouped(key.expr, UNRESOLVED, span) })));
   }
   const steps = [...generations, ...windows.steps].map((step) =>
     mapStep(step, (expr) => grouped(expr, ungrouped, span)),
   );
 
   const rows = isGrouped ? aggregation.plan(source.plan, subqueries, definitionsOf(bound)) : source.plan;
+  yield;
   const projection = new Projection(items, rows, subqueries, span);
   if (condition && projection.readsAny([condition], columnsAdded(steps))) throw lateHaving(having.span);
   if (condition) projection.filter(condition);
   projection.add(steps);
   yield;
-  const plan = projection.finish(sorts.flat().map((key) => key.expr));
+  const plan = yield* projection.finish(sorts.flat().map((key) => key.expr));
   const result = { plan, scope: output, hint: hintForResult(list.hints) ?? source.hint };
   if (!list.distinct) {
     const arranged = (each: Source, arrangement: Arrangement, i: number): Source =>

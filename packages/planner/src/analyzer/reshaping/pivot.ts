@@ -69,9 +69,11 @@ export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContex
     const exprs = yield* mapEachInSteps(pivot.aggregates, (syntax) => bindCell(syntax, environment));
     // Where all cells are numbers or booleans, Spark leaves those with no rows NULL, even for a count.
     const isSparse = exprs.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
+    const suffixes =
+      exprs.length === 1 ? [] : yield* mapEachInSteps(pivot.aggregates, (syntax) => columnName(syntax, environment));
     return exprs.map(
       (expr, i): NamedValue => ({
-        name: exprs.length === 1 ? name : `${name}_${columnName(pivot.aggregates[i], environment)}`,
+        name: exprs.length === 1 ? name : `${name}_${suffixes[i]}`,
         expr: isSparse ? nullWithoutRows(expr, environment, pivot.span) : expr,
       }),
     );

@@ -59,7 +59,7 @@ export function* bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: E
       };
   const isNeverNull = entry ? entry.returns !== undefined : aggregateFunction(call.name)?.neverNull;
   yield;
-  const column = context.ids.newColumn(windowCallName(syntax, spec, call, outer), call.type, !isNeverNull);
+  const column = context.ids.newColumn(yield* windowCallName(syntax, spec, call, outer), call.type, !isNeverNull);
   yield;
   return windows.add({ partition, order, column, call });
 }

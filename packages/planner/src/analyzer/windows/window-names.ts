@@ -1,48 +1,52 @@
-import { type Bound, isNumeric, sameType, type WindowCall } from '@coppice/core';
+import { type Bound, isNumeric, mapEachInSteps, type Steps, sameType, type WindowCall } from '@coppice/core';
 import type { CallSyntax, Expression, FrameBound, WindowSpec } from '@coppice/sql';
 import type { Environment } from '../expressions/environment.ts';
 import { directionText, expressionText } from '../expressions/names.ts';
 
-type Text = (syntax: Expression) => string;
+type Text = (syntax: Expression) => Steps<string>;
 
 /** Spark's name for an unaliased call, which spells out every default. */
-export function windowCallName(
+export function* windowCallName(
   syntax: CallSyntax,
   spec: WindowSpec,
   call: WindowCall,
   environment: Environment,
-): string {
+): Steps<string> {
   const text: Text = (part) => expressionText(part, environment);
-  const order = spec.orderBy.map((item) => `${text(item.expression)} ${directionText(item)}`);
+  const partition = yield* mapEachInSteps(spec.partitionBy, text);
+  const keys = yield* mapEachInSteps(spec.orderBy, ({ expression }) => text(expression));
+  const order = spec.orderBy.map((item, i) => `${keys[i]} ${directionText(item)}`);
   const clauses = [
-    ...(spec.partitionBy.length > 0 ? [`PARTITION BY ${spec.partitionBy.map(text).join(', ')}`] : []),
+    ...(partition.length > 0 ? [`PARTITION BY ${partition.join(', ')}`] : []),
     ...(order.length > 0 ? [`ORDER BY ${order.join(', ')}`] : []),
-    frameText(spec, call, environment),
+    yield* frameText(spec, call, environment),
   ];
-  return `${functionText(syntax, call, text)} OVER (${clauses.join(' ')})`;
+  return `${yield* functionText(syntax, call, text)} OVER (${clauses.join(' ')})`;
 }
 
-function functionText(syntax: CallSyntax, { name, ignoreNulls }: WindowCall, text: Text): string {
-  const withDefaults = (...defaults: string[]): string =>
-    `${name}(${[...syntax.args.map(text), ...defaults.slice(syntax.args.length)].join(', ')})`;
+function* functionText(syntax: CallSyntax, { name, ignoreNulls }: WindowCall, text: Text): Steps<string> {
+  function* withDefaults(...defaults: string[]): Steps<string> {
+    const args = yield* mapEachInSteps(syntax.args, text);
+    return `${name}(${[...args, ...defaults.slice(args.length)].join(', ')})`;
+  }
   switch (name) {
     case 'rank':
     case 'dense_rank':
     case 'percent_rank':
       return `${name.toUpperCase()}()`;
     case 'ntile':
-      return withDefaults('1');
+      return yield* withDefaults('1');
     case 'lag':
     case 'lead':
-      return withDefaults('', '1', 'NULL');
+      return yield* withDefaults('', '1', 'NULL');
     case 'nth_value':
-      return `${withDefaults()}${ignoreNulls ? ' ignore nulls' : ''}`;
+      return `${yield* withDefaults()}${ignoreNulls ? ' ignore nulls' : ''}`;
     default:
-      return text({ ...syntax, over: undefined });
+      return yield* text({ ...syntax, over: undefined });
   }
 }
 
-function frameText(spec: WindowSpec, { name, args, frame }: WindowCall, environment: Environment): string {
+function* frameText(spec: WindowSpec, { name, args, frame }: WindowCall, environment: Environment): Steps<string> {
   const between = (unit: string, start: string, end: string): string =>
     `${unit.toUpperCase()} BETWEEN ${start} AND ${end}`;
   const [, offset] = args;
@@ -58,13 +62,17 @@ function frameText(spec: WindowSpec, { name, args, frame }: WindowCall, environm
     );
   }
   const { unit, start, end } = spec.frame;
-  return between(unit, boundText(start, frame.start, environment), boundText(end, frame.end, environment));
+  return between(
+    unit,
+    yield* boundText(start, frame.start, environment),
+    yield* boundText(end, frame.end, environment),
+  );
 }
 
-function boundText({ side, offset }: FrameBound, bound: Bound, environment: Environment): string {
+function* boundText({ side, offset }: FrameBound, bound: Bound, environment: Environment): Steps<string> {
   if (side === 'current') return 'CURRENT ROW';
   if (!offset) return `UNBOUNDED ${side.toUpperCase()}`;
-  const text = expressionText(offset, environment);
+  const text = yield* expressionText(offset, environment);
   const type = environment.context.bound.get(offset)?.type;
   // Where Spark has to cast the offset to the key's type, it no longer sees that the bound precedes.
   const isCast = bound.kind === 'value' && type && isNumeric(bound.key.type) && !sameType(type, bound.key.type);

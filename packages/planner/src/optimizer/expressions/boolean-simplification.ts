@@ -12,7 +12,7 @@ import {
   or,
   TRUE,
 } from '@coppice/core';
-import { distinctExprs, meaningOf, meaningsOf, sameMeaning } from '../../logical/equivalence.ts';
+import { distinctExprs, Meanings, sameMeaning } from '../../logical/equivalence.ts';
 import { isConstant, negated, splitBy, UNKNOWN } from '../../logical/predicates.ts';
 import { exprRule, type Rule } from '../rule.ts';
 
@@ -88,8 +88,8 @@ function withFactorsOutside({ left, right }: Junction, { join, dual }: Laws): Ex
   if (left.kind !== dual && right.kind !== dual) return undefined;
   const inner = dual === 'and' ? AND : OR;
   const rightTerms = inner.split(right);
-  const onTheRight = meaningsOf(rightTerms);
-  const [common, leftOnly] = splitBy(inner.split(left), (term) => onTheRight.has(meaningOf(term)));
+  const onTheRight = new Meanings(rightTerms);
+  const [common, leftOnly] = splitBy(inner.split(left), (term) => onTheRight.has(term));
   if (common.length === 0) return undefined;
   const rightOnly = distinctExprs(rightTerms, common);
   if (leftOnly.length === 0 && rightOnly.length === 0) return left;

@@ -7,8 +7,8 @@ import {
   mapChildren,
   someNode,
   substitute,
-  withParts,
 } from '@coppice/core';
+import { descending, type Rewriter, rewriteOwnExprs } from '../../logical/long-rewrite.ts';
 import { literalComparison } from '../../logical/predicates.ts';
 import { bottomUpRule, type Rule } from '../rule.ts';
 
@@ -17,7 +17,7 @@ import { bottomUpRule, type Rule } from '../rule.ts';
  * Under a NOT only for a column without NULLs: where `a` is NULL, `NOT (a = 1 AND a > 5)` is NULL, and not true.
  */
 export const constantPropagation: Rule = bottomUpRule('ConstantPropagation', ['filter'], (plan) =>
-  withParts(plan, { condition: propagate(plan.condition, true) }),
+  rewriteOwnExprs(plan, IN_CONDITION),
 );
 
 interface Binding {
@@ -25,14 +25,17 @@ interface Binding {
   readonly constant: Literal;
 }
 
-function propagate(condition: Expr, nullIsFalse: boolean): Expr {
-  if (condition.kind === 'or') return mapChildren(condition, (side) => propagate(side, nullIsFalse));
-  if (condition.kind === 'not') return mapChildren(condition, (input) => propagate(input, false));
-  if (condition.kind !== 'and') return condition;
+const IN_CONDITION: Rewriter = descending((condition) => forOperandsOf(condition, true));
+const UNDER_NOT: Rewriter = descending((condition) => forOperandsOf(condition, false));
+
+function forOperandsOf(condition: Expr, nullIsFalse: boolean): Rewriter | undefined {
+  if (condition.kind === 'or') return nullIsFalse ? IN_CONDITION : UNDER_NOT;
+  if (condition.kind === 'not') return UNDER_NOT;
+  if (condition.kind !== 'and') return undefined;
 
   const conjuncts = conjunctsOf(condition);
   const bindings = bindingsIn(conjuncts, nullIsFalse);
-  if (bindings.size === conjuncts.length) return condition;
+  if (bindings.size === conjuncts.length) return undefined;
   const constants = new Map([...bindings].map(([id, { constant }]) => [id, constant]));
   const exactConstants = new Map([...constants].filter(([, constant]) => !mayBeSignedZero(constant)));
   const sources = new Set([...bindings.values()].map(({ equality }) => equality));
@@ -43,12 +46,11 @@ function propagate(condition: Expr, nullIsFalse: boolean): Expr {
     return mapChildren(expr, (side) => substitute(side, side.kind === 'column' ? constants : exactConstants));
   };
   const isBound = (node: Expr): boolean => node.kind === 'column' && bindings.has(node.id);
-  const visit = (expr: Expr): Expr => {
-    if (expr.kind === 'and') return mapChildren(expr, visit);
-    const inner = propagate(expr, nullIsFalse);
-    return bindings.size > 0 && someNode(inner, isBound) ? replace(inner) : inner;
-  };
-  return visit(condition);
+  const inConjunct: Rewriter = descending(
+    (expr) => (expr.kind === 'and' ? inConjunct : forOperandsOf(expr, nullIsFalse)),
+    (expr) => (expr.kind !== 'and' && bindings.size > 0 && someNode(expr, isBound) ? replace(expr) : expr),
+  );
+  return inConjunct;
 }
 
 function bindingsIn(conjuncts: readonly Expr[], nullIsFalse: boolean): Map<number, Binding> {

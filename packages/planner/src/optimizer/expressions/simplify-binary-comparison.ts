@@ -1,5 +1,5 @@
 import { type Comparison, conjunctsOf, type Expr, FALSE, isNullable, not, TRUE } from '@coppice/core';
-import { type Meaning, meaningOf, meaningsOf, sameMeaning } from '../../logical/equivalence.ts';
+import { Meanings, sameMeaning } from '../../logical/equivalence.ts';
 import { literalComparison } from '../../logical/predicates.ts';
 import { planRule, type Rule, rewriteExprs } from '../rule.ts';
 
@@ -9,15 +9,17 @@ import { planRule, type Rule, rewriteExprs } from '../rule.ts';
  */
 export const simplifyBinaryComparison: Rule = planRule('SimplifyBinaryComparison', (plan) => {
   const conjuncts = plan.kind === 'filter' ? conjunctsOf(plan.condition) : [];
-  const notNull = meaningsOf(conjuncts.flatMap((conjunct) => (conjunct.kind === 'isNotNull' ? [conjunct.input] : [])));
+  const notNull = new Meanings(
+    conjuncts.flatMap((conjunct) => (conjunct.kind === 'isNotNull' ? [conjunct.input] : [])),
+  );
   return rewriteExprs(plan, (expr) =>
     expr.kind === 'compare' ? (withItself(expr, notNull) ?? withTruthValue(expr) ?? expr) : expr,
   );
 });
 
-function withItself({ op, left, right }: Comparison, notNull: ReadonlySet<Meaning>): Expr | undefined {
+function withItself({ op, left, right }: Comparison, notNull: Meanings): Expr | undefined {
   if (!sameMeaning(left, right)) return undefined;
-  if (op !== '<=>' && isNullable(left) && !notNull.has(meaningOf(left))) return undefined;
+  if (op !== '<=>' && isNullable(left) && !notNull.has(left)) return undefined;
   return op === '<' || op === '>' ? FALSE : TRUE;
 }
 

@@ -7,12 +7,15 @@ import {
   isFoldable,
   isNested,
   mapChildren,
+  type Steps,
   sameType,
   someNode,
 } from '@coppice/core';
-import { exactly, weaken } from '../../classify/weaken.ts';
-import { type Meaning, meaningOf, sameMeaning } from '../../logical/equivalence.ts';
+import { exactly, type Implied, weakenInSteps } from '../../classify/weaken.ts';
+import { type Meaning, Meanings, sameMeaning } from '../../logical/equivalence.ts';
 import { columnPath, readsOnly } from '../../logical/predicates.ts';
+
+const FACTS_PER_STEP = 64;
 
 export function isEquality(expr: Expr): expr is Comparison {
   return expr.kind === 'compare' && (expr.op === '=' || expr.op === '<=>');
@@ -26,6 +29,7 @@ export function treatsEqualValuesAlike(fact: Expr, type: DataType): boolean {
 
 /** The groups of expressions that some facts make equal, directly or through others. */
 export class EqualTerms {
+  readonly #meanings = new Meanings();
   /** Leads from a term towards the one that stands for its group. */
   readonly #parents = new Map<Meaning, Meaning>();
   readonly #kinds = new Set<Expr['kind']>();
@@ -43,18 +47,22 @@ export class EqualTerms {
    * What the facts say about the columns `ids` alone, once terms are replaced by the targets that equal them.
    * Nothing that can fail is given, since it would meet rows that the fact never did.
    */
-  restate(facts: readonly Expr[], targets: readonly Expr[], ids: ReadonlySet<number>): Expr[] {
-    return this.#choices(targets).flatMap((choice) =>
-      facts.flatMap((fact) => {
-        const implied = weaken(fact, (leaf) => {
-          const restated = this.#replaced(leaf, leaf, choice);
-          return readsOnly(restated, ids) && isInformative(restated) && !canFail(restated)
-            ? exactly(restated)
-            : undefined;
-        });
-        return implied ? [implied.expr] : [];
-      }),
-    );
+  *restate(facts: readonly Expr[], targets: readonly Expr[], ids: ReadonlySet<number>): Steps<Expr[]> {
+    const restated: Expr[] = [];
+    for (const choice of this.#choices(targets)) {
+      const ofLeaf = (leaf: Expr): Implied | undefined => {
+        const replaced = this.#replaced(leaf, leaf, choice);
+        return readsOnly(replaced, ids) && isInformative(replaced) && !canFail(replaced)
+          ? exactly(replaced)
+          : undefined;
+      };
+      for (const [i, fact] of facts.entries()) {
+        const implied = yield* weakenInSteps(fact, ofLeaf);
+        if (implied) restated.push(implied.expr);
+        if ((i + 1) % FACTS_PER_STEP === 0) yield;
+      }
+    }
+    return restated;
   }
 
   hasEqualPair(terms: readonly Expr[]): boolean {
@@ -62,7 +70,7 @@ export class EqualTerms {
   }
 
   #groupOf(term: Expr): Meaning {
-    let group = meaningOf(term);
+    let group = this.#meanings.of(term);
     for (let next = this.#parents.get(group); next !== undefined; next = this.#parents.get(group)) group = next;
     return group;
   }

@@ -1,4 +1,14 @@
-import { allOf, anyOf, compare, conjunctsOf, type Expr, isDeterministic, isNull, substitute } from '@coppice/core';
+import {
+  allOf,
+  anyOf,
+  atOnce,
+  compare,
+  conjunctsOf,
+  type Expr,
+  isDeterministic,
+  isNull,
+  substitute,
+} from '@coppice/core';
 import { idsOf, isPassThrough } from '../../logical/build.ts';
 import { type Join, type NamedExpr, outputOf, type Plan, type Union } from '../../logical/plan.ts';
 import { isLiteral } from '../../logical/predicates.ts';
@@ -62,7 +72,7 @@ function joinFacts({ type, condition, left, right }: Join): readonly Expr[] {
 function unionFacts({ columns, inputs }: Union): Expr[] {
   const alternatives = inputs.map((input) => {
     const [facts, output] = [factsOf(input), outputOf(input)];
-    const own = new EqualTerms(facts).restate(facts, output, idsOf(output));
+    const own = atOnce(new EqualTerms(facts).restate(facts, output, idsOf(output)));
     return substitute(allOf(own), pairedById(output, columns));
   });
   return alternatives.some(isLiteral) ? [] : [anyOf(alternatives)];

@@ -1,6 +1,6 @@
 import { type ColumnRef, childrenOf, type Expr, isDeterministic } from '@coppice/core';
 import { idsOf } from '../../logical/build.ts';
-import { meaningOf, meaningsOf } from '../../logical/equivalence.ts';
+import { Meanings } from '../../logical/equivalence.ts';
 import { type Generate, generatedColumns, outputOf, type Window } from '../../logical/plan.ts';
 import { treatsEqualValuesAlike } from './equal-terms.ts';
 
@@ -22,9 +22,9 @@ export function isPerPartition(expr: Expr, partition: readonly Expr[], columns: 
 
 /** Whether `expr` is deterministic, and reads these columns nowhere but inside the keys. */
 export function readsOnlyKeys(expr: Expr, keys: readonly Expr[], columns: readonly ColumnRef[]): boolean {
-  const [ids, meanings, kinds] = [idsOf(columns), meaningsOf(keys), new Set(keys.map(({ kind }) => kind))];
+  const [ids, meanings, kinds] = [idsOf(columns), new Meanings(keys), new Set(keys.map(({ kind }) => kind))];
   const isFixed = (node: Expr): boolean =>
-    (kinds.has(node.kind) && meanings.has(meaningOf(node))) ||
+    (kinds.has(node.kind) && meanings.has(node)) ||
     (node.kind === 'column' ? !ids.has(node.id) : childrenOf(node).every(isFixed));
   return isDeterministic(expr) && isFixed(expr);
 }

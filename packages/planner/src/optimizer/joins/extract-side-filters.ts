@@ -1,5 +1,5 @@
-import { canFail, type Expr, withParts } from '@coppice/core';
-import { exactly, weaken } from '../../classify/weaken.ts';
+import { canFail, type Expr, mapEachInSteps, type Steps, withParts } from '@coppice/core';
+import { exactly, weakenInSteps } from '../../classify/weaken.ts';
 import { idsOf } from '../../logical/build.ts';
 import { type Join, type JoinSide, outputOf, type Plan } from '../../logical/plan.ts';
 import { readsOnly } from '../../logical/predicates.ts';
@@ -18,21 +18,22 @@ export const extractSideFilters: Rule = {
   apply: (plan, { settings }) => deriveDownwards(plan, settings, extracted),
 };
 
-function extracted(plan: Plan): Plan {
-  if (plan.kind === 'join') return withImplied(plan, plan.condition, matchedSides(plan));
+function* extracted(plan: Plan): Steps<Plan> {
+  if (plan.kind === 'join') return yield* withImplied(plan, plan.condition, matchedSides(plan));
   if (plan.kind !== 'filter' || plan.input.kind !== 'join') return plan;
-  return withParts(plan, { input: withImplied(plan.input, plan.condition, presentSides(plan.input)) });
+  return withParts(plan, { input: yield* withImplied(plan.input, plan.condition, presentSides(plan.input)) });
 }
 
-function withImplied(join: Join, condition: Expr, sides: readonly JoinSide[]): Join {
+function* withImplied(join: Join, condition: Expr, sides: readonly JoinSide[]): Steps<Join> {
   const alternatives = factsIn(condition).filter(({ kind }) => kind === 'or');
   if (alternatives.length === 0) return join;
-  return filterSides(join, sides, (side) => {
+  return yield* filterSides(join, sides, function* (side) {
     const ids = idsOf(outputOf(join[side]));
     // What can fail stays behind the rest of its branch, which may guard it.
     const isSafe = (leaf: Expr): boolean => readsOnly(leaf, ids) && !canFail(leaf);
-    return alternatives.flatMap(
-      (either) => weaken(either, (leaf) => (isSafe(leaf) ? exactly(leaf) : undefined))?.expr ?? [],
+    const parts = yield* mapEachInSteps(alternatives, (either) =>
+      weakenInSteps(either, (leaf) => (isSafe(leaf) ? exactly(leaf) : undefined)),
     );
+    return parts.flatMap((part) => part?.expr ?? []);
   });
 }

@@ -1,4 +1,4 @@
-import { allOf } from '@coppice/core';
+import { allOf, mapEachInSteps, mapInSteps, type Steps } from '@coppice/core';
 import { filterBy } from '../../logical/build.ts';
 import { estimateOf } from '../../logical/estimate.ts';
 import type { Plan } from '../../logical/plan.ts';
@@ -13,34 +13,34 @@ export interface JoinTree extends Relation {
 }
 
 /** Joins a graph's relations greedily, and crosses two of them only when no condition can join any two. */
-export function orderJoins({ relations, edges }: JoinGraph): JoinTree {
-  let trees: JoinTree[] = relations.map((relation) => ({
+export function* orderJoins({ relations, edges }: JoinGraph): Steps<JoinTree> {
+  let trees: JoinTree[] = yield* mapInSteps(relations, (relation) => ({
     ...relation,
     shape: String(relation.members),
     open: edges.filter(({ members }) => (members & relation.members) !== 0n),
   }));
   while (trees.length > 1) {
-    const grown = growAll(trees);
+    const grown = yield* growAll(trees);
     trees = grown.length < trees.length ? grown : withOneCrossed(grown);
   }
   return trees[0];
 }
 
 /** The largest tree takes in all that it can reach, then the largest of what is left does, and so on. */
-function growAll(trees: readonly JoinTree[]): JoinTree[] {
+function* growAll(trees: readonly JoinTree[]): Steps<JoinTree[]> {
   const waiting = new Set([...trees].sort((a, b) => rowsOf(b) - rowsOf(a)));
   const grown: JoinTree[] = [];
   for (const spine of waiting) {
     waiting.delete(spine);
-    joinSubDimensions(spine, waiting);
-    grown.push(grow(spine, waiting));
+    yield* joinSubDimensions(spine, waiting);
+    grown.push(yield* grow(spine, waiting));
   }
   return grown;
 }
 
 /** Takes from `waiting` one tree after another that a condition joins, each time the one that leaves the fewest rows. */
-function grow(spine: JoinTree, waiting: Set<JoinTree>): JoinTree {
-  for (let tree = spine; ; ) {
+function* grow(spine: JoinTree, waiting: Set<JoinTree>): Steps<JoinTree> {
+  for (let tree = spine; ; yield) {
     let best: { next: JoinTree; rows: number } | undefined;
     for (const next of waiting) {
       const edges = edgesBetween(tree, next);
@@ -56,7 +56,7 @@ function grow(spine: JoinTree, waiting: Set<JoinTree>): JoinTree {
 }
 
 /** Joins to each dimension those that the spine reaches only through it, where that is less than the spine would carry. */
-function joinSubDimensions(spine: JoinTree, waiting: Set<JoinTree>): void {
+function* joinSubDimensions(spine: JoinTree, waiting: Set<JoinTree>): Steps<void> {
   const children = new Map<JoinTree, JoinTree[]>([[spine, []]]);
   for (const [parent, found] of children) {
     for (const tree of waiting) {
@@ -64,20 +64,21 @@ function joinSubDimensions(spine: JoinTree, waiting: Set<JoinTree>): void {
       found.push(tree);
       children.set(tree, []);
     }
+    yield;
   }
-  const absorb = (dimension: JoinTree, carried: number): JoinTree => {
-    const own = (children.get(dimension) ?? []).map((child) => absorb(child, carried));
+  function* absorb(dimension: JoinTree, carried: number): Steps<JoinTree> {
+    const own = yield* mapEachInSteps(children.get(dimension) ?? [], (child) => absorb(child, carried));
     // A hint is meant for the dimension's join to the spine.
     if (dimension.hint) return dimension;
     const rowsWith = (child: JoinTree): number => rowsOf(joined(dimension, child));
     const smaller = new Set(own.filter((child) => rowsWith(child) <= carried));
     if (smaller.size === 0) return dimension;
     for (const tree of [dimension, ...smaller]) waiting.delete(tree);
-    const tree = grow(dimension, smaller);
+    const tree = yield* grow(dimension, smaller);
     waiting.add(tree);
     return tree;
-  };
-  for (const dimension of children.get(spine) ?? []) absorb(dimension, rowsOf(joined(spine, dimension)));
+  }
+  yield* mapEachInSteps(children.get(spine) ?? [], (dimension) => absorb(dimension, rowsOf(joined(spine, dimension))));
 }
 
 /** Crosses the two smallest trees, from among those that a condition waits for if there is one. */

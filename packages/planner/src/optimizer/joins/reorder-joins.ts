@@ -1,6 +1,7 @@
+import type { Steps } from '@coppice/core';
 import { isIdentity } from '../../logical/build.ts';
 import { outputOf, type Plan, passThrough } from '../../logical/plan.ts';
-import { mapInputs } from '../../logical/tree.ts';
+import { rewriteInputs } from '../../logical/plan-walk.ts';
 import type { Rule } from '../rule.ts';
 import { isReorderable, JoinGraph } from './join-graph.ts';
 import { orderJoins } from './join-order.ts';
@@ -12,18 +13,19 @@ import { orderJoins } from './join-order.ts';
  */
 export const reorderJoins: Rule = { name: 'ReorderJoin', needs: ['join'], apply: reordered };
 
-function reordered(plan: Plan): Plan {
-  if (!isReorderable(plan)) return mapInputs(plan, reordered);
+function* reordered(plan: Plan): Steps<Plan> {
+  if (!isReorderable(plan)) return yield* rewriteInputs(plan, reordered);
   const relations = new Set(new JoinGraph(plan).relations.map((relation) => relation.plan));
-  const inRelations = (node: Plan): Plan => (relations.has(node) ? reordered(node) : mapInputs(node, inRelations));
-  const cluster = inRelations(plan);
+  const inRelations = (node: Plan): Steps<Plan> =>
+    relations.has(node) ? reordered(node) : rewriteInputs(node, inRelations);
+  const cluster = yield* inRelations(plan);
   // Two relations have one order, and which of them is built is chosen later.
   if (relations.size < 3 || !isReorderable(cluster)) return cluster;
 
   const graph = new JoinGraph(cluster);
   // A condition on less than two relations is left only when the rule that moves it is excluded.
   if (graph.edges.some(({ members }) => (members & (members - 1n)) === 0n)) return cluster;
-  const { plan: input, shape } = orderJoins(graph);
+  const { plan: input, shape } = yield* orderJoins(graph);
   if (shape === graph.shape) return cluster;
   const items = outputOf(plan).map(passThrough);
   return isIdentity(items, outputOf(input)) ? input : { kind: 'project', items, input };

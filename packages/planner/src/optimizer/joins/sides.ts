@@ -1,4 +1,4 @@
-import { allOf, type Expr, isDeterministic } from '@coppice/core';
+import { allOf, type Expr, isDeterministic, type Steps } from '@coppice/core';
 import { filterBy, idsOf } from '../../logical/build.ts';
 import {
   JOIN_SIDES,
@@ -35,19 +35,29 @@ export function withSide(join: Join, side: JoinSide, plan: Plan): Join {
 }
 
 /** Puts a filter on each of the sides for which there are conjuncts. */
-export function filterSides(join: Join, sides: readonly JoinSide[], conjunctsFor: (side: JoinSide) => Expr[]): Join {
-  return sides.reduce((result, side) => withSide(result, side, filterBy(conjunctsFor(side), join[side])), join);
+export function* filterSides(
+  join: Join,
+  sides: readonly JoinSide[],
+  conjunctsFor: (side: JoinSide) => Steps<Expr[]>,
+): Steps<Join> {
+  let filtered = join;
+  for (const side of sides) filtered = filterSide(filtered, side, yield* conjunctsFor(side));
+  return filtered;
+}
+
+function filterSide(join: Join, side: JoinSide, conjuncts: readonly Expr[]): Join {
+  return withSide(join, side, filterBy(conjuncts, join[side]));
 }
 
 /** Moves each conjunct that reads only one of these sides onto that side, and gives back the others. */
 export function distribute(conjuncts: readonly Expr[], join: Join, sides: readonly JoinSide[]): [Join, Expr[]] {
   const rest = new Set(conjuncts);
-  const filtered = filterSides(join, sides, (side) => {
+  const filtered = sides.reduce((result, side) => {
     const ids = idsOf(outputOf(join[side]));
-    return [...rest].filter(
-      (conjunct) => isDeterministic(conjunct) && readsOnly(conjunct, ids) && rest.delete(conjunct),
-    );
-  });
+    const moves = (conjunct: Expr): boolean =>
+      isDeterministic(conjunct) && readsOnly(conjunct, ids) && rest.delete(conjunct);
+    return filterSide(result, side, [...rest].filter(moves));
+  }, join);
   return [filtered, conjuncts.filter((conjunct) => rest.has(conjunct))];
 }
 

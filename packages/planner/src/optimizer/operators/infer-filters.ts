@@ -12,8 +12,8 @@ import {
 import { filterBy } from '../../logical/build.ts';
 import { distinctExprs, sameMeaning } from '../../logical/equivalence.ts';
 import type { Plan } from '../../logical/plan.ts';
+import { rewriteUp } from '../../logical/plan-walk.ts';
 import { provedNotNull, splitBy } from '../../logical/predicates.ts';
-import { transformPlanUp } from '../../logical/tree.ts';
 import { treatsEqualValuesAlike } from '../facts/equal-terms.ts';
 import { deriveDownwards } from '../joins/derive-downwards.ts';
 import { withInferredSideFilters } from '../joins/infer-side-filters.ts';
@@ -27,18 +27,18 @@ import type { Rule } from '../rule.ts';
 export const inferFilters: Rule = {
   name: 'InferFiltersFromConstraints',
   needs: ['filter', 'join'],
-  apply(plan, { settings }) {
-    const acrossJoins = deriveDownwards(plan, settings, (node) =>
+  *apply(plan, { settings }) {
+    const acrossJoins = yield* deriveDownwards(plan, settings, (node) =>
       node.kind === 'join' ? withInferredSideFilters(node) : node,
     );
-    return transformPlanUp(acrossJoins, withinFilter);
+    return yield* rewriteUp(acrossJoins, withinFilter);
   },
 };
 
 function withinFilter(plan: Plan): Plan {
   if (plan.kind !== 'filter') return plan;
   const conjuncts = conjunctsOf(plan.condition);
-  const notNull = conjuncts.flatMap(provedNotNull).filter(isNullable).map(isNotNull);
+  const notNull = provedNotNull(conjuncts).filter(isNullable).map(isNotNull);
   const inferred = distinctExprs([...acrossEqualities(conjuncts), ...notNull], conjuncts);
   if (inferred.length === 0) return plan;
   // What can fail goes last, behind the equality that made it safe.

@@ -1,13 +1,13 @@
-import { childrenOf, type Expr } from '@coppice/core';
+import { childrenOf, type Expr, someNode } from '@coppice/core';
 
 /** How often the expressions mention each column, by id. */
 export function countUses(exprs: readonly Expr[]): Map<number, number> {
   const uses = new Map<number, number>();
-  const visit = (expr: Expr): void => {
-    if (expr.kind === 'column') uses.set(expr.id, (uses.get(expr.id) ?? 0) + 1);
-    else childrenOf(expr).forEach(visit);
+  const count = (node: Expr): boolean => {
+    if (node.kind === 'column') uses.set(node.id, (uses.get(node.id) ?? 0) + 1);
+    return false;
   };
-  exprs.forEach(visit);
+  for (const expr of exprs) someNode(expr, count);
   return uses;
 }
 
@@ -15,6 +15,7 @@ const MOST_COPIED_NODES = 50_000;
 
 /** Thirty subqueries that each select `a + a AS a` would otherwise turn one filter into a billion nodes. */
 export function staysSmallWhenInlined(expr: Expr, definitions: ReadonlyMap<number, Expr>): boolean {
+  if ([...definitions.values()].every(({ kind }) => kind === 'column')) return true;
   let copied = 0;
   for (const [id, uses] of countUses([expr])) {
     const definition = definitions.get(id);

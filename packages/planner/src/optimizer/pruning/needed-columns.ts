@@ -1,21 +1,23 @@
-import { columnsOf } from '@coppice/core';
+import { columnsOf, type Steps } from '@coppice/core';
 import { idsOf } from '../../logical/build.ts';
 import { outputOf, type Plan } from '../../logical/plan.ts';
-import { exprsOf, mapInputs } from '../../logical/tree.ts';
+import { rewriteDown } from '../../logical/plan-walk.ts';
+import { exprsOf } from '../../logical/tree.ts';
 
 /** `needed` has the ids of the operator's columns that something above reads, and may have others. */
 type Rewrite = (plan: Plan, needed: ReadonlySet<number>) => Plan;
 
 /** Rewrites each operator before its inputs, knowing which of its columns matter. */
-export function transformWithNeeds(root: Plan, rewrite: Rewrite): Plan {
-  const visit: Rewrite = (node, needed) => {
+export function transformWithNeeds(root: Plan, rewrite: Rewrite): Steps<Plan> {
+  // By depth. Where there is none, all columns are needed.
+  const needs: (ReadonlySet<number> | undefined)[] = [];
+  return rewriteDown(root, (node, depth) => {
+    const needed = needs[depth] ?? idsOf(outputOf(node));
     const plan = rewrite(node, needed);
     // A union takes its inputs' columns by position, so none may go missing.
-    if (plan.kind === 'union') return mapInputs(plan, (input) => transformWithNeeds(input, rewrite));
-    const below = neededFromInputs(plan, needed);
-    return mapInputs(plan, (input) => visit(input, below));
-  };
-  return visit(root, idsOf(outputOf(root)));
+    needs[depth + 1] = plan.kind === 'union' ? undefined : neededFromInputs(plan, needed);
+    return plan;
+  });
 }
 
 /** The ids of the columns that an operator reads, or hands on to one that needs them. */

@@ -2,7 +2,8 @@ import { isDeterministic } from '@coppice/core';
 import { idsOf, isPassThrough } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { outputOf, type Plan, passThrough } from '../../logical/plan.ts';
-import { exprsOf, transformPlanDown } from '../../logical/tree.ts';
+import { rewriteDown } from '../../logical/plan-walk.ts';
+import { exprsOf } from '../../logical/tree.ts';
 import type { Rule } from '../rule.ts';
 import { mapBranches } from './branches.ts';
 
@@ -13,7 +14,7 @@ import { mapBranches } from './branches.ts';
 export const pushProjectionThroughUnion: Rule = {
   name: 'PushProjectionThroughUnion',
   needs: ['union'],
-  apply: (plan, { ids }) => transformPlanDown(plan, (node) => pushed(node, ids)),
+  apply: (plan, { ids }) => rewriteDown(plan, (node) => pushed(node, ids)),
 };
 
 function pushed(plan: Plan, ids: ColumnIds): Plan {

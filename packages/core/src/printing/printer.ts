@@ -1,0 +1,24 @@
+import type { Expr } from '../expressions/expr.ts';
+import { childrenOf, isShort } from '../expressions/tree.ts';
+import type { Steps } from '../memory/steps.ts';
+
+export type Print = (expr: Expr) => string;
+
+/** Spells one node, and asks `print` for the text of its parts. */
+export type Spelling = (expr: Expr, print: Print) => string;
+
+export function printWith(spelling: Spelling, root: Expr): string {
+  const print: Print = (expr) => spelling(expr, print);
+  return print(root);
+}
+
+/** Prints the children of a long node first. Not those of a lambda, since it may change how they are spelled. */
+export function* printInSteps(spelling: Spelling, expr: Expr): Steps<string> {
+  if (expr.kind === 'lambda' || isShort(expr)) return printWith(spelling, expr);
+  const texts = new Map<Expr, string>();
+  for (const child of childrenOf(expr)) {
+    texts.set(child, yield* printInSteps(spelling, child));
+    yield;
+  }
+  return spelling(expr, (part) => texts.get(part) ?? printWith(spelling, part));
+}

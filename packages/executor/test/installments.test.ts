@@ -1,0 +1,39 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { addInstallment, installmentsOf } from '../src/threads/installments.ts';
+
+const valuesIn = (data) =>
+  typeof data === 'object' && data !== null ? Object.values(data).reduce((sum, part) => sum + valuesIn(part), 1) : 1;
+
+function rebuilt(installments) {
+  const data = {};
+  for (const installment of installments) addInstallment(data, structuredClone(installment));
+  return data;
+}
+
+const treeOf = (depth) => (depth === 0 ? { leaf: 1n } : { left: treeOf(depth - 1), right: treeOf(depth - 1), depth });
+
+test('short data takes one installment, whatever its buffers and maps hold', () => {
+  const entries = Array.from({ length: 20_000 }, (_, i) => [i, i]);
+  const data = { bytes: new Uint8Array(20_000), map: new Map(entries), none: undefined, parts: [null, 'a', {}] };
+  const installments = [...installmentsOf(data)];
+  expect(installments).toHaveLength(1);
+  expect(rebuilt(installments)).toStrictEqual(data);
+});
+
+test('wide and deep data comes back whole, from installments of a bounded size', () => {
+  fc.assert(
+    fc.property(fc.nat(30_000), fc.nat(13), (length, depth) => {
+      const list = Array.from({ length }, (_, i) => ({ i }));
+      const data = { before: 1, steps: [{ list }, treeOf(depth), []], after: 2 };
+      const installments = [...installmentsOf(data)];
+      expect(JSON.stringify(rebuilt(installments), spelled)).toBe(JSON.stringify(data, spelled));
+      for (const { fields } of installments) expect(valuesIn(fields.map(([, part]) => part))).toBeLessThan(17_000);
+    }),
+    { numRuns: 8, examples: [[30_000, 13]] },
+  );
+});
+
+function spelled(_, value) {
+  return typeof value === 'bigint' ? `${value}n` : value;
+}
