@@ -70,6 +70,12 @@ export const LONG_STATEMENTS = {
   'OR of 50,000 keys': query(
     () => `SELECT count(*) FROM stores WHERE ${list(50_000, (i) => `store_id = ${i}`, ' OR ')}`,
   ),
+  'OR of 20,000 on a computed column': query(
+    () => `SELECT count(*) FROM stores WHERE ${list(20_000, (i) => `store_id + 1 = ${-i}`, ' OR ')}`,
+  ),
+  'OR of 15,000 partitions': query(
+    () => `SELECT count(*) FROM orders WHERE ${list(15_000, (i) => `(year = ${i} AND month = ${i % 12})`, ' OR ')}`,
+  ),
   'OR of 15,000 key pairs': query(() => `SELECT count(*) FROM ${DAY} AND (${pairs(15_000)})`),
   'self-join of 10,000 key pairs': query(
     () => `WITH v AS (SELECT * FROM ${DAY} AND (${pairs(10_000)})) SELECT count(*) FROM v a JOIN v b ON a.id = b.id`,

@@ -4,6 +4,7 @@ import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { col, connect, sql } from '../../packages/coppice/src/index.ts';
 import * as casts from '../../packages/core/src/casts/cast.ts';
 import * as toText from '../../packages/core/src/casts/to-string.ts';
+import { Applier } from '../../packages/core/src/evaluator/apply.ts';
 import * as evaluator from '../../packages/core/src/evaluator/compile.ts';
 import * as builders from '../../packages/core/src/expressions/build.ts';
 import * as work from '../../packages/core/src/expressions/work.ts';
@@ -322,4 +323,28 @@ test('so does the action of a DataFrame', async () => {
   const rows = db.range(3).where(col('id').isin(Array.from({ length: 20_000 }, (_, i) => i)));
   await Promise.all([rows.write.mode('append').saveAsTable('t'), db.query('USE x')]);
   expect((await db.query('SELECT count(*) AS n FROM default.t')).rows()).toEqual([{ n: 4n }]);
+});
+
+test('a long OR on a computed column is judged over many turns, and skips the row groups that it can', async () => {
+  const path = newDirectory();
+  await using db = await connect({ tables: { t: path } });
+  await db.write('SELECT id FROM range(40)', path, { rowGroupRows: 10 });
+  const compiled = meterOf(evaluator, 'compileExpr');
+  // Only its first and its last term hold for any row.
+  const terms = list((i) => `id + ${i + 1} = ${i === 0 ? 6 : i === TERMS - 1 ? TERMS + 35 : -1}`, ' OR ');
+  const result = await db.query(`SELECT id FROM t WHERE ${terms}`);
+  expect([result.rows(), result.scans[0].metrics.rowGroupsRead]).toEqual([[{ id: 5n }, { id: 35n }], 2]);
+  expect(compiled.most).toBeLessThan(TERMS / 3);
+  expect(compiled.total).toBeGreaterThanOrEqual(TERMS);
+});
+
+test('a long OR on partitions is decided over many turns, and a term sees no partition that an earlier one took', async () => {
+  const path = newDirectory();
+  await using db = await connect({ tables: { t: path } });
+  await db.write('SELECT id, id AS p FROM range(4)', path, { partitionBy: ['p'] });
+  const applied = meterOf(Applier.prototype, 'apply');
+  const terms = list((i) => (i === TERMS - 1 ? '6 DIV p = 2' : `p + ${i} = 0`), ' OR ');
+  const result = await db.query(`SELECT id FROM t WHERE ${terms}`);
+  expect([result.rows(), result.scans[0].metrics.filesRead]).toEqual([[{ id: 0n }, { id: 3n }], 2]);
+  expectSpread(applied);
 });

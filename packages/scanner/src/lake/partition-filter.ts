@@ -1,19 +1,15 @@
 import {
-  awaited,
   type Batch,
   type ColumnRef,
   type CoppiceError,
   columnsOf,
   compareValues,
-  compilePredicate,
   conjunctsOf,
   constantVector,
   type Expr,
   mapInSteps,
   noSteps,
-  type Selection,
   type Settings,
-  SlowCall,
   type SortKey,
   type Steps,
   type Stride,
@@ -25,13 +21,13 @@ import {
   type Value,
   vectorOf,
   vectorValues,
-  withScratch,
 } from '@coppice/core';
 import { trialEvaluator } from '../pruner/enumeration.ts';
 import { constantFacts, type Facts } from '../pruner/facts.ts';
-import { LazyPruner } from '../pruner/pruner.ts';
+import { LazyPruner } from '../pruner/lazy-pruner.ts';
+import { ExactFilter } from './exact-filter.ts';
 import { sameName } from './layout.ts';
-import type { Compute, LakeEnvironment, ListingRequest } from './types.ts';
+import type { LakeEnvironment, ListingRequest } from './types.ts';
 
 /** What the names on the way to a directory say about its rows. */
 export interface Partition {
@@ -63,7 +59,7 @@ interface Conjunct extends Bound {
   readonly pruner: LazyPruner;
   /** Apart from `stride`, since the pruner is spared the functions whose arguments are still unknown. */
   pruningStride?: Stride;
-  select?: (batch: Batch) => Selection;
+  readonly filter: ExactFilter;
 }
 
 /**
@@ -73,16 +69,17 @@ interface Conjunct extends Bound {
 export class PartitionFilter {
   readonly #columns: readonly string[];
   readonly #settings: Settings;
-  readonly #computeElsewhere: Compute | undefined;
+  readonly #environment: LakeEnvironment;
   readonly #conjuncts: readonly Conjunct[];
   readonly #order: (Bound & SortKey) | undefined;
   readonly #threshold: (() => Expr | undefined) | undefined;
   #lastThreshold: Conjunct | undefined;
 
-  constructor(columns: readonly string[], request: ListingRequest, { settings, computeElsewhere }: LakeEnvironment) {
+  constructor(columns: readonly string[], request: ListingRequest, environment: LakeEnvironment) {
+    const { settings } = environment;
     this.#columns = columns;
     this.#settings = settings;
-    this.#computeElsewhere = computeElsewhere;
+    this.#environment = environment;
     const bind = (filters: readonly Expr[], exact: boolean): Conjunct[] =>
       filters.flatMap(conjunctsOf).map((expr) => this.#conjunct(expr, exact));
     this.#conjuncts = [...bind(request.filters, true), ...bind(settings.pruning ? request.skipFilters : [], false)];
@@ -156,7 +153,8 @@ export class PartitionFilter {
   *#addMatching<T extends Candidate>(conjunct: Conjunct, candidates: readonly T[], batch: Batch, to: T[]): Steps<void> {
     if (candidates.length === 0) return;
     try {
-      to.push(...(yield* this.#rowsWhere(conjunct, batch)).map((row) => candidates[row]));
+      const holds = yield* conjunct.filter.test(batch);
+      to.push(...candidates.filter((_, row) => holds[row]));
     } catch (error) {
       if (candidates.length === 1) {
         if (conjunct.exact) candidates[0].failure = toCoppiceError(error);
@@ -166,19 +164,6 @@ export class PartitionFilter {
       // Find the directories that it fails on. Only those with data, which nothing else excludes, will matter.
       for (const [row, candidate] of candidates.entries())
         yield* this.#addMatching(conjunct, [candidate], sliceBatch(batch, row, row + 1), to);
-    }
-  }
-
-  *#rowsWhere(conjunct: Conjunct, batch: Batch): Steps<number[]> {
-    const { expr, layout } = conjunct;
-    conjunct.select ??= compilePredicate(expr, layout, this.#settings);
-    const { select } = conjunct;
-    try {
-      return withScratch(() => Array.from(select(batch)));
-    } catch (error) {
-      if (!(error instanceof SlowCall && this.#computeElsewhere)) throw error;
-      const results = vectorValues(yield* awaited(this.#computeElsewhere(expr, layout, batch)));
-      return results.flatMap((result, row) => (result ? [row] : []));
     }
   }
 
@@ -213,7 +198,9 @@ export class PartitionFilter {
   }
 
   #conjunct(expr: Expr, exact: boolean): Conjunct {
-    return { exact, pruner: new LazyPruner(expr, this.#settings), ...this.#bind(expr) };
+    const bound = this.#bind(expr);
+    const filter = new ExactFilter(expr, bound.layout, this.#environment);
+    return { exact, pruner: new LazyPruner(expr, this.#settings), filter, ...bound };
   }
 
   #bind(expr: Expr): Bound {

@@ -55,31 +55,10 @@ export type Pruner = (facts: Facts) => Verdict;
  * A new kind of skipping supplies new facts. It never walks predicates itself.
  */
 export function compilePruner(predicate: Expr, context: EvalContext): Pruner {
-  return atOnce(compileInSteps(predicate, context));
+  return atOnce(compilePrunerInSteps(predicate, context));
 }
 
-/** A pruner that is compiled when first needed. A caller that can pause prepares it before then. */
-export class LazyPruner {
-  readonly #predicate: Expr;
-  readonly #context: EvalContext;
-  #pruner: Pruner | undefined;
-
-  constructor(predicate: Expr, context: EvalContext) {
-    this.#predicate = predicate;
-    this.#context = context;
-  }
-
-  *prepare(): Steps<Pruner> {
-    this.#pruner ??= yield* compileInSteps(this.#predicate, this.#context);
-    return this.#pruner;
-  }
-
-  judge(facts: Facts): Verdict {
-    return (this.#pruner ?? atOnce(this.prepare()))(facts);
-  }
-}
-
-function* compileInSteps(predicate: Expr, context: EvalContext): Steps<Pruner> {
+export function* compilePrunerInSteps(predicate: Expr, context: EvalContext): Steps<Pruner> {
   const judge = yield* compileJudge(predicate, context, false);
   return (facts) => verdictOf(judge(facts));
 }

@@ -78,15 +78,9 @@ export class FilePlanner {
         partitionValues,
         binding: this.#bind(listed, footer),
       };
-      const planned: ScanTask[] = [];
       await this.#prepare();
-      for (const [i, group] of groups.entries()) {
-        // A long condition takes milliseconds for each row group.
-        if (i > 0) await pauseOrStop(signal);
-        const task = this.#taskOf(file, group, deleted[i], counters);
-        if (task) planned.push(task);
-      }
-      const tasks = joinStandIns(planned);
+      const planning = mapEachInSteps(groups, (group, i) => this.#taskOf(file, group, deleted[i], counters));
+      const tasks = joinStandIns((await inTurns(planning, signal)).filter((task) => task !== undefined));
       const { tail } = opened;
       if (tail === undefined) return tasks;
       return tasks.map((task) =>
@@ -121,19 +115,19 @@ export class FilePlanner {
     return binding;
   }
 
-  #taskOf(
+  *#taskOf(
     file: TaskFile,
     group: RowGroup,
     deleted: Float64Array | undefined,
     counters: ScanCounters,
-  ): ScanTask | undefined {
+  ): Steps<ScanTask | undefined> {
     const { conditions, skipping, settings } = this.#shape;
     const { rows } = group;
     const evidence = skipping ? evidenceIn(group, file.binding, file.partitionValues, settings) : [];
     const facts = evidence.map((each) => each?.facts);
     const undecided: number[] = [];
     for (const [position, condition] of conditions.entries()) {
-      const verdict = skipping ? condition.judge(facts) : 'some';
+      const verdict = skipping ? yield* condition.judgeInSteps(facts) : 'some';
       if (verdict === 'some') undecided.push(position);
       if (verdict === 'none') {
         counters.rowGroupsSkipped++;

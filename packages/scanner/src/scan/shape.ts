@@ -13,7 +13,7 @@ import {
 import type { ScanSpec } from '@coppice/planner';
 import type { ColumnFacts, Facts, Verdict } from '../pruner/facts.ts';
 import { type ColumnPath, type PrunerInput, prunerInputs } from '../pruner/inputs.ts';
-import { LazyPruner } from '../pruner/pruner.ts';
+import { LazyPruner } from '../pruner/lazy-pruner.ts';
 
 /** The facts about each of a scan's `inputs`. */
 export type KnownFacts = readonly (ColumnFacts | undefined)[];
@@ -33,6 +33,7 @@ export interface Condition {
   /** Does beforehand, with pauses, what the first `judge` would. */
   prepare(): Steps<unknown>;
   judge(facts: KnownFacts): Verdict;
+  judgeInSteps(facts: KnownFacts): Steps<Verdict>;
   /** How many entries of a dictionary to judge at once. */
   stride(): Stride;
 }
@@ -88,6 +89,7 @@ export class ScanShape {
       probed: inputs.filter((input) => input.bloomMayHelp).map(positionOf),
       prepare: () => pruner.prepare(),
       judge: (facts) => pruner.judge(this.lookUp(facts)),
+      judgeInSteps: (facts) => pruner.judgeInSteps(this.lookUp(facts)),
       stride: () => (stride ??= strideFor(expr)),
     };
   }
