@@ -52,7 +52,7 @@ test('expressions with one fingerprint are still told apart', () => {
 
 test.each([
   ['ids that round to one double', (i) => compare('=', a, number(2n ** 62n + BigInt(i)))],
-  ['texts that differ in the middle', (i) => literal(`${'a'.repeat(200)}${i}${'b'.repeat(200)}`, STRING)],
+  ['texts that differ in the middle', (i) => literal(`${'a'.repeat(200)}${i}${'b'.repeat(4000)}`, STRING)],
   ['pairs', (i) => allOf([compare('>', a, number(i % 100)), compare('<', a, number(Math.floor(i / 100)))])],
 ])('%s seldom share a fingerprint', (_, make) => {
   expect(new Set(Array.from({ length: 5000 }, (_, i) => fingerprintOf(make(i)))).size).toBeGreaterThan(4990);

@@ -51,18 +51,11 @@ function inOrder(name: string, expr: Expr, of: Fingerprint): number {
 const DOUBLE = new Float64Array(1);
 const WORDS = new Int32Array(DOUBLE.buffer);
 
-/** So few values of a statement can be longer that a sample tells them apart well enough. */
-const MOST_SAMPLED = 1024;
-
-function strideOver({ length }: ArrayLike<unknown>): number {
-  return Math.ceil(length / MOST_SAMPLED);
-}
-
 function hashOfValue(value: Value): number {
   if (typeof value === 'string') return hashOfText(value);
   if (typeof value === 'object' && value !== null) {
     let hash = value.length;
-    for (let i = 0; i < value.length; i += strideOver(value)) hash = mixed(hash, hashOfValue(value[i]));
+    for (let i = 0; i < value.length; i++) hash = mixed(hash, hashOfValue(value[i]));
     return hash;
   }
   // Neighbouring bigints may round to one double, and NaN has many patterns of bits.
@@ -72,7 +65,7 @@ function hashOfValue(value: Value): number {
 
 function hashOfText(text: string): number {
   let hash = text.length;
-  for (let i = 0, stride = strideOver(text); i < text.length; i += stride) hash = mixed(hash, text.charCodeAt(i));
+  for (let i = 0; i < text.length; i++) hash = mixed(hash, text.charCodeAt(i));
   return hash;
 }
 
