@@ -29,12 +29,13 @@ export async function readDeletionVector(
   const bytes = isInline
     ? decodeZ85(vector.pathOrInlineDv).subarray(0, vector.sizeInBytes)
     : await readStored(vector, path, storage);
-  const parts = await partsIn(bytes).catch(() => undefined);
+  const parts: Part[] = [];
   try {
-    if (parts && cardinalityOf(parts) === vector.cardinality)
+    const isSound = await readParts(bytes, parts).catch(() => false);
+    if (isSound && cardinalityOf(parts) === vector.cardinality)
       return { positions: await inTurns(positionsOf(parts), signal) };
   } finally {
-    for (const { lows } of parts ?? []) lows.dispose();
+    for (const { lows } of parts) lows.dispose();
   }
   throw corruptLog(path, `a deletion vector does not hold the ${vector.cardinality} rows that the log says`);
 }
@@ -70,11 +71,11 @@ function crc32(bytes: Uint8Array): number {
   return zipped.readUInt32LE(zipped.length - 8);
 }
 
-async function partsIn(bytes: Buffer): Promise<Part[] | undefined> {
-  if (bytes.readUInt32LE(0) !== PORTABLE_MAGIC) return undefined;
+/** They lie in wasm memory, so the caller gets to free those that were read before a fault. */
+async function readParts(bytes: Buffer, parts: Part[]): Promise<boolean> {
+  if (bytes.readUInt32LE(0) !== PORTABLE_MAGIC) return false;
   const { default: roaring } = await import('roaring-wasm');
   await roaring.roaringLibraryInitialize();
-  const parts: Part[] = [];
   let at = HEADER_BYTES;
   for (let left = bytes.readBigUInt64LE(4); left > 0n; left--) {
     const high = bytes.readUInt32LE(at) * 2 ** 32;
@@ -82,7 +83,7 @@ async function partsIn(bytes: Buffer): Promise<Part[] | undefined> {
     parts.push({ high, lows });
     at += 4 + lows.getSerializationSizeInBytes(true);
   }
-  return parts;
+  return true;
 }
 
 function cardinalityOf(parts: readonly Part[]): number {
