@@ -162,8 +162,9 @@ export class PartitionFilter {
         return;
       }
       // Find the directories that it fails on. Only those with data, which nothing else excludes, will matter.
-      for (const [row, candidate] of candidates.entries())
-        yield* this.#addMatching(conjunct, [candidate], sliceBatch(batch, row, row + 1), to);
+      const middle = batch.length >> 1;
+      yield* this.#addMatching(conjunct, candidates.slice(0, middle), sliceBatch(batch, 0, middle), to);
+      yield* this.#addMatching(conjunct, candidates.slice(middle), sliceBatch(batch, middle, batch.length), to);
     }
   }
 
