@@ -245,19 +245,15 @@ describe('a search that backtracks for ever', () => {
     expect(busy).not.toContain((await stuck(db)).thread);
   });
 
-  test('fails in the end a query that had to share its worker', async () => {
+  test('is told from an ordinary one, which shares workers until it is cancelled in the middle of a row', async () => {
     await using db = await connect(ON_WORKERS);
-    const { thread, cancel, failure } = await stuck(db);
-    vi.spyOn(pool, 'workers').mockReturnValue([thread]);
-    const waiting = failureOf(db.query(OTHER));
-    await vi.waitFor(() => expect(thread.laneCount).toBe(2));
-    vi.useFakeTimers({ toFake: ['setTimeout'] });
-    onTestFinished(() => vi.useRealTimers());
-    cancel();
-    await vi.waitFor(() => expect(thread.takesLanes).toBe(false));
-    expect(thread.laneCount).toBe(1);
-    vi.advanceTimersByTime(30_000);
-    expect([(await failure).code, (await waiting).code]).toEqual(['OPERATION_CANCELED', 'WORKER_FAILED']);
+    const { contexts: marked } = vi.spyOn(Thread.prototype, 'markSlow').mock;
+    await db.query(String.raw`SELECT regexp_extract(string(id), r'(\d+)(\.\d+)*') FROM range(10)`);
+    expect(marked).toEqual([]);
+    const slow = "SELECT concat(repeat('a', 9999), id) RLIKE 'a*a*a*a*b' FROM range(1)";
+    await failureOf(db.query(slow, { signal: AbortSignal.timeout(500) }));
+    expect(marked).toHaveLength(1);
+    expect(pool.workers(2)).not.toContain(marked[0]);
   });
 
   test('is ended when its stream is left', async () => {

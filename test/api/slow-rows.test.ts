@@ -218,6 +218,15 @@ describe.each(['parquet', 'delta', 'iceberg'])('a slow call on the partitions of
     expect((await db.query(`${sql} AND p + length(q) > 2`)).rows()).toEqual([{ n: 1n }]);
   });
 
+  test('skips files by an ordinary pattern with a group that repeats', async () => {
+    await using db = await withTable();
+    const named = "concat('some.long.name.of.a.service.', p)";
+    const { scans } = await db.query(
+      String.raw`SELECT id FROM t ORDER BY regexp_replace(${named}, r'(\w+\.)+', '') LIMIT 1`,
+    );
+    expect(scans[0].metrics.filesRead).toBe(2);
+  });
+
   test('stays on the calling thread if its values prove it quick', async () => {
     await using db = await withTable();
     const workers = vi.spyOn(pool, 'workers');

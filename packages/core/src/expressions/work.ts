@@ -22,6 +22,10 @@ export function workOf(node: Expr): number {
   return largestOf(node.args.filter(({ kind }) => kind !== 'lambda')) * largestOf(lambdas);
 }
 
+export function mayNeverEnd(node: Expr): boolean {
+  return node.kind === 'call' && definitionOf(node).backtracks?.(node.args) === true;
+}
+
 function isLambda({ kind }: Expr): boolean {
   return kind === 'lambda';
 }

@@ -61,6 +61,8 @@ export interface Primitive extends Entry, Compute {
   readonly registered?: CallCost;
   /** How many elements one call may make or visit, where that can far exceed the size of its arguments. */
   readonly work?: (args: readonly Expr[], sizeOf: (arg: Expr) => number) => number;
+  /** Whether one call on a short text may never end. */
+  readonly backtracks?: (args: readonly Expr[]) => boolean;
   /** It gives one element of its first argument, an array or a map, without looking inside, so unread fields can be pruned. */
   readonly picksElement?: true;
   /** How the result follows the first argument, or the argument at `position`, while the others are literals. */

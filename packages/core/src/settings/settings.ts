@@ -1,4 +1,5 @@
 import type { EvalContext } from '../expressions/expr.ts';
+
 export const WRITE_CODECS = ['snappy', 'zstd', 'gzip', 'lz4_raw', 'brotli', 'uncompressed'] as const;
 export type WriteCodec = (typeof WRITE_CODECS)[number];
 

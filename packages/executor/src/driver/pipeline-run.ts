@@ -112,7 +112,6 @@ export class PipelineRun {
     this.#placement.reconsider(tasks[0], this.#lanes);
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#placement.isHeavy) lane.markHeavy();
-    if (this.#placement.hasSlowRows) lane.markSlow();
     this.#context.litter.add(lane.thread, holdsRows(tasks[0]) ? weight : 0);
     await inTurns(lane.finishOpening(), this.#context.signal);
     this.#send(lane, { kind: 'tasks', tasks }, weight);

@@ -30,6 +30,7 @@ export class RunPlacement {
   readonly #stepFactor: number;
   readonly #rowWeight: number;
   readonly #tableBytes: number;
+  readonly #mayNeverEnd: boolean;
   threads: readonly Thread[] = [pool.calling];
   /** Of the requests that are complete. */
   weightDone = 0;
@@ -44,6 +45,7 @@ export class RunPlacement {
     this.#endsInOneStep = kind === 'sort' || kind === 'joinTable';
     this.#stepFactor = stepFactor(pipeline);
     this.#rowWeight = rowWeight(pipeline);
+    this.#mayNeverEnd = pipeline.workload.mayNeverEnd;
     this.#tableBytes = tableBytesOf(pipeline);
   }
 
@@ -76,10 +78,6 @@ export class RunPlacement {
     return this.#longestStep >= HEAVY_BYTES;
   }
 
-  get hasSlowRows(): boolean {
-    return this.#rowWeight >= HEAVY_BYTES;
-  }
-
   /** Moves to workers, or to more of them, if that has become worth it. */
   reconsider(next: Task, lanes: ReadonlyMap<Thread, Lane>): void {
     const { serial, lazy, staysHere } = this.#options;
@@ -94,7 +92,7 @@ export class RunPlacement {
     const count = serial || isOneBundle || this.isTentative || this.isSmallWrite ? 1 : this.#mostThreads;
     if (isPlaced && this.threads.length >= count) return;
     if (this.threads[0] === pool.calling && !this.#needsWorkers(lanes.get(pool.calling)?.state.bytes ?? 0)) return;
-    this.threads = pool.workers(count, this.#mostThreads, this.isHeavy || this.hasSlowRows, [...lanes.keys()]);
+    this.threads = pool.workers(count, this.#mostThreads, this.isHeavy || this.#mayNeverEnd, [...lanes.keys()]);
   }
 
   /** Work that cannot pause would hold the event loop, so it goes to the workers even if they must first be started. */

@@ -9,6 +9,7 @@ import {
   isNested,
   isRegisteredCall,
   literalElementsOf,
+  mayNeverEnd,
   type Steps,
   workOf,
 } from '@coppice/core';
@@ -33,6 +34,7 @@ export interface Workload {
   elements: number;
   /** Those of the literals that functions are called with. */
   literalElements: number;
+  mayNeverEnd: boolean;
   /** One for each call of a registered function. */
   readonly calls: CallCost[];
 }
@@ -54,7 +56,7 @@ export function* workloadOf({ source, steps, sink }: Pick<Pipeline, 'source' | '
 const workloads = new WeakMap<object, Workload>();
 
 /** Of the expressions in a part of a pipeline, but for columns and literals. Any field of an operator may hold some. */
-export function* workloadIn(whole: object): Steps<Workload> {
+export function* workloadIn(whole: object): Steps<Readonly<Workload>> {
   const known = workloads.get(whole);
   if (known) return known;
   const total = noWorkload();
@@ -84,7 +86,7 @@ function isExpr(node: object): node is Expr {
 }
 
 function noWorkload(): Workload {
-  return { nodes: 0, nanoseconds: 0, elements: 0, literalElements: 0, calls: [] };
+  return { nodes: 0, nanoseconds: 0, elements: 0, literalElements: 0, mayNeverEnd: false, calls: [] };
 }
 
 function addNode(total: Workload, node: Expr): void {
@@ -92,6 +94,7 @@ function addNode(total: Workload, node: Expr): void {
   total.nanoseconds += nanosecondsOf(node);
   total.elements += workOf(node);
   total.literalElements += literalElementsOf(node);
+  total.mayNeverEnd ||= mayNeverEnd(node);
   const cost = callCostOf(node);
   if (cost) total.calls.push(cost);
 }
@@ -101,6 +104,7 @@ function addWorkload(total: Workload, more: Workload): void {
   total.nanoseconds += more.nanoseconds;
   total.elements += more.elements;
   total.literalElements += more.literalElements;
+  total.mayNeverEnd ||= more.mayNeverEnd;
   for (const cost of more.calls) total.calls.push(cost);
 }
 

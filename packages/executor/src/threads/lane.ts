@@ -1,7 +1,8 @@
-import type { Steps } from '@coppice/core';
+import { ELEMENTS_PER_TURN, type Steps } from '@coppice/core';
 import type { Fetcher } from '@coppice/scanner';
 import { openEnvelope } from '../memory/envelope.ts';
 import type { Output, Pipeline, Request, SinkState } from '../pipeline/pipeline.ts';
+import type { Workload } from '../pipeline/workload.ts';
 import { answer } from './fetches.ts';
 import { fitsOneMessage, type Installment, installmentsOf } from './installments.ts';
 import { LEAST_CLEARED_BYTES } from './litter.ts';
@@ -20,11 +21,11 @@ export type Ending = 'finished' | 'left' | 'cancelled';
 export class Lane {
   readonly thread: Thread;
   readonly #id: number;
+  readonly #workload: Workload;
   readonly #inbox: Reply[] = [];
   #unsent: Iterable<Installment> = [];
   #consumedBytes = 0;
   #outputBytes = 0;
-  #isSlow = false;
   #closed = false;
   /** Requests that the thread has not finished. */
   backlog = 0;
@@ -32,6 +33,7 @@ export class Lane {
 
   constructor(thread: Thread, pipeline: Pipeline, fetch: Fetcher, onReply: (reply: Reply) => void) {
     this.thread = thread;
+    this.#workload = pipeline.workload;
     this.#id = thread.addLane((reply) => {
       if (reply.kind === 'fetch') return void answer(reply, fetch, (command) => this.#closed || thread.post(command));
       if (reply.kind === 'report') {
@@ -43,6 +45,7 @@ export class Lane {
       this.#inbox.push(reply);
       onReply(reply);
     });
+    if (this.#workload.mayNeverEnd) thread.markSlow(this.#id);
     // The calling thread takes no copy.
     const isWhole = thread instanceof CallingThread || fitsOneMessage(pipeline);
     thread.post({ kind: 'open', lane: this.#id, pipeline: isWhole ? pipeline : {} });
@@ -65,11 +68,6 @@ export class Lane {
 
   markHeavy(): void {
     this.thread.markHeavy(this.#id);
-  }
-
-  markSlow(): void {
-    this.#isSlow = true;
-    this.thread.markSlow(this.#id);
   }
 
   /** The oldest unread reply, if there is one. */
@@ -99,7 +97,13 @@ export class Lane {
     this.#inbox.splice(0).forEach(discard);
     if (ending !== 'finished') this.#abandon();
     this.thread.removeLane(this.#id);
-    if (this.backlog > 0 && (ending === 'cancelled' || this.#isSlow)) this.thread.checkStopped(this.#id);
+    if (this.backlog > 0 && (ending === 'cancelled' || this.#workload.mayNeverEnd)) this.#checkStopped();
     else this.thread.noteStopped(this.#id);
+  }
+
+  /** A query that joined a stuck worker would keep it from being ended. */
+  #checkStopped(): void {
+    if (this.#workload.elements > ELEMENTS_PER_TURN) this.thread.markSlow(this.#id);
+    this.thread.checkStopped(this.#id);
   }
 }

@@ -65,10 +65,6 @@ export abstract class Thread {
     if (this.#listeners.delete(lane)) this.post({ kind: 'close', lane });
   }
 
-  protected isSlow(lane: number): boolean {
-    return this.#slowLanes.has(lane);
-  }
-
   protected deliver(reply: Reply): void {
     (this.#listeners.get(reply.lane) ?? discard)(reply);
   }
@@ -93,8 +89,6 @@ export class CallingThread extends Thread {
 
 /** How much of the process's CPU time a worker gets to reach a pause after a cancellation. */
 const PATIENCE_MS = 60;
-/** How long a slow row may then keep other queries waiting. A search that backtracks may never end. */
-const LAST_PATIENCE_MS = 30_000;
 
 export class WorkerThread extends Thread {
   readonly #worker = startWorker();
@@ -127,13 +121,13 @@ export class WorkerThread extends Thread {
   }
 
   override checkStopped(lane: number): void {
-    if (this.#failure || this.#isDone) return;
+    if (!this.takesLanes) return;
     this.post({ kind: 'ping', lane });
     const since = process.cpuUsage();
     const check = (): void => {
       const { user, system } = process.cpuUsage(since);
       // On a busy machine the worker may just not have been run, and replacing it would add to the load.
-      if (user + system >= 1000 * PATIENCE_MS && this.#callOff(lane)) this.#retireStuck(lane);
+      if (user + system >= 1000 * PATIENCE_MS && this.#callOff(lane)) this.shed();
     };
     // An echo that came while this thread was busy is read before an immediate runs.
     this.#ultimatums.set(lane, setInterval(() => setImmediate(check), PATIENCE_MS / 4).unref());
@@ -163,26 +157,12 @@ export class WorkerThread extends Thread {
   }
 
   #callOff(lane: number): boolean {
-    clearTimeout(this.#ultimatums.get(lane));
+    clearInterval(this.#ultimatums.get(lane));
     return this.#ultimatums.delete(lane);
   }
 
-  #retireStuck(lane: number): void {
-    this.shed();
-    if (this.#isDone || !this.isSlow(lane)) return;
-    const end = (): void => {
-      this.#died(new Error('It was stuck in a call of another query, which had been given up.'));
-      void this.#worker.terminate();
-    };
-    this.#ultimatums.set(lane, setTimeout(end, LAST_PATIENCE_MS).unref());
-  }
-
-  get #isDone(): boolean {
-    return this.#retired && this.laneCount === 0;
-  }
-
   #endIfDone(): void {
-    if (this.#isDone) void this.#worker.terminate();
+    if (this.#retired && this.laneCount === 0) void this.#worker.terminate();
   }
 
   #died(cause: Error): void {

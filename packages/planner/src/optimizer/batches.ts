@@ -29,7 +29,7 @@ import { collapseProject } from './operators/collapse-project.ts';
 import { collapseWindow } from './operators/collapse-window.ts';
 import { eliminateLimits } from './operators/eliminate-limits.ts';
 import { eliminateSorts } from './operators/eliminate-sorts.ts';
-import { extractRegisteredCalls } from './operators/extract-registered-calls.ts';
+import { extractSlowCalls } from './operators/extract-slow-calls.ts';
 import { foldablePropagation } from './operators/foldable-propagation.ts';
 import { inferFilters } from './operators/infer-filters.ts';
 import { inferFiltersFromGenerate } from './operators/infer-filters-from-generate.ts';
@@ -95,7 +95,7 @@ export const BATCHES: readonly RuleBatch[] = [
   {
     name: 'Order joins',
     runs: 'once',
-    rules: [reorderJoins, collapseProject, extractRegisteredCalls, columnPruning, removeNoopOperators],
+    rules: [reorderJoins, collapseProject, extractSlowCalls, columnPruning, removeNoopOperators],
   },
   { name: 'Prune nested fields', runs: 'once', rules: [schemaPruning] },
   { name: 'Narrow joins', runs: 'once', rules: [narrowJoins] },

@@ -10,8 +10,8 @@ import { lastUsed } from '../last-used.ts';
 import { type Entries, itemType } from '../operators/subscripts.ts';
 import { javaPattern } from '../regex/java-pattern.ts';
 import { splitOn } from '../regex/matches.ts';
+import { searchBacktracks, searchWork } from '../regex/search-work.ts';
 import { ANY, ARRAY, defaulted, MAP, rest, typeRule } from '../signature.ts';
-import { searchWork } from '../work.ts';
 import { checkedEntries, checkedMapType, type Elements, elementType, keyType, unifySought } from './elements.ts';
 import { contains, searching } from './picking.ts';
 
@@ -113,6 +113,7 @@ export const MAPS: readonly ScalarFunction[] = [
     returns: mapType(STRING, STRING),
     nulls: 'exactly',
     work: searchWork,
+    backtracks: searchBacktracks,
     prepare: prepareStrToMap,
   }),
 ];

@@ -7,9 +7,9 @@ import type { Primitive, ScalarFunction } from '../definition.ts';
 import { lastUsed } from '../last-used.ts';
 import { checkTextLength } from '../limits.ts';
 import { defaulted } from '../signature.ts';
-import { searchWork } from '../work.ts';
 import { type JavaPattern, javaPattern } from './java-pattern.ts';
 import { allMatches, firstMatch, groupPlace, replacementParts, splitOn } from './matches.ts';
+import { searchBacktracks, searchWork } from './search-work.ts';
 
 /** Computes on a text and a pattern, which is translated once for as long as it stays the same. */
 function withPattern(row: (text: string, pattern: JavaPattern, group: number) => Value): () => Compute {
@@ -55,7 +55,11 @@ const SEARCH = { text: STRING, pattern: STRING };
 
 /** Its first arguments are those of `SEARCH`. */
 function searching(entry: Primitive): Primitive {
-  return { ...entry, work: (args) => searchWork(args.slice(0, 2)) };
+  return {
+    ...entry,
+    work: (args) => searchWork(args.slice(0, 2)),
+    backtracks: (args) => searchBacktracks(args.slice(0, 2)),
+  };
 }
 
 export const REGEX: readonly ScalarFunction[] = [

@@ -24,8 +24,8 @@ import type { Rule } from '../rule.ts';
  * A condition on both sides of a join stays, since it is computed for pairs.
  * A join key that may take long moves too, since the calling thread computes keys for dynamic filters.
  */
-export const extractRegisteredCalls: Rule = {
-  name: 'ExtractRegisteredCalls',
+export const extractSlowCalls: Rule = {
+  name: 'ExtractSlowCalls',
   needs: ['call'],
   apply: (root, { settings, ids }) =>
     withSameOutput(root, (expr) => ids.newColumn(formatExpr(expr, settings), expr.type)),
