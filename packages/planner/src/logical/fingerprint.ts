@@ -1,4 +1,13 @@
-import { type Comparison, type Expr, type Junction, MIRRORED, remembering, someChild, type Value } from '@coppice/core';
+import {
+  type Comparison,
+  type Expr,
+  type Junction,
+  type Literal,
+  MIRRORED,
+  remembering,
+  someChild,
+  type Value,
+} from '@coppice/core';
 
 type Fingerprint = (expr: Expr) => number;
 
@@ -6,7 +15,7 @@ type Fingerprint = (expr: Expr) => number;
 export const fingerprintOf: Fingerprint = remembering<number>((expr, of) => {
   switch (expr.kind) {
     case 'literal':
-      return hashOfValue(expr.value);
+      return ofLiteral(expr);
     case 'column':
       return mixed(-1, expr.id);
     case 'and':
@@ -24,6 +33,18 @@ export const fingerprintOf: Fingerprint = remembering<number>((expr, of) => {
       return inOrder(expr.kind, expr, of);
   }
 });
+
+const LEAST_REMEMBERED_CHARACTERS = 1024;
+const longTexts = new WeakMap<Literal, number>();
+
+/** A text of megabytes takes most of a turn to hash, and a plan asks for it many times. */
+function ofLiteral(literal: Literal): number {
+  const { value } = literal;
+  if (typeof value !== 'string' || value.length < LEAST_REMEMBERED_CHARACTERS) return hashOfValue(value);
+  const hash = longTexts.get(literal) ?? hashOfText(value);
+  longTexts.set(literal, hash);
+  return hash;
+}
 
 /** A sum over the terms, which neither their order nor their brackets change. */
 function ofJunction({ kind, left, right }: Junction, of: Fingerprint): number {
