@@ -16,7 +16,7 @@ export function isHeapSmall(): boolean {
 /** For what a query that was given up has left. */
 export function collectLitter(): void {
   const { used_heap_size: heap, external_memory: buffers } = v8().getHeapStatistics();
-  if (isHeapSmall() || buffers >= WORTHWHILE_SHARE * heap) collectSoon();
+  if (heap <= QUICK_HEAP_BYTES || buffers >= WORTHWHILE_SHARE * heap) collectSoon();
   else collectYoungSoon();
 }
 
