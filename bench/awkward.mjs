@@ -27,6 +27,12 @@ export const AWKWARD = {
     'SELECT count(*) FROM range(100) a JOIN range(100) b ON slow(a.id * b.id) > 9',
     SLOWER,
   ),
+  'function beside a slow row': withFunction(
+    "SELECT count(*) FROM range(8) WHERE slow(id) < 9 OR (repeat('a', 34) || id) RLIKE '^(a|aa)+$'",
+  ),
+  'function over a long array': withFunction(
+    'SELECT array_max(transform(sequence(id, 200000), x -> slow(x))) FROM range(2)',
+  ),
   'function after NULLs': withFunction('SELECT sum(slow(if(id < 20000, NULL, id))) FROM range(25000)', SLOWER),
   'function on partitions': withFunction(
     'SELECT count(*) FROM events WHERE slow(day(event_date) * region_id) < 0',

@@ -15,6 +15,7 @@ export * from './errors/redact.ts';
 export * from './errors/suggest.ts';
 export { DICTIONARY_TO_BATCH } from './evaluator/apply.ts';
 export * from './evaluator/compile.ts';
+export type { Compute } from './evaluator/compute.ts';
 export * from './evaluator/select.ts';
 export { SlowCall } from './evaluator/slow-calls.ts';
 export * from './expressions/build.ts';

@@ -14,7 +14,9 @@ const LEAST_TRANSFERRED_BYTES = 8 << 20;
 
 function post(reply: Reply<Output>): void {
   const { output, bytes = 0 } = reply.kind === 'output' ? reply : {};
-  if (output?.kind === 'batch' && bytes >= LEAST_ENVELOPED_BYTES) {
+  if (reply.kind === 'call') {
+    parentPort?.postMessage(reply, [reply.port]);
+  } else if (output?.kind === 'batch' && bytes >= LEAST_ENVELOPED_BYTES) {
     const envelope = envelopeOf([output.batch]);
     parentPort?.postMessage({ ...reply, output: envelope }, [envelope.port]);
   } else {

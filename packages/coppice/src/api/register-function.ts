@@ -1,7 +1,7 @@
 import { CoppiceError, type DataType, nameKey, type Primitive, toCoppiceError } from '@coppice/core';
 import { describeFunctions } from '@coppice/planner';
 import { parseDataType, parseExpression } from '@coppice/sql';
-import { entryOf, type UserFunction } from '../functions/user-function.ts';
+import { type UserFunction, UserFunctionEntry } from '../functions/user-function.ts';
 import type { SqlValue } from '../values/convert.ts';
 import { checkFlag, checkOptions, checkString, invalidArgument } from './arguments.ts';
 
@@ -63,7 +63,7 @@ export function checkedFunction(name: string, options: FunctionOptions, body: un
   checkFlag('deterministic', deterministic);
   checkFlag('callOnNull', callOnNull);
   if (typeof body !== 'function') throw invalidArgument(`The body of ${name}`, 'a function', body);
-  return entryOf({
+  return new UserFunctionEntry({
     name: nameKey(name),
     params: Array.from(params, (type, i) => typeOf(`params[${i}]`, type)),
     returns: typeOf('returns', returns),

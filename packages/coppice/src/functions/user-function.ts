@@ -1,5 +1,14 @@
 import { inspect, types } from 'node:util';
-import { CoppiceError, type DataType, type EvalContext, type Primitive, sqlTypeName, type Value } from '@coppice/core';
+import {
+  type Call,
+  type Compute,
+  CoppiceError,
+  type DataType,
+  type EvalContext,
+  type Primitive,
+  sqlTypeName,
+  type Value,
+} from '@coppice/core';
 import { converter, type Form, JS_FORM, type SqlValue } from '../values/convert.ts';
 import { CallTimer } from './call-timer.ts';
 import { readerOf } from './returned-value.ts';
@@ -19,23 +28,35 @@ const ARGUMENT_FORM: Form<SqlValue> = {
   scalar: (type) => (type.kind === 'binary' ? (value) => Uint8Array.from(value as Uint8Array) : JS_FORM.scalar(type)),
 };
 
-/** A JavaScript function as a registry entry, which is planned, pruned with and evaluated like any other. */
-export function entryOf(declared: UserFunction): Primitive {
-  const { name, params, returns, deterministic, callOnNull } = declared;
-  const timer = new CallTimer();
-  return {
-    name,
-    params: Object.fromEntries(params.map((type, i) => [`arg${i + 1} ${sqlTypeName(type)}`, type])),
-    returns,
-    summary: `A JavaScript function that returns ${sqlTypeName(returns)}.`,
-    registered: timer,
-    nulls: callOnNull ? 'handled' : undefined,
-    deterministic: deterministic ? undefined : false,
-    prepare(_, context) {
-      const compute = rowFunction(declared, context);
-      return { row: (...row: Value[]) => timer.call(compute, row) };
-    },
-  };
+/**
+ * A JavaScript function as a registry entry, which is planned, pruned with and evaluated like any other.
+ * Its public fields are plain data, and all that a message to a worker copies of it.
+ */
+export class UserFunctionEntry implements Primitive {
+  readonly name: string;
+  readonly params: Primitive['params'];
+  readonly returns: DataType;
+  readonly summary: string;
+  readonly registered: CallTimer = new CallTimer();
+  readonly nulls: Primitive['nulls'];
+  readonly deterministic: Primitive['deterministic'];
+  readonly #declared: UserFunction;
+
+  constructor(declared: UserFunction) {
+    const { name, params, returns, deterministic, callOnNull } = declared;
+    this.name = name;
+    this.params = Object.fromEntries(params.map((type, i) => [`arg${i + 1} ${sqlTypeName(type)}`, type]));
+    this.returns = returns;
+    this.summary = `A JavaScript function that returns ${sqlTypeName(returns)}.`;
+    this.nulls = callOnNull ? 'handled' : undefined;
+    this.deterministic = deterministic ? undefined : false;
+    this.#declared = declared;
+  }
+
+  prepare(_: Call, context: EvalContext): Compute {
+    const compute = rowFunction(this.#declared, context);
+    return { row: (...row: Value[]) => this.registered.call(compute, row) };
+  }
 }
 
 function rowFunction({ name, params, returns, body }: UserFunction, context: EvalContext): (row: Value[]) => Value {

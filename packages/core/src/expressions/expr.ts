@@ -2,6 +2,7 @@ import type { Span } from '../errors/coppice-error.ts';
 import type { Primitive } from '../functions/definition.ts';
 import type { DataType } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
+import type { Batch, Vector } from '../vectors/vector.ts';
 
 /**
  * A resolved, typed scalar expression, as plain data.
@@ -63,7 +64,7 @@ export interface Call extends Node {
   readonly name: string;
   /** The other name that it was called by, which plans show. Not part of its identity. */
   readonly alias?: string;
-  /** The entry of a function that a connection registered. It holds a closure, so the call cannot leave its thread. */
+  /** The entry of a function that a connection registered. A copy on another thread lacks its closure. */
   readonly definition?: Primitive;
   readonly args: readonly Expr[];
 }
@@ -150,4 +151,6 @@ export interface EvalContext {
   readonly timeZone: string;
   /** For a thread that has an event loop to keep. A call that could hold it throws a `SlowCall`. */
   readonly refusesSlowCalls?: boolean;
+  /** For a thread that lacks the registered functions. It has one computed where it is, on a batch of arguments. */
+  readonly callBack?: (call: Call, args: Batch) => Vector;
 }

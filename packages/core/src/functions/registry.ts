@@ -1,5 +1,5 @@
 import { internalError } from '../errors/common.ts';
-import type { Operation } from '../evaluator/compute.ts';
+import type { Compute, Operation } from '../evaluator/compute.ts';
 import type { Call, EvalContext } from '../expressions/expr.ts';
 import { nameKey } from '../types/data-type.ts';
 import type { Primitive, RegisteredFunctions, ScalarFunction } from './definition.ts';
@@ -27,8 +27,14 @@ export function definitionOf({ name, definition }: Call): Primitive {
 export function callOperation(call: Call, context: EvalContext): Operation {
   const definition = definitionOf(call);
   return {
-    compute: definition.prepare?.(call, context) ?? definition,
+    compute: computeOf(definition, call, context),
     propagatesNulls: definition.nulls !== 'handled',
     deterministic: definition.deterministic !== false,
   };
+}
+
+function computeOf(definition: Primitive, call: Call, context: EvalContext): Compute {
+  const { callBack } = context;
+  if (definition.registered && callBack) return { vector: (columns, length) => callBack(call, { length, columns }) };
+  return definition.prepare?.(call, context) ?? definition;
 }

@@ -59,7 +59,7 @@ export async function* drain(
   }
 }
 
-/** Only the part from the first registered function to the last has to stay on the calling thread. */
+/** Only the part from the first registered function to the last needs the calling thread. */
 function runAroundCalls(
   flow: Flow,
   sink: SinkSpec,
@@ -70,8 +70,8 @@ function runAroundCalls(
   const [first, last] = [calls.indexOf(true), calls.lastIndexOf(true)];
   const { lazy } = options;
   const rest = first === 0 ? flow : cutAfter(first - 1, flow, { lazy }, context);
-  if (sink.kind === 'collect' || calls.at(-1)) return run(rest, sink, { ...options, staysHere: true }, context);
-  const called = cutAfter(first === 0 ? last : last - first + 1, rest, { lazy, staysHere: true }, context);
+  if (sink.kind === 'collect' || calls.at(-1)) return run(rest, sink, options, context);
+  const called = cutAfter(first === 0 ? last : last - first + 1, rest, { lazy }, context);
   return run(called, sink, options, context);
 }
 

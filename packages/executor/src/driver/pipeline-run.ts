@@ -3,7 +3,6 @@ import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import type { Envelope } from '../memory/envelope.ts';
-import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
 import { blocksIn, type Output, type Pipeline, type Request, type SinkState, type Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
 import { holdsRows, tableBytesOf } from '../pipeline/weights.ts';
@@ -61,7 +60,8 @@ export class PipelineRun {
         if (turn) await turn;
         throwIfCancelled(signal);
         const reply = this.#unread.at(0)?.lane.read();
-        if (reply?.kind === 'failure') throw new CoppiceError(reply.error, reply.cause && { cause: reply.cause });
+        if (reply?.kind === 'failure')
+          throw new CoppiceError(reply.error, reply.cause === undefined ? undefined : { cause: reply.cause });
         if (reply?.kind === 'output') yield reply.output;
         else if (reply) this.#completeRequest();
         else if (this.#phase === 'feeding' && this.#hasRoom()) await this.#feed();
@@ -142,8 +142,7 @@ export class PipelineRun {
   #openLane(thread: Thread): Lane {
     const { litter, profile } = this.#context;
     const fetch = (range: RemoteRange): Promise<Piece> => this.#fetch(range);
-    const adapted = thread === pool.calling ? inShortSteps : inLongSteps;
-    const lane = new Lane(thread, adapted(this.#pipeline), fetch, (reply) => {
+    const lane = new Lane(thread, this.#pipeline, fetch, (reply) => {
       if (reply.kind === 'output') this.#noteOutput(thread, reply.output, reply.bytes);
       if (reply.kind === 'report') {
         mergeQueryProfile(profile, reply.report.profile);

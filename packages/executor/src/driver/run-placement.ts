@@ -12,8 +12,6 @@ export interface PlacementOptions {
   readonly serial?: boolean;
   /** The first tasks may make the rest needless, so draw each only when a lane is free for it. */
   readonly lazy?: boolean;
-  /** It calls a registered function, which no worker has. */
-  readonly staysHere?: boolean;
 }
 
 const SMALL_WRITE_FACTOR = 8;
@@ -28,9 +26,11 @@ export class RunPlacement {
   readonly #isWrite: boolean;
   readonly #endsInOneStep: boolean;
   readonly #stepFactor: number;
-  readonly #rowWeight: number;
-  readonly #tableBytes: number;
+  /** The weight of loading its tables or of computing one row, whatever its input. */
+  readonly #plannedStep: number;
   readonly #mayNeverEnd: boolean;
+  /** On a worker it would block while the calling thread makes the calls. */
+  readonly #callsRegistered: boolean;
   threads: readonly Thread[] = [pool.calling];
   /** Of the requests that are complete. */
   weightDone = 0;
@@ -44,9 +44,9 @@ export class RunPlacement {
     this.#isWrite = kind === 'write';
     this.#endsInOneStep = kind === 'sort' || kind === 'joinTable';
     this.#stepFactor = stepFactor(pipeline);
-    this.#rowWeight = rowWeight(pipeline);
+    this.#plannedStep = Math.max(tableBytesOf(pipeline), rowWeight(pipeline));
     this.#mayNeverEnd = pipeline.workload.mayNeverEnd;
-    this.#tableBytes = tableBytesOf(pipeline);
+    this.#callsRegistered = pipeline.workload.calls.length > 0;
   }
 
   /** How much work to draw at the start, to learn whether it repays workers. */
@@ -80,7 +80,9 @@ export class RunPlacement {
 
   /** Moves to workers, or to more of them, if that has become worth it. */
   reconsider(next: Task, lanes: ReadonlyMap<Thread, Lane>): void {
-    const { serial, lazy, staysHere } = this.#options;
+    const { lazy } = this.#options;
+    const serial = this.#options.serial || this.#callsRegistered;
+    const staysHere = this.#callsRegistered && this.#plannedStep <= this.#threshold;
     if (staysHere || (serial && lanes.size > 0)) return;
     // A lazy run gives its first task to the calling thread, since that may be all that it needs.
     if (lazy && lanes.size === 0 && !isOneStep(next) && !this.#startsSlowly) return;
@@ -92,7 +94,8 @@ export class RunPlacement {
     const count = serial || isOneBundle || this.isTentative || this.isSmallWrite ? 1 : this.#mostThreads;
     if (isPlaced && this.threads.length >= count) return;
     if (this.threads[0] === pool.calling && !this.#needsWorkers(lanes.get(pool.calling)?.state.bytes ?? 0)) return;
-    this.threads = pool.workers(count, this.#mostThreads, this.isHeavy || this.#mayNeverEnd, [...lanes.keys()]);
+    const holdsWorker = this.isHeavy || this.#mayNeverEnd || this.#callsRegistered;
+    this.threads = pool.workers(count, this.#mostThreads, holdsWorker, [...lanes.keys()]);
   }
 
   /** Work that cannot pause would hold the event loop, so it goes to the workers even if they must first be started. */
@@ -110,6 +113,6 @@ export class RunPlacement {
 
   /** Whether loading its tables, or even a batch of one row, may outlast a turn. */
   get #startsSlowly(): boolean {
-    return Math.max(this.#tableBytes, this.#rowWeight, this.#queue.longestRow) >= this.#threshold;
+    return Math.max(this.#plannedStep, this.#queue.longestRow) >= this.#threshold;
   }
 }

@@ -36,7 +36,10 @@ export function inLongSteps(pipeline: Pipeline): Pipeline {
   const { source, steps, sink, workload } = pipeline;
   const least = leastRowsFor(workload.nodes);
   const sendsValues = sink.kind === 'collect' && (steps.at(-1) ?? source).output.some(({ type }) => variesInSize(type));
-  return sendsValues || workload.elements > 0 ? { ...pipeline, timedRows: { first: least, least } } : pipeline;
+  const callsBack = workload.calls.length > 0;
+  if (!sendsValues && !callsBack && workload.elements === 0) return pipeline;
+  // A copy of what a call costs would never learn.
+  return { ...pipeline, workload: { ...workload, calls: [] }, callsBack, timedRows: { first: least, least } };
 }
 
 function mostHeldBy(sink: SinkSpec): number {

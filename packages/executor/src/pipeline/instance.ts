@@ -1,6 +1,7 @@
-import { type Batch, type Stride, withScratch } from '@coppice/core';
+import { type Batch, type Call, type Stride, type Vector, withScratch } from '@coppice/core';
 import type { QueryProfile } from '@coppice/planner';
 import type { BatchConsumer, Fetcher } from '@coppice/scanner';
+import type { Results } from '../threads/call-backs.ts';
 import type { Pins } from '../threads/pins.ts';
 import type { Output, Pipeline, Request, SinkState, Task } from './pipeline.ts';
 import { newQueryProfile, record, Stopwatch } from './profile.ts';
@@ -13,6 +14,7 @@ import { Strides } from './strides.ts';
 export interface Outlet {
   readonly fetches: { ask: Fetcher };
   send(output: Output): void;
+  callBack(call: Call, args: Batch): Results;
   /** Settles when more may be computed. Throws once the pipeline is closed. */
   pause(): Promise<void> | undefined;
 }
@@ -40,7 +42,9 @@ export class PipelineInstance {
   #batchMilliseconds = 0;
 
   constructor(pipeline: Pipeline, outlet: Outlet, pins: Pins) {
-    const { source, steps, sink, settings } = pipeline;
+    const { source, steps, sink, callsBack } = pipeline;
+    const settings = callsBack ? { ...pipeline.settings, callBack: this.#callBack.bind(this) } : pipeline.settings;
+    this.#outlet = outlet;
     this.#strides = new Strides(pipeline);
     this.#sourceStride = this.#strides.add();
     const layouts = [source, ...steps].map((operator) => operator.output);
@@ -54,7 +58,6 @@ export class PipelineInstance {
     }));
     this.#sink = createSink(sink, layouts[steps.length], settings, pins, (output) => outlet.send(output));
     this.#sinkId = 'id' in sink ? sink.id : undefined;
-    this.#outlet = outlet;
   }
 
   async serve(request: Request): Promise<Report> {
@@ -127,6 +130,14 @@ export class PipelineInstance {
       }
       await this.#pause(id);
     }
+  }
+
+  /** A busy calling thread must not pass for a slow function, or batches would shrink and wait all the more often. */
+  #callBack(call: Call, args: Batch): Vector {
+    const began = performance.now();
+    const { results, milliseconds } = this.#outlet.callBack(call, args);
+    this.#stopwatch.skip(performance.now() - began - milliseconds);
+    return results;
   }
 
   /** Time spent waiting is nobody's. */

@@ -47,6 +47,8 @@ export interface Pipeline {
   readonly isFrugal: boolean;
   /** If present, batches are timed. They grow from the first while they are quick, and shrink to the least if not. */
   readonly timedRows?: { readonly first: number; readonly least: number };
+  /** Whether it runs on a worker although it calls a registered function. */
+  readonly callsBack?: boolean;
 }
 
 /** Turns a task into batches. `id` is the operator whose rows they are, unless they were counted before. */

@@ -45,4 +45,8 @@ export class Stopwatch {
     this.#last = performance.now();
     return this.#last - started;
   }
+
+  skip(milliseconds: number): void {
+    this.#last += milliseconds;
+  }
 }

@@ -1,4 +1,4 @@
-import { Stride } from '@coppice/core';
+import { callCostOf, Stride } from '@coppice/core';
 import type { Pipeline } from './pipeline.ts';
 
 /** The strides of one pipeline: that of its source, and one for each step that multiplies rows. */
@@ -13,7 +13,8 @@ export class Strides {
   add(): Stride {
     const { settings, timedRows, workload } = this.#pipeline;
     const most = settings.batchRows;
-    const stride = new Stride({ first: most, least: most, ...timedRows, most }, workload.calls);
+    const costs = workload.calls.flatMap((call) => callCostOf(call) ?? []);
+    const stride = new Stride({ first: most, least: most, ...timedRows, most }, costs);
     this.#all.push(stride);
     return stride;
   }

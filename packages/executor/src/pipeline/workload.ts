@@ -1,7 +1,6 @@
 import {
   atOnce,
-  type CallCost,
-  callCostOf,
+  type Call,
   childrenOf,
   type DataType,
   type Expr,
@@ -35,8 +34,8 @@ export interface Workload {
   /** Those of the literals that functions are called with. */
   literalElements: number;
   mayNeverEnd: boolean;
-  /** One for each call of a registered function. */
-  readonly calls: CallCost[];
+  /** Those of registered functions. */
+  readonly calls: Call[];
 }
 
 /** Of its columns and the nodes of its expressions, each of which costs time. */
@@ -75,7 +74,7 @@ export function* workloadIn(whole: object): Steps<Readonly<Workload>> {
   return total;
 }
 
-/** A closure cannot be sent to a worker, so such a part runs on the calling thread. */
+/** A closure cannot be sent to a worker, so such a part is best run on the calling thread. */
 export function callsRegistered(part: object): boolean {
   return atOnce(workloadIn(part)).calls.length > 0;
 }
@@ -95,8 +94,7 @@ function addNode(total: Workload, node: Expr): void {
   total.elements += workOf(node);
   total.literalElements += literalElementsOf(node);
   total.mayNeverEnd ||= mayNeverEnd(node);
-  const cost = callCostOf(node);
-  if (cost) total.calls.push(cost);
+  if (node.kind === 'call' && isRegisteredCall(node)) total.calls.push(node);
 }
 
 function addWorkload(total: Workload, more: Workload): void {
@@ -105,7 +103,7 @@ function addWorkload(total: Workload, more: Workload): void {
   total.elements += more.elements;
   total.literalElements += more.literalElements;
   total.mayNeverEnd ||= more.mayNeverEnd;
-  for (const cost of more.calls) total.calls.push(cost);
+  for (const call of more.calls) total.calls.push(call);
 }
 
 function nanosecondsOf(node: Expr): number {

@@ -1,7 +1,8 @@
-import { cancelled, collectSoon, noteGarbage, toCoppiceError, yieldIfDue } from '@coppice/core';
+import { type Batch, type Call, cancelled, collectSoon, noteGarbage, toCoppiceError, yieldIfDue } from '@coppice/core';
 import { type Outlet, PipelineInstance } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
 import { outputBytes } from '../pipeline/weights.ts';
+import { callBack, type Results } from './call-backs.ts';
 import { Fetches } from './fetches.ts';
 import { addInstallment, type Installment } from './installments.ts';
 import { Pins } from './pins.ts';
@@ -85,6 +86,10 @@ class HostedLane implements Outlet {
     this.#unread += bytes;
     if (this.#pipeline.isFrugal) noteGarbage(bytes);
     this.#post({ kind: 'output', lane: this.#id, output, bytes });
+  }
+
+  callBack(call: Call, args: Batch): Results {
+    return callBack(this.#id, call, args, this.#post);
   }
 
   pause(): Promise<void> | undefined {

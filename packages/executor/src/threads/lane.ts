@@ -1,8 +1,10 @@
 import { ELEMENTS_PER_TURN, type Steps } from '@coppice/core';
 import type { Fetcher } from '@coppice/scanner';
 import { openEnvelope } from '../memory/envelope.ts';
+import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
 import type { Output, Pipeline, Request, SinkState } from '../pipeline/pipeline.ts';
 import type { Workload } from '../pipeline/workload.ts';
+import { Callees } from './call-backs.ts';
 import { answer } from './fetches.ts';
 import { fitsOneMessage, type Installment, installmentsOf } from './installments.ts';
 import { LEAST_CLEARED_BYTES } from './litter.ts';
@@ -22,6 +24,7 @@ export class Lane {
   readonly thread: Thread;
   readonly #id: number;
   readonly #workload: Workload;
+  readonly #callees: Callees | undefined;
   readonly #inbox: Reply[] = [];
   #unsent: Iterable<Installment> = [];
   #consumedBytes = 0;
@@ -31,11 +34,15 @@ export class Lane {
   backlog = 0;
   state: SinkState = { rows: 0, bytes: 0 };
 
-  constructor(thread: Thread, pipeline: Pipeline, fetch: Fetcher, onReply: (reply: Reply) => void) {
+  constructor(thread: Thread, planned: Pipeline, fetch: Fetcher, onReply: (reply: Reply) => void) {
+    const isHere = thread instanceof CallingThread;
+    const pipeline = isHere ? inShortSteps(planned) : inLongSteps(planned);
     this.thread = thread;
-    this.#workload = pipeline.workload;
+    this.#workload = planned.workload;
+    this.#callees = pipeline.callsBack ? new Callees(planned.workload.calls, planned.settings) : undefined;
     this.#id = thread.addLane((reply) => {
       if (reply.kind === 'fetch') return void answer(reply, fetch, (command) => this.#closed || thread.post(command));
+      if (reply.kind === 'call') return void this.#callees?.answer(reply);
       if (reply.kind === 'report') {
         this.backlog--;
         this.state = reply.report.state;
@@ -45,9 +52,9 @@ export class Lane {
       this.#inbox.push(reply);
       onReply(reply);
     });
-    if (this.#workload.mayNeverEnd) thread.markSlow(this.#id);
+    if (this.#workload.mayNeverEnd || pipeline.callsBack) thread.markSlow(this.#id);
     // The calling thread takes no copy.
-    const isWhole = thread instanceof CallingThread || fitsOneMessage(pipeline);
+    const isWhole = isHere || fitsOneMessage(pipeline);
     thread.post({ kind: 'open', lane: this.#id, pipeline: isWhole ? pipeline : {} });
     if (!isWhole) this.#unsent = installmentsOf(pipeline);
   }
@@ -78,6 +85,7 @@ export class Lane {
       this.thread.post({ kind: 'consumed', lane: this.#id, bytes: this.#consumedBytes });
       this.#consumedBytes = 0;
     }
+    if (reply?.kind === 'failure') return { ...reply, cause: reply.cause ?? this.#callees?.causeOf(reply.error) };
     if (reply?.kind !== 'output') return reply;
     const { output } = reply;
     return {
@@ -94,6 +102,7 @@ export class Lane {
   close(ending: Ending): void {
     if (this.#closed) return;
     this.#closed = true;
+    this.#callees?.close();
     this.#inbox.splice(0).forEach(discard);
     if (ending !== 'finished') this.#abandon();
     this.thread.removeLane(this.#id);

@@ -1,9 +1,11 @@
-import type { ErrorDetails } from '@coppice/core';
+import type { MessagePort } from 'node:worker_threads';
+import type { Batch, ErrorDetails } from '@coppice/core';
 import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import type { Envelope } from '../memory/envelope.ts';
 import type { Report } from '../pipeline/instance.ts';
 import type { Output, Pipeline, Request } from '../pipeline/pipeline.ts';
+import { refuse } from './call-backs.ts';
 import type { Installment } from './installments.ts';
 
 // A lane is one pipeline on one thread. It serves its requests in order, and its replies come in order.
@@ -18,6 +20,16 @@ export interface FetchRequest {
 export interface Fetched extends Pick<FetchRequest, 'lane' | 'id'> {
   readonly kind: 'fetched';
   readonly outcome: Piece | ErrorDetails;
+}
+
+/** Asks for calls of a registered function. The worker is blocked until `answered` is set, and then reads the port. */
+export interface CallRequest {
+  readonly kind: 'call';
+  readonly lane: number;
+  readonly name: string;
+  readonly args: Batch;
+  readonly port: MessagePort;
+  readonly answered: Int32Array;
 }
 
 export type Command =
@@ -36,14 +48,15 @@ export type Command =
 
 /** A worker sends a large batch in an envelope, since it may have to wait for its reader. */
 export type Reply<Rows = Output | Envelope> =
-  /** Answered at once, apart from the order of the others. */
+  /** These two are answered apart from the order of the others. */
   | FetchRequest
+  | CallRequest
   | { readonly kind: 'output'; readonly lane: number; readonly output: Rows; readonly bytes: number }
   /** Ends a request. */
   | { readonly kind: 'report'; readonly lane: number; readonly report: Report }
   | { readonly kind: 'echo'; readonly lane: number }
   /** Ends the lane. */
-  | { readonly kind: 'failure'; readonly lane: number; readonly error: ErrorDetails; readonly cause?: Error };
+  | { readonly kind: 'failure'; readonly lane: number; readonly error: ErrorDetails; readonly cause?: unknown };
 
 /**
  * Buffers are copied, never transferred. Once any buffer on a thread has been detached, V8 checks for that in every
@@ -54,4 +67,5 @@ export type Post<Message> = (message: Message) => void;
 /** For a reply that nobody will read. */
 export function discard(reply: Reply): void {
   if (reply.kind === 'output' && reply.output.kind === 'envelope') reply.output.port.close();
+  if (reply.kind === 'call') refuse(reply);
 }
