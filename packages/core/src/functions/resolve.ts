@@ -11,7 +11,7 @@ import { callOf } from './call.ts';
 import type { BindContext, ScalarFunction } from './definition.ts';
 import { arrayItem, itemType, mapItem } from './operators/subscripts.ts';
 import { scalarFunction, scalarFunctions } from './registry.ts';
-import { acceptedAt, bindArguments, defaultsAfter, usageOf } from './signature.ts';
+import { acceptedBy, bindArguments, defaultsAfter, usageOf } from './signature.ts';
 
 /** Type-checks a call of a scalar function or an operator. */
 export function resolveCall(name: string, args: readonly Expr[], context: BindContext): Expr {
@@ -59,7 +59,7 @@ export function lambdaParameterTypes(
   context: BindContext,
 ): DataType[] {
   const definition = functionNamed(name, context);
-  const accepts = acceptedAt(definition, position);
+  const accepts = acceptedBy(definition)(position);
   const types = accepts && 'coerce' in accepts ? accepts.lambdaTypes?.(earlier) : undefined;
   if (types && count <= types.length) return types.slice(0, count);
   throw new CoppiceError({

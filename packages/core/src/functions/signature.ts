@@ -118,10 +118,11 @@ export function describeParameters({ params }: Signature): ParameterDescription[
   });
 }
 
-/** What the parameter that takes the argument at `position` accepts. */
-export function acceptedAt({ params }: Signature, position: number): Accepted | undefined {
+/** Tells what the parameter that takes the argument at a position accepts. */
+export function acceptedBy({ params }: Signature): (position: number) => Accepted | undefined {
   const all = Object.values(params).map(modified);
-  return (all.at(position) ?? all.find(({ arity }) => arity === 'rest'))?.accepts;
+  const further = all.find(({ arity }) => arity === 'rest');
+  return (position) => (position < all.length ? all[position] : further)?.accepts;
 }
 
 /** The values of the parameters that `count` arguments leave out. */
@@ -156,8 +157,9 @@ export function wrongArgumentCount(signature: Signature, count: number): Coppice
 /** Checks a call's arguments, casts them as Spark would, and adds the defaults. */
 export function bindArguments(signature: Signature, args: readonly Expr[]): readonly Expr[] {
   checkArity(signature, args.length);
+  const acceptedAt = acceptedBy(signature);
   const bound = args.map((arg, position) => {
-    const accepts = acceptedAt(signature, position) ?? ANY;
+    const accepts = acceptedAt(position) ?? ANY;
     const isLambdaWanted = 'coerce' in accepts && accepts.lambdaTypes !== undefined;
     const coerced = 'coerce' in accepts ? accepts.coerce(arg) : implicitCast(arg, accepts);
     if (coerced && isLambdaWanted === (arg.kind === 'lambda')) return coerced;

@@ -123,7 +123,15 @@ export function typeName(type: DataType): string {
 }
 
 export function sameType(a: DataType, b: DataType): boolean {
-  return a === b || (a.kind === b.kind && typeName(a) === typeName(b));
+  if (a === b) return true;
+  if (a.kind === 'array' && b.kind === 'array') return sameType(a.element, b.element);
+  if (a.kind === 'map' && b.kind === 'map') return sameType(a.key, b.key) && sameType(a.value, b.value);
+  if (a.kind === 'struct' && b.kind === 'struct') return sameFields(a.fields, b.fields);
+  return a.kind === b.kind && typeName(a) === typeName(b);
+}
+
+function sameFields(a: readonly Field[], b: readonly Field[]): boolean {
+  return a.length === b.length && a.every(({ name, type }, i) => name === b[i].name && sameType(type, b[i].type));
 }
 
 /** Names of tables, columns and fields match whatever their case. Equal keys mean the same name. */
