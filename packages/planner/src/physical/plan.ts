@@ -169,5 +169,11 @@ export function inputsOf(plan: PhysicalPlan): readonly PhysicalPlan[] {
 
 /** Every operator of a plan, inputs first. */
 export function operatorsOf(plan: PhysicalPlan): PhysicalPlan[] {
-  return [...inputsOf(plan).flatMap(operatorsOf), plan];
+  const operators: PhysicalPlan[] = [];
+  const visit = (operator: PhysicalPlan): void => {
+    inputsOf(operator).forEach(visit);
+    operators.push(operator);
+  };
+  visit(plan);
+  return operators;
 }
