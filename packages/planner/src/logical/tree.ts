@@ -78,14 +78,12 @@ export function mapExprs(plan: Plan, rewrite: ExprRewrite): Plan {
       return withParts(plan, {
         partition: mapPreserving(plan.partition, rewrite),
         order: mapItems(plan.order, rewrite),
-        calls: mapPreserving(plan.calls, (item) => withParts(item, { call: mapWindowCall(item.call, rewrite) })),
+        calls: mapCalls(plan.calls, (call) => mapFrame(mapOperands(call, rewrite), rewrite)),
       });
     case 'aggregate':
       return withParts(plan, {
         keys: mapItems(plan.keys, rewrite),
-        aggregates: mapPreserving(plan.aggregates, (item) =>
-          withParts(item, { call: withParts(item.call, mapOperands(item.call, rewrite)) }),
-        ),
+        aggregates: mapCalls(plan.aggregates, (call) => mapOperands(call, rewrite)),
       });
   }
 }
@@ -110,6 +108,8 @@ export function windowExprs(window: Omit<Window, 'input'>): readonly Expr[] {
   return exprsOf({ ...window, input: { kind: 'local', columns: [], rows: [] } });
 }
 
+// These do without `withParts`, which would allocate for each of thousands of items in every walk.
+
 function mapItems<T extends { readonly expr: Expr }>(items: readonly T[], rewrite: ExprRewrite): readonly T[] {
   return mapPreserving(items, (item) => {
     const expr = rewrite(item.expr);
@@ -117,19 +117,30 @@ function mapItems<T extends { readonly expr: Expr }>(items: readonly T[], rewrit
   });
 }
 
-function mapWindowCall(call: WindowCall, rewrite: ExprRewrite): WindowCall {
-  const mapBound = (bound: Bound): Bound =>
-    bound.kind === 'value' ? withParts(bound, { expr: rewrite(bound.expr), key: rewrite(bound.key) }) : bound;
-  const frame = withParts(call.frame, { start: mapBound(call.frame.start), end: mapBound(call.frame.end) });
-  return withParts(call, { ...mapOperands(call, rewrite), frame });
+function mapCalls<T extends { readonly call: unknown }>(
+  items: readonly T[],
+  change: (call: T['call']) => T['call'],
+): readonly T[] {
+  return mapPreserving(items, (item) => {
+    const call = change(item.call);
+    return call === item.call ? item : { ...item, call };
+  });
 }
 
-type Operands = Pick<AggregateCall, 'args' | 'filter' | 'order'>;
+function mapOperands<T extends Pick<AggregateCall, 'args' | 'filter' | 'order'>>(call: T, rewrite: ExprRewrite): T {
+  const args = mapPreserving(call.args, rewrite);
+  const filter = call.filter && rewrite(call.filter);
+  const order = call.order && mapItems<SortKey>(call.order, rewrite);
+  return args === call.args && filter === call.filter && order === call.order ? call : { ...call, args, filter, order };
+}
 
-function mapOperands(call: Operands, rewrite: ExprRewrite): Operands {
-  return {
-    args: mapPreserving(call.args, rewrite),
-    filter: call.filter && rewrite(call.filter),
-    order: call.order && mapItems<SortKey>(call.order, rewrite),
-  };
+function mapFrame(call: WindowCall, rewrite: ExprRewrite): WindowCall {
+  const { frame } = call;
+  const start = mapBound(frame.start, rewrite);
+  const end = mapBound(frame.end, rewrite);
+  return start === frame.start && end === frame.end ? call : { ...call, frame: { ...frame, start, end } };
+}
+
+function mapBound(bound: Bound, rewrite: ExprRewrite): Bound {
+  return bound.kind === 'value' ? withParts(bound, { expr: rewrite(bound.expr), key: rewrite(bound.key) }) : bound;
 }

@@ -3,6 +3,7 @@ import {
   CoppiceError,
   columnsOf,
   type Expr,
+  forEachInSteps,
   isNullable,
   isOrderable,
   mapInSteps,
@@ -12,7 +13,6 @@ import {
 import { idsOf, isPassThrough } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type NamedExpr, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
-import { splitBy } from '../../logical/predicates.ts';
 import { exprsOf } from '../../logical/tree.ts';
 import type { NamedValue } from '../expressions/stars.ts';
 import { checkPlanSize } from '../limits.ts';
@@ -98,12 +98,16 @@ export class Projection {
   }
 
   /** Adds the steps in their order, except that one waits for those whose columns it reads, even through an alias. */
-  add(steps: readonly RowStep[]): void {
+  *add(steps: readonly RowStep[]): Steps<void> {
     let waiting = steps;
     while (waiting.length > 0) {
       const late = columnsAdded(waiting);
-      const [ready, later] = splitBy(waiting, (step) => !this.readsAny(exprsOf({ ...step, input: this.#plan }), late));
-      for (const step of mergeWindows(ready)) {
+      const [ready, later]: RowStep[][] = [[], []];
+      yield* forEachInSteps(waiting, (step) =>
+        (this.readsAny(exprsOf({ ...step, input: this.#plan }), late) ? later : ready).push(step),
+      );
+      for (const step of yield* mergeWindows(ready)) {
+        yield;
         const exprs = exprsOf({ ...step, input: this.#plan });
         this.#provideFor(exprs);
         this.#plan = { ...step, input: this.#subqueries.attach(exprs, this.#plan) };

@@ -1,4 +1,4 @@
-import { type Expr, exprKey } from '@coppice/core';
+import { type Expr, exprKey, forEachInSteps, type Steps } from '@coppice/core';
 import { idsOf } from '../../logical/build.ts';
 import { type Generate, generatedColumns, type NamedWindowCall, type Window } from '../../logical/plan.ts';
 import { mapExprs } from '../../logical/tree.ts';
@@ -17,18 +17,20 @@ export function columnsAdded(steps: readonly RowStep[]): Set<number> {
 }
 
 /** Calls over the same partition and order share one step. None of the steps may read another. */
-export function mergeWindows(steps: readonly RowStep[]): RowStep[] {
+export function* mergeWindows(steps: readonly RowStep[]): Steps<RowStep[]> {
+  const merged: RowStep[] = [];
   const callsByWindow = new Map<string, NamedWindowCall[]>();
-  return steps.flatMap((step): RowStep[] => {
-    if (step.kind !== 'window') return [step];
+  yield* forEachInSteps(steps, (step) => {
+    if (step.kind !== 'window') return void merged.push(step);
     const order = step.order.map(({ expr, descending, nullsFirst }) => [exprKey(expr), descending, nullsFirst]);
     const key = JSON.stringify([step.partition.map(exprKey), order]);
     const shared = callsByWindow.get(key);
     const calls = shared ?? [];
     callsByWindow.set(key, calls);
     calls.push(...step.calls);
-    return shared ? [] : [{ ...step, calls }];
+    if (!shared) merged.push({ ...step, calls });
   });
+  return merged;
 }
 
 export function mapStep(step: RowStep, rewrite: (expr: Expr) => Expr): RowStep {

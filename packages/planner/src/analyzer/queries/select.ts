@@ -92,7 +92,7 @@ export function* selectRows(source: Source, selection: Selection, context: Query
     const keys = yield* atInSteps(span, bindSortKeys(arrangement, output, inClause));
     sorts.push(yield* mapInSteps(keys, (key) => ({ ...key, expr: grouped(key.expr, UNRESOLVED, span) })));
   }
-  const steps = [...generations, ...windows.steps].map((step) =>
+  const steps = yield* mapInSteps([...generations, ...windows.steps], (step) =>
     mapStep(step, (expr) => grouped(expr, ungrouped, span)),
   );
 
@@ -101,7 +101,7 @@ export function* selectRows(source: Source, selection: Selection, context: Query
   const projection = new Projection(items, rows, subqueries, span);
   if (condition && projection.readsAny([condition], columnsAdded(steps))) throw lateHaving(having.span);
   if (condition) projection.filter(condition);
-  projection.add(steps);
+  yield* projection.add(steps);
   yield;
   const plan = yield* projection.finish(sorts.flat().map((key) => key.expr));
   const result = { plan, scope: output, hint: hintForResult(list.hints) ?? source.hint };
