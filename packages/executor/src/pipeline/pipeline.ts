@@ -138,6 +138,7 @@ export type Task =
 export function piecesOf(task: Task): readonly Piece[] {
   if (task.kind === 'partition') return [...task.build, ...task.probe];
   if (task.kind === 'groups') return [...task.pieces, ...task.distinct.flatMap((values) => values ?? [])];
+  if (task.kind === 'range') return [...task.pieces, ...[task.from, task.to].flatMap((cut) => cut?.keys ?? [])];
   return 'pieces' in task ? task.pieces : [];
 }
 

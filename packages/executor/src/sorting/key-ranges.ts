@@ -1,5 +1,5 @@
-import { type Batch, constantVector, INT, ownBatch, type Vector, valueReader } from '@coppice/core';
-import { footprintOf, loadPiece, type Piece, slicePiece } from '../exchange/piece.ts';
+import { type Batch, constantVector, INT, valueReader } from '@coppice/core';
+import { footprintOf, type Piece, slicePiece } from '../exchange/piece.ts';
 import type { RunIndex } from './runs.ts';
 
 export interface IndexedRun extends RunIndex {
@@ -8,7 +8,8 @@ export interface IndexedRun extends RunIndex {
 
 /** A row at which a range starts. Rows are ordered by their keys and then by their runs, so even ties can be cut. */
 export interface Cut {
-  readonly keys: readonly Vector[];
+  /** One row, which the range's own thread reads. */
+  readonly keys: Piece;
   readonly run: number;
 }
 
@@ -73,8 +74,7 @@ export async function* keyRanges(
     for (let row = 0; row < length; row++) {
       const run = Number(runAt(row));
       if (bytes >= rangeBytes) {
-        const sample = loadPiece(slicePiece(runs[run].samples, passed[run], passed[run] + 1));
-        yield rangeUpTo({ keys: ownBatch(sample).columns, run });
+        yield rangeUpTo({ keys: slicePiece(runs[run].samples, passed[run], passed[run] + 1), run });
         bytes = 0;
       }
       if (passed[run]++ === 0) open.set(run, 0);

@@ -1,6 +1,6 @@
-import { allRows, type Batch, concatBatches, type Selection, sliceBatch } from '@coppice/core';
+import { allRows, type Batch, concatBatches, type Selection, sliceBatch, type Vector } from '@coppice/core';
 import { loadPiece } from '../exchange/piece.ts';
-import type { Cut, KeyRange } from './key-ranges.ts';
+import type { KeyRange } from './key-ranges.ts';
 import { rowOrdering, sortedRows } from './row-order.ts';
 import type { SortLayout } from './sort-layout.ts';
 
@@ -12,11 +12,12 @@ export function mergeRange(
   layout: SortLayout,
   { pieces, runs, from, to }: KeyRange,
 ): { rows: Batch; order: Selection } {
+  const [fromKeys, toKeys] = [from, to].map((cut) => (cut ? loadPiece(cut.keys).columns : []));
   const parts = pieces.map((piece, i) => {
     const rows = loadPiece(piece);
     // The piece of a cut's own run starts or ends exactly there, so its ties all belong.
-    const start = from ? rowsBefore(from, runs[i] < from.run, rows, layout) : 0;
-    const end = to ? rowsBefore(to, runs[i] <= to.run, rows, layout) : rows.length;
+    const start = from ? rowsBefore(fromKeys, runs[i] < from.run, rows, layout) : 0;
+    const end = to ? rowsBefore(toKeys, runs[i] <= to.run, rows, layout) : rows.length;
     return sliceBatch(rows, start, end);
   });
   if (parts.length === 1) return { rows: parts[0], order: allRows(parts[0].length) };
@@ -24,8 +25,8 @@ export function mergeRange(
   return { rows, order: sortedRows(layout.keysOf(rows), layout.keys, rows.length) };
 }
 
-function rowsBefore(cut: Cut, includesTies: boolean, rows: Batch, layout: SortLayout): number {
-  const compare = rowOrdering(layout.keysOf(rows), cut.keys, layout.keys);
+function rowsBefore(cut: readonly Vector[], includesTies: boolean, rows: Batch, layout: SortLayout): number {
+  const compare = rowOrdering(layout.keysOf(rows), cut, layout.keys);
   let [low, high] = [0, rows.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
