@@ -1,4 +1,5 @@
 import { parentPort } from 'node:worker_threads';
+import type { Batch } from '@coppice/core';
 import { envelopeOf } from './memory/envelope.ts';
 import type { Output } from './pipeline/pipeline.ts';
 import { createHost } from './threads/host.ts';
@@ -6,6 +7,8 @@ import type { Reply } from './threads/protocol.ts';
 
 /** A smaller batch does not repay a port. */
 const LEAST_ENVELOPED_BYTES = 128 << 10;
+/** Taking in so many vectors is a few milliseconds' work, however short they are. */
+const COLUMNS_PER_ENVELOPE = 1024;
 /**
  * The calling thread would copy a large row group in one turn. A transfer has V8 check for detached buffers on this
  * thread ever after, but so does the growth of the encoder's memory, which a row group of this size has caused.
@@ -16,13 +19,27 @@ function post(reply: Reply<Output>): void {
   const { output, bytes = 0 } = reply.kind === 'output' ? reply : {};
   if (reply.kind === 'call') {
     parentPort?.postMessage(reply, [reply.port]);
-  } else if (output?.kind === 'batch' && bytes >= LEAST_ENVELOPED_BYTES) {
-    const envelope = envelopeOf([output.batch]);
-    parentPort?.postMessage({ ...reply, output: envelope }, [envelope.port]);
+  } else if (
+    output?.kind === 'batch' &&
+    (bytes >= LEAST_ENVELOPED_BYTES || output.batch.columns.length > COLUMNS_PER_ENVELOPE)
+  ) {
+    postEnveloped(reply.lane, output.batch, bytes);
   } else {
     const isTransferred = output?.kind === 'encoded' && bytes >= LEAST_TRANSFERRED_BYTES;
     parentPort?.postMessage(reply, isTransferred ? [output.groups.file.buffer] : []);
   }
+}
+
+function postEnveloped(lane: number, batch: Batch, bytes: number): void {
+  let start = 0;
+  do {
+    const columns = batch.columns.slice(start, start + COLUMNS_PER_ENVELOPE);
+    const output = envelopeOf([{ ...batch, columns }]);
+    start += COLUMNS_PER_ENVELOPE;
+    const reply: Reply =
+      start < batch.columns.length ? { kind: 'columns', lane, output } : { kind: 'output', lane, output, bytes };
+    parentPort?.postMessage(reply, [output.port]);
+  } while (start < batch.columns.length);
 }
 
 parentPort?.on('message', createHost(post));

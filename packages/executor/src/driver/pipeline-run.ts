@@ -62,6 +62,7 @@ export class PipelineRun {
         const reply = this.#unread.at(0)?.lane.read();
         if (reply?.kind === 'failure')
           throw new CoppiceError(reply.error, reply.cause === undefined ? undefined : { cause: reply.cause });
+        if (reply?.kind === 'columns') continue;
         if (reply?.kind === 'output') yield reply.output;
         else if (reply) this.#completeRequest();
         else if (this.#phase === 'feeding' && this.#hasRoom()) await this.#feed();

@@ -1,4 +1,4 @@
-import { ELEMENTS_PER_TURN, type Steps } from '@coppice/core';
+import { ELEMENTS_PER_TURN, type Steps, type Vector } from '@coppice/core';
 import type { Fetcher } from '@coppice/scanner';
 import { openEnvelope } from '../memory/envelope.ts';
 import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
@@ -26,6 +26,7 @@ export class Lane {
   readonly #workload: Workload;
   readonly #callees: Callees | undefined;
   readonly #inbox: Reply[] = [];
+  readonly #leadingColumns: Vector[] = [];
   #unsent: Iterable<Installment> = [];
   #consumedBytes = 0;
   #outputBytes = 0;
@@ -86,12 +87,13 @@ export class Lane {
       this.#consumedBytes = 0;
     }
     if (reply?.kind === 'failure') return { ...reply, cause: reply.cause ?? this.#callees?.causeOf(reply.error) };
+    if (reply?.kind === 'columns') this.#leadingColumns.push(...openEnvelope(reply.output)[0].columns);
     if (reply?.kind !== 'output') return reply;
     const { output } = reply;
-    return {
-      ...reply,
-      output: output.kind === 'envelope' ? { kind: 'batch', batch: openEnvelope(output)[0] } : output,
-    };
+    if (output.kind !== 'envelope') return { ...reply, output };
+    const [batch] = openEnvelope(output);
+    const columns = [...this.#leadingColumns.splice(0), ...batch.columns];
+    return { ...reply, output: { kind: 'batch', batch: { ...batch, columns } } };
   }
 
   #abandon(): void {
@@ -104,6 +106,7 @@ export class Lane {
     this.#closed = true;
     this.#callees?.close();
     this.#inbox.splice(0).forEach(discard);
+    this.#leadingColumns.length = 0;
     if (ending !== 'finished') this.#abandon();
     this.thread.removeLane(this.#id);
     if (this.backlog > 0 && (ending === 'cancelled' || this.#workload.mayNeverEnd)) this.#checkStopped();

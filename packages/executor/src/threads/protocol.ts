@@ -52,6 +52,8 @@ export type Reply<Rows = Output | Envelope> =
   | FetchRequest
   | CallRequest
   | { readonly kind: 'output'; readonly lane: number; readonly output: Rows; readonly bytes: number }
+  /** Leading columns of the next output, which is a batch too wide to be taken in at once. */
+  | { readonly kind: 'columns'; readonly lane: number; readonly output: Envelope }
   /** Ends a request. */
   | { readonly kind: 'report'; readonly lane: number; readonly report: Report }
   | { readonly kind: 'echo'; readonly lane: number }
@@ -66,6 +68,6 @@ export type Post<Message> = (message: Message) => void;
 
 /** For a reply that nobody will read. */
 export function discard(reply: Reply): void {
-  if (reply.kind === 'output' && reply.output.kind === 'envelope') reply.output.port.close();
+  if ('output' in reply && reply.output.kind === 'envelope') reply.output.port.close();
   if (reply.kind === 'call') refuse(reply);
 }
