@@ -132,16 +132,6 @@ export function isShort(expr: Expr): boolean {
   return boundedSize(expr) <= NODES_PER_STEP;
 }
 
-/** The nodes of an expression, but for columns and literals. */
-export function innerNodesOf(root: Expr): Expr[] {
-  const found: Expr[] = [];
-  someNode(root, (node) => {
-    if (node.kind !== 'literal' && node.kind !== 'column') found.push(node);
-    return false;
-  });
-  return found;
-}
-
 /** The columns that the expressions read, each once, in order of appearance. A lambda's parameters are not among them. */
 export function columnsOf(exprs: readonly Expr[]): ColumnRef[] {
   const found = new Map<number, ColumnRef>();

@@ -3,7 +3,7 @@ import { CHARACTERS_PER_ELEMENT } from '../functions/work.ts';
 import { type CallCost, Stride } from '../memory/stride.ts';
 import type { Value } from '../types/value.ts';
 import type { Expr } from './expr.ts';
-import { childrenOf, columnsOf, innerNodesOf, someNode } from './tree.ts';
+import { childrenOf, columnsOf, someNode } from './tree.ts';
 
 // Most functions take time in proportion to their input. `sequence(1, n)` does not, and nothing can pause it.
 // What the plan tells of such calls decides whether they are folded, and on which thread they run.
@@ -53,10 +53,16 @@ export function callCostOf(node: Expr): CallCost | undefined {
 
 /** For computing an expression on many values outside a pipeline. */
 export function strideFor(expr: Expr): Stride {
-  const nodes = innerNodesOf(expr);
-  const costs = nodes.flatMap((node) => callCostOf(node) ?? []);
-  const isPlain = costs.length === 0 && nodes.every((node) => workOf(node) === 0);
-  const first = isPlain ? Math.min(FIRST_PLAIN_ROWS, Math.ceil(ELEMENTS_PER_TURN / nodes.length)) : 1;
+  const costs: CallCost[] = [];
+  let [nodes, isPlain] = [0, true];
+  someNode(expr, (node) => {
+    if (node.kind !== 'literal' && node.kind !== 'column') nodes++;
+    const cost = callCostOf(node);
+    if (cost) costs.push(cost);
+    isPlain &&= !cost && workOf(node) === 0;
+    return false;
+  });
+  const first = isPlain ? Math.min(FIRST_PLAIN_ROWS, Math.ceil(ELEMENTS_PER_TURN / nodes)) : 1;
   return new Stride({ first, least: 1, most: ELEMENTS_PER_TURN }, costs);
 }
 

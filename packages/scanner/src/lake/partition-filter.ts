@@ -1,4 +1,5 @@
 import {
+  atOnce,
   type Batch,
   type ColumnRef,
   type CoppiceError,
@@ -7,6 +8,7 @@ import {
   conjunctsOf,
   constantVector,
   type Expr,
+  forEachInSteps,
   mapInSteps,
   noSteps,
   type Settings,
@@ -57,8 +59,6 @@ interface Bound {
 interface Conjunct extends Bound {
   readonly exact: boolean;
   readonly pruner: LazyPruner;
-  /** Apart from `stride`, since the pruner is spared the functions whose arguments are still unknown. */
-  pruningStride?: Stride;
   readonly filter: ExactFilter;
 }
 
@@ -70,9 +70,10 @@ export class PartitionFilter {
   readonly #columns: readonly string[];
   readonly #settings: Settings;
   readonly #environment: LakeEnvironment;
-  readonly #conjuncts: readonly Conjunct[];
+  readonly #request: ListingRequest;
   readonly #order: (Bound & SortKey) | undefined;
   readonly #threshold: (() => Expr | undefined) | undefined;
+  #conjuncts: readonly Conjunct[] | undefined;
   #lastThreshold: Conjunct | undefined;
 
   constructor(columns: readonly string[], request: ListingRequest, environment: LakeEnvironment) {
@@ -80,9 +81,7 @@ export class PartitionFilter {
     this.#columns = columns;
     this.#settings = settings;
     this.#environment = environment;
-    const bind = (filters: readonly Expr[], exact: boolean): Conjunct[] =>
-      filters.flatMap(conjunctsOf).map((expr) => this.#conjunct(expr, exact));
-    this.#conjuncts = [...bind(request.filters, true), ...bind(settings.pruning ? request.skipFilters : [], false)];
+    this.#request = request;
     this.#order = request.order && { ...request.order, ...this.#bind(request.order.expr) };
     this.#threshold = settings.pruning ? request.threshold : undefined;
   }
@@ -93,12 +92,11 @@ export class PartitionFilter {
    */
   *select<T extends Candidate>(candidates: readonly T[], parent: Partition, level: number): Steps<readonly T[]> {
     let kept = candidates;
-    for (const conjunct of this.#conjuncts) {
+    for (const conjunct of this.#conjuncts ?? (yield* this.#bindFilters())) {
       if (kept.length === 0) break;
       if (level === 0 ? conjunct.depth > 0 : !conjunct.levels.includes(level)) continue;
-      const mayMatch = ({ value }: T): boolean => this.#mayMatch(conjunct, [...parent.values, value]);
-      if (conjunct.depth > level) kept = this.#settings.pruning ? yield* this.#prune(conjunct, kept, mayMatch) : kept;
-      else kept = yield* this.#decide(conjunct, kept, parent, level, mayMatch);
+      if (conjunct.depth > level) kept = this.#settings.pruning ? yield* prune(conjunct, kept, parent) : kept;
+      else kept = yield* this.#decide(conjunct, kept, parent, level);
     }
     return this.#order?.depth === level && level > 0 ? yield* this.#sort(this.#order, kept, parent, level) : kept;
   }
@@ -106,7 +104,8 @@ export class PartitionFilter {
   /** Whether no directory below this one can be left out or put in another order. */
   isSpentAt({ values }: Partition): boolean {
     const actsBelow = ({ levels }: Bound): boolean => levels.some((level) => level > values.length && level < Infinity);
-    return !this.#conjuncts.some(actsBelow) && !(this.#order && actsBelow(this.#order));
+    const conjuncts = this.#conjuncts ?? atOnce(this.#bindFilters());
+    return !conjuncts.some(actsBelow) && !(this.#order && actsBelow(this.#order));
   }
 
   /** Whether a directory can still hold a row that reaches the current threshold. */
@@ -117,18 +116,8 @@ export class PartitionFilter {
       this.#lastThreshold = this.#conjunct(expr, false);
     }
     const threshold = this.#lastThreshold;
-    return !threshold.levels.some((level) => level <= values.length) || this.#mayMatch(threshold, values);
-  }
-
-  *#prune<T>(conjunct: Conjunct, candidates: readonly T[], mayMatch: (candidate: T) => boolean): Steps<T[]> {
-    yield* conjunct.pruner.prepare();
-    const kept: T[] = [];
-    conjunct.pruningStride ??= strideFor(conjunct.expr);
-    yield* conjunct.pruningStride.over(candidates.length, (start, end) => {
-      kept.push(...candidates.slice(start, end).filter(mayMatch));
-      return noSteps(true);
-    });
-    return kept;
+    const isJudged = threshold.levels.some((level) => level <= values.length);
+    return !isJudged || threshold.pruner.judge(factsOf(threshold, values)) !== 'none';
   }
 
   /** A directory that is bound to fail may lack a value, so it is left to the pruner. */
@@ -137,17 +126,15 @@ export class PartitionFilter {
     candidates: readonly T[],
     parent: Partition,
     level: number,
-    mayMatch: (candidate: T) => boolean,
   ): Steps<readonly T[]> {
     const failing: T[] = [];
     const matching: T[] = [];
     yield* inRuns(conjunct, candidates, (run) => {
       const sound = run.filter(({ failure }) => failure === undefined);
-      if (sound.length < run.length)
-        failing.push(...run.filter((each) => each.failure !== undefined && mayMatch(each)));
+      if (sound.length < run.length) failing.push(...run.filter(({ failure }) => failure !== undefined));
       return this.#addMatching(conjunct, sound, batchOf(conjunct, sound, parent, level), matching);
     });
-    return failing.length === 0 ? matching : [...failing, ...matching];
+    return failing.length === 0 ? matching : [...(yield* prune(conjunct, failing, parent)), ...matching];
   }
 
   *#addMatching<T extends Candidate>(conjunct: Conjunct, candidates: readonly T[], batch: Batch, to: T[]): Steps<void> {
@@ -166,14 +153,6 @@ export class PartitionFilter {
       yield* this.#addMatching(conjunct, candidates.slice(0, middle), sliceBatch(batch, 0, middle), to);
       yield* this.#addMatching(conjunct, candidates.slice(middle), sliceBatch(batch, middle, batch.length), to);
     }
-  }
-
-  #mayMatch(conjunct: Conjunct, values: Partition['values']): boolean {
-    const facts: Facts = ({ id }) => {
-      const value = values[conjunct.levels[conjunct.layout.findIndex((column) => column.id === id)] - 1];
-      return value === undefined ? undefined : constantFacts(value);
-    };
-    return conjunct.pruner.judge(facts) !== 'none';
   }
 
   *#sort<T extends Candidate>(
@@ -198,6 +177,22 @@ export class PartitionFilter {
     return yield* mapInSteps(yield* sortInSteps(keyed, (a, b) => compare(a.key, b.key)), ({ candidate }) => candidate);
   }
 
+  /** Leaves out those that read only columns in the files, since no directory tells of them. */
+  *#bindFilters(): Steps<readonly Conjunct[]> {
+    const { filters, skipFilters } = this.#request;
+    const conjuncts: Conjunct[] = [];
+    const add = (exprs: readonly Expr[], exact: boolean): Steps<void> =>
+      forEachInSteps(exprs.flatMap(conjunctsOf), (expr) => {
+        const conjunct = this.#conjunct(expr, exact);
+        if (conjunct.depth === 0 || conjunct.levels.some(Number.isFinite)) conjuncts.push(conjunct);
+      });
+    yield;
+    yield* add(filters, true);
+    if (this.#settings.pruning) yield* add(skipFilters, false);
+    this.#conjuncts = conjuncts;
+    return conjuncts;
+  }
+
   #conjunct(expr: Expr, exact: boolean): Conjunct {
     const bound = this.#bind(expr);
     const filter = new ExactFilter(expr, bound.layout, this.#environment);
@@ -213,10 +208,28 @@ export class PartitionFilter {
   }
 }
 
+/** The candidates that the pruner cannot rule out. */
+function* prune<T extends Candidate>(conjunct: Conjunct, candidates: readonly T[], parent: Partition): Steps<T[]> {
+  const kept: T[] = [];
+  for (const candidate of candidates) {
+    const facts = factsOf(conjunct, [...parent.values, candidate.value]);
+    if ((yield* conjunct.pruner.judgeInSteps(facts)) !== 'none') kept.push(candidate);
+  }
+  return kept;
+}
+
+function factsOf({ layout, levels }: Bound, values: Partition['values']): Facts {
+  return ({ id }) => {
+    const value = values[levels[layout.findIndex((column) => column.id === id)] - 1];
+    return value === undefined ? undefined : constantFacts(value);
+  };
+}
+
 /** Each run takes about a turn, however slow the expression is. */
-function inRuns<T>(bound: Bound, candidates: readonly T[], visit: (run: readonly T[]) => Steps<void>): Steps<void> {
+function* inRuns<T>(bound: Bound, candidates: readonly T[], visit: (run: readonly T[]) => Steps<void>): Steps<void> {
   bound.stride ??= strideFor(bound.expr);
-  return bound.stride.over(candidates.length, function* (start, end) {
+  yield;
+  yield* bound.stride.over(candidates.length, function* (start, end) {
     yield* visit(candidates.slice(start, end));
     return true;
   });
