@@ -1,4 +1,4 @@
-import { type ColumnRef, columnRef, type Expr, mapChildren } from '@coppice/core';
+import { type ColumnRef, columnRef, type DataType, type Expr, mapChildren, someChild } from '@coppice/core';
 
 /** A column, or the struct field at `path` below it: the unit that facts are about. */
 export interface ColumnPath {
@@ -22,41 +22,52 @@ export function columnPathOf(expr: Expr): ColumnPath | undefined {
 /** The facts that a pruner for `predicate` may ask for, each once, so that a caller can load only those. */
 export function prunerInputs(predicate: Expr): PrunerInput[] {
   const probed = equalityOperands(predicate, true, new Set());
-  return [...inputsOf(predicate)].map(([key, { column, path }]) => ({ column, path, bloomMayHelp: probed.has(key) }));
+  return [...pathsIn([predicate])].map(([key, { column, path }]) => ({ column, path, bloomMayHelp: probed.has(key) }));
 }
 
 export interface IsolatedInput extends ColumnPath {
   readonly standIn: ColumnRef;
 }
 
-type InputKey = number | string;
+interface TypedPath extends ColumnPath {
+  readonly type: DataType;
+}
+
+export type InputKey = number | string;
 export type Inputs = ReadonlyMap<InputKey, IsolatedInput>;
 
 /** The columns and fields that `expr` reads, each with a column of its own to stand in for it. */
 export function inputsOf(expr: Expr): Inputs {
   const inputs = new Map<InputKey, IsolatedInput>();
-  mapInputs(expr, (named, node) => {
-    const key = pathKey(named);
-    const { column, path } = named;
+  for (const [key, { column, path, type }] of pathsIn([expr])) {
     // Negative ids cannot collide with those of a lambda's parameters.
-    if (!inputs.has(key))
-      inputs.set(key, { column, path, standIn: columnRef(-1 - inputs.size, column.name, node.type) });
-    return node;
-  });
+    inputs.set(key, { column, path, standIn: columnRef(-1 - inputs.size, column.name, type) });
+  }
   return inputs;
+}
+
+/** The columns and fields that the expressions read, in order of appearance. A lambda's parameters are not among them. */
+export function pathsIn(exprs: readonly Expr[]): Map<InputKey, TypedPath> {
+  const found = new Map<InputKey, TypedPath>();
+  const params = new Set<number>();
+  const visit = (node: Expr): boolean => {
+    if (node.kind === 'column' && found.has(node.id)) return false;
+    if (node.kind === 'lambda') for (const { id } of node.params) params.add(id);
+    const named = columnPathOf(node);
+    if (named === undefined || params.has(named.column.id)) return someChild(node, visit);
+    const { column, path } = named;
+    if (!found.has(pathKey(named))) found.set(pathKey(named), { column, path, type: node.type });
+    return false;
+  };
+  exprs.forEach(visit);
+  return found;
 }
 
 /** Rewrites `expr` to read the stand-ins of its inputs. */
 export function isolated(expr: Expr, inputs: Inputs): Expr {
-  return mapInputs(expr, (named, node) => inputs.get(pathKey(named))?.standIn ?? node);
-}
-
-function mapInputs(expr: Expr, rewrite: (named: ColumnPath, node: Expr) => Expr): Expr {
-  const params = new Set<number>();
   const visit = (node: Expr): Expr => {
-    if (node.kind === 'lambda') for (const { id } of node.params) params.add(id);
     const named = columnPathOf(node);
-    return named === undefined || params.has(named.column.id) ? mapChildren(node, visit) : rewrite(named, node);
+    return (named && inputs.get(pathKey(named))?.standIn) ?? mapChildren(node, visit);
   };
   return visit(expr);
 }
@@ -85,6 +96,6 @@ function keyOf(expr: Expr): InputKey | undefined {
   return named && pathKey(named);
 }
 
-function pathKey({ column, path }: ColumnPath): InputKey {
+export function pathKey({ column, path }: ColumnPath): InputKey {
   return path.length === 0 ? column.id : JSON.stringify([column.id, ...path]);
 }

@@ -1,42 +1,13 @@
-import {
-  type ColumnRef,
-  canFail,
-  columnsOf,
-  conjunctsOf,
-  type Expr,
-  type Settings,
-  type SortKey,
-  type Steps,
-  type Stride,
-  strideFor,
-} from '@coppice/core';
+import { type ColumnRef, columnsOf, conjunctsOf, type Expr, type Settings, type SortKey } from '@coppice/core';
 import type { ScanSpec } from '@coppice/planner';
-import type { ColumnFacts, Facts, Verdict } from '../pruner/facts.ts';
-import { type ColumnPath, type PrunerInput, prunerInputs } from '../pruner/inputs.ts';
-import { LazyPruner } from '../pruner/lazy-pruner.ts';
+import type { ColumnFacts, Facts } from '../pruner/facts.ts';
+import { type ColumnPath, type InputKey, pathKey, pathsIn } from '../pruner/inputs.ts';
+import { Condition } from './condition.ts';
+
+export type { Condition };
 
 /** The facts about each of a scan's `inputs`. */
 export type KnownFacts = readonly (ColumnFacts | undefined)[];
-
-/** A conjunct that a scan skips with. */
-export interface Condition {
-  readonly expr: Expr;
-  /** Whether rows must be checked against it. Otherwise the other conditions imply it. */
-  readonly checked: boolean;
-  readonly canFail: boolean;
-  /** Positions in the scan's `columns`. */
-  readonly columns: readonly number[];
-  /** Positions in the scan's `inputs`. */
-  readonly inputs: readonly number[];
-  /** Those of its inputs for which a bloom filter could decide it. */
-  readonly probed: readonly number[];
-  /** Does beforehand, with pauses, what the first `judge` would. */
-  prepare(): Steps<unknown>;
-  judge(facts: KnownFacts): Verdict;
-  judgeInSteps(facts: KnownFacts): Steps<Verdict>;
-  /** How many entries of a dictionary to judge at once. */
-  stride(): Stride;
-}
 
 /** Numbers the parts of a scan, alike on every thread, so that tasks can refer to them by position. */
 export class ScanShape {
@@ -53,7 +24,7 @@ export class ScanShape {
   readonly inputs: readonly ColumnPath[];
   readonly conditions: readonly Condition[];
   readonly #columnPositions: ReadonlyMap<number, number>;
-  readonly #inputPositions: ReadonlyMap<number | string, number>;
+  readonly #inputPositions: ReadonlyMap<InputKey, number>;
 
   constructor(spec: ScanSpec, settings: Settings) {
     this.spec = spec;
@@ -63,35 +34,19 @@ export class ScanShape {
     const checked = spec.rowFilters.flatMap(conjunctsOf);
     const implied = this.skipping ? spec.skipFilters.flatMap(conjunctsOf) : [];
     const judged = [...checked, ...implied, ...(this.topK ? [this.topK.expr] : [])];
-    const read = [...judged, ...(spec.summary ? spec.output : [])].map(prunerInputs);
-    const named = read.flat();
+    const inputs = pathsIn([...judged, ...(spec.summary ? spec.output : [])]);
 
-    this.columns = columnsOf([...spec.output, ...named.map(({ column }) => column)]);
-    this.#columnPositions = new Map(this.columns.map(({ id }, i) => [id, i]));
-    this.output = spec.output.map((column) => this.positionOf(column));
-    const inputs = new Map(named.map((input) => [inputKey(input.column, input.path), input]));
     this.inputs = [...inputs.values()];
     this.#inputPositions = new Map([...inputs.keys()].map((key, i) => [key, i]));
-    this.conditions = [...checked, ...implied].map((expr, i) => this.condition(expr, i < checked.length, read[i]));
+    this.columns = columnsOf([...spec.output, ...this.inputs.map(({ column }) => column)]);
+    this.#columnPositions = new Map(this.columns.map(({ id }, i) => [id, i]));
+    this.output = spec.output.map((column) => this.positionOf(column));
+    this.conditions = [...checked, ...implied].map((expr, i) => this.condition(expr, i < checked.length));
   }
 
   /** `expr` may read only what the scan's own expressions do. */
-  condition(expr: Expr, checked: boolean, inputs: readonly PrunerInput[] = prunerInputs(expr)): Condition {
-    const positionOf = ({ column, path }: ColumnPath): number => this.inputOf(column, path);
-    let stride: Stride | undefined;
-    const pruner = new LazyPruner(expr, this.settings);
-    return {
-      expr,
-      checked,
-      canFail: canFail(expr),
-      columns: [...new Set(inputs.map(({ column }) => this.positionOf(column)))],
-      inputs: inputs.map(positionOf),
-      probed: inputs.filter((input) => input.bloomMayHelp).map(positionOf),
-      prepare: () => pruner.prepare(),
-      judge: (facts) => pruner.judge(this.lookUp(facts)),
-      judgeInSteps: (facts) => pruner.judgeInSteps(this.lookUp(facts)),
-      stride: () => (stride ??= strideFor(expr)),
-    };
+  condition(expr: Expr, checked: boolean): Condition {
+    return new Condition(expr, checked, this);
   }
 
   columnsIn(expr: Expr): number[] {
@@ -103,14 +58,10 @@ export class ScanShape {
   }
 
   inputOf(column: ColumnRef, path: readonly string[]): number {
-    return this.#inputPositions.get(inputKey(column, path)) ?? -1;
+    return this.#inputPositions.get(pathKey({ column, path })) ?? -1;
   }
 
   lookUp(facts: KnownFacts): Facts {
     return (column, path) => facts[this.inputOf(column, path)];
   }
-}
-
-function inputKey({ id }: ColumnRef, path: readonly string[]): number | string {
-  return path.length === 0 ? id : JSON.stringify([id, ...path]);
 }
