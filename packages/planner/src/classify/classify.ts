@@ -4,8 +4,9 @@ import {
   conjunctsOf,
   type EvalContext,
   type Expr,
+  filterInSteps,
+  forEachInSteps,
   isDeterministic,
-  mapEachInSteps,
   type Steps,
 } from '@coppice/core';
 import { idsOf } from '../logical/build.ts';
@@ -58,14 +59,16 @@ export function* classify(conjuncts: readonly Expr[], scan: Scan, context: EvalC
   const respell = bottomUp((node) => (node.kind === 'column' ? (spelled.get(node.id) ?? node) : node));
   const distinct = yield* distinctInSteps(yield* rewriteEach(conjuncts, respell));
 
-  const parts = yield* mapEachInSteps(distinct, (conjunct) => classifyConjunct(conjunct, sides));
-  const found = parts.flatMap(({ filters }) => filters);
-  const known = new Meanings(found.some(({ implied }) => implied) ? distinct : []);
-  const isNews = ({ implied, expr }: ClassifiedFilter): boolean => !implied || known.add(expr);
-  return {
-    filters: found.filter(isNews),
-    dataFilters: parts.flatMap(({ dataFilters }) => dataFilters),
-  };
+  const found: ClassifiedFilter[] = [];
+  const dataFilters: Expr[] = [];
+  for (const conjunct of distinct) {
+    const part = yield* classifyConjunct(conjunct, sides);
+    for (const filter of part.filters) found.push(filter);
+    dataFilters.push(...part.dataFilters);
+  }
+  const known = new Meanings();
+  if (found.some(({ implied }) => implied)) yield* forEachInSteps(distinct, (conjunct) => known.add(conjunct));
+  return { filters: yield* filterInSteps(found, ({ implied, expr }) => !implied || known.add(expr)), dataFilters };
 }
 
 /** The ids of a scan's two kinds of column. */

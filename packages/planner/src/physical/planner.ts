@@ -110,7 +110,7 @@ export class PhysicalPlanner {
     }
     const classification = yield* classify(conjuncts, scan, this.#context);
     yield;
-    const { aboveScan, ...filters } = placeFilters(classification);
+    const { aboveScan, ...filters } = yield* placeFilters(classification);
     yield;
     const byId = new Map(columns.map((column) => [column.id, column]));
     const output = alsoReading(demand, aboveScan).map((column) => byId.get(column.id) ?? column);
