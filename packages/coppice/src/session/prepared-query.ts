@@ -15,8 +15,7 @@ import {
   describeScansInSteps,
   type ExplainedPlan,
   type ExplainMode,
-  explainJson,
-  explainText,
+  explainInSteps,
   outputOf,
   type Plan,
   planQuery,
@@ -145,9 +144,9 @@ export class PreparedQuery {
     };
   }
 
-  async explain(mode: ExplainMode, hasRun: boolean): Promise<{ text: string; json(): ExplainedPlan }> {
+  explain(mode: ExplainMode, hasRun: boolean): Promise<{ text: string; json(): ExplainedPlan }> {
     const profile = hasRun ? this.profile : undefined;
-    return { text: explainText(this.plan, mode, profile), json: () => explainJson(this.plan, profile) };
+    return inTurns(explainInSteps(this.plan, this.#descriptions, mode, profile), this.#context.signal);
   }
 
   warn(warning: string): void {

@@ -1,6 +1,6 @@
-import { typeName } from '@coppice/core';
+import { atOnce, type Steps, typeName } from '@coppice/core';
 import type { FilterReason } from '../classify/filter-lists.ts';
-import { outputOf } from '../logical/plan.ts';
+import { outputOf, type Plan } from '../logical/plan.ts';
 import type { PruningVerdict } from '../physical/dynamic-filter.ts';
 import { operatorsOf } from '../physical/plan.ts';
 import type { QueryProfile, RequestCounters } from '../physical/profile.ts';
@@ -24,38 +24,55 @@ export interface ExplainedPlan {
 
 /** With a profile, each operator also shows what it did. */
 export function explainText(query: QueryPlan, mode: ExplainMode, profile?: QueryProfile): string {
-  const root = describeOperators(query, profile);
-  const physical = [
-    '== Physical Plan ==',
-    ...(mode === 'formatted' ? [...formattedPlan(root), ...subqueries(query, root)] : simplePlan(root)),
-  ];
-  return `${[...(mode === 'extended' ? logicalSections(query) : []), ...physical].join('\n')}\n`;
+  return atOnce(textOf(query, atOnce(describeOperators(query, profile)), mode));
 }
 
 /** The simple plan without column ids, which all shift when a table gains a column. */
 export function stablePlanText(query: QueryPlan): string {
-  return `${simplePlan(describeOperators(query, undefined, { ids: false })).join('\n')}\n`;
+  return `${simplePlan(atOnce(describeOperators(query, undefined, { ids: false }))).join('\n')}\n`;
 }
 
 export function explainJson(query: QueryPlan, profile?: QueryProfile): ExplainedPlan {
-  const plan = describeOperators(query, profile);
+  return jsonOf(query, atOnce(describeOperators(query, profile)), describeScans(query));
+}
+
+/** Both forms, from one description of the operators. `scans` are those of `describeScans`. */
+export function* explainInSteps(
+  query: QueryPlan,
+  scans: readonly ScanDescription[],
+  mode: ExplainMode,
+  profile?: QueryProfile,
+): Steps<{ text: string; json(): ExplainedPlan }> {
+  const root = yield* describeOperators(query, profile);
+  return { text: yield* textOf(query, root, mode), json: () => jsonOf(query, root, scans) };
+}
+
+function* textOf(query: QueryPlan, root: OperatorDescription, mode: ExplainMode): Steps<string> {
+  const logical = mode === 'extended' ? yield* logicalSections(query) : [];
+  yield;
+  const physical = mode === 'formatted' ? [...formattedPlan(root), ...subqueries(query, root)] : simplePlan(root);
+  yield;
+  return [...logical, '== Physical Plan ==', ...physical, ''].join('\n');
+}
+
+function jsonOf({ trace }: QueryPlan, plan: OperatorDescription, scans: readonly ScanDescription[]): ExplainedPlan {
   const joins = flattened(plan).flatMap(({ id, name, verdict }) => (verdict ? [{ id, name, ...verdict }] : []));
-  return { plan, scans: describeScans(query), joins, rules: distinctRules(query.trace) };
+  return { plan, scans, joins, rules: distinctRules(trace) };
 }
 
 function distinctRules(trace: QueryPlan['trace']): string[] {
   return [...new Set(trace.map(({ rule }) => rule))];
 }
 
-function logicalSections({ analyzed, optimized, trace, context }: QueryPlan): string[] {
-  const phrases = new Phrases(context);
+function* logicalSections({ analyzed, optimized, trace, context }: QueryPlan): Steps<string[]> {
+  const treeOf = (plan: Plan): Steps<string[]> => new Phrases(context).inSteps((phrases) => logicalTree(plan, phrases));
   const schema = outputOf(analyzed).map(({ name, type }) => `${name}: ${typeName(type)}`);
   const rules = [...new Set(trace.map(({ batch }) => batch))].map(
     (name) => `${name}: ${distinctRules(trace.filter(({ batch }) => batch === name)).join(', ')}`,
   );
   return [
-    ['== Analyzed Logical Plan ==', schema.join(', '), ...logicalTree(analyzed, phrases)],
-    ['== Optimized Logical Plan ==', ...logicalTree(optimized, phrases)],
+    ['== Analyzed Logical Plan ==', schema.join(', '), ...(yield* treeOf(analyzed))],
+    ['== Optimized Logical Plan ==', ...(yield* treeOf(optimized))],
     ['== Optimizer Rules ==', ...(rules.length > 0 ? rules : ['No rule changed the plan.'])],
   ].flatMap((section) => [...section, '']);
 }
@@ -72,7 +89,6 @@ function formattedPlan(root: OperatorDescription): string[] {
   const counted = (label: string, columns: readonly string[]): string =>
     `${label} [${columns.length}]: ${bracketed(columns)}`;
   const details = (operator: OperatorDescription): string[] => [
-    ...operator.inputs.flatMap(details),
     '',
     `(${operator.id}) ${operator.name}`,
     counted('Output', operator.output),
@@ -80,15 +96,18 @@ function formattedPlan(root: OperatorDescription): string[] {
     ...propertyLines(operator.properties),
     ...remarks(operator),
   ];
-  return [...outline(root), '', ...details(root)];
+  return [...outline(root), '', ...flattened(root).flatMap(details)];
 }
 
 function outline(root: OperatorDescription): string[] {
   return drawTree(root, ({ name, id }) => [`${name} (${id})`], inputsOf);
 }
 
-function flattened(operator: OperatorDescription): OperatorDescription[] {
-  return [...operator.inputs.flatMap(flattened), operator];
+/** Each after its inputs. */
+function flattened(operator: OperatorDescription, found: OperatorDescription[] = []): OperatorDescription[] {
+  for (const input of operator.inputs) flattened(input, found);
+  found.push(operator);
+  return found;
 }
 
 /** For each dynamic filter, the part of the plan that gives it its values. That part runs once, for the join too. */

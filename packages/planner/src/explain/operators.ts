@@ -1,7 +1,7 @@
-import { atOnce, internalError } from '@coppice/core';
+import { internalError, mapEachInSteps, mapInSteps, type Steps } from '@coppice/core';
 import type { TextStyle } from '../classify/filter-lists.ts';
-import { JOIN_SIDES } from '../logical/plan.ts';
-import { type FileScanExec, inputsOf, operatorsOf, type PhysicalPlan } from '../physical/plan.ts';
+import { JOIN_SIDES, type JoinSide } from '../logical/plan.ts';
+import { type FileScanExec, inputsOf, type JoinExec, operatorsOf, type PhysicalPlan } from '../physical/plan.ts';
 import type { JoinProfile, QueryProfile, RequestCounters, ScanCounters } from '../physical/profile.ts';
 import type { QueryPlan } from '../plan-query.ts';
 import { joinWording, preparations } from './joins.ts';
@@ -22,7 +22,11 @@ export interface OperatorDescription extends Wording {
   readonly inputs: readonly OperatorDescription[];
 }
 
-export function describeOperators(query: QueryPlan, profile?: QueryProfile, style?: TextStyle): OperatorDescription {
+export function* describeOperators(
+  query: QueryPlan,
+  profile?: QueryProfile,
+  style?: TextStyle,
+): Steps<OperatorDescription> {
   const phrases = new Phrases(query.context, style);
   // A join's exchanges and sorts are parts of it, and are numbered after the plan's own operators.
   let lastId = query.physical.id;
@@ -32,25 +36,33 @@ export function describeOperators(query: QueryPlan, profile?: QueryProfile, styl
     output: input.output,
     inputs: [input],
   });
-  const describe = (operator: PhysicalPlan): OperatorDescription => {
+  function* describeSide(join: JoinExec, side: JoinSide, run?: JoinProfile): Steps<OperatorDescription> {
+    const input = yield* describe(join[side]);
+    return (yield* phrases.inSteps((spelled) => preparations(join, side, spelled, run))).reduce(above, input);
+  }
+  function* describe(operator: PhysicalPlan): Steps<OperatorDescription> {
     const scan = profile?.scans.get(operator.id);
     const run = profile?.joins.get(operator.id);
     const inputs =
       operator.kind === 'join'
-        ? JOIN_SIDES.map((side) => preparations(operator, side, phrases, run).reduce(above, describe(operator[side])))
-        : inputsOf(operator).map(describe);
+        ? yield* mapEachInSteps(JOIN_SIDES, (side) => describeSide(operator, side, run))
+        : yield* mapEachInSteps(inputsOf(operator), describe);
+    const wording =
+      operator.kind === 'fileScan'
+        ? yield* fileScanWording(operator, query, phrases)
+        : yield* phrases.inSteps((spelled) => wordingOf(operator, spelled, run));
     return {
       id: operator.id,
-      ...wordingOf(operator, query, phrases, run),
-      output: phrases.exprs(operator.output),
+      ...wording,
+      output: yield* mapInSteps(operator.output, (column) => phrases.expr(column)),
       ...profile?.operators.get(operator.id),
       ...(scan && {
         funnel: { ...scan.counters, ...(scan.requests && { requests: scan.requests }), notes: [...scan.notes] },
       }),
       inputs,
     };
-  };
-  const root = describe(query.physical);
+  }
+  const root = yield* describe(query.physical);
   if (!query.context.adaptive || !operatorsOf(query.physical).some(({ kind }) => kind === 'join')) return root;
   const Arguments = `isFinalPlan=${profile !== undefined}`;
   return above(root, worded('AdaptiveSparkPlan', ` ${Arguments}`, { Arguments }));
@@ -62,11 +74,9 @@ export function propertyLines(properties: Properties): string[] {
   );
 }
 
-function wordingOf(operator: PhysicalPlan, query: QueryPlan, phrases: Phrases, run?: JoinProfile): Wording {
+function wordingOf(operator: Exclude<PhysicalPlan, FileScanExec>, phrases: Phrases, run?: JoinProfile): Wording {
   const output = (): string => bracketed(phrases.exprs(operator.output));
   switch (operator.kind) {
-    case 'fileScan':
-      return fileScanWording(operator, query, phrases);
     case 'memoryScan':
       return worded('InMemoryTableScan', ` ${operator.table.name}${output()}`, { Table: operator.table.name });
     case 'localScan': {
@@ -121,10 +131,10 @@ function wordingOf(operator: PhysicalPlan, query: QueryPlan, phrases: Phrases, r
   }
 }
 
-function fileScanWording({ id, table, spec }: FileScanExec, query: QueryPlan, phrases: Phrases): Wording {
+function* fileScanWording({ id, table, spec }: FileScanExec, query: QueryPlan, phrases: Phrases): Steps<Wording> {
   const planned = query.scans.find(({ operator }) => operator.id === id);
   if (planned === undefined) throw internalError(`Scan ${id} is not part of this query.`);
-  const scan = atOnce(describeScan(planned, query, phrases.style));
+  const scan = yield* describeScan(planned, query, phrases.style);
   const pruning = scan.dynamicFilters.filter((filter) => filter.startsWith(PARTITION_WRAPPER));
   const ours = {
     ResidualFilters: scan.residualFilters,

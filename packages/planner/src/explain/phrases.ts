@@ -1,4 +1,13 @@
-import { type AggregateCall, type EvalContext, type Expr, formatExpr, type SortKey } from '@coppice/core';
+import {
+  type AggregateCall,
+  type EvalContext,
+  type Expr,
+  formatExpr,
+  formatExprInSteps,
+  mapEachInSteps,
+  type SortKey,
+  type Steps,
+} from '@coppice/core';
 import type { TextStyle } from '../classify/filter-lists.ts';
 import { isPassThrough } from '../logical/build.ts';
 import type { NamedAggregate, NamedExpr } from '../logical/plan.ts';
@@ -7,14 +16,25 @@ import type { NamedAggregate, NamedExpr } from '../logical/plan.ts';
 export class Phrases {
   readonly style: TextStyle;
   readonly #context: EvalContext;
+  readonly #spell: (expr: Expr) => string;
 
-  constructor(context: EvalContext, style: TextStyle = { ids: true }) {
+  constructor(context: EvalContext, style: TextStyle = { ids: true }, spell?: (expr: Expr) => string) {
     this.#context = context;
     this.style = style;
+    this.#spell = spell ?? ((expr) => formatExpr(expr, context, style));
+  }
+
+  /** `word` cannot pause, so it runs once to list the expressions that it spells and once more to be given their texts. */
+  *inSteps<T>(word: (phrases: Phrases) => T): Steps<T> {
+    const exprs: Expr[] = [];
+    word(new Phrases(this.#context, this.style, (expr) => String(exprs.push(expr))));
+    const texts = yield* mapEachInSteps(exprs, (expr) => formatExprInSteps(expr, this.#context, this.style));
+    let next = 0;
+    return word(new Phrases(this.#context, this.style, () => texts[next++]));
   }
 
   expr(expr: Expr): string {
-    return formatExpr(expr, this.#context, this.style);
+    return this.#spell(expr);
   }
 
   exprs(exprs: readonly Expr[]): string[] {
