@@ -56,3 +56,13 @@ function prompt(): void {
     // V8 collects all that it can before it refuses a buffer.
   }
 }
+
+const EMPTY: readonly never[] = [];
+
+/**
+ * `[]` for code that runs for each file. Once the arrays from one literal have outlived a collection, V8 makes all later
+ * ones old from the start, and only a full collection frees them and what they hold. It keeps no such record for a copy.
+ */
+export function newArray<T>(): T[] {
+  return EMPTY.slice();
+}

@@ -1,3 +1,4 @@
+import { newArray } from '@coppice/core';
 import { check, inFile, Malformed } from '../errors.ts';
 import { type Chunk, chunkOf } from './chunk.ts';
 import { isStruct, LIST, ThriftReader, type ThriftStruct } from './thrift.ts';
@@ -30,7 +31,7 @@ const ORDERS_FIELD = 7;
 /** It needs an open scratch scope. */
 export function parseFooter(path: string, bytes: Uint8Array): Footer {
   const reader = new ThriftReader(bytes);
-  const encoded: (Buffer | undefined)[] = [];
+  const encoded = newArray<Buffer | undefined>();
   let rowGroups: RowGroup[] | undefined;
   const rest = reader.struct((id, type) => {
     const start = reader.position;
@@ -85,7 +86,7 @@ function parseRowGroup(path: string, bytes: Uint8Array, reader: ThriftReader): R
     positions = reader.skipStructs();
     return true;
   });
-  const chunks: (Chunk | undefined)[] = [];
+  const chunks = newArray<Chunk | undefined>();
   const chunk = (leafIndex: number): Chunk => {
     try {
       check(leafIndex < positions.length, 'a row group lacks a column');

@@ -1,4 +1,4 @@
-import { addressOf, kernelInt32s, kernels, withScratch } from '@coppice/core';
+import { addressOf, kernelInt32s, kernels, newArray, withScratch } from '@coppice/core';
 import { check, Malformed } from '../errors.ts';
 
 type ThriftValue = boolean | number | Uint8Array | ThriftStruct | readonly ThriftValue[];
@@ -86,7 +86,7 @@ export class ThriftReader {
 
   /** `intercept` may consume a field itself, and then returns true. */
   struct(intercept?: (id: number, type: number) => boolean, depth = 0): ThriftStruct {
-    const fields: ThriftValue[] = [];
+    const fields = newArray<ThriftValue>();
     for (let id = 0, header = this.#byte(); header !== STOP; header = this.#byte()) {
       const type = header & 15;
       id = header < 16 ? this.#signed() : id + (header >> 4);
@@ -100,7 +100,7 @@ export class ThriftReader {
   /** Calls `item` for each element, which it must consume. */
   list<Item>(item: (type: number) => Item): Item[] {
     const header = this.#byte();
-    const items: Item[] = [];
+    const items = newArray<Item>();
     for (let left = this.#listSize(header); left > 0; left--) items.push(item(header & 15));
     return items;
   }
