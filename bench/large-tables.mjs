@@ -41,6 +41,7 @@ const casesOf = (format, make) => ({
 /** As `LARGE_FOLDERS`, except that `prepare` is asynchronous. */
 export const LARGE_TABLES = {
   ...casesOf('delta', deltaTable),
+  'delta million files, pruned': over(deltaTable, { files: 1_000_000, commits: 100 }, pruned),
   'delta checkpoint, pruned': over(checkpointedTable, { files: FILES }, pruned),
   'delta checkpoint, written': over(deltaTable, { files: FILES, checkpointInterval: 1 }, append),
   'delta commits, pruned': over(deltaTable, { files: 50_000, commits: 50_000 }, pruned),

@@ -1,5 +1,6 @@
 import { type Field, filterInSteps, forEachInSteps, inTurns, type Steps, sumInSteps } from '@coppice/core';
 import { ahead, concurrencyOf } from '@coppice/storage';
+import { LargeMap } from '../../large-map.ts';
 import { corruptLog } from '../errors.ts';
 import { type Action, type Add, fileKey, type Metadata, type Protocol } from './actions.ts';
 import { DEFINITION_COLUMNS } from './checkpoint-schema.ts';
@@ -57,22 +58,35 @@ export async function replay(
   const { adds = before, others = [] } = checkpoint ? await readCheckpoint(log, checkpoint, columns) : {};
   const { storage, signal } = log.environment;
   await inTurns(forEachInSteps(others, see), signal);
-  const changes = new Map<string, Add | undefined>();
+  const changes = new FileChanges();
   function* apply(actions: readonly Action[]): Steps<void> {
     yield* forEachInSteps(actions, see);
     // The actions of one commit have no order, and a file that it both removes and adds stays.
-    yield* forEachInSteps(actions, ({ remove }) => remove && changes.set(fileKey(remove), undefined));
-    yield* forEachInSteps(actions, ({ add }) => add && changes.set(fileKey(add), add));
+    yield* forEachInSteps(actions, ({ remove }) => remove && changes.record(fileKey(remove), undefined));
+    yield* forEachInSteps(actions, ({ add }) => add && changes.record(fileKey(add), add));
   }
   const width = concurrencyOf(storage);
   for await (const actions of ahead(commits, { width }, (version) => log.readCommit(version)))
     await inTurns(apply(actions), signal);
-  return changes.size === 0 ? adds : inTurns(withChanges(adds, changes), signal);
+  return inTurns(changes.applyTo(adds), signal);
 }
 
-/** A file that was removed has no `Add`. */
-function* withChanges(adds: readonly Add[], changes: ReadonlyMap<string, Add | undefined>): Steps<Add[]> {
-  const files = yield* filterInSteps(adds, (add) => !changes.has(fileKey(add)));
-  yield* forEachInSteps([...changes.values()], (add) => add && files.push(add));
-  return files;
+/** The last action on each file, in the order in which the files first came up. */
+class FileChanges {
+  readonly #positions = new LargeMap<number>();
+  readonly #latest: (Add | undefined)[] = [];
+
+  /** A file that was removed has no `Add`. */
+  record(key: string, add: Add | undefined): void {
+    const position = this.#positions.get(key);
+    if (position === undefined) this.#positions.set(key, this.#latest.push(add) - 1);
+    else this.#latest[position] = add;
+  }
+
+  *applyTo(adds: readonly Add[]): Steps<readonly Add[]> {
+    if (this.#latest.length === 0) return adds;
+    const files = yield* filterInSteps(adds, (add) => this.#positions.get(fileKey(add)) === undefined);
+    yield* forEachInSteps(this.#latest, (add) => add && files.push(add));
+    return files;
+  }
 }

@@ -10,6 +10,7 @@ import {
   valueReader,
 } from '@coppice/core';
 import { type Deletes, type FieldMapping, type LakeEnvironment, readColumns } from '@coppice/scanner';
+import { LargeMap } from '../../large-map.ts';
 import { damaged } from '../errors.ts';
 import type { Entry } from '../manifests/read-manifests.ts';
 import { EQUALITY_DELETES } from '../manifests/records.ts';
@@ -18,7 +19,6 @@ import type { Locations } from '../metadata/locations.ts';
 import { type Leaf, type SchemaField, sqlTypeOf } from '../metadata/schema.ts';
 import type { Partitioning } from '../partitioning/partitioning.ts';
 import { type DeleteIndex, FILE_PATH_ID, POSITION_ID } from './delete-index.ts';
-import { LargeMap } from './large-map.ts';
 import { PositionSet } from './position-set.ts';
 import { readablePath } from './table-files.ts';
 
