@@ -56,7 +56,7 @@ function attempt(work) {
 
 /** Whether an argument suits a parameter as it is, or with no more than a wider number type. */
 function suits(entry, position, arg) {
-  const accepts = core.acceptedAt(entry, position);
+  const accepts = core.acceptedBy(entry)(position);
   if ('coerce' in accepts) return accepts.coerce(arg) === arg;
   return core.sameType(accepts, arg.type) || (arg.type.kind === 'int' && core.isNumeric(accepts));
 }

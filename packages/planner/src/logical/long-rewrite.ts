@@ -1,8 +1,10 @@
-import { boundedSize, type Expr, mapChildren, NODES_PER_STEP, type Steps } from '@coppice/core';
+import { atOnce, boundedSize, type Expr, mapChildren, NODES_PER_STEP, type Steps } from '@coppice/core';
 import type { Plan } from './plan.ts';
 import { mapExprs, transformPlanUp } from './tree.ts';
 
 type Rewrite = (expr: Expr) => Expr;
+/** One that may take long over a node's many children gives its steps. */
+type NodeRewrite = (expr: Expr) => Expr | Steps<Expr>;
 
 /** One rewrite in two forms, since pausing at every node would take several times as long. */
 export interface Rewriter {
@@ -11,21 +13,27 @@ export interface Rewriter {
 }
 
 /** Rewrites each node after its children. */
-export function bottomUp(rewrite: Rewrite): Rewriter {
+export function bottomUp(rewrite: NodeRewrite): Rewriter {
   const rewriter: Rewriter = descending(() => rewriter, rewrite);
   return rewriter;
 }
 
 /** Rewrites each node after its children, which get the rewriter that `below` gives. Without one they stay. */
-export function descending(below: (expr: Expr) => Rewriter | undefined, rewrite: Rewrite = (expr) => expr): Rewriter {
+export function descending(
+  below: (expr: Expr) => Rewriter | undefined,
+  rewrite: NodeRewrite = (expr) => expr,
+): Rewriter {
   return {
     short(expr) {
       const rewriter = below(expr);
-      return rewrite(rewriter ? mapChildren(expr, rewriter.short) : expr);
+      const rewritten = rewrite(rewriter ? mapChildren(expr, rewriter.short) : expr);
+      if (rewritten === expr) return expr;
+      return 'kind' in rewritten ? rewritten : atOnce(rewritten);
     },
     *long(expr) {
       const rewriter = below(expr);
-      return rewrite(rewriter ? yield* rewriteChildren(expr, rewriter) : expr);
+      const rewritten = rewrite(rewriter ? yield* rewriteChildren(expr, rewriter) : expr);
+      return 'kind' in rewritten ? rewritten : yield* rewritten;
     },
   };
 }

@@ -48,12 +48,13 @@ export function topDownRule<Kind extends Plan['kind']>(
 export function exprRule<Kind extends Expr['kind']>(
   name: string,
   kinds: readonly Kind[],
-  rewrite: Rewrite<Expr, NoInfer<Kind>>,
+  rewrite: Rewrite<Expr, NoInfer<Kind>, Expr | Steps<Expr>>,
 ): Rule {
   return {
     name,
     needs: kinds,
-    apply: (plan, { settings }) => rewritePlanExprs(plan, bottomUp(only<Expr, Kind, Expr>(kinds, rewrite, settings))),
+    apply: (plan, { settings }) =>
+      rewritePlanExprs(plan, bottomUp(only<Expr, Kind, Expr | Steps<Expr>>(kinds, rewrite, settings))),
   };
 }
 

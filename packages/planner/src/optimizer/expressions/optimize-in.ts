@@ -1,4 +1,4 @@
-import { compare, FALSE, isNested, valueKey } from '@coppice/core';
+import { compare, FALSE, filterInSteps, isNested, valueKey } from '@coppice/core';
 import { isLiteral } from '../../logical/predicates.ts';
 import { exprRule, type Rule } from '../rule.ts';
 
@@ -6,12 +6,15 @@ import { exprRule, type Rule } from '../rule.ts';
  * Drops repeated values from an IN list, and turns a list of one into an equality.
  * A NULL stays in the list: `a NOT IN (1, NULL)` keeps no row, whereas `a NOT IN (1)` keeps most.
  */
-export const optimizeIn: Rule = exprRule('OptimizeIn', ['in'], (expr) => {
+export const optimizeIn: Rule = exprRule('OptimizeIn', ['in'], function* (expr) {
   if (expr.list.length === 0) return FALSE;
   if (!expr.list.every(isLiteral)) return expr;
   const byText = isNested(expr.input.type) || expr.input.type.kind === 'binary';
   const seen = new Set<unknown>();
-  const list = expr.list.filter(({ value }) => seen.size !== seen.add(byText ? valueKey(value) : value).size);
+  const list = yield* filterInSteps(
+    expr.list,
+    ({ value }) => seen.size !== seen.add(byText ? valueKey(value) : value).size,
+  );
   if (list.length === 1) return compare('=', expr.input, list[0]);
   return list.length === expr.list.length ? expr : { ...expr, list };
 });
