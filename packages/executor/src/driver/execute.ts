@@ -27,7 +27,7 @@ export async function flowOf(plan: PhysicalPlan, hints: ScanHints, context: Exec
     case 'memoryScan':
       return memoryScanFlow(plan, hints, context);
     case 'localScan':
-      return localScanFlow(plan);
+      return localScanFlow(plan, context);
     case 'filter':
       return withStep(await flowOf(plan.input, hints, context), detach(plan), [plan.condition]);
     case 'project':

@@ -1,4 +1,4 @@
-import { allOf, type Batch, type Expr, nameKey, type Value, vectorOf } from '@coppice/core';
+import { allOf, type Batch, batchesOfRows, type Expr, inTurns, nameKey, type Value } from '@coppice/core';
 import type { FileScanExec, LocalScanExec, MemoryScanExec } from '@coppice/planner';
 import { type ReadAhead, scanTasks } from '@coppice/scanner';
 import type { Task } from '../pipeline/pipeline.ts';
@@ -87,8 +87,8 @@ export function memoryScanFlow(
   );
 }
 
-export function localScanFlow({ id, output, rows }: LocalScanExec): Flow {
-  const valuesOf = (i: number): Value[] => rows.map((row) => row[i]);
-  const batch = { length: rows.length, columns: output.map(({ type }, i) => vectorOf(type, valuesOf(i))) };
-  return flowOfBatches(rows.length > 0 ? [batch] : [], output, id);
+export async function localScanFlow({ id, output, rows }: LocalScanExec, { signal }: ExecutionContext): Promise<Flow> {
+  const types = output.map(({ type }) => type);
+  const batches = batchesOfRows(types, rows.length, (row) => rows[row], rows.length);
+  return flowOfBatches(await inTurns(batches, signal), output, id);
 }
