@@ -63,6 +63,17 @@ describe('a result', () => {
     expect(isDeepStrictEqual(sealed, plain)).toBe(true);
   });
 
+  test('of very many columns is taken in by parts, and is not copied again', async () => {
+    await using db = await connect({ threads: 2, config });
+    heapOf(300);
+    const opened = vi.spyOn(envelopes, 'openEnvelope').mock.results;
+    const numbers = Array.from({ length: 4097 }, (_, i) => i);
+    const result = await db.query(`SELECT ${numbers.map((i) => `id + ${i} c${i}`)} FROM range(3)`);
+    expect(result.rows().map(Object.values)).toEqual([0, 1, 2].map((id) => numbers.map((i) => BigInt(id + i))));
+    expect([...new Set(opened.map(({ value }) => value[0].columns.length))]).toEqual([1024, 1]);
+    expect(made).toHaveLength(0);
+  });
+
   test('makes no copy of a table in memory', async () => {
     await using db = await connect({ config });
     const cached = db.sql(WIDE).cache();

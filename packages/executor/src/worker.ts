@@ -1,14 +1,12 @@
 import { parentPort } from 'node:worker_threads';
 import type { Batch } from '@coppice/core';
-import { envelopeOf } from './memory/envelope.ts';
+import { COLUMNS_PER_ENVELOPE, envelopeOf } from './memory/envelope.ts';
 import type { Output } from './pipeline/pipeline.ts';
 import { createHost } from './threads/host.ts';
 import type { Reply } from './threads/protocol.ts';
 
 /** A smaller batch does not repay a port. */
 const LEAST_ENVELOPED_BYTES = 128 << 10;
-/** Taking in so many vectors is a few milliseconds' work, however short they are. */
-const COLUMNS_PER_ENVELOPE = 1024;
 /**
  * The calling thread would copy a large row group in one turn. A transfer has V8 check for detached buffers on this
  * thread ever after, but so does the growth of the encoder's memory, which a row group of this size has caused.

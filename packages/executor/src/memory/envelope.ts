@@ -10,6 +10,9 @@ export interface Envelope {
   readonly port: MessagePort;
 }
 
+/** Taking in so many vectors is a few milliseconds' work, however short they are. */
+export const COLUMNS_PER_ENVELOPE = 1024;
+
 /** The batches must own their arrays, since a message copies all of a buffer. */
 export function envelopeOf(batches: readonly Batch[]): Envelope {
   const { port1, port2: port } = new MessageChannel();

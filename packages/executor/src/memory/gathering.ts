@@ -1,5 +1,5 @@
 import { type Batch, byteSizeOf, isHeapSmall, pauseOrStop } from '@coppice/core';
-import { type Envelope, envelopeOf, openEnvelope } from './envelope.ts';
+import { COLUMNS_PER_ENVELOPE, type Envelope, envelopeOf, openEnvelope } from './envelope.ts';
 
 const ENVELOPE_BYTES = 2 << 20;
 /** Copying a vector's objects takes as long as copying this many bytes. */
@@ -34,8 +34,8 @@ class GrowingResult {
   add(batch: Batch): void {
     this.#loose.push(batch);
     this.#looseBytes += byteSizeOf(batch) + VECTOR_OVERHEAD * batch.columns.length;
-    // Other rows may belong to a table in memory, which keeps them anyway.
-    if (!batch.isOwned) this.#settle(this.#loose);
+    // Other rows may belong to a table in memory, which keeps them anyway. Very wide ones would take too long to copy.
+    if (!batch.isOwned || batch.columns.length > COLUMNS_PER_ENVELOPE) this.#settle(this.#loose);
     else if (this.#looseBytes >= ENVELOPE_BYTES) this.#settle(isHeapSmall() ? this.#loose : [envelopeOf(this.#loose)]);
   }
 
