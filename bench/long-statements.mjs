@@ -61,9 +61,17 @@ export const LONG_STATEMENTS = {
   ),
   'UNION ALL of 10,000': query(() => list(10_000, (i) => `SELECT ${i} a`, ' UNION ALL ')),
   '30,000 CTEs': query(() => `WITH ${list(30_000, (i) => `c${i} AS (SELECT ${i} a)`)} SELECT * FROM c7`),
-  '200 subqueries': query(() => `SELECT ${list(200, (i) => `(SELECT max(store_id) + ${i} FROM stores) c${i}`)}`),
+  '400 subqueries': query(() => `SELECT ${list(400, (i) => `(SELECT max(store_id) + ${i} FROM stores) c${i}`)}`),
   '20,000 select items': query(() => `SELECT ${list(20_000, (i) => `store_id + ${i} c${i}`)} FROM stores`),
   '20,000 aggregates': query(() => `SELECT ${list(20_000, (i) => `sum(store_id + ${i}) c${i}`)} FROM stores`),
+  '4,000 window calls': query(
+    () => `SELECT ${list(4000, (i) => `sum(store_id + ${i}) OVER (ORDER BY store_id) c${i}`)} FROM stores`,
+  ),
+  '10,000 sort keys': query(() => `SELECT store_id FROM stores ORDER BY ${list(10_000, (i) => `store_id % ${i + 1}`)}`),
+  'AND of 30,000': query(
+    () => `SELECT count(*) FROM stores WHERE ${list(30_000, (i) => `store_id <> ${-i}`, ' AND ')}`,
+  ),
+  'EXPLAIN of 15,000 key pairs': query(() => `EXPLAIN SELECT count(*) FROM ${DAY} AND (${pairs(15_000)})`),
   'CASE of 50,000 branches': query(
     () => `SELECT max(CASE store_id ${list(50_000, (i) => `WHEN ${i} THEN ${3 * i}`, ' ')} END) FROM stores`,
   ),

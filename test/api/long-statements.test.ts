@@ -8,6 +8,7 @@ import { Applier } from '../../packages/core/src/evaluator/apply.ts';
 import * as evaluator from '../../packages/core/src/evaluator/compile.ts';
 import * as builders from '../../packages/core/src/expressions/build.ts';
 import * as work from '../../packages/core/src/expressions/work.ts';
+import * as values from '../../packages/core/src/types/value.ts';
 import * as literals from '../../packages/planner/src/analyzer/expressions/literals.ts';
 import * as limits from '../../packages/planner/src/analyzer/limits.ts';
 import { ColumnIds } from '../../packages/planner/src/index.ts';
@@ -202,6 +203,31 @@ describe('a long filter of a view that is joined to itself', () => {
     expect(calls.total).toBeGreaterThan(2 * TERMS);
     expect(calls.most).toBeLessThan(TERMS);
   });
+});
+
+test('the repeats in a long IN are dropped over many turns', async () => {
+  const keyed = meterOf(values, 'valueKey');
+  const { text } = await (await connect()).explain(`${COUNT} WHERE array(id) IN (${list((i) => `array(${i % 2}L)`)})`);
+  expect(text).toContain('IN ([0],[1])');
+  expectSpread(keyed);
+});
+
+test.each([
+  ['a filter', ORS],
+  ['a select list', `SELECT ${list((i) => `id + ${i} c${i}`)} FROM range(2)`],
+  ['aggregates', `SELECT ${list((i) => `sum(id + ${i}) c${i}`)} FROM range(2)`],
+])('EXPLAIN spells %s over many turns', async (_, text) => {
+  const spelled = meterOf(toText, 'valueToString');
+  const [{ plan }] = (await (await connect()).query(`EXPLAIN EXTENDED ${text}`)).rows();
+  expect(plan.match(/[=+] (cast\()?2999\b/g).length).toBeGreaterThanOrEqual(3);
+  expect(spelled.total).toBeGreaterThanOrEqual(3 * TERMS - 3);
+  expect(spelled.most).toBeLessThan(TERMS / 3);
+});
+
+test('rows of VALUES that fill several batches keep their order', async () => {
+  const ids = Array.from({ length: 40_000 }, (_, i) => i);
+  const result = await (await connect()).query(`VALUES ${ids.map((i) => `(${i})`)}`);
+  expect(result.rows().map(({ col1 }) => col1)).toEqual(ids);
 });
 
 test('many joins are ordered over many turns', async () => {
