@@ -136,6 +136,8 @@ async function stalls() {
   for (const [name, run] of [['first statement', query('SELECT count(*) FROM stores')], ...matching(all)]) {
     const folder = mkdtempSync(join(scratch, 'stall-'));
     const prepared = await run.prepare?.({ folder });
+    // A long preparation leaves V8 about to shrink the heap of the case before, which is not this one's work.
+    if (run.prepare) await sleep(1000);
     const longestTurn = watchTurns();
     const took = await timed(async () =>
       run(await open({ warehouse: join(scratch, 'warehouse') }), { folder, prepared }),
