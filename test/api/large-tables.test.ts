@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import roaring from 'roaring-wasm';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
@@ -69,6 +71,18 @@ describe.each([
     const [plan] = await values('EXPLAIN ANALYZE SELECT sum(id) FROM t WHERE id <= 0');
     expect(plan).toContain('ruled out 39999 files');
   });
+});
+
+test('the last action on each of very many files in a Delta log counts', async () => {
+  const { t, values } = await open(deltaTable, { files: 20_000 });
+  const log = (version) => join(t, '_delta_log', `${String(version).padStart(20, '0')}.json`);
+  const adds = readFileSync(log(0), 'utf8').trim().split('\n').slice(2);
+  const removalOf = (line) => JSON.stringify({ remove: { path: JSON.parse(line).add.path, dataChange: true } });
+  writeFileSync(log(1), adds.map(removalOf).join('\n'));
+  writeFileSync(log(2), [...adds.slice(0, 3), adds.at(-1)].join('\n'));
+  const [plan] = await values('EXPLAIN ANALYZE SELECT sum(id) FROM t WHERE id <= 0');
+  expect(plan).toContain('ruled out 3 files');
+  expect(await values(FIRST_FILE)).toEqual([1n, 0n]);
 });
 
 test('a Delta log of many commits is sorted out over many turns', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { drawTree } from '../src/explain/tree-text.ts';
-import { explainJson, explainText } from '../src/index.ts';
+import { explain } from './explain-now.ts';
 import { planned, tableOf } from './planning-harness.ts';
 
 const TABLES = [tableOf('orders', 'total DOUBLE, country STRING, dt DATE, region INT', ['region'])];
@@ -33,15 +33,15 @@ const PROFILE = {
 };
 
 test.each(['simple', 'formatted', 'extended'])('%s mode', async (mode) => {
-  await expect(explainText(GROUPED, mode)).toMatchFileSnapshot(`explained/${mode}.txt`);
+  await expect(explain(GROUPED, mode).text).toMatchFileSnapshot(`explained/${mode}.txt`);
 });
 
 test('a profile adds rows, times and the funnel', async () => {
-  await expect(explainText(TOP, 'simple', PROFILE)).toMatchFileSnapshot('explained/analyze.txt');
+  await expect(explain(TOP, 'simple', PROFILE).text).toMatchFileSnapshot('explained/analyze.txt');
 });
 
 test('the JSON form loses nothing when written', () => {
-  const explained = explainJson(TOP, PROFILE);
+  const explained = explain(TOP, 'simple', PROFILE).json();
   expect(JSON.parse(JSON.stringify(explained))).toEqual(explained);
   expect(explained.plan.inputs[0]).toMatchObject({ name: 'FileScan parquet', rows: 1500, funnel: counters });
   expect(explained.scans[0].dynamicFilters).toEqual(['(total >= top-k threshold)']);

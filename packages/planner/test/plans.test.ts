@@ -4,8 +4,9 @@ import { formatExpr } from '@coppice/core';
 import { describe, expect, test } from 'vitest';
 import { logicalTree } from '../src/explain/logical-text.ts';
 import { Phrases } from '../src/explain/phrases.ts';
-import { describeScans, explainText } from '../src/index.ts';
+import { describeScans } from '../src/index.ts';
 import { BATCHES } from '../src/optimizer/batches.ts';
+import { explain } from './explain-now.ts';
 import { optimizedOnly, planned, tableOf } from './planning-harness.ts';
 
 // A file in plans/ is a list of blocks with a blank line between them: tables, and cases of this form.
@@ -26,8 +27,8 @@ const labelled = (lists) =>
 
 const VIEWS = {
   plan: ({ optimized, context }) => logicalTree(optimized, new Phrases(context)),
-  physical: (query) => explainText(query, 'formatted').split('\n\n')[0].split('\n').slice(1),
-  limits: (query) => explainText(query, 'formatted').match(/^GroupLimit: .*/gm) ?? [],
+  physical: (query) => explain(query, 'formatted').text.split('\n\n')[0].split('\n').slice(1),
+  limits: (query) => explain(query, 'formatted').text.match(/^GroupLimit: .*/gm) ?? [],
   dynamic: (query) => describeScans(query).flatMap((scan) => scan.dynamicFilters),
   reads: (query) => describeScans(query).map(({ readSchema }) => readSchema),
   filters: (query) =>

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { atOnce, CoppiceError, DEFAULT_SETTINGS } from '../../../packages/core/src/index.ts';
-import { analyze, ColumnIds, explainText, planQuery } from '../../../packages/planner/src/index.ts';
+import { analyze, ColumnIds, planQuery } from '../../../packages/planner/src/index.ts';
+import { explain } from '../../../packages/planner/test/explain-now.ts';
 import { discover, FooterCache } from '../../../packages/scanner/src/index.ts';
 import { parseStatement } from '../../../packages/sql/src/index.ts';
 import { localStorage } from '../../../packages/storage/src/local/local-storage.ts';
@@ -116,7 +117,7 @@ export async function sql() {
       if (statement.kind !== 'query') return;
       const context = { settings: DEFAULT_SETTINGS, ids: new ColumnIds(), parameters: [], now: 0n, table };
       const plan = atOnce(planQuery(analyze(statement.query, context), context));
-      if (random.oneIn(8)) explainText(plan, random.pick(['simple', 'formatted', 'extended']));
+      if (random.oneIn(8)) explain(plan, random.pick(['simple', 'formatted', 'extended']));
     };
     return { input: () => text, run };
   };

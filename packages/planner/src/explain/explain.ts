@@ -8,7 +8,7 @@ import type { QueryPlan } from '../plan-query.ts';
 import { logicalTree } from './logical-text.ts';
 import { describeOperators, type OperatorDescription, propertyLines } from './operators.ts';
 import { bracketed, Phrases } from './phrases.ts';
-import { describeScans, dynamicFilterText, type ScanDescription } from './scans.ts';
+import { dynamicFilterText, type ScanDescription } from './scans.ts';
 import { drawTree } from './tree-text.ts';
 
 export type ExplainMode = 'simple' | 'formatted' | 'extended';
@@ -22,21 +22,12 @@ export interface ExplainedPlan {
   readonly rules: readonly string[];
 }
 
-/** With a profile, each operator also shows what it did. */
-export function explainText(query: QueryPlan, mode: ExplainMode, profile?: QueryProfile): string {
-  return atOnce(textOf(query, atOnce(describeOperators(query, profile)), mode));
-}
-
 /** The simple plan without column ids, which all shift when a table gains a column. */
 export function stablePlanText(query: QueryPlan): string {
   return `${simplePlan(atOnce(describeOperators(query, undefined, { ids: false }))).join('\n')}\n`;
 }
 
-export function explainJson(query: QueryPlan, profile?: QueryProfile): ExplainedPlan {
-  return jsonOf(query, atOnce(describeOperators(query, profile)), describeScans(query));
-}
-
-/** Both forms, from one description of the operators. `scans` are those of `describeScans`. */
+/** Text and JSON. With a profile, each operator also shows what it did. `scans` are those of `describeScans`. */
 export function* explainInSteps(
   query: QueryPlan,
   scans: readonly ScanDescription[],

@@ -24,7 +24,10 @@ export class Phrases {
     this.#spell = spell ?? ((expr) => formatExpr(expr, context, style));
   }
 
-  /** `word` cannot pause, so it runs once to list the expressions that it spells and once more to be given their texts. */
+  /**
+   * `word` cannot pause, so it runs once to list the expressions that it spells and once more to be given their texts.
+   * Which it spells must not depend on those texts.
+   */
   *inSteps<T>(word: (phrases: Phrases) => T): Steps<T> {
     const exprs: Expr[] = [];
     word(new Phrases(this.#context, this.style, (expr) => String(exprs.push(expr))));

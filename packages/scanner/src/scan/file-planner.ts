@@ -7,11 +7,12 @@ import { type Chunk, type Footer, fileColumns, MOST_CACHED_FOOTERS, type RowGrou
 import type { Evidence } from '../statistics/evidence.ts';
 import { bindFile, evidenceIn, type FileBinding, leavesUnder } from './binding.ts';
 import { bucketFilter } from './buckets.ts';
+import type { Condition } from './condition.ts';
 import { deletedWithin } from './deleted-rows.ts';
 import { usefulPart } from './fetch-ahead.ts';
 import { LateColumns } from './late-columns.ts';
 import { countedIn } from './profile.ts';
-import type { Condition, KnownFacts, ScanShape } from './shape.ts';
+import type { KnownFacts, ScanShape } from './shape.ts';
 import { joinStandIns, standInRuns } from './stand-ins.ts';
 import type { ScanTask, TaskFile } from './task.ts';
 import { explainLoss } from './task-file.ts';

@@ -3,8 +3,8 @@ import type { Chunk, RowGroupReader, RowRange } from '../parquet/index.ts';
 import type { ColumnFacts, Verdict } from '../pruner/facts.ts';
 import { type PageFacts, weighPageIndex } from '../statistics/page-facts.ts';
 import type { StoredInput } from './binding.ts';
+import type { Condition } from './condition.ts';
 import { appendRange, intersectRanges } from './row-ranges.ts';
-import type { Condition } from './shape.ts';
 import type { BatchConsumer, ReadTask } from './task.ts';
 
 /** What is left to do in a row group. */

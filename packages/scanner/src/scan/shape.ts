@@ -4,8 +4,6 @@ import type { ColumnFacts, Facts } from '../pruner/facts.ts';
 import { type ColumnPath, type InputKey, pathKey, pathsIn } from '../pruner/inputs.ts';
 import { Condition } from './condition.ts';
 
-export type { Condition };
-
 /** The facts about each of a scan's `inputs`. */
 export type KnownFacts = readonly (ColumnFacts | undefined)[];
 

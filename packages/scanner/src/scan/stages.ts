@@ -1,6 +1,7 @@
 import { allOf, type Batch, compilePredicate, type Expr, type Selection, someNode } from '@coppice/core';
 import { leavesUnder } from './binding.ts';
-import type { Condition, ScanShape } from './shape.ts';
+import type { Condition } from './condition.ts';
+import type { ScanShape } from './shape.ts';
 import type { ReadTask } from './task.ts';
 
 /** Filters whose columns are decoded together. */

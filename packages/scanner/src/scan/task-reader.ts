@@ -2,11 +2,12 @@ import { constantVector, type Settings, type Value, withScratch } from '@coppice
 import type { ScanCounters, ScanProfile, ScanSpec } from '@coppice/planner';
 import type { ReadableFile, Storage } from '@coppice/storage';
 import { RowGroupReader } from '../parquet/index.ts';
+import type { Condition } from './condition.ts';
 import { FetchedFile } from './fetched-file.ts';
 import { Materializer } from './materializer.ts';
 import { Narrowing, type Remainder } from './narrowing.ts';
 import { countedIn } from './profile.ts';
-import { type Condition, ScanShape } from './shape.ts';
+import { ScanShape } from './shape.ts';
 import { StagePlanner } from './stages.ts';
 import type { BatchConsumer, ReadTask, ScanTask, StandInTask } from './task.ts';
 import { checkUnchanged, type Fetcher, reopen, unopened } from './task-file.ts';
