@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
@@ -39,7 +40,7 @@ describe('a JavaScript function beside a slow row', () => {
     ['a branch that guards it', `SELECT if(id = 7, 0, not_seven(id)), ${SLOW} FROM t ORDER BY id`],
     ['a dictionary entry that no row uses', `SELECT sum(if(digit = 7 OR NOT ${SLOW}, 0, not_seven(digit))) FROM t`],
     ['a lambda', 'SELECT transform(sequence(id, 20000), x -> twice(x)) FROM range(2)'],
-    ['a fold', 'SELECT aggregate(sequence(0, id), 0L, (sum, x) -> twice(sum) + x) FROM range(20)'],
+    ['the input of a fold', 'SELECT aggregate(sequence(0, twice(id)), 0L, (sum, x) -> sum + x) FROM range(20)'],
     [
       'pairs of rows',
       "SELECT count(*) FROM range(90) a JOIN range(90) b ON concat(twice(a.id), b.id) RLIKE '^(.+)\\\\1$'",
@@ -60,6 +61,48 @@ describe('a JavaScript function beside a slow row', () => {
     const answer = vi.spyOn(Callees.prototype, 'answer');
     expect((await db.query("SELECT max(twice(id)) AS n FROM t WHERE s LIKE '%4'")).rows()).toEqual([{ n: 17_998n }]);
     expect(answer).not.toHaveBeenCalled();
+  });
+
+  test.each([
+    ['a fold', 'aggregate(sequence(id, 20000), 0L, (sum, x) -> sum + twice(x))', 400_020_000n],
+    ['a comparator', 'array_sort(sequence(id, 9000), (a, b) -> int(twice(b - a)))[0]', 9000n],
+  ])('is called directly by %s, whose calls come one by one', async (_, call, n) => {
+    await using db = await open();
+    const answer = vi.spyOn(Callees.prototype, 'answer');
+    expect((await db.query(`SELECT ${call} AS n FROM range(1)`)).rows()).toEqual([{ n }]);
+    expect(answer).not.toHaveBeenCalled();
+  });
+
+  test('sees the asynchronous context of its own query', async () => {
+    await using db = await open({ threads: 1 });
+    const answer = vi.spyOn(Callees.prototype, 'answer');
+    const storage = new AsyncLocalStorage();
+    db.registerFunction('tenant', { params: [], returns: 'STRING' }, () => storage.getStore());
+    const tenants = ['a', 'b', 'c', 'd', 'e', 'f', 'g'];
+    const ask = (tenant) =>
+      storage.run(tenant, () => db.query(`SELECT DISTINCT tenant() AS t, ${SLOW} FROM range(9000)`));
+    const results = await Promise.all(tenants.map(ask));
+    expect(results.map((result) => result.rows().map(({ t }) => t))).toEqual(tenants.map((tenant) => [tenant]));
+    expect(answer).toHaveBeenCalled();
+  });
+
+  test('gets long arguments a few at a time', async () => {
+    await using db = await open();
+    const { calls } = vi.spyOn(Callees.prototype, 'answer').mock;
+    db.registerFunction('measure', { params: ['STRING'], returns: 'BIGINT' }, (text) => text.length);
+    const lengths = "transform(sequence(id + 100, 499), x -> measure(repeat('a', 50000) || x))";
+    const result = await db.query(
+      `SELECT size(l) AS n, array_distinct(l) AS l FROM (SELECT ${lengths} l FROM range(1))`,
+    );
+    expect(result.rows()).toEqual([{ n: 400, l: [50_003n] }]);
+    expect(calls.length).toBeGreaterThan(0);
+    expect(Math.max(...calls.map(([{ args }]) => args.length))).toBeLessThan(42);
+  });
+
+  test("gives a stream's first rows long before it has a full batch", async () => {
+    await using db = await open();
+    const { value } = await db.stream(`SELECT twice(id), ${SLOW} FROM range(100000)`).next();
+    expect(value.numRows).toBeLessThan(8192);
   });
 
   test.each([[new RangeError('No.')], [{ own: () => 'object' }], [0]])(

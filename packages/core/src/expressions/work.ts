@@ -26,6 +26,12 @@ export function mayNeverEnd(node: Expr): boolean {
   return node.kind === 'call' && definitionOf(node).backtracks?.(node.args) === true;
 }
 
+/** Whether it calls a registered function for one element after another. */
+export function callsSingly(node: Expr): boolean {
+  if (node.kind !== 'call' || !definitionOf(node).sequential) return false;
+  return node.args.some((arg) => isLambda(arg) && someNode(arg, (inner) => callCostOf(inner) !== undefined));
+}
+
 function isLambda({ kind }: Expr): boolean {
   return kind === 'lambda';
 }

@@ -63,6 +63,8 @@ export interface Primitive extends Entry, Compute {
   readonly work?: (args: readonly Expr[], sizeOf: (arg: Expr) => number) => number;
   /** Whether one call on a short text may never end. */
   readonly backtracks?: (args: readonly Expr[]) => boolean;
+  /** Each call of its lambda waits for the one before, so a row's elements make no batch. */
+  readonly sequential?: true;
   /** It gives one element of its first argument, an array or a map, without looking inside, so unread fields can be pruned. */
   readonly picksElement?: true;
   /** How the result follows the first argument, or the argument at `position`, while the others are literals. */

@@ -217,7 +217,7 @@ async function* partitionTasks(
     { shuffle: builds, layout: spec.build.layout, keys: spec.build.keys.slice(0, keyCount) },
     { shuffle: probes, layout: spec.probe.layout, keys: spec.probe.keys.slice(0, keyCount) },
   ];
-  // A registered function in the condition keeps the join on the calling thread.
+  // A registered function in the condition keeps the join on the calling thread, unless a row is slow.
   const mostBytes = callsRegistered(spec) ? STEP_BYTES : Infinity;
   for await (const [share, whole] of sharesOf(inputs, context, mostBytes)) {
     const taskBytes = Math.min(mostBytes, context.budget.allowance().taskBytes);

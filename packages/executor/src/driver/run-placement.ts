@@ -31,6 +31,7 @@ export class RunPlacement {
   readonly #mayNeverEnd: boolean;
   /** On a worker it would block while the calling thread makes the calls. */
   readonly #callsRegistered: boolean;
+  readonly #staysHere: boolean;
   threads: readonly Thread[] = [pool.calling];
   /** Of the requests that are complete. */
   weightDone = 0;
@@ -47,6 +48,8 @@ export class RunPlacement {
     this.#plannedStep = Math.max(tableBytesOf(pipeline), rowWeight(pipeline));
     this.#mayNeverEnd = pipeline.workload.mayNeverEnd;
     this.#callsRegistered = pipeline.workload.calls.length > 0;
+    // Calls that come one by one would each have a worker wait for a turn of the event loop.
+    this.#staysHere = pipeline.workload.callsSingly || (this.#callsRegistered && this.#plannedStep <= this.#threshold);
   }
 
   /** How much work to draw at the start, to learn whether it repays workers. */
@@ -82,8 +85,7 @@ export class RunPlacement {
   reconsider(next: Task, lanes: ReadonlyMap<Thread, Lane>): void {
     const { lazy } = this.#options;
     const serial = this.#options.serial || this.#callsRegistered;
-    const staysHere = this.#callsRegistered && this.#plannedStep <= this.#threshold;
-    if (staysHere || (serial && lanes.size > 0)) return;
+    if (this.#staysHere || (serial && lanes.size > 0)) return;
     // A lazy run gives its first task to the calling thread, since that may be all that it needs.
     if (lazy && lanes.size === 0 && !isOneStep(next) && !this.#startsSlowly) return;
     // A worker that has had no task yet may have been given heavy work since it was chosen.

@@ -38,8 +38,10 @@ export function inLongSteps(pipeline: Pipeline): Pipeline {
   const sendsValues = sink.kind === 'collect' && (steps.at(-1) ?? source).output.some(({ type }) => variesInSize(type));
   const callsBack = workload.calls.length > 0;
   if (!sendsValues && !callsBack && workload.elements === 0) return pipeline;
-  // A copy of what a call costs would never learn.
-  return { ...pipeline, workload: { ...workload, calls: [] }, callsBack, timedRows: { first: least, least } };
+  const timed = { ...pipeline, callsBack, timedRows: { first: least, least } };
+  if (!callsBack || sink.kind !== 'collect') return timed;
+  // Long batches wait for the calling thread less often, but a reader should not wait for a long one to fill.
+  return { ...timed, sink: { ...sink, batchRows: rowsAt(workload.nanoseconds, pipeline.settings.batchRows) } };
 }
 
 function mostHeldBy(sink: SinkSpec): number {

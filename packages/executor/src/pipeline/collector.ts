@@ -40,7 +40,7 @@ export class Collector implements Sink {
     this.#limit = spec.limit ?? Infinity;
     this.#keepsEncodings = spec.keepsEncodings ?? false;
     this.#inParcels = spec.inParcels ?? false;
-    this.#leastRows = Math.min(batchRows / 2, spec.keepsEncodings ? LEAST_ENCODED_ROWS : Infinity);
+    this.#leastRows = Math.min((spec.batchRows ?? batchRows) / 2, spec.keepsEncodings ? LEAST_ENCODED_ROWS : Infinity);
     this.#send = send;
   }
 

@@ -94,6 +94,8 @@ export type StepSpec =
 export interface CollectSpec {
   readonly kind: 'collect';
   readonly limit?: number;
+  /** The length that it joins short batches towards, if not that of the settings. */
+  readonly batchRows?: number;
   /** For rows that go on to another pipeline, which computes once for a constant or a dictionary's entry. */
   readonly keepsEncodings?: boolean;
   /** For rows that are kept for other threads, which parcels reach without a copy. */

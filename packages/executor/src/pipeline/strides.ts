@@ -11,9 +11,10 @@ export class Strides {
   }
 
   add(): Stride {
-    const { settings, timedRows, workload } = this.#pipeline;
+    const { settings, timedRows, workload, callsBack } = this.#pipeline;
     const most = settings.batchRows;
-    const costs = workload.calls.flatMap((call) => callCostOf(call) ?? []);
+    // A worker's copy of what a call costs would never learn.
+    const costs = callsBack ? [] : workload.calls.flatMap((call) => callCostOf(call) ?? []);
     const stride = new Stride({ first: most, least: most, ...timedRows, most }, costs);
     this.#all.push(stride);
     return stride;

@@ -1,6 +1,7 @@
 import {
   atOnce,
   type Call,
+  callsSingly,
   childrenOf,
   type DataType,
   type Expr,
@@ -36,6 +37,7 @@ export interface Workload {
   mayNeverEnd: boolean;
   /** Those of registered functions. */
   readonly calls: Call[];
+  callsSingly: boolean;
 }
 
 /** Of its columns and the nodes of its expressions, each of which costs time. */
@@ -85,7 +87,15 @@ function isExpr(node: object): node is Expr {
 }
 
 function noWorkload(): Workload {
-  return { nodes: 0, nanoseconds: 0, elements: 0, literalElements: 0, mayNeverEnd: false, calls: [] };
+  return {
+    nodes: 0,
+    nanoseconds: 0,
+    elements: 0,
+    literalElements: 0,
+    mayNeverEnd: false,
+    calls: [],
+    callsSingly: false,
+  };
 }
 
 function addNode(total: Workload, node: Expr): void {
@@ -95,6 +105,7 @@ function addNode(total: Workload, node: Expr): void {
   total.literalElements += literalElementsOf(node);
   total.mayNeverEnd ||= mayNeverEnd(node);
   if (node.kind === 'call' && isRegisteredCall(node)) total.calls.push(node);
+  total.callsSingly ||= callsSingly(node);
 }
 
 function addWorkload(total: Workload, more: Workload): void {
@@ -104,6 +115,7 @@ function addWorkload(total: Workload, more: Workload): void {
   total.literalElements += more.literalElements;
   total.mayNeverEnd ||= more.mayNeverEnd;
   for (const call of more.calls) total.calls.push(call);
+  total.callsSingly ||= more.callsSingly;
 }
 
 function nanosecondsOf(node: Expr): number {

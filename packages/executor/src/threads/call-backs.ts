@@ -1,6 +1,8 @@
+import { AsyncResource } from 'node:async_hooks';
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import {
   type Batch,
+  byteSizeOf,
   type Call,
   CoppiceError,
   cancelled,
@@ -33,6 +35,8 @@ export interface Results {
 type Outcome = Results | ErrorDetails;
 
 const MOST_ROWS_PER_REQUEST = 4096;
+/** The calling thread takes in a request in one step. */
+const MOST_BYTES_PER_REQUEST = 1 << 20;
 /** The calling thread answers for as many rows as fit a turn, and the rest are sent again. */
 const MOST_GROWTH = 8;
 
@@ -45,7 +49,7 @@ export function callBack(lane: number, { name, type }: Call, args: Batch, post: 
   let milliseconds = 0;
   for (let done = 0, most = MOST_ROWS_PER_REQUEST; done < args.length; ) {
     const { port1: here, port2: port } = new MessageChannel();
-    const rows = ownBatch(sliceBatch(args, done, Math.min(args.length, done + most)));
+    const rows = leadingRows(sliceBatch(args, done, Math.min(args.length, done + most)));
     Atomics.store(answered, 0, 0);
     post({ kind: 'call', lane, name, args: rows, port, answered });
     while (Atomics.load(answered, 0) === 0) Atomics.wait(answered, 0, 0);
@@ -58,6 +62,13 @@ export function callBack(lane: number, { name, type }: Call, args: Batch, post: 
     most = Math.min(MOST_ROWS_PER_REQUEST, MOST_GROWTH * outcome.results.length);
   }
   return { results: parts.length === 1 ? parts[0] : concat(type, parts), milliseconds };
+}
+
+/** A copy of as many as fill one request, within a factor of two. */
+function leadingRows(args: Batch): Batch {
+  const rows = ownBatch(args);
+  const length = Math.ceil((rows.length * MOST_BYTES_PER_REQUEST) / byteSizeOf(rows));
+  return 2 * length <= rows.length ? leadingRows(sliceBatch(rows, 0, length)) : rows;
 }
 
 export function refuse(request: CallRequest): void {
@@ -78,6 +89,8 @@ interface Callee {
 /** The calling thread's end, for one lane. */
 export class Callees {
   readonly #byName = new Map<string, Callee>();
+  /** A worker's messages come in the asynchronous context of whoever started it, and a function must see its query's. */
+  readonly #scope = new AsyncResource('coppice.call');
   #failure: CoppiceError | undefined;
   #closed = false;
 
@@ -96,7 +109,7 @@ export class Callees {
     const callee = this.#byName.get(request.name);
     if (this.#closed || !callee) return refuse(request);
     try {
-      respond(request, resultsOf(callee, request.args));
+      respond(request, this.#scope.runInAsyncScope(resultsOf, undefined, callee, request.args));
     } catch (error) {
       this.#failure = toCoppiceError(error);
       respond(request, this.#failure.details);

@@ -39,8 +39,8 @@ export class Lane {
     const isHere = thread instanceof CallingThread;
     const pipeline = isHere ? inShortSteps(planned) : inLongSteps(planned);
     this.thread = thread;
-    this.#workload = planned.workload;
-    this.#callees = pipeline.callsBack ? new Callees(planned.workload.calls, planned.settings) : undefined;
+    this.#workload = pipeline.workload;
+    this.#callees = pipeline.callsBack ? new Callees(pipeline.workload.calls, pipeline.settings) : undefined;
     this.#id = thread.addLane((reply) => {
       if (reply.kind === 'fetch') return void answer(reply, fetch, (command) => this.#closed || thread.post(command));
       if (reply.kind === 'call') return void this.#callees?.answer(reply);

@@ -60,6 +60,7 @@ const aggregate = higherOrder(
   {
     name: 'aggregate',
     aliases: ['reduce'],
+    sequential: true,
     summary: 'Merges each element in turn into a state, and optionally passes the last state through `finish`.',
     params: {
       array: ARRAY,
@@ -107,6 +108,7 @@ const DEFAULT_COMPARATOR =
 const arraySort = higherOrder(
   {
     name: 'array_sort',
+    sequential: true,
     summary:
       'The elements in order with NULLs last, or in the order of a lambda that gives -1, 0 or 1 for two of them.',
     params: {
