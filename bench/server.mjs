@@ -132,8 +132,12 @@ async function stalls() {
     ...Object.entries(LARGE_FOLDERS).map(([name, run]) => [`folder of ${name}`, run]),
     ...Object.entries(LARGE_TABLES).map(([name, run]) => [`large ${name}`, run]),
   ];
-  // The first statement of a process also compiles the engine.
-  for (const [name, run] of [['first statement', query('SELECT count(*) FROM stores')], ...matching(all)]) {
+  // The first statement of a process also compiles the engine, and its first write loads the encoder.
+  const firsts = [
+    ['first statement', query('SELECT count(*) FROM stores')],
+    ['first write', (db, { folder }) => db.write('SELECT * FROM stores', join(folder, 'table'))],
+  ];
+  for (const [name, run] of [...firsts, ...matching(all)]) {
     const folder = mkdtempSync(join(scratch, 'stall-'));
     const prepared = await run.prepare?.({ folder });
     // A long preparation leaves V8 about to shrink the heap of the case before, which is not this one's work.

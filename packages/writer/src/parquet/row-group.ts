@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Batch, Field, WriteCodec } from '@coppice/core';
 import { storedField } from './stored-types.ts';
 
@@ -28,8 +29,13 @@ export async function encodingOf(columns: readonly Field[], codec: WriteCodec): 
   return { columns, codec, schemaMessage: schemaMessage(columns.map(storedField)) };
 }
 
+let isLoaded = false;
+
 /** parquet-wasm takes long to load, so only a thread that encodes does it. */
 export async function loadEncoder(encoding: Encoding): Promise<RowGroupEncoder> {
   const { createEncoder } = await import('./encoder.ts');
+  // Its first use is as slow, so the event loop gets a turn between. One immediate would still run in this one.
+  if (!isLoaded) await setImmediate().then(() => setImmediate());
+  isLoaded = true;
   return createEncoder(encoding);
 }
