@@ -2,6 +2,7 @@ import { atOnce, type Steps, typeName } from '@coppice/core';
 import type { FilterReason } from '../classify/filter-lists.ts';
 import { outputOf, type Plan } from '../logical/plan.ts';
 import type { PruningVerdict } from '../physical/dynamic-filter.ts';
+import { inputsFirst } from '../physical/inputs-first.ts';
 import { operatorsOf } from '../physical/plan.ts';
 import type { QueryProfile, RequestCounters } from '../physical/profile.ts';
 import type { QueryPlan } from '../plan-query.ts';
@@ -47,7 +48,9 @@ function* textOf(query: QueryPlan, root: OperatorDescription, mode: ExplainMode)
 }
 
 function jsonOf({ trace }: QueryPlan, plan: OperatorDescription, scans: readonly ScanDescription[]): ExplainedPlan {
-  const joins = flattened(plan).flatMap(({ id, name, verdict }) => (verdict ? [{ id, name, ...verdict }] : []));
+  const joins = inputsFirst(plan, inputsOf).flatMap(({ id, name, verdict }) =>
+    verdict ? [{ id, name, ...verdict }] : [],
+  );
   return { plan, scans, joins, rules: distinctRules(trace) };
 }
 
@@ -87,23 +90,16 @@ function formattedPlan(root: OperatorDescription): string[] {
     ...propertyLines(operator.properties),
     ...remarks(operator),
   ];
-  return [...outline(root), '', ...flattened(root).flatMap(details)];
+  return [...outline(root), '', ...inputsFirst(root, inputsOf).flatMap(details)];
 }
 
 function outline(root: OperatorDescription): string[] {
   return drawTree(root, ({ name, id }) => [`${name} (${id})`], inputsOf);
 }
 
-/** Each after its inputs. */
-function flattened(operator: OperatorDescription, found: OperatorDescription[] = []): OperatorDescription[] {
-  for (const input of operator.inputs) flattened(input, found);
-  found.push(operator);
-  return found;
-}
-
 /** For each dynamic filter, the part of the plan that gives it its values. That part runs once, for the join too. */
 function subqueries({ physical, context }: QueryPlan, root: OperatorDescription): string[] {
-  const described = new Map(flattened(root).map((operator) => [operator.id, operator]));
+  const described = new Map(inputsFirst(root, inputsOf).map((operator) => [operator.id, operator]));
   const sections = operatorsOf(physical).flatMap((join) => {
     const source = join.kind === 'join' && described.get(join[join.first].id);
     if (!source) return [];

@@ -11,6 +11,7 @@ import type {
   Window,
 } from '../logical/plan.ts';
 import type { DynamicFilter, PruningVerdict } from './dynamic-filter.ts';
+import { inputsFirst } from './inputs-first.ts';
 import type { ScanSpec } from './scan-spec.ts';
 
 /** The operators that run, as plain data that can be printed, compared and sent to a worker. */
@@ -169,11 +170,5 @@ export function inputsOf(plan: PhysicalPlan): readonly PhysicalPlan[] {
 
 /** Every operator of a plan, inputs first. */
 export function operatorsOf(plan: PhysicalPlan): PhysicalPlan[] {
-  const operators: PhysicalPlan[] = [];
-  const visit = (operator: PhysicalPlan): void => {
-    inputsOf(operator).forEach(visit);
-    operators.push(operator);
-  };
-  visit(plan);
-  return operators;
+  return inputsFirst(plan, inputsOf);
 }
