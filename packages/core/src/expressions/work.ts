@@ -3,6 +3,7 @@ import { CHARACTERS_PER_ELEMENT } from '../functions/work.ts';
 import { type CallCost, Stride } from '../memory/stride.ts';
 import type { Value } from '../types/value.ts';
 import type { Expr } from './expr.ts';
+import { isRegisteredCall } from './properties.ts';
 import { childrenOf, columnsOf, someNode } from './tree.ts';
 
 // Most functions take time in proportion to their input. `sequence(1, n)` does not, and nothing can pause it.
@@ -29,7 +30,7 @@ export function mayNeverEnd(node: Expr): boolean {
 /** Whether it calls a registered function for one element after another. */
 export function callsSingly(node: Expr): boolean {
   if (node.kind !== 'call' || !definitionOf(node).sequential) return false;
-  return node.args.some((arg) => isLambda(arg) && someNode(arg, (inner) => callCostOf(inner) !== undefined));
+  return node.args.some((arg) => isLambda(arg) && someNode(arg, isRegisteredCall));
 }
 
 function isLambda({ kind }: Expr): boolean {
