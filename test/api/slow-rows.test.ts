@@ -253,6 +253,18 @@ describe('64 MB of long values', () => {
     const received = read.mock.results.flatMap(({ value }) => value?.output?.batch ?? []);
     expect(Math.max(...received.map(byteSizeOf))).toBeLessThan(48e6);
   });
+
+  test.each([
+    ['made by a function', "SELECT repeat('x', 32000) || id AS s FROM range(2000)"],
+    ['repeated by a join', `SELECT s FROM ${repeated}`],
+  ])('%s are copied a few megabytes at a time, however quick the copies seem', async (_, sql) => {
+    await using db = await connect({ config: { 'coppice.parallel.threshold': '1p' } });
+    vi.spyOn(performance, 'now').mockReturnValue(0);
+    const read = vi.spyOn(Lane.prototype, 'read');
+    expect((await db.query(sql)).rows()).toHaveLength(2000);
+    const received = read.mock.results.flatMap(({ value }) => value?.output?.batch ?? []);
+    expect(Math.max(...received.map(byteSizeOf))).toBeLessThan(9e6);
+  });
 });
 
 describe('a function that takes 0.3 ms a call has few calls in one turn of the event loop', () => {

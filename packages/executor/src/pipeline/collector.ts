@@ -15,6 +15,7 @@ import {
 import { parcelOf } from '../exchange/parcel.ts';
 import type { CollectSpec, Output, SinkState } from './pipeline.ts';
 import type { Sink } from './sinks.ts';
+import type { Strides } from './strides.ts';
 
 /** Joining batches flattens them, so where their encodings matter only shorter ones are joined. */
 const LEAST_ENCODED_ROWS = 256;
@@ -27,6 +28,7 @@ export class Collector implements Sink {
   readonly #keepsEncodings: boolean;
   readonly #inParcels: boolean;
   readonly #leastRows: number;
+  readonly #strides: Strides;
   readonly #send: (output: Output) => void;
   /** Batches that shared a dictionary share its copy, so what is computed on it serves them all. */
   readonly #dictionaries = new WeakMap<FlatVector, FlatVector>();
@@ -35,12 +37,19 @@ export class Collector implements Sink {
   #pendingBytes = 0;
   #requestRows = 0;
 
-  constructor(spec: CollectSpec, layout: readonly ColumnRef[], batchRows: number, send: (output: Output) => void) {
+  constructor(
+    spec: CollectSpec,
+    layout: readonly ColumnRef[],
+    batchRows: number,
+    strides: Strides,
+    send: (output: Output) => void,
+  ) {
     this.#layout = layout;
     this.#limit = spec.limit ?? Infinity;
     this.#keepsEncodings = spec.keepsEncodings ?? false;
     this.#inParcels = spec.inParcels ?? false;
     this.#leastRows = Math.min((spec.batchRows ?? batchRows) / 2, spec.keepsEncodings ? LEAST_ENCODED_ROWS : Infinity);
+    this.#strides = strides;
     this.#send = send;
   }
 
@@ -52,6 +61,7 @@ export class Collector implements Sink {
     const length = Math.min(batch.length, this.#limit - this.#requestRows);
     const rows = { length, columns: sliceBatch(batch, 0, length).columns.map((column) => this.#own(column)) };
     const bytes = rows.columns.reduce((sum, column) => sum + flatSizeOf(column), 0);
+    this.#strides.noteCopied(bytes);
     if ((this.#keepsEncodings && length >= this.#leastRows) || this.#pendingBytes + bytes > MOST_JOINED_BYTES)
       this.#sendPending();
     this.#pending.push(rows);

@@ -56,7 +56,9 @@ export class PipelineInstance {
       // A screen's time is its join's, but its rows are not.
       givesRows: step.kind !== 'screen',
     }));
-    this.#sink = createSink(sink, layouts[steps.length], settings, pins, (output) => outlet.send(output));
+    this.#sink = createSink(sink, layouts[steps.length], settings, pins, this.#strides, (output) =>
+      outlet.send(output),
+    );
     this.#sinkId = 'id' in sink ? sink.id : undefined;
   }
 

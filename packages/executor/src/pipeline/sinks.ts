@@ -11,6 +11,7 @@ import { windowSink } from '../windows/sink.ts';
 import { WriteSink } from '../writing/write-sink.ts';
 import { Collector } from './collector.ts';
 import type { Output, SinkSpec, SinkState } from './pipeline.ts';
+import type { Strides } from './strides.ts';
 
 /** The end of a pipeline on one thread. */
 export interface Sink {
@@ -31,11 +32,12 @@ export function createSink(
   layout: readonly ColumnRef[],
   settings: Settings,
   pins: Pins,
+  strides: Strides,
   send: (output: Output) => void,
 ): Sink {
   switch (spec.kind) {
     case 'collect':
-      return new Collector(spec, layout, settings.batchRows, send);
+      return new Collector(spec, layout, settings.batchRows, strides, send);
     case 'exchange': {
       const exchange = new Exchange(spec, layout, settings, pins.newArena());
       return {
