@@ -55,6 +55,7 @@ export * from './settings/settings.ts';
 export * from './time/index.ts';
 export * from './types/data-type.ts';
 export * from './types/range.ts';
+export * from './types/search.ts';
 export * from './types/value.ts';
 export * from './vectors/arrow-layout.ts';
 export * from './vectors/batches-of-rows.ts';

@@ -1,5 +1,5 @@
 import { posix, relative, resolve, sep } from 'node:path';
-import { inTurns, pauseOrStop, sortDistinctInSteps } from '@coppice/core';
+import { compareCodeUnits, inTurns, pauseOrStop, sortDistinctInSteps } from '@coppice/core';
 import type FastGlob from 'fast-glob';
 import { ahead, concurrencyOf, inParallel } from './concurrency.ts';
 import { listIfPresent } from './journal/journal.ts';
@@ -64,10 +64,7 @@ export async function globIn(
   };
   const tasks = fastGlob.generateTasks(inFastGlobSyntax(pattern.slice(childPath(top, '').length)), OPTIONS);
   await inParallel(tasks, width, (task) => (task.dynamic ? search(task) : inParallel(task.positive, width, lookUp)));
-  return inTurns(
-    sortDistinctInSteps(matches, (a, b) => (a < b ? -1 : Number(a > b))),
-    signal,
-  );
+  return inTurns(sortDistinctInSteps(matches, compareCodeUnits), signal);
 }
 
 /**

@@ -1,4 +1,4 @@
-import { allRows, type Batch, concatBatches, type Selection, sliceBatch, type Vector } from '@coppice/core';
+import { allRows, type Batch, concatBatches, countWhile, type Selection, sliceBatch, type Vector } from '@coppice/core';
 import { loadPiece } from '../exchange/piece.ts';
 import type { KeyRange } from './key-ranges.ts';
 import { rowOrdering, sortedRows } from './row-order.ts';
@@ -27,12 +27,8 @@ export function mergeRange(
 
 function rowsBefore(cut: readonly Vector[], includesTies: boolean, rows: Batch, layout: SortLayout): number {
   const compare = rowOrdering(layout.keysOf(rows), cut, layout.keys);
-  let [low, high] = [0, rows.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    const order = compare(middle, 0);
-    if (order < 0 || (order === 0 && includesTies)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countWhile(rows.length, (row) => {
+    const order = compare(row, 0);
+    return order < 0 || (order === 0 && includesTies);
+  });
 }

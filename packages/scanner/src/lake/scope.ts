@@ -1,4 +1,4 @@
-import { forEachInSteps, type Steps } from '@coppice/core';
+import { compareCodeUnits, countWhile, mapInSteps, type Steps, sortInSteps } from '@coppice/core';
 
 /**
  * The part of a directory tree that a glob, or a path below `basePath`, selects.
@@ -12,32 +12,22 @@ export interface Scope {
   readonly entersAll?: boolean;
 }
 
-/** Names, each with what follows it, or with `null` where a path ends. */
-type Names = Map<string, Names | null>;
-
-/** Selects `rest` below each of `paths`, which lie in `root` and are literal. */
+/**
+ * Selects `rest` below each of `paths`, which lie in `root` and are literal. A path takes the place of those that go on
+ * from it. They are searched in order, since a `Map` of a million grows in steps that take ever longer.
+ */
 export function* literalScope(root: string, paths: readonly string[], rest: Scope | 'whole'): Steps<Scope | 'whole'> {
-  const top: Names = new Map();
-  yield* forEachInSteps(paths, (path) => addPath(top, [root, ...namesBelow(root, path)]));
-  const scopeOf = (names: Names | null): Scope | 'whole' => {
-    if (names === null) return rest;
+  const trailOf = (path: string): string => [...namesBelow(root, path), ''].join('/');
+  const trails = yield* sortInSteps(yield* mapInSteps(paths, trailOf), compareCodeUnits);
+  const scopeAt = (trail: string): Scope | 'whole' => {
     const enter = (name: string): Scope | 'whole' | undefined => {
-      const inner = names.get(name);
-      return inner === undefined ? undefined : scopeOf(inner);
+      const inner = `${trail}${name}/`;
+      const nearest = trails.at(countWhile(trails.length, (i) => trails[i] < inner));
+      return nearest === inner ? rest : nearest?.startsWith(inner) ? scopeAt(inner) : undefined;
     };
     return { enter, admits: (name) => enter(name) === 'whole' };
   };
-  const [names = new Map()] = top.values();
-  return scopeOf(names);
-}
-
-/** A path that ends takes the place of those that go on from it. */
-function addPath(names: Names, [first, ...others]: readonly string[]): void {
-  const known = names.get(first);
-  if (known === null) return;
-  const inner = others.length === 0 ? null : (known ?? new Map());
-  names.set(first, inner);
-  if (inner) addPath(inner, others);
+  return trails[0] === '' ? rest : scopeAt('');
 }
 
 export function namesBelow(directory: string, path: string): string[] {

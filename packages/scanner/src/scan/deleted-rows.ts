@@ -1,4 +1,4 @@
-import { repeatInSteps, type Selection, type Steps } from '@coppice/core';
+import { countWhile, repeatInSteps, type Selection, type Steps } from '@coppice/core';
 
 /** Those of a file's deleted positions that lie in a row group, counted from its first row. */
 export function* deletedWithin(
@@ -29,11 +29,5 @@ export function liveRows(deleted: Float64Array, start: number, length: number): 
 }
 
 function firstFrom(ascending: ArrayLike<number>, least: number): number {
-  let [low, high] = [0, ascending.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ascending[middle] < least) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countWhile(ascending.length, (i) => ascending[i] < least);
 }
