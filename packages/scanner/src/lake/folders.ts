@@ -19,7 +19,8 @@ export interface Folder {
 
 /** What a folder holds, in order of name, less what is hidden or out of scope. */
 export interface Contents {
-  readonly files: readonly string[];
+  /** Not paths: a reader may want only one of a million, and making them all at once makes V8 pause. */
+  readonly fileNames: readonly string[];
   readonly folders: readonly Folder[];
 }
 
@@ -41,14 +42,14 @@ export class FolderReader {
   /** `prunesNothing` says that the walk will enter every folder under it that is in scope. */
   async read(folder: Folder, prunesNothing = false): Promise<Contents> {
     const { path, scope, onlyFile } = folder;
-    if (onlyFile !== undefined) return { files: [childPath(path, onlyFile)], folders: [] };
+    if (onlyFile !== undefined) return { fileNames: [onlyFile], folders: [] };
     const entries = await this.#list(path, prunesNothing && (scope === 'whole' || scope.entersAll));
     const within = folder.within ?? (await this.#formatOf(folder, entries));
     if (within && folder === this.root && scope === 'whole') throw new TableFormatFound(within.path, within.sign);
 
     const contents = await this.inTurns(contentsOf(folder, entries, within));
     // A pattern may pass through such a table and match nothing there.
-    if (within && contents.files.length > 0) throw new TableFormatFound(within.path, within.sign);
+    if (within && contents.fileNames.length > 0) throw new TableFormatFound(within.path, within.sign);
     return contents;
   }
 
@@ -63,11 +64,13 @@ export class FolderReader {
 
   /** Some data file at any depth, or a table in a format. A folder with neither is no part of the table, whatever its name. */
   async anyFileUnder(folder: Folder): Promise<string | undefined> {
-    const { files, folders } = await this.read(folder).catch((error: unknown): Contents => {
-      if (error instanceof TableFormatFound) return { files: [folder.path], folders: [] };
-      throw error;
+    const contents = await this.read(folder).catch((error: unknown) => {
+      if (!(error instanceof TableFormatFound)) throw error;
     });
-    let file: string | undefined = files[0];
+    if (!contents) return folder.path;
+    const { fileNames, folders } = contents;
+    if (fileNames.length > 0) return childPath(folder.path, fileNames[0]);
+    let file: string | undefined;
     for (let i = 0; i < folders.length && file === undefined; i++) file = await this.anyFileUnder(folders[i]);
     return file;
   }
@@ -93,18 +96,18 @@ function holdsFilesOfTable(name: string): boolean {
 
 function* contentsOf({ path, scope }: Folder, entries: readonly Entry[], within: Folder['within']): Steps<Contents> {
   const prefix = childPath(path, '');
-  const files: string[] = [];
+  const fileNames: string[] = [];
   const folders: Folder[] = [];
   yield* forEachRunInSteps(yield* sortInSteps(entries, byName), (run) => {
     for (const { name, kind } of run) {
       if (isHiddenName(name)) continue;
       if (kind === 'file') {
-        if (scope === 'whole' || scope.admits(name)) files.push(prefix + name);
+        if (scope === 'whole' || scope.admits(name)) fileNames.push(name);
         continue;
       }
       const inner = scope === 'whole' ? scope : scope.enter(name);
       if (inner !== undefined) folders.push({ path: prefix + name, scope: inner, segment: parseSegment(name), within });
     }
   });
-  return { files, folders };
+  return { fileNames, folders };
 }

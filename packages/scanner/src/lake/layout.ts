@@ -52,10 +52,10 @@ export function layoutConflict(file: string, folder: Folder, root: Folder, layou
   });
 }
 
-export function strayFilesWarning(files: readonly string[], root: Folder): string {
-  const others = files.length > 1 ? ` and ${files.length - 1} more` : '';
+export function strayFilesWarning(names: readonly string[], root: Folder): string {
+  const others = names.length > 1 ? ` and ${names.length - 1} more` : '';
   return (
-    `Left out ${files[0]}${others}: files directly in ${root.path} are in no partition. ` +
+    `Left out ${childPath(root.path, names[0])}${others}: files directly in ${root.path} are in no partition. ` +
     'Move them into partition directories, or read them as a table of their own.'
   );
 }

@@ -8,6 +8,7 @@ import {
   type Value,
 } from '@coppice/core';
 import type { ScanProfile } from '@coppice/planner';
+import { childPath } from '@coppice/storage';
 import { listSnapshot } from '../formats/list-snapshot.ts';
 import { markDirectory } from '../scan/profile.ts';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
@@ -41,7 +42,8 @@ export async function* listFiles(
   await reader.inTurns(walk.begin());
   let count = 0;
   for (let leaf = await walk.nextLeaf(); leaf !== undefined; leaf = await walk.nextLeaf()) {
-    for (const path of leaf.files) {
+    for (const name of leaf.fileNames) {
+      const path = childPath(leaf.directory, name);
       // Not every reader pauses for each file.
       if (++count % FILES_PER_STEP === 0) await reader.pause();
       if (table.onlyFiles?.has(path) ?? true) yield { path, partitionValues: leaf.values };
@@ -67,7 +69,8 @@ interface Subfolders {
 }
 
 interface Leaf {
-  readonly files: readonly string[];
+  readonly directory: string;
+  readonly fileNames: readonly string[];
   readonly values: readonly Value[];
 }
 
@@ -113,9 +116,9 @@ class Walk {
       const listing = visit.listing ?? this.#enter(visit);
       // The lead grows with the walk, so that a LIMIT wastes few listings.
       this.#listAhead(Math.min(++this.#entered, this.#reader.concurrency));
-      const { files, folders } = await listing;
+      const { fileNames, folders } = await listing;
       if (folders.length > 0) await this.#queue(folders, visit);
-      const leaf = files.length > 0 ? this.#leafOf(files, visit) : undefined;
+      const leaf = fileNames.length > 0 ? this.#leafOf(fileNames, visit) : undefined;
       if (leaf !== undefined) return leaf;
     }
     return undefined;
@@ -145,13 +148,14 @@ class Walk {
     }
   }
 
-  #leafOf(files: readonly string[], { folder, values, failure }: Visit): Leaf | undefined {
+  #leafOf(fileNames: readonly string[], { folder, values, failure }: Visit): Leaf | undefined {
     if (values.length === this.#table.partitionColumns.length) {
       if (failure !== undefined) throw failure.withContext({ path: folder.path });
-      return { files, values: values.map((value) => value ?? null) };
+      return { directory: folder.path, fileNames, values: values.map((value) => value ?? null) };
     }
-    if (folder !== this.#reader.root) throw layoutConflict(files[0], folder, this.#reader.root, this.#table);
-    this.#profile.warnings.add(strayFilesWarning(files, folder));
+    if (folder !== this.#reader.root)
+      throw layoutConflict(childPath(folder.path, fileNames[0]), folder, this.#reader.root, this.#table);
+    this.#profile.warnings.add(strayFilesWarning(fileNames, folder));
     return undefined;
   }
 

@@ -1,13 +1,16 @@
 import { type CoppiceError, filterInSteps, forEachInSteps, toCoppiceError } from '@coppice/core';
-import { inParallel, isBeyondPath } from '@coppice/storage';
+import { childPath, inParallel, isBeyondPath } from '@coppice/storage';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
 import { layoutConflict, roleOf } from './layout.ts';
 import type { Layout } from './types.ts';
+
+const FILES_PER_FOLDER = 256;
 
 /** What a sample of a table's directories shows. */
 export interface Sample {
   /** For each partition column, the directories seen that give it a value. */
   readonly partitions: readonly (readonly Folder[])[];
+  /** Some of those of each directory seen. */
   readonly files: readonly string[];
   readonly estimatedFileCount: number;
 }
@@ -35,7 +38,7 @@ export class Survey extends FolderReader {
     const contents = super.read(folder, prunesNothing).catch((error: unknown) => {
       if (folder === this.root) throw error;
       this.passOver(error);
-      return { files: [], folders: [] };
+      return { fileNames: [], folders: [] };
     });
     this.#listings.set(folder, contents);
     return contents;
@@ -58,14 +61,14 @@ export class Survey extends FolderReader {
   }
 
   async #trailToData(folder: Folder): Promise<Folder[] | undefined> {
-    const { files, folders } = await this.read(folder);
+    const { fileNames, folders } = await this.read(folder);
     for (const wantsPartition of [true, false]) {
       const isWanted = ({ segment }: Folder): boolean => (segment !== undefined) === wantsPartition;
       for (const child of await this.inTurns(filterInSteps(folders, isWanted))) {
         const trail = await this.#trailToData(child);
         if (trail !== undefined) return [folder, ...trail];
       }
-      if (files.length > 0) return [folder];
+      if (fileNames.length > 0) return [folder];
     }
     return undefined;
   }
@@ -82,12 +85,12 @@ export class Survey extends FolderReader {
       places = [];
       await inParallel(chosen, this.concurrency, ({ folder }) => this.read(folder));
       for (const { folder, level } of chosen) {
-        const contents = await this.read(folder);
+        const { fileNames, folders } = await this.read(folder);
         if (level === partitions.length) {
-          await this.inTurns(forEachInSteps(contents.files, (file) => files.push(file)));
-          estimatedFileCount += contents.files.length * foldersPerListing;
-        } else if (contents.files.length > 0 && folder !== this.root) {
-          throw layoutConflict(contents.files[0], folder, this.root, layout);
+          for (const name of evenlySpread(fileNames, FILES_PER_FOLDER)) files.push(childPath(folder.path, name));
+          estimatedFileCount += fileNames.length * foldersPerListing;
+        } else if (fileNames.length > 0 && folder !== this.root) {
+          throw layoutConflict(childPath(folder.path, fileNames[0]), folder, this.root, layout);
         }
         const conflicts: Folder[] = [];
         const sortOut = (child: Folder): void => {
@@ -96,7 +99,7 @@ export class Survey extends FolderReader {
           if (role === 'conflict') conflicts.push(child);
           else if (role !== 'outside') places.push({ folder: child, level: role === 'partition' ? level + 1 : level });
         };
-        await this.inTurns(forEachInSteps(contents.folders, sortOut));
+        await this.inTurns(forEachInSteps(folders, sortOut));
         for (const child of conflicts) await this.#refuseData(child, layout);
       }
     }
@@ -110,8 +113,9 @@ export class Survey extends FolderReader {
 
   /** The table's data files, lazily, from either end. */
   async *files(layout: Layout, from: 'first' | 'last', folder: Folder = this.root, level = 0): AsyncGenerator<string> {
-    const { files, folders } = await this.read(folder);
-    if (level === layout.partitionColumns.length) yield* from === 'first' ? files : files.toReversed();
+    const { fileNames, folders } = await this.read(folder);
+    if (level === layout.partitionColumns.length)
+      for (const name of from === 'first' ? fileNames : fileNames.toReversed()) yield childPath(folder.path, name);
     for (const child of from === 'first' ? folders : folders.toReversed()) {
       await this.pause();
       const role = roleOf(child, folder, level, layout);
