@@ -5,8 +5,8 @@ import { scratchAddress, withScratch } from './scratch.ts';
 const WORD_BYTES = 8;
 /** A shorter copy is not worth the detour. */
 const LEAST_REALIGNED_BYTES = 2048;
-/** Stays in the CPU's cache between the steps. */
-const STEP_BYTES = 1 << 17;
+/** Stays in the CPU's cache while it is realigned. And a worker can be ended between two pieces, but not within one. */
+const PIECE_BYTES = 1 << 17;
 
 export function bytesOf(array: ArrayBufferView): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
@@ -16,12 +16,17 @@ export function bytesOf(array: ArrayBufferView): Uint8Array {
 export function copyInto(target: ArrayBufferView, source: ArrayBufferView, offset = 0): void {
   const from = bytesOf(source);
   const to = bytesOf(target).subarray(offset, offset + from.length);
-  if (from.length < LEAST_REALIGNED_BYTES || !isSlow(to, from)) {
-    to.set(from);
+  if (from.length <= PIECE_BYTES) {
+    copyPiece(to, from);
     return;
   }
-  for (let at = 0; at < from.length; at += STEP_BYTES)
-    withScratch(() => realign(to.subarray(at, at + STEP_BYTES), from.subarray(at, at + STEP_BYTES)));
+  for (let at = 0; at < from.length; at += PIECE_BYTES)
+    copyPiece(to.subarray(at, at + PIECE_BYTES), from.subarray(at, at + PIECE_BYTES));
+}
+
+function copyPiece(target: Uint8Array, source: Uint8Array): void {
+  if (source.length >= LEAST_REALIGNED_BYTES && isSlow(target, source)) withScratch(() => realign(target, source));
+  else target.set(source);
 }
 
 /** To or from shared memory, such as the heap, V8 copies a byte at a time unless both sides are aligned alike. */
