@@ -13,6 +13,7 @@ import type {
 } from '../inspect/report.ts';
 import { groupedBy } from '../inspect/sample.ts';
 import { counted, numberText, percentText, sizeText } from '../report/quantities.ts';
+import { formatTitle } from '../tables/open-format.ts';
 import { printable } from './terminal.ts';
 
 const BAR_WIDTH = 30;
@@ -45,10 +46,12 @@ function section(title: string, lines: readonly string[]): string[] {
 }
 
 function healthLines(health: TableHealth): string[] {
-  const { files, bytes, footersRead, rows, rowGroups, writers, partitioning } = health;
+  const { format, files, bytes, footersRead, rows, deletedRows, rowGroups, writers, partitioning } = health;
   const isSampled = footersRead < files;
   return [
     `${sizeText(bytes)} in ${counted(files, 'file')}, with ${isSampled ? 'about ' : ''}${counted(rows, 'row')} in ${counted(rowGroups, 'row group')}.`,
+    ...(format === 'parquet' ? [] : [`These are the files of its current version in ${formatTitle(format)}.`]),
+    ...(deletedRows > 0 ? [`They also hold ${counted(deletedRows, 'deleted row')}.`] : []),
     ...(writers.length > 0 ? [`Written by ${cut(writers).join('; ')}.`] : []),
     ...(isSampled
       ? [`Footers were sampled from ${numberText(footersRead)} of the files, so rows and column figures are estimates.`]

@@ -2,17 +2,14 @@ import {
   BOOLEAN,
   CoppiceError,
   compareStrings,
-  type Field,
   inTurns,
   mapInSteps,
   nameKey,
   STRING,
   sortDistinctInSteps,
   suggestName,
-  valueToString,
 } from '@coppice/core';
 import { describeFunctions } from '@coppice/planner';
-import { formatSegment } from '@coppice/scanner';
 import type {
   DescribeFunction,
   ShowColumns,
@@ -25,6 +22,7 @@ import { parentPath } from '@coppice/storage';
 import { checkDatabase } from '../catalog/errors.ts';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, rowsOutcome, textOutcome } from '../session/outcome.ts';
+import { partitionNameOf } from '../tables/partition-names.ts';
 import { filesOf, lakeOf, type SizedFile, targetOf } from '../writing/target.ts';
 import { fieldsOfRelation } from './describe.ts';
 import { databaseOf, relationNamed } from './named.ts';
@@ -70,16 +68,8 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
   checkPartitioned(target, span);
   const filters = partitionFilters(pickedValues(show.partition, target, context), lake.table);
   const nameOf = ({ path, partitionValues, partitionName }: SizedFile): string => {
-    if (partitionName !== undefined) return partitionName;
     // A format's directories may be named anyhow.
-    if (target.format) {
-      const spell = ({ name, type }: Field, i: number): string =>
-        formatSegment(
-          name,
-          partitionValues[i] === null ? null : valueToString(partitionValues[i], type, context.settings),
-        );
-      return lake.table.partitionFields.map(spell).join('/');
-    }
+    if (target.format) return partitionName ?? partitionNameOf(partitionValues, lake.table, context.settings);
     const segments = parentPath(path)
       .split('/')
       .filter((name) => name.includes('='));

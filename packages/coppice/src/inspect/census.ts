@@ -1,12 +1,23 @@
-import { type Settings, type Value, valueKey, valueToString } from '@coppice/core';
-import { type DataFile, formatSegment, type LakeTable, listFiles, newScanProfile } from '@coppice/scanner';
+import { type Value, valueKey } from '@coppice/core';
+import { type DataFile, listFiles, newScanProfile, parseSegment } from '@coppice/scanner';
 import type { Storage } from '@coppice/storage';
+import { partitionNameOf } from '../tables/partition-names.ts';
 import type { Partitioning, SizeBand, SizeRule } from './report.ts';
 import { groupedBy, sum } from './sample.ts';
 import type { Visit } from './visit.ts';
 
-export interface SizedFile extends DataFile {
+export interface SizedFile {
+  readonly listed: DataFile;
+  readonly path: string;
   readonly size: number;
+  /** Its partition as SHOW PARTITIONS would name it, with one spelling for each value. */
+  readonly partition: string;
+}
+
+/** The files of one partition. */
+export interface NamedPartition {
+  readonly name: string;
+  readonly bytes: number;
 }
 
 export interface Partition {
@@ -21,7 +32,10 @@ export interface Census {
   readonly files: readonly SizedFile[];
   readonly emptyFiles: readonly string[];
   readonly bytes: number;
+  /** By the values of the partition columns. */
   readonly partitions: readonly Partition[];
+  /** The same, but divided further by any hidden partitioning. */
+  readonly namedPartitions: readonly NamedPartition[];
   readonly warnings: readonly string[];
 }
 
@@ -33,15 +47,26 @@ export async function takeCensus(visit: Visit): Promise<Census> {
   const sized = await visit.readEach(
     listed,
     ({ path }) => path,
-    async ({ path, partitionValues }) => ({ path, partitionValues, size: await sizeOf(path, environment.storage) }),
+    async (file): Promise<SizedFile> => ({
+      listed: file,
+      path: file.path,
+      size: file.size ?? (await sizeOf(file.path, environment.storage)),
+      partition: file.partitionName?.() ?? partitionNameOf(file.partitionValues, table, environment.settings),
+    }),
   );
-  const files = sized.filter(({ size }) => size > 0);
-  const each = files.map(({ partitionValues, size }) => ({ values: partitionValues, files: 1, bytes: size }));
+  // A format's records list no file that a scan may pass over.
+  const isEmpty = ({ size }: SizedFile): boolean => size === 0 && !table.snapshot;
+  const files = sized.filter((file) => !isEmpty(file));
+  const each = files.map((file) => ({ values: file.listed.partitionValues, files: 1, bytes: file.size }));
   return {
     files,
-    emptyFiles: sized.filter(({ size }) => size === 0).map(({ path }) => path),
+    emptyFiles: sized.filter(isEmpty).map(({ path }) => path),
     bytes: sum(files, ({ size }) => size),
     partitions: rolledUp(each, [...table.partitionColumns.keys()]),
+    namedPartitions: groupedBy(files, ({ partition }) => partition).map((group) => ({
+      name: group[0].partition,
+      bytes: sum(group, ({ size }) => size),
+    })),
     warnings: [...table.warnings, ...profile.warnings],
   };
 }
@@ -65,26 +90,22 @@ export function rolledUp(partitions: readonly Partition[], levels: readonly numb
   }));
 }
 
-export function describePartitioning(table: LakeTable, census: Census, settings: Settings): Partitioning | undefined {
-  const { partitionFields } = table;
-  if (partitionFields.length === 0 || census.partitions.length === 0) return undefined;
-  const bySize = census.partitions.toSorted((a, b) => a.bytes - b.bytes);
+export function describePartitioning({ namedPartitions }: Census): Partitioning | undefined {
+  const segments = namedPartitions.flatMap(({ name }) => name.split('/').flatMap((each) => parseSegment(each) ?? []));
+  if (segments.length === 0) return undefined;
+  const bySize = namedPartitions.toSorted((a, b) => a.bytes - b.bytes);
   const largest = bySize[bySize.length - 1];
   const medianBytes = medianOf(bySize.map(({ bytes }) => bytes));
-  const segments = partitionFields.map(({ name, type }, level) => {
-    const value = largest.values[level];
-    return formatSegment(name, value === null ? null : valueToString(value, type, settings));
-  });
   return {
-    columns: partitionFields.map(({ name }, level) => ({
-      name,
-      values: new Set(census.partitions.map(({ values }) => valueKey(values[level]))).size,
+    columns: groupedBy(segments, ({ key }) => key).map((group) => ({
+      name: group[0].key,
+      values: new Set(group.map(({ spelling }) => spelling)).size,
     })),
     partitions: bySize.length,
     smallestBytes: bySize[0].bytes,
     medianBytes,
     largestBytes: largest.bytes,
-    largest: segments.join('/'),
+    largest: largest.name,
     skew: largest.bytes / medianBytes,
   };
 }

@@ -1,5 +1,5 @@
 import { nameKey } from '@coppice/core';
-import { discover, isHiddenName, type LakeEnvironment, refuseTableFormat } from '@coppice/scanner';
+import { discover, formatSignIn, isHiddenName, type LakeEnvironment } from '@coppice/scanner';
 import { baseName, childPath, type Entry, hasGlobSyntax, parentPath } from '@coppice/storage';
 import { PARQUET_SUFFIX, tablesIn } from '../tables/lake-folder.ts';
 import { faultOfLake } from './visit.ts';
@@ -19,9 +19,9 @@ export async function findTables(location: string, environment: LakeEnvironment)
   const isFolder = found ? found.kind === 'directory' : !hasGlobSyntax(location);
   if (isFolder) {
     const entries = await storage.list(location);
-    await refuseTableFormat(location, entries, (inner) => storage.list(inner));
+    const isInFormat = await formatSignIn(location, entries, (inner) => storage.list(inner));
     const visible = entries.filter(({ name }) => !isHiddenName(name));
-    if (await holdsTables(location, visible, environment)) {
+    if (!isInFormat && (await holdsTables(location, visible, environment))) {
       const tables = (await tablesIn(location, storage)).map(([name, path]) => ({ name, path }));
       return tables.sort((a, b) => (a.path < b.path ? -1 : 1));
     }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { sqlName } from '@coppice/core';
 import { HIDDEN_NAN } from '@coppice/scanner';
 import { SMALL_SHARE } from '../commands/optimize.ts';
@@ -5,7 +6,7 @@ import { counted, numberText, percentText, sizeText } from '../report/quantities
 import type { Finding, Layout, TableHealth, WorkloadReport } from './report.ts';
 import { groupedBy, sum } from './sample.ts';
 import { groupRows, MERGE_SCHEMA, mergeKey, type Statements, targetBytes } from './statements.ts';
-import { isSkewed, isTooFine, type Survey, soundLayout } from './survey.ts';
+import { isSkewed, isTooFine, needsOtherPartitions, type Survey, soundLayout } from './survey.ts';
 
 export interface Case extends Survey {
   readonly health: TableHealth;
@@ -40,11 +41,26 @@ const CHECKS: readonly Check[] = [
 
 /** Every finding that needs a rewrite advises the same one, so that one statement settles them all. */
 export function findingsOf(subject: Case): Finding[] {
-  const { workload, statements } = subject;
-  const layout = workload ?? soundLayout(subject);
-  const advice = `Write a copy, ${layoutText(layout)}, and put it in the table's place.`;
-  const rewrite = { advice, statement: statements.rewrite(layout) };
+  const rewrite = rewriteOf(subject);
   return CHECKS.flatMap((check) => check(subject, rewrite) ?? []);
+}
+
+function rewriteOf(subject: Case): Remedy {
+  const { workload, statements, visit } = subject;
+  const keepsPartitions = workload
+    ? isDeepStrictEqual(workload.partitionBy, visit.table.partitionColumns)
+    : !needsOtherPartitions(subject);
+  const sortBy = workload?.sortBy ?? [];
+  const overwrite = keepsPartitions ? statements.overwrite(sortBy) : undefined;
+  if (overwrite !== undefined) {
+    const order = sortBy.length > 0 ? `, sorted by ${sortBy.map(sqlName).join(', ')}` : '';
+    return { advice: `Write it again in place${order}. Its history keeps the old version.`, statement: overwrite };
+  }
+  const layout = workload ?? soundLayout(subject);
+  const then = visit.table.snapshot
+    ? "and use that instead. It has none of the table's history, properties or constraints"
+    : "and put it in the table's place";
+  return { advice: `Write a copy, ${layoutText(layout)}, ${then}.`, statement: statements.copy(layout) };
 }
 
 export function layoutText({ partitionBy, sortBy }: Layout): string {
@@ -64,14 +80,14 @@ function listed(names: readonly string[]): string {
   );
 }
 
-function damagedFiles({ health: { damaged, footersRead, files } }: Case): Finding | undefined {
+function damagedFiles({ health: { damaged, footersRead, files, format } }: Case): Finding | undefined {
   if (damaged.length === 0) return undefined;
   const others = footersRead < files ? ' There may be more: --sample all reads every footer.' : '';
   return {
     code: 'DAMAGED_FILES',
     severity: 'error',
     message: `${counted(damaged.length, 'path')} cannot be read, and a query that reaches one fails.${others}`,
-    advice: 'Restore each, or move it out of the table. Do that before any other change.',
+    advice: `Restore each${format === 'parquet' ? ', or move it out of the table' : ''}. Do that before any other change.`,
   };
 }
 
@@ -85,14 +101,17 @@ function listingWarnings({ census }: Case): Finding[] {
   return census.warnings.map((message) => warning('IRREGULAR_DIRECTORIES', message));
 }
 
-function tooManyPartitions({ census: { partitions, bytes }, rule }: Case, rewrite: Remedy): Finding | undefined {
+function tooManyPartitions(
+  { census: { namedPartitions: partitions, bytes }, rule }: Case,
+  rewrite: Remedy,
+): Finding | undefined {
   if (!isTooFine(partitions, rule)) return undefined;
   const message = `The ${numberText(partitions.length)} partitions average ${sizeText(bytes / partitions.length)}, so no compaction can bring their files to ${sizeText(rule.minFileBytes)}.`;
   return warning('TOO_MANY_PARTITIONS', message, rewrite);
 }
 
 function skew({ census, health: { partitioning }, rule }: Case, rewrite: Remedy): Finding | undefined {
-  if (partitioning === undefined || !isSkewed(census.partitions, rule)) return undefined;
+  if (partitioning === undefined || !isSkewed(census.namedPartitions, rule)) return undefined;
   const message = `${partitioning.largest} holds ${percentText(partitioning.largestBytes / census.bytes)} of the table, and is ${numberText(partitioning.skew)} times the median partition.`;
   return warning('SKEWED_PARTITIONS', message, rewrite);
 }
@@ -101,11 +120,11 @@ function skew({ census, health: { partitioning }, rule }: Case, rewrite: Remedy)
 function smallFiles({ census, rule, statements, visit }: Case, rewrite: Remedy): Finding | undefined {
   const limit = Math.min(rule.minFileBytes, SMALL_SHARE * targetBytes(rule, visit.environment.settings));
   const small = census.files.filter(({ size }) => size < limit);
-  const mergeable = groupedBy(small, ({ path }) => mergeKey(path)).filter(({ length }) => length > 1);
+  const mergeable = groupedBy(small, (file) => mergeKey(file, visit.table)).filter(({ length }) => length > 1);
   const count = sum(mergeable, ({ length }) => length);
   if (count === 0 || count < WORTH_MERGING * census.files.length) return undefined;
-  const message = `${counted(count, 'file')} under ${sizeText(rule.minFileBytes)} could be merged with others in the same directory.`;
-  const { optimize } = statements;
+  const message = `${counted(count, 'file')} under ${sizeText(rule.minFileBytes)} could be merged with others of the same partition.`;
+  const optimize = statements.optimize();
   return warning('SMALL_FILES', message, optimize ? { advice: 'Merge them in place.', statement: optimize } : rewrite);
 }
 

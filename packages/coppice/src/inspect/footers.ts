@@ -2,6 +2,7 @@ import { type ColumnRef, columnRef, type Expr, isNotNull, nameKey } from '@coppi
 import type { ScanSpec } from '@coppice/planner';
 import {
   bindFile,
+  type DataFile,
   type Evidence,
   evidenceIn,
   type FileBinding,
@@ -40,7 +41,9 @@ export interface FooterSample {
   readonly shape: ScanShape;
   readonly footersRead: number;
   readonly groups: readonly SampledGroup[];
+  /** Deleted ones included. */
   readonly rows: number;
+  readonly deletedRows: number;
   readonly rowGroups: number;
   /** For each of the table's columns. */
   readonly columnBytes: readonly number[];
@@ -51,7 +54,7 @@ export interface FooterSample {
   readonly missedColumns: readonly string[];
 }
 
-interface FileSummary extends Pick<FooterSample, 'groups' | 'rows' | 'rowGroups' | 'footerBytes'> {
+interface FileSummary extends Pick<FooterSample, 'groups' | 'rows' | 'deletedRows' | 'rowGroups' | 'footerBytes'> {
   readonly writer: string | undefined;
 }
 
@@ -86,7 +89,9 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
   const known = new Set(columns.map(({ name }) => nameKey(name)));
   const missed = new Map<string, string>();
   const bindings = new Map<string, FileBinding>();
-  const bind = (footer: Footer): FileBinding => {
+  const bind = ({ constants }: DataFile, footer: Footer): FileBinding => {
+    // A format's records say which columns there are, and each file may bring values of its own.
+    if (table.snapshot) return bindFile(shape, table.partitionColumns, footer, table.snapshot.mapping, constants);
     for (const { name } of fileColumns(footer, settings))
       if (!known.has(nameKey(name))) missed.set(nameKey(name), name);
     const binding = bindFile(shape, table.partitionColumns, footer);
@@ -100,20 +105,22 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
     const footer = await readFooter(opened, (length) => {
       footerBytes += length;
     }).finally(() => opened.close());
-    const binding = bindings.get(footer.schemaKey) ?? bind(footer);
+    const binding = bindings.get(footer.schemaKey) ?? bind(file.listed, footer);
     const all = footer.rowGroups.filter(({ rows }) => rows > 0);
     const groups = sampleOf([...all.entries()], groupsPerFile).map(({ item: [position, group], weight: inFile }) => ({
       file,
       position,
       weight: inFile * weight * scale,
       rows: group.rows,
-      evidence: evidenceIn(group, binding, file.partitionValues, settings),
+      evidence: evidenceIn(group, binding, file.listed.partitionValues, settings),
       bytes: columns.map((column) =>
         sum(leavesUnder(binding, [shape.positionOf(column)]), (leaf) => group.chunk(leaf).compressedBytes),
       ),
     }));
-    const [rows, rowGroups] = [sum(all, (group) => group.rows), all.length].map((count) => count * weight * scale);
-    return { groups, rows, rowGroups, footerBytes, writer: footer.createdBy };
+    const deleted = (await file.listed.deletes?.(environment))?.positions.length ?? 0;
+    const counts = [sum(all, (group) => group.rows), deleted, all.length];
+    const [rows, deletedRows, rowGroups] = counts.map((count) => count * weight * scale);
+    return { groups, rows, deletedRows, rowGroups, footerBytes, writer: footer.createdBy };
   };
 
   const summaries = await visit.readEach(chosen, ({ item }) => item.path, summarize);
@@ -123,6 +130,7 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
     footersRead: chosen.length,
     groups,
     rows: Math.round(sum(summaries, ({ rows }) => rows)),
+    deletedRows: Math.round(sum(summaries, ({ deletedRows }) => deletedRows)),
     rowGroups: Math.round(sum(summaries, ({ rowGroups }) => rowGroups)),
     columnBytes: columns.map(({ id }) => Math.round(sum(groups, (group) => group.weight * group.bytes[id]))),
     footerBytes: sum(summaries, ({ footerBytes }) => footerBytes) / Math.max(1, summaries.length),

@@ -1,18 +1,19 @@
 import { nameKey } from '@coppice/core';
-import { discover } from '@coppice/scanner';
+import { TableFormatFound } from '@coppice/scanner';
 import { publicName, realLocation, resolveLocation } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import type { Session } from '../session/session.ts';
+import { openSource } from '../tables/open-format.ts';
 import { hasNoData } from '../tables/open-tables.ts';
 import { describePartitioning, sizeBands, takeCensus } from './census.ts';
 import { describeColumns } from './columns.ts';
 import { findTables, type NamedPath } from './find-tables.ts';
 import { findingsOf } from './findings.ts';
 import { sampleFooters } from './footers.ts';
-import type { LakeReport, SizeRule, TableHealth, TableReport } from './report.ts';
+import type { LakeReport, SizeRule, SkippedQuery, TableHealth, TableReport } from './report.ts';
 import { Statements } from './statements.ts';
 import { faultOfLake, Visit } from './visit.ts';
-import { isEstimable, type Workload, type WorkloadScan } from './workload/queries.ts';
+import { type Workload, type WorkloadScan, whyLeftOut } from './workload/queries.ts';
 import { recommendLayout } from './workload/recommend.ts';
 
 export interface InspectOptions {
@@ -40,25 +41,24 @@ export async function inspect(path: string, session: Session, options: InspectOp
   };
 
   const tables: TableReport[] = [];
+  const leftOut: SkippedQuery[] = [];
   for (const table of found) {
     try {
-      tables.push(await session.within({}, (context) => inspectTable(table, scansAt(table), options, context)));
+      const inspected = await session.within({}, (context) => inspectTable(table, scansAt(table), options, context));
+      tables.push(inspected.report);
+      leftOut.push(...inspected.leftOut);
     } catch (error) {
       const { code, message, hint } = faultOfLake(error).details;
       // The user named something that is no table, which is not a table in poor health.
-      if (table.path === location && (hasNoData(error) || code === 'PATH_NOT_FOUND')) throw error;
+      if (
+        table.path === location &&
+        (hasNoData(error) || error instanceof TableFormatFound || code === 'PATH_NOT_FOUND')
+      )
+        throw error;
       tables.push({ ...table, findings: [{ code, severity: 'error', message, advice: hint }] });
     }
   }
-  const unestimated = found.flatMap((table) =>
-    scansAt(table)
-      .filter((scan) => !isEstimable(scan))
-      .map(({ query }) => ({
-        ...query,
-        reason: `Only a join or a LIMIT narrows its scan of ${table.name}, and it takes a run to tell how far.`,
-      })),
-  );
-  const skippedQueries = [...skipped, ...unestimated].sort((a, b) => a.line - b.line);
+  const skippedQueries = [...skipped, ...leftOut].sort((a, b) => a.line - b.line);
   return { version: 1, path: location, ...options.rule, tables, skippedQueries };
 }
 
@@ -67,9 +67,9 @@ async function inspectTable(
   scans: readonly WorkloadScan[],
   { rule, sample }: InspectOptions,
   context: StatementContext,
-): Promise<TableReport> {
+): Promise<{ report: TableReport; leftOut: SkippedQuery[] }> {
   const environment = context.catalog.tables.environment(named.path, context);
-  const table = await discover({ path: named.path }, environment);
+  const table = await openSource({ path: named.path }, environment);
   const visit = new Visit(table, environment);
   const census = await takeCensus(visit);
   const footers = await sampleFooters(visit, census, sample);
@@ -78,17 +78,24 @@ async function inspectTable(
   await visit.verify();
 
   const health: TableHealth = {
+    format: table.snapshot?.format ?? 'parquet',
     files: census.files.length,
     bytes: census.bytes,
     footersRead: footers.footersRead,
-    rows: footers.rows,
+    rows: footers.rows - footers.deletedRows,
+    deletedRows: footers.deletedRows,
     rowGroups: footers.rowGroups,
     writers: footers.writers,
     columns: describeColumns(table, footers),
-    partitioning: describePartitioning(table, census, context.settings),
+    partitioning: describePartitioning(census),
     fileSizes: sizeBands(census.files, rule),
     damaged: visit.damaged,
   };
   const statements = await Statements.of(named, survey, context);
-  return { ...named, health, workload, findings: findingsOf({ ...survey, health, workload, statements }) };
+  const findings = findingsOf({ ...survey, health, workload, statements });
+  const leftOut = scans.flatMap((scan) => {
+    const reason = whyLeftOut(scan, table);
+    return reason === undefined ? [] : { ...scan.query, reason };
+  });
+  return { report: { ...named, health, workload, findings }, leftOut };
 }

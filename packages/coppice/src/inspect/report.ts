@@ -1,5 +1,7 @@
 // What `coppice inspect` finds. These are plain data, and `--format json` prints them as they are.
 
+import type { FormatName } from '@coppice/scanner';
+
 /** The sizes between which a file is neither mostly overhead nor too coarse a unit of work. */
 export interface SizeRule {
   readonly minFileBytes: number;
@@ -24,11 +26,14 @@ export interface TableReport {
 }
 
 export interface TableHealth {
+  readonly format: 'parquet' | FormatName;
   readonly files: number;
   readonly bytes: number;
   /** Where this is below `files`, all that comes from footers is an estimate. */
   readonly footersRead: number;
   readonly rows: number;
+  /** Those that files still hold, though a format's records have deleted them. */
+  readonly deletedRows: number;
   readonly rowGroups: number;
   readonly writers: readonly string[];
   readonly columns: readonly ColumnHealth[];

@@ -1,10 +1,13 @@
-import { type Settings, STRING, sqlLiteral } from '@coppice/core';
+import { nameKey, type Settings, STRING, sqlLiteral } from '@coppice/core';
+import type { LakeTable } from '@coppice/scanner';
 import { baseName, childPath, parentPath, resolveLocation, storageFor } from '@coppice/storage';
 import { quoteName } from '../catalog/names.ts';
 import { SMALL_SHARE } from '../commands/optimize.ts';
 import type { StatementContext } from '../session/context.ts';
 import { pathRelation } from '../tables/relation.ts';
-import { writableLake } from '../writing/target.ts';
+import { committerFor } from '../writing/planned-write.ts';
+import { targetOf, writableLake } from '../writing/target.ts';
+import type { SizedFile } from './census.ts';
 import type { NamedPath } from './find-tables.ts';
 import type { Layout, SizeRule } from './report.ts';
 import type { Survey } from './survey.ts';
@@ -15,9 +18,9 @@ export const MERGE_SCHEMA: string = 'SET spark.sql.parquet.mergeSchema = true;';
 /** Spark's name for a file of a bucketed table. */
 const BUCKET_IN_NAME = /_(\d{5})\.c\d{3}\.[^/]*$/;
 
-/** Equal for files that may be merged: those of one directory and bucket. */
-export function mergeKey(path: string): string {
-  return `${parentPath(path)}/${BUCKET_IN_NAME.exec(path)?.[1]}`;
+/** Equal for files that may be merged: those of one directory and bucket, or in a format, of one partition. */
+export function mergeKey({ path, partition }: SizedFile, { snapshot }: LakeTable): string {
+  return snapshot ? partition : `${parentPath(path)}/${BUCKET_IN_NAME.exec(path)?.[1]}`;
 }
 
 /** The size at which a write should start another file: the setting, unless its files would break the rule. */
@@ -35,12 +38,10 @@ export function groupRows({ visit, census, footers, rule }: Survey): number {
 
 /** The SQL that carries out advice on one table. */
 export class Statements {
-  /** Where a rewrite puts its copy. */
-  readonly copyPath: string;
-  /** Absent where OPTIMIZE cannot write, or by path would mix the table's buckets. */
-  readonly optimize: string | undefined;
   readonly #survey: Survey;
   readonly #source: string;
+  readonly #copyPath: string;
+  readonly #isWhole: boolean;
 
   static async of({ name, path }: NamedPath, survey: Survey, context: StatementContext): Promise<Statements> {
     const isWhole = !baseName(path).includes('=') && (await isWritable(path, context));
@@ -49,28 +50,47 @@ export class Statements {
     let copyPath = stem;
     const storage = storageFor(stem, context.settings.access, { signal: context.signal });
     for (let n = 2; await storage.stat(copyPath); n++) copyPath = `${stem}_${n}`;
-    return new Statements(survey, copyPath, isWhole);
+    return new Statements(survey, path, copyPath, isWhole);
   }
 
-  private constructor(survey: Survey, copyPath: string, isWhole: boolean) {
-    const { table, environment } = survey.visit;
-    const target = targetBytes(survey.rule, environment.settings);
-    const setTarget =
-      target === environment.settings.targetFileBytes ? '' : `SET coppice.write.targetFileBytes = ${target};\n`;
-    const isBucketed = survey.census.files.some(({ path }) => BUCKET_IN_NAME.test(path));
+  private constructor(survey: Survey, path: string, copyPath: string, isWhole: boolean) {
+    const { snapshot } = survey.visit.table;
     this.#survey = survey;
-    this.#source = `parquet.${quoteName(table.location)}`;
-    this.copyPath = copyPath;
-    this.optimize =
-      isWhole && !isBucketed
-        ? [...this.#partitionLimit(), `${setTarget}OPTIMIZE ${this.#source};`].join('\n')
-        : undefined;
+    this.#source = `${snapshot?.format ?? 'parquet'}.${quoteName(path)}`;
+    this.#copyPath = copyPath;
+    this.#isWhole = isWhole;
+  }
+
+  /** Absent where OPTIMIZE cannot write, or by path would mix the table's buckets. */
+  optimize(): string | undefined {
+    const { visit, census } = this.#survey;
+    const isBucketed = !visit.table.snapshot && census.files.some(({ path }) => BUCKET_IN_NAME.test(path));
+    if (!this.#isWhole || isBucketed) return undefined;
+    return [...this.#partitionLimit(), ...this.#targetSize(), `OPTIMIZE ${this.#source};`].join('\n');
+  }
+
+  /** Rewrites the table in place, with the partitions that it has. Only a format keeps what that replaces. */
+  overwrite(sortBy: readonly string[]): string | undefined {
+    const { table, environment } = this.#survey.visit;
+    const { snapshot, partitionColumns } = table;
+    if (!snapshot || !this.#isWhole || nameKey(snapshot.properties['delta.appendOnly'] ?? '') === 'true')
+      return undefined;
+    const rows = groupRows(this.#survey);
+    const order = sortBy.length > 0 ? ` ORDER BY ${[...partitionColumns, ...sortBy].map(quoteName).join(', ')}` : '';
+    return [
+      ...this.#partitionLimit(),
+      ...this.#targetSize(),
+      ...(rows === environment.settings.rowGroupRows ? [] : [`SET coppice.write.rowGroupRows = ${rows};`]),
+      `INSERT OVERWRITE ${this.#source}`,
+      `  SELECT * FROM ${this.#source}${order};`,
+    ].join('\n');
   }
 
   /** Writes a copy and leaves the table as it is. Dropping a table that has a LOCATION leaves its files. */
-  rewrite({ partitionBy, sortBy }: Layout): string {
+  copy({ partitionBy, sortBy }: Layout): string {
     const { visit, census, footers, rule } = this.#survey;
     const { settings } = visit.environment;
+    const { partitionColumns, snapshot } = visit.table;
     const text = (value: string): string => sqlLiteral(value, STRING, settings);
     const target = targetBytes(rule, settings);
     const rows = groupRows(this.#survey);
@@ -80,20 +100,26 @@ export class Statements {
       ...(rows === settings.rowGroupRows ? [] : [`rowGroupRows '${rows}'`]),
     ];
     const mayMissColumns = footers.missedColumns.length > 0 || footers.footersRead < census.files.length;
-    const name = quoteName(plainName(baseName(this.copyPath)));
+    const name = quoteName(plainName(baseName(this.#copyPath)));
     return [
-      ...(mayMissColumns || settings.mergeSchema ? [MERGE_SCHEMA] : []),
-      ...(partitionBy.join() === visit.table.partitionColumns.join() ? this.#partitionLimit() : []),
-      `CREATE TABLE ${name} USING parquet${options.length > 0 ? ` OPTIONS (${options.join(', ')})` : ''}`,
+      ...(!snapshot && (mayMissColumns || settings.mergeSchema) ? [MERGE_SCHEMA] : []),
+      ...(partitionBy.join() === partitionColumns.join() ? this.#partitionLimit() : []),
+      `CREATE TABLE ${name} USING ${snapshot?.format ?? 'parquet'}${options.length > 0 ? ` OPTIONS (${options.join(', ')})` : ''}`,
       ...(partitionBy.length > 0 ? [`  PARTITIONED BY (${partitionBy.map(quoteName).join(', ')})`] : []),
-      `  LOCATION ${text(this.copyPath)}`,
+      `  LOCATION ${text(this.#copyPath)}`,
       `  AS SELECT * FROM ${this.#source};`,
       `DROP TABLE ${name};`,
     ].join('\n');
   }
 
+  #targetSize(): string[] {
+    const { settings } = this.#survey.visit.environment;
+    const target = targetBytes(this.#survey.rule, settings);
+    return target === settings.targetFileBytes ? [] : [`SET coppice.write.targetFileBytes = ${target};`];
+  }
+
   #partitionLimit(): string[] {
-    const { length } = this.#survey.census.partitions;
+    const { length } = this.#survey.census.namedPartitions;
     const { maxPartitions } = this.#survey.visit.environment.settings;
     return length > maxPartitions ? [`SET coppice.write.maxPartitions = ${length};`] : [];
   }
@@ -101,7 +127,8 @@ export class Statements {
 
 async function isWritable(path: string, context: StatementContext): Promise<boolean> {
   try {
-    await writableLake(pathRelation(path), 'OPTIMIZE', context);
+    const target = targetOf(await writableLake(pathRelation(path), 'OPTIMIZE', context));
+    await committerFor(target, { mode: 'overwrite' }, context);
     return true;
   } catch (error) {
     faultOfLake(error);

@@ -1,3 +1,4 @@
+import { isNested } from '@coppice/core';
 import { type Census, medianOf, type Partition, rolledUp } from './census.ts';
 import type { FooterSample } from './footers.ts';
 import type { Layout, SizeRule } from './report.ts';
@@ -12,22 +13,24 @@ export interface Survey {
   readonly rule: SizeRule;
 }
 
+type Sizes = readonly Pick<Partition, 'bytes'>[];
+
 /** Fewer small partitions than this cost too little to be worth a rewrite. */
 const FEW_PARTITIONS = 8;
 const SKEW = 10;
 
 /** Whether partitions are, on average, too small to hold half of one proper file. */
-export function isTooFine(partitions: readonly Partition[], { minFileBytes }: SizeRule): boolean {
+export function isTooFine(partitions: Sizes, { minFileBytes }: SizeRule): boolean {
   return partitions.length >= FEW_PARTITIONS && meanBytes(partitions) < minFileBytes / 2;
 }
 
-export function isSkewed(partitions: readonly Partition[], { minFileBytes }: SizeRule): boolean {
+export function isSkewed(partitions: Sizes, { minFileBytes }: SizeRule): boolean {
   const limit = Math.max(minFileBytes, SKEW * medianOf(partitions.map(({ bytes }) => bytes)));
   return partitions.some(({ bytes }) => bytes >= limit);
 }
 
-function needsOtherPartitions({ census, rule }: Survey): boolean {
-  return isTooFine(census.partitions, rule) || isSkewed(census.partitions, rule);
+export function needsOtherPartitions({ census, rule }: Survey): boolean {
+  return isTooFine(census.namedPartitions, rule) || isSkewed(census.namedPartitions, rule);
 }
 
 /** Stricter than what is tolerated, so that advice which is followed is not given again. */
@@ -35,7 +38,7 @@ export function isAdvisable(partitions: readonly Partition[], rule: SizeRule): b
   return partitions.length > 1 && meanBytes(partitions) >= rule.minFileBytes && !isSkewed(partitions, rule);
 }
 
-function meanBytes(partitions: readonly Partition[]): number {
+function meanBytes(partitions: Sizes): number {
   return sum(partitions, ({ bytes }) => bytes) / partitions.length;
 }
 
@@ -46,16 +49,21 @@ export function partitionsBy(names: readonly string[], { visit, census, footers 
   return rolledUp(census.partitions, levels).map((partition) => ({ ...partition, bytes: partition.bytes * dataShare }));
 }
 
-/** Keeps as many outer partition columns as are sound. The others become the sort order, and so still skip. */
+/** Keeps as many outer partition columns as are sound. The others, and hidden ones, become the sort order, and so still skip. */
 export function soundLayout(survey: Survey): Layout {
-  const { partitionColumns } = survey.visit.table;
+  const { columns, partitionColumns, snapshot } = survey.visit.table;
+  const hidden = columns.filter(({ name }) => snapshot?.hiddenPartitionColumns?.includes(name));
   const isSound = (depth: number): boolean =>
-    depth === partitionColumns.length
+    depth === partitionColumns.length + hidden.length
       ? !needsOtherPartitions(survey)
       : isAdvisable(partitionsBy(partitionColumns.slice(0, depth), survey), survey.rule);
   let depth = partitionColumns.length;
   while (depth > 0 && !isSound(depth)) depth--;
-  return { partitionBy: partitionColumns.slice(0, depth), sortBy: partitionColumns.slice(depth).filter(isSortable) };
+  const others = [
+    ...partitionColumns.slice(depth),
+    ...hidden.flatMap(({ name, type }) => (isNested(type) ? [] : name)),
+  ];
+  return { partitionBy: partitionColumns.slice(0, depth), sortBy: others.filter(isSortable) };
 }
 
 /** The `sortBy` option is split at commas and trimmed. */

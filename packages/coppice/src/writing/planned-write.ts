@@ -39,12 +39,7 @@ export async function planWrite(
   const { codec, rowGroupRows, targetFileBytes } = target.options;
   const sortBy = placement.zorderBy ? undefined : target.options.sortBy;
   const layout = { location, columns: query.fields, partitionBy, inferredPartitions, checkedAt, buckets, sortBy };
-  const committer =
-    target.format &&
-    (target.format.through ?? (await loadFormat(target.format.name))).committer(
-      { ...target.format, location, partitionBy, mode: placement.mode, zorderBy: placement.zorderBy },
-      context.catalog.tables.environment(location, context),
-    );
+  const committer = await committerFor(target, placement, context);
   const asked: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, committer, ...placement };
   const { plan, request } = withPartitionKeys(query.plan.physical, asked);
   const placed = await place(query, context, {
@@ -58,6 +53,18 @@ export async function planWrite(
     return { ...summary, warnings: [...query.warnings(), ...summary.warnings, ...late] };
   };
   return { query, placed, run };
+}
+
+/** For a table in a format. It refuses a write that the table does not allow, and touches nothing. */
+export async function committerFor(
+  { format, location, partitionBy }: Omit<Target, 'columns'>,
+  { mode, zorderBy }: Placement,
+  context: StatementContext,
+): Promise<WriteRequest['committer']> {
+  if (!format) return undefined;
+  const environment = context.catalog.tables.environment(location, context);
+  const write = { ...format, location, partitionBy, mode, zorderBy };
+  return (format.through ?? (await loadFormat(format.name))).committer(write, environment);
 }
 
 /** Whether an overwrite replaces only the partitions that get rows. As in Spark, some partition must be left open. */

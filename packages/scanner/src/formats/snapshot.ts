@@ -42,6 +42,8 @@ export interface TableSnapshot {
   readonly partitionColumns: readonly string[];
   /** How new rows are divided, where that is not simply by `partitionColumns`: columns, and terms such as `days(ts)`. */
   readonly partitionedBy?: readonly string[];
+  /** Columns other than `partitionColumns` by which some files are partitioned, such as that of `days(ts)`. */
+  readonly hiddenPartitionColumns?: readonly string[];
   readonly properties: Readonly<Record<string, string>>;
   readonly checks?: readonly RowCheck[];
   readonly estimatedBytes: number;

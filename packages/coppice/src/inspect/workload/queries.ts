@@ -1,6 +1,7 @@
 import { CoppiceError } from '@coppice/core';
 
 import { operatorsOf, type PhysicalPlan, type QueryPlan, type ScanSpec } from '@coppice/planner';
+import type { LakeTable } from '@coppice/scanner';
 import { realLocation } from '@coppice/storage';
 import type { QuerySource, SkippedQuery } from '../report.ts';
 import { skippingConjuncts } from './scan-cost.ts';
@@ -8,6 +9,8 @@ import { skippingConjuncts } from './scan-cost.ts';
 /** One scan that one of the user's queries makes. */
 export interface WorkloadScan {
   readonly query: QuerySource;
+  /** Of its table. */
+  readonly name: string;
   readonly location: string;
   readonly spec: ScanSpec;
   /** Whether a join prunes its directories, with values that only running the query would give. */
@@ -26,7 +29,7 @@ export function scansOf(query: QuerySource, { physical, scans, joinFilters }: Qu
   return scans.map(({ operator: { id, table, spec } }) => {
     const prunedByJoin = (joinFilters.get(id) ?? []).some(({ onPartitions }) => onPartitions);
     const mayReadLess = prunedByJoin || spec.topK !== undefined || limited.includes(id);
-    return { query, location: realLocation(table.location), spec, prunedByJoin, mayReadLess };
+    return { query, name: table.name, location: realLocation(table.location), spec, prunedByJoin, mayReadLess };
   });
 }
 
@@ -34,9 +37,14 @@ function streamedFrom(operator: PhysicalPlan): PhysicalPlan {
   return operator.kind === 'project' || operator.kind === 'filter' ? streamedFrom(operator.input) : operator;
 }
 
-/** A scan that only a join or a LIMIT narrows would count as a full one, and drown the others. */
-export function isEstimable({ spec, mayReadLess }: WorkloadScan): boolean {
-  return !mayReadLess || skippingConjuncts(spec).some(({ kind }) => kind !== 'isNotNull');
+/** Why a scan of the table is in no estimate, if it is not. */
+export function whyLeftOut({ name, spec, mayReadLess }: WorkloadScan, table: LakeTable): string | undefined {
+  if (table.snapshot?.hiddenPartitionColumns?.length)
+    return `${name} has hidden partitions, and what those skip is not modelled.`;
+  // It would count as a full scan, and drown the others.
+  if (mayReadLess && skippingConjuncts(spec).every(({ kind }) => kind === 'isNotNull'))
+    return `Only a join or a LIMIT narrows its scan of ${name}, and it takes a run to tell how far.`;
+  return undefined;
 }
 
 /** Whether a query failed for want of a table, which a file written for a whole lake may well name. */

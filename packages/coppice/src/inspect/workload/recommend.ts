@@ -3,7 +3,7 @@ import type { Layout, WorkloadReport } from '../report.ts';
 import { groupedBy, sampleOf, sum } from '../sample.ts';
 import { isAdvisable, isSortable, type Survey, soundLayout } from '../survey.ts';
 import { Arranger } from './arrangement.ts';
-import { isEstimable, type WorkloadScan } from './queries.ts';
+import { type WorkloadScan, whyLeftOut } from './queries.ts';
 import { sampleRows } from './row-sample.ts';
 import type { Rows } from './rows.ts';
 import { ScanCost, skippingConjuncts } from './scan-cost.ts';
@@ -22,7 +22,8 @@ export async function recommendLayout(
   survey: Survey,
 ): Promise<WorkloadReport | undefined> {
   const { visit, footers } = survey;
-  if (!scans.some(isEstimable) || footers.groups.length === 0) return undefined;
+  const estimable = scans.filter((scan) => whyLeftOut(scan, visit.table) === undefined);
+  if (estimable.length === 0 || footers.groups.length === 0) return undefined;
   const { partitionColumns } = visit.table;
   const uses = filterUses(scans);
   const columns = footers.shape.spec.output.filter(
@@ -33,7 +34,7 @@ export async function recommendLayout(
 
   const arranger = new Arranger(survey, columns, sample);
   const present = arranger.present();
-  const costed = scans.filter(isEstimable).map(({ query, spec, mayReadLess }) => {
+  const costed = estimable.map(({ query, spec, mayReadLess }) => {
     const cost = new ScanCost(spec, sample, survey);
     return { query, mayReadLess, cost, bytesNow: cost.bytesIn(present) };
   });

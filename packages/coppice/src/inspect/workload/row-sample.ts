@@ -35,7 +35,7 @@ export async function sampleRows(columns: readonly ColumnRef[], { visit, footers
   const profile = newScanProfile();
   const planner = new FilePlanner(table, new ScanShape(spec, settings), environment, profile);
   const readFile = async (inFile: readonly Stretch[]): Promise<Value[][]> => {
-    const tasks = await planner.tasksOf(inFile[0].group.file);
+    const tasks = await planner.tasksOf(inFile[0].group.file.listed);
     const reader = new TaskReader(
       spec,
       settings,

@@ -47,6 +47,7 @@ export class IcebergSnapshot implements TableSnapshot {
   readonly mapping: readonly FieldMapping[];
   readonly partitionColumns: readonly string[];
   readonly partitionedBy: readonly string[];
+  readonly hiddenPartitionColumns: readonly string[];
   readonly properties: Readonly<Record<string, string>>;
   readonly estimatedBytes: number;
   readonly discovery: DiscoveryCounters;
@@ -91,6 +92,12 @@ export class IcebergSnapshot implements TableSnapshot {
       // A partition does not tell the sign of its rows' zeros.
       .filter(({ type }) => type !== 'float' && type !== 'double');
     this.partitionColumns = this.#partitionFields.map(({ name }) => name);
+    const sources = specs
+      .flatMap((spec) => partitioning.fieldsOf(spec))
+      .flatMap(({ source, transform }) => (source && transform ? source.lineage[0].id : []));
+    this.hiddenPartitionColumns = schema.fields
+      .filter((field) => sources.includes(field.id) && !this.#partitionFields.includes(field))
+      .map(({ name }) => name);
 
     const rows = manifests.reduce(
       (sum, each) => sum + (each.added_rows_count ?? 0) + (each.existing_rows_count ?? 0),
