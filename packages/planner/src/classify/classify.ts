@@ -116,7 +116,7 @@ function* classifyResidual(expr: Expr, sides: Sides): Steps<Classification> {
   const withDerived = derived.length > 0 ? allOf([expr, ...derived.map((filter) => filter.expr)]) : undefined;
   return {
     filters: [
-      { ...(yield* residual(expr, sides)), rewrite: forStatistics?.exact ? forStatistics.expr : withDerived },
+      { rewrite: forStatistics?.exact ? forStatistics.expr : withDerived, ...(yield* residual(expr, sides)) },
       ...implied('partition', onPartitions, REASONS.weakerPartition),
       ...implied('pushed', pushed, REASONS.weakerPushed),
       ...derived,

@@ -131,7 +131,9 @@ function mapOperands<T extends Pick<AggregateCall, 'args' | 'filter' | 'order'>>
   const args = mapPreserving(call.args, rewrite);
   const filter = call.filter && rewrite(call.filter);
   const order = call.order && mapItems<SortKey>(call.order, rewrite);
-  return args === call.args && filter === call.filter && order === call.order ? call : { ...call, args, filter, order };
+  if (args === call.args && filter === call.filter && order === call.order) return call;
+  // A spread that adds `filter` or `order` would give each copy a hidden class of its own.
+  return Object.assign({}, call, { args, filter, order });
 }
 
 function mapFrame(call: WindowCall, rewrite: ExprRewrite): WindowCall {

@@ -61,7 +61,8 @@ export function* resolveAggregateSyntax(
     order: syntax.withinGroup && (yield* mapEachInSteps(syntax.withinGroup, (item) => bindSortItem(item, child))),
     ignoreNulls: syntax.ignoreNulls,
   };
-  return { ...resolveAggregate(nameKey(syntax.name.text), args, options, outer.context), span: syntax.span };
+  // The spread comes last, or each call would have a hidden class of its own.
+  return { span: syntax.span, ...resolveAggregate(nameKey(syntax.name.text), args, options, outer.context) };
 }
 
 export function* bindSortItem(

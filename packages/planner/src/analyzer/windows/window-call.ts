@@ -42,21 +42,12 @@ export function* bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: E
   const { frame: frameSyntax } = spec;
   const written = frameSyntax && (yield* atInSteps(spec.span, bindFrame(frameSyntax, order, child, context)));
   const entry = windowFunction(syntax.name.text);
-  const call: WindowCall = entry
-    ? {
-        ...resolveWindowFunction(
-          entry.name,
-          yield* mapEachInSteps(checkedForm(entry, syntax, spec).args, child),
-          context,
-        ),
-        ignoreNulls: syntax.ignoreNulls === true,
-        frame: frameOf(entry, written),
-      }
-    : {
-        ...(yield* windowedAggregate(syntax, spec, outer, child)),
-        ignoreNulls: false,
-        frame: written ?? (order.length > 0 ? PEERS_SO_FAR : ALL_ROWS),
-      };
+  const applied = entry
+    ? resolveWindowFunction(entry.name, yield* mapEachInSteps(checkedForm(entry, syntax, spec).args, child), context)
+    : yield* windowedAggregate(syntax, spec, outer, child);
+  const frame = entry ? frameOf(entry, written) : (written ?? (order.length > 0 ? PEERS_SO_FAR : ALL_ROWS));
+  // The spread comes last, or each call would have a hidden class of its own.
+  const call: WindowCall = { frame, ignoreNulls: entry !== undefined && syntax.ignoreNulls === true, ...applied };
   const isNeverNull = entry ? entry.returns !== undefined : aggregateFunction(call.name)?.neverNull;
   yield;
   const column = context.ids.newColumn(yield* windowCallName(syntax, spec, call, outer), call.type, !isNeverNull);
