@@ -4,7 +4,10 @@ import {
   type ColumnRef,
   columnRef,
   type DataType,
+  findInSteps,
+  inTurns,
   isDeterministic,
+  type Steps,
 } from '@coppice/core';
 import type { HashAggregateExec } from '@coppice/planner';
 import { isDistinctOnly } from '../aggregation/accumulator-for.ts';
@@ -24,7 +27,7 @@ export function aggregateFlow(aggregate: HashAggregateExec, input: Flow, context
   const operator = detach(aggregate);
   const shuffle = new Shuffle(aggregate.id, context);
   async function* tasks(): AsyncGenerator<Task> {
-    const serial = input.serial || dependsOnOrder(operator);
+    const serial = input.serial || (await inTurns(dependsOnOrder(operator), context.signal));
     await fill(shuffle, { ...input, serial }, { ...operator, ...context.budget.allowance() }, context);
     yield* mergeTasks(operator, shuffle, context);
   }
@@ -98,8 +101,9 @@ function columnsOfTypes(types: readonly DataType[]): ColumnRef[] {
 }
 
 /** `first` and `collect_list` over a sorted subquery must see its order. */
-function dependsOnOrder({ keys, aggregates }: Aggregate): boolean {
-  const calls = aggregates.map(({ call }) => call);
-  const exprs = [...keys.map((key) => key.expr), ...calls.flatMap((call) => call.args)];
-  return calls.some((call) => aggregateFunction(call.name)?.orderSensitive) || !exprs.every(isDeterministic);
+function* dependsOnOrder({ keys, aggregates }: Aggregate): Steps<boolean> {
+  const seesOrder = ({ call }: Aggregate['aggregates'][number]): boolean =>
+    aggregateFunction(call.name)?.orderSensitive || !call.args.every(isDeterministic);
+  if (yield* findInSteps(aggregates, seesOrder)) return true;
+  return (yield* findInSteps(keys, ({ expr }) => !isDeterministic(expr))) !== undefined;
 }

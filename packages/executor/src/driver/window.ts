@@ -4,7 +4,7 @@ import { footprintOf } from '../exchange/piece.ts';
 import { Shuffle } from '../exchange/shuffle.ts';
 import { checkFits } from '../memory/budget.ts';
 import { detach, type Task } from '../pipeline/pipeline.ts';
-import { WindowOperands } from '../windows/operands.ts';
+import { operandColumns, WindowOperands } from '../windows/operands.ts';
 import { reachOf } from '../windows/stretch.ts';
 import type { ExecutionContext } from './context.ts';
 import type { Flow } from './flow.ts';
@@ -19,8 +19,8 @@ export function windowFlow(window: WindowExec, input: Flow, context: ExecutionCo
     const allowance = context.budget.allowance();
     const serial = input.serial || !windowExprs(window).every(isDeterministic);
     await fill(shuffle, { ...input, serial }, { ...operator, ...allowance }, context);
-    const { layout, partition } = new WindowOperands(operator);
-    const keys = partition.map((position) => layout[position]);
+    const layout = operandColumns(shuffle.types);
+    const keys = WindowOperands.partitionOf(operator).map((position) => layout[position]);
     for await (const [pieces] of sharesOf([{ shuffle, layout, keys }], context)) {
       const reach = footprintOf(pieces) > context.budget.allowance().taskBytes ? reachOf(operator) : undefined;
       for await (const task of reach

@@ -3,6 +3,7 @@ import {
   type Batch,
   type ColumnRef,
   columnRef,
+  type DataType,
   type Expr,
   exprKey,
   isDeterministic,
@@ -50,9 +51,13 @@ export class WindowOperands {
     });
   }
 
-  /** The operands as columns, whose ids are their positions. */
+  /** The partition keys come first, so their positions are known without a look at thousands of calls. */
+  static partitionOf(spec: WindowSpec): readonly number[] {
+    return new WindowOperands({ ...spec, order: [], calls: [], output: [] }).partition;
+  }
+
   get layout(): ColumnRef[] {
-    return this.exprs.map(({ type }, position) => columnRef(position, `_w${position}`, type, true));
+    return operandColumns(this.exprs.map(({ type }) => type));
   }
 
   #ofCall(call: WindowCall): CallOperands {
@@ -79,6 +84,11 @@ export class WindowOperands {
     this.#positions.set(key, position);
     return position;
   }
+}
+
+/** Their ids are their positions. */
+export function operandColumns(types: readonly DataType[]): ColumnRef[] {
+  return types.map((type, position) => columnRef(position, `_w${position}`, type, true));
 }
 
 export function columnsAt(batch: Batch, positions: readonly number[]): Batch['columns'] {
