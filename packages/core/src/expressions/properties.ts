@@ -1,8 +1,10 @@
 import { castCanFail, castMonotonicity } from '../casts/cast-rules.ts';
 import type { Direction } from '../functions/definition.ts';
 import { definitionOf } from '../functions/registry.ts';
+import type { Steps } from '../memory/steps.ts';
+import { columnsOfInSteps } from './columns.ts';
 import type { EvalContext, Expr } from './expr.ts';
-import { searchFor } from './remembering.ts';
+import { type Remembered, searchFor } from './remembering.ts';
 import { childrenOf, someNode } from './tree.ts';
 
 // What the planner and the pruner may assume about an expression. For functions, the answers come from the registry.
@@ -45,10 +47,17 @@ function readsColumn(expr: Expr): boolean {
 }
 
 /** Whether some row could make it raise an error. */
-export const canFail: (expr: Expr) => boolean = searchFor((node) => {
+export const canFail: Remembered<boolean> = searchFor((node) => {
   if (node.kind === 'cast') return node.mode === 'ansi' && castCanFail(node.input.type, node.type);
   return node.kind === 'call' && definitionOf(node).total !== true;
 });
+
+/** Works out with pauses what is asked of a long expression most often, so that asking is quick. */
+export function* study(long: Expr): Steps<void> {
+  yield* isRandom.inSteps(long);
+  yield* canFail.inSteps(long);
+  yield* columnsOfInSteps([long]);
+}
 
 export function isNullable(expr: Expr): boolean {
   switch (expr.kind) {

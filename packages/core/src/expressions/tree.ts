@@ -1,6 +1,6 @@
 import { typeName } from '../types/data-type.ts';
 import { valueKey } from '../types/value.ts';
-import type { ColumnRef, Expr } from './expr.ts';
+import type { Expr } from './expr.ts';
 
 type Rewrite = (expr: Expr) => Expr;
 
@@ -130,19 +130,6 @@ export function boundedSize(expr: Expr): number {
 
 export function isShort(expr: Expr): boolean {
   return boundedSize(expr) <= NODES_PER_STEP;
-}
-
-/** The columns that the expressions read, each once, in order of appearance. A lambda's parameters are not among them. */
-export function columnsOf(exprs: readonly Expr[]): ColumnRef[] {
-  const found = new Map<number, ColumnRef>();
-  const visit = (expr: Expr): boolean => {
-    if (expr.kind === 'column' && !found.has(expr.id)) found.set(expr.id, expr);
-    someChild(expr, visit);
-    if (expr.kind === 'lambda') for (const param of expr.params) found.delete(param.id);
-    return false;
-  };
-  for (const expr of exprs) visit(expr);
-  return [...found.values()];
 }
 
 export function substitute(expr: Expr, replacements: ReadonlyMap<number, Expr>): Expr {

@@ -1,10 +1,13 @@
 import { definitionOf } from '../functions/registry.ts';
 import { CHARACTERS_PER_ELEMENT } from '../functions/work.ts';
+import { atOnce, type Steps } from '../memory/steps.ts';
 import { type CallCost, Stride } from '../memory/stride.ts';
 import type { Value } from '../types/value.ts';
+import { columnsOf } from './columns.ts';
 import type { Expr } from './expr.ts';
 import { isRegisteredCall } from './properties.ts';
-import { childrenOf, columnsOf, someNode } from './tree.ts';
+import { forEachNodeInSteps } from './stepping.ts';
+import { childrenOf, someNode } from './tree.ts';
 
 // Most functions take time in proportion to their input. `sequence(1, n)` does not, and nothing can pause it.
 // What the plan tells of such calls decides whether they are folded, and on which thread they run.
@@ -60,14 +63,17 @@ export function callCostOf(node: Expr): CallCost | undefined {
 
 /** For computing an expression on many values outside a pipeline. */
 export function strideFor(expr: Expr): Stride {
+  return atOnce(strideForInSteps(expr));
+}
+
+export function* strideForInSteps(expr: Expr): Steps<Stride> {
   const costs: CallCost[] = [];
   let [nodes, isPlain] = [0, true];
-  someNode(expr, (node) => {
+  yield* forEachNodeInSteps([expr], (node) => {
     if (node.kind !== 'literal' && node.kind !== 'column') nodes++;
     const cost = callCostOf(node);
     if (cost) costs.push(cost);
     isPlain &&= !cost && workOf(node) === 0;
-    return false;
   });
   const first = isPlain ? Math.min(FIRST_PLAIN_ROWS, Math.ceil(ELEMENTS_PER_TURN / nodes)) : 1;
   return new Stride({ first, least: 1, most: ELEMENTS_PER_TURN }, costs);

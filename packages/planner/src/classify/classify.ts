@@ -7,7 +7,9 @@ import {
   filterInSteps,
   forEachInSteps,
   isDeterministic,
+  isShort,
   type Steps,
+  study,
 } from '@coppice/core';
 import { idsOf } from '../logical/build.ts';
 import { distinctExprs, distinctInSteps, Meanings } from '../logical/equivalence.ts';
@@ -79,6 +81,7 @@ interface Sides {
 }
 
 function* classifyConjunct(expr: Expr, sides: Sides): Steps<Classification> {
+  if (!isShort(expr)) yield* study(expr);
   const columns = columnsOf([expr]);
   yield;
   const isOn = (side: ReadonlySet<number>): boolean => columns.every(({ id }) => side.has(id));
@@ -87,8 +90,7 @@ function* classifyConjunct(expr: Expr, sides: Sides): Steps<Classification> {
   if (isOn(sides.partition)) {
     return { filters: [{ kind: 'partition', expr, implied: false, reason: REASONS.partition }], dataFilters: [] };
   }
-  yield;
-  if (isOn(sides.data) && isPushable(expr)) {
+  if ((yield* isPushable.inSteps(expr)) && isOn(sides.data)) {
     const reason = expr.kind === 'isNotNull' ? REASONS.notNull : REASONS.pushed;
     return { filters: [{ kind: 'pushed', expr, implied: false, reason }], dataFilters: [expr] };
   }

@@ -9,6 +9,7 @@ import {
   literal,
   mapEachInSteps,
   mapInSteps,
+  type Remembered,
   remembering,
   type Steps,
   someChild,
@@ -42,7 +43,7 @@ const TEXT_TESTS: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Whether the vocabulary can say the same exactly. `residual-reason.ts` explains why not. */
-export const isPushable: (expr: Expr) => boolean = remembering<boolean>((expr, isPushed) =>
+export const isPushable: Remembered<boolean> = remembering<boolean>((expr, isPushed) =>
   LOGIC[expr.kind] ? !someChild(expr, (operand) => !isPushed(operand)) : sourceTestOf(expr) !== undefined,
 );
 

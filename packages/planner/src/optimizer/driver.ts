@@ -1,4 +1,12 @@
-import { type Expr, internalError, type Steps, someNode } from '@coppice/core';
+import {
+  type Expr,
+  forEachExprInSteps,
+  forEachNodeInSteps,
+  internalError,
+  type Steps,
+  someNode,
+  study,
+} from '@coppice/core';
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan } from '../logical/plan.ts';
 import { rewriteUp } from '../logical/plan-walk.ts';
@@ -35,7 +43,7 @@ export function* runBatches(start: Plan, batches: readonly RuleBatch[], context:
   const trace: RuleFiring[] = [];
   const lastSeen = new Map<Rule, Plan>();
   let plan = start;
-  let kinds = yield* kindsIn(plan);
+  let kinds = yield* survey(plan);
 
   function* passChanges(batch: RuleBatch): Steps<boolean> {
     const firings = trace.length;
@@ -49,7 +57,7 @@ export function* runBatches(start: Plan, batches: readonly RuleBatch[], context:
       if (after === plan) continue;
       trace.push({ batch: batch.name, rule: rule.name, before: plan, after });
       plan = after;
-      kinds = yield* kindsIn(plan);
+      kinds = yield* survey(plan);
     }
     return trace.length > firings;
   }
@@ -69,15 +77,20 @@ function operatorsIn(plan: Plan): number {
   return planInputs(plan).reduce((sum, input) => sum + operatorsIn(input), 1);
 }
 
-function* kindsIn(plan: Plan): Steps<Set<NodeKind>> {
+/** Gives the kinds of the plan's nodes. It also studies its long expressions, since most rules ask without a pause. */
+function* survey(plan: Plan): Steps<Set<NodeKind>> {
   const kinds = new Set<NodeKind>();
   const note = ({ kind }: Expr): boolean => {
     kinds.add(kind);
     return false;
   };
-  yield* rewriteUp(plan, (node) => {
+  function* surveyLong(expr: Expr): Steps<void> {
+    yield* forEachNodeInSteps([expr], note);
+    yield* study(expr);
+  }
+  yield* rewriteUp(plan, function* (node) {
     kinds.add(node.kind);
-    for (const expr of exprsOf(node)) someNode(expr, note);
+    yield* forEachExprInSteps(exprsOf(node), (expr) => someNode(expr, note), surveyLong);
     return node;
   });
   return kinds;

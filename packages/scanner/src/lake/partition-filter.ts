@@ -18,7 +18,7 @@ import {
   sameExpr,
   sliceBatch,
   sortInSteps,
-  strideFor,
+  strideForInSteps,
   toCoppiceError,
   type Value,
   vectorOf,
@@ -227,7 +227,7 @@ function factsOf({ layout, levels }: Bound, values: Partition['values']): Facts 
 
 /** Each run takes about a turn, however slow the expression is. */
 function* inRuns<T>(bound: Bound, candidates: readonly T[], visit: (run: readonly T[]) => Steps<void>): Steps<void> {
-  bound.stride ??= strideFor(bound.expr);
+  bound.stride ??= yield* strideForInSteps(bound.expr);
   yield;
   yield* bound.stride.over(candidates.length, function* (start, end) {
     yield* visit(candidates.slice(start, end));
