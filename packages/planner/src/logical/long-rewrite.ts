@@ -1,6 +1,6 @@
-import { atOnce, boundedSize, type Expr, mapChildren, NODES_PER_STEP, type Steps } from '@coppice/core';
+import { atOnce, boundedSize, childrenOf, type Expr, mapChildren, NODES_PER_STEP, type Steps } from '@coppice/core';
 import type { Plan } from './plan.ts';
-import { mapExprs, transformPlanUp } from './tree.ts';
+import { exprsOf, mapExprs, planInputs, transformPlanUp } from './tree.ts';
 
 type Rewrite = (expr: Expr) => Expr;
 /** One that may take long over a node's many children gives its steps. */
@@ -40,28 +40,39 @@ export function descending(
 
 /** Rewrites the expressions of each operator, after those of its inputs. */
 export function rewritePlanExprs(plan: Plan, rewriter: Rewriter): Steps<Plan> {
-  return rewriteParts((change) => transformPlanUp(plan, (node) => mapExprs(node, change)), rewriter);
+  return rewriteParts(plan, addAllExprs(plan, []), mapAllExprs, rewriter);
+}
+
+/** In the order of `mapAllExprs`. */
+function addAllExprs(plan: Plan, exprs: Expr[]): Expr[] {
+  for (const input of planInputs(plan)) addAllExprs(input, exprs);
+  for (const expr of exprsOf(plan)) exprs.push(expr);
+  return exprs;
+}
+
+function mapAllExprs(plan: Plan, change: Rewrite): Plan {
+  return transformPlanUp(plan, (node) => mapExprs(node, change));
 }
 
 /** Rewrites the expressions of one operator. */
 export function rewriteOwnExprs(plan: Plan, rewriter: Rewriter): Steps<Plan> {
-  return rewriteParts((change) => mapExprs(plan, change), rewriter);
+  return rewriteParts(plan, exprsOf(plan), mapExprs, rewriter);
 }
 
 export function rewriteChildren(expr: Expr, rewriter: Rewriter): Steps<Expr> {
-  return rewriteParts((change) => mapChildren(expr, change), rewriter);
+  return rewriteParts(expr, childrenOf(expr), mapChildren, rewriter);
 }
 
-/** `map` cannot pause, so it runs once to list the parts and once more to put in what they became. */
-function* rewriteParts<T>(map: (change: Rewrite) => T, rewriter: Rewriter): Steps<T> {
-  const parts: Expr[] = [];
-  const whole = map((part) => {
-    parts.push(part);
-    return part;
-  });
+/** `map` cannot pause, so it only puts in what the parts became. It must meet them in their order. */
+function* rewriteParts<T>(
+  whole: T,
+  parts: readonly Expr[],
+  map: (whole: T, change: Rewrite) => T,
+  rewriter: Rewriter,
+): Steps<T> {
   const rewritten = yield* rewriteEach(parts, rewriter);
   let next = 0;
-  return rewritten === parts ? whole : map(() => rewritten[next++]);
+  return rewritten === parts ? whole : map(whole, () => rewritten[next++]);
 }
 
 /** Gives `exprs` itself when nothing changed. */

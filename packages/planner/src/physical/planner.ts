@@ -2,6 +2,7 @@ import {
   allOf,
   type ColumnRef,
   columnsOf,
+  columnsOfInSteps,
   conjunctsOf,
   type Expr,
   mapEachInSteps,
@@ -77,7 +78,7 @@ export class PhysicalPlanner {
       case 'aggregate': {
         const { keys, aggregates } = plan;
         const goal: ScanGoal = { kind: 'aggregate', aggregate: plan };
-        const input = yield* this.#operator(plan.input, { columns: columnsOf(exprsOf(plan)), goal });
+        const input = yield* this.#operator(plan.input, { columns: yield* columnsOfInSteps(exprsOf(plan)), goal });
         return { kind: 'hashAggregate', id: ++this.#lastId, output: outputOf(plan), keys, aggregates, input };
       }
       case 'sort': {
@@ -157,7 +158,7 @@ export class PhysicalPlanner {
   *#project(plan: Project, demand: Demand): Steps<PhysicalPlan> {
     const { items } = plan;
     const input = yield* this.#operator(plan.input, {
-      columns: columnsOf(exprsOf(plan)),
+      columns: yield* columnsOfInSteps(exprsOf(plan)),
       goal: goalBelow(plan, demand.goal),
     });
     if (isIdentity(items, input.output)) return input;

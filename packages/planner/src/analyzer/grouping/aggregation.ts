@@ -13,6 +13,7 @@ import {
   substitute,
   TINYINT,
 } from '@coppice/core';
+import { definitionsOf } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type Meaning, Meanings, sameMeaning } from '../../logical/equivalence.ts';
 import { type NamedAggregate, type NamedExpr, type Plan, passThrough } from '../../logical/plan.ts';
@@ -111,8 +112,8 @@ export class Aggregation {
     return this.#keyLike(expr)?.column ?? mapChildren(expr, overChild);
   }
 
-  /** `aliases` are those of the select list, by which `grouping` can name a key. */
-  plan(input: Plan, subqueries: Subqueries, aliases: ReadonlyMap<number, Expr> = new Map()): Plan {
+  /** `items` are those of the select list, by whose aliases `grouping` can name a key. */
+  plan(input: Plan, subqueries: Subqueries, items: readonly NamedExpr[] = []): Plan {
     const expansion = this.#expansion;
     const plan: Plan = {
       kind: 'aggregate',
@@ -123,6 +124,7 @@ export class Aggregation {
     const rows = subqueries.attach(exprsOf(plan), input);
     if (!expansion) return { ...plan, input: rows };
     const keys = [...this.#keys.keys()];
+    const aliases = definitionsOf(items);
     const groupings = this.#groupings.map(({ column, call: { name, args, span } }) => {
       const asked = args.map((arg) => this.#meaningOf(substitute(arg, aliases)));
       return {

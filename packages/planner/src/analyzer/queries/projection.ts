@@ -4,6 +4,7 @@ import {
   columnsOf,
   type Expr,
   forEachInSteps,
+  forEachRunInSteps,
   isNullable,
   isOrderable,
   mapInSteps,
@@ -71,24 +72,30 @@ export function checkComparable(columns: readonly ColumnRef[], operator: string,
 export class Projection {
   #plan: Plan;
   readonly #items: readonly NamedExpr[];
-  readonly #pending: Map<number, NamedExpr>;
+  readonly #pending = new Map<number, NamedExpr>();
   readonly #subqueries: Subqueries;
   readonly #span: Span;
 
-  constructor(items: readonly NamedExpr[], input: Plan, subqueries: Subqueries, span: Span) {
+  private constructor(items: readonly NamedExpr[], input: Plan, subqueries: Subqueries, span: Span) {
     this.#plan = input;
     this.#items = items;
     this.#subqueries = subqueries;
     this.#span = span;
+  }
+
+  static *of(items: readonly NamedExpr[], input: Plan, subqueries: Subqueries, span: Span): Steps<Projection> {
+    const projection = new Projection(items, input, subqueries, span);
     const present = idsOf(outputOf(input));
-    this.#pending = new Map(
-      items.filter(({ column }) => !present.has(column.id)).map((item) => [item.column.id, item]),
+    yield* forEachInSteps(
+      items,
+      (item) => present.has(item.column.id) || projection.#pending.set(item.column.id, item),
     );
+    return projection;
   }
 
   /** Only what the condition reads comes before it, so that it can guard an item such as `1 / count(x)`. */
-  filter(condition: Expr): void {
-    this.#provideFor([condition]);
+  *filter(condition: Expr): Steps<void> {
+    yield* this.#provideFor([condition]);
     this.#plan = this.#subqueries.filter(condition, this.#plan);
   }
 
@@ -109,7 +116,7 @@ export class Projection {
       for (const step of yield* mergeWindows(ready)) {
         yield;
         const exprs = exprsOf({ ...step, input: this.#plan });
-        this.#provideFor(exprs);
+        yield* this.#provideFor(exprs);
         this.#plan = { ...step, input: this.#subqueries.attach(exprs, this.#plan) };
         checkPlanSize(this.#plan, this.#span);
       }
@@ -128,7 +135,7 @@ export class Projection {
     const extra = columnsOf(keys).filter(({ id }) => !listed.has(id));
     const exprs = (): Expr[] => [...[...this.#pending.values()].map((item) => item.expr), ...extra];
     yield;
-    this.#provideFor(exprs());
+    yield* this.#provideFor(exprs());
     yield;
     const plan = this.#subqueries.attach(exprs(), this.#plan);
     // A key may also read the query around this one, whose columns are not for this plan to hand on.
@@ -149,9 +156,12 @@ export class Projection {
   }
 
   /** Adds the items that these expressions read to the plan, which keeps all of its columns. */
-  #provideFor(exprs: readonly Expr[]): void {
+  *#provideFor(exprs: readonly Expr[]): Steps<void> {
     const read = (expr: Expr): ColumnRef[] => this.#subqueries.columnsBehind([expr]);
-    const needed = this.#neededFor(exprs);
+    const needed = new Set<number>();
+    yield* forEachRunInSteps(exprs, (run) => {
+      for (const id of this.#neededFor(run)) if (this.#pending.has(id)) needed.add(id);
+    });
     const pending = [...this.#pending.values()];
     const layers: NamedExpr[][] = [];
     const layerOf = new Map<number, number>();

@@ -3,6 +3,7 @@ import {
   type ColumnRef,
   CoppiceError,
   type Expr,
+  forEachInSteps,
   mapInSteps,
   resolveCast,
   type SortKey,
@@ -10,7 +11,6 @@ import {
   type Steps,
 } from '@coppice/core';
 import type { Arrangement, Expression, Select } from '@coppice/sql';
-import { definitionsOf } from '../../logical/build.ts';
 import { outputOf, passThrough } from '../../logical/plan.ts';
 import { at, atInSteps, type QueryContext } from '../context.ts';
 import { bindCondition, bindFilter, WHERE_AGGREGATES } from '../expressions/bind.ts';
@@ -68,7 +68,8 @@ export function* selectRows(source: Source, selection: Selection, context: Query
 
   const selected = yield* bindSelectList(list.items, { ...environment, windows });
   const { items: bound, generations } = selected;
-  const output = new Scope(bound.map((item) => item.binding));
+  const output = new Scope();
+  yield* forEachInSteps(bound, (item) => output.add(item.binding));
   const isGrouped = groupBy !== undefined || having !== undefined || aggregation.hasAggregates;
   if (groupBy) yield* bindGroupBy(groupBy, selected, aggregation, { ...environment, subqueries: subqueries.reusing() });
   const grouped = isGrouped ? groupRewrite(aggregation, input, subqueries) : (expr: Expr): Expr => expr;
@@ -96,14 +97,15 @@ export function* selectRows(source: Source, selection: Selection, context: Query
     mapStep(step, (expr) => grouped(expr, ungrouped, span)),
   );
 
-  const rows = isGrouped ? aggregation.plan(source.plan, subqueries, definitionsOf(bound)) : source.plan;
+  const rows = isGrouped ? aggregation.plan(source.plan, subqueries, bound) : source.plan;
   yield;
-  const projection = new Projection(items, rows, subqueries, span);
+  const projection = yield* Projection.of(items, rows, subqueries, span);
   if (condition && projection.readsAny([condition], columnsAdded(steps))) throw lateHaving(having.span);
-  if (condition) projection.filter(condition);
+  if (condition) yield* projection.filter(condition);
   yield* projection.add(steps);
   yield;
   const plan = yield* projection.finish(sorts.flat().map((key) => key.expr));
+  yield;
   const result = { plan, scope: output, hint: hintForResult(list.hints) ?? source.hint };
   if (!list.distinct) {
     const arranged = (each: Source, arrangement: Arrangement, i: number): Source =>
