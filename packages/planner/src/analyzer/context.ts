@@ -10,8 +10,15 @@ import {
   type Steps,
   type Value,
 } from '@coppice/core';
-import type { AsOf } from '@coppice/sql';
-import { type Expression, type Hint, parseTypeOrSchema, type QueryBody, type Relation } from '@coppice/sql';
+import {
+  type AsOf,
+  type BinarySyntax,
+  type Expression,
+  type Hint,
+  parseTypeOrSchema,
+  type QueryBody,
+  type Relation,
+} from '@coppice/sql';
 import type { PlanningContext } from '../logical/context.ts';
 import type { Plan, TableInfo } from '../logical/plan.ts';
 import type { Scope, Source } from './scope.ts';
@@ -50,8 +57,10 @@ export interface OuterClause {
 /** What binding an expression depends on, besides the names of its own query. */
 export interface ExpressionContext extends Omit<AnalysisContext, 'table' | 'isOutdated'>, BindContext {
   readonly outer?: OuterClause;
-  /** What each expression last came to, as a default name can depend on types. */
+  /** What each window call and each offset of a frame last came to, as default names depend on that. */
   readonly bound: Map<Expression, Expr>;
+  /** The same for the operators that are named by their operands' types. A map of every node would grow in long steps. */
+  readonly operandTypes: Map<BinarySyntax, readonly [DataType, DataType]>;
 }
 
 export interface CommonTableLink {
@@ -92,6 +101,7 @@ export function expressionContext({
     timeZone: settings.timeZone,
     parseType: parseTypeOrSchema,
     bound: new Map(),
+    operandTypes: new Map(),
   };
 }
 

@@ -27,6 +27,7 @@ import { bindCall, bindStruct } from './calls.ts';
 import { type Environment, refuseAggregates } from './environment.ts';
 import { bindLiteral } from './literals.ts';
 import { BARE_FUNCTIONS, HIVE_GROUPING_ID } from './names.ts';
+import { isNamedByTypes } from './operator-names.ts';
 import { bindBetween, bindIs, bindLike, drawnOnce } from './predicates.ts';
 import { matchedValue } from './stars.ts';
 
@@ -43,7 +44,6 @@ export function* bind(syntax: Expression, outer: Environment, unknown: boolean |
     const expr = yield* syntax.kind === 'binary'
       ? bindBinary(syntax, inner, unknown)
       : bindForm(syntax, inner, unknown);
-    outer.context.bound.set(syntax, expr);
     // A spread that adds a property gives each copy a hidden class of its own, which slows every later walk tenfold.
     return expr.kind === 'literal' ? expr : Object.assign({}, expr, { span });
   } catch (error) {
@@ -184,6 +184,9 @@ const BINARY_FUNCTIONS: Readonly<Record<string, string>> = {
 function* bindBinary(syntax: BinarySyntax, environment: Environment, unknown: boolean | null): Steps<Expr> {
   const left = yield* bind(syntax.left, environment, unknownOperand(syntax, unknown));
   const right = yield* bind(syntax.right, environment);
+  const { operandTypes } = environment.context;
+  if (isNamedByTypes(syntax.operator, left.type, right.type)) operandTypes.set(syntax, [left.type, right.type]);
+  else operandTypes.delete(syntax);
   switch (syntax.operator) {
     case '<>':
       return not(resolveComparison('=', left, right));

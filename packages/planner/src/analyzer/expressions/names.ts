@@ -23,7 +23,7 @@ import type {
 import { dotted, findName, type Match } from '../scope.ts';
 import type { Environment, SubqueryForm } from './environment.ts';
 import { bindLiteral } from './literals.ts';
-import { type Operand, operatorText } from './operator-names.ts';
+import { operatorText } from './operator-names.ts';
 import { expandStar, matchedValue } from './stars.ts';
 
 /** Spark repeats the subject of a CASE in every branch, so the name of a nested one would double at each level. */
@@ -184,10 +184,10 @@ class Namer {
     return expandStar(star, input, context).map(({ name }) => name);
   }
 
-  *#binary({ operator, left, right }: BinarySyntax): Steps<string> {
-    const { bound } = this.#environment.context;
-    const operand = (syntax: Expression, text: string): Operand => ({ text, type: bound.get(syntax)?.type ?? VOID });
-    return operatorText(operator, operand(left, yield* this.text(left)), operand(right, yield* this.text(right)));
+  *#binary(syntax: BinarySyntax): Steps<string> {
+    const [leftType, rightType] = this.#environment.context.operandTypes.get(syntax) ?? [VOID, VOID];
+    const left = { text: yield* this.text(syntax.left), type: leftType };
+    return operatorText(syntax.operator, left, { text: yield* this.text(syntax.right), type: rightType });
   }
 
   *#like({ operator, negated, quantifier, patterns, escape: escapeCharacter, ...syntax }: LikeSyntax): Steps<string> {

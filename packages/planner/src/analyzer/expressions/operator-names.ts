@@ -6,6 +6,11 @@ export interface Operand {
   readonly type: DataType;
 }
 
+/** Where this is false, `operatorText` gives the same for operands of unknown type. */
+export function isNamedByTypes(operator: BinaryOperator, left: DataType, right: DataType): boolean {
+  return (operator === '+' || operator === '-' || operator === '*') && !(isNumeric(left) && isNumeric(right));
+}
+
 /** Spark's name for `left operator right`. With dates and intervals it is that of the function that does the work. */
 export function operatorText(operator: BinaryOperator, left: Operand, right: Operand): string {
   if (operator === '||') return `concat(${left.text}, ${right.text})`;

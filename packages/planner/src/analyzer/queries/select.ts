@@ -49,7 +49,7 @@ export function* filterRows(
     rowEnvironment(context, source.scope, WHERE_AGGREGATES, subqueries, former),
   );
   yield;
-  const rows = restoring(source.plan, subqueries.columnsBehind([condition]), former);
+  const rows = former.length > 0 ? restoring(source.plan, subqueries.columnsBehind([condition]), former) : source.plan;
   return { ...source, plan: subqueries.filter(condition, rows) };
 }
 

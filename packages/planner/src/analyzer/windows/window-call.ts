@@ -37,10 +37,11 @@ export function* bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: E
   const spec = windows.resolve(over);
   const child = (part: Expression): Steps<Expr> => bindWindowed(part, outer, bind);
   const key = (part: Expression): Steps<Expr> => bindKey(part, outer, bind);
+  const offset = (part: Expression): Steps<Expr> => bindOffset(part, outer, bind);
   const partition = yield* mapEachInSteps(spec.partitionBy, key);
   const order = yield* mapEachInSteps(spec.orderBy, (item) => bindSortItem(item, key));
   const { frame: frameSyntax } = spec;
-  const written = frameSyntax && (yield* atInSteps(spec.span, bindFrame(frameSyntax, order, child, context)));
+  const written = frameSyntax && (yield* atInSteps(spec.span, bindFrame(frameSyntax, order, offset, context)));
   const entry = windowFunction(syntax.name.text);
   const applied = entry
     ? resolveWindowFunction(entry.name, yield* mapEachInSteps(checkedForm(entry, syntax, spec).args, child), context)
@@ -52,6 +53,7 @@ export function* bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: E
   yield;
   const column = context.ids.newColumn(yield* windowCallName(syntax, spec, call, outer), call.type, !isNeverNull);
   yield;
+  context.bound.set(syntax, column);
   return windows.add({ partition, order, column, call });
 }
 
@@ -109,6 +111,12 @@ function* bindWindowed(syntax: Expression, environment: Environment, bind: Bind)
       throw invalid('UNSUPPORTED_EXPR_FOR_WINDOW', message, 'Explode the array first.');
     }
   }
+  return expr;
+}
+
+function* bindOffset(syntax: Expression, environment: Environment, bind: Bind): Steps<Expr> {
+  const expr = yield* bindWindowed(syntax, environment, bind);
+  environment.context.bound.set(syntax, expr);
   return expr;
 }
 
