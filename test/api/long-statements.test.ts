@@ -12,7 +12,7 @@ import * as values from '../../packages/core/src/types/value.ts';
 import * as literals from '../../packages/planner/src/analyzer/expressions/literals.ts';
 import * as limits from '../../packages/planner/src/analyzer/limits.ts';
 import { ColumnIds } from '../../packages/planner/src/index.ts';
-import * as equivalence from '../../packages/planner/src/logical/equivalence.ts';
+import { Meanings } from '../../packages/planner/src/logical/equivalence.ts';
 import * as estimates from '../../packages/planner/src/logical/estimate.ts';
 import * as predicates from '../../packages/planner/src/logical/predicates.ts';
 import * as derivedFacts from '../../packages/scanner/src/pruner/derived-facts.ts';
@@ -268,7 +268,7 @@ test('a long isin is analyzed over many turns', async () => {
 });
 
 test('one rule of the optimizer takes many turns over a long condition', async () => {
-  const compared = meterOf(equivalence, 'distinctExprs');
+  const compared = meterOf(Meanings.prototype, 'add');
   await (await connect()).explain(ORS);
   expect(compared.total).toBeGreaterThanOrEqual(TERMS);
   expect(compared.most).toBeLessThan(TERMS / 3);
@@ -277,7 +277,7 @@ test('one rule of the optimizer takes many turns over a long condition', async (
 test.each([
   ['parsing', StatementGrammar.prototype, 'take', IN],
   ['analysis', ColumnIds.prototype, 'newColumn', TEXTS['a select list'][0]],
-  ['a rule', equivalence, 'distinctExprs', ORS],
+  ['a rule', Meanings.prototype, 'add', ORS],
 ])('a statement that is cancelled in %s stops there', async (_, object, method, text) => {
   const controller = new AbortController();
   const calls = meterOf(object, method, (total) => total === 100 && controller.abort());

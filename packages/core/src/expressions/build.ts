@@ -77,10 +77,15 @@ export function anyOf(terms: readonly Expr[]): Expr {
   return terms.length === 0 ? FALSE : balanced(terms, or);
 }
 
-function balanced(terms: readonly Expr[], join: (left: Expr, right: Expr) => Expr): Expr {
-  if (terms.length === 1) return terms[0];
-  const middle = Math.ceil(terms.length / 2);
-  return join(balanced(terms.slice(0, middle), join), balanced(terms.slice(middle), join));
+function balanced(
+  terms: readonly Expr[],
+  join: (left: Expr, right: Expr) => Expr,
+  from = 0,
+  to: number = terms.length,
+): Expr {
+  if (to - from === 1) return terms[from];
+  const middle = Math.ceil((from + to) / 2);
+  return join(balanced(terms, join, from, middle), balanced(terms, join, middle, to));
 }
 
 export function conjunctsOf(expr: Expr): Expr[] {

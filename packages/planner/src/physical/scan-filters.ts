@@ -1,4 +1,13 @@
-import { canFail, columnsOf, type Expr, findInSteps, forEachInSteps, isDeterministic, type Steps } from '@coppice/core';
+import {
+  canFail,
+  columnsOf,
+  type Expr,
+  findInSteps,
+  forEachInSteps,
+  forEachRunInSteps,
+  isDeterministic,
+  type Steps,
+} from '@coppice/core';
 import type { Classification, ClassifiedFilter } from '../classify/classify.ts';
 import { Meanings } from '../logical/equivalence.ts';
 import { provedNotNull } from '../logical/predicates.ts';
@@ -40,6 +49,9 @@ function* withoutNeedlessNotNull(conjuncts: readonly Expr[]): Steps<Expr[]> {
   const risk = yield* findInSteps(others, canFail);
   const safe = risk ? others.slice(0, others.indexOf(risk) + Number(columnsOf([risk]).length === 1)) : others;
   yield;
-  const proved = new Meanings(provedNotNull(safe));
+  const proved = new Meanings();
+  yield* forEachRunInSteps(safe, (run) => {
+    for (const expr of provedNotNull(run)) proved.add(expr);
+  });
   return conjuncts.filter((conjunct) => conjunct.kind !== 'isNotNull' || !proved.has(conjunct.input));
 }

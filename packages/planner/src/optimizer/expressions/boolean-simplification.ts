@@ -5,15 +5,17 @@ import {
   disjunctsOf,
   type Expr,
   FALSE,
+  forEachInSteps,
   isNull,
   isNullable,
   type Junction,
   not,
   or,
+  type Steps,
   TRUE,
 } from '@coppice/core';
-import { distinctExprs, Meanings, sameMeaning } from '../../logical/equivalence.ts';
-import { isConstant, negated, splitBy, UNKNOWN } from '../../logical/predicates.ts';
+import { distinctInSteps, Meanings, sameMeaning } from '../../logical/equivalence.ts';
+import { isConstant, negated, UNKNOWN } from '../../logical/predicates.ts';
 import { exprRule, type Rule } from '../rule.ts';
 
 /**
@@ -28,13 +30,7 @@ export const booleanSimplification: Rule = exprRule('BooleanSimplification', ['n
     return inward.kind === 'not' && inward.input === expr.input ? expr : inward;
   }
   const laws = expr.kind === 'and' ? AND : OR;
-  return (
-    withoutConstant(expr, laws) ??
-    withoutComplement(expr, laws) ??
-    withFactorsOutside(expr, laws) ??
-    withoutRepeats(expr, laws) ??
-    expr
-  );
+  return withoutConstant(expr, laws) ?? withoutComplement(expr, laws) ?? withEachTermOnce(expr, laws);
 });
 
 /** De Morgan's laws. As in Spark, other rules see the operands before the next pass moves NOT into them. */
@@ -84,23 +80,29 @@ function areComplements(a: Expr, b: Expr): boolean {
   return a.kind === 'compare' && b.kind === 'compare' && sameMeaning(negated(a), b);
 }
 
-function withFactorsOutside({ left, right }: Junction, { join, dual }: Laws): Expr | undefined {
+function* withEachTermOnce(expr: Junction, laws: Laws): Steps<Expr> {
+  return (yield* withFactorsOutside(expr, laws)) ?? (yield* withoutRepeats(expr, laws));
+}
+
+function* withFactorsOutside({ left, right }: Junction, { join, dual }: Laws): Steps<Expr | undefined> {
   if (left.kind !== dual && right.kind !== dual) return undefined;
   const inner = dual === 'and' ? AND : OR;
   const rightTerms = inner.split(right);
-  const onTheRight = new Meanings(rightTerms);
-  const [common, leftOnly] = splitBy(inner.split(left), (term) => onTheRight.has(term));
+  const onTheRight = new Meanings();
+  yield* forEachInSteps(rightTerms, (term) => onTheRight.add(term));
+  const [common, leftOnly]: Expr[][] = [[], []];
+  yield* forEachInSteps(inner.split(left), (term) => (onTheRight.has(term) ? common : leftOnly).push(term));
   if (common.length === 0) return undefined;
-  const rightOnly = distinctExprs(rightTerms, common);
+  const rightOnly = yield* distinctInSteps(rightTerms, common);
   if (leftOnly.length === 0 && rightOnly.length === 0) return left;
   if (leftOnly.length === 0 || rightOnly.length === 0) return chained(common, inner);
   return chained([...common, join(chained(leftOnly, inner), chained(rightOnly, inner))], inner);
 }
 
-function withoutRepeats(expr: Junction, laws: Laws): Expr | undefined {
+function* withoutRepeats(expr: Junction, laws: Laws): Steps<Expr> {
   const terms = laws.split(expr);
-  const distinct = distinctExprs(terms);
-  return distinct.length < terms.length ? paired(distinct, laws) : undefined;
+  const distinct = yield* distinctInSteps(terms);
+  return distinct.length < terms.length ? paired(distinct, laws) : expr;
 }
 
 // Plans show the brackets of a junction, so these two set them where Spark does.
