@@ -2,7 +2,7 @@ import { valueToString } from '../casts/to-string.ts';
 import { absolute, decimalToString } from '../decimal/decimal.ts';
 import type { Case, EvalContext, Expr, InList } from '../expressions/expr.ts';
 import { definitionOf } from '../functions/registry.ts';
-import type { Steps } from '../memory/steps.ts';
+import { forEachRunInSteps, mapInSteps, type Steps, sortInSteps } from '../memory/steps.ts';
 import { type DataType, typeName } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { type Print, printInSteps, printWith, type Spelling } from './printer.ts';
@@ -64,18 +64,27 @@ function planSpelling(context: EvalContext, { ids }: Style): Spelling {
   };
 }
 
-function inText({ input, list }: InList, print: Print): string {
+function* inText({ input, list }: InList, print: Print): Steps<string> {
   const isSet = list.length > IN_SET_THRESHOLD && list.every((item) => item.kind === 'literal');
-  const items = list.map(print);
-  return isSet ? `${print(input)} INSET ${items.sort().join(', ')}` : `${print(input)} IN (${items.join(',')})`;
+  const items = yield* mapInSteps(list, print);
+  if (!isSet) return `${print(input)} IN (${items.join(',')})`;
+  return `${print(input)} INSET ${(yield* sortTextsInSteps(items)).join(', ')}`;
+}
+
+/** By UTF-16 code units, as Java sorts. */
+export function sortTextsInSteps(texts: readonly string[]): Steps<string[]> {
+  return sortInSteps(texts, (a, b) => (a < b ? -1 : Number(a > b)));
 }
 
 function ifText({ branches: [{ when, result }], otherwise }: Case, print: Print): string {
   return `if (${print(when)}) ${print(result)} else ${otherwise ? print(otherwise) : 'null'}`;
 }
 
-export function caseText({ branches, otherwise }: Case, print: Print): string {
-  const arms = branches.map(({ when, result }) => `WHEN ${print(when)} THEN ${print(result)} `).join('');
+export function* caseText({ branches, otherwise }: Case, print: Print): Steps<string> {
+  let arms = '';
+  yield* forEachRunInSteps(branches, (run) => {
+    arms += run.map(({ when, result }) => `WHEN ${print(when)} THEN ${print(result)} `).join('');
+  });
   return `CASE ${arms}${otherwise ? `ELSE ${print(otherwise)} ` : ''}END`;
 }
 

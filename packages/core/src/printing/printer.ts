@@ -1,14 +1,17 @@
 import type { Expr } from '../expressions/expr.ts';
 import { childrenOf, isShort } from '../expressions/tree.ts';
-import type { Steps } from '../memory/steps.ts';
+import { atOnce, type Steps } from '../memory/steps.ts';
 
 export type Print = (expr: Expr) => string;
 
-/** Spells one node, and asks `print` for the text of its parts. */
-export type Spelling = (expr: Expr, print: Print) => string;
+/** Spells one node, and asks `print` for the text of its parts. One that may have very many gives its steps. */
+export type Spelling = (expr: Expr, print: Print) => string | Steps<string>;
 
 export function printWith(spelling: Spelling, root: Expr): string {
-  const print: Print = (expr) => spelling(expr, print);
+  const print: Print = (expr) => {
+    const text = spelling(expr, print);
+    return typeof text === 'string' ? text : atOnce(text);
+  };
   return print(root);
 }
 
@@ -20,5 +23,6 @@ export function* printInSteps(spelling: Spelling, expr: Expr): Steps<string> {
     texts.set(child, yield* printInSteps(spelling, child));
     yield;
   }
-  return spelling(expr, (part) => texts.get(part) ?? printWith(spelling, part));
+  const text = spelling(expr, (part) => texts.get(part) ?? printWith(spelling, part));
+  return typeof text === 'string' ? text : yield* text;
 }

@@ -13,6 +13,7 @@ import {
   remembering,
   type Steps,
   someChild,
+  sortTextsInSteps,
   TRUE,
 } from '@coppice/core';
 import { type ColumnPath, columnPath, isLiteral, literalComparison } from '../logical/predicates.ts';
@@ -87,7 +88,7 @@ export function* formatSourceFilter(pushable: Expr, context: EvalContext): Steps
   const column = [filter.path.column.name, ...filter.path.fields].map(quotedIfNeeded).join('.');
   const values = yield* mapInSteps(filter.constants, (constant) => javaText(constant, context));
   return filter.name === 'In'
-    ? `In(${column}, [${values.sort().join()}])`
+    ? `In(${column}, [${(yield* sortTextsInSteps(values)).join()}])`
     : `${filter.name}(${[column, ...values].join()})`;
 }
 

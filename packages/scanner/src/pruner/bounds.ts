@@ -1,4 +1,4 @@
-import { type ComparisonOperator, compareValues, type Value } from '@coppice/core';
+import { type ComparisonOperator, compareValues, type Steps, sortInSteps, type Value } from '@coppice/core';
 import type { ColumnFacts } from './facts.ts';
 import { type Outcomes, outcomesOf } from './outcomes.ts';
 
@@ -45,8 +45,13 @@ export class ValueSet {
   readonly #hasNull: boolean;
   readonly #hasNaN: boolean;
 
-  constructor(values: readonly Value[]) {
-    this.#sorted = values.filter((value) => value !== null && !Number.isNaN(value)).sort(compareValues);
+  static *of(values: readonly Value[]): Steps<ValueSet> {
+    const ordinary = values.filter((value) => value !== null && !Number.isNaN(value));
+    return new ValueSet(values, yield* sortInSteps(ordinary, compareValues));
+  }
+
+  private constructor(values: readonly Value[], sorted: readonly Value[]) {
+    this.#sorted = sorted;
     this.#hasNull = values.includes(null);
     this.#hasNaN = values.includes(Number.NaN);
   }

@@ -6,10 +6,12 @@ import {
   disjunctsOf,
   type EvalContext,
   type Expr,
+  forEachInSteps,
   type InList,
   isNested,
   mapEachInSteps,
   type Steps,
+  type Value,
 } from '@coppice/core';
 import { booleanOutcomes, comparisonOutcomes, prefixOutcomes, ValueSet } from './bounds.ts';
 import { compileDescriber } from './derived-facts.ts';
@@ -105,7 +107,7 @@ function* compileFromBounds(expr: Expr, context: EvalContext, covered: boolean):
     case 'compare':
       return compileComparison(expr, context);
     case 'in':
-      return compileMembership(expr, context);
+      return yield* compileMembership(expr, context);
     default:
       return compilePrefixTest(expr, context) ?? compileBoolean(expr, context);
   }
@@ -131,14 +133,17 @@ function combine(terms: readonly Judge[], join: (a: Outcomes, b: Outcomes) => Ou
 }
 
 /** IN is an OR of equalities, of which those with a literal are decided together. */
-function compileMembership({ input, list }: InList, context: EvalContext): Judge {
+function* compileMembership({ input, list }: InList, context: EvalContext): Steps<Judge> {
   if (isNested(input.type)) return doubt;
-  const literals = list.filter((item) => item.kind === 'literal');
-  const terms = list
-    .filter((item) => item.kind !== 'literal')
-    .map((item) => compileComparison(compare('=', input, item), context));
-  if (literals.length > 0) {
-    const set = new ValueSet(literals.map((item) => item.value));
+  const values: Value[] = [];
+  const terms: Judge[] = [];
+  yield* forEachInSteps(list, (item) =>
+    item.kind === 'literal'
+      ? values.push(item.value)
+      : terms.push(compileComparison(compare('=', input, item), context)),
+  );
+  if (values.length > 0) {
+    const set = yield* ValueSet.of(values);
     const describe = compileDescriber(input, context);
     terms.push((facts) => set.outcomes(describe(facts)));
   }
