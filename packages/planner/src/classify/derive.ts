@@ -57,7 +57,16 @@ export class Derivation {
   }
 
   fromInSteps(predicate: Expr): Steps<Implied | undefined> {
-    return weakenInSteps(predicate, (leaf) => this.#fromLeaf(leaf));
+    return weakenInSteps(
+      predicate,
+      (leaf) => this.#fromLeaf(leaf),
+      (leaf) => this.#fromLongLeaf(leaf),
+    );
+  }
+
+  *#fromLongLeaf(leaf: Expr): Steps<Implied | undefined> {
+    yield;
+    return leaf.kind === 'case' ? loosely(yield* this.fromInSteps(anyBranch(leaf))) : this.#fromLeaf(leaf);
   }
 
   #fromLeaf(leaf: Expr): Implied | undefined {

@@ -1,4 +1,4 @@
-import { and, type Expr, isShort, type Junction, or, type Steps } from '@coppice/core';
+import { and, type Expr, isShort, type Junction, noSteps, or, type Steps } from '@coppice/core';
 import { isConstant } from '../logical/predicates.ts';
 
 /** A condition that is true wherever another is. */
@@ -25,11 +25,17 @@ export function weaken(expr: Expr, ofLeaf: OfLeaf): Implied | undefined {
   return left || expr.kind === 'and' ? combined(expr, left, weaken(expr.right, ofLeaf)) : undefined;
 }
 
-export function* weakenInSteps(expr: Expr, ofLeaf: OfLeaf): Steps<Implied | undefined> {
-  if (!isJunction(expr) || isShort(expr)) return weaken(expr, ofLeaf);
-  const left = yield* weakenInSteps(expr.left, ofLeaf);
+export function* weakenInSteps(
+  expr: Expr,
+  ofLeaf: OfLeaf,
+  ofLongLeaf: (leaf: Expr) => Steps<Implied | undefined> = (leaf) => noSteps(ofLeaf(leaf)),
+): Steps<Implied | undefined> {
+  if (isShort(expr)) return weaken(expr, ofLeaf);
+  if (!isJunction(expr)) return yield* ofLongLeaf(expr);
+  const left = yield* weakenInSteps(expr.left, ofLeaf, ofLongLeaf);
   yield;
-  return left || expr.kind === 'and' ? combined(expr, left, yield* weakenInSteps(expr.right, ofLeaf)) : undefined;
+  if (!left && expr.kind === 'or') return undefined;
+  return combined(expr, left, yield* weakenInSteps(expr.right, ofLeaf, ofLongLeaf));
 }
 
 function isJunction(expr: Expr): expr is Junction {
