@@ -52,10 +52,13 @@ export const canFail: Remembered<boolean> = searchFor((node) => {
   return node.kind === 'call' && definitionOf(node).total !== true;
 });
 
+export const readsField: Remembered<boolean> = searchFor((node) => node.kind === 'field');
+
 /** Works out with pauses what is asked of a long expression most often, so that asking is quick. */
 export function* study(long: Expr): Steps<void> {
   yield* isRandom.inSteps(long);
   yield* canFail.inSteps(long);
+  yield* readsField.inSteps(long);
   yield* columnsOfInSteps([long]);
 }
 

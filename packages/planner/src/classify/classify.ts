@@ -13,6 +13,7 @@ import {
 } from '@coppice/core';
 import { idsOf } from '../logical/build.ts';
 import { distinctExprs, distinctInSteps, Meanings } from '../logical/equivalence.ts';
+import { fingerprintOf } from '../logical/fingerprint.ts';
 import { bottomUp, rewriteEach } from '../logical/long-rewrite.ts';
 import { partitionColumnsOf, type Scan } from '../logical/plan.ts';
 import { readsOnly } from '../logical/predicates.ts';
@@ -69,7 +70,14 @@ export function* classify(conjuncts: readonly Expr[], scan: Scan, context: EvalC
     dataFilters.push(...part.dataFilters);
   }
   const known = new Meanings();
-  if (found.some(({ implied }) => implied)) yield* forEachInSteps(distinct, (conjunct) => known.add(conjunct));
+  if (found.some(({ implied }) => implied)) {
+    for (const { expr } of found) {
+      if (!isShort(expr)) yield* study(expr);
+      yield* fingerprintOf.inSteps(expr);
+      yield;
+    }
+    yield* forEachInSteps(distinct, (conjunct) => known.add(conjunct));
+  }
   return { filters: yield* filterInSteps(found, ({ implied, expr }) => !implied || known.add(expr)), dataFilters };
 }
 

@@ -4,6 +4,7 @@ import {
   type Junction,
   type Literal,
   MIRRORED,
+  type Remembered,
   remembering,
   someChild,
   type Value,
@@ -12,7 +13,7 @@ import {
 type Fingerprint = (expr: Expr) => number;
 
 /** A hash that expressions of one meaning share. Others seldom do, so it spares nearly all comparisons. */
-export const fingerprintOf: Fingerprint = remembering<number>((expr, of) => {
+export const fingerprintOf: Remembered<number> = remembering<number>((expr, of) => {
   switch (expr.kind) {
     case 'literal':
       return ofLiteral(expr);

@@ -1,4 +1,14 @@
-import { type ColumnRef, columnRef, type DataType, type Expr, mapChildren, someChild } from '@coppice/core';
+import {
+  type ColumnRef,
+  columnRef,
+  columnsOf,
+  type DataType,
+  type Expr,
+  isShort,
+  mapChildren,
+  readsField,
+  someChild,
+} from '@coppice/core';
 
 /** A column, or the struct field at `path` below it: the unit that facts are about. */
 export interface ColumnPath {
@@ -59,7 +69,8 @@ export function pathsIn(exprs: readonly Expr[]): Map<InputKey, TypedPath> {
     if (!found.has(pathKey(named))) found.set(pathKey(named), { column, path, type: node.type });
     return false;
   };
-  exprs.forEach(visit);
+  // The columns of a long expression are remembered, which spares a walk.
+  for (const expr of exprs) (isShort(expr) || readsField(expr) ? [expr] : columnsOf([expr])).forEach(visit);
   return found;
 }
 

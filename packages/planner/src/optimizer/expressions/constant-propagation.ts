@@ -1,11 +1,12 @@
 import {
+  type ColumnRef,
+  columnsOf,
   conjunctsOf,
   type Expr,
   isFloating,
   isNested,
   type Literal,
   mapChildren,
-  someNode,
   substitute,
 } from '@coppice/core';
 import { descending, type Rewriter, rewriteOwnExprs } from '../../logical/long-rewrite.ts';
@@ -45,10 +46,10 @@ function forOperandsOf(condition: Expr, nullIsFalse: boolean): Rewriter | undefi
     // `x = 0.0` also holds for -0.0. A comparison cannot tell the two apart, but a function such as a cast can.
     return mapChildren(expr, (side) => substitute(side, side.kind === 'column' ? constants : exactConstants));
   };
-  const isBound = (node: Expr): boolean => node.kind === 'column' && bindings.has(node.id);
+  const isBound = ({ id }: ColumnRef): boolean => bindings.has(id);
   const inConjunct: Rewriter = descending(
     (expr) => (expr.kind === 'and' ? inConjunct : forOperandsOf(expr, nullIsFalse)),
-    (expr) => (expr.kind !== 'and' && bindings.size > 0 && someNode(expr, isBound) ? replace(expr) : expr),
+    (expr) => (expr.kind !== 'and' && bindings.size > 0 && columnsOf([expr]).some(isBound) ? replace(expr) : expr),
   );
   return inConjunct;
 }
