@@ -2,6 +2,7 @@ import { definitionOf } from '../functions/registry.ts';
 import { CHARACTERS_PER_ELEMENT } from '../functions/work.ts';
 import { atOnce, type Steps } from '../memory/steps.ts';
 import { type CallCost, Stride } from '../memory/stride.ts';
+import { isNested } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { columnsOf } from './columns.ts';
 import type { Expr } from './expr.ts';
@@ -52,8 +53,9 @@ export function mayTakeLong(expr: Expr): boolean {
 
 /** How many elements the literals hold that the node is called with. The size of the data does not tell of these. */
 export function literalElementsOf(node: Expr): number {
-  if (node.kind !== 'call') return 0;
-  return node.args.reduce((sum, arg) => sum + (arg.kind === 'literal' ? elementsIn(arg.value) : 0), 0);
+  // A set of numbers or texts is quick to make, whereas each row or array must first be spelled as a key.
+  const args = node.kind === 'call' ? node.args : node.kind === 'in' && isNested(node.input.type) ? node.list : [];
+  return args.reduce((sum, arg) => sum + (arg.kind === 'literal' ? elementsIn(arg.value) : 0), 0);
 }
 
 /** Only the call of a registered function has one. */
