@@ -23,7 +23,8 @@ export const eliminateSorts: Rule = bottomUpRule('EliminateSorts', ['aggregate',
 });
 
 function withUnsortedInput(plan: Plan): Plan {
-  return exprsOf(plan).every(isDeterministic) ? mapInputs(plan, unsorted) : plan;
+  const rewritten = mapInputs(plan, unsorted);
+  return rewritten === plan || exprsOf(plan).every(isDeterministic) ? rewritten : plan;
 }
 
 /** A join that may stand for a subquery in an expression leaves the order of the outer query's rows alone. */

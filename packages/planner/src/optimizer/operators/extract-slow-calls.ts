@@ -36,6 +36,7 @@ type NewColumn = (expr: Expr) => ColumnRef;
 /** Only the root and the inputs of a union go by position. Elsewhere a column more does no harm. */
 function withSameOutput(plan: Plan, newColumn: NewColumn): Plan {
   const input = extractedBelow(plan, newColumn);
+  if (input === plan) return plan;
   const output = outputOf(plan);
   return outputOf(input).length === output.length ? input : { kind: 'project', items: output.map(passThrough), input };
 }
@@ -43,6 +44,7 @@ function withSameOutput(plan: Plan, newColumn: NewColumn): Plan {
 function extractedBelow(original: Plan, newColumn: NewColumn): Plan {
   const rewrite = original.kind === 'union' ? withSameOutput : extractedBelow;
   const plan = mapInputs(original, (input) => rewrite(input, newColumn));
+  if (plan.kind === 'project' || plan.kind === 'filter') return plan;
   if (!exprsOf(plan).some(plan.kind === 'join' ? leavesJoin : callsRegistered)) return plan;
   switch (plan.kind) {
     case 'sort':
