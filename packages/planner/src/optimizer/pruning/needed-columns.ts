@@ -1,4 +1,4 @@
-import { type ColumnRef, columnsOf, columnsOfInSteps, type Steps } from '@coppice/core';
+import { type ColumnRef, columnsOf, columnsOfInSteps, NODES_PER_STEP, type Steps } from '@coppice/core';
 import { idsOf } from '../../logical/build.ts';
 import { outputOf, type Plan } from '../../logical/plan.ts';
 import { rewriteDown } from '../../logical/plan-walk.ts';
@@ -13,6 +13,7 @@ export function transformWithNeeds(root: Plan, rewrite: Rewrite): Steps<Plan> {
   const needs: (ReadonlySet<number> | undefined)[] = [];
   return rewriteDown(root, function* (node, depth) {
     const needed = needs[depth] ?? idsOf(outputOf(node));
+    if (needed.size > NODES_PER_STEP) yield;
     const plan = rewrite(node, needed);
     const read = yield* columnsOfInSteps(exprsOf(plan));
     // A union takes its inputs' columns by position, so none may go missing.
