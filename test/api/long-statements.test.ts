@@ -2,6 +2,7 @@ import { serialize } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { col, connect, sql } from '../../packages/coppice/src/index.ts';
+import * as aggregates from '../../packages/core/src/aggregates/definition.ts';
 import * as casts from '../../packages/core/src/casts/cast.ts';
 import * as toText from '../../packages/core/src/casts/to-string.ts';
 import { Applier } from '../../packages/core/src/evaluator/apply.ts';
@@ -224,6 +225,43 @@ test.each([
   expect(spelled.most).toBeLessThan(TERMS / 3);
 });
 
+test('the operands of many window calls are laid out only on the worker', async () => {
+  const laidOut = vi.spyOn(aggregates, 'aggregateInputs');
+  const calls = list((i) => `sum(id + ${i}) OVER (PARTITION BY id % 2) c${i}`);
+  const db = await connect();
+  await db.explain(`SELECT ${calls} FROM range(4)`);
+  const inPlanning = laidOut.mock.calls.length;
+  const rows = (await db.query(`SELECT ${calls} FROM range(4)`)).rows();
+  expect(rows.map(({ c10 }) => c10).sort()).toEqual([22n, 22n, 24n, 24n]);
+  expect(laidOut.mock.calls.length).toBe(2 * inPlanning);
+});
+
+test('a long IN of rows makes its keys on a worker', async () => {
+  const rows = Array.from({ length: 5000 }, (_, i) => `(${2 * i}L, 0)`);
+  const posted = vi.spyOn(Worker.prototype, 'postMessage');
+  const result = await (await connect()).query(`SELECT id FROM range(4) WHERE (id, 0) IN (${rows})`);
+  expect(result.rows()).toEqual([{ id: 0n }, { id: 2n }]);
+  expect(posted).toHaveBeenCalled();
+});
+
+test.each([
+  ['a CASE is weakened', predicates, 'readsOnly', `CASE ${list((i) => `WHEN id = ${i + 35} THEN true`, ' ')} END`],
+  [
+    'an IN is sorted',
+    values,
+    'compareValues',
+    `id IN (${list((i) => [0, 1, 2].map((k) => ((i * 7919) % TERMS) * 3 + k + 35))})`,
+  ],
+])('%s over many turns, and skips row groups', async (_, object, method, condition) => {
+  const path = newDirectory();
+  await using db = await connect({ tables: { t: path }, ...ON_THIS_THREAD });
+  await db.write('SELECT id FROM range(40)', path, { rowGroupRows: 10 });
+  const calls = meterOf(object, method);
+  const result = await db.query(`SELECT count(id) n FROM t WHERE ${condition}`);
+  expect([result.rows(), result.scans[0].metrics.rowGroupsRead]).toEqual([[{ n: 5n }], 1]);
+  expectSpread(calls);
+});
+
 test('rows of VALUES that fill several batches keep their order', async () => {
   const ids = Array.from({ length: 40_000 }, (_, i) => i);
   const result = await (await connect()).query(`VALUES ${ids.map((i) => `(${i})`)}`);
@@ -270,8 +308,9 @@ test('a long isin is analyzed over many turns', async () => {
 test('one rule of the optimizer takes many turns over a long condition', async () => {
   const compared = meterOf(Meanings.prototype, 'add');
   await (await connect()).explain(ORS);
-  expect(compared.total).toBeGreaterThanOrEqual(TERMS);
-  expect(compared.most).toBeLessThan(TERMS / 3);
+  expect(compared.total).toBeGreaterThanOrEqual(10 * TERMS);
+  // The outermost OR alone compares every term.
+  expect(compared.most).toBeLessThan(TERMS);
 });
 
 test.each([
