@@ -14,7 +14,7 @@ const query = (text) => prepared(text, (db, statement) => db.query(statement));
 
 /** Each is given a connection and, as `prepared`, what its `prepare` returned. */
 export const LONG_STATEMENTS = {
-  'IN of 50,000 numbers': query(() => `SELECT count(*) FROM ${DAY} AND id IN (${ids(50_000)})`),
+  'IN of 400,000 numbers': query(() => `SELECT count(*) FROM ${DAY} AND id IN (${ids(400_000)})`),
   'IN of 100,000 strings': query(
     () => `SELECT count(*) FROM products WHERE brand IN (${list(100_000, (i) => `'b${i}'`)})`,
   ),
@@ -49,8 +49,8 @@ export const LONG_STATEMENTS = {
   'IN of 100,000 in GROUP BY': query(() => `SELECT count(*) FROM stores GROUP BY store_id IN (${ids(100_000)})`),
   'IN of 100,000 in ORDER BY': query(() => `SELECT store_id FROM stores ORDER BY store_id IN (${ids(100_000)})`),
   'IN of 100,000 unaliased': query(() => `SELECT store_id IN (${ids(100_000)}) FROM stores`),
-  'IN of 50,000 rows': query(
-    () => `SELECT count(*) FROM ${DAY} AND (id, region_id) IN (${list(50_000, (i) => `(${i}, ${i % 50})`)})`,
+  'IN of 100,000 rows': query(
+    () => `SELECT count(*) FROM ${DAY} AND (id, region_id) IN (${list(100_000, (i) => `(${i}, ${i % 50})`)})`,
   ),
   'IN of 50,000 in a view': prepared(
     () => `CREATE VIEW listed AS SELECT * FROM stores WHERE store_id IN (${ids(50_000)})`,
@@ -62,27 +62,31 @@ export const LONG_STATEMENTS = {
   'UNION ALL of 10,000': query(() => list(10_000, (i) => `SELECT ${i} a`, ' UNION ALL ')),
   '30,000 CTEs': query(() => `WITH ${list(30_000, (i) => `c${i} AS (SELECT ${i} a)`)} SELECT * FROM c7`),
   '400 subqueries': query(() => `SELECT ${list(400, (i) => `(SELECT max(store_id) + ${i} FROM stores) c${i}`)}`),
-  '20,000 select items': query(() => `SELECT ${list(20_000, (i) => `store_id + ${i} c${i}`)} FROM stores`),
-  '20,000 aggregates': query(() => `SELECT ${list(20_000, (i) => `sum(store_id + ${i}) c${i}`)} FROM stores`),
-  '4,000 window calls': query(
-    () => `SELECT ${list(4000, (i) => `sum(store_id + ${i}) OVER (ORDER BY store_id) c${i}`)} FROM stores`,
+  '50,000 select items': query(() => `SELECT ${list(50_000, (i) => `store_id + ${i} c${i}`)} FROM stores`),
+  '40,000 aggregates': query(() => `SELECT ${list(40_000, (i) => `sum(store_id + ${i}) c${i}`)} FROM stores`),
+  '20,000 window calls': query(
+    () => `SELECT ${list(20_000, (i) => `sum(store_id + ${i}) OVER (ORDER BY store_id) c${i}`)} FROM stores`,
   ),
   '10,000 sort keys': query(() => `SELECT store_id FROM stores ORDER BY ${list(10_000, (i) => `store_id % ${i + 1}`)}`),
-  'AND of 30,000': query(
-    () => `SELECT count(*) FROM stores WHERE ${list(30_000, (i) => `store_id <> ${-i}`, ' AND ')}`,
+  'AND of 80,000': query(
+    () => `SELECT count(*) FROM stores WHERE ${list(80_000, (i) => `store_id <> ${-i}`, ' AND ')}`,
   ),
   'EXPLAIN of 15,000 key pairs': query(() => `EXPLAIN SELECT count(*) FROM ${DAY} AND (${pairs(15_000)})`),
   'CASE of 50,000 branches': query(
     () => `SELECT max(CASE store_id ${list(50_000, (i) => `WHEN ${i} THEN ${3 * i}`, ' ')} END) FROM stores`,
   ),
-  'OR of 50,000 keys': query(
-    () => `SELECT count(*) FROM stores WHERE ${list(50_000, (i) => `store_id = ${i}`, ' OR ')}`,
+  'CASE of 80,000 branches in a filter': query(
+    () =>
+      `SELECT count(*) FROM stores WHERE CASE store_id ${list(80_000, (i) => `WHEN ${i} THEN ${3 * i}`, ' ')} END > 5`,
+  ),
+  'OR of 100,000 keys': query(
+    () => `SELECT count(*) FROM stores WHERE ${list(100_000, (i) => `store_id = ${i}`, ' OR ')}`,
   ),
   'OR of 20,000 on a computed column': query(
     () => `SELECT count(*) FROM stores WHERE ${list(20_000, (i) => `store_id + 1 = ${-i}`, ' OR ')}`,
   ),
-  'OR of 15,000 partitions': query(
-    () => `SELECT count(*) FROM orders WHERE ${list(15_000, (i) => `(year = ${i} AND month = ${i % 12})`, ' OR ')}`,
+  'OR of 80,000 partitions': query(
+    () => `SELECT count(*) FROM orders WHERE ${list(80_000, (i) => `(year = ${i} AND month = ${i % 12})`, ' OR ')}`,
   ),
   'OR of 15,000 key pairs': query(() => `SELECT count(*) FROM ${DAY} AND (${pairs(15_000)})`),
   'self-join of 10,000 key pairs': query(
