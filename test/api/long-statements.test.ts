@@ -236,13 +236,20 @@ test('the operands of many window calls are laid out only on the worker', async 
   expect(laidOut.mock.calls.length).toBe(2 * inPlanning);
 });
 
-test('a long IN of rows makes its keys on a worker', async () => {
-  const rows = Array.from({ length: 5000 }, (_, i) => `(${2 * i}L, 0)`);
-  const posted = vi.spyOn(Worker.prototype, 'postMessage');
-  const result = await (await connect()).query(`SELECT id FROM range(4) WHERE (id, 0) IN (${rows})`);
-  expect(result.rows()).toEqual([{ id: 0n }, { id: 2n }]);
-  expect(posted).toHaveBeenCalled();
-});
+test.each([
+  ['5,000 rows', '(id, 0)', 5000, (i) => `(${2 * i}L, 0)`, true],
+  ['140,000 numbers', 'id', 140_000, (i) => `${2 * i}L`, true],
+  ['20,000 numbers', 'id', 20_000, (i) => `${2 * i}L`, false],
+])(
+  'an IN of %s goes to a worker only if its set is slow to make',
+  async (_, input, length, member, goes) => {
+    const members = Array.from({ length }, (_, i) => member(i));
+    const posted = vi.spyOn(Worker.prototype, 'postMessage');
+    const result = await (await connect()).query(`SELECT id FROM range(4) WHERE ${input} IN (${members})`);
+    expect([result.rows(), posted.mock.calls.length > 0]).toEqual([[{ id: 0n }, { id: 2n }], goes]);
+  },
+  60_000,
+);
 
 test.each([
   ['a CASE is weakened', predicates, 'readsOnly', `CASE ${list((i) => `WHEN id = ${i + 35} THEN true`, ' ')} END`],

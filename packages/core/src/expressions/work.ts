@@ -16,6 +16,8 @@ import { childrenOf, someNode } from './tree.ts';
 /** About what a turn of the event loop has time for. */
 export const ELEMENTS_PER_TURN = 8192;
 const FIRST_PLAIN_ROWS = 1024;
+/** A number or a text goes into the set of an IN as it is, whereas a row or an array must first be spelled. */
+const MEMBER_ELEMENTS = { plain: 1 / 16, nested: 2 } as const;
 
 /** How many elements the node may make or visit for one row, or 0 if that just follows the size of its input. */
 export function workOf(node: Expr): number {
@@ -53,9 +55,9 @@ export function mayTakeLong(expr: Expr): boolean {
 
 /** How many elements the literals hold that the node is called with. The size of the data does not tell of these. */
 export function literalElementsOf(node: Expr): number {
-  // A set of numbers or texts is quick to make, whereas each row or array must first be spelled as a key.
-  const args = node.kind === 'call' ? node.args : node.kind === 'in' && isNested(node.input.type) ? node.list : [];
-  return args.reduce((sum, arg) => sum + (arg.kind === 'literal' ? elementsIn(arg.value) : 0), 0);
+  if (node.kind === 'in') return node.list.length * MEMBER_ELEMENTS[isNested(node.input.type) ? 'nested' : 'plain'];
+  if (node.kind !== 'call') return 0;
+  return node.args.reduce((sum, arg) => sum + (arg.kind === 'literal' ? elementsIn(arg.value) : 0), 0);
 }
 
 /** Only the call of a registered function has one. */
