@@ -12,6 +12,7 @@ import {
   FALSE,
   type InList,
   isIntegral,
+  isNested,
   isNull,
   literal,
   or,
@@ -126,6 +127,8 @@ export class Derivation {
     const values = list.map(({ value }) => value).filter((value) => value !== null);
     if (values.length <= MOST_LISTED_RANGES)
       return this.from(anyOf(values.map((value) => compareWith(input, '=', value))));
+    // No statistics bound a row or an array.
+    if (isNested(input.type)) return undefined;
     const least = values.reduce((a, b) => (compareValues(a, b) <= 0 ? a : b));
     const greatest = values.reduce((a, b) => (compareValues(a, b) >= 0 ? a : b));
     return loosely(this.from(and(compareWith(input, '>=', least), compareWith(input, '<=', greatest))));
