@@ -4,7 +4,7 @@ import type { Case, EvalContext, Expr, InList } from '../expressions/expr.ts';
 import { definitionOf } from '../functions/registry.ts';
 import { forEachRunInSteps, mapInSteps, type Steps, sortInSteps } from '../memory/steps.ts';
 import { type DataType, typeName } from '../types/data-type.ts';
-import type { Value } from '../types/value.ts';
+import { compareCodeUnits, type Value } from '../types/value.ts';
 import { type Print, printInSteps, printWith, type Spelling } from './printer.ts';
 
 /** Spark turns an IN with more literals than this into a set, and prints it differently. */
@@ -73,7 +73,7 @@ function* inText({ input, list }: InList, print: Print): Steps<string> {
 
 /** By UTF-16 code units, as Java sorts. */
 export function sortTextsInSteps(texts: readonly string[]): Steps<string[]> {
-  return sortInSteps(texts, (a, b) => (a < b ? -1 : Number(a > b)));
+  return sortInSteps(texts, compareCodeUnits);
 }
 
 function ifText({ branches: [{ when, result }], otherwise }: Case, print: Print): string {

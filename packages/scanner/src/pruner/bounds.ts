@@ -1,4 +1,4 @@
-import { type ComparisonOperator, compareValues, type Steps, sortInSteps, type Value } from '@coppice/core';
+import { type ComparisonOperator, compareValues, countWhile, type Steps, sortInSteps, type Value } from '@coppice/core';
 import type { ColumnFacts } from './facts.ts';
 import { type Outcomes, outcomesOf } from './outcomes.ts';
 
@@ -72,13 +72,7 @@ export class ValueSet {
   }
 
   #countWhile(holds: (value: Value) => boolean): number {
-    let low = 0;
-    for (let high = this.#sorted.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (holds(this.#sorted[middle])) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return countWhile(this.#sorted.length, (i) => holds(this.#sorted[i]));
   }
 }
 
