@@ -90,6 +90,14 @@ describe.each([
     expect({ calls, pruned: scans[0].metrics.directoriesPruned }).toEqual({ calls: 1200, pruned: 0 });
   });
 
+  test.each([{ status: 404 }, 'text'])('the cause is what was thrown, even %j', async (cause) => {
+    await using db = await connect();
+    db.registerFunction('bad', { params: ['BIGINT'], returns: 'INT' }, () => {
+      throw cause;
+    });
+    expect((await failureOf(db.query('SELECT bad(id) FROM range(3)'))).cause).toBe(cause);
+  });
+
   test('a throw fails the query with the name, the arguments and the cause', async () => {
     const db = await open();
     const cause = new RangeError('too late');

@@ -17,6 +17,9 @@ function post(reply: Reply<Output>): void {
   const { output, bytes = 0 } = reply.kind === 'output' ? reply : {};
   if (reply.kind === 'call') {
     parentPort?.postMessage(reply, [reply.port]);
+  } else if (reply.kind === 'failure') {
+    // Anything else may not survive the copy.
+    parentPort?.postMessage({ ...reply, cause: reply.cause instanceof Error ? reply.cause : undefined });
   } else if (
     output?.kind === 'batch' &&
     (bytes >= LEAST_ENVELOPED_BYTES || output.batch.columns.length > COLUMNS_PER_ENVELOPE)

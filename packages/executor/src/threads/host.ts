@@ -111,12 +111,7 @@ class HostedLane implements Outlet {
     } catch (error) {
       const { details, cause } = toCoppiceError(error);
       this.#closed = true;
-      this.#post({
-        kind: 'failure',
-        lane: this.#id,
-        error: details,
-        cause: cause instanceof Error ? cause : undefined,
-      });
+      this.#post({ kind: 'failure', lane: this.#id, error: details, cause });
     }
   }
 }
