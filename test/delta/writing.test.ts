@@ -150,3 +150,13 @@ test('a catalog of format 2 opens, and takes changes', async () => {
     [3, 'c'],
   ]);
 });
+
+test('a partition column that the new columns lack is named, and the table stays', async () => {
+  const { write, scan } = await table();
+  await write('SELECT 1 AS id, 2 AS p', { partitionBy: ['p'] });
+  for (const partitionBy of [undefined, ['nope']]) {
+    const error = await failureOf(write('SELECT 1 AS id', { mode: 'overwrite', overwriteSchema: true, partitionBy }));
+    expect(error.code).toBe('COLUMN_NOT_DEFINED_IN_TABLE');
+  }
+  expect((await scan('SELECT * FROM t')).rows).toEqual([[1, 2]]);
+});

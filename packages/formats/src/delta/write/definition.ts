@@ -1,4 +1,4 @@
-import { CoppiceError, type DataType, nameKey, typeName } from '@coppice/core';
+import { CoppiceError, type DataType, nameKey, suggestName, typeName } from '@coppice/core';
 import type { FormatColumn } from '@coppice/scanner';
 import type { FormatWrite } from '../../table-format.ts';
 import { lackedFeature } from '../errors.ts';
@@ -49,7 +49,6 @@ export function metadataAfter(write: FormatWrite, base: DeltaSnapshot | undefine
   const isMapped = (configuration[MAPPING_MODE] ?? 'none') !== 'none';
   const speller = new SchemaSpeller(isMapped ? Number(base?.properties[MAX_COLUMN_ID] ?? 0) : undefined);
   const fields = speller.fields(write.columns, write.schema === 'merge' ? (base?.schema.fields ?? []) : []);
-  const spelled = (name: string): string => fields.find((field) => nameKey(field.name) === nameKey(name))?.name ?? name;
   const metadata: Metadata = {
     id: crypto.randomUUID(),
     createdTime: Date.now(),
@@ -57,12 +56,23 @@ export function metadataAfter(write: FormatWrite, base: DeltaSnapshot | undefine
     ...(write.properties && { description: write.comment }),
     format: { provider: 'parquet', options: {} },
     schemaString: JSON.stringify({ type: 'struct', fields }),
-    partitionColumns: write.partitionBy.map(spelled),
+    partitionColumns: write.partitionBy.map((name) => partitionColumnNamed(name, fields)),
     configuration: isMapped ? { ...configuration, [MAX_COLUMN_ID]: String(speller.lastId) } : configuration,
   };
   return former && sameDefinition(former, metadata) && (former.description ?? '') === (metadata.description ?? '')
     ? former
     : metadata;
+}
+
+function partitionColumnNamed(name: string, fields: readonly SchemaField[]): string {
+  const names = fields.map((field) => field.name);
+  const found = names.find((each) => nameKey(each) === nameKey(name));
+  if (found !== undefined) return found;
+  throw new CoppiceError({
+    code: 'COLUMN_NOT_DEFINED_IN_TABLE',
+    message: `The table is to be partitioned by "${name}", which is not among its columns.`,
+    hint: suggestName(name, names, 'Give a partitioning that uses only'),
+  });
 }
 
 /** Whether files that were written for one are right for the other. */
