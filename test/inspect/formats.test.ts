@@ -1,9 +1,9 @@
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { reportText } from '../../packages/coppice/src/cli/inspect-text.ts';
 import { deltaTables, field, inlineVector, metaData, protocol } from '../delta/support.ts';
-import { fixture } from '../iceberg/support.ts';
+import { editMetadata, fixture } from '../iceberg/support.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { dataFilesOf, readRows } from '../support/writing.ts';
@@ -92,6 +92,23 @@ describe.each(['delta', 'iceberg'])('a table in %s', (format) => {
     expect([isCopy, after.health.partitioning.columns]).toEqual([true, [{ name: 'a', values: 2 }]]);
   });
 
+  test('leaves out a query on a past version', async () => {
+    const path = await write('SELECT id, hash(id) AS k FROM range(20000)', newPath(), { format, rowGroupRows: 1000 });
+    const [[version]] = await readRows(path, 'DESCRIBE HISTORY t');
+    const queries = queriesFile(`SELECT sum(k) FROM t WHERE id < 5;
+      SELECT sum(id) FROM t VERSION AS OF ${version} WHERE k < -2100000000;`);
+    await write('SELECT 0L AS id, 0 AS k', path, { mode: 'append' });
+    const { tables, skippedQueries } = await reportOn(path, { queries, table: [['t', path]] });
+    expect([tables[0].workload.queries.length, tables[0].workload.sortBy.includes('k')]).toEqual([1, false]);
+    expect(skippedQueries).toMatchObject([{ line: 2, reason: expect.stringContaining('past version') }]);
+  });
+
+  test('tells NULL from the texts that stand for it', async () => {
+    const sql = "SELECT * FROM VALUES (1, NULL), (2, '__HIVE_DEFAULT_PARTITION__'), (3, 'null') t(id, p)";
+    const { health, findings } = await tableAt(await write(sql, newPath(), { format, partitionBy: ['p'] }));
+    expect([health.partitioning.columns, findings]).toEqual([[{ name: 'p', values: 3 }], []]);
+  });
+
   test('is sorted for its queries', async () => {
     const path = await write('SELECT id, hash(id) AS k FROM range(20000)', newPath(), { format, rowGroupRows: 1000 });
     const queries = queriesFile('SELECT sum(id) FROM t WHERE k BETWEEN 0 AND 9000000;');
@@ -123,7 +140,18 @@ describe('Delta', () => {
     const [{ health, findings }] = report.tables;
     expect([health.rows, health.deletedRows, findings]).toEqual([7, 3, []]);
     expect(health.columns).toMatchObject([{ name: 'id', trusted: 1, skips: 1 }]);
-    expect(reportText(report)).toContain('They also hold 3 deleted rows.');
+    expect(reportText(report)).toContain('The files also hold 3 deleted rows.');
+  });
+
+  test.each([
+    ['an identity column', { 'delta.identity.start': 1 }, {}],
+    ['a constraint that coppice cannot check', {}, { 'delta.constraints.odd': 'no_such_function(id)' }],
+  ])('copies a table with %s', async (_, metadata, configuration) => {
+    const { add, commit, path } = await newDeltaTable();
+    const fields = [field('id', 'long', metadata), field('noise', 'integer')];
+    const file = await add('a.parquet', 'SELECT id, hash(id) AS noise FROM range(20000)');
+    commit(0, { protocol: { minReaderVersion: 1, minWriterVersion: 6 } }, metaData(fields, [], configuration), file);
+    expect((await follow(path, 'LARGE_FILES', RULE)).isCopy).toBe(true);
   });
 
   test('copies a table whose rows may not be replaced', async () => {
@@ -153,10 +181,46 @@ describe('Iceberg', () => {
     expect(before.findings[0].advice).toContain('not partitioned and sorted by d,');
   });
 
+  test("puts the rows of a former partitioning under today's", async () => {
+    const path = await write(DAYS, newPath(), { format: 'iceberg' });
+    editMetadata(path, (metadata) => {
+      const fields = [{ name: 'd_month', 'source-id': 3, 'field-id': 1000, transform: 'month' }];
+      metadata['partition-specs'].push({ 'spec-id': 1, fields });
+      Object.assign(metadata, { 'default-spec-id': 1, 'last-partition-id': 1000 });
+    });
+    await write(`${DAYS} LIMIT 100`, path, { mode: 'append' });
+    const { isCopy, before, after } = await follow(path, 'SKEWED_PARTITIONS', RULE);
+    expect(before.health.partitioning.largest).toBe('the unpartitioned data');
+    expect([isCopy, after.health.partitioning.partitions]).toEqual([false, 2]);
+  });
+
+  test('advises no statement for types that cannot be written', async () => {
+    const { findings } = await tableAt(fixture('unusual'), { minFileSize: '10B', maxFileSize: '20B' });
+    const { advice, statement } = findings.find(({ code }) => code === 'LARGE_FILES');
+    expect([advice, statement]).toEqual([expect.stringContaining('the engine that wrote it'), undefined]);
+  });
+
+  test('has a finding for a missing manifest', async () => {
+    const path = await byTerm('months(d)');
+    const manifest = readdirSync(join(path, 'metadata')).find((name) => name.endsWith('m0.avro'));
+    rmSync(join(path, 'metadata', manifest));
+    expect(codesOf(await tableAt(path))).toEqual(['PATH_NOT_FOUND']);
+  });
+
+  test('names a missing file of deletes, and not the file that it applies to', async () => {
+    const path = newPath();
+    cpSync(fixture('deletes'), path, { recursive: true });
+    const lost = join(path, 'data', 'one-partition.parquet');
+    rmSync(lost);
+    expect((await tableAt(path)).health.damaged.map((damage) => damage.path)).toEqual([lost]);
+  });
+
   test('says that queries on hidden partitions are not estimated', async () => {
     const path = await byTerm('bucket(4, id)');
     const flags = { queries: queriesFile('SELECT * FROM t WHERE id = 5;'), table: [['t', path]] };
-    expect((await failureOf(reportOn(path, flags))).hint).toContain('t has hidden partitions');
+    expect((await failureOf(reportOn(path, flags))).hint).toContain(
+      'What the partitions of t skip by id is not modelled',
+    );
   });
 
   test.each(['deletes', 'evolved', 'imported', 'unusual'])(

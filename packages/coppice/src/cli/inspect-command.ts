@@ -60,10 +60,7 @@ async function planScript(script: string, session: Session, params: Record<strin
       if (affectsOnlySession(parsed)) for await (const _ of (await session.run(sql, { params })).batches);
       else if (statement.kind !== 'query' && !writesQuery(statement))
         skipped.push({ ...query, reason: 'It has no query.' });
-      else
-        scans.push(
-          ...scansOf(query, (await session.within({ params }, (context) => queryOf(statement, context))).plan),
-        );
+      else scans.push(...scansOf(query, await session.within({ params }, (context) => queryOf(statement, context))));
     } catch (error) {
       if (!lacksTable(error)) throw error;
       skipped.push({ ...query, reason: [error.details.message, error.hint].join(' ').trim() });

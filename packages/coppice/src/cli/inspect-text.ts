@@ -50,8 +50,10 @@ function healthLines(health: TableHealth): string[] {
   const isSampled = footersRead < files;
   return [
     `${sizeText(bytes)} in ${counted(files, 'file')}, with ${isSampled ? 'about ' : ''}${counted(rows, 'row')} in ${counted(rowGroups, 'row group')}.`,
-    ...(format === 'parquet' ? [] : [`These are the files of its current version in ${formatTitle(format)}.`]),
-    ...(deletedRows > 0 ? [`They also hold ${counted(deletedRows, 'deleted row')}.`] : []),
+    ...(format === 'parquet'
+      ? []
+      : [`It is in the ${formatTitle(format)} format. Files of its other versions are not counted.`]),
+    ...(deletedRows > 0 ? [`The files also hold ${counted(deletedRows, 'deleted row')}.`] : []),
     ...(writers.length > 0 ? [`Written by ${cut(writers).join('; ')}.`] : []),
     ...(isSampled
       ? [`Footers were sampled from ${numberText(footersRead)} of the files, so rows and column figures are estimates.`]

@@ -17,7 +17,7 @@ import { outputOf, type Plan } from '@coppice/planner';
 import { isHiddenName, NULL_PARTITION, parseSegment, readFooter, unescapeName } from '@coppice/scanner';
 import { cannotRunRemotely, type Delivery, type Options, SAVE_MODES } from '@coppice/spark';
 import { parseTypeOrSchema } from '@coppice/sql';
-import { childPath, concurrencyOf, inParallel, type Storage, storageFor } from '@coppice/storage';
+import { byName, childPath, concurrencyOf, inParallel, type Storage, storageFor } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { formatTitle } from '../tables/open-format.ts';
 import type { TargetFormat } from '../writing/target.ts';
@@ -142,9 +142,7 @@ type Keys = readonly (string | null)[];
 
 /** In the order of Spark's tasks, which is that of an ORDER BY. */
 async function filesUnder(folder: string, keys: Keys, storage: Storage): Promise<{ path: string; keys: Keys }[]> {
-  const entries = (await storage.list(folder, true))
-    .filter(({ name }) => !isHiddenName(name))
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  const entries = (await storage.list(folder, true)).filter(({ name }) => !isHiddenName(name)).sort(byName);
   const found = [];
   for (const { name, kind } of entries) {
     const path = childPath(folder, name);

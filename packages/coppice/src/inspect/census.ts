@@ -14,7 +14,6 @@ export interface SizedFile {
   readonly partition: string;
 }
 
-/** The files of one partition. */
 export interface NamedPartition {
   readonly name: string;
   readonly bytes: number;
@@ -105,7 +104,7 @@ export function describePartitioning({ namedPartitions }: Census): Partitioning 
     smallestBytes: bySize[0].bytes,
     medianBytes,
     largestBytes: largest.bytes,
-    largest: largest.name,
+    largest: largest.name || 'the unpartitioned data',
     skew: largest.bytes / medianBytes,
   };
 }

@@ -1,4 +1,4 @@
-import { nameKey } from '@coppice/core';
+import { compareCodeUnits, nameKey } from '@coppice/core';
 import { discover, formatSignIn, isHiddenName, type LakeEnvironment } from '@coppice/scanner';
 import { baseName, childPath, type Entry, hasGlobSyntax, parentPath } from '@coppice/storage';
 import { PARQUET_SUFFIX, tablesIn } from '../tables/lake-folder.ts';
@@ -23,7 +23,7 @@ export async function findTables(location: string, environment: LakeEnvironment)
     const visible = entries.filter(({ name }) => !isHiddenName(name));
     if (!isInFormat && (await holdsTables(location, visible, environment))) {
       const tables = (await tablesIn(location, storage)).map(([name, path]) => ({ name, path }));
-      return tables.sort((a, b) => (a.path < b.path ? -1 : 1));
+      return tables.sort((a, b) => compareCodeUnits(a.path, b.path));
     }
   }
   let named = location;

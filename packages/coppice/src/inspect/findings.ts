@@ -47,9 +47,10 @@ export function findingsOf(subject: Case): Finding[] {
 
 function rewriteOf(subject: Case): Remedy {
   const { workload, statements, visit } = subject;
+  // Today's partitioning can be judged only once all the rows have it.
   const keepsPartitions = workload
     ? isDeepStrictEqual(workload.partitionBy, visit.table.partitionColumns)
-    : !needsOtherPartitions(subject);
+    : visit.table.snapshot?.hasFormerPartitions || !needsOtherPartitions(subject);
   const sortBy = workload?.sortBy ?? [];
   const overwrite = keepsPartitions ? statements.overwrite(sortBy) : undefined;
   if (overwrite !== undefined) {
@@ -57,10 +58,13 @@ function rewriteOf(subject: Case): Remedy {
     return { advice: `Write it again in place${order}. Its history keeps the old version.`, statement: overwrite };
   }
   const layout = workload ?? soundLayout(subject);
+  const statement = statements.copy(layout);
+  if (statement === undefined)
+    return { advice: `Have the engine that wrote it write it again, ${layoutText(layout)}.` };
   const then = visit.table.snapshot
     ? "and use that instead. It has none of the table's history, properties or constraints"
     : "and put it in the table's place";
-  return { advice: `Write a copy, ${layoutText(layout)}, ${then}.`, statement: statements.copy(layout) };
+  return { advice: `Write a copy, ${layoutText(layout)}, ${then}.`, statement };
 }
 
 export function layoutText({ partitionBy, sortBy }: Layout): string {
@@ -123,7 +127,8 @@ function smallFiles({ census, rule, statements, visit }: Case, rewrite: Remedy):
   const mergeable = groupedBy(small, (file) => mergeKey(file, visit.table)).filter(({ length }) => length > 1);
   const count = sum(mergeable, ({ length }) => length);
   if (count === 0 || count < WORTH_MERGING * census.files.length) return undefined;
-  const message = `${counted(count, 'file')} under ${sizeText(rule.minFileBytes)} could be merged with others of the same partition.`;
+  const place = visit.table.snapshot ? 'partition' : 'directory';
+  const message = `${counted(count, 'file')} under ${sizeText(rule.minFileBytes)} could be merged with others in the same ${place}.`;
   const optimize = statements.optimize();
   return warning('SMALL_FILES', message, optimize ? { advice: 'Merge them in place.', statement: optimize } : rewrite);
 }

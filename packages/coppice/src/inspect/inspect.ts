@@ -1,6 +1,6 @@
-import { nameKey } from '@coppice/core';
+import { type CoppiceError, nameKey } from '@coppice/core';
 import { TableFormatFound } from '@coppice/scanner';
-import { publicName, realLocation, resolveLocation } from '@coppice/storage';
+import { childPath, publicName, realLocation, resolveLocation } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import type { Session } from '../session/session.ts';
 import { openSource } from '../tables/open-format.ts';
@@ -48,18 +48,20 @@ export async function inspect(path: string, session: Session, options: InspectOp
       tables.push(inspected.report);
       leftOut.push(...inspected.leftOut);
     } catch (error) {
-      const { code, message, hint } = faultOfLake(error).details;
-      // The user named something that is no table, which is not a table in poor health.
-      if (
-        table.path === location &&
-        (hasNoData(error) || error instanceof TableFormatFound || code === 'PATH_NOT_FOUND')
-      )
-        throw error;
+      const fault = faultOfLake(error);
+      // That is not a table in poor health.
+      if (table.path === location && isNoTable(location, fault)) throw error;
+      const { code, message, hint } = fault.details;
       tables.push({ ...table, findings: [{ code, severity: 'error', message, advice: hint }] });
     }
   }
   const skippedQueries = [...skipped, ...leftOut].sort((a, b) => a.line - b.line);
   return { version: 1, path: location, ...options.rule, tables, skippedQueries };
+}
+
+function isNoTable(location: string, fault: CoppiceError): boolean {
+  const isMissing = fault.code === 'PATH_NOT_FOUND' && !fault.path?.startsWith(childPath(location, ''));
+  return isMissing || hasNoData(fault) || fault instanceof TableFormatFound;
 }
 
 async function inspectTable(

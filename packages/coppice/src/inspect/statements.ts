@@ -1,17 +1,14 @@
-import { nameKey, type Settings, STRING, sqlLiteral } from '@coppice/core';
+import { type Settings, STRING, sqlLiteral } from '@coppice/core';
 import type { LakeTable } from '@coppice/scanner';
 import { baseName, childPath, parentPath, resolveLocation, storageFor } from '@coppice/storage';
 import { quoteName } from '../catalog/names.ts';
 import { SMALL_SHARE } from '../commands/optimize.ts';
 import type { StatementContext } from '../session/context.ts';
-import { pathRelation } from '../tables/relation.ts';
-import { committerFor } from '../writing/planned-write.ts';
-import { targetOf, writableLake } from '../writing/target.ts';
+import { type AllowedWrites, allowedWrites, passesChecks } from './allowed-writes.ts';
 import type { SizedFile } from './census.ts';
 import type { NamedPath } from './find-tables.ts';
 import type { Layout, SizeRule } from './report.ts';
 import type { Survey } from './survey.ts';
-import { faultOfLake } from './visit.ts';
 
 export const MERGE_SCHEMA: string = 'SET spark.sql.parquet.mergeSchema = true;';
 
@@ -41,40 +38,49 @@ export class Statements {
   readonly #survey: Survey;
   readonly #source: string;
   readonly #copyPath: string;
-  readonly #isWhole: boolean;
+  readonly #allowed: AllowedWrites & { readonly copy: boolean };
 
   static async of({ name, path }: NamedPath, survey: Survey, context: StatementContext): Promise<Statements> {
-    const isWhole = !baseName(path).includes('=') && (await isWritable(path, context));
+    const { table } = survey.visit;
+    const format = table.snapshot?.format ?? 'parquet';
+    const source = `${format}.${quoteName(path)}`;
+    const inPlace = baseName(path).includes('=')
+      ? { optimize: false, overwrite: false }
+      : await allowedWrites(path, table, `INSERT OVERWRITE ${source} SELECT * FROM ${source}`, context);
     // A folder beside a partition or a file could lie inside a table.
-    const stem = isWhole ? `${path}_rewritten` : childPath(resolveLocation('.'), `${plainName(name)}_rewritten`);
+    const stem = inPlace.optimize
+      ? `${path}_rewritten`
+      : childPath(resolveLocation('.'), `${plainName(name)}_rewritten`);
     let copyPath = stem;
     const storage = storageFor(stem, context.settings.access, { signal: context.signal });
     for (let n = 2; await storage.stat(copyPath); n++) copyPath = `${stem}_${n}`;
-    return new Statements(survey, path, copyPath, isWhole);
+    const location = sqlLiteral(copyPath, STRING, context.settings);
+    const create = `CREATE TABLE ${copyName(copyPath)} USING ${format} LOCATION ${location} AS SELECT * FROM ${source}`;
+    // A format has types that can be read and not written.
+    const copy = !table.snapshot || (await passesChecks(create, context));
+    return new Statements(survey, source, copyPath, { ...inPlace, copy });
   }
 
-  private constructor(survey: Survey, path: string, copyPath: string, isWhole: boolean) {
-    const { snapshot } = survey.visit.table;
+  private constructor(survey: Survey, source: string, copyPath: string, allowed: AllowedWrites & { copy: boolean }) {
     this.#survey = survey;
-    this.#source = `${snapshot?.format ?? 'parquet'}.${quoteName(path)}`;
+    this.#source = source;
     this.#copyPath = copyPath;
-    this.#isWhole = isWhole;
+    this.#allowed = allowed;
   }
 
   /** Absent where OPTIMIZE cannot write, or by path would mix the table's buckets. */
   optimize(): string | undefined {
     const { visit, census } = this.#survey;
     const isBucketed = !visit.table.snapshot && census.files.some(({ path }) => BUCKET_IN_NAME.test(path));
-    if (!this.#isWhole || isBucketed) return undefined;
+    if (!this.#allowed.optimize || isBucketed) return undefined;
     return [...this.#partitionLimit(), ...this.#targetSize(), `OPTIMIZE ${this.#source};`].join('\n');
   }
 
-  /** Rewrites the table in place, with the partitions that it has. Only a format keeps what that replaces. */
+  /** Rewrites the table in place, with the partitioning that it has. */
   overwrite(sortBy: readonly string[]): string | undefined {
     const { table, environment } = this.#survey.visit;
-    const { snapshot, partitionColumns } = table;
-    if (!snapshot || !this.#isWhole || nameKey(snapshot.properties['delta.appendOnly'] ?? '') === 'true')
-      return undefined;
+    const { partitionColumns } = table;
+    if (!this.#allowed.overwrite) return undefined;
     const rows = groupRows(this.#survey);
     const order = sortBy.length > 0 ? ` ORDER BY ${[...partitionColumns, ...sortBy].map(quoteName).join(', ')}` : '';
     return [
@@ -87,7 +93,8 @@ export class Statements {
   }
 
   /** Writes a copy and leaves the table as it is. Dropping a table that has a LOCATION leaves its files. */
-  copy({ partitionBy, sortBy }: Layout): string {
+  copy({ partitionBy, sortBy }: Layout): string | undefined {
+    if (!this.#allowed.copy) return undefined;
     const { visit, census, footers, rule } = this.#survey;
     const { settings } = visit.environment;
     const { partitionColumns, snapshot } = visit.table;
@@ -100,7 +107,7 @@ export class Statements {
       ...(rows === settings.rowGroupRows ? [] : [`rowGroupRows '${rows}'`]),
     ];
     const mayMissColumns = footers.missedColumns.length > 0 || footers.footersRead < census.files.length;
-    const name = quoteName(plainName(baseName(this.#copyPath)));
+    const name = copyName(this.#copyPath);
     return [
       ...(!snapshot && (mayMissColumns || settings.mergeSchema) ? [MERGE_SCHEMA] : []),
       ...(partitionBy.join() === partitionColumns.join() ? this.#partitionLimit() : []),
@@ -125,15 +132,8 @@ export class Statements {
   }
 }
 
-async function isWritable(path: string, context: StatementContext): Promise<boolean> {
-  try {
-    const target = targetOf(await writableLake(pathRelation(path), 'OPTIMIZE', context));
-    await committerFor(target, { mode: 'overwrite' }, context);
-    return true;
-  } catch (error) {
-    faultOfLake(error);
-    return false;
-  }
+function copyName(path: string): string {
+  return quoteName(plainName(baseName(path)));
 }
 
 /** One that the catalog can store. */

@@ -1,4 +1,4 @@
-import { CoppiceError, pauseOrStop } from '@coppice/core';
+import { CoppiceError, compareCodeUnits, pauseOrStop } from '@coppice/core';
 import { type LakeEnvironment, type LakeTable, Snapshot } from '@coppice/scanner';
 import { concurrencyOf, isBeyondPath, type Storage } from '@coppice/storage';
 import type { Damage } from './report.ts';
@@ -34,7 +34,7 @@ export class Visit {
   }
 
   get damaged(): Damage[] {
-    return [...this.#damaged.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+    return [...this.#damaged.values()].sort((a, b) => compareCodeUnits(a.path, b.path));
   }
 
   /** The results for the items that could be read, in order. Across a network, several are read at once. */
@@ -54,11 +54,12 @@ export class Visit {
     return this.#snapshot.verify();
   }
 
-  async #attempt<R>(path: string, read: () => Promise<R>): Promise<R | undefined> {
+  async #attempt<R>(attempted: string, read: () => Promise<R>): Promise<R | undefined> {
     try {
       return await read();
     } catch (error) {
-      const { code, message } = faultOfLake(error).details;
+      // It may be a file that this one needs, such as that of its deleted rows.
+      const { code, message, path = attempted } = faultOfLake(error).details;
       this.#damaged.set(path, { path, code, message });
       return undefined;
     }

@@ -43,7 +43,7 @@ export function* runBatches(start: Plan, batches: readonly RuleBatch[], context:
   const trace: RuleFiring[] = [];
   const lastSeen = new Map<Rule, Plan>();
   let plan = start;
-  let kinds = yield* survey(plan);
+  let kinds = yield* studiedKindsIn(plan);
 
   function* passChanges(batch: RuleBatch): Steps<boolean> {
     const firings = trace.length;
@@ -57,7 +57,7 @@ export function* runBatches(start: Plan, batches: readonly RuleBatch[], context:
       if (after === plan) continue;
       trace.push({ batch: batch.name, rule: rule.name, before: plan, after });
       plan = after;
-      kinds = yield* survey(plan);
+      kinds = yield* studiedKindsIn(plan);
     }
     return trace.length > firings;
   }
@@ -78,19 +78,19 @@ function operatorsIn(plan: Plan): number {
 }
 
 /** Gives the kinds of the plan's nodes. It also studies its long expressions, since most rules ask without a pause. */
-function* survey(plan: Plan): Steps<Set<NodeKind>> {
+function* studiedKindsIn(plan: Plan): Steps<Set<NodeKind>> {
   const kinds = new Set<NodeKind>();
   const note = ({ kind }: Expr): boolean => {
     kinds.add(kind);
     return false;
   };
-  function* surveyLong(expr: Expr): Steps<void> {
+  function* studyLong(expr: Expr): Steps<void> {
     yield* forEachNodeInSteps([expr], note);
     yield* study(expr);
   }
   yield* rewriteUp(plan, function* (node) {
     kinds.add(node.kind);
-    yield* forEachExprInSteps(exprsOf(node), (expr) => someNode(expr, note), surveyLong);
+    yield* forEachExprInSteps(exprsOf(node), (expr) => someNode(expr, note), studyLong);
     return node;
   });
   return kinds;

@@ -44,6 +44,8 @@ export interface TableSnapshot {
   readonly partitionedBy?: readonly string[];
   /** Columns other than `partitionColumns` by which some files are partitioned, such as that of `days(ts)`. */
   readonly hiddenPartitionColumns?: readonly string[];
+  /** Whether some files were written under another partitioning than today's. */
+  readonly hasFormerPartitions?: boolean;
   readonly properties: Readonly<Record<string, string>>;
   readonly checks?: readonly RowCheck[];
   readonly estimatedBytes: number;

@@ -11,6 +11,8 @@ export interface Committer {
   readonly exists: boolean;
   /** What divides the rows, with a name for each, where the format computes that and keeps its values itself. */
   partitionKeys?(columns: readonly ColumnRef[]): (readonly [string, Expr])[];
+  /** Fails if a commit that replaces rows would be refused, though one that only moves them is not. */
+  checkReplacesRows?(): void;
   /** Relative to the table, and different for each partition. */
   directoryOf(partition: readonly Value[]): string;
   /**

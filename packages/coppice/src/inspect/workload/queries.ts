@@ -1,8 +1,9 @@
 import { CoppiceError } from '@coppice/core';
 
-import { operatorsOf, type PhysicalPlan, type QueryPlan, type ScanSpec } from '@coppice/planner';
+import { operatorsOf, type PhysicalPlan, type ScanSpec } from '@coppice/planner';
 import type { LakeTable } from '@coppice/scanner';
 import { realLocation } from '@coppice/storage';
+import type { PreparedQuery } from '../../session/prepared-query.ts';
 import type { QuerySource, SkippedQuery } from '../report.ts';
 import { skippingConjuncts } from './scan-cost.ts';
 
@@ -17,6 +18,7 @@ export interface WorkloadScan {
   readonly prunedByJoin: boolean;
   /** Whether that, or a LIMIT, may leave much of it unread. */
   readonly mayReadLess: boolean;
+  readonly readsPast: boolean;
 }
 
 export interface Workload {
@@ -24,12 +26,23 @@ export interface Workload {
   readonly skipped: readonly SkippedQuery[];
 }
 
-export function scansOf(query: QuerySource, { physical, scans, joinFilters }: QueryPlan): WorkloadScan[] {
+export function scansOf(query: QuerySource, { plan, tables }: PreparedQuery): WorkloadScan[] {
+  const { physical, scans, joinFilters } = plan;
   const limited = operatorsOf(physical).flatMap((each) => (each.kind === 'limit' ? streamedFrom(each.input).id : []));
   return scans.map(({ operator: { id, table, spec } }) => {
     const prunedByJoin = (joinFilters.get(id) ?? []).some(({ onPartitions }) => onPartitions);
     const mayReadLess = prunedByJoin || spec.topK !== undefined || limited.includes(id);
-    return { query, name: table.name, location: realLocation(table.location), spec, prunedByJoin, mayReadLess };
+    const open = tables.get(table.key)?.open;
+    const readsPast = open?.kind === 'lake' && open.asOf !== undefined;
+    return {
+      query,
+      name: table.name,
+      location: realLocation(table.location),
+      spec,
+      prunedByJoin,
+      mayReadLess,
+      readsPast,
+    };
   });
 }
 
@@ -38,9 +51,10 @@ function streamedFrom(operator: PhysicalPlan): PhysicalPlan {
 }
 
 /** Why a scan of the table is in no estimate, if it is not. */
-export function whyLeftOut({ name, spec, mayReadLess }: WorkloadScan, table: LakeTable): string | undefined {
-  if (table.snapshot?.hiddenPartitionColumns?.length)
-    return `${name} has hidden partitions, and what those skip is not modelled.`;
+export function whyLeftOut({ name, spec, mayReadLess, readsPast }: WorkloadScan, table: LakeTable): string | undefined {
+  if (readsPast) return `It reads a past version of ${name}, which no rewrite changes.`;
+  const hidden = table.snapshot?.hiddenPartitionColumns ?? [];
+  if (hidden.length > 0) return `What the partitions of ${name} skip by ${hidden.join(', ')} is not modelled.`;
   // It would count as a full scan, and drown the others.
   if (mayReadLess && skippingConjuncts(spec).every(({ kind }) => kind === 'isNotNull'))
     return `Only a join or a LIMIT narrows its scan of ${name}, and it takes a run to tell how far.`;

@@ -25,7 +25,8 @@ export async function recommendLayout(
   const estimable = scans.filter((scan) => whyLeftOut(scan, visit.table) === undefined);
   if (estimable.length === 0 || footers.groups.length === 0) return undefined;
   const { partitionColumns } = visit.table;
-  const uses = filterUses(scans);
+  const current = scans.filter(({ readsPast }) => !readsPast);
+  const uses = filterUses(current);
   const columns = footers.shape.spec.output.filter(
     ({ name }) => uses.has(nameKey(name)) || partitionColumns.includes(name),
   );
@@ -65,7 +66,7 @@ export async function recommendLayout(
       .filter(({ name }) => isSortable(name) && ![...layout.partitionBy, ...layout.sortBy].includes(name))
       .map(({ name }) => ({ ...layout, sortBy: [...layout.sortBy, name] }));
   const sound = soundLayout(survey);
-  const isPinned = scans.some(({ prunedByJoin }) => prunedByJoin);
+  const isPinned = current.some(({ prunedByJoin }) => prunedByJoin);
   const options = isPinned ? [] : partitionings(candidates, sample, arranger, survey);
   const shortlist = (await ranked(options.map((partitionBy) => ({ partitionBy, sortBy: [] })))).slice(0, SHORTLIST);
   const finalists: Layout[] = [];

@@ -61,6 +61,11 @@ export class DeltaCommitter implements Committer {
     this.mapping = mapping?.filter(({ name }) => !partitionColumns.some((column) => column.name === name));
   }
 
+  checkReplacesRows(): void {
+    this.#refuseComputedColumns();
+    if (isEnabled(this.#metadata, 'delta.appendOnly')) throw appendOnly(this.#write.location);
+  }
+
   /** Only the log gives a file's values, so one that cannot name a directory gets a digest for a name. */
   directoryOf(partition: readonly Value[]): string {
     const segments = this.#partitions.spell(partition).map((text, i) => {

@@ -48,6 +48,7 @@ export class IcebergSnapshot implements TableSnapshot {
   readonly partitionColumns: readonly string[];
   readonly partitionedBy: readonly string[];
   readonly hiddenPartitionColumns: readonly string[];
+  readonly hasFormerPartitions: boolean;
   readonly properties: Readonly<Record<string, string>>;
   readonly estimatedBytes: number;
   readonly discovery: DiscoveryCounters;
@@ -92,6 +93,9 @@ export class IcebergSnapshot implements TableSnapshot {
       // A partition does not tell the sign of its rows' zeros.
       .filter(({ type }) => type !== 'float' && type !== 'double');
     this.partitionColumns = this.#partitionFields.map(({ name }) => name);
+    this.hasFormerPartitions = this.#manifests.some(
+      ({ content = DATA, partition_spec_id: spec }) => content === DATA && spec !== current,
+    );
     const sources = specs
       .flatMap((spec) => partitioning.fieldsOf(spec))
       .flatMap(({ source, transform }) => (source && transform ? source.lineage[0].id : []));

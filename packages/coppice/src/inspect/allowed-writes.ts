@@ -1,0 +1,47 @@
+import type { LakeTable } from '@coppice/scanner';
+import { parseStatement } from '@coppice/sql';
+import { planStatementWrite, writesQuery } from '../commands/run-command.ts';
+import type { StatementContext } from '../session/context.ts';
+import { pathRelation } from '../tables/relation.ts';
+import { committerFor } from '../writing/planned-write.ts';
+import { targetOf, writableLake } from '../writing/target.ts';
+import { faultOfLake } from './visit.ts';
+
+/** Which kinds of statement would work on a table, so that no other is advised. */
+export interface AllowedWrites {
+  readonly optimize: boolean;
+  /** Only in a format, whose history keeps what is replaced. */
+  readonly overwrite: boolean;
+}
+
+/** `overwrite` is the statement that would do so. Nothing is written. */
+export async function allowedWrites(
+  path: string,
+  { snapshot }: LakeTable,
+  overwrite: string,
+  context: StatementContext,
+): Promise<AllowedWrites> {
+  const committer = async (): ReturnType<typeof committerFor> =>
+    committerFor(targetOf(await writableLake(pathRelation(path), 'OPTIMIZE', context)), { mode: 'overwrite' }, context);
+  const replacesRows = async (): Promise<void> => (await committer())?.checkReplacesRows?.();
+  return {
+    optimize: await succeeds(committer),
+    overwrite: snapshot !== undefined && (await succeeds(replacesRows)) && (await passesChecks(overwrite, context)),
+  };
+}
+
+/** Whether EXPLAIN would accept a write. */
+export function passesChecks(sql: string, context: StatementContext): Promise<boolean> {
+  const statement = parseStatement(sql);
+  return succeeds(async () => writesQuery(statement) && planStatementWrite(statement, context));
+}
+
+async function succeeds(attempt: () => Promise<unknown>): Promise<boolean> {
+  try {
+    await attempt();
+    return true;
+  } catch (error) {
+    faultOfLake(error);
+    return false;
+  }
+}
