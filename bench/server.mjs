@@ -251,11 +251,14 @@ async function cancelTrial({ name, memoryLimit, after }) {
   const rejected = performance.now() - start;
   await sleep(start + 100 - performance.now());
   const [soon, heldSoon, files] = [resident(), held(), openFiles()];
-  await sleep(400);
+  await sleep(start + 200 - performance.now());
+  const later = resident();
+  await sleep(300);
   return {
     'RSS MB before': before,
     'at cancel': atCancel,
     '+100 ms': soon,
+    '+200 ms': later,
     '+500 ms': resident(),
     'held MB before': heldBefore,
     'held at cancel': heldAtCancel,
