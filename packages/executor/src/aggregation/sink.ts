@@ -22,14 +22,19 @@ export function aggregationSink(
   function* drain(partitions: number): Iterable<Output> {
     for (const parcel of aggregation.drain(partitions)) yield { kind: 'parcel', parcel };
   }
-  return {
-    add(batch) {
-      aggregation.add(batch);
-      if (!hasOverflowed) aggregation.tryDenseGroups(spec.taskBytes);
-      // Once the groups are known not to fit, a large table saves little and leaves much garbage.
-      if (aggregation.byteSize <= (hasOverflowed ? 1 / TABLE_FACTOR : TABLE_FACTOR) * spec.taskBytes) return;
+  function makeRoom(): void {
+    // Once the groups are known not to fit, a large table saves little and leaves much garbage.
+    if (aggregation.byteSize > (hasOverflowed ? 1 / TABLE_FACTOR : TABLE_FACTOR) * spec.taskBytes) {
       hasOverflowed = true;
       for (const output of drain(MOST_PARTITIONS)) send(output);
+    }
+  }
+  return {
+    add(batch) {
+      // Not after the batch, which may just have had the table rebuilt: two such steps would outlast a turn.
+      makeRoom();
+      aggregation.add(batch);
+      if (!hasOverflowed) aggregation.tryDenseGroups(spec.taskBytes);
     },
     finish: drain,
     // Infinity has every thread finish with as many partitions as this one has used. The bytes are those it reached.
