@@ -8,6 +8,8 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { connect } from 'coppice';
 import { AWKWARD } from './awkward.mjs';
 import { HeapSnapshots } from './heap-snapshots.mjs';
@@ -123,6 +125,11 @@ function watchTurns() {
   };
 }
 
+function collectGarbage() {
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+}
+
 async function stalls() {
   const all = [
     ...SUITE.map(([, name, sql]) => [name, query(sql)]),
@@ -140,8 +147,9 @@ async function stalls() {
   for (const [name, run] of [...firsts, ...matching(all)]) {
     const folder = mkdtempSync(join(scratch, 'stall-'));
     const prepared = await run.prepare?.({ folder });
-    // A long preparation leaves V8 about to shrink the heap of the case before, which is not this one's work.
-    if (run.prepare) await sleep(1000);
+    // Collecting what the preparation and the case before have left is not this one's work.
+    collectGarbage();
+    await sleep(run.prepare ? 1000 : 100);
     const longestTurn = watchTurns();
     const took = await timed(async () =>
       run(await open({ warehouse: join(scratch, 'warehouse') }), { folder, prepared }),
