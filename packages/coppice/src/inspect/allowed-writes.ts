@@ -1,4 +1,4 @@
-import type { LakeTable } from '@coppice/scanner';
+import type { WriteRequest } from '@coppice/executor';
 import { parseStatement } from '@coppice/sql';
 import { planStatementWrite, writesQuery } from '../commands/run-command.ts';
 import type { StatementContext } from '../session/context.ts';
@@ -17,17 +17,16 @@ export interface AllowedWrites {
 /** `overwrite` is the statement that would do so. Nothing is written. */
 export async function allowedWrites(
   path: string,
-  { snapshot }: LakeTable,
   overwrite: string,
   context: StatementContext,
 ): Promise<AllowedWrites> {
-  const committer = async (): ReturnType<typeof committerFor> =>
-    committerFor(targetOf(await writableLake(pathRelation(path), 'OPTIMIZE', context)), { mode: 'overwrite' }, context);
-  const replacesRows = async (): Promise<void> => (await committer())?.checkReplacesRows?.();
-  return {
-    optimize: await succeeds(committer),
-    overwrite: snapshot !== undefined && (await succeeds(replacesRows)) && (await passesChecks(overwrite, context)),
-  };
+  let committer: WriteRequest['committer'];
+  const optimize = await succeeds(async () => {
+    const target = targetOf(await writableLake(pathRelation(path), 'OPTIMIZE', context));
+    committer = await committerFor(target, { mode: 'overwrite' }, context);
+  });
+  const replacesRows = committer !== undefined && (await succeeds(async () => committer?.checkReplacesRows?.()));
+  return { optimize, overwrite: replacesRows && (await passesChecks(overwrite, context)) };
 }
 
 /** Whether EXPLAIN would accept a write. */

@@ -46,7 +46,7 @@ export class Statements {
     const source = `${format}.${quoteName(path)}`;
     const inPlace = baseName(path).includes('=')
       ? { optimize: false, overwrite: false }
-      : await allowedWrites(path, table, `INSERT OVERWRITE ${source} SELECT * FROM ${source}`, context);
+      : await allowedWrites(path, `INSERT OVERWRITE ${source} SELECT * FROM ${source}`, context);
     // A folder beside a partition or a file could lie inside a table.
     const stem = inPlace.optimize
       ? `${path}_rewritten`
