@@ -65,6 +65,13 @@ export function* filterInSteps<T>(items: readonly T[], keeps: (item: T) => boole
   return kept;
 }
 
+/** Those that pass the test and those that do not, each in their order. */
+export function* splitInSteps<T>(items: readonly T[], test: (item: T) => boolean): Steps<[T[], T[]]> {
+  const parts: [T[], T[]] = [[], []];
+  yield* forEachInSteps(items, (item) => parts[test(item) ? 0 : 1].push(item));
+  return parts;
+}
+
 export function* findInSteps<T>(items: readonly T[], matches: (item: T) => boolean): Steps<T | undefined> {
   for (let i = 0; i < items.length; i++) {
     if (matches(items[i])) return items[i];

@@ -10,6 +10,7 @@ import {
   mapInSteps,
   type Span,
   type Steps,
+  splitInSteps,
 } from '@coppice/core';
 import { idsOf, isPassThrough } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
@@ -109,9 +110,8 @@ export class Projection {
     let waiting = steps;
     while (waiting.length > 0) {
       const late = columnsAdded(waiting);
-      const [ready, later]: RowStep[][] = [[], []];
-      yield* forEachInSteps(waiting, (step) =>
-        (this.readsAny(exprsOf({ ...step, input: this.#plan }), late) ? later : ready).push(step),
+      const [later, ready] = yield* splitInSteps(waiting, (step) =>
+        this.readsAny(exprsOf({ ...step, input: this.#plan }), late),
       );
       for (const step of yield* mergeWindows(ready)) {
         yield;

@@ -12,6 +12,7 @@ import {
   not,
   or,
   type Steps,
+  splitInSteps,
   TRUE,
 } from '@coppice/core';
 import { distinctInSteps, Meanings, sameMeaning } from '../../logical/equivalence.ts';
@@ -90,8 +91,7 @@ function* withFactorsOutside({ left, right }: Junction, { join, dual }: Laws): S
   const rightTerms = inner.split(right);
   const onTheRight = new Meanings();
   yield* forEachInSteps(rightTerms, (term) => onTheRight.add(term));
-  const [common, leftOnly]: Expr[][] = [[], []];
-  yield* forEachInSteps(inner.split(left), (term) => (onTheRight.has(term) ? common : leftOnly).push(term));
+  const [common, leftOnly] = yield* splitInSteps(inner.split(left), (term) => onTheRight.has(term));
   if (common.length === 0) return undefined;
   const rightOnly = yield* distinctInSteps(rightTerms, common);
   if (leftOnly.length === 0 && rightOnly.length === 0) return left;
