@@ -3,7 +3,7 @@ import { cannotRunRemotely, type HeldRows, type Options, type Read, schemaText }
 import { hasGlobSyntax, isWebUrl, schemeOf } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import type { Resolution } from '../tables/open-tables.ts';
-import { filesOf } from '../writing/target.ts';
+import { filesOf, pathsOf } from '../tables/table-files.ts';
 
 /** A location as Hadoop names it. Without a scheme, a cluster would look in its default file system. */
 export function hadoopPath(location: string): string {
@@ -31,7 +31,7 @@ export async function readOf({ open }: Resolution, context: StatementContext): P
   const { storage } = context.catalog.tables.environment(location, context);
   // Hadoop's patterns are not ours, so one is expanded here.
   const isPattern = hasGlobSyntax(location) && !(await storage.stat(location));
-  const paths = isPattern ? (await filesOf(table, [], context)).map(({ path }) => path) : [location];
+  const paths = isPattern ? await pathsOf(filesOf(table, [], context)) : [location];
   if (paths.length === 0) return { columns, batches: [] };
   const root = table.partitionColumns.length > 0 ? (table.basePath ?? table.partitionRoot) : undefined;
   const isBelow = root !== undefined && root.length > location.length && !isPattern;

@@ -6,8 +6,9 @@ import { findRelation, withRelation } from '../catalog/warehouse.ts';
 import type { StatementContext } from '../session/context.ts';
 import { embeddedQuery } from '../session/embedded-query.ts';
 import { PreparedQuery } from '../session/prepared-query.ts';
+import { filesOf } from '../tables/table-files.ts';
 import { columnFinder } from '../writing/columns.ts';
-import { filesOf, type Lake, lakeOf } from '../writing/target.ts';
+import { type Lake, lakeOf } from '../writing/target.ts';
 import { invalidClause, relationNamed } from './named.ts';
 import { sameLayout } from './table-definition.ts';
 
@@ -16,7 +17,8 @@ export async function analyzeTable(analyze: AnalyzeTable, context: StatementCont
   const lake = await lakeOf(await relationNamed(analyze.table, context), 'ANALYZE TABLE', context, analyze.table.span);
   const { relation, table } = lake;
   const columns = columnsToCount(analyze, lake);
-  const bytes = (await filesOf(table, [], context)).reduce((sum, { size }) => sum + size, 0);
+  let bytes = 0;
+  for await (const file of filesOf(table, [], context)) bytes += await file.measure();
   // As in Spark, what an earlier run counted holds for as long as the size does.
   const earlier = catalog.tables.statisticsOf(relation);
   const kept = earlier?.bytes === bytes ? earlier : { bytes, distinct: {} };

@@ -10,8 +10,9 @@ import { findRelation, withRelation } from '../catalog/warehouse.ts';
 import type { StatementContext } from '../session/context.ts';
 import { PreparedQuery } from '../session/prepared-query.ts';
 import { noRows } from '../tables/open-tables.ts';
+import { hasFiles } from '../tables/table-files.ts';
 import { planWrite } from '../writing/planned-write.ts';
-import { filesOf, targetOf, writableLake } from '../writing/target.ts';
+import { targetOf, writableLake } from '../writing/target.ts';
 import { invalidClause, relationNamed } from './named.ts';
 import { checkPartitioned, partitionFilters, pickedValues } from './partition-spec.ts';
 
@@ -61,7 +62,7 @@ export async function dropPartitions(drop: DropPartitions, context: StatementCon
   // All are checked before any is dropped.
   const specs = drop.partitions.map((clause) => pickedValues(clause, target, context));
   for (const [i, spec] of specs.entries()) {
-    if (drop.ifExists || (await filesOf(lake.table, partitionFilters(spec, lake.table), context)).length > 0) continue;
+    if (drop.ifExists || (await hasFiles(lake.table, partitionFilters(spec, lake.table), context))) continue;
     const hint = 'SHOW PARTITIONS lists them, and IF EXISTS passes over those that are missing.';
     throw invalidClause(
       'PARTITIONS_NOT_FOUND',

@@ -3,13 +3,14 @@ import type { Overwrite } from '@coppice/executor';
 import type { Expression, Insert, InsertDirectory, Query } from '@coppice/sql';
 import type { StatementContext } from '../session/context.ts';
 import { PreparedQuery } from '../session/prepared-query.ts';
+import { hasFiles } from '../tables/table-files.ts';
 import { Assignment } from '../writing/assignment.ts';
 import { checkDistinct, columnFinder } from '../writing/columns.ts';
 import { matchByName, matchByPosition, NO_VALUE } from '../writing/matching.ts';
 import { fileOptions } from '../writing/options.ts';
 import { planPathWrite } from '../writing/path-write.ts';
 import { isDynamic, NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
-import { filesOf, type Target, type TargetColumn, targetOf, writableLake } from '../writing/target.ts';
+import { type Target, type TargetColumn, targetOf, writableLake } from '../writing/target.ts';
 import { allowClauses, invalidClause, relationNamed, storageOf } from './named.ts';
 import { partitionFilters, type StaticValues, staticValues, typedValues } from './partition-spec.ts';
 
@@ -42,8 +43,8 @@ export async function planInsert(insert: Insert, context: StatementContext): Pro
     const message = 'IF NOT EXISTS needs a value for every partition column.';
     throw invalidClause('UNSUPPORTED_FEATURE.INSERT_PARTITION_SPEC_IF_NOT_EXISTS', message, span, 'Give each a value.');
   }
-  const present = await filesOf(lake.table, partitionFilters(typedValues(statics), lake.table), context);
-  return present.length > 0 ? { query, run: async () => NOTHING_WRITTEN } : write;
+  const isPresent = await hasFiles(lake.table, partitionFilters(typedValues(statics), lake.table), context);
+  return isPresent ? { query, run: async () => NOTHING_WRITTEN } : write;
 }
 
 /** DEFAULT in a row of VALUES is NULL, as no column declares another. */

@@ -20,9 +20,10 @@ import type { StatementContext } from '../session/context.ts';
 import { type Outcome, rowsOutcome } from '../session/outcome.ts';
 import { PreparedQuery } from '../session/prepared-query.ts';
 import { openLake } from '../tables/open-tables.ts';
+import { filesOf, pathsOf, type TableFile } from '../tables/table-files.ts';
 import { columnFinder } from '../writing/columns.ts';
 import { NOTHING_WRITTEN, planWrite } from '../writing/planned-write.ts';
-import { filesOf, type SizedFile, type Target, targetOf, writableLake } from '../writing/target.ts';
+import { type Target, targetOf, writableLake } from '../writing/target.ts';
 import { invalidClause, relationNamed } from './named.ts';
 
 /** A file below this share of the target size is worth merging. */
@@ -42,8 +43,8 @@ export async function optimize(statement: Optimize, context: StatementContext): 
   const target = targetOf(lake);
   const zorderBy = zorderColumns(statement, target);
   const filters = statement.where ? partitionCondition(statement.where, target, context) : [];
-  const listed = await filesOf(lake.table, filters, context);
-  const paths = zorderBy ? listed.map(({ path }) => path) : smallFiles(listed, target, context);
+  const listed = filesOf(lake.table, filters, context);
+  const paths = await (zorderBy ? pathsOf(listed) : smallFiles(listed, target, context));
 
   let summary = NOTHING_WRITTEN;
   if (paths.length > 0) {
@@ -94,18 +95,27 @@ function partitionCondition(where: Expression, target: Target, context: Statemen
 }
 
 /** The small files that have another to merge with, in their directory and bucket. */
-function smallFiles(files: readonly SizedFile[], target: Target, { settings }: StatementContext): string[] {
+async function smallFiles(
+  files: AsyncIterable<TableFile>,
+  target: Target,
+  { settings, signal }: StatementContext,
+): Promise<string[]> {
   const limit = SMALL_SHARE * (target.options.targetFileBytes ?? settings.targetFileBytes);
   const groups = new Map<string, string[]>();
-  for (const { path, size, partitionValues, partitionName } of files) {
-    if (size >= limit) continue;
-    const partition = target.format ? (partitionName ?? valueKey(partitionValues)) : parentPath(path);
+  for await (const { path, partitionValues, partitionName, measure } of files) {
+    if ((await measure()) >= limit) continue;
+    const partition = target.format ? (partitionName?.() ?? valueKey(partitionValues)) : parentPath(path);
     const key = `${partition}/${target.buckets ? BUCKET_IN_NAME.exec(baseName(path))?.[1] : ''}`;
     const group = groups.get(key) ?? [];
     group.push(path);
     groups.set(key, group);
   }
-  return [...groups.values()].filter((group) => group.length > 1).flat();
+  const paths: string[] = [];
+  for (const group of groups.values()) {
+    if (group.length > 1) for (const path of group) paths.push(path);
+    await pauseOrStop(signal);
+  }
+  return paths;
 }
 
 /** Compaction must change nothing but how rows are spread over files. */

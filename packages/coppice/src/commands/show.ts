@@ -10,6 +10,7 @@ import {
   suggestName,
 } from '@coppice/core';
 import { describeFunctions } from '@coppice/planner';
+import type { DataFile } from '@coppice/scanner';
 import type {
   DescribeFunction,
   ShowColumns,
@@ -23,7 +24,8 @@ import { checkDatabase } from '../catalog/errors.ts';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, rowsOutcome, textOutcome } from '../session/outcome.ts';
 import { partitionNameOf } from '../tables/partition-names.ts';
-import { filesOf, lakeOf, type SizedFile, targetOf } from '../writing/target.ts';
+import { filesOf } from '../tables/table-files.ts';
+import { lakeOf, targetOf } from '../writing/target.ts';
 import { fieldsOfRelation } from './describe.ts';
 import { databaseOf, relationNamed } from './named.ts';
 import { checkPartitioned, partitionFilters, pickedValues } from './partition-spec.ts';
@@ -67,16 +69,19 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
   const target = targetOf(lake);
   checkPartitioned(target, span);
   const filters = partitionFilters(pickedValues(show.partition, target, context), lake.table);
-  const nameOf = ({ path, partitionValues, partitionName }: SizedFile): string => {
+  const nameOf = ({ path, partitionValues, partitionName }: DataFile): string => {
     // A format's directories may be named anyhow.
-    if (target.format) return partitionName ?? partitionNameOf(partitionValues, lake.table, context.settings);
+    if (target.format) return partitionName?.() ?? partitionNameOf(partitionValues, lake.table, context.settings);
     const segments = parentPath(path)
       .split('/')
       .filter((name) => name.includes('='));
     return segments.slice(-target.partitionBy.length).join('/');
   };
-  const files = await filesOf(lake.table, filters, context);
-  const names = await inTurns(mapInSteps(files, nameOf), context.signal);
+  const names: string[] = [];
+  for await (const file of filesOf(lake.table, filters, context)) {
+    const name = nameOf(file);
+    if (name !== names.at(-1)) names.push(name);
+  }
   const distinct = await inTurns(sortDistinctInSteps(names, compareStrings), context.signal);
   return textOutcome(
     ['partition'],

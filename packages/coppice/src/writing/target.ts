@@ -1,18 +1,10 @@
-import { CoppiceError, type Expr, type Field, nameKey, type Span, type Value } from '@coppice/core';
+import { CoppiceError, type Field, nameKey, type Span } from '@coppice/core';
 import type { Bucketing } from '@coppice/executor';
 import type { FormatWrite, TableFormat } from '@coppice/formats';
-import {
-  type FormatColumn,
-  type FormatName,
-  type LakeTable,
-  listFiles,
-  newScanProfile,
-  Snapshot,
-} from '@coppice/scanner';
+import type { FormatColumn, FormatName, LakeTable } from '@coppice/scanner';
 import { hasGlobSyntax, Journal, resolveLocation, storageFor, writableStorageFor } from '@coppice/storage';
 import type { StoredColumn, StoredTable } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
-import { scanningEnvironment } from '../session/slow-calls.ts';
 import type { Relation, TableRelation } from '../tables/relation.ts';
 import { checkOutsideFormats, enclosureOf } from './nesting.ts';
 import { type FileOptions, fileOptions } from './options.ts';
@@ -152,40 +144,4 @@ export function storedTarget(stored: StoredTable, name: string, location: string
   const options = { ...fileOptions(stored.properties), ...fileOptions(stored.options) };
   const sortBy = buckets?.sortBy.length ? buckets.sortBy : options.sortBy;
   return { name, location, columns, partitionBy, buckets, options: { ...options, sortBy } };
-}
-
-export interface SizedFile {
-  readonly path: string;
-  readonly size: number;
-  readonly partitionValues: readonly Value[];
-  readonly partitionName?: string;
-}
-
-/** The files of the partitions that pass the filters, as of one commit. */
-export async function filesOf(
-  table: LakeTable,
-  filters: readonly Expr[],
-  context: StatementContext,
-): Promise<SizedFile[]> {
-  const environment = scanningEnvironment(table.location, context);
-  const storage = new Snapshot(environment.storage, context.signal);
-  const files: SizedFile[] = [];
-  try {
-    for await (const { path, size, partitionValues, partitionName } of listFiles(
-      table,
-      { filters, skipFilters: [] },
-      { ...environment, storage },
-      newScanProfile(),
-    )) {
-      files.push({
-        path,
-        partitionValues,
-        partitionName: partitionName?.(),
-        size: size ?? (await storage.stat(path))?.size ?? 0,
-      });
-    }
-  } finally {
-    await storage.verify();
-  }
-  return files;
 }

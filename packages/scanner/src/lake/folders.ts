@@ -1,7 +1,7 @@
 import { forEachRunInSteps, inTurns, pauseOrStop, type Steps, sortInSteps } from '@coppice/core';
 import { byName, childPath, concurrencyOf, type Entry } from '@coppice/storage';
 import { type FormatFolder, formatAbove, formatSignIn, TableFormatFound } from '../formats/recognize.ts';
-import type { Scope } from './scope.ts';
+import { NOTHING, type Scope } from './scope.ts';
 import { isHiddenName, parseSegment, type Segment } from './segments.ts';
 import type { LakeEnvironment } from './types.ts';
 
@@ -15,6 +15,39 @@ export interface Folder {
   readonly onlyFile?: string;
   /** The table in a format that it lies in. Only that table's records can say which of its files count. */
   readonly within?: FormatFolder;
+}
+
+/** What the folders in one directory share. */
+interface Parent extends Pick<Folder, 'scope' | 'within'> {
+  readonly prefix: string;
+}
+
+/** It keeps only its name, and works out the rest when asked, since a directory may hold a million. */
+class Subfolder implements Folder {
+  readonly #parent: Parent;
+  readonly #name: string;
+
+  constructor(parent: Parent, name: string) {
+    this.#parent = parent;
+    this.#name = name;
+  }
+
+  get path(): string {
+    return this.#parent.prefix + this.#name;
+  }
+
+  get scope(): Folder['scope'] {
+    const { scope } = this.#parent;
+    return scope === 'whole' ? scope : scope.enter(this.#name);
+  }
+
+  get segment(): Segment | undefined {
+    return parseSegment(this.#name);
+  }
+
+  get within(): FormatFolder | undefined {
+    return this.#parent.within;
+  }
 }
 
 /** What a folder holds, in order of name, less what is hidden or out of scope. */
@@ -95,7 +128,7 @@ function holdsFilesOfTable(name: string): boolean {
 }
 
 function* contentsOf({ path, scope }: Folder, entries: readonly Entry[], within: Folder['within']): Steps<Contents> {
-  const prefix = childPath(path, '');
+  const parent: Parent = { prefix: childPath(path, ''), scope, within };
   const fileNames: string[] = [];
   const folders: Folder[] = [];
   yield* forEachRunInSteps(yield* sortInSteps(entries, byName), (run) => {
@@ -105,8 +138,8 @@ function* contentsOf({ path, scope }: Folder, entries: readonly Entry[], within:
         if (scope === 'whole' || scope.admits(name)) fileNames.push(name);
         continue;
       }
-      const inner = scope === 'whole' ? scope : scope.enter(name);
-      if (inner !== undefined) folders.push({ path: prefix + name, scope: inner, segment: parseSegment(name), within });
+      const folder = new Subfolder(parent, name);
+      if (folder.scope !== NOTHING) folders.push(folder);
     }
   });
   return { fileNames, folders };

@@ -16,8 +16,9 @@ export type Role = 'partition' | 'passage' | 'outside' | 'conflict';
 /** The role of a folder in `parent`, which lies under `level` partition directories. */
 export function roleOf(folder: Folder, parent: Folder, level: number, layout: Layout): Role {
   const { partitionColumns, partitionRoot } = layout;
-  if (folder.segment !== undefined) {
-    const { key, spelling } = folder.segment;
+  const { segment } = folder;
+  if (segment !== undefined) {
+    const { key, spelling } = segment;
     return level < partitionColumns.length && sameName(key, partitionColumns[level]) && spelling !== ''
       ? 'partition'
       : 'conflict';

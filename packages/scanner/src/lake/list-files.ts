@@ -51,20 +51,32 @@ export async function* listFiles(
   }
 }
 
-interface Visit extends Partition {
+/** A directory that the walk may enter. Siblings share the values above them, since there may be a million. */
+class Visit implements Candidate, Partition {
   readonly folder: Folder;
-  listing?: Promise<Contents>;
-}
+  readonly value: Value | undefined;
+  failure: CoppiceError | undefined;
+  isQueued = false;
+  listing: Promise<Contents> | undefined;
+  readonly #above: Partition['values'];
 
-interface Child extends Candidate {
-  readonly folder: Folder;
-  isQueued: boolean;
+  constructor(folder: Folder, above: Partition['values'], value?: Value, failure?: CoppiceError) {
+    this.folder = folder;
+    this.#above = above;
+    this.value = value;
+    this.failure = failure;
+  }
+
+  /** The root and a passage add none. */
+  get values(): Partition['values'] {
+    return this.folder.segment === undefined ? this.#above : [...this.#above, this.value];
+  }
 }
 
 /** The folders of one directory, by their roles. */
 interface Subfolders {
-  readonly children: Child[];
-  readonly passages: Folder[];
+  readonly children: Visit[];
+  readonly passages: Visit[];
   readonly strays: { readonly folder: Folder; readonly role: 'outside' | 'conflict' }[];
 }
 
@@ -99,9 +111,9 @@ class Walk {
   }
 
   *begin(): Steps<void> {
-    const root: Child = { folder: this.#reader.root, value: undefined, failure: undefined, isQueued: false };
-    const [kept] = yield* this.#filter.select([root], { values: [] }, 0);
-    if (kept) this.#pending.push({ ...kept, values: [] });
+    const root = new Visit(this.#reader.root, []);
+    const [kept] = yield* this.#filter.select([root], root, 0);
+    if (kept) this.#pending.push(kept);
     else this.#prune(root.folder);
   }
 
@@ -160,20 +172,21 @@ class Walk {
   }
 
   /** Queues those of a directory's folders that the filters leave. */
-  async #queue(folders: readonly Folder[], parent: Visit): Promise<void> {
-    const { children, passages, strays } = await this.#reader.inTurns(this.#sortOut(folders, parent));
+  async #queue(folders: readonly Folder[], { folder: directory, values, failure }: Visit): Promise<void> {
+    const parent: Partition = { values, failure };
+    const { children, passages, strays } = await this.#reader.inTurns(this.#sortOut(folders, directory, parent));
     for (const { folder, role } of strays) await this.#report(folder, role);
     const excluded = await this.#reader.inTurns(this.#push(children, passages, parent));
     for (const folder of excluded) await this.#listInVain(folder);
   }
 
-  *#sortOut(folders: readonly Folder[], parent: Visit): Steps<Subfolders> {
+  *#sortOut(folders: readonly Folder[], directory: Folder, parent: Partition): Steps<Subfolders> {
     const sorted: Subfolders = { children: [], passages: [], strays: [] };
     yield* forEachRunInSteps(folders, (run) => {
       for (const folder of run) {
-        const role = roleOf(folder, parent.folder, parent.values.length, this.#table);
+        const role = roleOf(folder, directory, parent.values.length, this.#table);
         if (role === 'partition') sorted.children.push(this.#childOf(folder, parent));
-        else if (role === 'passage') sorted.passages.push(folder);
+        else if (role === 'passage') sorted.passages.push(new Visit(folder, parent.values, undefined, parent.failure));
         else sorted.strays.push({ folder, role });
         if (role === 'partition' || role === 'passage') markDirectory(this.#profile, folder.path, 'found');
       }
@@ -182,14 +195,14 @@ class Walk {
   }
 
   /** Gives the folders that are excluded and yet not pruned. */
-  *#push(children: readonly Child[], passages: readonly Folder[], parent: Visit): Steps<Folder[]> {
-    const { values, failure } = parent;
-    yield* forEachInSteps(passages.toReversed(), (folder) => this.#pending.push({ folder, values, failure }));
-    const kept = yield* this.#filter.select(children, parent, values.length + 1);
-    yield* forEachInSteps(kept.toReversed(), (child) => {
-      child.isQueued = true;
-      this.#pending.push({ folder: child.folder, values: [...values, child.value], failure: child.failure });
-    });
+  *#push(children: readonly Visit[], passages: readonly Visit[], parent: Partition): Steps<Folder[]> {
+    const kept = yield* this.#filter.select(children, parent, parent.values.length + 1);
+    for (const visits of [passages, kept]) {
+      yield* forEachInSteps(visits.toReversed(), (visit) => {
+        visit.isQueued = true;
+        this.#pending.push(visit);
+      });
+    }
     const excluded: Folder[] = [];
     yield* forEachRunInSteps(children, (run) => {
       for (const { folder, isQueued } of run) {
@@ -201,12 +214,12 @@ class Walk {
     return excluded;
   }
 
-  #childOf(folder: Folder, parent: Visit): Child {
+  #childOf(folder: Folder, parent: Partition): Visit {
     const field = this.#table.partitionFields[parent.values.length];
     const read = field.declared ? declaredValue : inferredValue;
     const value = read(folder.segment?.spelling ?? '', field.type, this.#settings);
     const failure = parent.failure ?? (value === undefined ? misfit(folder, field) : undefined);
-    return { folder, value, failure, isQueued: false };
+    return new Visit(folder, parent.values, value, failure);
   }
 
   async #report(folder: Folder, role: 'outside' | 'conflict'): Promise<void> {

@@ -5,12 +5,14 @@ import { compareCodeUnits, countWhile, mapInSteps, type Steps, sortInSteps } fro
  * It is matched a name at a time during the walk, so that a pattern costs no pruning.
  */
 export interface Scope {
-  /** What is selected inside a subdirectory: `whole` for everything in it, and `undefined` for nothing. */
-  enter(name: string): Scope | 'whole' | undefined;
+  /** What is selected inside a subdirectory: `whole` for everything in it, and `NOTHING` for none of it. */
+  enter(name: string): Scope | 'whole';
   admits(fileName: string): boolean;
   /** Whether every subdirectory, at any depth, is entered. */
   readonly entersAll?: boolean;
 }
+
+export const NOTHING: Scope = { enter: () => NOTHING, admits: () => false };
 
 /**
  * Selects `rest` below each of `paths`, which lie in `root` and are literal. A path takes the place of those that go on
@@ -20,10 +22,10 @@ export function* literalScope(root: string, paths: readonly string[], rest: Scop
   const trailOf = (path: string): string => [...namesBelow(root, path), ''].join('/');
   const trails = yield* sortInSteps(yield* mapInSteps(paths, trailOf), compareCodeUnits);
   const scopeAt = (trail: string): Scope | 'whole' => {
-    const enter = (name: string): Scope | 'whole' | undefined => {
+    const enter = (name: string): Scope | 'whole' => {
       const inner = `${trail}${name}/`;
       const nearest = trails.at(countWhile(trails.length, (i) => trails[i] < inner));
-      return nearest === inner ? rest : nearest?.startsWith(inner) ? scopeAt(inner) : undefined;
+      return nearest === inner ? rest : nearest?.startsWith(inner) ? scopeAt(inner) : NOTHING;
     };
     return { enter, admits: (name) => enter(name) === 'whole' };
   };
@@ -54,7 +56,7 @@ export function wildcardScope(pattern: readonly string[]): Scope | 'whole' {
       entersAll: open.some((at) => names[at] === ANY_DEPTH),
       enter(name) {
         const next = after(name);
-        return next.length === 0 ? undefined : scopeAt([...new Set(next)]);
+        return next.length === 0 ? NOTHING : scopeAt([...new Set(next)]);
       },
       admits: (name) => positions.includes(names.length) || after(name).includes(names.length),
     };

@@ -54,10 +54,11 @@ interface Walk {
   list(path: string): Promise<Entry[]>;
 }
 
+/** Only names, since there may be a million. */
 interface Contents {
   /** Only those to be entered. */
-  readonly partitions: Place[];
-  readonly plainFolders: Place[];
+  readonly partitions: string[];
+  readonly plainFolders: string[];
   readonly files: string[];
   readonly checksums: Set<string>;
 }
@@ -102,15 +103,17 @@ export class Target {
     yield* this.#filesIn({ path: '', segments: [], partition: '', outside: false }, await list(''), walk);
   }
 
-  async *#filesUnder(places: readonly Place[], walk: Walk): AsyncGenerator<TargetFile> {
-    const width = concurrencyOf(this.#storage);
-    const listings = ahead(places, { width }, async (place) => ({ place, entries: await walk.list(place.path) }));
+  async *#filesUnder(parent: Place, folders: readonly string[], walk: Walk): AsyncGenerator<TargetFile> {
+    const listings = ahead(folders, { width: concurrencyOf(this.#storage) }, async (name) => {
+      const place = placeIn(parent, name);
+      return { place, entries: await walk.list(place.path) };
+    });
     for await (const { place, entries } of listings) yield* this.#filesIn(place, entries, walk);
   }
 
   async *#filesIn(place: Place, entries: readonly Entry[], walk: Walk): AsyncGenerator<TargetFile> {
     const { partitions, plainFolders, files, checksums } = await this.inTurns(contentsOf(place, entries, walk.enters));
-    if (partitions.length > 0) yield* this.#filesUnder(partitions, walk);
+    if (partitions.length > 0) yield* this.#filesUnder(place, partitions, walk);
     // Spreading `place` would cost each file several times the memory.
     const { segments, partition, outside } = place;
     for (const name of files) {
@@ -118,7 +121,7 @@ export class Target {
       const checksum = checksums.has(`.${name}.crc`) ? below(place, `.${name}.crc`) : undefined;
       yield { path: below(place, name), segments, partition, outside, checksum };
     }
-    if (plainFolders.length > 0) yield* this.#filesUnder(plainFolders, walk);
+    if (plainFolders.length > 0) yield* this.#filesUnder(place, plainFolders, walk);
   }
 
   /** For any work on all of its files, since there may be a million. */
@@ -209,11 +212,9 @@ export class Target {
 function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionTest): Steps<Contents> {
   const contents: Contents = { partitions: [], plainFolders: [], files: [], checksums: new Set() };
   const addFolder = (name: string): void => {
-    const [path, segment] = [below(place, name), parseSegment(name)];
-    const segments = segment && [...place.segments, segment];
-    if (segments === undefined)
-      contents.plainFolders.push({ ...place, path, outside: place.outside || place.segments.length === 0 });
-    else if (enters(segments)) contents.partitions.push({ ...place, path, segments, partition: path });
+    const segment = parseSegment(name);
+    if (segment === undefined) contents.plainFolders.push(name);
+    else if (enters([...place.segments, segment])) contents.partitions.push(name);
   };
   yield* forEachInSteps(yield* sortInSteps(entries, byName), ({ name, kind }) => {
     if (name.endsWith('.crc')) contents.checksums.add(name);
@@ -222,6 +223,14 @@ function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionT
     else addFolder(name);
   });
   return contents;
+}
+
+function placeIn(parent: Place, name: string): Place {
+  const { segments, partition, outside } = parent;
+  const [path, segment] = [below(parent, name), parseSegment(name)];
+  if (segment === undefined) return { path, segments, partition, outside: outside || segments.length === 0 };
+  // Its files keep the list, and a spread would leave it room for 16 more.
+  return { path, segments: segments.concat(segment), partition: path, outside };
 }
 
 function below({ path }: Place, name: string): string {
