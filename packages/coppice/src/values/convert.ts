@@ -92,7 +92,12 @@ export function distinctNames(fields: readonly Field[], keyOf: (name: string) =>
   });
 }
 
-const UTC: EvalContext = { timeZone: 'UTC' };
+export const UTC: EvalContext = { timeZone: 'UTC' };
+
+/** Whether a JavaScript Date stands for a value of the type by its UTC fields, and not as an instant. */
+export function isWallClock({ kind }: DataType): boolean {
+  return kind === 'date' || kind === 'timestamp_ntz';
+}
 
 /** The types that are text in every form. */
 function textConverter(type: DataType): Converter<string> | undefined {

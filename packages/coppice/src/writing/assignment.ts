@@ -39,13 +39,14 @@ import { floatOverflows } from './float-overflow.ts';
 import { NO_VALUE } from './matching.ts';
 import { conditionOn } from './row-condition.ts';
 import type { Target, TargetColumn } from './target.ts';
+import { withUtcClocks } from './utc-clocks.ts';
 
 export interface AssignmentRules {
   /** The fields of structs match by name, not by position. */
   readonly byName?: boolean;
   /** A fraction, a decimal place or a time of day is refused where INSERT would cut it off, as is a FLOAT's overflow. */
   readonly keepFractions?: boolean;
-  /** Strings may be dates and decimals, which JavaScript has no other way to hold. */
+  /** Values are as `rows()` gives them: a string may be a date or a decimal, and a Date a day or a wall clock. */
   readonly fromObjects?: boolean;
   /** A struct's fields that are left out are NULL, as they always are from objects. */
   readonly fillsFields?: boolean;
@@ -137,9 +138,10 @@ export class Assignment {
       const narrowed = cast(value, type, 'try');
       return refusing(and(isNotNull(value), isNull(narrowed)), narrowed);
     }
+    const converted = cast(this.#rules.fromObjects ? withUtcClocks(value, type, this.#context, ids) : value, type);
     // Spark's INSERT stores Infinity for a DOUBLE that is too large.
     const overflows = this.#rules.keepFractions ? floatOverflows(value, type, this.#context, ids) : [];
-    return overflows.length > 0 ? refusing(anyOf(overflows), cast(value, type)) : cast(value, type);
+    return overflows.length > 0 ? refusing(anyOf(overflows), converted) : converted;
   }
 
   #accepts(from: DataType, to: DataType): boolean {
