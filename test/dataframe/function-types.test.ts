@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest';
-import { TEXT_PARAMETERS, takesText } from '../../packages/coppice/src/dataframe/columns/string-arguments.ts';
+import {
+  TEXT_PARAMETERS,
+  takesText,
+  WITHOUT_TEXT,
+} from '../../packages/coppice/src/dataframe/columns/string-arguments.ts';
 import { functions } from '../../packages/coppice/src/index.ts';
 import { describeFunctions } from '../../packages/planner/src/index.ts';
 import { projectPath } from '../support/engine.ts';
@@ -18,7 +22,7 @@ const RESULTS = {
 const NEVER_NULL = ['count', 'count_if', 'approx_count_distinct', 'row_number', 'rank', 'dense_rank', 'ntile'];
 const RESERVED = ['default'];
 
-function signature({ names: [name], parameters, returns }) {
+function signature(name, { parameters, returns }) {
   const list = parameters.map((parameter) => {
     const type = parameter.isLambda ? 'Lambda' : takesText(name, parameter) ? 'ColOrValue' : 'ColOrName';
     const label = RESERVED.includes(parameter.name) ? `${parameter.name}Value` : parameter.name;
@@ -30,7 +34,7 @@ function signature({ names: [name], parameters, returns }) {
 
 test('the types of the functions are current', async () => {
   const members = entries.flatMap((entry) =>
-    entry.names.map((name) => `  /** ${entry.summary.replaceAll('*/', '* /')} */ ${name}${signature(entry)};`),
+    entry.names.map((name) => `  /** ${entry.summary.replaceAll('*/', '* /')} */ ${name}${signature(name, entry)};`),
   );
   await expect(`// Generated from the function registries by \`npm run docs\`.
 import type { Col, Operand } from './col.ts';
@@ -52,5 +56,6 @@ test('each function of the registries is there, and each text parameter belongs 
   const known = entries.flatMap(({ names, parameters }) =>
     parameters.flatMap(({ name }) => [name, `${names[0]}.${name}`]),
   );
+  expect(WITHOUT_TEXT.filter((name) => !(name in functions))).toEqual([]);
   expect(TEXT_PARAMETERS.filter((name) => !known.includes(name))).toEqual([]);
 });

@@ -65,6 +65,23 @@ test.each([
     ['a', 'ax', 'xa'],
   ],
   [(s) => s.limit(1).select(F.trim(lit(' a '))), ['a']],
+
+  [(s) => s.dropna({ subset: ['note', 'k'] }).select('id'), [1, 2, 5, 7]],
+  [(s) => s.limit(1).fillna(5, ['k']).fillna({ note: '-' }).select('note', 'k'), ['-', 5]],
+  [(s) => s.limit(1).withColumnsRenamed({ id: 'x', qty: 'y' }).select('x', 'y'), [0, 0]],
+  [(s) => s.transform((frame, least) => frame.where(col('qty').gt(least)), 8).select('id'), [3, 6]],
+  [(s) => s.unionAll(s).persist().dropDuplicates('shop', 'b').select(F.count('*')), [6n]],
+  [(s) => s.groupBy().mean('id'), [3.5]],
+  [(s) => s.orderBy(F.desc_nulls_first('k'), 'id').select('id'), [0, 3, 6, 7, 5, 4, 2, 1]],
+  [(s) => s.orderBy(F.asc_nulls_last('k'), 'id').select('id'), [1, 2, 4, 5, 7, 0, 3, 6]],
+  [
+    (s) =>
+      s
+        .join(F.broadcast(s.select('id').limit(2)), 'id')
+        .select('qty')
+        .orderBy('qty'),
+    [0, 7],
+  ],
 ])('%s', async (build, expected) => {
   expect(await valuesOf(build(rows()))).toEqual(expected);
 });
@@ -94,6 +111,52 @@ test('a filter on a dropped partition column prunes', async () => {
 test('a field is named after its struct', async () => {
   const frame = rows().select(F.struct('id').as('s'));
   expect(await frame.select(col('s').getField('id'), 's.id').columns()).toEqual(['s.id', 'id']);
+});
+
+test('a string argument is a column or a constant as it is in PySpark', async () => {
+  const row = lake.db.createDataFrame([['a-b', '-', 'a', 'a%', 2]], ['s', 'sep', 'k', 'pat', 'n']);
+  const asColumns = [F.replace('s', 'sep', 'k'), F.like('s', 'pat'), F.split_part('s', 'sep', 'n'), F.btrim('s', 'k')];
+  expect(await valuesOf(row.select(...asColumns, F.position('sep', 's')))).toEqual(['aab', true, 'b', '-b', 2]);
+  const asConstants = [F.locate('b', 's'), F.regexp_replace('s', '-', 'k'), F.format_string('%s!', 's')];
+  expect(await valuesOf(row.select(...asConstants))).toEqual([3, 'akb', 'a-b!']);
+});
+
+test('names alone give arrays their columns, in order', async () => {
+  const frame = lake.db.createDataFrame([['x', 1, 2.5]], ['id', '2025', '2024']);
+  expect(await frame.schema()).toEqual([
+    { name: 'id', type: 'string' },
+    { name: '2025', type: 'int' },
+    { name: '2024', type: 'double' },
+  ]);
+  expect(() => lake.db.createDataFrame([['x']], ['a', 'b'])).toThrow('an array of 2 values');
+});
+
+test('head, isEmpty, printSchema, read.table and a mode for explain', async () => {
+  const ids = lake.db.read.table('sales').select('id').orderBy('id');
+  expect([await ids.head(), await ids.head(2)]).toEqual([{ id: 0 }, [{ id: 0 }, { id: 1 }]]);
+  expect([await ids.isEmpty(), await ids.where('id < 0').isEmpty()]).toEqual([false, true]);
+  expect((await ids.explain('extended')).text).toBe((await ids.explain({ mode: 'extended' })).text);
+  expect(() => lake.db.read.option('versionAsOf', 1).table('sales')).toThrow('VERSION AS OF');
+  const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+  onTestFinished(() => log.mockRestore());
+  await ids.printSchema();
+  expect(log.mock.calls).toEqual([['root\n |-- id: int']]);
+});
+
+test('what is random without a seed is the same in every action', async () => {
+  const all = lake.db.range(1000);
+  const sample = all.sample(0.8);
+  expect(await all.except(sample).intersect(sample).count()).toBe(0);
+  expect(await valuesOf(all.sample(0.8))).not.toEqual(await valuesOf(sample));
+  const drawn = all.select(F.rand(), F.randn(), F.uniform(0, 1e9), F.randstr(8), F.shuffle(F.array(1, 2, 3)));
+  expect(await drawn.collect()).toEqual(await drawn.collect());
+});
+
+test('randomSplit puts every row in one part', async () => {
+  const parts = await Promise.all(lake.db.range(4000).randomSplit([3, 0, 1], 7).map(valuesOf));
+  expect(parts.map(({ length }) => Math.round(length / 250))).toEqual([12, 0, 4]);
+  expect(parts.flat().sort((a, b) => Number(a - b))).toEqual(await valuesOf(lake.db.range(4000)));
+  for (const weights of [[], [0], [-1, 2], 0.5]) expect(() => rows().randomSplit(weights)).toThrow('The weights');
 });
 
 test('a seed picks the same sample again', async () => {

@@ -49,6 +49,10 @@ exactly<typeof changed, { id: string | null; store: number }>();
 const loose = rowOf(db.table('t').select('a', 't.b').withColumn('c', col('a').isNull()));
 exactly<typeof loose, { a: SqlValue; b: SqlValue; c: boolean }>();
 exactly<typeof sales.na, DataFrameNaFunctions<Sale>>();
+const renamedTwice = rowOf(sales.select('id', 'note').withColumnsRenamed({ id: 'key' }).fillna('').dropna('all'));
+exactly<typeof renamedTwice, { key: number; note: string | null }>();
+const part = rowOf(sales.transform((frame, n) => frame.limit(n), 1).randomSplit([1, 1])[0]);
+exactly<typeof part, Sale>();
 const cleaned = rowOf(sales.na.fill({ note: '' }).na.fill(0, ['id']).na.drop('all').sample(0.1).repartition(2, 'shop'));
 exactly<typeof cleaned, Sale>();
 // @ts-expect-error

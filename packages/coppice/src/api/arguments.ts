@@ -12,7 +12,7 @@ export function invalidArgument(name: string, expected: string, actual: unknown)
   });
 }
 
-export function checkString(name: string, value: unknown): void {
+export function checkString(name: string, value: unknown): asserts value is string {
   if (typeof value !== 'string') throw invalidArgument(name, 'a string', value);
 }
 

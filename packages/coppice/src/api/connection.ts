@@ -47,9 +47,9 @@ export interface Connection extends AsyncDisposable {
   readonly read: DataFrameReader;
   /** The integers from `start` up to, but without, `end`. One argument is the end. */
   range(start: number | bigint, end?: number | bigint, step?: number | bigint): DataFrame<{ id: bigint }>;
-  /** A DataFrame of a copy of the rows. With a schema such as `'id INT, day DATE'`, a row may also be an array. */
+  /** A DataFrame of a copy of the rows. With a schema such as `'id INT, day DATE'`, a row may also be an array. With names alone, it must. */
   createDataFrame<T extends object>(data: readonly T[]): DataFrame<Stored<T>>;
-  createDataFrame<R = Row>(data: Table | readonly object[], schema?: string): DataFrame<NoInfer<R>>;
+  createDataFrame<R = Row>(data: Table | readonly object[], schema?: string | readonly string[]): DataFrame<NoInfer<R>>;
   /** Cancels the queries that are still running, waits for cancelled writes to delete their files, and releases what a cluster holds for it. Results already returned stay usable. */
   close(): Promise<void>;
 }
@@ -110,7 +110,7 @@ export class SessionConnection implements Connection {
     return rangeFrame(this.#frames, [start, end, step]);
   }
 
-  createDataFrame<R>(data: Table | readonly object[], schema?: string): DataFrame<R> {
+  createDataFrame<R>(data: Table | readonly object[], schema?: string | readonly string[]): DataFrame<R> {
     return dataFrame(this.#frames, data, schema);
   }
 

@@ -15,6 +15,7 @@ import {
 } from '../api/running.ts';
 import { chooseValues } from '../api/value-options.ts';
 import { table } from '../cli/formats/table.ts';
+import { printable } from '../cli/terminal.ts';
 import { type Outcome, rowsOutcome } from '../session/outcome.ts';
 import { formFor, type ValueOptions } from '../values/forms.ts';
 import { recordsOf } from '../values/rows.ts';
@@ -61,6 +62,17 @@ export class Actions<R> {
     return (await this.take(1, options)).at(0);
   }
 
+  /** `first` without a count, and `take` with one. */
+  head(): Promise<R | undefined>;
+  head(count: number, options?: CollectOptions): Promise<R[]>;
+  head(count?: number, options?: CollectOptions): Promise<R | R[] | undefined> {
+    return count === undefined ? this.first() : this.take(count, options);
+  }
+
+  async isEmpty(options?: ActionOptions): Promise<boolean> {
+    return (await this.#count('isEmpty', this.lineage.followedBy(cutStep('limit', 1)), options)) === 0;
+  }
+
   async toArrow(options: ActionOptions = {}): Promise<Table> {
     const outcome = await this.#run('toArrow', this.lineage, options);
     const batches = await gatherResult(outcome.batches, options.signal);
@@ -78,15 +90,8 @@ export class Actions<R> {
     for await (const rows of this.#rowsByBatch('toLocalIterator', this.lineage, options)) yield* rows;
   }
 
-  async count(options: ActionOptions = {}): Promise<number> {
-    const outcome = await this.#run(
-      'count',
-      this.lineage.followedBy(selection([callSyntax('count', [STAR])])),
-      options,
-    );
-    const [[count]] = await valueRows(outcome);
-    emitWarnings(outcome.warnings());
-    return Number(count);
+  count(options?: ActionOptions): Promise<number> {
+    return this.#count('count', this.lineage, options);
   }
 
   /** Prints the first rows to standard output, as the command does. */
@@ -102,7 +107,8 @@ export class Actions<R> {
     emitWarnings(outcome.warnings());
   }
 
-  async explain(options: Omit<ExplainOptions, 'params'> = {}): Promise<ExplainResult> {
+  async explain(choice: ExplainOptions['mode'] | Omit<ExplainOptions, 'params'> = {}): Promise<ExplainResult> {
+    const options = typeof choice === 'string' ? { mode: choice } : choice;
     checkRunOptions('explain', options, [...ACTION_OPTIONS, 'mode', 'analyze']);
     return this.runner.explain(this.lineage, options);
   }
@@ -112,6 +118,12 @@ export class Actions<R> {
     checkRunOptions('schema', options, ACTION_OPTIONS);
     const rows = await valueRows(await this.runner.describe(this.lineage, options));
     return rows.map(([name, type]) => ({ name: String(name), type: String(type) }));
+  }
+
+  /** Prints each column's name and type to standard output. */
+  async printSchema(options?: ActionOptions): Promise<void> {
+    const lines = (await this.schema(options)).map(({ name, type }) => ` |-- ${printable(name)}: ${printable(type)}`);
+    console.log(['root', ...lines].join('\n'));
   }
 
   async columns(options?: ActionOptions): Promise<string[]> {
@@ -135,6 +147,13 @@ export class Actions<R> {
   #run(method: string, lineage: Lineage, options: ActionOptions): Promise<Outcome> {
     checkRunOptions(method, options, ACTION_OPTIONS);
     return this.runner.run(lineage, options);
+  }
+
+  async #count(method: string, lineage: Lineage, options: ActionOptions = {}): Promise<number> {
+    const outcome = await this.#run(method, lineage.followedBy(selection([callSyntax('count', [STAR])])), options);
+    const [[count]] = await valueRows(outcome);
+    emitWarnings(outcome.warnings());
+    return Number(count);
   }
 
   #valuesOf(method: string, options: CollectOptions): ValueOptions {

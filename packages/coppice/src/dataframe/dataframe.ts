@@ -28,13 +28,14 @@ import type {
   NameIn,
   Nullable,
   PropertyOf,
+  Renamed,
   Resolved,
   Selected,
   United,
   With,
   Without,
 } from './row-types.ts';
-import { cutStep, partitioningStep, sampleStep } from './steps.ts';
+import { cutStep, newSeed, partitioningStep, renameStep, sampleStep, splitSteps } from './steps.ts';
 
 type Keys<R> = readonly (NameIn<R> | Col)[];
 
@@ -92,7 +93,15 @@ export class DataFrame<R = Row> extends Actions<R> {
     from: From,
     to: To,
   ): DataFrame<With<string extends From ? R : Without<R, From>, To, R[From]>> {
-    return this.#then({ kind: 'rename', from: identifier(from).text, to: identifier(to).text });
+    return this.#then(renameStep(from, to));
+  }
+
+  /** One after another, as in Spark. */
+  withColumnsRenamed<const Names extends Readonly<Partial<Record<keyof R, string>>>>(
+    names: Names,
+  ): DataFrame<Renamed<R, Names>> {
+    if (!isRecord(names)) throw invalidArgument('The names', 'an object of old and new names', names);
+    return this.#then(...Object.entries<unknown>(names).map(([from, to]) => renameStep(from, to)));
   }
 
   /** Renames every column, in order. */
@@ -180,7 +189,8 @@ export class DataFrame<R = Row> extends Actions<R> {
   }
 
   /** Keeps one row for each value of these columns, or of all. */
-  dropDuplicates(columns?: readonly NameIn<R>[]): DataFrame<R> {
+  dropDuplicates(first?: NameIn<R> | readonly NameIn<R>[], ...others: readonly NameIn<R>[]): DataFrame<R> {
+    const columns = typeof first === 'string' ? [first, ...others] : first;
     checkNames('The columns of dropDuplicates', columns);
     if (columns === undefined) return this.distinct();
     // As in Spark: on no columns, all rows agree.
@@ -193,9 +203,33 @@ export class DataFrame<R = Row> extends Actions<R> {
     return new DataFrameNaFunctions((step) => this.#then(step));
   }
 
-  /** Keeps each row with this chance. A seed picks the same rows again, though not those that Spark would. */
-  sample(fraction: number, seed?: number): DataFrame<R> {
+  dropna(choice?: Parameters<DataFrameNaFunctions<R>['drop']>[0]): DataFrame<R> {
+    return this.na.drop(choice);
+  }
+
+  /** `na.fill`, in both of its forms. */
+  get fillna(): DataFrameNaFunctions<R>['fill'] {
+    const { na } = this;
+    return na.fill.bind(na);
+  }
+
+  /** Keeps each row with this chance, and the same rows in every action, though not those that Spark would. */
+  sample(fraction: number, seed: number = newSeed()): DataFrame<R> {
     return this.#then(sampleStep(fraction, seed));
+  }
+
+  /** A DataFrame for each weight, with about that share of the rows. Every row is in one of them. */
+  randomSplit(weights: readonly number[], seed: number = newSeed()): DataFrame<R>[] {
+    return splitSteps(weights, seed, `_split_${this.lineage.label}`).map((steps) => this.#then(...steps));
+  }
+
+  /** Lets a function of DataFrames stand in a chain. */
+  transform<Result, Args extends readonly unknown[]>(
+    step: (frame: this, ...args: Args) => Result,
+    ...args: Args
+  ): Result {
+    if (typeof step !== 'function') throw invalidArgument('The step', 'a function of a DataFrame', step);
+    return step(this, ...args);
   }
 
   /** A result here is one partition, so this only checks its arguments. */
@@ -211,6 +245,10 @@ export class DataFrame<R = Row> extends Actions<R> {
   /** Matches columns by position, and keeps duplicates. */
   union<Other>(other: DataFrame<Other>): DataFrame<R> {
     return this.#combine(other, 'UNION', true);
+  }
+
+  unionAll<Other>(other: DataFrame<Other>): DataFrame<R> {
+    return this.union(other);
   }
 
   unionByName<Other>(
@@ -252,6 +290,10 @@ export class DataFrame<R = Row> extends Actions<R> {
     return this;
   }
 
+  persist(): this {
+    return this.cache();
+  }
+
   unpersist(): this {
     this.lineage.cache = undefined;
     return this;
@@ -291,8 +333,11 @@ export class DataFrame<R = Row> extends Actions<R> {
     throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'Make both from one connection.' });
   }
 
-  #then<T>(step: Step): DataFrame<T> {
-    return new DataFrame(this.runner, this.lineage.followedBy(step));
+  #then<T>(...steps: readonly Step[]): DataFrame<T> {
+    return new DataFrame(
+      this.runner,
+      steps.reduce((lineage, step) => lineage.followedBy(step), this.lineage),
+    );
   }
 
   #derive<T>(operation: Operation): DataFrame<T> {

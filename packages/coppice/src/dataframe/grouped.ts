@@ -51,6 +51,10 @@ export class GroupedData<R = Row, Keys = Row, Pivoted extends boolean = false> {
     return this.#each('avg', columns);
   }
 
+  mean(...columns: readonly NameIn<R>[]): Aggregated<Keys, Row, Pivoted> {
+    return this.avg(...columns);
+  }
+
   min(...columns: readonly NameIn<R>[]): Aggregated<Keys, Row, Pivoted> {
     return this.#each('min', columns);
   }

@@ -10,7 +10,7 @@ import type { DataFrame } from './dataframe.ts';
 import { type OptionValue, optionNamed, withOptions } from './options.ts';
 import type { FrameRunner } from './plans/runner.ts';
 import { BUILT, identifier, tableSyntax, valueSyntax } from './plans/syntax.ts';
-import { attachedFrame, relationFrame } from './sources.ts';
+import { attachedFrame, relationFrame, tableFrame } from './sources.ts';
 
 interface ReadRequest {
   readonly format: string;
@@ -56,6 +56,17 @@ export class DataFrameReader {
 
   parquet<R = Row>(...paths: readonly (string | URL)[]): DataFrame<NoInfer<R>> {
     return this.format('parquet').load<R>(...paths);
+  }
+
+  table<R = Row>(name: string): DataFrame<NoInfer<R>> {
+    const { schema, options } = this.#request;
+    if (schema !== undefined || Object.keys(options).length > 0)
+      throw unsupported(
+        'a schema or options for a named table',
+        BUILT,
+        'For a past version, use VERSION AS OF in db.sql.',
+      );
+    return tableFrame(this.#runner, name);
   }
 
   #frameOf(path: string): DataFrame {

@@ -45,6 +45,10 @@ export type With<R, Name extends string, T> = string extends Name | keyof R
   ? Record<string, SqlValue>
   : Flat<Without<R, Name> & Record<Name, T>>;
 
+export type Renamed<R, Names> = string extends keyof R | keyof Names
+  ? Record<string, SqlValue>
+  : { [Key in keyof R as Key extends keyof Names ? Names[Key] & string : Key]: R[Key] };
+
 export type Nullable<R> = { [Key in keyof R]: R[Key] | null };
 
 export type United<A, B> = {

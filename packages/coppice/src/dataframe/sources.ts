@@ -3,7 +3,7 @@ import { fromArrowTable } from '@coppice/core/arrow';
 import type { MemoryTable } from '@coppice/executor';
 import { parseStatement, type Relation as RelationSyntax, type TableName } from '@coppice/sql';
 import { isArrowTable, type Table } from 'apache-arrow';
-import { invalidArgument } from '../api/arguments.ts';
+import { checkNames, invalidArgument } from '../api/arguments.ts';
 import type { Sql } from '../api/sql-tag.ts';
 import { schemaOf } from '../api/table-source.ts';
 import type { QueryParameters } from '../session/parameters.ts';
@@ -67,16 +67,33 @@ export function rangeFrame<R>(runner: FrameRunner, bounds: readonly (number | bi
   return relationFrame(runner, { kind: 'tableFunction', call: callSyntax('range', given.map(operand)), span: BUILT });
 }
 
-export function dataFrame<R>(runner: FrameRunner, data: Table | readonly object[], schema?: string): DataFrame<R> {
+export function dataFrame<R>(
+  runner: FrameRunner,
+  data: Table | readonly object[],
+  schema?: string | readonly string[],
+): DataFrame<R> {
   const { settings } = runner.session;
   const attached = (table: Steps<MemoryTable>): DataFrame<R> => attachedFrame(runner, heldTable('data', atOnce(table)));
   if (Array.isArray(data)) {
     if (schema === undefined) return attached(tableOfObjects('data', data, settings.batchRows));
-    return attached(tableOfDeclared(data, schemaOf('The schema', schema), settings));
+    if (typeof schema === 'string') return attached(tableOfDeclared(data, schemaOf('The schema', schema), settings));
+    return dataFrame(runner, numberedRows(data, schema))
+      .toDF(...schema)
+      .as();
   }
   if (!isArrowTable(data)) throw invalidArgument('The data', 'an array of rows or an Arrow table', data);
   if (schema !== undefined) throw invalidArgument('The schema', 'left out, as an Arrow table has its own', schema);
   return attached(fromArrowTable(data, settings.batchRows));
+}
+
+/** Arrays of values as objects, keyed by position: names such as `2024` would change the order of properties. */
+function numberedRows(rows: readonly unknown[], names: readonly string[]): object[] {
+  checkNames('The schema', names);
+  return rows.map((row) => {
+    if (Array.isArray(row) && row.length === names.length)
+      return Object.fromEntries(names.map((_, i) => [`_${i + 1}`, row[i]]));
+    throw invalidArgument('A row of data', `an array of ${names.length} values, one for each name`, row);
+  });
 }
 
 /** A DataFrame keeps reading the temporary view that it was made from, even once it has taken over that name. */

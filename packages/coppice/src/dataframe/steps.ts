@@ -1,9 +1,9 @@
-import { invalidArgument } from '../api/arguments.ts';
-import { namedColumn } from './columns/col.ts';
+import { checkString, invalidArgument } from '../api/arguments.ts';
+import { Col, namedColumn } from './columns/col.ts';
 import type { Step } from './plans/lineage.ts';
-import { BUILT, valueSyntax } from './plans/syntax.ts';
+import { BUILT, callSyntax, identifier, nameSyntax, valueSyntax } from './plans/syntax.ts';
 
-// The steps that take a number, which is checked when the step is made.
+// The steps that take a number or a name, which is checked when the step is made.
 
 export function checkCount(count: number): void {
   if (!Number.isSafeInteger(count) || count < 0)
@@ -15,12 +15,43 @@ export function cutStep(clause: 'limit' | 'offset', count: number): Step {
   return { kind: 'arrange', arrangement: { [clause]: valueSyntax(Math.abs(count)) } };
 }
 
-export function sampleStep(fraction: number, seed: number | undefined): Step {
+export function renameStep(from: string, to: unknown): Step {
+  checkString('A name', from);
+  checkString('A name', to);
+  return { kind: 'rename', from, to };
+}
+
+export function newSeed(): number {
+  return Math.floor(Math.random() * 2 ** 31);
+}
+
+function checkSeed(seed: number): void {
+  if (!Number.isSafeInteger(seed)) throw invalidArgument('The seed', 'an integer', seed);
+}
+
+export function sampleStep(fraction: number, seed: number): Step {
   if (typeof fraction !== 'number' || !(fraction >= 0 && fraction <= 1))
     throw invalidArgument('The fraction of a sample', 'a number from 0 to 1. No row is picked twice', fraction);
-  if (seed !== undefined && !Number.isSafeInteger(seed)) throw invalidArgument('The seed', 'an integer', seed);
+  checkSeed(seed);
   const amount = { kind: 'number', text: `${fraction * 100}D`, span: BUILT } as const;
   return { kind: 'extension', extension: { kind: 'sample', unit: 'percent', amount, seed, span: BUILT } };
+}
+
+/** For each weight, the steps that keep its share of the rows. Every part draws the same number for a row. */
+export function splitSteps(weights: readonly number[], seed: number, drawName: string): Step[][] {
+  const isWeight = (weight: number): boolean => Number.isFinite(weight) && weight >= 0;
+  if (!Array.isArray(weights) || !weights.every(isWeight) || !weights.some((weight) => weight > 0))
+    throw invalidArgument('The weights', 'an array of numbers from 0 up, not all of them 0', weights);
+  checkSeed(seed);
+  const ends = [0];
+  for (const weight of weights) ends.push(ends[ends.length - 1] + weight);
+  const total = ends[weights.length];
+  const draw = new Col(nameSyntax(drawName));
+  return weights.map((_, i) => [
+    { kind: 'withColumns', columns: [{ name: identifier(drawName), value: callSyntax('rand', [valueSyntax(seed)]) }] },
+    { kind: 'where', condition: draw.geq(ends[i] / total).and(draw.lt(ends[i + 1] / total)).syntax },
+    { kind: 'without', names: [drawName], references: [] },
+  ]);
 }
 
 export function partitioningStep(countOrKey: unknown, keys: readonly unknown[]): Step {

@@ -1,6 +1,8 @@
 import { describeFunctions, type FunctionDescription } from '@coppice/planner';
 import type { Expression } from '@coppice/sql';
+import { broadcast } from '../dataframe.ts';
 import { BUILT, callSyntax, identifier, nameSyntax } from '../plans/syntax.ts';
+import { newSeed } from '../steps.ts';
 import { col, expr, lit, when } from './basics.ts';
 import { Col, namedColumn, type Operand, operand, type SortOrder } from './col.ts';
 import type { RegistryFunctions } from './function-types.ts';
@@ -12,8 +14,13 @@ interface Helpers {
   readonly lit: typeof lit;
   readonly expr: typeof expr;
   readonly when: typeof when;
-  asc(column: string | Col): SortOrder;
-  desc(column: string | Col): SortOrder;
+  readonly broadcast: typeof broadcast;
+  asc: Ordering;
+  asc_nulls_first: Ordering;
+  asc_nulls_last: Ordering;
+  desc: Ordering;
+  desc_nulls_first: Ordering;
+  desc_nulls_last: Ordering;
   count_distinct(...columns: readonly [string | Col, ...(string | Col)[]]): Col<bigint>;
   countDistinct: Helpers['count_distinct'];
   sum_distinct(column: string | Col): Col;
@@ -25,6 +32,8 @@ interface Helpers {
   call_function(name: string, ...args: readonly Operand[]): Col;
 }
 
+type Ordering = (column: string | Col) => SortOrder;
+
 /** The text comes first, where SQL has it last. As in PySpark, a string names a column in either place. */
 type Trim = (text: Operand, characters?: Operand) => Col<string | null>;
 
@@ -35,8 +44,13 @@ const HELPERS: Helpers = {
   lit,
   expr,
   when,
-  asc: (column) => new Col(namedColumn(column)).asc(),
-  desc: (column) => new Col(namedColumn(column)).desc(),
+  broadcast,
+  asc: ordering('asc'),
+  asc_nulls_first: ordering('asc', 'first'),
+  asc_nulls_last: ordering('asc', 'last'),
+  desc: ordering('desc'),
+  desc_nulls_first: ordering('desc', 'first'),
+  desc_nulls_last: ordering('desc', 'last'),
   count_distinct: (...columns) => call<bigint>('count', columns).distinct(),
   countDistinct: (...columns) => HELPERS.count_distinct(...columns),
   sum_distinct: (column) => call('sum', [column]).distinct(),
@@ -47,16 +61,22 @@ const HELPERS: Helpers = {
   call_function: (name, ...args) => call(name, args),
 };
 
+function ordering(direction: 'asc' | 'desc', nulls?: 'first' | 'last'): Ordering {
+  return (column) => new Col(namedColumn(column))[direction](nulls);
+}
+
 function trimming(name: string): Trim {
   return (text, characters) => call(name, characters === undefined ? [text] : [characters, text]);
 }
 
 function call<T>(name: string, args: readonly unknown[], entry?: FunctionDescription): Col<T> {
   const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
+  // As in Spark, the seed is picked now, so that every action draws the same numbers.
+  if (entry?.parameters.at(given.length)?.name === 'seed') given.push(newSeed());
   const syntaxOf = (arg: unknown, position: number): Expression => {
     if (typeof arg === 'function') return lambdaSyntax(arg as Lambda);
     const parameter = entry?.parameters.at(position) ?? entry?.parameters.at(-1);
-    const isText = entry && parameter && takesText(entry.names[0], parameter);
+    const isText = parameter && takesText(name, parameter);
     return typeof arg === 'string' && !isText ? namedColumn(arg) : operand(arg);
   };
   return new Col(callSyntax(name, given.map(syntaxOf)));
