@@ -6,7 +6,7 @@ import { rescale } from '../decimal/decimal.ts';
 import { operandDecimalType } from '../decimal/types.ts';
 import { CoppiceError } from '../errors/coppice-error.ts';
 import { suggestName } from '../errors/suggest.ts';
-import { mapInSteps, type Steps } from '../memory/steps.ts';
+import { atOnce, mapInSteps, repeatInSteps, type Steps } from '../memory/steps.ts';
 import {
   arrayType,
   BIGINT,
@@ -97,15 +97,22 @@ export function resolveCase(
   otherwise: Expr | undefined,
   spelling: Case['spelling'],
 ): Expr {
-  const given = [...branches.map((branch) => branch.result), ...(otherwise ? [otherwise] : [])];
-  const results = unify(given, `The results of ${spelling.toUpperCase()}`);
-  return {
-    kind: 'case',
-    type: results[0].type,
-    spelling,
-    branches: branches.map(({ when }, i) => ({ when: branchCondition(when), result: results[i] })),
-    otherwise: results.at(branches.length),
-  };
+  return atOnce(resolveCaseInSteps(branches, otherwise, spelling));
+}
+
+export function* resolveCaseInSteps(
+  branches: readonly Branch[],
+  otherwise: Expr | undefined,
+  spelling: Case['spelling'],
+): Steps<Expr> {
+  const given = branches.map((branch) => branch.result);
+  if (otherwise) given.push(otherwise);
+  const results = yield* unifyInSteps(given, `The results of ${spelling.toUpperCase()}`);
+  const resolved: Branch[] = [];
+  yield* repeatInSteps(branches.length, (i) =>
+    resolved.push({ when: branchCondition(branches[i].when), result: results[i] }),
+  );
+  return { kind: 'case', type: results[0].type, spelling, branches: resolved, otherwise: results.at(branches.length) };
 }
 
 /** Unlike AND and OR, a branch does not read text as a BOOLEAN. */

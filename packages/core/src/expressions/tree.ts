@@ -94,6 +94,8 @@ export function someChild(expr: Expr, test: (child: Expr) => boolean): boolean {
 }
 
 export function childrenOf(expr: Expr): Expr[] {
+  // Growing a list of half a million would copy it several times.
+  if (expr.kind === 'in') return expr.list.toSpliced(0, 0, expr.input);
   const children: Expr[] = [];
   someChild(expr, (child) => {
     children.push(child);

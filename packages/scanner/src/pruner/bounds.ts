@@ -1,4 +1,12 @@
-import { type ComparisonOperator, compareValues, countWhile, type Steps, sortInSteps, type Value } from '@coppice/core';
+import {
+  type ComparisonOperator,
+  compareValues,
+  countWhile,
+  filterInSteps,
+  type Steps,
+  sortInSteps,
+  type Value,
+} from '@coppice/core';
 import type { ColumnFacts } from './facts.ts';
 import { type Outcomes, outcomesOf } from './outcomes.ts';
 
@@ -46,7 +54,7 @@ export class ValueSet {
   readonly #hasNaN: boolean;
 
   static *of(values: readonly Value[]): Steps<ValueSet> {
-    const ordinary = values.filter((value) => value !== null && !Number.isNaN(value));
+    const ordinary = yield* filterInSteps(values, (value) => value !== null && !Number.isNaN(value));
     return new ValueSet(values, yield* sortInSteps(ordinary, compareValues));
   }
 

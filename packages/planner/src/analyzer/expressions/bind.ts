@@ -10,7 +10,7 @@ import {
   not,
   resolveBoolean,
   resolveCall,
-  resolveCase,
+  resolveCaseInSteps,
   resolveCast,
   resolveComparison,
   resolveField,
@@ -215,7 +215,8 @@ function negated(unknown: boolean | null): boolean | null {
 function* bindCase(syntax: CaseSyntax, environment: Environment): Steps<Expr> {
   const subject = syntax.subject && drawnOnce(yield* bind(syntax.subject, environment), environment.context);
   const branches = yield* mapEachInSteps(syntax.branches, (branch) => bindBranch(branch, subject?.value, environment));
-  const choice = resolveCase(branches, syntax.otherwise && (yield* bind(syntax.otherwise, environment)), 'case');
+  const otherwise = syntax.otherwise && (yield* bind(syntax.otherwise, environment));
+  const choice = yield* resolveCaseInSteps(branches, otherwise, 'case');
   return subject ? subject.around(choice) : choice;
 }
 
