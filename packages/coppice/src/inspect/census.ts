@@ -14,15 +14,14 @@ export interface SizedFile {
   readonly partition: string;
 }
 
-export interface NamedPartition {
-  readonly name: string;
-  readonly bytes: number;
-}
-
 export interface Partition {
   readonly values: readonly Value[];
   readonly files: number;
   readonly bytes: number;
+}
+
+export interface NamedPartition extends Partition {
+  readonly name: string;
 }
 
 /** All that a table's listing tells. No file is opened for it. */
@@ -31,10 +30,8 @@ export interface Census {
   readonly files: readonly SizedFile[];
   readonly emptyFiles: readonly string[];
   readonly bytes: number;
-  /** By the values of the partition columns. */
-  readonly partitions: readonly Partition[];
-  /** The same, but divided further by any hidden partitioning. */
-  readonly namedPartitions: readonly NamedPartition[];
+  /** Under hidden partitioning, several have the same values of the partition columns. */
+  readonly partitions: readonly NamedPartition[];
   readonly warnings: readonly string[];
 }
 
@@ -56,14 +53,14 @@ export async function takeCensus(visit: Visit): Promise<Census> {
   // A format's records list no file that a scan may pass over.
   const isEmpty = ({ size }: SizedFile): boolean => size === 0 && !table.snapshot;
   const files = sized.filter((file) => !isEmpty(file));
-  const each = files.map((file) => ({ values: file.listed.partitionValues, files: 1, bytes: file.size }));
   return {
     files,
     emptyFiles: sized.filter(isEmpty).map(({ path }) => path),
     bytes: sum(files, ({ size }) => size),
-    partitions: rolledUp(each, [...table.partitionColumns.keys()]),
-    namedPartitions: groupedBy(files, ({ partition }) => partition).map((group) => ({
+    partitions: groupedBy(files, ({ partition }) => partition).map((group) => ({
       name: group[0].partition,
+      values: group[0].listed.partitionValues,
+      files: group.length,
       bytes: sum(group, ({ size }) => size),
     })),
     warnings: [...table.warnings, ...profile.warnings],
@@ -89,10 +86,11 @@ export function rolledUp(partitions: readonly Partition[], levels: readonly numb
   }));
 }
 
-export function describePartitioning({ namedPartitions }: Census): Partitioning | undefined {
-  const segments = namedPartitions.flatMap(({ name }) => name.split('/').flatMap((each) => parseSegment(each) ?? []));
+export function describePartitioning({ partitions }: Census): Partitioning | undefined {
+  // Only its name tells the values of a hidden partition.
+  const segments = partitions.flatMap(({ name }) => name.split('/').flatMap((each) => parseSegment(each) ?? []));
   if (segments.length === 0) return undefined;
-  const bySize = namedPartitions.toSorted((a, b) => a.bytes - b.bytes);
+  const bySize = partitions.toSorted((a, b) => a.bytes - b.bytes);
   const largest = bySize[bySize.length - 1];
   const medianBytes = medianOf(bySize.map(({ bytes }) => bytes));
   return {

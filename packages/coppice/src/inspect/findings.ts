@@ -11,11 +11,16 @@ import { isSkewed, isTooFine, needsOtherPartitions, type Survey, soundLayout } f
 export interface Case extends Survey {
   readonly health: TableHealth;
   readonly workload: WorkloadReport | undefined;
-  readonly statements: Statements;
 }
 
 type Remedy = Pick<Finding, 'advice' | 'statement'>;
-type Check = (subject: Case, rewrite: Remedy) => Finding | Finding[] | undefined;
+
+/** A finding, before the write that would settle it has been worked out. */
+interface Fault extends Finding {
+  readonly needs?: 'merge' | 'rewrite';
+}
+
+type Check = (subject: Case) => Fault | Fault[] | undefined;
 
 /** The least saving for which a rewrite is advised. It is well above the estimate's error. */
 const WORTH_SAVING = 0.25;
@@ -40,13 +45,18 @@ const CHECKS: readonly Check[] = [
 ];
 
 /** Every finding that needs a rewrite advises the same one, so that one statement settles them all. */
-export function findingsOf(subject: Case): Finding[] {
-  const rewrite = rewriteOf(subject);
-  return CHECKS.flatMap((check) => check(subject, rewrite) ?? []);
+export async function findingsOf(subject: Case, prepare: () => Promise<Statements>): Promise<Finding[]> {
+  const faults = CHECKS.flatMap((check) => check(subject) ?? []);
+  if (!faults.some(({ needs }) => needs)) return faults;
+  const statements = await prepare();
+  const rewrite = rewriteOf(subject, statements);
+  const optimize = statements.optimize();
+  const remedies = { rewrite, merge: optimize ? { advice: 'Merge them in place.', statement: optimize } : rewrite };
+  return faults.map(({ needs, ...finding }) => ({ ...finding, ...(needs && remedies[needs]) }));
 }
 
-function rewriteOf(subject: Case): Remedy {
-  const { workload, statements, visit } = subject;
+function rewriteOf(subject: Case, statements: Statements): Remedy {
+  const { workload, visit } = subject;
   // Today's partitioning can be judged only once all the rows have it.
   const keepsPartitions = workload
     ? isDeepStrictEqual(workload.partitionBy, visit.table.partitionColumns)
@@ -73,7 +83,7 @@ export function layoutText({ partitionBy, sortBy }: Layout): string {
   return sortBy.length > 0 ? `${partitions} and sorted by ${sortBy.map(sqlName).join(', ')}` : partitions;
 }
 
-function warning(code: string, message: string, remedy: Remedy = {}): Finding {
+function warning(code: string, message: string, remedy: Remedy | Pick<Fault, 'needs'> = {}): Fault {
   return { code, severity: 'warning', message, ...remedy };
 }
 
@@ -105,23 +115,20 @@ function listingWarnings({ census }: Case): Finding[] {
   return census.warnings.map((message) => warning('IRREGULAR_DIRECTORIES', message));
 }
 
-function tooManyPartitions(
-  { census: { namedPartitions: partitions, bytes }, rule }: Case,
-  rewrite: Remedy,
-): Finding | undefined {
+function tooManyPartitions({ census: { partitions, bytes }, rule }: Case): Fault | undefined {
   if (!isTooFine(partitions, rule)) return undefined;
   const message = `The ${numberText(partitions.length)} partitions average ${sizeText(bytes / partitions.length)}, so no compaction can bring their files to ${sizeText(rule.minFileBytes)}.`;
-  return warning('TOO_MANY_PARTITIONS', message, rewrite);
+  return warning('TOO_MANY_PARTITIONS', message, { needs: 'rewrite' });
 }
 
-function skew({ census, health: { partitioning }, rule }: Case, rewrite: Remedy): Finding | undefined {
-  if (partitioning === undefined || !isSkewed(census.namedPartitions, rule)) return undefined;
+function skew({ census, health: { partitioning }, rule }: Case): Fault | undefined {
+  if (partitioning === undefined || !isSkewed(census.partitions, rule)) return undefined;
   const message = `${partitioning.largest} holds ${percentText(partitioning.largestBytes / census.bytes)} of the table, and is ${numberText(partitioning.skew)} times the median partition.`;
-  return warning('SKEWED_PARTITIONS', message, rewrite);
+  return warning('SKEWED_PARTITIONS', message, { needs: 'rewrite' });
 }
 
 /** Counts only what OPTIMIZE would merge: a partition's one small file has no remedy but other partitions. */
-function smallFiles({ census, rule, statements, visit }: Case, rewrite: Remedy): Finding | undefined {
+function smallFiles({ census, rule, visit }: Case): Fault | undefined {
   const limit = Math.min(rule.minFileBytes, SMALL_SHARE * targetBytes(rule, visit.environment.settings));
   const small = census.files.filter(({ size }) => size < limit);
   const mergeable = groupedBy(small, (file) => mergeKey(file, visit.table)).filter(({ length }) => length > 1);
@@ -129,37 +136,38 @@ function smallFiles({ census, rule, statements, visit }: Case, rewrite: Remedy):
   if (count === 0 || count < WORTH_MERGING * census.files.length) return undefined;
   const place = visit.table.snapshot ? 'partition' : 'directory';
   const message = `${counted(count, 'file')} under ${sizeText(rule.minFileBytes)} could be merged with others in the same ${place}.`;
-  const optimize = statements.optimize();
-  return warning('SMALL_FILES', message, optimize ? { advice: 'Merge them in place.', statement: optimize } : rewrite);
+  return warning('SMALL_FILES', message, { needs: 'merge' });
 }
 
-function largeFiles({ census, rule }: Case, rewrite: Remedy): Finding | undefined {
+function largeFiles({ census, rule }: Case): Fault | undefined {
   const large = census.files.filter(({ size }) => size > rule.maxFileBytes);
   if (large.length === 0) return undefined;
   const message = `The table has ${counted(large.length, 'file')} over ${sizeText(rule.maxFileBytes)}, such as ${large[0].path}.`;
-  return warning('LARGE_FILES', message, rewrite);
+  return warning('LARGE_FILES', message, { needs: 'rewrite' });
 }
 
-function tinyRowGroups(subject: Case, rewrite: Remedy): Finding | undefined {
+function tinyRowGroups(subject: Case): Fault | undefined {
   const { rows, rowGroups, files } = subject.health;
   const tiny = Math.min(TINY_GROUP_ROWS, groupRows(subject) / 2);
   if (rowGroups < GROUPS_PER_FILE * Math.max(1, files) || rows / rowGroups >= tiny) return undefined;
   const message = `Row groups average ${counted(rows / rowGroups, 'row')}, which makes footers long and compression poor.`;
-  return warning('TINY_ROW_GROUPS', message, rewrite);
+  return warning('TINY_ROW_GROUPS', message, { needs: 'rewrite' });
 }
 
-function unusableStatistics({ health }: Case, rewrite: Remedy): Finding | undefined {
+function unusableStatistics({ health }: Case): Fault | undefined {
   const names = health.columns.filter(({ trusted = 1 }) => trusted < 0.5).map(({ name }) => name);
   if (names.length === 0) return undefined;
-  return warning('UNUSABLE_STATISTICS', `Most row groups have no min and max to trust for ${listed(names)}.`, rewrite);
+  return warning('UNUSABLE_STATISTICS', `Most row groups have no min and max to trust for ${listed(names)}.`, {
+    needs: 'rewrite',
+  });
 }
 
-function betterLayout({ workload, rule }: Case, rewrite: Remedy): Finding | undefined {
+function betterLayout({ workload, rule }: Case): Fault | undefined {
   if (workload === undefined) return undefined;
   const { bytesNow, bytesAfter } = workload;
   if (bytesNow - bytesAfter < Math.max(WORTH_SAVING * bytesNow, rule.minFileBytes / 100)) return undefined;
   const message = `Another layout would save the queries about ${sizeText(bytesNow - bytesAfter)} a run, or ${percentText(1 - bytesAfter / bytesNow)} of what they read.`;
-  return warning('BETTER_LAYOUT', message, rewrite);
+  return warning('BETTER_LAYOUT', message, { needs: 'rewrite' });
 }
 
 /** The doubt halves a sorted column's score, since no row group can be ruled out for being too low. */

@@ -13,7 +13,7 @@ import { sampleFooters } from './footers.ts';
 import type { LakeReport, SizeRule, SkippedQuery, TableHealth, TableReport } from './report.ts';
 import { Statements } from './statements.ts';
 import { faultOfLake, Visit } from './visit.ts';
-import { type Workload, type WorkloadScan, whyLeftOut } from './workload/queries.ts';
+import { sortScans, type Workload, type WorkloadScan } from './workload/queries.ts';
 import { recommendLayout } from './workload/recommend.ts';
 
 export interface InspectOptions {
@@ -76,7 +76,8 @@ async function inspectTable(
   const census = await takeCensus(visit);
   const footers = await sampleFooters(visit, census, sample);
   const survey = { visit, census, footers, rule };
-  const workload = await recommendLayout(scans, survey);
+  const { estimable, leftOut } = sortScans(scans, table);
+  const workload = await recommendLayout(scans, estimable, survey);
   await visit.verify();
 
   const health: TableHealth = {
@@ -93,11 +94,6 @@ async function inspectTable(
     fileSizes: sizeBands(census.files, rule),
     damaged: visit.damaged,
   };
-  const statements = await Statements.of(named, survey, context);
-  const findings = findingsOf({ ...survey, health, workload, statements });
-  const leftOut = scans.flatMap((scan) => {
-    const reason = whyLeftOut(scan, table);
-    return reason === undefined ? [] : { ...scan.query, reason };
-  });
+  const findings = await findingsOf({ ...survey, health, workload }, () => Statements.of(named, survey, context));
   return { report: { ...named, health, workload, findings }, leftOut };
 }

@@ -126,7 +126,7 @@ export class Statements {
   }
 
   #partitionLimit(): string[] {
-    const { length } = this.#survey.census.namedPartitions;
+    const { length } = this.#survey.census.partitions;
     const { maxPartitions } = this.#survey.visit.environment.settings;
     return length > maxPartitions ? [`SET coppice.write.maxPartitions = ${length};`] : [];
   }

@@ -30,7 +30,7 @@ export function isSkewed(partitions: Sizes, { minFileBytes }: SizeRule): boolean
 }
 
 export function needsOtherPartitions({ census, rule }: Survey): boolean {
-  return isTooFine(census.namedPartitions, rule) || isSkewed(census.namedPartitions, rule);
+  return isTooFine(census.partitions, rule) || isSkewed(census.partitions, rule);
 }
 
 /** Stricter than what is tolerated, so that advice which is followed is not given again. */

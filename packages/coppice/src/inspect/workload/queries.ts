@@ -50,8 +50,22 @@ function streamedFrom(operator: PhysicalPlan): PhysicalPlan {
   return operator.kind === 'project' || operator.kind === 'filter' ? streamedFrom(operator.input) : operator;
 }
 
-/** Why a scan of the table is in no estimate, if it is not. */
-export function whyLeftOut({ name, spec, mayReadLess, readsPast }: WorkloadScan, table: LakeTable): string | undefined {
+/** Parts the scans of a table into those that can be estimated, and the others with their reasons. */
+export function sortScans(
+  scans: readonly WorkloadScan[],
+  table: LakeTable,
+): { estimable: WorkloadScan[]; leftOut: SkippedQuery[] } {
+  const estimable: WorkloadScan[] = [];
+  const leftOut: SkippedQuery[] = [];
+  for (const scan of scans) {
+    const reason = whyLeftOut(scan, table);
+    if (reason === undefined) estimable.push(scan);
+    else leftOut.push({ ...scan.query, reason });
+  }
+  return { estimable, leftOut };
+}
+
+function whyLeftOut({ name, spec, mayReadLess, readsPast }: WorkloadScan, table: LakeTable): string | undefined {
   if (readsPast) return `It reads a past version of ${name}, which no rewrite changes.`;
   const hidden = table.snapshot?.hiddenPartitionColumns ?? [];
   if (hidden.length > 0) return `What the partitions of ${name} skip by ${hidden.join(', ')} is not modelled.`;

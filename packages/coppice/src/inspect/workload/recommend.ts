@@ -3,7 +3,7 @@ import type { Layout, WorkloadReport } from '../report.ts';
 import { groupedBy, sampleOf, sum } from '../sample.ts';
 import { isAdvisable, isSortable, type Survey, soundLayout } from '../survey.ts';
 import { Arranger } from './arrangement.ts';
-import { type WorkloadScan, whyLeftOut } from './queries.ts';
+import type { WorkloadScan } from './queries.ts';
 import { sampleRows } from './row-sample.ts';
 import type { Rows } from './rows.ts';
 import { ScanCost, skippingConjuncts } from './scan-cost.ts';
@@ -16,13 +16,16 @@ const SHORTLIST = 4;
 const COLUMN_TOLL = 0.005;
 const FEWEST_ROWS_PER_PARTITION = 16;
 
-/** The layout from which the scans would read the fewest bytes, among those whose partitions are of a sound size. */
+/**
+ * The layout from which the estimable scans would read the fewest bytes, among those whose partitions are of a sound
+ * size. The other scans still tell which columns are filtered, and which a join prunes by.
+ */
 export async function recommendLayout(
   scans: readonly WorkloadScan[],
+  estimable: readonly WorkloadScan[],
   survey: Survey,
 ): Promise<WorkloadReport | undefined> {
   const { visit, footers } = survey;
-  const estimable = scans.filter((scan) => whyLeftOut(scan, visit.table) === undefined);
   if (estimable.length === 0 || footers.groups.length === 0) return undefined;
   const { partitionColumns } = visit.table;
   const current = scans.filter(({ readsPast }) => !readsPast);
