@@ -1,6 +1,8 @@
-import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { TimestampNanosecond } from 'apache-arrow';
 import { describe, expect, test } from 'vitest';
+import { writeWithArrow } from '../pruning/support/files.ts';
 import { setFooter, setStatistics } from '../pruning/support/metadata.ts';
 import { failureOf, queryOnce } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -18,7 +20,7 @@ async function follow(path: string, code: string, flags = {}) {
   const { statement } = before.findings.find((finding) => finding.code === code);
   const checksum = 'SELECT count(*), sum(hash(id)) FROM t';
   const rows = await readRows(path, checksum);
-  await runScript(statement, { warehouse: newPath(), config: Object.fromEntries(flags.set ?? []) });
+  await runScript(statement, { warehouse: newPath() });
   if (statement.includes('CREATE TABLE')) {
     rmSync(path, { recursive: true });
     renameSync(`${path}_rewritten`, path);
@@ -96,6 +98,58 @@ describe('an advised statement settles its finding', () => {
     const path = await write('SELECT CAST(id AS DOUBLE) AS x FROM range(40)', newPath(), { rowGroupRows: 10 });
     setStatistics(join(path, dataFilesOf(path)[0]), { nanCount: undefined });
     await followSetting(path, 'POSSIBLE_NAN');
+  });
+});
+
+describe('an advised copy loses nothing', () => {
+  const INFERENCE = 'spark.sql.sources.partitionColumnTypeInference.enabled';
+
+  test.each([
+    ["lpad(2130 + id % 10, 5, '0')", '02130'],
+    ["lpad(id % 10, 2, '0')", '00'],
+    ["'+3' || id % 10", '+30'],
+    ["'1.1' || id % 10", '1.10'],
+  ])('of directories named by %s, and the other columns keep their types', async (code, first) => {
+    const sql = `SELECT id, DATE '2024-05-06' AS d, ${code} AS code, 7 AS \`n 1\` FROM range(100)`;
+    const path = await write(sql, awkwardPath(), { partitionBy: ['d', 'code', 'n 1'] });
+    const { before } = await follow(path, 'TOO_MANY_PARTITIONS');
+    expect(before.findings.at(-1).advice).toContain('It keeps code as text');
+    const copied = await readRows(path, 'SELECT code, typeof(d), `n 1` FROM t WHERE id = 0');
+    expect(copied).toEqual([[first, 'date', 7]]);
+  });
+
+  test.each([
+    ['id % 10', 'int'],
+    ['CAST(id % 10 / 2 AS DOUBLE)', 'double'],
+    ["replace(CAST(id % 10 / 2 AS STRING), '.0', '')", 'double'],
+  ])('and %s stays a number', async (value, type) => {
+    const path = await write(`SELECT id, ${value} AS p FROM range(100)`, newPath(), { partitionBy: ['p'] });
+    await follow(path, 'TOO_MANY_PARTITIONS');
+    expect(await readRows(path, 'SELECT DISTINCT typeof(p) FROM t')).toEqual([[type]]);
+  });
+
+  test('of the names of the partitions that it keeps', async () => {
+    const sql = "SELECT id, hash(id) AS noise, '00' || id % 2 AS zip FROM range(40000)";
+    const path = await write(sql, newPath(), { partitionBy: ['zip'] });
+    await follow(path, 'LARGE_FILES', RULE);
+    expect(readdirSync(path).filter((name) => name.includes('='))).toEqual(['zip=000', 'zip=001']);
+  });
+
+  test.each([
+    [INFERENCE, 'false', 'id % 10', 'p', '0'],
+    ['spark.sql.session.timeZone', '+02:00', "'1970-01-01 0' || (2 + id % 8) || ':00:00'", 'unix_seconds(p)', 0n],
+  ])('of how %s had the table read', async (setting, value, partition, probe, expected) => {
+    const path = await write(`SELECT id, ${partition} AS p FROM range(80)`, newPath(), { partitionBy: ['p'] });
+    await follow(path, 'TOO_MANY_PARTITIONS', { set: [[setting, value]] });
+    expect(await readRows(path, `SELECT ${probe} FROM t WHERE id = 0`)).toEqual([[expected]]);
+  });
+
+  test('since none is advised of timestamps in nanoseconds', async () => {
+    const path = newPath();
+    for (const name of ['part-0.parquet', 'part-1.parquet'])
+      writeWithArrow(join(path, name), { ts: [new TimestampNanosecond(), [1]] });
+    const { advice, statement } = (await tableAt(path)).findings.find(({ code }) => code === 'SMALL_FILES');
+    expect([advice, statement]).toEqual([expect.stringContaining('timestamps in nanoseconds'), undefined]);
   });
 });
 

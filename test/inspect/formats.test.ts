@@ -20,7 +20,7 @@ async function follow(path, code, flags = {}) {
   const before = await tableAt(path, flags);
   const { statement } = before.findings.find((finding) => finding.code === code);
   const rows = await readRows(path, CHECKSUM);
-  await runScript(statement, { warehouse: newPath(), config: Object.fromEntries(flags.set ?? []) });
+  await runScript(statement, { warehouse: newPath() });
   const isCopy = statement.includes('CREATE TABLE');
   const mended = isCopy ? `${path}_rewritten` : path;
   const after = await tableAt(mended, { ...flags, table: [['t', mended]] });

@@ -69,12 +69,17 @@ function rewriteOf(subject: Case, statements: Statements): Remedy {
   }
   const layout = workload ?? soundLayout(subject);
   const statement = statements.copy(layout);
-  if (statement === undefined)
-    return { advice: `Have the engine that wrote it write it again, ${layoutText(layout)}.` };
+  if (statement === undefined) {
+    const { approximated: lossy } = subject.footers;
+    const why = lossy ? ` coppice would change ${sqlName(lossy.name)}, which holds ${lossy.holds}.` : '';
+    return { advice: `Have the engine that wrote it write it again, ${layoutText(layout)}.${why}` };
+  }
   const then = visit.table.snapshot
     ? "and use that instead. It has none of the table's history, properties or constraints"
     : "and put it in the table's place";
-  return { advice: `Write a copy, ${layoutText(layout)}, ${then}.`, statement };
+  const texts = statements.keptAsText.map(sqlName).join(', ');
+  const kept = texts && ` It keeps ${texts} as text, spelled as in the directories.`;
+  return { advice: `Write a copy, ${layoutText(layout)}, ${then}.${kept}`, statement };
 }
 
 export function layoutText({ partitionBy, sortBy }: Layout): string {
@@ -108,7 +113,10 @@ function damagedFiles({ health: { damaged, footersRead, files, format } }: Case)
 function missedColumns({ footers }: Case): Finding | undefined {
   if (footers.missedColumns.length === 0) return undefined;
   const message = `Some files have columns that queries do not see: ${listed(footers.missedColumns.map(sqlName))}.`;
-  return warning('MISSED_COLUMNS', message, { advice: 'Take the schema from every file.', statement: MERGE_SCHEMA });
+  return warning('MISSED_COLUMNS', message, {
+    advice: 'Take the schema from every file.',
+    statement: `SET ${MERGE_SCHEMA} = true;`,
+  });
 }
 
 function listingWarnings({ census }: Case): Finding[] {

@@ -1,6 +1,7 @@
 import { type ColumnRef, columnRef, type Expr, isNotNull, nameKey } from '@coppice/core';
 import type { ScanSpec } from '@coppice/planner';
 import {
+  approximatedColumn,
   bindFile,
   type DataFile,
   type Evidence,
@@ -52,6 +53,8 @@ export interface FooterSample {
   readonly writers: readonly string[];
   /** Those that some file has and the table's schema lacks. */
   readonly missedColumns: readonly string[];
+  /** A column that a rewrite would change, since no SQL type holds it as some file does. */
+  readonly approximated: ReturnType<typeof approximatedColumn>;
 }
 
 interface FileSummary extends Pick<FooterSample, 'groups' | 'rows' | 'deletedRows' | 'rowGroups' | 'footerBytes'> {
@@ -89,7 +92,9 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
   const known = new Set(columns.map(({ name }) => nameKey(name)));
   const missed = new Map<string, string>();
   const bindings = new Map<string, FileBinding>();
+  let approximated: FooterSample['approximated'];
   const bind = ({ constants }: DataFile, footer: Footer): FileBinding => {
+    approximated ??= approximatedColumn(footer);
     // A format's records say which columns there are, and each file may bring values of its own.
     if (table.snapshot) return bindFile(shape, table.partitionColumns, footer, table.snapshot.mapping, constants);
     for (const { name } of fileColumns(footer, settings))
@@ -136,5 +141,6 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
     footerBytes: sum(summaries, ({ footerBytes }) => footerBytes) / Math.max(1, summaries.length),
     writers: [...new Set(summaries.flatMap(({ writer }) => writer ?? []))],
     missedColumns: [...missed.values()],
+    approximated,
   };
 }

@@ -1,16 +1,31 @@
-import { type Settings, STRING, sqlLiteral } from '@coppice/core';
+import { type Configuration, type Settings, STRING, sqlLiteral, sqlTypeName } from '@coppice/core';
 import type { LakeTable } from '@coppice/scanner';
 import { baseName, childPath, parentPath, resolveLocation, storageFor } from '@coppice/storage';
 import { quoteName } from '../catalog/names.ts';
 import { SMALL_SHARE } from '../commands/optimize.ts';
 import type { StatementContext } from '../session/context.ts';
+import { SHAPING_SETTINGS } from '../tables/open-tables.ts';
 import { type AllowedWrites, allowedWrites, passesChecks } from './allowed-writes.ts';
 import type { SizedFile } from './census.ts';
 import type { NamedPath } from './find-tables.ts';
 import type { Layout, SizeRule } from './report.ts';
+import { spelledColumns } from './spelled-columns.ts';
 import type { Survey } from './survey.ts';
 
-export const MERGE_SCHEMA: string = 'SET spark.sql.parquet.mergeSchema = true;';
+export const MERGE_SCHEMA: string = 'spark.sql.parquet.mergeSchema';
+const INFERENCE = 'spark.sql.sources.partitionColumnTypeInference.enabled';
+
+/** Advice was drawn under these, and is run in a session that knows nothing of them. */
+const CARRIED_SETTINGS: readonly (keyof Settings)[] = [
+  ...SHAPING_SETTINGS,
+  'codec',
+  'rowGroupRows',
+  'targetFileBytes',
+  'maxPartitions',
+];
+
+/** By the names of settings. */
+type Assignments = Readonly<Record<string, string | number | boolean>>;
 
 /** Spark's name for a file of a bucketed table. */
 const BUCKET_IN_NAME = /_(\d{5})\.c\d{3}\.[^/]*$/;
@@ -35,7 +50,10 @@ export function groupRows({ visit, census, footers, rule }: Survey): number {
 
 /** The SQL that carries out advice on one table. */
 export class Statements {
+  /** The partition columns that a copy reads as text. */
+  readonly keptAsText: readonly string[];
   readonly #survey: Survey;
+  readonly #configuration: Configuration;
   readonly #source: string;
   readonly #copyPath: string;
   readonly #allowed: AllowedWrites & { readonly copy: boolean };
@@ -58,11 +76,21 @@ export class Statements {
     const create = `CREATE TABLE ${copyName(copyPath)} USING ${format} LOCATION ${location} AS SELECT * FROM ${source}`;
     // A format has types that can be read and not written.
     const copy = !table.snapshot || (await passesChecks(create, context));
-    return new Statements(survey, source, copyPath, { ...inPlace, copy });
+    const isExact = survey.footers.approximated === undefined;
+    const allowed = isExact ? { ...inPlace, copy } : { optimize: false, overwrite: false, copy: false };
+    return new Statements(survey, context.configuration, source, copyPath, allowed);
   }
 
-  private constructor(survey: Survey, source: string, copyPath: string, allowed: AllowedWrites & { copy: boolean }) {
+  private constructor(
+    survey: Survey,
+    configuration: Configuration,
+    source: string,
+    copyPath: string,
+    allowed: AllowedWrites & { copy: boolean },
+  ) {
+    this.keptAsText = spelledColumns(survey);
     this.#survey = survey;
+    this.#configuration = configuration;
     this.#source = source;
     this.#copyPath = copyPath;
     this.#allowed = allowed;
@@ -73,7 +101,7 @@ export class Statements {
     const { visit, census } = this.#survey;
     const isBucketed = !visit.table.snapshot && census.files.some(({ path }) => BUCKET_IN_NAME.test(path));
     if (!this.#allowed.optimize || isBucketed) return undefined;
-    return [...this.#partitionLimit(), ...this.#targetSize(), `OPTIMIZE ${this.#source};`].join('\n');
+    return this.#script({ ...this.#partitionLimit(), ...this.#targetSize() }, [`OPTIMIZE ${this.#source};`]);
   }
 
   /** Rewrites the table in place, with the partitioning that it has. */
@@ -83,13 +111,12 @@ export class Statements {
     if (!this.#allowed.overwrite) return undefined;
     const rows = groupRows(this.#survey);
     const order = sortBy.length > 0 ? ` ORDER BY ${[...partitionColumns, ...sortBy].map(quoteName).join(', ')}` : '';
-    return [
+    const needed = {
       ...this.#partitionLimit(),
       ...this.#targetSize(),
-      ...(rows === environment.settings.rowGroupRows ? [] : [`SET coppice.write.rowGroupRows = ${rows};`]),
-      `INSERT OVERWRITE ${this.#source}`,
-      `  SELECT * FROM ${this.#source}${order};`,
-    ].join('\n');
+      ...(rows !== environment.settings.rowGroupRows && { 'coppice.write.rowGroupRows': rows }),
+    };
+    return this.#script(needed, [`INSERT OVERWRITE ${this.#source}`, `  SELECT * FROM ${this.#source}${order};`]);
   }
 
   /** Writes a copy and leaves the table as it is. Dropping a table that has a LOCATION leaves its files. */
@@ -108,27 +135,51 @@ export class Statements {
     ];
     const mayMissColumns = footers.missedColumns.length > 0 || footers.footersRead < census.files.length;
     const name = copyName(this.#copyPath);
-    return [
-      ...(!snapshot && (mayMissColumns || settings.mergeSchema) ? [MERGE_SCHEMA] : []),
-      ...(partitionBy.join() === partitionColumns.join() ? this.#partitionLimit() : []),
+    const keepsText = this.keptAsText.length > 0;
+    const needed = {
+      ...(!snapshot && mayMissColumns && { [MERGE_SCHEMA]: true }),
+      ...(keepsText && { [INFERENCE]: false }),
+      ...(partitionBy.join() === partitionColumns.join() && this.#partitionLimit()),
+    };
+    return this.#script(needed, [
       `CREATE TABLE ${name} USING ${snapshot?.format ?? 'parquet'}${options.length > 0 ? ` OPTIONS (${options.join(', ')})` : ''}`,
       ...(partitionBy.length > 0 ? [`  PARTITIONED BY (${partitionBy.map(quoteName).join(', ')})`] : []),
       `  LOCATION ${text(this.#copyPath)}`,
-      `  AS SELECT * FROM ${this.#source};`,
+      `  AS SELECT ${keepsText ? this.#retyped() : '*'} FROM ${this.#source};`,
       `DROP TABLE ${name};`,
-    ].join('\n');
+      // Another table's statement may follow in the same script.
+      ...(keepsText ? [`RESET ${INFERENCE};`] : []),
+    ]);
   }
 
-  #targetSize(): string[] {
+  /** Inference is off for all partition columns or for none, so the others are given their types back. */
+  #retyped(): string {
+    const { partitionFields } = this.#survey.visit.table;
+    const items = partitionFields.map(({ name, type }) => {
+      const isAsRead = this.keptAsText.includes(name) || type.kind === 'string' || type.kind === 'void';
+      return isAsRead ? quoteName(name) : `CAST(${quoteName(name)} AS ${sqlTypeName(type)}) AS ${quoteName(name)}`;
+    });
+    const names = partitionFields.map(({ name }) => quoteName(name));
+    return items.every((item) => names.includes(item)) ? '*' : `* EXCEPT (${names.join(', ')}), ${items.join(', ')}`;
+  }
+
+  #script(needed: Assignments, lines: readonly string[]): string {
+    const carried = this.#configuration.given.filter(({ key }) => key && CARRIED_SETTINGS.includes(key));
+    const given = Object.fromEntries(carried.map((setting) => [setting.name, this.#configuration.textOf(setting)]));
+    const sets = Object.entries({ ...given, ...needed }).map(([name, value]) => `SET ${name} = ${value};`);
+    return [...sets, ...lines].join('\n');
+  }
+
+  #targetSize(): Assignments {
     const { settings } = this.#survey.visit.environment;
     const target = targetBytes(this.#survey.rule, settings);
-    return target === settings.targetFileBytes ? [] : [`SET coppice.write.targetFileBytes = ${target};`];
+    return target === settings.targetFileBytes ? {} : { 'coppice.write.targetFileBytes': target };
   }
 
-  #partitionLimit(): string[] {
+  #partitionLimit(): Assignments {
     const { length } = this.#survey.census.partitions;
     const { maxPartitions } = this.#survey.visit.environment.settings;
-    return length > maxPartitions ? [`SET coppice.write.maxPartitions = ${length};`] : [];
+    return length > maxPartitions ? { 'coppice.write.maxPartitions': length } : {};
   }
 }
 

@@ -42,6 +42,15 @@ interface Knowledge {
   converting?: Promise<unknown>;
 }
 
+/** These shape a table's columns and values, so it is discovered again when one changes. */
+export const SHAPING_SETTINGS: readonly (keyof Settings)[] = [
+  'mergeSchema',
+  'binaryAsString',
+  'inferPartitionTypes',
+  'fullDiscovery',
+  'timeZone',
+];
+
 /** Statements can name paths without end, so only this many of the latest are remembered. */
 const MOST_PATHS = 256;
 
@@ -61,17 +70,8 @@ export class OpenTables {
     const knowledge: Knowledge = relation.transient ? { opened: new Map() } : this.#knowledgeOf(relation.key);
     const statistics = stored ? stored.statistics : knowledge.statistics;
     const sample = sized && stored !== undefined && !statistics;
-    // These settings shape a schema, so a table is discovered again when one changes.
-    const { mergeSchema, binaryAsString, inferPartitionTypes, fullDiscovery, timeZone, batchRows } = context.settings;
     const declaration = stored && [definition, stored.buckets, sample];
-    const shape = JSON.stringify([
-      mergeSchema,
-      binaryAsString,
-      inferPartitionTypes,
-      fullDiscovery,
-      timeZone,
-      declaration,
-    ]);
+    const shape = JSON.stringify([SHAPING_SETTINGS.map((key) => context.settings[key]), declaration]);
     while (knowledge.converting) {
       throwIfCancelled(context.signal);
       await Promise.race([knowledge.converting, once(context.signal, 'abort')]);
@@ -81,7 +81,7 @@ export class OpenTables {
     if (known && !snapshotOf(known)) return { open: withStatistics(known, statistics) };
 
     if (definition.kind === 'memory') {
-      const converted = inTurns(definition.load(batchRows), context.signal).then((table) => {
+      const converted = inTurns(definition.load(context.settings.batchRows), context.signal).then((table) => {
         const open = openMemory(relation, table);
         knowledge.opened.set(shape, open);
         return open;
