@@ -188,6 +188,15 @@ describe('a file of queries', () => {
     }
   });
 
+  test.each(['a, b', ' a ', '`a`', "it's, `b` \\"])('has a table sorted by a column named "%s"', async (name) => {
+    const column = `\`${name.replaceAll('`', '``')}\``;
+    const sql = `SELECT id, hash(id) AS ${column} FROM range(40000)`;
+    const path = await write(sql, join(newPath(), 't'), { rowGroupRows: 4000 });
+    const queries = saved(`SELECT sum(id) FROM t WHERE ${column} BETWEEN 0 AND 9000000`);
+    const { before, after } = await follow(path, 'BETTER_LAYOUT', { ...SETTINGS, queries });
+    expect([before.workload.sortBy, after.health.columns[1].skips]).toEqual([[name], 1]);
+  });
+
   test('reads the same with a BOM, CRLF, comments and other letter case', async () => {
     const estimates = async (text) =>
       (await tableAt(await small, { queries: saved(text), param: [['p', '3']] })).workload.queries.map(

@@ -1,4 +1,4 @@
-import { type Configuration, type Settings, STRING, sqlLiteral, sqlTypeName } from '@coppice/core';
+import { type Configuration, type Settings, STRING, sqlLiteral, sqlName, sqlTypeName } from '@coppice/core';
 import type { LakeTable } from '@coppice/scanner';
 import { baseName, childPath, parentPath, resolveLocation, storageFor } from '@coppice/storage';
 import { quoteName } from '../catalog/names.ts';
@@ -129,7 +129,7 @@ export class Statements {
     const target = targetBytes(rule, settings);
     const rows = groupRows(this.#survey);
     const options = [
-      ...(sortBy.length > 0 ? [`sortBy ${text(sortBy.join(','))}`] : []),
+      ...(sortBy.length > 0 ? [`sortBy ${text(sortBy.map(sqlName).join(','))}`] : []),
       ...(target === settings.targetFileBytes ? [] : [`targetFileSize '${target}'`]),
       ...(rows === settings.rowGroupRows ? [] : [`rowGroupRows '${rows}'`]),
     ];

@@ -63,10 +63,5 @@ export function soundLayout(survey: Survey): Layout {
     ...partitionColumns.slice(depth),
     ...hidden.flatMap(({ name, type }) => (isNested(type) ? [] : name)),
   ];
-  return { partitionBy: partitionColumns.slice(0, depth), sortBy: others.filter(isSortable) };
-}
-
-/** The `sortBy` option is split at commas and trimmed. */
-export function isSortable(name: string): boolean {
-  return !name.includes(',') && name === name.trim();
+  return { partitionBy: partitionColumns.slice(0, depth), sortBy: others };
 }

@@ -22,8 +22,8 @@ const OPTION_NAMES = [...OVERRIDES.map(([option]) => option), 'sortBy', 'path'];
 /** Reads the options among the properties. Their names ignore letter case. */
 export function fileOptions(properties: Properties, span?: Span): FileOptions {
   const given = new Map(Object.entries(properties).map(([key, text]) => [nameKey(key), text]));
-  const sortBy = given.get('sortby')?.split(',');
-  let options: FileOptions = sortBy ? { sortBy: sortBy.map((name) => name.trim()) } : {};
+  const sortBy = given.get('sortby');
+  let options: FileOptions = sortBy === undefined ? {} : { sortBy: namesIn(sortBy) };
   for (const [option, setting, key] of OVERRIDES.toReversed()) {
     const text = given.get(nameKey(option));
     if (text === undefined) continue;
@@ -40,6 +40,16 @@ export function fileOptions(properties: Properties, span?: Span): FileOptions {
     }
   }
   return options;
+}
+
+/** Names have commas between them. One in backquotes may hold commas, and spaces at its ends. */
+const LISTED_NAME = /,\s*(?:`((?:[^`]|``)*)`\s*(?=,|$)|([^,]*))/g;
+
+function namesIn(list: string): string[] {
+  return Array.from(
+    `,${list}`.matchAll(LISTED_NAME),
+    ([, quoted, bare]) => quoted?.replaceAll('``', '`') ?? bare.trim(),
+  );
 }
 
 export function checkOptionName(name: string, span: Span, known: readonly string[] = OPTION_NAMES): void {

@@ -1,7 +1,7 @@
 import { type ColumnRef, columnsOf, isIntegral, nameKey, pauseOrStop } from '@coppice/core';
 import type { Layout, WorkloadReport } from '../report.ts';
 import { groupedBy, sampleOf, sum } from '../sample.ts';
-import { isAdvisable, isSortable, type Survey, soundLayout } from '../survey.ts';
+import { isAdvisable, type Survey, soundLayout } from '../survey.ts';
 import { Arranger } from './arrangement.ts';
 import type { WorkloadScan } from './queries.ts';
 import { sampleRows } from './row-sample.ts';
@@ -66,7 +66,7 @@ export async function recommendLayout(
     .slice(0, MOST_CANDIDATES);
   const extended = (layout: Layout): Layout[] =>
     candidates
-      .filter(({ name }) => isSortable(name) && ![...layout.partitionBy, ...layout.sortBy].includes(name))
+      .filter(({ name }) => ![...layout.partitionBy, ...layout.sortBy].includes(name))
       .map(({ name }) => ({ ...layout, sortBy: [...layout.sortBy, name] }));
   const sound = soundLayout(survey);
   const isPinned = current.some(({ prunedByJoin }) => prunedByJoin);
