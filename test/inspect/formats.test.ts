@@ -194,6 +194,18 @@ describe('Iceberg', () => {
     expect([isCopy, after.health.partitioning.partitions]).toEqual([false, 2]);
   });
 
+  test('merges small files in one run after a partition field was dropped', async () => {
+    const path = await byTerm('months(d)');
+    await write(`${DAYS} LIMIT 1`, path, { mode: 'append' });
+    editMetadata(path, (metadata) => {
+      metadata['partition-specs'].push({ 'spec-id': 1, fields: [] });
+      metadata['default-spec-id'] = 1;
+    });
+    await write(`${DAYS} LIMIT 1`, path, { mode: 'append' });
+    const { isCopy, after } = await follow(path, 'SMALL_FILES');
+    expect([isCopy, after.health.files]).toEqual([false, 1]);
+  });
+
   test('advises no statement for types that cannot be written', async () => {
     const { findings } = await tableAt(fixture('unusual'), { minFileSize: '10B', maxFileSize: '20B' });
     const { advice, statement } = findings.find(({ code }) => code === 'LARGE_FILES');

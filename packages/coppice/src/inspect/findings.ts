@@ -144,7 +144,8 @@ function smallFiles({ census, rule, visit }: Case): Fault | undefined {
   if (count === 0 || count < WORTH_MERGING * census.files.length) return undefined;
   const place = visit.table.snapshot ? 'partition' : 'directory';
   const message = `${counted(count, 'file')} under ${sizeText(rule.minFileBytes)} could be merged with others in the same ${place}.`;
-  return warning('SMALL_FILES', message, { needs: 'merge' });
+  // What OPTIMIZE merges from former partitions would land beside the small files of today's.
+  return warning('SMALL_FILES', message, { needs: visit.table.snapshot?.hasFormerPartitions ? 'rewrite' : 'merge' });
 }
 
 function largeFiles({ census, rule }: Case): Fault | undefined {
