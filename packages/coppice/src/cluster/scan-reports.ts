@@ -77,6 +77,7 @@ export function usageOf(scan: SparkScan, { location, columns, partitionColumns }
     location,
     columns: paths,
     partitionColumns: [...new Set([...partitionColumns, ...pruning(false), ...pruning(true)])],
+    hiddenPartitions: [],
     bucketColumns: [],
     read: leavesOf('', scan.readSchema),
     prunedStatically: pruning(false),

@@ -52,7 +52,9 @@ export function partitionsBy(names: readonly string[], { visit, census, footers 
 /** Keeps as many outer partition columns as are sound. The others, and hidden ones, become the sort order, and so still skip. */
 export function soundLayout(survey: Survey): Layout {
   const { columns, partitionColumns, snapshot } = survey.visit.table;
-  const hidden = columns.filter(({ name }) => snapshot?.hiddenPartitionColumns?.includes(name));
+  const hidden = columns.filter(({ name }) =>
+    snapshot?.hiddenPartitions?.some(({ path }) => `${path}.`.startsWith(`${name}.`)),
+  );
   const isSound = (depth: number): boolean =>
     depth === partitionColumns.length + hidden.length
       ? !needsOtherPartitions(survey)

@@ -187,6 +187,7 @@ export function openLake({ key, name, stored, definition }: TableRelation, table
     location,
     columns,
     partitionColumns,
+    hiddenPartitions: table.snapshot?.hiddenPartitions,
     estimatedBytes,
     buckets,
   };

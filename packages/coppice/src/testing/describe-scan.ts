@@ -1,10 +1,11 @@
+import type { HiddenPartition } from '@coppice/planner';
 import { type JudgedScan, prunedBy } from './scans.ts';
 
 /** A scan's classification with every reason and rewrite, for whoever must find out why a check failed. */
 export function describeScan(scan: JudgedScan, heading: string): string {
-  const { partitionColumns, bucketColumns, prunedStatically, prunedDynamically, report } = scan;
+  const { partitionColumns, hiddenPartitions, bucketColumns, prunedStatically, prunedDynamically, report } = scan;
   const lines = [
-    `Partitioned by: ${listed(partitionColumns)}`,
+    `Partitioned by: ${listed([...partitionColumns, ...hiddenPartitions.map(({ term }) => term)])}`,
     ...(bucketColumns.length > 0 ? [`Bucketed by: ${listed(bucketColumns)}`] : []),
     `Pruned by: ${listed([...prunedStatically, ...prunedDynamically.map((name) => `${name} (dynamically)`)])}`,
     `Reads: ${listed(scan.read)}`,
@@ -26,9 +27,16 @@ function unfilteredJoin(columns: readonly string[]): string {
   );
 }
 
-function whyWhole({ partitionColumns, bucketColumns, report }: JudgedScan): string {
+const HIDDEN_REMEDIES: Readonly<Record<HiddenPartition['tells'], (path: string) => string>> = {
+  value: (path) => `add a condition on ${path} alone, with AND`,
+  range: (path) => `test ${path} with =, <, > or IN`,
+  hash: (path) => `test ${path} with = or IN`,
+};
+
+function whyWhole({ partitionColumns, hiddenPartitions, bucketColumns, report }: JudgedScan): string {
   const remedies = [
     ...(partitionColumns.length > 0 ? [`add a condition on ${partitionColumns.join(' or ')} alone, with AND`] : []),
+    ...new Set(hiddenPartitions.map(({ path, tells }) => HIDDEN_REMEDIES[tells](path))),
     ...(bucketColumns.length > 0 ? [`test ${bucketColumns.join(' and ')} with = or IN`] : []),
   ];
   if (remedies.length === 0) return 'The table has no partitions or buckets, so no filter keeps a file closed.';

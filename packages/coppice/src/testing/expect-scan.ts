@@ -10,7 +10,7 @@ import { type JudgedScan, judge, type PlanWithScans, type ScanPlan, tableKey } f
  * A filter that only excludes NULL does not count as pruning, pushed or derived.
  */
 export interface ScanAssertions {
-  /** Files go unopened for the values of these partition or bucket columns, statically or dynamically. */
+  /** Files go unopened for the values of these columns of partitions, hidden or not, or of buckets, statically or dynamically. */
   toPrune(...columns: string[]): void;
   /** By constants and parameters. */
   toPruneStatically(...columns: string[]): void;

@@ -6,7 +6,7 @@ export function pathsIn(expr: Expr): string[] {
   return path === undefined ? childrenOf(expr).flatMap(pathsIn) : [path];
 }
 
-function pathOf(expr: Expr): string | undefined {
+export function pathOf(expr: Expr): string | undefined {
   if (expr.kind === 'column') return expr.name;
   if (expr.kind !== 'field') return undefined;
   const parent = pathOf(expr.input);

@@ -1,7 +1,9 @@
-import { columnsOf, type DataType, type Expr, formatExpr, internalError } from '@coppice/core';
+import { columnsOf, compare, type DataType, type Expr, formatExpr, internalError } from '@coppice/core';
 import type { ClassifiedFilter } from '../classify/classify.ts';
+import { HiddenPartitions } from '../classify/hidden-partitions.ts';
 import { listsValuesOf, narrowedPaths, pathsIn } from '../classify/narrowing.ts';
 import { idsOf } from '../logical/build.ts';
+import type { HiddenPartition } from '../logical/plan.ts';
 import { type FileScanExec, inputsOf, type JoinExec, type PhysicalPlan } from '../physical/plan.ts';
 import type { PlannedScan } from '../physical/planner.ts';
 import { isSelection } from '../physical/selection.ts';
@@ -13,10 +15,11 @@ export interface ScanUsage {
   /** Every column of the table, down to its innermost fields. */
   readonly columns: readonly string[];
   readonly partitionColumns: readonly string[];
+  readonly hiddenPartitions: readonly HiddenPartition[];
   readonly bucketColumns: readonly string[];
   /** Those of `columns` that are read from files. */
   readonly read: readonly string[];
-  /** The partition and bucket columns by which files go unopened, for constants and for another table's rows. */
+  /** The columns of partitions, hidden partitions and buckets by which files go unopened, for constants and for another table's rows. */
   readonly prunedStatically: readonly string[];
   readonly prunedDynamically: readonly string[];
   /** Those that a join prunes with the keys of an unfiltered table, which may well be all their values. */
@@ -45,6 +48,8 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
   const skipping = [...filters('pushed'), ...filters('derived')];
   const picksBuckets =
     spec.buckets?.count !== 1 && bucketColumns.every((name) => skipping.some((expr) => listsValuesOf(name, expr)));
+  const hidden = new HiddenPartitions({ table, columns }, plan.context);
+  const byHidden = classification.filters.flatMap(({ expr }) => hidden.prunedBy(expr));
   const above = pathUp(operator, plan.physical);
   const joins = above.filter((each) => each.kind === 'join');
   const hasFewKeys = (join: JoinExec): boolean => join.type === 'single' || isSelection(join[join.first]);
@@ -52,12 +57,18 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
     location: table.location,
     columns: table.columns.flatMap(({ name, type }) => leavesOf(name, type)),
     partitionColumns: table.partitionColumns,
+    hiddenPartitions: table.hiddenPartitions ?? [],
     bucketColumns,
     read: columns.filter(({ name }) => !isPartition(name)).flatMap(({ name, type }) => leavesOf(name, type)),
-    prunedStatically: distinct([...onDirectories.flatMap(narrowedPaths), ...(picksBuckets ? bucketColumns : [])]),
-    prunedDynamically: prunedByJoins(scan, joins.filter(hasFewKeys)),
+    prunedStatically: distinct([
+      ...onDirectories.flatMap(narrowedPaths),
+      ...byHidden,
+      ...(picksBuckets ? bucketColumns : []),
+    ]),
+    prunedDynamically: prunedByJoins(scan, hidden, joins.filter(hasFewKeys)),
     joinedUnfiltered: prunedByJoins(
       scan,
+      hidden,
       joins.filter((join) => !hasFewKeys(join)),
     ),
     pushed: distinct(filters('pushed').flatMap(narrowedPaths)),
@@ -78,14 +89,21 @@ function leavesOf(path: string, type: DataType): string[] {
   return type.kind === 'struct' ? type.fields.flatMap(({ name, type }) => leavesOf(`${path}.${name}`, type)) : [path];
 }
 
-function prunedByJoins({ operator, columns }: PlannedScan, joins: readonly JoinExec[]): string[] {
+function prunedByJoins(
+  { operator, columns }: PlannedScan,
+  hidden: HiddenPartitions,
+  joins: readonly JoinExec[],
+): string[] {
   const own = idsOf(columns);
-  const targets = joins
-    .flatMap(({ dynamicFilters }) => dynamicFilters)
-    .filter(({ scan, onPartitions }) => scan === operator.id && onPartitions)
-    .map(({ target }) => target);
-  // The condition on a scalar subquery also reads the subquery's column.
-  return columnsOf(targets).flatMap(({ id, name }) => (own.has(id) ? name : []));
+  const filters = joins.flatMap(({ dynamicFilters }) => dynamicFilters).filter(({ scan }) => scan === operator.id);
+  const targets = filters.filter(({ onPartitions }) => onPartitions).map(({ target }) => target);
+  return distinct([
+    // The condition on a scalar subquery also reads the subquery's column.
+    ...columnsOf(targets).flatMap(({ id, name }) => (own.has(id) ? name : [])),
+    ...filters
+      .filter(({ onPartitions }) => !onPartitions)
+      .flatMap(({ target, source }) => hidden.prunedBy(source ? compare('=', target, source) : target)),
+  ]);
 }
 
 function remarkOn(operator: PhysicalPlan, scan: FileScanExec, { context }: QueryPlan): string[] {

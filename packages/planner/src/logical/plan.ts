@@ -1,5 +1,15 @@
 import type { AggregateCall, ColumnRef, Expr, Field, SortKey, Value, WindowCall } from '@coppice/core';
 
+/** A way in which a format divides files that shows as no partition column. */
+export interface HiddenPartition {
+  /** Such as `days(ts)`. */
+  readonly term: string;
+  /** Of its source: a column, or a struct's field with dots. */
+  readonly path: string;
+  /** What a file's partition says of the source in its rows. */
+  readonly tells: 'value' | 'range' | 'hash';
+}
+
 /** What the connection tells the planner about a table. */
 export interface TableInfo {
   /** The connection's handle for the table, which it gets back when a scan starts. */
@@ -13,6 +23,7 @@ export interface TableInfo {
   readonly columns: readonly Field[];
   /** Outermost first, spelled as in `columns`. */
   readonly partitionColumns: readonly string[];
+  readonly hiddenPartitions?: readonly HiddenPartition[];
   readonly estimatedBytes: number;
   /** Each file holds the rows of one bucket, which Spark's hash of these columns chooses. */
   readonly buckets?: { readonly columns: readonly string[]; readonly count: number };

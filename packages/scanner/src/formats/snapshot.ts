@@ -1,5 +1,5 @@
 import type { Expr, Field, Value } from '@coppice/core';
-import type { DiscoveryCounters } from '@coppice/planner';
+import type { DiscoveryCounters, HiddenPartition } from '@coppice/planner';
 import type { DataFile, LakeEnvironment } from '../lake/types.ts';
 import type { FieldMapping } from '../parquet/index.ts';
 import type { Facts } from '../pruner/facts.ts';
@@ -42,8 +42,8 @@ export interface TableSnapshot {
   readonly partitionColumns: readonly string[];
   /** How new rows are divided, where that is not simply by `partitionColumns`: columns, and terms such as `days(ts)`. */
   readonly partitionedBy?: readonly string[];
-  /** Columns other than `partitionColumns` by which some files are partitioned, such as that of `days(ts)`. */
-  readonly hiddenPartitionColumns?: readonly string[];
+  /** Besides `partitionColumns`, all by which some files are partitioned. */
+  readonly hiddenPartitions?: readonly HiddenPartition[];
   /** Whether some files were written under another partitioning than today's. */
   readonly hasFormerPartitions?: boolean;
   readonly properties: Readonly<Record<string, string>>;

@@ -67,7 +67,7 @@ export function sortScans(
 
 function whyLeftOut({ name, spec, mayReadLess, readsPast }: WorkloadScan, table: LakeTable): string | undefined {
   if (readsPast) return `It reads a past version of ${name}, which no rewrite changes.`;
-  const hidden = table.snapshot?.hiddenPartitionColumns ?? [];
+  const hidden = [...new Set(table.snapshot?.hiddenPartitions?.map(({ path }) => path))];
   if (hidden.length > 0) return `What the partitions of ${name} skip by ${hidden.join(', ')} is not modelled.`;
   // It would count as a full scan, and drown the others.
   if (mayReadLess && skippingConjuncts(spec).every(({ kind }) => kind === 'isNotNull'))

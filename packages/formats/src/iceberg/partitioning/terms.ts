@@ -1,4 +1,5 @@
 import { CoppiceError, nameKey, sqlTypeName, suggestName } from '@coppice/core';
+import type { HiddenPartition } from '@coppice/planner';
 import { type Leaf, leavesOf, namesOf, type Schema, sqlTypeOf } from '../metadata/schema.ts';
 import type { SpecField } from '../metadata/table-metadata.ts';
 import type { PartitionField } from './partitioning.ts';
@@ -22,6 +23,16 @@ export function termOf({ spec: { transform, name }, source }: PartitionField): s
   if (transform === 'identity') return column;
   const [, kind, width] = /^(\w+)\[(\d+)\]$/.exec(transform) ?? [];
   return kind ? `${kind}(${width}, ${column})` : `${transform}${PERIODS.has(transform) ? 's' : ''}(${column})`;
+}
+
+/** Absent for a field whose values say nothing about rows. */
+export function hiddenPartitionOf(field: PartitionField): HiddenPartition | undefined {
+  const { source, transform, spec } = field;
+  const term = termOf(field);
+  if (!source || !transform || term === undefined || spec.transform === 'bucket[1]') return undefined;
+  const isExact = spec.transform === 'identity' || (spec.transform === 'day' && source.type === 'date');
+  const tells = isExact ? 'value' : spec.transform.startsWith('bucket') ? 'hash' : 'range';
+  return { term, path: namesOf(source).join('.'), tells };
 }
 
 /** The fields that terms stand for, under the names that other engines would give them. */

@@ -1,5 +1,5 @@
 import { filterInSteps, inTurns, nameKey, type Value } from '@coppice/core';
-import type { DiscoveryCounters } from '@coppice/planner';
+import type { DiscoveryCounters, HiddenPartition } from '@coppice/planner';
 import type {
   ColumnFacts,
   Facts,
@@ -21,7 +21,7 @@ import { type Leaf, leavesOf, namesOf, requiredParts, type SchemaField, sqlTypeO
 import { schemaWithId } from '../metadata/table-metadata.ts';
 import { segmentsOf } from '../partitioning/names.ts';
 import { Partitioning } from '../partitioning/partitioning.ts';
-import { termOf } from '../partitioning/terms.ts';
+import { hiddenPartitionOf, termOf } from '../partitioning/terms.ts';
 import { DeleteIndex } from './delete-index.ts';
 import { DeletedRows, type TableView } from './deleted-rows.ts';
 import { fileFacts, manifestFacts } from './facts.ts';
@@ -47,7 +47,7 @@ export class IcebergSnapshot implements TableSnapshot {
   readonly mapping: readonly FieldMapping[];
   readonly partitionColumns: readonly string[];
   readonly partitionedBy: readonly string[];
-  readonly hiddenPartitionColumns: readonly string[];
+  readonly hiddenPartitions: readonly HiddenPartition[];
   readonly hasFormerPartitions: boolean;
   readonly properties: Readonly<Record<string, string>>;
   readonly estimatedBytes: number;
@@ -96,12 +96,12 @@ export class IcebergSnapshot implements TableSnapshot {
     this.hasFormerPartitions = this.#manifests.some(
       ({ content = DATA, partition_spec_id: spec }) => content === DATA && spec !== current,
     );
-    const sources = specs
+    const hidden = specs
       .flatMap((spec) => partitioning.fieldsOf(spec))
-      .flatMap(({ source, transform }) => (source && transform ? source.lineage[0].id : []));
-    this.hiddenPartitionColumns = schema.fields
-      .filter((field) => sources.includes(field.id) && !this.#partitionFields.includes(field))
-      .map(({ name }) => name);
+      .filter(({ source }) => source && this.#leaves.get(pathKey(namesOf(source)))?.id === source.id)
+      .filter(({ spec }) => !this.#partitionFields.some(({ id }) => id === spec['source-id']))
+      .flatMap((field) => hiddenPartitionOf(field) ?? []);
+    this.hiddenPartitions = [...new Map(hidden.map((each) => [each.term, each])).values()];
 
     const rows = manifests.reduce(
       (sum, each) => sum + (each.added_rows_count ?? 0) + (each.existing_rows_count ?? 0),
