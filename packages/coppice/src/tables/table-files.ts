@@ -14,13 +14,17 @@ export async function* filesOf(
   const storage = new Snapshot(environment.storage, context.signal);
   try {
     const listed = listFiles(table, { filters, skipFilters: [] }, { ...environment, storage }, newScanProfile());
-    for await (const file of listed) yield { ...file, measure: () => sizeOf(file, storage) };
+    for await (const file of listed) {
+      // A spread would miss what a format's file works out when asked.
+      const { path, partitionValues, partitionName } = file;
+      yield { path, partitionValues, partitionName, measure: () => sizeOf(file, storage) };
+    }
   } finally {
     await storage.verify();
   }
 }
 
-export interface TableFile extends DataFile {
+export interface TableFile extends Pick<DataFile, 'path' | 'partitionValues' | 'partitionName'> {
   /** Its size. A disk's listing does not tell it, so that takes a call. */
   measure(): Promise<number>;
 }
