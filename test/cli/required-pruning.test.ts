@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { corpusLake, projectPath } from '../support/engine.ts';
 
@@ -36,4 +37,26 @@ test.each([
 ])('%s is no table, and so does not pass', (table, hint) => {
   const { status, stderr } = explain('CREATE TEMP VIEW v AS SELECT * FROM orders; SELECT * FROM v', table);
   expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining(hint) });
+});
+
+test.each([
+  ['orders/*', 1],
+  ['orders/*/*', 1],
+  ['orders/year=*', 1],
+  ['orders/year=????/**/*.parquet', 1],
+  ['order[s]/year=*', 1],
+  ['orders/year=2024', 0],
+  ['orders/year=2024/*', 0],
+  ['orders/*/month=1', 0],
+  ['order[s]/year={2023,2024}', 0],
+])('%s is a scan of the table, and exits with %i', (pattern, expected) => {
+  const { status, stderr } = explain(`SELECT total FROM parquet.\`${dirname(ORDERS)}/${pattern}\``, 'orders');
+  expect([status, stderr.split(':')[0]]).toEqual([expected, expected === 0 ? '' : 'PRUNING_REQUIRED']);
+});
+
+test('a glob prunes by a filter too, and is no scan of a folder that it misses', () => {
+  const script = `SELECT total FROM parquet.\`${ORDERS}/*\` WHERE year = 2024`;
+  expect(explain(script, 'orders')).toMatchObject({ status: 0, stderr: '' });
+  const missing = explain(`SELECT total FROM parquet.\`${ORDERS}/year=*4\``, 'unused');
+  expect(missing).toMatchObject({ status: 0, stderr: 'Warning: No query scans unused.\n' });
 });

@@ -1,9 +1,11 @@
 import { CoppiceError } from '@coppice/core';
+import { storageFor } from '@coppice/storage';
 import { quoteName } from '../catalog/names.ts';
 import type { Outcome } from '../session/outcome.ts';
 import type { Session } from '../session/session.ts';
 import { describeScan } from '../testing/describe-scan.ts';
 import { type JudgedScan, judge, prunedBy, tableKey } from '../testing/scans.ts';
+import { shareSelected } from './selected-share.ts';
 import { printable } from './terminal.ts';
 
 const EXCERPT_LENGTH = 100;
@@ -36,8 +38,8 @@ export class RequiredPruning {
     const required = new Set<JudgedScan>();
     for (const table of this.#tables) {
       const own = await scansOf(table, scans, session);
-      if (own.length === 0) process.stderr.write(`Warning: No query scans ${printable(table)}.\n`);
-      for (const scan of own) required.add(scan);
+      if (own.size === 0) process.stderr.write(`Warning: No query scans ${printable(table)}.\n`);
+      for (const [scan, share] of own) if (share === 'all') required.add(scan);
     }
     const whole = scans.filter((scan) => required.has(scan) && prunedBy(scan).length === 0);
     if (whole.length > 0) throw wholeScans(whole);
@@ -51,14 +53,33 @@ function wholeScans(whole: readonly (JudgedScan & { readonly query: string })[])
   return new CoppiceError({ code: 'PRUNING_REQUIRED', message: [`${count} whole.`, ...details].join('\n\n') });
 }
 
-/** Those under its name, and those that reach its folder by another name or by path. A misspelt name is an error. */
-async function scansOf(table: string, scans: readonly JudgedScan[], session: Session): Promise<JudgedScan[]> {
+/**
+ * Those under its name, and those that reach its folder by another name, a path or a pattern, each with how much of
+ * the folder it starts from. A misspelt name is an error.
+ */
+async function scansOf(
+  table: string,
+  scans: readonly JudgedScan[],
+  session: Session,
+): Promise<Map<JudgedScan, 'some' | 'all'>> {
   const isNamed = ({ report }: JudgedScan): boolean => tableKey(report.table) === tableKey(table);
   const location = await locationOf(table, session).catch((error) => {
     // The script may have used a path, or a name that it went on to hide.
     if (!scans.some(isNamed)) throw error;
   });
-  return scans.filter((scan) => isNamed(scan) || scan.location === location);
+  const shareOf = async (scan: JudgedScan): ReturnType<typeof shareSelected> => {
+    if (isNamed(scan)) return 'all';
+    if (!location) return 'none';
+    return session.within({}, ({ settings, signal }) =>
+      shareSelected(scan.location, location, () => storageFor(location, settings.access, { signal })),
+    );
+  };
+  const own = new Map<JudgedScan, 'some' | 'all'>();
+  for (const scan of scans) {
+    const share = await shareOf(scan);
+    if (share !== 'none') own.set(scan, share);
+  }
+  return own;
 }
 
 async function locationOf(table: string, session: Session): Promise<string> {
