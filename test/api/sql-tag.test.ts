@@ -17,6 +17,11 @@ describe('the sql tag', () => {
     expect(await ids(where)).toEqual([2]);
   });
 
+  test('an array in place of a list is told how to pass one', async () => {
+    expect((await failureOf(ids(sql`id IN (${[1, 3]})`))).hint).toContain('sql.list(values)');
+    expect(await ids(sql`array_contains(${[1, 3]}, id)`)).toEqual([1, 3]);
+  });
+
   test('lists may be empty or long', async () => {
     expect(await ids(sql`id IN (${sql.list(new Set([1, 3]))})`)).toEqual([1, 3]);
     expect(await ids(sql`id IN (${sql.list([])})`)).toEqual([]);

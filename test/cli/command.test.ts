@@ -1,13 +1,16 @@
 import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { tableFromIPC } from 'apache-arrow';
 import { expect, test } from 'vitest';
 import { progressLine } from '../../packages/coppice/src/cli/progress-bar.ts';
 import { corpusLake, projectPath } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
 
+const newPath = temporaryDirectories();
 const BIN = projectPath('dist/bin.js');
 const ORDERS = ['--table', `orders=${corpusLake('orders')}`];
 
-function coppice(args: string[], input = '') {
+function coppice(args: string[], input: string | Buffer = '') {
   const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], { input });
   return { status, bytes: stdout, stdout: stdout.toString(), stderr: stderr.toString() };
 }
@@ -131,4 +134,17 @@ test.each([
   expect(status).toBe(1);
   expect(stderr).toContain('host');
   expect(stderr).not.toContain('c2VjcmV0');
+});
+
+test('a missing lake is named as it would be found', () => {
+  const { stderr } = coppice(['query', 'SELECT 1', '--lake', 'no-such-lake']);
+  expect(stderr).toContain(`There is no "no-such-lake" in ${process.cwd()}.`);
+});
+
+test.each(['\ufeffSELECT 1', 'SELECT 1'])('%j in UTF-16 is refused for its encoding', (script) => {
+  const bytes = Buffer.from(script, 'utf16le');
+  const file = `${newPath()}.sql`;
+  writeFileSync(file, bytes);
+  for (const { status, stderr } of [coppice(['query', '--file', file]), coppice(['query'], bytes.swap16())])
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/UTF-16.*Save it as UTF-8/s)]);
 });

@@ -75,6 +75,8 @@ function adviceFor(tokens: readonly IToken[], index: number, expected: string): 
     return { hint: "This is a typographic quote. Use ' around a string, or ` around a name." };
   }
   if (previous === ';' || found === ';') return { hint: 'Run one statement at a time, with nothing after its ";".' };
+  const misplaced = startsParameter(tokens, index) ? parameterHint(previous?.toUpperCase(), expected) : undefined;
+  if (misplaced) return { hint: misplaced };
   if (previous === ',' && expected)
     return { hint: 'Remove the comma, or add an item after it.', span: spanOf(tokens[index - 1]) };
 
@@ -84,6 +86,22 @@ function adviceFor(tokens: readonly IToken[], index: number, expected: string): 
     if (hint) return { hint, span: spanOf(token) };
   }
   return { hint: structureHint(tokens, index, expected) };
+}
+
+function startsParameter(tokens: readonly IToken[], index: number): boolean {
+  const [found, next] = [tokens.at(index), tokens.at(index + 1)];
+  return found?.image === '?' || (found?.image === ':' && next?.startOffset === found.startOffset + 1);
+}
+
+/** For a parameter where none can stand. Absent where one could, had something not been left out before it. */
+function parameterHint(previous: string | undefined, expected: string): string | undefined {
+  if (previous === 'INTERVAL') return 'INTERVAL takes no parameter. Multiply by one instead: ? * INTERVAL 1 DAY.';
+  if (previous === 'IN') return 'Put the list in parentheses. The sql tag passes one with sql.list(values).';
+  if (/^(?:DATE|TIMESTAMP(?:_[LN]TZ)?)$/.test(previous ?? ''))
+    return `${previous} takes no parameter. Write CAST(? AS ${previous}).`;
+  if (/^an? (?:name|table)/.test(expected))
+    return 'A parameter is a value, never a name. The sql tag passes a name with sql.id(name).';
+  return /^an? /.test(expected) ? 'A parameter stands only where an expression can. Write this part out.' : undefined;
 }
 
 function keywordHint(word: string): string | undefined {

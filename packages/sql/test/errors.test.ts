@@ -31,6 +31,15 @@ test.each([
   ['SELECT * FROM ./lake', '.', 'backquotes'],
   ['SELECT 1; SELECT 2', ';', 'one statement at a time'],
   ['SELECT a FROM', '', 'unfinished'],
+  ['SELECT note FROM ?', '?', 'sql.id(name)'],
+  ['SELECT a FROM t, :u', ':', 'sql.id(name)'],
+  ['SELECT a AS ?', '?', 'sql.id(name)'],
+  ['SELECT date ?', '?', 'CAST(? AS DATE)'],
+  ['SELECT a FROM t WHERE a < TIMESTAMP :at', ':', 'CAST(? AS TIMESTAMP)'],
+  ['SELECT (d + INTERVAL ? DAYS)', '?', '? * INTERVAL 1 DAY'],
+  ['SELECT a FROM t WHERE a IN ?', '?', 'sql.list(values)'],
+  ['SELECT CAST(a AS ?)', '?', 'Write this part out'],
+  ['SELECT 1 ?', '?', 'missing comma'],
 ])('%s points at %s', (sql, culprit, hint) => {
   const { code, span, hint: given } = failure(sql).details;
   expect([code, sql.slice(span.start, span.end)]).toEqual(['PARSE_SYNTAX_ERROR', culprit]);
@@ -78,4 +87,14 @@ test('any sequence of tokens parses or gives a CoppiceError with a position', ()
     return error === undefined || (error instanceof CoppiceError && error.position !== undefined);
   });
   fc.assert(property, { seed: 1, numRuns: 1500 });
+});
+
+test.each([
+  ['CACHE TABLE t', expect.stringContaining('cache()')],
+  ['DELETE FROM t', expect.stringContaining('INSERT OVERWRITE')],
+  ['COMMIT', expect.stringContaining('commits by itself')],
+  ['GRANT SELECT ON t TO u', undefined],
+])('%s is refused with a hint of its own, or none', (sql, hint) => {
+  const { details } = failure(sql);
+  expect([details.code, details.hint]).toEqual(['UNSUPPORTED_FEATURE', hint]);
 });

@@ -8,9 +8,16 @@ export async function readScript(sql: string | undefined, file: string | undefin
   if (sql !== undefined && file !== undefined) throw usage('The SQL was given both as an argument and by --file.');
   if (sql !== undefined && sql !== '-') return sql;
   if (file !== undefined && file !== '-')
-    return readFile(file, 'utf8').catch((cause: Error) => unreadable(file, cause));
+    return checkedText(await readFile(file, 'utf8').catch((cause: Error) => unreadable(file, cause)), file);
   if (process.stdin.isTTY) throw usage('No SQL was given.');
-  return text(process.stdin);
+  return checkedText(await text(process.stdin), 'on standard input');
+}
+
+/** Read as UTF-8, UTF-16 has a NUL within its first character, which may follow two bytes of byte order. */
+function checkedText(script: string, source: string): string {
+  if (!script.slice(0, 4).includes('\0')) return script;
+  const message = `The script ${source} is not UTF-8. It has NUL bytes, as UTF-16 does.`;
+  throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'Save it as UTF-8.' });
 }
 
 /** Calls `run` with each statement in turn. An error points into the script, not into its statement. */

@@ -25,10 +25,10 @@ export function unify(exprs: readonly Expr[], subject: string): Expr[] {
   return atOnce(unifyInSteps(exprs, subject));
 }
 
-export function* unifyInSteps(exprs: readonly Expr[], subject: string): Steps<Expr[]> {
+export function* unifyInSteps(exprs: readonly Expr[], subject: string, hint?: string): Steps<Expr[]> {
   const type = yield* commonTypeInSteps(exprs);
   if (type) return yield* mapInSteps(exprs, (expr) => cast(expr, type));
-  throw typeMismatch('DATA_DIFF_TYPES', `${subject} must have a common type, but are ${listTypes(exprs)}.`);
+  throw typeMismatch('DATA_DIFF_TYPES', `${subject} must have a common type, but are ${listTypes(exprs)}.`, hint);
 }
 
 function* commonTypeInSteps(exprs: readonly Expr[]): Steps<DataType | undefined> {

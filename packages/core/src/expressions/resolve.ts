@@ -79,10 +79,14 @@ export function checkOrderable(type: DataType): void {
   );
 }
 
+const ARRAY_FOR_LIST =
+  'An array is one value. Pass a list with sql.list(values) in the sql tag, or write array_contains(array, value).';
+
 export function* resolveIn(input: Expr, list: readonly Expr[]): Steps<Expr> {
   // Rows are compared by position, whatever their fields are called.
   const renamed = yield* mapInSteps(list, (item) => cast(item, withFieldNames(item.type, input.type)));
-  const [value, ...members] = yield* unifyInSteps([input, ...renamed], 'The values of IN');
+  const hint = input.type.kind !== 'array' && list[0]?.type.kind === 'array' ? ARRAY_FOR_LIST : undefined;
+  const [value, ...members] = yield* unifyInSteps([input, ...renamed], 'The values of IN', hint);
   checkOrderable(value.type);
   return inList(value, members);
 }

@@ -10,8 +10,20 @@ import { CommandGrammar } from './commands.ts';
 const TIME_ZONE = 'spark.sql.session.timeZone';
 const EXPLAIN_MODES: readonly ExplainStatement['mode'][] = ['formatted', 'extended', 'json'];
 const OTHER_EXPLAIN_MODES = /^(?:codegen|cost|logical)$/i;
-const OTHER_STATEMENTS =
-  /^(?:add|begin|cache|call|clear|comment|commit|declare|delete|execute|grant|list|load|merge|replace|revoke|rollback|truncate|uncache|update|vacuum)$/i;
+/** The first words of the statements that coppice lacks, with what to do instead. */
+const OTHER_STATEMENTS: readonly (readonly [words: RegExp, hint?: string])[] = [
+  [
+    /^(?:delete|load|merge|replace|truncate|update)$/i,
+    'Rows change by INSERT INTO and INSERT OVERWRITE, and tables by CREATE and DROP.',
+  ],
+  [
+    /^(?:cache|clear|uncache)$/i,
+    "A DataFrame's cache() holds rows in memory, and CREATE TABLE ... AS keeps them in files.",
+  ],
+  [/^(?:begin|commit|rollback)$/i, 'Each statement commits by itself.'],
+  [/^(?:declare|execute)$/i, 'Pass values as parameters: ? or :name.'],
+  [/^(?:add|call|comment|grant|list|revoke|vacuum)$/i],
+];
 
 /** Statements. This is the whole grammar. */
 export class StatementGrammar extends CommandGrammar {
@@ -38,14 +50,17 @@ export class StatementGrammar extends CommandGrammar {
         ALT: () => ({ kind: 'query', query: this.SUBRULE(this.query), span: this.spanFrom(start) }),
       },
       { ALT: () => this.SUBRULE(this.command) },
-      { GATE: () => OTHER_STATEMENTS.test(this.LA(1).image), ALT: () => this.SUBRULE(this.otherStatement) },
+      {
+        GATE: () => OTHER_STATEMENTS.some(([words]) => words.test(this.LA(1).image)),
+        ALT: () => this.SUBRULE(this.otherStatement),
+      },
     ]);
   });
 
   private readonly otherStatement: Rule<Statement> = this.rule('otherStatement', () => {
     const word = this.take(Name);
     return this.ACTION(() => {
-      const hint = 'Rows change by INSERT INTO and INSERT OVERWRITE, and tables by CREATE and DROP.';
+      const hint = OTHER_STATEMENTS.find(([words]) => words.test(word.image))?.[1];
       throw unsupported(`${word.image.toUpperCase()} statements`, spanOf(word), hint);
     });
   });

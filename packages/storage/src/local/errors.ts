@@ -1,7 +1,7 @@
 import { type Dir, existsSync, opendirSync } from 'node:fs';
 import { types } from 'node:util';
 import { CoppiceError, closestName } from '@coppice/core';
-import { baseName, childPath, parentPath } from '../paths.ts';
+import { baseName, childPath, parentPath, resolveLocation } from '../paths.ts';
 
 interface Diagnosis {
   readonly code: string;
@@ -73,7 +73,7 @@ function pathNotFound(path: string, cause: unknown): CoppiceError {
     code: 'PATH_NOT_FOUND',
     message: `Path does not exist: ${path}.`,
     path,
-    hint: nearestPathHint(path),
+    hint: nearestPathHint(resolveLocation(path)),
   };
   return new CoppiceError(details, { cause });
 }
