@@ -197,6 +197,16 @@ describe('a file of queries', () => {
     expect([before.workload.sortBy, after.health.columns[1].skips]).toEqual([[name], 1]);
   });
 
+  test.each([
+    ['DE', ['country']],
+    ['', []],
+  ])("with one country of '%s', partitions by %j", async (rare, partitionBy) => {
+    const sql = `SELECT id, total, IF(id = 77, '${rare}', country) AS country FROM (${SALES})`;
+    const path = await write(sql, join(newPath(), 'sales'));
+    const { workload } = await tableAt(path, { minFileSize: '100KB', queries: saved(QUERIES[0]) });
+    expect(workload.partitionBy).toEqual(partitionBy);
+  });
+
   test('reads the same with a BOM, CRLF, comments and other letter case', async () => {
     const estimates = async (text) =>
       (await tableAt(await small, { queries: saved(text), param: [['p', '3']] })).workload.queries.map(

@@ -120,7 +120,7 @@ function partitionings(candidates: readonly ColumnRef[], sample: Rows, arranger:
     countOf(names) <= most &&
     isAdvisable(arranger.directoriesBy(names).partitions, survey.rule);
   const singles = candidates
-    .filter((column) => table.partitionColumns.includes(column.name) || survivesAsName(column, sample))
+    .filter((column) => table.partitionColumns.includes(column.name) || survivesAsName(column, sample, survey))
     .map(({ name }) => name)
     .filter((name) => isSound([name]))
     .sort((a, b) => countOf([a]) - countOf([b]));
@@ -129,7 +129,11 @@ function partitionings(candidates: readonly ColumnRef[], sample: Rows, arranger:
 }
 
 /** Whether a column's values read back from directory names as they were. `'01'` and `''` would not. */
-function survivesAsName({ name, type }: ColumnRef, sample: Rows): boolean {
+function survivesAsName(column: ColumnRef, sample: Rows, { footers }: Survey): boolean {
+  const { name, type } = column;
   if (type.kind !== 'string') return isIntegral(type) || type.kind === 'date';
+  // A rare empty string escapes the sample, but not the bounds.
+  const input = footers.shape.inputOf(column, []);
+  if (footers.groups.some(({ evidence }) => evidence[input]?.facts?.min === '')) return false;
   return sample.valuesOf(name).every((value) => value === null || /^\p{L}.{0,63}$/u.test(String(value)));
 }
