@@ -184,6 +184,12 @@ describe('writing', () => {
     expect(await sales().write.format('noop').save()).toMatchObject({ rows: 60, files: 0 });
   });
 
+  test('to a table that stays sorted by a name with a comma', async () => {
+    const frame = lake.db.createDataFrame([[2], [3], [1]], ['a, b']);
+    await frame.write.sortBy('a, b').saveAsTable('commas');
+    expect(await valuesOf(lake.db.table('commas'))).toEqual([1, 2, 3]);
+  });
+
   test('to a table, by name or by position', async () => {
     const { db } = lake;
     const frame = sales().select('id', 'qty', 'year');

@@ -73,3 +73,11 @@ test('a failure names the hidden partitions, and what they act on', async () => 
   const { scan } = await run('days(ts), bucket(4, id)', 'WHERE id > 5');
   expect(() => scan.toPrune()).toThrow(/Partitioned by: days\(ts\), bucket\(4, id\).*test id with = or IN/s);
 });
+
+test('EXPLAIN says that a join key feeds a hidden partition', async () => {
+  await run('bucket(8, id)', '');
+  const { text } = await db.explain('SELECT * FROM bucket_8__id_ JOIN VALUES (350L) k(id) USING (id)', {
+    mode: 'formatted',
+  });
+  expect(text).toContain('The key is the source of a hidden partition');
+});

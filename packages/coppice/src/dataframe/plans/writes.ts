@@ -1,4 +1,4 @@
-import { CoppiceError, nameKey, unsupported } from '@coppice/core';
+import { CoppiceError, nameKey, sqlName, unsupported } from '@coppice/core';
 import type { WriteMode, WriteSummary } from '@coppice/executor';
 import { tableReference } from '@coppice/planner';
 import type { CreateTable, Insert, Query, Statement, TableName } from '@coppice/sql';
@@ -134,10 +134,7 @@ function insertStatement(table: TableName, query: Query): Insert {
 function tableOptions({ options: given, buckets, sortBy }: Write): Properties {
   const options = lastingOptions(given);
   if (buckets || !sortBy?.length) return options;
-  const ambiguous = sortBy.find((name) => name.includes(','));
-  if (ambiguous !== undefined)
-    throw unsupported(`sorting a table by "${ambiguous}"`, BUILT, 'Rename it, without the comma.');
-  return { ...options, sortBy: sortBy.join(',') };
+  return { ...options, sortBy: sortBy.map(sqlName).join(',') };
 }
 
 function createStatement(write: Write, name: TableName, query: Query): CreateTable {

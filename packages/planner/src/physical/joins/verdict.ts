@@ -1,4 +1,5 @@
 import { columnsOf, type Expr, formatExpr, type Settings } from '@coppice/core';
+import { pathsIn } from '../../classify/narrowing.ts';
 import { JOIN_SIDES, type Join, type JoinSide, keepsUnmatched, type TableInfo } from '../../logical/plan.ts';
 import type { DynamicFilter, PruningVerdict } from '../dynamic-filter.ts';
 import { operatorsOf, type PhysicalPlan } from '../plan.ts';
@@ -71,10 +72,12 @@ function obstacle({ join, inputs, terms, method, possible, settings }: Deliberat
   if (partitioned && terms.markKey && isPartitionKey(inputs.right, terms.markKey.right))
     return 'A NULL anywhere in the subquery changes the answer of IN, so all of it is read.';
   if (partitioned) return 'The key is a struct or an array. Compare its parts one by one to prune.';
-  const isHidden = JOIN_SIDES.some(
+  if (JOIN_SIDES.some((side) => keys.some((key) => feedsHiddenPartition(inputs[side], key[side]))))
+    return 'The key is the source of a hidden partition, which rules out files as their statistics do.';
+  const isOutOfReach = JOIN_SIDES.some(
     (side) => keys.every((key) => originsOf(inputs[side], key[side]).length === 0) && hasPartitions(inputs[side]),
   );
-  return isHidden
+  return isOutOfReach
     ? 'The key is not a partition column, or a limit, an aggregate or an outer join stands between it and its scan.'
     : 'The key is not a partition column.';
 }
@@ -82,6 +85,12 @@ function obstacle({ join, inputs, terms, method, possible, settings }: Deliberat
 function isPartitionKey(input: PhysicalPlan, key: Expr): boolean {
   return originsOf(input, key).some(({ scan, expr }) =>
     columnsOf([expr]).every(({ name }) => scan.table.partitionColumns.includes(name)),
+  );
+}
+
+function feedsHiddenPartition(input: PhysicalPlan, key: Expr): boolean {
+  return originsOf(input, key).some(({ scan, expr }) =>
+    pathsIn(expr).some((path) => scan.table.hiddenPartitions?.some((hidden) => hidden.path === path)),
   );
 }
 
