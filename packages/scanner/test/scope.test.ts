@@ -1,6 +1,6 @@
 import { atOnce } from '@coppice/core';
 import { expect, test } from 'vitest';
-import { literalScope } from '../src/lake/scope.ts';
+import { literalScope, NOTHING } from '../src/lake/scope.ts';
 
 // A hyphen sorts before the slash between names, and a digit after it.
 const NAMES = ['a', 'a-', 'a0'];
@@ -8,7 +8,7 @@ const PATHS = [...NAMES, ...NAMES.flatMap((outer) => NAMES.map((inner) => `${out
 
 function selects(scope, path) {
   const [name, ...below] = path.split('/');
-  if (scope === undefined || scope === 'whole') return scope === 'whole';
+  if (scope === 'whole') return true;
   return below.length === 0 ? scope.admits(name) : selects(scope.enter(name), below.join('/'));
 }
 
@@ -24,7 +24,7 @@ test('every set of literal paths selects them and what lies under them, and noth
 });
 
 test('a folder on no path is not entered', () => {
-  expect(scopeOf(['/t/a-/x', '/t/a0/x']).enter('a')).toBeUndefined();
+  expect(scopeOf(['/t/a-/x', '/t/a0/x']).enter('a')).toBe(NOTHING);
 });
 
 test('the root selects everything, and a closing slash changes nothing', () => {
