@@ -117,7 +117,9 @@ test('the fields of a struct go by position, and with BY NAME by name', async ()
     [1, 2],
     [2, 1],
   ]);
-  expect(await code(`INSERT INTO t BY NAME SELECT array(${swapped}) AS l`)).toMatch(/^INCOMPATIBLE_DATA_FOR_TABLE/);
+  await run(`INSERT INTO t BY NAME SELECT array(${swapped}) AS l`);
+  expect(await rows('SELECT l[0].x, l[0].y FROM t WHERE l IS NOT NULL')).toEqual([[2, 1]]);
+  expect(await code("INSERT INTO t BY NAME SELECT array(named_struct('y', 1)) AS l")).toMatch(/CANNOT_FIND_DATA/);
 });
 
 test('a registered table and a path take rows, and the connection sees them at once', async () => {

@@ -9,12 +9,11 @@ import {
   type Value,
   valueKey,
 } from '@coppice/core';
+import { isWallClock, wallClockOf } from '../values/dates.ts';
 import { isRecord, propertyOf } from '../values/infer.ts';
 
 /** Gives `undefined` for a JavaScript value that is not one of the type. */
 export type Reader = (value: unknown) => Value | undefined;
-
-const MILLISECONDS_PER_DAY = 86_400_000;
 
 /** Reads a declared type from the forms that `rows()` gives. Nothing is coerced, so a mistake shows. */
 export function readerOf(type: DataType, context: EvalContext): Reader {
@@ -71,8 +70,8 @@ function spelledReader(type: DataType, context: EvalContext): Reader {
     if (typeof value === 'number' || typeof value === 'bigint')
       return type.kind === 'decimal' ? fromText(String(value)) : undefined;
     if (!types.isDate(value) || Number.isNaN(value.getTime())) return undefined;
-    if (type.kind === 'date') return Math.floor(value.getTime() / MILLISECONDS_PER_DAY);
-    return type.kind === 'timestamp' || type.kind === 'timestamp_ntz' ? BigInt(value.getTime()) * 1000n : undefined;
+    if (isWallClock(type)) return wallClockOf(value, type, context);
+    return type.kind === 'timestamp' ? BigInt(value.getTime()) * 1000n : undefined;
   };
 }
 

@@ -92,12 +92,7 @@ export function distinctNames(fields: readonly Field[], keyOf: (name: string) =>
   });
 }
 
-export const UTC: EvalContext = { timeZone: 'UTC' };
-
-/** Whether a JavaScript Date stands for a value of the type by its UTC fields, and not as an instant. */
-export function isWallClock({ kind }: DataType): boolean {
-  return kind === 'date' || kind === 'timestamp_ntz';
-}
+const UTC: EvalContext = { timeZone: 'UTC' };
 
 /** The types that are text in every form. */
 function textConverter(type: DataType): Converter<string> | undefined {

@@ -12,7 +12,7 @@ import {
   suggestName,
   type Value,
 } from '@coppice/core';
-import { isWallClock, UTC } from './convert.ts';
+import { isWallClock, wallClockOf } from './dates.ts';
 import { inferType, isRecord, toSqlValue } from './infer.ts';
 
 /** Converts a JavaScript value to a type that was declared for it, as CAST would. `subject` names it in errors. */
@@ -31,7 +31,8 @@ export function toDeclared(value: unknown, type: DataType, subject: string, cont
   if (isIntegral(type) && typeof value === 'number' && !Number.isInteger(value))
     throw misfit(subject, String(value), type);
   if (!canCast(own, type, 'ansi')) throw misfit(subject, `a value of the type ${sqlTypeName(own)}`, type);
-  return castValue(toSqlValue(value, own), own, type, own.kind === 'timestamp' && isWallClock(type) ? UTC : context);
+  if (types.isDate(value) && isWallClock(type)) return wallClockOf(value, type, context);
+  return castValue(toSqlValue(value, own), own, type, context);
 }
 
 /** An array gives the fields in order, and an object by name. */

@@ -35,11 +35,12 @@ import {
 import type { ColumnIds } from '@coppice/planner';
 import { parseTypeOrSchema } from '@coppice/sql';
 import type { StatementContext } from '../session/context.ts';
+import { isWallClock, wallClocksOf } from '../values/dates.ts';
 import { floatOverflows } from './float-overflow.ts';
 import { NO_VALUE } from './matching.ts';
+import { convertEntries, somePart } from './parts.ts';
 import { conditionOn } from './row-condition.ts';
 import type { Target, TargetColumn } from './target.ts';
-import { withUtcClocks } from './utc-clocks.ts';
 
 export interface AssignmentRules {
   /** The fields of structs match by name, not by position. */
@@ -113,10 +114,14 @@ export class Assignment {
 
   #convert(value: Expr, { name, type }: Field, ids: ColumnIds): Expr {
     const from = value.type;
-    if (this.#rules.byName && from.kind === 'struct' && type.kind === 'struct' && !sameNames(from, type)) {
-      return this.#reorder(value, from, type, name, ids);
+    if (somePart(from, type, (a, b) => this.#isBeyondCast(a, b))) {
+      if (from.kind === 'timestamp') return wallClocksOf(value, type, this.#context);
+      if (from.kind === 'struct' && type.kind === 'struct') return this.#reorder(value, from, type, name, ids);
+      const convertPart = (part: Expr, to: DataType): Expr => this.#convert(part, { name, type: to }, ids);
+      const converted = convertEntries(value, type, convertPart, { context: this.#context, ids });
+      if (converted) return converted;
     }
-    if (!this.#accepts(from, type) || (this.#rules.byName && !sameNames(from, type))) {
+    if (!this.#accepts(from, type)) {
       const problem = `"${name}" is ${sqlTypeName(type)}, and ${sqlTypeName(from)} cannot safely be cast to that.`;
       const hint =
         type.kind === 'void'
@@ -138,10 +143,15 @@ export class Assignment {
       const narrowed = cast(value, type, 'try');
       return refusing(and(isNotNull(value), isNull(narrowed)), narrowed);
     }
-    const converted = cast(this.#rules.fromObjects ? withUtcClocks(value, type, this.#context, ids) : value, type);
     // Spark's INSERT stores Infinity for a DOUBLE that is too large.
     const overflows = this.#rules.keepFractions ? floatOverflows(value, type, this.#context, ids) : [];
-    return overflows.length > 0 ? refusing(anyOf(overflows), converted) : converted;
+    return overflows.length > 0 ? refusing(anyOf(overflows), cast(value, type)) : cast(value, type);
+  }
+
+  /** A cast matches fields by position, and takes a Date for an instant. */
+  #isBeyondCast(from: DataType, to: DataType): boolean {
+    if (from.kind === 'struct' && to.kind === 'struct') return this.#rules.byName === true && !sameNames(from, to);
+    return this.#rules.fromObjects === true && from.kind === 'timestamp' && isWallClock(to);
   }
 
   #accepts(from: DataType, to: DataType): boolean {
@@ -152,8 +162,7 @@ export class Assignment {
 
   #cutsOff(from: DataType, to: DataType): boolean {
     if (from.kind === 'decimal') return from.scale > (to.kind === 'decimal' ? to.scale : isIntegral(to) ? 0 : Infinity);
-    // A Date is JavaScript's nearest thing to a day.
-    if (to.kind === 'date') return from.kind.startsWith('timestamp') && !this.#rules.fromObjects;
+    if (to.kind === 'date') return from.kind.startsWith('timestamp');
     return isFloating(from) && isIntegral(to);
   }
 
@@ -222,12 +231,6 @@ export class Assignment {
   }
 }
 
-/** Whether a cast, which goes by position, would keep every field under its name. */
-function sameNames(from: DataType, to: DataType): boolean {
-  if (from.kind === 'struct' && to.kind === 'struct') {
-    const { fields } = to;
-    if (from.fields.length !== fields.length) return false;
-    if (from.fields.some(({ name }, i) => nameKey(name) !== nameKey(fields[i].name))) return false;
-  }
-  return !partsMatch(from, to, () => true) || partsMatch(from, to, sameNames);
+function sameNames({ fields: own }: StructType, { fields }: StructType): boolean {
+  return own.length === fields.length && own.every(({ name }, i) => nameKey(name) === nameKey(fields[i].name));
 }

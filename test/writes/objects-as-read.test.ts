@@ -35,3 +35,31 @@ test('a schema takes a Date for a day or a clock by its UTC fields', async () =>
   const rows = await db.sql(ROWS).collect();
   expect(await db.createDataFrame(rows, SCHEMA).collect()).toEqual(rows);
 });
+
+test.each([
+  ['Asia/Tokyo', '2024-01-05T00:00:00+09:00'],
+  ['America/New_York', '2024-01-05T23:00:00-05:00'],
+  ['America/New_York', '2024-01-05T00:00:00Z'],
+])('in %s, a Date of %s is 5 January in a write, a schema and a function', async (zone, text) => {
+  const [db, path, d] = [await connectIn(zone), newDirectory(), new Date(text)];
+  await db.write("SELECT DATE '2024-01-05' d", path);
+  await db.write([{ d }], path, { mode: 'append' });
+  db.registerFunction('given', { params: [], returns: 'DATE' }, () => d);
+  const all = db.read
+    .parquet(path)
+    .union(db.createDataFrame([{ d }], 'd DATE'))
+    .union(db.sql('SELECT given()'));
+  expect(await all.distinct().collect()).toEqual([{ d: new Date('2024-01-05') }]);
+});
+
+test('the fields of structs in arrays and maps match by name', async () => {
+  const [db, path] = [await connectIn('UTC'), newDirectory()];
+  await db.write("SELECT 0 id, array(struct(0 a, 0 b)) l, map('k', struct(0 a, 0 b)) m", path);
+  const append = (row) => db.write([row], path, { mode: 'append' });
+  await append({ id: 1, l: [{ b: 1, a: 2 }, null], m: new Map([['k', { B: 3 }]]) });
+  expect(await db.read.parquet(path).where('id = 1').collect()).toEqual([
+    { id: 1, l: [{ a: 2, b: 1 }, null], m: new Map([['k', { a: null, b: 3 }]]) },
+  ]);
+  await expect(append({ l: [{ a: 1, c: 2 }] })).rejects.toThrow('"l" has no field "c"');
+  await expect(append({ l: [{ b: 0.5 }] })).rejects.toThrow('"l.b" is INT');
+});

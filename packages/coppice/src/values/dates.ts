@@ -1,0 +1,44 @@
+import {
+  BIGINT,
+  type BindContext,
+  cast,
+  castValue,
+  compare,
+  DATE,
+  type DataType,
+  type EvalContext,
+  type Expr,
+  literal,
+  resolveCall,
+  resolveCase,
+  STRING,
+  TIMESTAMP,
+  TIMESTAMP_NTZ,
+  type Value,
+} from '@coppice/core';
+
+// A JavaScript Date that stands for a wall clock or a day. `rows()` gives a clock in the UTC fields, and a day at
+// midnight UTC, which a cast in the session's zone would shift. Any other Date is on its day in that zone, as
+// `new Date(2024, 0, 5)` is meant to be.
+
+const MICROS_PER_DAY = 86_400_000_000n;
+
+export function isWallClock({ kind }: DataType): boolean {
+  return kind === 'date' || kind === 'timestamp_ntz';
+}
+
+export function wallClockOf(date: Date, type: DataType, context: EvalContext): Value {
+  const micros = BigInt(date.getTime()) * 1000n;
+  if (type.kind !== 'date') return micros;
+  return castValue(micros, micros % MICROS_PER_DAY === 0n ? TIMESTAMP_NTZ : TIMESTAMP, DATE, context);
+}
+
+/** The same, for a column of Dates. */
+export function wallClocksOf(dates: Expr, type: DataType, context: BindContext): Expr {
+  const call = (name: string, ...args: Expr[]): Expr => resolveCall(name, args, context);
+  const micros = call('unix_micros', dates);
+  const clock = call('timestampadd', literal('MICROSECOND', STRING), micros, literal(0n, TIMESTAMP_NTZ));
+  if (type.kind !== 'date') return clock;
+  const isMidnight = compare('=', call('pmod', micros, literal(MICROS_PER_DAY, BIGINT)), literal(0n, BIGINT));
+  return resolveCase([{ when: isMidnight, result: cast(clock, DATE) }], cast(dates, DATE), 'case');
+}
