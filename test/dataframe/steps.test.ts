@@ -67,10 +67,11 @@ test.each([
   [(s) => s.limit(1).select(F.trim(lit(' a '))), ['a']],
 
   [(s) => s.dropna({ subset: ['note', 'k'] }).select('id'), [1, 2, 5, 7]],
-  [(s) => s.limit(1).fillna(5, ['k']).fillna({ note: '-' }).select('note', 'k'), ['-', 5]],
+  [(s) => s.limit(1).fillna(5, 'k').fillna({ note: '-' }).select('note', 'k'), ['-', 5]],
   [(s) => s.limit(1).withColumnsRenamed({ id: 'x', qty: 'y' }).select('x', 'y'), [0, 0]],
   [(s) => s.transform((frame, least) => frame.where(col('qty').gt(least)), 8).select('id'), [3, 6]],
   [(s) => s.unionAll(s).persist().dropDuplicates('shop', 'b').select(F.count('*')), [6n]],
+  [(s) => s.dropDuplicates(['shop'], 'b').select(F.count('*')), [6n]],
   [(s) => s.groupBy().mean('id'), [3.5]],
   [(s) => s.orderBy(F.desc_nulls_first('k'), 'id').select('id'), [0, 3, 6, 7, 5, 4, 2, 1]],
   [(s) => s.orderBy(F.asc_nulls_last('k'), 'id').select('id'), [1, 2, 4, 5, 7, 0, 3, 6]],
@@ -157,6 +158,12 @@ test('randomSplit puts every row in one part', async () => {
   expect(parts.map(({ length }) => Math.round(length / 250))).toEqual([12, 0, 4]);
   expect(parts.flat().sort((a, b) => Number(a - b))).toEqual(await valuesOf(lake.db.range(4000)));
   for (const weights of [[], [0], [-1, 2], 0.5]) expect(() => rows().randomSplit(weights)).toThrow('The weights');
+});
+
+test('randomSplit gives a row the same part in whatever order the rows come', async () => {
+  const all = lake.db.range(200).withColumn('m', F.create_map('id', 'id'));
+  const partOf = (frame) => valuesOf(frame.randomSplit([1, 1], 3)[0].select('id').orderBy('id'));
+  expect(await partOf(all.orderBy(F.desc('id')))).toEqual(await partOf(all));
 });
 
 test('a seed picks the same sample again', async () => {

@@ -51,6 +51,8 @@ exactly<typeof loose, { a: SqlValue; b: SqlValue; c: boolean }>();
 exactly<typeof sales.na, DataFrameNaFunctions<Sale>>();
 const renamedTwice = rowOf(sales.select('id', 'note').withColumnsRenamed({ id: 'key' }).fillna('').dropna('all'));
 exactly<typeof renamedTwice, { key: number; note: string | null }>();
+// @ts-expect-error
+sales.withColumnsRenamed({ id: 'key', nmae: 'n' });
 const part = rowOf(sales.transform((frame, n) => frame.limit(n), 1).randomSplit([1, 1])[0]);
 exactly<typeof part, Sale>();
 const cleaned = rowOf(sales.na.fill({ note: '' }).na.fill(0, ['id']).na.drop('all').sample(0.1).repartition(2, 'shop'));

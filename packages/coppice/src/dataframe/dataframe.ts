@@ -98,7 +98,7 @@ export class DataFrame<R = Row> extends Actions<R> {
 
   /** One after another, as in Spark. */
   withColumnsRenamed<const Names extends Readonly<Partial<Record<keyof R, string>>>>(
-    names: Names,
+    names: Names & Record<Exclude<keyof Names, keyof R>, never>,
   ): DataFrame<Renamed<R, Names>> {
     if (!isRecord(names)) throw invalidArgument('The names', 'an object of old and new names', names);
     return this.#then(...Object.entries<unknown>(names).map(([from, to]) => renameStep(from, to)));
@@ -190,7 +190,7 @@ export class DataFrame<R = Row> extends Actions<R> {
 
   /** Keeps one row for each value of these columns, or of all. */
   dropDuplicates(first?: NameIn<R> | readonly NameIn<R>[], ...others: readonly NameIn<R>[]): DataFrame<R> {
-    const columns = typeof first === 'string' ? [first, ...others] : first;
+    const columns = typeof first === 'string' || others.length > 0 ? [first ?? [], ...others].flat() : first;
     checkNames('The columns of dropDuplicates', columns);
     if (columns === undefined) return this.distinct();
     // As in Spark: on no columns, all rows agree.
@@ -213,7 +213,7 @@ export class DataFrame<R = Row> extends Actions<R> {
     return na.fill.bind(na);
   }
 
-  /** Keeps each row with this chance, and the same rows in every action, though not those that Spark would. */
+  /** Keeps each row with this chance. Rows that come in one order give one sample, though not the one that Spark would. */
   sample(fraction: number, seed: number = newSeed()): DataFrame<R> {
     return this.#then(sampleStep(fraction, seed));
   }

@@ -8,12 +8,14 @@ import type { NameIn } from './row-types.ts';
 
 type Filler = boolean | number | bigint | string;
 
+type Subset<R> = NameIn<R> | readonly NameIn<R>[];
+
 interface DropOptions<R> {
   /** Drops a row if `any` of its values is missing, which is the default, or only if `all` are. */
   readonly how?: 'any' | 'all';
   /** In place of `how`: keeps the rows that have at least this many values. */
   readonly thresh?: number;
-  readonly subset?: readonly NameIn<R>[];
+  readonly subset?: Subset<R>;
 }
 
 /** What `na` gives. A value is missing if it is NULL or NaN. */
@@ -35,10 +37,10 @@ export class DataFrameNaFunctions<R> {
   }
 
   /** A number fills the numeric columns, a string the strings, and a boolean the booleans. */
-  fill(value: Filler, subset?: readonly NameIn<R>[]): DataFrame<R>;
+  fill(value: Filler, subset?: Subset<R>): DataFrame<R>;
   /** Each value is cast to the type of the column that it is given for. */
   fill(values: Readonly<Partial<Record<NameIn<R>, Filler>>>): DataFrame<R>;
-  fill(given: unknown, subset?: readonly string[]): DataFrame<R> {
+  fill(given: unknown, subset?: string | readonly string[]): DataFrame<R> {
     if (!isRecord(given)) return this.#then({ kind: 'fillNulls', fills: [fillOf(given, subset, false)] });
     if (subset !== undefined) throw invalidArgument('subset', 'left out, as the values name their columns', subset);
     const fills = Object.entries(given).map(([name, value]) => fillOf(value, [name], true));
@@ -46,13 +48,18 @@ export class DataFrameNaFunctions<R> {
   }
 }
 
-function fillOf(value: unknown, subset: readonly string[] | undefined, converts: boolean): FillNulls['fills'][number] {
+function fillOf(
+  value: unknown,
+  subset: string | readonly string[] | undefined,
+  converts: boolean,
+): FillNulls['fills'][number] {
   if (!['boolean', 'number', 'bigint', 'string'].includes(typeof value))
     throw invalidArgument('The value to fill with', 'a number, a string or a boolean', value);
   return { columns: namesOf(subset), value: valueSyntax(value), converts };
 }
 
-function namesOf(subset: readonly string[] | undefined): NameSyntax[] | undefined {
+function namesOf(subset: string | readonly string[] | undefined): NameSyntax[] | undefined {
+  if (typeof subset === 'string') return [nameSyntax(subset)];
   checkNames('subset', subset);
   return subset?.map((name) => nameSyntax(name));
 }

@@ -37,7 +37,7 @@ export function sampleStep(fraction: number, seed: number): Step {
   return { kind: 'extension', extension: { kind: 'sample', unit: 'percent', amount, seed, span: BUILT } };
 }
 
-/** For each weight, the steps that keep its share of the rows. Every part draws the same number for a row. */
+/** For each weight, the steps that keep its share of the rows. As in Spark they sort, so that a row gets one number in all. */
 export function splitSteps(weights: readonly number[], seed: number, drawName: string): Step[][] {
   const isWeight = (weight: number): boolean => Number.isFinite(weight) && weight >= 0;
   if (!Array.isArray(weights) || !weights.every(isWeight) || !weights.some((weight) => weight > 0))
@@ -48,6 +48,7 @@ export function splitSteps(weights: readonly number[], seed: number, drawName: s
   const total = ends[weights.length];
   const draw = new Col(nameSyntax(drawName));
   return weights.map((_, i) => [
+    { kind: 'sortByAll' },
     { kind: 'withColumns', columns: [{ name: identifier(drawName), value: callSyntax('rand', [valueSyntax(seed)]) }] },
     { kind: 'where', condition: draw.geq(ends[i] / total).and(draw.lt(ends[i + 1] / total)).syntax },
     { kind: 'without', names: [drawName], references: [] },

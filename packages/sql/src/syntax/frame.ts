@@ -11,6 +11,8 @@ export type FrameOperator =
   | { readonly kind: 'rename'; readonly from: string; readonly to: string }
   | { readonly kind: 'unionByName'; readonly other: QueryBody; readonly allowMissing: boolean }
   | { readonly kind: 'deduplicate'; readonly keys: readonly NameSyntax[] }
+  /** Gives the rows one order, whatever order they came in, as far as their columns have one. */
+  | { readonly kind: 'sortByAll' }
   | DropNulls
   | FillNulls
   | { readonly kind: 'hint'; readonly hint: Hint }

@@ -1,5 +1,6 @@
 import {
   CoppiceError,
+  isOrderable,
   literal,
   nameKey,
   resolveAggregate,
@@ -18,6 +19,7 @@ import { type Binding, Scope, type Source, unresolvedColumn } from '../scope.ts'
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { hintForResult } from './hints.ts';
 import { dropNulls, fillNulls } from './missing-values.ts';
+import { sorted } from './ordering.ts';
 import { checkComparable, projectValues } from './projection.ts';
 import { scanTable, tableReference } from './relations.ts';
 import { selectRows } from './select.ts';
@@ -48,6 +50,11 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
       return yield* unionByName(source, step, context);
     case 'deduplicate':
       return deduplicate(source, step, context);
+    case 'sortByAll': {
+      const columns = bindings.map(({ column }) => column).filter(({ type }) => isOrderable(type));
+      const keys = columns.map((expr) => ({ expr, descending: false, nullsFirst: true }));
+      return { ...source, plan: sorted(keys, source.plan) };
+    }
     case 'dropNulls':
       return dropNulls(source, step, context);
     case 'fillNulls':
