@@ -106,7 +106,6 @@ describe('an advised copy loses nothing', () => {
 
   test.each([
     ["lpad(2130 + id % 10, 5, '0')", '02130'],
-    ["lpad(id % 10, 2, '0')", '00'],
     ["'+3' || id % 10", '+30'],
     ["'1.1' || id % 10", '1.10'],
   ])('of directories named by %s, and the other columns keep their types', async (code, first) => {
@@ -120,6 +119,7 @@ describe('an advised copy loses nothing', () => {
 
   test.each([
     ['id % 10', 'int'],
+    ["lpad(id % 12, 2, '0')", 'int'],
     ['CAST(id % 10 / 2 AS DOUBLE)', 'double'],
     ["replace(CAST(id % 10 / 2 AS STRING), '.0', '')", 'double'],
   ])('and %s stays a number', async (value, type) => {
@@ -142,6 +142,13 @@ describe('an advised copy loses nothing', () => {
     const path = await write(`SELECT id, ${partition} AS p FROM range(80)`, newPath(), { partitionBy: ['p'] });
     await follow(path, 'TOO_MANY_PARTITIONS', { set: [[setting, value]] });
     expect(await readRows(path, `SELECT ${probe} FROM t WHERE id = 0`)).toEqual([[expected]]);
+  });
+
+  test('or says that it has not seen every footer', async () => {
+    const path = await write('SELECT id, id % 10 AS p FROM range(100)', newPath(), { partitionBy: ['p'] });
+    const adviceAt = async (sample) => (await tableAt(path, { sample })).findings.at(-1).advice;
+    expect(await adviceAt('2')).toContain('Run --sample all first');
+    expect(await adviceAt('all')).not.toContain('--sample');
   });
 
   test('since none is advised of timestamps in nanoseconds', async () => {

@@ -28,6 +28,9 @@ const WORTH_MERGING = 0.1;
 const TINY_GROUP_ROWS = 10_000;
 const GROUPS_PER_FILE = 8;
 
+const UNSEEN_FOOTERS =
+  ' Run --sample all first: an unread file may hold what a rewrite would cut, such as nanoseconds.';
+
 /** The gravest first. */
 const CHECKS: readonly Check[] = [
   damagedFiles,
@@ -62,10 +65,14 @@ function rewriteOf(subject: Case, statements: Statements): Remedy {
     ? isDeepStrictEqual(workload.partitionBy, visit.table.partitionColumns)
     : visit.table.snapshot?.hasFormerPartitions || !needsOtherPartitions(subject);
   const sortBy = workload?.sortBy ?? [];
+  const unseen = subject.footers.footersRead < subject.census.files.length ? UNSEEN_FOOTERS : '';
   const overwrite = keepsPartitions ? statements.overwrite(sortBy) : undefined;
   if (overwrite !== undefined) {
     const order = sortBy.length > 0 ? `, sorted by ${sortBy.map(sqlName).join(', ')}` : '';
-    return { advice: `Write it again in place${order}. Its history keeps the old version.`, statement: overwrite };
+    return {
+      advice: `Write it again in place${order}. Its history keeps the old version.${unseen}`,
+      statement: overwrite,
+    };
   }
   const layout = workload ?? soundLayout(subject);
   const statement = statements.copy(layout);
@@ -78,8 +85,8 @@ function rewriteOf(subject: Case, statements: Statements): Remedy {
     ? "and use that instead. It has none of the table's history, properties or constraints"
     : "and put it in the table's place";
   const texts = statements.keptAsText.map(sqlName).join(', ');
-  const kept = texts && ` It keeps ${texts} as text, spelled as in the directories.`;
-  return { advice: `Write a copy, ${layoutText(layout)}, ${then}.${kept}`, statement };
+  const kept = texts && ` It keeps ${texts} as text, spelled as in the directories, so check the queries that use it.`;
+  return { advice: `Write a copy, ${layoutText(layout)}, ${then}.${kept}${unseen}`, statement };
 }
 
 export function layoutText({ partitionBy, sortBy }: Layout): string {

@@ -4,7 +4,7 @@ import { parentPath } from '@coppice/storage';
 import { groupedBy } from './sample.ts';
 import type { Survey } from './survey.ts';
 
-/** The partition columns that are read as numbers, though their directories say more: `02130`, `+39` or `1.10`. */
+/** The partition columns that are read as numbers, though their directories say more: `02130`, `+39` or `1.10`, but not `01`. */
 export function spelledColumns({ visit: { table, environment }, census }: Survey): string[] {
   const directories = groupedBy(census.files, ({ path }) => parentPath(path)).map(([file]) => file);
   const spelled = table.partitionFields.filter(({ name, type, declared }, level) => {
@@ -12,7 +12,7 @@ export function spelledColumns({ visit: { table, environment }, census }: Survey
     const givesAllNames = (spell: (value: Value) => string): boolean =>
       directories.every(({ path, listed }) => {
         const value = listed.partitionValues[level];
-        return value === null || spell(value) === spellingIn(parentPath(path), name);
+        return value === null || spell(value).padStart(2, '0') === spellingIn(parentPath(path), name)?.padStart(2, '0');
       });
     // Writers differ on whether a whole DOUBLE is `1.0` or `1`.
     return ![(value: Value) => valueToString(value, type, environment.settings), String].some(givesAllNames);
