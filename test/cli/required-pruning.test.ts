@@ -45,7 +45,9 @@ test.each([
   ['orders/year=*', 1],
   ['orders/year=????/**/*.parquet', 1],
   ['order[s]/year=*', 1],
+  ['orders/{year=*,month=*}', 1],
   ['orders/year=2024', 0],
+  ['orders/year={2024}', 0],
   ['orders/year=2024/*', 0],
   ['orders/*/month=1', 0],
   ['order[s]/year={2023,2024}', 0],
@@ -59,4 +61,17 @@ test('a glob prunes by a filter too, and is no scan of a folder that it misses',
   expect(explain(script, 'orders')).toMatchObject({ status: 0, stderr: '' });
   const missing = explain(`SELECT total FROM parquet.\`${ORDERS}/year=*4\``, 'unused');
   expect(missing).toMatchObject({ status: 0, stderr: 'Warning: No query scans unused.\n' });
+});
+
+test.each([
+  ['year=*', '', 1],
+  ['year=202?/*', '*', 1],
+  ['*', 'year=*', 1],
+  ['year=*', 'year=2024', 0],
+  ['year=2024', 'year=*4/*', 1],
+])('of the table at %s, a scan of "%s" exits with %i', (own, path, expected) => {
+  const query = `SELECT total FROM parquet.\`${ORDERS}/${path}\``;
+  const args = ['explain', query, '--table', `t=${ORDERS}/${own}`, '--require-pruning', 't'];
+  const { status, stderr } = spawnSync(process.execPath, [projectPath('dist/bin.js'), ...args], { encoding: 'utf8' });
+  expect([status, stderr.split(':')[0]]).toEqual([expected, expected === 0 ? '' : 'PRUNING_REQUIRED']);
 });

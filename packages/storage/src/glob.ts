@@ -134,10 +134,11 @@ class ShownEntry {
 
 /**
  * Parentheses are common in names and are not wildcards in Spark, and fast-glob overlooks a bare `?`
- * in a directory's name. Written as classes of characters, both mean what they should.
+ * in a directory's name. Written as classes of characters, both mean what they should. It also takes
+ * a list of one value for plain text.
  */
 function inFastGlobSyntax(pattern: string): string {
-  return pattern.replace(/\[[^\]]+\]|[()|?]/g, (token) =>
-    token === '?' ? '[^/]' : token.length > 1 ? token : `[${token}]`,
-  );
+  return pattern
+    .replace(/=\{(?![^}]*\.\.)([^{},]+)\}/g, '=$1')
+    .replace(/\[[^\]]+\]|[()|?]/g, (token) => (token === '?' ? '[^/]' : token.length > 1 ? token : `[${token}]`));
 }

@@ -5,7 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { CoppiceError } from '@coppice/core';
 
 const URL_SCHEME = /^([a-z][a-z\d+.-]+):\/\/|^(file|dbfs):\//i;
-const GLOB_SYNTAX = /[*?]|\[.+\]|\{.*(?:,|\.\.).*\}/;
+/** Braces around one item are common in plain names, but not in a partition's value, where writers escape them. */
+const GLOB_SYNTAX = /[*?]|\[.+\]|\{.*(?:,|\.\.).*\}|=\{.+\}/;
 /** As many as Linux follows, so that a loop ends. */
 const MOST_LINKS = 40;
 

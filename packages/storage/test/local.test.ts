@@ -71,6 +71,12 @@ test('a real directory is literal in a pattern', async () => {
   expect((await storage.glob(`${base}/g[1]/? (1)/a{1,2}`)).sort()).toEqual(paths.slice(0, 2));
 });
 
+test('a list of values may have only one, unless a directory has that very name', async () => {
+  const paths = ['one/k=1.5/a', 'one/k=2/a', 'one/k={3}/a'].map((name) => write(name));
+  expect(await storage.glob(`${base}/one/k={1.5}/?`)).toEqual([paths[0]]);
+  expect(await storage.glob(`${base}/one/k={3}/?`)).toEqual([paths[2]]);
+});
+
 test('resolves file URLs and relative paths, and refuses other schemes by name', () => {
   expect(resolveLocation(`${pathToFileURL(join(base, 'a b'))}/k=?/`)).toBe(`${base}/a b/k=?`);
   expect(resolveLocation('./x/../y/')).toBe(join(process.cwd(), 'y'));

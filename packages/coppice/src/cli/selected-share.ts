@@ -2,7 +2,9 @@ import { childPath, hasGlobSyntax, parentPath, realLocation, type Storage } from
 import { PARQUET_SUFFIX } from '../tables/lake-folder.ts';
 
 /** Such as `year=2024` or `year=202*`, and not `year=*`. */
-const CHOOSES_VALUES = /=.*[^*?{},]/;
+const CHOOSES_VALUES = /=[^,]*[^*?{},]/;
+/** The end of a table's own path, as in `orders/year=*` or `orders/*`. */
+const PATTERN_OF_PARTITIONS = /\/[^/=]+=[^/]*[*?[{].*|(?:\/\*+)+$/;
 
 /**
  * How much of a table's folder a path or a pattern selects. Like a filter, it is judged by what it says.
@@ -13,10 +15,15 @@ export async function shareSelected(
   table: string,
   storage: () => Storage,
 ): Promise<'none' | 'some' | 'all'> {
-  const [selection, folder] = [realLocation(path), realLocation(table)];
+  const [selection, whole] = [realLocation(path), realLocation(table)];
+  const folder = whole.replace(PATTERN_OF_PARTITIONS, '');
   if (!(await reaches(selection, folder, storage))) return 'none';
-  const own = folder.split('/');
-  const names = selection.split('/').filter((name) => !own.includes(name));
+  // What leads to the table, or is part of its own pattern, narrows nothing.
+  const own = whole.split('/');
+  const names = selection
+    .split('/')
+    .slice(folder.split('/').length)
+    .filter((name) => !own.includes(name));
   const isOneFile = names.some((name) => PARQUET_SUFFIX.test(name)) && !names.some(hasGlobSyntax);
   return isOneFile || names.some((name) => CHOOSES_VALUES.test(name)) ? 'some' : 'all';
 }
