@@ -92,3 +92,9 @@ test('the members of a long IN are printed in the order of their texts', () => {
   const steps = core.formatExprInSteps(core.inList(a, constants), { timeZone: 'UTC' }, {});
   expect(core.atOnce(steps)).toBe(`c1 INSET ${texts.join(', ')}`);
 });
+
+test('as SQL they keep their own order, and printing them pauses', () => {
+  const print = () => core.formatSqlInSteps(core.inList(a, constants), { timeZone: 'UTC' });
+  expect(core.atOnce(print())).toBe(`c1 IN (${constants.map(({ value }) => value).join(', ')})`);
+  expect([...print()].length).toBeGreaterThan(constants.length);
+});

@@ -139,16 +139,15 @@ export function substitute(expr: Expr, replacements: ReadonlyMap<number, Expr>):
 }
 
 const keys = new WeakMap<Expr, string>();
+/** A shorter one is quick to spell again, and a map of very many grows in steps that take ever longer. */
+const SHORTEST_REMEMBERED_KEY = 512;
 
 /** A text that two expressions share exactly when they are written alike, positions and column names aside. */
 export function exprKey(expr: Expr): string {
-  // Remembering the key of a plain leaf costs more than spelling it again.
-  if (expr.kind === 'column' || (expr.kind === 'literal' && typeof expr.value !== 'object'))
-    return `${nodeKey(expr)}()`;
   let key = keys.get(expr);
   if (key === undefined) {
     key = `${nodeKey(expr)}(${childrenOf(expr).map(exprKey).join()})`;
-    keys.set(expr, key);
+    if (key.length >= SHORTEST_REMEMBERED_KEY) keys.set(expr, key);
   }
   return key;
 }

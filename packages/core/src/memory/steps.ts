@@ -107,6 +107,14 @@ export function* forEachRunInSteps<T>(items: readonly T[], visit: (run: readonly
   }
 }
 
+export function* joinInSteps(texts: readonly string[], separator: string): Steps<string> {
+  let joined: string | undefined;
+  yield* forEachRunInSteps(texts, (run) => {
+    joined = (joined === undefined ? '' : joined + separator) + run.join(separator);
+  });
+  return joined ?? '';
+}
+
 export function* sumInSteps<T>(items: readonly T[], measure: (item: T) => number): Steps<number> {
   let sum = 0;
   yield* forEachRunInSteps(items, (run) => {

@@ -2,7 +2,7 @@ import { valueToString } from '../casts/to-string.ts';
 import { absolute, decimalToString } from '../decimal/decimal.ts';
 import type { Case, EvalContext, Expr, InList } from '../expressions/expr.ts';
 import { definitionOf } from '../functions/registry.ts';
-import { forEachRunInSteps, mapInSteps, type Steps, sortInSteps } from '../memory/steps.ts';
+import { forEachRunInSteps, joinInSteps, mapInSteps, type Steps, sortInSteps } from '../memory/steps.ts';
 import { type DataType, typeName } from '../types/data-type.ts';
 import { compareCodeUnits, type Value } from '../types/value.ts';
 import { type Print, printInSteps, printWith, type Spelling } from './printer.ts';
@@ -67,8 +67,8 @@ function planSpelling(context: EvalContext, { ids }: Style): Spelling {
 function* inText({ input, list }: InList, print: Print): Steps<string> {
   const isSet = list.length > IN_SET_THRESHOLD && list.every((item) => item.kind === 'literal');
   const items = yield* mapInSteps(list, print);
-  if (!isSet) return `${print(input)} IN (${items.join(',')})`;
-  return `${print(input)} INSET ${(yield* sortTextsInSteps(items)).join(', ')}`;
+  if (!isSet) return `${print(input)} IN (${yield* joinInSteps(items, ',')})`;
+  return `${print(input)} INSET ${yield* joinInSteps(yield* sortTextsInSteps(items), ', ')}`;
 }
 
 /** By UTF-16 code units, as Java sorts. */

@@ -20,7 +20,8 @@ export function* printInSteps(spelling: Spelling, expr: Expr): Steps<string> {
   if (expr.kind === 'lambda' || isShort(expr)) return printWith(spelling, expr);
   const texts = new Map<Expr, string>();
   for (const child of childrenOf(expr)) {
-    texts.set(child, yield* printInSteps(spelling, child));
+    // An IN prints its members in steps of its own, and a map of half a million would grow in long ones.
+    if (expr.kind !== 'in' || child.kind !== 'literal') texts.set(child, yield* printInSteps(spelling, child));
     yield;
   }
   const text = spelling(expr, (part) => texts.get(part) ?? printWith(spelling, part));

@@ -2,11 +2,11 @@ import { valueToString } from '../casts/to-string.ts';
 import { sqlName, sqlTypeName } from '../coercion/mismatch.ts';
 import type { EvalContext, Expr } from '../expressions/expr.ts';
 import { definitionOf } from '../functions/registry.ts';
-import type { Steps } from '../memory/steps.ts';
+import { joinInSteps, mapInSteps, type Steps } from '../memory/steps.ts';
 import { type DataType, isFloating, STRING } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { caseText } from './plan-text.ts';
-import { printInSteps, printWith, type Spelling } from './printer.ts';
+import { type Print, printInSteps, printWith, type Spelling } from './printer.ts';
 
 /** An expression as SQL that a user could paste. */
 export function formatSql(root: Expr, context: EvalContext): string {
@@ -50,7 +50,7 @@ function sqlSpelling(context: EvalContext): Spelling {
       case 'isNotNull':
         return `${operand(expr.input)} IS NOT NULL`;
       case 'in':
-        return `${operand(expr.input)} IN (${expr.list.map(print).join(', ')})`;
+        return inListText(operand(expr.input), expr.list, print);
       case 'case':
         return caseText(expr, print);
       case 'coalesce':
@@ -81,4 +81,8 @@ function nestedLiteral(items: readonly Value[], type: DataType, context: EvalCon
       .join(', ')})`;
   const fields = type.kind === 'struct' ? type.fields : [];
   return `named_struct(${fields.map((field, i) => `${spell(field.name, STRING)}, ${spell(items[i], field.type)}`).join(', ')})`;
+}
+
+function* inListText(input: string, list: readonly Expr[], print: Print): Steps<string> {
+  return `${input} IN (${yield* joinInSteps(yield* mapInSteps(list, print), ', ')})`;
 }

@@ -5,6 +5,7 @@ import {
   type Expr,
   formatExpr,
   internalError,
+  joinInSteps,
   type Literal,
   literal,
   mapEachInSteps,
@@ -88,7 +89,7 @@ export function* formatSourceFilter(pushable: Expr, context: EvalContext): Steps
   const column = [filter.path.column.name, ...filter.path.fields].map(quotedIfNeeded).join('.');
   const values = yield* mapInSteps(filter.constants, (constant) => javaText(constant, context));
   return filter.name === 'In'
-    ? `In(${column}, [${(yield* sortTextsInSteps(values)).join()}])`
+    ? `In(${column}, [${yield* joinInSteps(yield* sortTextsInSteps(values), ',')}])`
     : `${filter.name}(${[column, ...values].join()})`;
 }
 
