@@ -30,7 +30,7 @@ async function* tasksOf(
   const { table, environment: shared } = query.execution.lake(info);
   const environment = { ...shared, storage: new Snapshot(shared.storage) };
   const profile = newScanProfile();
-  const planner = new FilePlanner(table, new ScanShape(spec, environment.settings), environment, profile);
+  const planner = new FilePlanner(table, ScanShape.of(spec, environment.settings), environment, profile);
   const { partitionFilters: filters, skipFilters, rowFilters } = spec;
   const files = listFiles(table, { filters, skipFilters, rowFilters }, environment, profile);
   for await (const tasks of ahead(files, { width: concurrencyOf(shared.storage) }, (file) => planner.tasksOf(file)))

@@ -78,7 +78,7 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
   const { table, environment } = visit;
   const { storage, settings } = environment;
   const columns = table.columns.map(({ name, type }, id) => columnRef(id, name, type));
-  const shape = new ScanShape(scanOfColumns(columns, columns.flatMap(withFields).map(isNotNull)), settings);
+  const shape = ScanShape.of(scanOfColumns(columns, columns.flatMap(withFields).map(isNotNull)), settings);
   const affordable = Math.max(FEWEST, Math.floor(MOST_CHUNKS / shape.inputs.length));
   // Half by number and half by size: damage favours small files, and the rows are in large ones.
   const chosen = sampleOf(

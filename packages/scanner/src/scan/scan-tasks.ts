@@ -1,4 +1,4 @@
-import { columnsOf, nameKey, type SortKey, throwIfCancelled, type Value, yieldIfDue } from '@coppice/core';
+import { columnsOf, inTurns, nameKey, type SortKey, throwIfCancelled, type Value, yieldIfDue } from '@coppice/core';
 import type { ScanProfile, ScanSpec } from '@coppice/planner';
 import { ahead, concurrencyOf, newRequestCounts, type Storage } from '@coppice/storage';
 import { listFiles } from '../lake/list-files.ts';
@@ -40,7 +40,8 @@ export async function* scanTasks(
   const ended = new AbortController();
   const storage = new Snapshot(storageOfScan(environment, profile, ended), environment.signal, environment.commitsSeen);
   try {
-    yield* planTasks(table, spec, { ...environment, storage }, profile, threshold);
+    const shape = await inTurns(ScanShape.inSteps(spec, environment.settings), environment.signal);
+    yield* planTasks(table, shape, { ...environment, storage }, profile, threshold);
   } finally {
     // Also for a scan that a LIMIT stopped, and for one that failed on a file which the commit removed.
     await storage.verify().finally(() => storage.remote && ended.abort());
@@ -60,12 +61,12 @@ export function storageOfScan(
 
 function planTasks(
   table: LakeTable,
-  spec: ScanSpec,
+  shape: ScanShape,
   environment: LakeEnvironment,
   profile: ScanProfile,
   thresholdAbove: () => Value | undefined,
 ): AsyncIterable<ScanTask> {
-  const shape = new ScanShape(spec, environment.settings);
+  const { spec } = shape;
   const planner = new FilePlanner(table, shape, environment, profile);
   const { storage, readAhead = DEFAULT_READ_AHEAD } = environment;
   const request = { filters: spec.partitionFilters, skipFilters: spec.skipFilters, rowFilters: spec.rowFilters };

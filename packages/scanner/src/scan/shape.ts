@@ -1,4 +1,15 @@
-import { type ColumnRef, columnsOf, conjunctsOf, type Expr, type Settings, type SortKey } from '@coppice/core';
+import {
+  atOnce,
+  type ColumnRef,
+  columnsOf,
+  conjunctsOf,
+  type Expr,
+  forEachRunInSteps,
+  repeatInSteps,
+  type Settings,
+  type SortKey,
+  type Steps,
+} from '@coppice/core';
 import type { ScanSpec } from '@coppice/planner';
 import type { ColumnFacts, Facts } from '../pruner/facts.ts';
 import { type ColumnPath, type InputKey, pathKey, pathsIn } from '../pruner/inputs.ts';
@@ -24,22 +35,49 @@ export class ScanShape {
   readonly #columnPositions: ReadonlyMap<number, number>;
   readonly #inputPositions: ReadonlyMap<InputKey, number>;
 
-  constructor(spec: ScanSpec, settings: Settings) {
+  static of(spec: ScanSpec, settings: Settings): ScanShape {
+    return atOnce(ScanShape.inSteps(spec, settings));
+  }
+
+  static *inSteps(spec: ScanSpec, settings: Settings): Steps<ScanShape> {
+    const skipping = settings.pruning && settings.filterPushdown;
+    const topK = skipping ? spec.topK : undefined;
+    const checked = spec.rowFilters.flatMap(conjunctsOf);
+    yield;
+    const filters = skipping ? [...checked, ...spec.skipFilters.flatMap(conjunctsOf)] : checked;
+    const inputs = new Map<InputKey, ColumnPath>();
+    const addInputs = (exprs: readonly Expr[]): void => {
+      for (const [key, input] of pathsIn(exprs)) if (!inputs.has(key)) inputs.set(key, input);
+    };
+    yield* forEachRunInSteps(filters, addInputs);
+    addInputs([...(topK ? [topK.expr] : []), ...(spec.summary ? spec.output : [])]);
+
+    const conditions: Condition[] = [];
+    const shape = new ScanShape({ spec, settings, skipping, topK, conditions }, inputs);
+    yield* repeatInSteps(filters.length, (i) => conditions.push(shape.condition(filters[i], i < checked.length)));
+    return shape;
+  }
+
+  private constructor(
+    {
+      spec,
+      settings,
+      skipping,
+      topK,
+      conditions,
+    }: Pick<ScanShape, 'spec' | 'settings' | 'skipping' | 'topK' | 'conditions'>,
+    inputs: ReadonlyMap<InputKey, ColumnPath>,
+  ) {
     this.spec = spec;
     this.settings = settings;
-    this.skipping = settings.pruning && settings.filterPushdown;
-    this.topK = this.skipping ? spec.topK : undefined;
-    const checked = spec.rowFilters.flatMap(conjunctsOf);
-    const implied = this.skipping ? spec.skipFilters.flatMap(conjunctsOf) : [];
-    const judged = [...checked, ...implied, ...(this.topK ? [this.topK.expr] : [])];
-    const inputs = pathsIn([...judged, ...(spec.summary ? spec.output : [])]);
-
+    this.skipping = skipping;
+    this.topK = topK;
+    this.conditions = conditions;
     this.inputs = [...inputs.values()];
     this.#inputPositions = new Map([...inputs.keys()].map((key, i) => [key, i]));
     this.columns = columnsOf([...spec.output, ...this.inputs.map(({ column }) => column)]);
     this.#columnPositions = new Map(this.columns.map(({ id }, i) => [id, i]));
     this.output = spec.output.map((column) => this.positionOf(column));
-    this.conditions = [...checked, ...implied].map((expr, i) => this.condition(expr, i < checked.length));
   }
 
   /** `expr` may read only what the scan's own expressions do. */

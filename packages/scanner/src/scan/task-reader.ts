@@ -22,7 +22,7 @@ export class TaskReader {
   readonly #stages: StagePlanner;
 
   constructor(spec: ScanSpec, settings: Settings, storageFor: (path: string) => Storage, fetch: Fetcher) {
-    const shape = new ScanShape(spec, settings);
+    const shape = ScanShape.of(spec, settings);
     this.#shape = shape;
     this.#storageFor = storageFor;
     this.#fetch = fetch;

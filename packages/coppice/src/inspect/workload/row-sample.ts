@@ -33,7 +33,7 @@ export async function sampleRows(columns: readonly ColumnRef[], { visit, footers
   const { settings, storage } = environment;
   const spec = scanOfColumns(columns);
   const profile = newScanProfile();
-  const planner = new FilePlanner(table, new ScanShape(spec, settings), environment, profile);
+  const planner = new FilePlanner(table, ScanShape.of(spec, settings), environment, profile);
   const readFile = async (inFile: readonly Stretch[]): Promise<Value[][]> => {
     const tasks = await planner.tasksOf(inFile[0].group.file.listed);
     const reader = new TaskReader(
