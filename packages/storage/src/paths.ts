@@ -96,10 +96,14 @@ export function parentPath(path: string): string {
   return path.slice(0, slash === path.indexOf('/') ? slash + 1 : slash);
 }
 
+/** Whether a path is the folder or lies under it, going by their names. */
+export function isWithin(path: string, folder: string): boolean {
+  return childPath(path, '').startsWith(childPath(folder, ''));
+}
+
 /** Whether one of the folders holds the other, or they are the same. */
 export function overlaps(a: string, b: string): boolean {
-  const [first, second] = [childPath(a, ''), childPath(b, '')];
-  return first.startsWith(second) || second.startsWith(first);
+  return isWithin(a, b) || isWithin(b, a);
 }
 
 export function baseName(path: string): string {

@@ -1,4 +1,4 @@
-import { childPath, hasGlobSyntax, parentPath, realLocation, type Storage } from '@coppice/storage';
+import { hasGlobSyntax, isWithin, parentPath, realLocation, type Storage } from '@coppice/storage';
 import { PARQUET_SUFFIX } from '../tables/lake-folder.ts';
 
 /** Such as `year=2024` or `year=202*`, and not `year=*`. */
@@ -29,14 +29,10 @@ export async function shareSelected(
 }
 
 async function reaches(selection: string, folder: string, storage: () => Storage): Promise<boolean> {
-  if (holds(folder, selection)) return true;
+  if (isWithin(selection, folder)) return true;
   let start = selection;
-  while (hasGlobSyntax(start) && !holds(start, folder) && parentPath(start) !== start) start = parentPath(start);
+  while (hasGlobSyntax(start) && !isWithin(folder, start) && parentPath(start) !== start) start = parentPath(start);
   // Only a pattern that starts above the folder has to be expanded.
-  if (start === selection || !holds(start, folder)) return false;
-  return (await storage().glob(selection)).some((match) => holds(folder, realLocation(match)));
-}
-
-function holds(folder: string, path: string): boolean {
-  return childPath(path, '').startsWith(childPath(folder, ''));
+  if (start === selection || !isWithin(folder, start)) return false;
+  return (await storage().glob(selection)).some((match) => isWithin(realLocation(match), folder));
 }

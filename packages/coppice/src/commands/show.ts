@@ -69,10 +69,10 @@ export async function showPartitions(show: ShowPartitions, context: StatementCon
   const target = targetOf(lake);
   checkPartitioned(target, span);
   const filters = partitionFilters(pickedValues(show.partition, target, context), lake.table);
-  const nameOf = ({ path, partitionValues, partitionName }: DataFile): string => {
+  const nameOf = (file: DataFile): string => {
     // A format's directories may be named anyhow.
-    if (target.format) return partitionName?.() ?? partitionNameOf(partitionValues, lake.table, context.settings);
-    const segments = parentPath(path)
+    if (target.format) return partitionNameOf(file, lake.table, context.settings);
+    const segments = parentPath(file.path)
       .split('/')
       .filter((name) => name.includes('='));
     return segments.slice(-target.partitionBy.length).join('/');

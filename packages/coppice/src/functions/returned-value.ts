@@ -9,7 +9,7 @@ import {
   type Value,
   valueKey,
 } from '@coppice/core';
-import { isWallClock, wallClockOf } from '../values/dates.ts';
+import { isWallClock, microsOf, wallClockOf } from '../values/dates.ts';
 import { isRecord, propertyOf } from '../values/infer.ts';
 
 /** Gives `undefined` for a JavaScript value that is not one of the type. */
@@ -71,7 +71,7 @@ function spelledReader(type: DataType, context: EvalContext): Reader {
       return type.kind === 'decimal' ? fromText(String(value)) : undefined;
     if (!types.isDate(value) || Number.isNaN(value.getTime())) return undefined;
     if (isWallClock(type)) return wallClockOf(value, type, context);
-    return type.kind === 'timestamp' ? BigInt(value.getTime()) * 1000n : undefined;
+    return type.kind === 'timestamp' ? microsOf(value) : undefined;
   };
 }
 

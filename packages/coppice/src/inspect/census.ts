@@ -1,5 +1,5 @@
 import { type Value, valueKey } from '@coppice/core';
-import { type DataFile, listFiles, newScanProfile, parseSegment } from '@coppice/scanner';
+import { type DataFile, listFiles, newScanProfile, segmentsIn } from '@coppice/scanner';
 import type { Storage } from '@coppice/storage';
 import { partitionNameOf } from '../tables/partition-names.ts';
 import type { Partitioning, SizeBand, SizeRule } from './report.ts';
@@ -47,7 +47,7 @@ export async function takeCensus(visit: Visit): Promise<Census> {
       listed: file,
       path: file.path,
       size: file.size ?? (await sizeOf(file.path, environment.storage)),
-      partition: file.partitionName?.() ?? partitionNameOf(file.partitionValues, table, environment.settings),
+      partition: partitionNameOf(file, table, environment.settings),
     }),
   );
   // A format's records list no file that a scan may pass over.
@@ -88,7 +88,7 @@ export function rolledUp(partitions: readonly Partition[], levels: readonly numb
 
 export function describePartitioning({ partitions }: Census): Partitioning | undefined {
   // Only its name tells the values of a hidden partition.
-  const segments = partitions.flatMap(({ name }) => name.split('/').flatMap((each) => parseSegment(each) ?? []));
+  const segments = partitions.flatMap(({ name }) => segmentsIn(name));
   if (segments.length === 0) return undefined;
   const bySize = partitions.toSorted((a, b) => a.bytes - b.bytes);
   const largest = bySize[bySize.length - 1];

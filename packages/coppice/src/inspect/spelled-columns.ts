@@ -1,5 +1,5 @@
 import { isNumeric, type Value, valueToString } from '@coppice/core';
-import { parseSegment, sameName } from '@coppice/scanner';
+import { sameName, segmentsIn } from '@coppice/scanner';
 import { parentPath } from '@coppice/storage';
 import { groupedBy } from './sample.ts';
 import type { Survey } from './survey.ts';
@@ -21,6 +21,5 @@ export function spelledColumns({ visit: { table, environment }, census }: Survey
 }
 
 function spellingIn(directory: string, column: string): string | undefined {
-  const segments = directory.split('/').flatMap((name) => parseSegment(name) ?? []);
-  return segments.findLast(({ key }) => sameName(key, column))?.spelling;
+  return segmentsIn(directory).findLast(({ key }) => sameName(key, column))?.spelling;
 }

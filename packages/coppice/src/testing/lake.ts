@@ -26,6 +26,7 @@ import { checkedFunction, type FunctionOptions } from '../api/register-function.
 import { type Sql, unpackSql } from '../api/sql-tag.ts';
 import { embeddedQuery } from '../session/embedded-query.ts';
 import { bindParameters, type QueryParameters } from '../session/parameters.ts';
+import { microsOf } from '../values/dates.ts';
 import { isRecord } from '../values/infer.ts';
 import { type DeclaredTable, tableInfoOf } from './declared-table.ts';
 import { type PlanWithScans, rememberScan, tableKey } from './scans.ts';
@@ -124,7 +125,7 @@ class Lake implements DeclaredLake {
       functions: this.#functions,
       ids: new ColumnIds(),
       parameters: bindParameters(params),
-      now: BigInt(now.getTime()) * 1000n,
+      now: microsOf(now),
     };
   }
 

@@ -9,6 +9,7 @@ import {
   type EvalContext,
   type Expr,
   literal,
+  MICROS_PER_DAY,
   resolveCall,
   resolveCase,
   STRING,
@@ -21,16 +22,20 @@ import {
 // midnight UTC, which a cast in the session's zone would shift. Any other Date is on its day in that zone, as
 // `new Date(2024, 0, 5)` is meant to be.
 
-const MICROS_PER_DAY = 86_400_000_000n;
+const DAY = BigInt(MICROS_PER_DAY);
+
+export function microsOf(date: Date): bigint {
+  return BigInt(date.getTime()) * 1000n;
+}
 
 export function isWallClock({ kind }: DataType): boolean {
   return kind === 'date' || kind === 'timestamp_ntz';
 }
 
 export function wallClockOf(date: Date, type: DataType, context: EvalContext): Value {
-  const micros = BigInt(date.getTime()) * 1000n;
+  const micros = microsOf(date);
   if (type.kind !== 'date') return micros;
-  return castValue(micros, micros % MICROS_PER_DAY === 0n ? TIMESTAMP_NTZ : TIMESTAMP, DATE, context);
+  return castValue(micros, micros % DAY === 0n ? TIMESTAMP_NTZ : TIMESTAMP, DATE, context);
 }
 
 /** The same, for a column of Dates. */
@@ -39,6 +44,6 @@ export function wallClocksOf(dates: Expr, type: DataType, context: BindContext):
   const micros = call('unix_micros', dates);
   const clock = call('timestampadd', literal('MICROSECOND', STRING), micros, literal(0n, TIMESTAMP_NTZ));
   if (type.kind !== 'date') return clock;
-  const isMidnight = compare('=', call('pmod', micros, literal(MICROS_PER_DAY, BIGINT)), literal(0n, BIGINT));
+  const isMidnight = compare('=', call('pmod', micros, literal(DAY, BIGINT)), literal(0n, BIGINT));
   return resolveCase([{ when: isMidnight, result: cast(clock, DATE) }], cast(dates, DATE), 'case');
 }

@@ -20,6 +20,7 @@ import {
   type Value,
   VOID,
 } from '@coppice/core';
+import { microsOf } from './dates.ts';
 
 /** Objects nested deeper than this are taken to be circular. */
 const MAX_DEPTH = 64;
@@ -125,7 +126,7 @@ export function toSqlValue(value: unknown, type: DataType): Value {
     case 'double':
       return Number(value);
     case 'timestamp':
-      return BigInt((value as Date).getTime()) * 1000n;
+      return microsOf(value as Date);
     default:
       return value as Value;
   }

@@ -1,7 +1,7 @@
 import type { Steps } from '../memory/steps.ts';
 import type { ColumnRef, Expr } from './expr.ts';
 import { forEachExprInSteps } from './stepping.ts';
-import { childrenOf, someChild } from './tree.ts';
+import { childrenOf, isLeaf, someChild } from './tree.ts';
 
 /** What the children of a long expression read, once that has been worked out in steps. */
 const readBelow = new WeakMap<Expr, readonly ColumnRef[]>();
@@ -27,7 +27,7 @@ export function* columnsOfInSteps(exprs: readonly Expr[]): Steps<ColumnRef[]> {
 function addingTo(found: Map<number, ColumnRef>): (expr: Expr) => boolean {
   return function add(expr): boolean {
     if (expr.kind === 'column' && !found.has(expr.id)) found.set(expr.id, expr);
-    if (expr.kind === 'column' || expr.kind === 'literal') return false;
+    if (isLeaf(expr)) return false;
     const known = readBelow.get(expr);
     if (known) known.forEach(add);
     else someChild(expr, add);

@@ -1,7 +1,7 @@
 import type { Steps } from '../memory/steps.ts';
 import type { Expr } from './expr.ts';
 import { forEachExprInSteps } from './stepping.ts';
-import { childrenOf, isShort, someChild } from './tree.ts';
+import { childrenOf, isLeaf, isShort, someChild } from './tree.ts';
 
 /** Less is quicker to work out again than to keep. */
 const LEAST_REMEMBERED_NODES = 128;
@@ -24,7 +24,7 @@ export function remembering<T extends NonNullable<unknown>>(
 
   function of(expr: Expr): T {
     const before = visits++;
-    if (expr.kind === 'literal' || expr.kind === 'column') return compute(expr, of);
+    if (isLeaf(expr)) return compute(expr, of);
     const answer = known.get(expr) ?? compute(expr, of);
     if (visits - before >= LEAST_REMEMBERED_NODES) known.set(expr, answer);
     return answer;

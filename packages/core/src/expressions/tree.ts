@@ -93,6 +93,10 @@ export function someChild(expr: Expr, test: (child: Expr) => boolean): boolean {
   }
 }
 
+export function isLeaf({ kind }: Expr): boolean {
+  return kind === 'literal' || kind === 'column';
+}
+
 export function childrenOf(expr: Expr): Expr[] {
   // Growing a list of half a million would copy it several times.
   if (expr.kind === 'in') return expr.list.toSpliced(0, 0, expr.input);
@@ -124,7 +128,7 @@ export const NODES_PER_STEP = 500;
 
 /** It stops counting once there are too many for a step. */
 export function boundedSize(expr: Expr): number {
-  if (expr.kind === 'literal' || expr.kind === 'column') return 1;
+  if (isLeaf(expr)) return 1;
   let nodes = 0;
   someNode(expr, () => ++nodes > NODES_PER_STEP);
   return nodes;

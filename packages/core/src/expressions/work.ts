@@ -8,7 +8,7 @@ import { columnsOf } from './columns.ts';
 import type { Expr } from './expr.ts';
 import { isRegisteredCall } from './properties.ts';
 import { forEachNodeInSteps } from './stepping.ts';
-import { childrenOf, someNode } from './tree.ts';
+import { childrenOf, isLeaf, someNode } from './tree.ts';
 
 // Most functions take time in proportion to their input. `sequence(1, n)` does not, and nothing can pause it.
 // What the plan tells of such calls decides whether they are folded, and on which thread they run.
@@ -74,7 +74,7 @@ export function* strideForInSteps(expr: Expr): Steps<Stride> {
   const costs: CallCost[] = [];
   let [nodes, isPlain] = [0, true];
   yield* forEachNodeInSteps([expr], (node) => {
-    if (node.kind !== 'literal' && node.kind !== 'column') nodes++;
+    if (!isLeaf(node)) nodes++;
     const cost = callCostOf(node);
     if (cost) costs.push(cost);
     isPlain &&= !cost && workOf(node) === 0;

@@ -6,6 +6,7 @@ import {
   type DataType,
   type Expr,
   forEachRunInSteps,
+  isLeaf,
   isNested,
   isRegisteredCall,
   literalElementsOf,
@@ -67,9 +68,9 @@ export function* workloadIn(whole: object): Steps<Readonly<Workload>> {
     const part = pending.pop();
     if (typeof part !== 'object' || part === null || ArrayBuffer.isView(part)) continue;
     if (!isExpr(part)) for (const field of Object.values(part)) pending.push(field);
-    else if (isComputed(part)) {
+    else if (!isLeaf(part)) {
       addNode(total, part);
-      for (const child of childrenOf(part)) if (isComputed(child)) pending.push(child);
+      for (const child of childrenOf(part)) if (!isLeaf(child)) pending.push(child);
     }
   }
   workloads.set(whole, total);
@@ -84,10 +85,6 @@ export function callsRegistered(part: object): boolean {
 /** A join's `type` is a word, and a vector has a length. */
 function isExpr(node: object): node is Expr {
   return 'kind' in node && 'type' in node && typeof node.type === 'object' && !('length' in node);
-}
-
-function isComputed({ kind }: Expr): boolean {
-  return kind !== 'literal' && kind !== 'column';
 }
 
 function noWorkload(): Workload {

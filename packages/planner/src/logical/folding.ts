@@ -4,6 +4,7 @@ import {
   type Expr,
   evaluateConstant,
   isFoldable,
+  isLeaf,
   literal,
   mapChildren,
   mayMakeMuch,
@@ -38,7 +39,7 @@ export function folder(context: EvalContext, slowValue: SlowValue, mayNeverRun =
 
   const rewriter: Rewriter = {
     short(expr) {
-      if (expr.kind === 'literal' || expr.kind === 'column') return expr;
+      if (isLeaf(expr)) return expr;
       return isFoldable(expr) ? foldConstant(expr) : mapChildren(expr, below(expr).short);
     },
     *long(expr) {

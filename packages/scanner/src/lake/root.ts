@@ -5,6 +5,7 @@ import {
   hasGlobSyntax,
   isDenied,
   isWebUrl,
+  isWithin,
   parentPath,
   publicName,
   resolveLocation,
@@ -19,7 +20,7 @@ export function locate(source: LakeSource): LakeLocation {
   const location = publicName(resolveLocation(source.path));
   if (source.basePath === undefined) return { location };
   const basePath = resolveLocation(source.basePath);
-  if (childPath(location, '').startsWith(childPath(basePath, ''))) return { location, basePath };
+  if (isWithin(location, basePath)) return { location, basePath };
   throw new CoppiceError({
     code: 'INVALID_BASE_PATH',
     message: `The basePath ${basePath} does not hold ${location}.`,

@@ -17,6 +17,11 @@ export function parseSegment(name: string): Segment | undefined {
   return equals > 0 ? { key: unescapeName(name.slice(0, equals)), spelling: name.slice(equals + 1) } : undefined;
 }
 
+/** Those among the names of a path, outermost first. */
+export function segmentsIn(path: string): Segment[] {
+  return path.split('/').flatMap((name) => parseSegment(name) ?? []);
+}
+
 /** The directory name for a value, given as text. NULL and the empty string share one name. */
 export function formatSegment(key: string, text: string | null): string {
   return `${escapeName(key)}=${text === null || text === '' ? NULL_PARTITION : escapeName(text)}`;

@@ -13,7 +13,7 @@ import {
   valueKey,
   valueToString,
 } from '@coppice/core';
-import { declaredValue, formatSegment, parseSegment, type Segment, sameName } from '@coppice/scanner';
+import { declaredValue, formatSegment, type Segment, sameName, segmentsIn } from '@coppice/scanner';
 import { childPath, resolveLocation } from '@coppice/storage';
 import { resolve } from '../layout.ts';
 import type { Overwrite, PartitionSpec } from '../request.ts';
@@ -125,11 +125,9 @@ export class Replacement {
         return trail;
       });
     };
-    const segmentsOf = (directory: string): Segment[] =>
-      directory.split('/').flatMap((name) => parseSegment(name) ?? []);
     const trails = new Set<string>();
     yield* forEachInSteps(directories, (directory) => {
-      for (const trail of trailsOf(segmentsOf(directory))) trails.add(trail);
+      for (const trail of trailsOf(segmentsIn(directory))) trails.add(trail);
     });
     return (segments) => trails.has(trailsOf(segments)[segments.length - 1]);
   }

@@ -1,4 +1,4 @@
-import { type Expr, isDeterministic, substitute } from '@coppice/core';
+import { type Expr, isDeterministic, isLeaf, substitute } from '@coppice/core';
 import { definitionsOf } from '../../logical/build.ts';
 import { exprsOf, mapExprs } from '../../logical/tree.ts';
 import { bottomUpRule, type Rule } from '../rule.ts';
@@ -20,5 +20,5 @@ export const collapseProject: Rule = bottomUpRule('CollapseProject', ['project',
 });
 
 function isFree(expr: Expr): boolean {
-  return expr.kind === 'column' || expr.kind === 'literal' || (expr.kind === 'field' && isFree(expr.input));
+  return isLeaf(expr) || (expr.kind === 'field' && isFree(expr.input));
 }

@@ -1,4 +1,4 @@
-import { isDeterministic, type SortKey, substitute } from '@coppice/core';
+import { isDeterministic, isLeaf, type SortKey, substitute } from '@coppice/core';
 import { definitionsOf, idsOf } from '../../logical/build.ts';
 import { distinctExprs, sameMeaning } from '../../logical/equivalence.ts';
 import { outputOf, type Plan, passThrough, type Window } from '../../logical/plan.ts';
@@ -13,7 +13,7 @@ import { bottomUpRule, type Rule } from '../rule.ts';
 export const collapseWindow: Rule = bottomUpRule('CollapseWindow', ['window'], (upper) => {
   const { input } = upper;
   if (input.kind !== 'project') return merged(upper, input) ?? upper;
-  if (!input.items.every(({ expr }) => expr.kind === 'column' || expr.kind === 'literal')) return upper;
+  if (!input.items.every(({ expr }) => isLeaf(expr))) return upper;
   const definitions = definitionsOf(input.items);
   const renamed = mapExprs(upper, (expr) => substitute(expr, definitions));
   const both = renamed.kind === 'window' && merged(renamed, input.input);
