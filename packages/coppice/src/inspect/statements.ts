@@ -62,9 +62,11 @@ export class Statements {
     const { table } = survey.visit;
     const format = table.snapshot?.format ?? 'parquet';
     const source = `${format}.${quoteName(path)}`;
-    const inPlace = baseName(path).includes('=')
-      ? { optimize: false, overwrite: false }
-      : await allowedWrites(path, `INSERT OVERWRITE ${source} SELECT * FROM ${source}`, context);
+    const isExact = survey.footers.approximated === undefined;
+    const inPlace =
+      !isExact || baseName(path).includes('=')
+        ? { optimize: false, overwrite: false }
+        : await allowedWrites(path, `INSERT OVERWRITE ${source} SELECT * FROM ${source}`, context);
     // A folder beside a partition or a file could lie inside a table.
     const stem = inPlace.optimize
       ? `${path}_rewritten`
@@ -75,10 +77,8 @@ export class Statements {
     const location = sqlLiteral(copyPath, STRING, context.settings);
     const create = `CREATE TABLE ${copyName(copyPath)} USING ${format} LOCATION ${location} AS SELECT * FROM ${source}`;
     // A format has types that can be read and not written.
-    const copy = !table.snapshot || (await passesChecks(create, context));
-    const isExact = survey.footers.approximated === undefined;
-    const allowed = isExact ? { ...inPlace, copy } : { optimize: false, overwrite: false, copy: false };
-    return new Statements(survey, context.configuration, source, copyPath, allowed);
+    const copy = isExact && (!table.snapshot || (await passesChecks(create, context)));
+    return new Statements(survey, context.configuration, source, copyPath, { ...inPlace, copy });
   }
 
   private constructor(

@@ -17,6 +17,7 @@ export function convertEntries(
   const mapped = (name: string, input: Expr, types: readonly DataType[], changed: number, type: DataType): Expr => {
     const params = types.map((each) => ids.newColumn('part', each));
     const body = convert(params[changed], type);
+    if (body === params[changed]) return input;
     return resolveCall(name, [input, { kind: 'lambda', type: body.type, params, body }], context);
   };
   const from = value.type;
