@@ -77,6 +77,8 @@ describe('allowedPaths', () => {
 
   test.each([
     'SELECT * FROM external',
+    'DESCRIBE external',
+    'SELECT * FROM external WHERE false',
     'SELECT * FROM peek',
     'SHOW PARTITIONS external',
     'ANALYZE TABLE external COMPUTE STATISTICS',
@@ -193,8 +195,8 @@ describe('allowedPaths', () => {
     ['s3://bucket/lake/../other', false],
     ['s3://bucket/lake/%2E%2e%2Fother', false],
     ['s3://bucket/lake/..\\other', false],
-  ])('under a URL prefix, %s is allowed: %s', (url, expected) => {
-    expect(isAllowed(url, { readOnly: false, allowedPaths: ['s3://bucket/lake'] })).toBe(expected);
+  ])('under a URL prefix, %s is allowed: %s', async (url, expected) => {
+    expect(await isAllowed(url, { readOnly: false, allowedPaths: ['s3://bucket/lake'] })).toBe(expected);
   });
 });
 

@@ -13,7 +13,7 @@ import { Litter } from '../../packages/executor/src/threads/litter.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
 import { FooterCache, MOST_CACHED_FOOTERS } from '../../packages/scanner/src/parquet/index.ts';
-import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
+import { LocalStorage } from '../../packages/storage/src/local/local-storage.ts';
 import { replaceClock } from '../support/clock.ts';
 import { failureOf, ON_WORKERS } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -110,9 +110,9 @@ describe.each([
     const db = await connect({ tables: { sales }, ...options });
     const { signal } = new AbortController();
     const files = new Set();
-    const { open } = localStorage;
-    vi.spyOn(localStorage, 'open').mockImplementation(async (path) => {
-      const file = await open(path);
+    const { open } = LocalStorage.prototype;
+    vi.spyOn(LocalStorage.prototype, 'open').mockImplementation(async function (path) {
+      const file = await open.call(this, path);
       const close = file.close.bind(file);
       files.add(file);
       return Object.assign(file, { close: () => files.delete(file) && close() });

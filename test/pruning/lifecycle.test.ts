@@ -45,7 +45,7 @@ async function watchedScan(spec = FILTERED, signal?: AbortSignal) {
     };
     return { path, size: file.size, version: file.version, read, close };
   };
-  const storage = { ...disk, open };
+  const storage = Object.assign(storageFor(lake), { open });
   const table = await discover({ path: lake }, { storage: disk, footers: new FooterCache(), settings });
   const profile = newScanProfile();
   const tasks = scanTasks(table, spec, { storage, footers: new FooterCache(), settings, signal }, profile);

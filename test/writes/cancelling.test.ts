@@ -3,22 +3,19 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
-import { storageFor, writableStorageFor } from '../../packages/storage/src/index.ts';
-import { localStorage } from '../../packages/storage/src/local/local-storage.ts';
+import { REAL, readersDisk, writersDisk } from '../support/disk.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { treeOf } from '../support/writing.ts';
 
 const fresh = temporaryDirectories();
-const disk = writableStorageFor('/');
-const REAL = { ...disk };
 const ROWS = 'SELECT id AS x, id AS p FROM range(100)';
 
 afterEach(() => vi.restoreAllMocks());
 
 /** Has `act` run during the fortieth call of a method. */
 function during(method, act) {
-  const spy = vi.spyOn(disk, method).mockImplementation((...args) => {
+  const spy = vi.spyOn(writersDisk, method).mockImplementation((...args) => {
     if (spy.mock.calls.length === 40) act();
     return REAL[method](...args);
   });
@@ -29,7 +26,7 @@ function during(method, act) {
 function holdDeletion() {
   let resume;
   const held = new Promise((resolve) => (resume = resolve));
-  vi.spyOn(disk, 'deleteTree').mockImplementation((path) => held.then(() => REAL.deleteTree(path)));
+  vi.spyOn(writersDisk, 'deleteTree').mockImplementation((path) => held.then(() => REAL.deleteTree(path)));
   return resume;
 }
 
@@ -69,7 +66,7 @@ describe.each([
     await using db = await connect();
     await using other = await connect();
     await cancelWrite(db, t, method, options);
-    const list = vi.spyOn(storageFor(t), 'list');
+    const list = vi.spyOn(readersDisk, 'list');
     const following = other.write('SELECT 7 AS y', t);
     expect([await isPending(following), list.mock.calls]).toEqual([true, []]);
     resume();
@@ -108,7 +105,7 @@ test('close cancels a write, and leaves nothing of it', async () => {
 test.each(['parquet', 'delta', 'iceberg'])('a write of %s that is cancelled at its commit stands', async (format) => {
   const [t, controller] = [join(fresh(), 't'), new AbortController()];
   await using db = await connect();
-  vi.spyOn(disk, 'createIfAbsent').mockImplementation((...args) => {
+  vi.spyOn(writersDisk, 'createIfAbsent').mockImplementation((...args) => {
     controller.abort();
     return REAL.createIfAbsent(...args);
   });
@@ -121,9 +118,8 @@ test('a query passes over an empty partition that a write takes back while it li
   await using db = await connect();
   await db.write('SELECT id AS x, id AS p FROM range(3)', t, { partitionBy: ['p'] });
   const count = async () => (await db.query(`SELECT count(*) AS n FROM parquet.\`${t}\``)).rows();
-  const { list } = localStorage;
-  vi.spyOn(localStorage, 'list').mockImplementation(async (directory, ...rest) => {
-    const entries = await list(directory, ...rest);
+  vi.spyOn(readersDisk, 'list').mockImplementation(async (directory) => {
+    const entries = await REAL.list(directory);
     return directory === t ? [...entries, { name: 'p=7', kind: 'directory' }] : entries;
   });
   expect(await count()).toEqual([{ n: 3n }]);

@@ -3,20 +3,18 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { CoppiceError } from '../../packages/core/src/index.ts';
-import { storageFor, writableStorageFor } from '../../packages/storage/src/index.ts';
 import { afterCancelledWrites } from '../../packages/writer/src/index.ts';
 import { NEW, OLD } from '../support/basics.ts';
+import { REAL, readersDisk, writersDisk } from '../support/disk.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { askDuckDB, leftoversOf, range, readRows, treeOf, writeRows } from '../support/writing.ts';
 
 const fresh = temporaryDirectories();
-const disk = writableStorageFor('/');
-const REAL = { ...disk };
 const [APPEND, OVERWRITE] = [{ mode: 'append' }, { mode: 'overwrite' }];
 const diskFull = () => new CoppiceError({ code: 'DISK_FULL', message: 'The disk is full.' });
 
-const restore = () => void Object.assign(disk, REAL);
+const restore = () => void Object.assign(writersDisk, REAL);
 afterEach(() => {
   restore();
   vi.restoreAllMocks();
@@ -26,7 +24,7 @@ afterEach(() => {
 function intercept(around) {
   for (const [name, method] of Object.entries(REAL)) {
     if (typeof method !== 'function') continue;
-    disk[name] = (...args) => around(async () => (name === 'sync' ? undefined : method(...args)), name);
+    writersDisk[name] = (...args) => around(async () => (name === 'sync' ? undefined : method(...args)), name);
   }
 }
 
@@ -129,7 +127,7 @@ test('new files reach the disk before the commit, and their names before an old 
   const t = await oldTable();
   const steps = [];
   for (const name of ['sync', 'createIfAbsent', 'move', 'delete']) {
-    disk[name] = (path, ...rest) => {
+    writersDisk[name] = (path, ...rest) => {
       steps.push(`${name} ${path.slice(t.length).replace(/.*\.(staged|parquet|commit)$/, '$1')}`);
       return REAL[name](path, ...rest);
     };
@@ -186,8 +184,7 @@ describe('writers that overlap', () => {
 describe('a query', () => {
   /** Commits an overwrite once the query has listed the table's root and is about to list `d=b`. */
   function overwriteDuringScan(t) {
-    const reading = storageFor(t);
-    const spy = vi.spyOn(reading, 'list').mockImplementation(async (path) => {
+    const spy = vi.spyOn(readersDisk, 'list').mockImplementation(async (path) => {
       if (path.endsWith('d=b')) {
         spy.mockRestore();
         await writeRows(t, NEW, OVERWRITE);
@@ -221,7 +218,7 @@ describe('a query', () => {
     const sql = 'SELECT v FROM t UNION ALL SELECT -v FROM t';
     await db.query(sql);
     let journalReads = 0;
-    vi.spyOn(storageFor(t), 'list').mockImplementation(async (path) => {
+    vi.spyOn(readersDisk, 'list').mockImplementation(async (path) => {
       const entries = await REAL.list(path);
       // A scan lists the journal before and after, so the first scan has just ended.
       if (path.endsWith('_coppice') && ++journalReads === 2) await writeRows(t, NEW, APPEND);
@@ -234,7 +231,7 @@ describe('a query', () => {
   test('of a table without a journal lists each directory once, and opens only data', async () => {
     const t = await oldTable();
     rmSync(join(t, '_coppice'), { recursive: true });
-    const [list, open] = [vi.spyOn(storageFor(t), 'list'), vi.spyOn(storageFor(t), 'open')];
+    const [list, open] = [vi.spyOn(readersDisk, 'list'), vi.spyOn(readersDisk, 'open')];
     expect(await readRows({ path: t, schema: 'v INT, d STRING', partitionedBy: ['d'] })).toEqual(OLD);
     expect(list.mock.calls.map(([path]) => path)).toEqual([t, `${t}/d=a`, `${t}/d=b`]);
     expect(open.mock.calls.filter(([path]) => !path.endsWith('.parquet'))).toEqual([]);

@@ -1,5 +1,6 @@
 import { type Access, CoppiceError } from '@coppice/core';
-import { baseName, childPath, isWebUrl, parentPath, publicName, realLocation, schemeOf } from './paths.ts';
+import { realLocation } from './local/links.ts';
+import { baseName, childPath, isWebUrl, parentPath, publicName, schemeOf } from './paths.ts';
 import type { Storage, WritableStorage } from './storage.ts';
 
 /** A server may decode a URL, or take `\` for `/`, before it looks for `..`. */
@@ -11,53 +12,75 @@ const CLIMBS_IN_PATH = process.platform === 'win32' ? /[/\\]\.\.(?:$|[/\\])/ : /
  * what its links lead to are, so a name outside is refused without a look at what is there.
  */
 export class Boundary {
+  readonly #access: Access;
   readonly #roots: readonly string[];
+  /** What the links among them lead to, once a name has been met that is under none of them. */
+  #realRoots: Promise<string[]> | undefined;
 
-  constructor(allowedPaths: readonly string[]) {
-    this.#roots = [...new Set([...allowedPaths, ...allowedPaths.map(realLocation)].map(publicName))];
+  constructor(allowedPaths: readonly string[], access: Access) {
+    this.#access = access;
+    this.#roots = allowedPaths.map(publicName);
   }
 
-  holds(path: string): boolean {
-    return this.rootOf(path) !== undefined && this.rootOf(realLocation(path)) !== undefined;
+  async holds(path: string): Promise<boolean> {
+    if ((await this.rootOf(path)) === undefined) return false;
+    return (await this.rootOf(await realLocation(path, this.#access))) !== undefined;
   }
 
-  check(path: string): void {
-    if (!this.holds(path)) throw notAllowed(path);
+  async check(path: string): Promise<void> {
+    if (!(await this.holds(path))) throw notAllowed(path);
+  }
+
+  /** A URL has no links, so it is refused at once, before a way to its server is sought. Other paths pass. */
+  checkUrl(location: string): void {
+    if (schemeOf(location) !== undefined && rootAmong(this.#roots, location) === undefined) throw notAllowed(location);
   }
 
   /** For an act on a name in its directory, which does not follow a link that has that name. */
-  checkEntry(path: string): void {
-    if (this.rootOf(path) === undefined || !this.holds(parentPath(path))) this.check(path);
+  async checkEntry(path: string): Promise<void> {
+    if ((await this.rootOf(path)) === undefined || !(await this.holds(parentPath(path)))) await this.check(path);
   }
 
-  /** The allowed path that a name lies under, whatever is on the disk. */
-  rootOf(location: string): string | undefined {
-    const path = publicName(location);
-    // Whoever may read a URL may read it with any password or query.
-    const plain = isWebUrl(path) ? path.split('#')[0] : path;
-    if ((schemeOf(path) === undefined ? CLIMBS_IN_PATH : CLIMBS_IN_URL).test(path)) return undefined;
-    return this.#roots.find((root) => path === root || plain === root || plain.startsWith(childPath(root, '')));
+  /** The allowed path that a name lies under, whatever is on the disk at that name. */
+  async rootOf(location: string): Promise<string | undefined> {
+    const root = rootAmong(this.#roots, location);
+    if (root !== undefined) return root;
+    this.#realRoots ??= Promise.all(this.#roots.map((each) => realLocation(each, this.#access)));
+    return rootAmong(await this.#realRoots, location);
   }
+}
+
+function rootAmong(roots: readonly string[], location: string): string | undefined {
+  const path = publicName(location);
+  // Whoever may read a URL may read it with any password or query.
+  const plain = isWebUrl(path) ? path.split('#')[0] : path;
+  if ((schemeOf(path) === undefined ? CLIMBS_IN_PATH : CLIMBS_IN_URL).test(path)) return undefined;
+  return roots.find((root) => path === root || plain === root || plain.startsWith(childPath(root, '')));
 }
 
 export function boundaryOf(access: Access | undefined): Boundary | undefined {
-  return access?.allowedPaths && new Boundary(access.allowedPaths);
+  return access?.allowedPaths && new Boundary(access.allowedPaths, access);
 }
 
-export function isAllowed(location: string, access: Access | undefined): boolean {
+export async function isAllowed(location: string, access: Access | undefined): Promise<boolean> {
   return boundaryOf(access)?.holds(location) ?? true;
+}
+
+/** For a location that is taken on trust, with no call to storage that would check it. */
+export async function checkAllowed(location: string, access: Access | undefined): Promise<void> {
+  await boundaryOf(access)?.check(location);
 }
 
 /** Every call is checked, since listings, patterns, journals and the catalog all make paths that nobody wrote. */
 export function confined(storage: Storage, boundary: Boundary): Storage {
   const inside = async <T>(path: string, act: () => Promise<T>): Promise<T> => {
-    boundary.check(path);
+    await boundary.check(path);
     try {
       return await act();
     } catch (error) {
       if (!(error instanceof CoppiceError) || error.code !== 'PATH_NOT_FOUND') throw error;
       // The hint offers the nearest name beside the missing one, and beside a root that is a name outside.
-      const root = boundary.rootOf(path) ?? path;
+      const root = (await boundary.rootOf(path)) ?? path;
       if (storage.remote || (await storage.stat(root))) throw error;
       throw new CoppiceError({ ...error.details, hint: `The allowed path "${baseName(root)}" does not exist.` });
     }
@@ -77,11 +100,11 @@ export function confined(storage: Storage, boundary: Boundary): Storage {
 
 export function confinedWrites(storage: WritableStorage, boundary: Boundary): WritableStorage {
   const following = async <T>(paths: readonly string[], act: () => Promise<T>): Promise<T> => {
-    for (const path of paths) boundary.check(path);
+    for (const path of paths) await boundary.check(path);
     return act();
   };
   const onEntries = async <T>(paths: readonly string[], act: () => Promise<T>): Promise<T> => {
-    for (const path of paths) boundary.checkEntry(path);
+    for (const path of paths) await boundary.checkEntry(path);
     return act();
   };
   return {

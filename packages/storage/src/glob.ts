@@ -23,7 +23,7 @@ const NAMES_AT_ONCE = 1024;
 export async function globIn(
   store: Searched,
   pattern: string,
-  check: ((path: string) => void) | undefined,
+  check: ((path: string) => Promise<void>) | undefined,
   signal?: AbortSignal,
 ): Promise<string[]> {
   const { default: fastGlob } = await import('fast-glob');
@@ -35,7 +35,7 @@ export async function globIn(
   const visit = async (below: string): Promise<string> => {
     const path = below === '.' ? top : childPath(top, below);
     await pauseOrStop(signal);
-    check?.(path);
+    await check?.(path);
     return path;
   };
   const lookUp = async (below: string): Promise<void> => {

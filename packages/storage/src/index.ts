@@ -1,5 +1,5 @@
 export * from './concurrency.ts';
-export { isAllowed } from './confinement.ts';
+export { checkAllowed, isAllowed } from './confinement.ts';
 export * from './failures.ts';
 export * from './join-bytes.ts';
 export * from './journal/entry.ts';
@@ -7,6 +7,7 @@ export * from './journal/journal.ts';
 export * from './journal/journal-writer.ts';
 export * from './json/format.ts';
 export { diskError } from './local/errors.ts';
+export { realLocation } from './local/links.ts';
 export * from './paths.ts';
 export type * from './remote/options.ts';
 export { RemoteAccess } from './remote/remote-access.ts';

@@ -1,14 +1,11 @@
-import { readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, resolve, sep } from 'node:path';
+import { resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CoppiceError } from '@coppice/core';
 
 const URL_SCHEME = /^([a-z][a-z\d+.-]+):\/\/|^(file|dbfs):\//i;
 /** Braces around one item are common in plain names, but not in a partition's value, where writers escape them. */
 const GLOB_SYNTAX = /[*?]|\[.+\]|\{.*(?:,|\.\.).*\}|=\{.+\}/;
-/** As many as Linux follows, so that a loop ends. */
-const MOST_LINKS = 40;
 
 /** The scheme of a URL in lower case, or `undefined` for a plain path. */
 export function schemeOf(location: string): string | undefined {
@@ -56,33 +53,6 @@ export function publicName(location: string): string {
   salt ??= crypto.randomUUID();
   const hash = process.getBuiltinModule('node:crypto').createHash('sha256');
   return `${origin}${pathname}#${hash.update(`${salt} ${username}:${password}${search}`).digest('hex').slice(0, 12)}`;
-}
-
-/** The one name that all links to a location share. What is missing or out of reach stays as it is spelled. */
-export function realLocation(location: string): string {
-  return followed(location, { links: MOST_LINKS });
-}
-
-function followed(location: string, budget: { links: number }): string {
-  if (schemeOf(location) !== undefined || parentPath(location) === location) return location;
-  try {
-    return realpathSync.native(location).replaceAll(sep, '/');
-  } catch {
-    const directory = followed(parentPath(location), budget);
-    const path = childPath(directory, baseName(location));
-    // A link to what is missing still says where a write through it would land.
-    const target = linkTarget(path);
-    if (target === undefined || budget.links-- <= 0) return path;
-    return followed(isAbsolute(target) ? target : childPath(directory, target), budget);
-  }
-}
-
-function linkTarget(path: string): string | undefined {
-  try {
-    return readlinkSync(path).replaceAll(sep, '/');
-  } catch {
-    return undefined;
-  }
 }
 
 export function childPath(directory: string, name: string): string {

@@ -71,7 +71,7 @@ export interface ReadableFile extends FileState {
   /** Says what will be read soon, where it pays to fetch that now. */
   expect?(ranges: readonly ByteRange[]): void;
   /** Whether it was written to since it was opened. Absent where reads are tied to one version anyway. */
-  hasChanged?(): boolean;
+  hasChanged?(): Promise<boolean>;
   close(): void;
 }
 
@@ -117,7 +117,7 @@ export interface Storage {
   /** The whole of a file that describes a table. */
   readAll(path: string): Promise<Uint8Array>;
   /** The files and directories that match a pattern. `check` sees each path before it is looked at, and may throw. */
-  glob(pattern: string, check?: (path: string) => void): Promise<string[]>;
+  glob(pattern: string, check?: (path: string) => Promise<void>): Promise<string[]>;
 }
 
 /** Storage that a table can be committed to. No call holds a file open. */

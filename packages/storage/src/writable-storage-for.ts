@@ -1,7 +1,7 @@
 import { type Access, CoppiceError } from '@coppice/core';
-import { boundaryOf, confinedWrites } from './confinement.ts';
-import { stoppedBy } from './local/local-storage.ts';
-import { writableLocalStorage } from './local/local-writes.ts';
+import { boundaryOf, checkAllowed, confinedWrites } from './confinement.ts';
+import { diskFor } from './local/disk.ts';
+import { WritableLocalStorage } from './local/local-writes.ts';
 import { schemeOf } from './paths.ts';
 import { remoteAccessOf, s3Storage } from './remote/on-demand.ts';
 import type { RequestScope, WritableStorage } from './storage.ts';
@@ -17,14 +17,20 @@ export function writableStorageFor(
     throw new CoppiceError({ code: 'READ_ONLY', message, path: location, hint: 'Use a connection without readOnly.' });
   }
   const boundary = boundaryOf(access);
-  boundary?.check(location);
+  boundary?.checkUrl(location);
   const storage = backendFor(location, access, scope);
   return boundary ? confinedWrites(storage, boundary) : storage;
 }
 
+/** Fails if nothing may be written there, before anything is read there or asked of a server. */
+export async function checkWritable(location: string, access: Access | undefined): Promise<void> {
+  writableStorageFor(location, access);
+  await checkAllowed(location, access);
+}
+
 function backendFor(location: string, access: Access | undefined, scope: RequestScope): WritableStorage {
   const scheme = schemeOf(location);
-  if (scheme === undefined || scheme === 'file') return stoppedBy(writableLocalStorage, scope.signal);
+  if (scheme === undefined || scheme === 'file') return new WritableLocalStorage(diskFor(access), scope.signal);
   if (scheme === 's3') return s3Storage(remoteAccessOf(access), scope);
   throw new CoppiceError({
     code: 'UNSUPPORTED_FEATURE',

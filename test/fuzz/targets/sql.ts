@@ -5,7 +5,7 @@ import { analyze, ColumnIds, planQuery } from '../../../packages/planner/src/ind
 import { explain } from '../../../packages/planner/test/explain-now.ts';
 import { discover, FooterCache } from '../../../packages/scanner/src/index.ts';
 import { parseStatement } from '../../../packages/sql/src/index.ts';
-import { localStorage } from '../../../packages/storage/src/local/local-storage.ts';
+import { storageFor } from '../../../packages/storage/src/index.ts';
 import type { Random } from '../random.ts';
 
 const COMMANDS = [
@@ -59,7 +59,7 @@ const classOf = (token: string, next: string) =>
 
 async function tableAt(lake: string) {
   const location = resolve('test/conformance/lakes', lake);
-  const environment = { storage: localStorage, footers: new FooterCache(), settings: DEFAULT_SETTINGS };
+  const environment = { storage: storageFor('/'), footers: new FooterCache(), settings: DEFAULT_SETTINGS };
   const table = await discover({ path: location }, environment).catch(() => undefined);
   return table && { ...table, key: lake, name: lake, format: 'parquet' };
 }

@@ -38,6 +38,8 @@ export interface ConnectOptions {
   readonly readOnly?: boolean;
   /** The only folders and files that may be read or written, those of `tables` and `warehouse` included. */
   readonly allowedPaths?: readonly (string | URL)[];
+  /** Keeps calls to the local disk off this thread, so that a slow mount cannot hold the event loop. Each costs more. */
+  readonly asyncDisk?: boolean;
   /** How to reach `s3://` and `s3a://` URLs. What is left out comes from the AWS environment. */
   readonly s3?: S3Options;
   /** The time-out and the retries of requests to S3 and HTTP servers. */
@@ -61,6 +63,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     'values',
     'readOnly',
     'allowedPaths',
+    'asyncDisk',
     's3',
     'requests',
     'catalogs',
@@ -77,7 +80,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     warehouse,
     threads,
     remote: remoteOptions(options.s3, options.requests),
-    access: accessOf(options.readOnly, options.allowedPaths),
+    access: accessOf(options),
     memoryLimit: byteLimit('memoryLimit', options.memoryLimit),
     cluster: await clusterOf(options),
   });

@@ -42,8 +42,6 @@ export interface RevisionCache {
 export class Warehouse {
   readonly location: string;
   readonly #access: Access | undefined;
-  /** A connection that never asked for a warehouse, and may not reach the default one, has no stored tables. */
-  readonly #absent: boolean;
   readonly #folder: string;
   readonly #signal: AbortSignal | undefined;
   readonly #cache: RevisionCache;
@@ -54,7 +52,6 @@ export class Warehouse {
     this.#access = access;
     this.#signal = signal;
     this.#cache = cache;
-    this.#absent = this.location === resolveLocation(DEFAULT_SETTINGS.warehouse) && !isAllowed(this.location, access);
     this.#folder = childPath(this.location, CATALOG_FOLDER);
   }
 
@@ -84,7 +81,10 @@ export class Warehouse {
   /** By `realLocation`, so that a link hides no table. Of several in one folder, the oldest counts. */
   async tablesByFolder(): Promise<Map<string, StoredTable>> {
     const tables = (await this.read()).relations.filter((relation) => relation.kind === 'table');
-    return new Map(tables.toReversed().map((table) => [realLocation(this.locationOf(table)), table]));
+    const byFolder = new Map<string, StoredTable>();
+    for (const table of tables.toReversed())
+      byFolder.set(await realLocation(this.locationOf(table), this.#access), table);
+    return byFolder;
   }
 
   get #storage(): Storage {
@@ -106,7 +106,9 @@ export class Warehouse {
   }
 
   async #last(): Promise<{ number: number; state?: FileState }> {
-    if (this.#absent) return { number: 0 };
+    // A connection that never asked for a warehouse, and may not reach the default one, has no stored tables.
+    const isDefault = this.location === resolveLocation(DEFAULT_SETTINGS.warehouse);
+    if (isDefault && !(await isAllowed(this.location, this.#access))) return { number: 0 };
     const storage = this.#storage;
     // On a disk, a listing that fails costs far more than a look.
     if (!storage.remote && (await storage.stat(this.#folder)) === undefined) return { number: 0 };

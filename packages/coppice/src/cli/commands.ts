@@ -61,7 +61,7 @@ export async function explainCommand(sql: string | undefined, flags: ExplainFlag
 }
 
 async function htmlReport(path: string, script: string | undefined): Promise<HtmlReport> {
-  return new (await import('./html-report.ts')).HtmlReport(path, script);
+  return (await import('./html-report.ts')).HtmlReport.at(path, script);
 }
 
 export async function runScript(

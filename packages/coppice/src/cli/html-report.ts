@@ -9,12 +9,17 @@ export class HtmlReport {
   readonly #path: string;
   readonly #queries: ExplainedQuery[] = [];
 
-  constructor(path: string, script: string | undefined) {
-    this.#path = resolveLocation(path);
-    if (script !== undefined && realLocation(resolveLocation(script)) === realLocation(this.#path)) {
+  static async at(path: string, script: string | undefined): Promise<HtmlReport> {
+    const page = resolveLocation(path);
+    if (script !== undefined && (await realLocation(resolveLocation(script))) === (await realLocation(page))) {
       const message = `The page would overwrite the script ${script}.`;
       throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, path, hint: 'Give --html a file of its own.' });
     }
+    return new HtmlReport(page);
+  }
+
+  private constructor(path: string) {
+    this.#path = path;
   }
 
   async add(sql: string, explain: () => Promise<Explanation>): Promise<Explanation> {

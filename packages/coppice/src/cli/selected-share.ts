@@ -15,7 +15,7 @@ export async function shareSelected(
   table: string,
   storage: () => Storage,
 ): Promise<'none' | 'some' | 'all'> {
-  const [selection, whole] = [realLocation(path), realLocation(table)];
+  const [selection, whole] = [await realLocation(path), await realLocation(table)];
   const folder = whole.replace(PATTERN_OF_PARTITIONS, '');
   if (!(await reaches(selection, folder, storage))) return 'none';
   // What leads to the table, or is part of its own pattern, narrows nothing.
@@ -34,5 +34,6 @@ async function reaches(selection: string, folder: string, storage: () => Storage
   while (hasGlobSyntax(start) && !isWithin(folder, start) && parentPath(start) !== start) start = parentPath(start);
   // Only a pattern that starts above the folder has to be expanded.
   if (start === selection || !isWithin(folder, start)) return false;
-  return (await storage().glob(selection)).some((match) => isWithin(realLocation(match), folder));
+  for (const match of await storage().glob(selection)) if (isWithin(await realLocation(match), folder)) return true;
+  return false;
 }

@@ -4,6 +4,7 @@ import { afterCancelledWrites, type WriteSummary } from '@coppice/executor';
 import { discover, isHiddenName, type LakeTable } from '@coppice/scanner';
 import type { CreateTable } from '@coppice/sql';
 import {
+  checkAllowed,
   hasGlobSyntax,
   isUndecided,
   JOURNAL_FOLDER,
@@ -60,9 +61,8 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
 }
 
 async function holdsSomething(location: string, { settings, signal }: StatementContext): Promise<boolean> {
-  // Taken first, so that not even a pattern outside the allowed paths is recorded.
-  const storage = storageFor(location, settings.access, { signal });
-  return hasGlobSyntax(location) || (await storage.stat(location)) !== undefined;
+  if (hasGlobSyntax(location)) return true;
+  return (await storageFor(location, settings.access, { signal }).stat(location)) !== undefined;
 }
 
 /** A write passes over hidden files, but DROP would delete them with the table. */
@@ -154,6 +154,7 @@ class Creation {
   ): Promise<PlannedWrite | undefined> {
     const location = this.warehouse.locationOf(table);
     const hasQuery = this.#create.query !== undefined;
+    await checkAllowed(location, this.#context.settings.access);
     if (isInRecords) return undefined;
     await afterCancelledWrites(location, this.#context.signal);
     if (!hasQuery && !table.managed && !table.provider && (await holdsSomething(location, this.#context)))

@@ -46,11 +46,11 @@ export async function removeFiles(dropped: StoredRelation, { catalog, settings }
   if (dropped.kind === 'view' || !dropped.managed) return [];
   const warehouse = catalog.warehouse({ settings });
   const location = warehouse.locationOf(dropped);
-  const real = realLocation(location);
+  const real = await realLocation(location, settings.access);
   const sharer = [...(await warehouse.tablesByFolder())].find(([folder]) => overlaps(folder, real))?.[1];
   if (sharer) return [`${location} was kept, because the table ${fullName(sharer)} has files there.`];
   await writableStorageFor(location, settings.access).deleteTree(location);
-  catalog.tables.outdate(location);
+  await catalog.tables.outdate(location, settings);
   return [];
 }
 

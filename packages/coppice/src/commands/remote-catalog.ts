@@ -1,6 +1,6 @@
 import { BOOLEAN, CoppiceError, type Span, STRING, unsupported } from '@coppice/core';
 import { type Command, type CreateTable, type DropRelation, type NameSyntax, parseDataType } from '@coppice/sql';
-import { resolveLocation, writableStorageFor } from '@coppice/storage';
+import { checkWritable, resolveLocation } from '@coppice/storage';
 import { relationExists, relationNotFound } from '../catalog/errors.ts';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, rowsOutcome, textOutcome } from '../session/outcome.ts';
@@ -124,7 +124,7 @@ export async function planRemoteTable(
   const wanted = path === undefined ? undefined : resolveLocation(path);
   if (found && wanted !== undefined && wanted !== found.location)
     throw unsupported('moving a table while replacing it', span, 'Leave out LOCATION, or drop the table first.');
-  if (wanted !== undefined) writableStorageFor(wanted, settings.access);
+  if (wanted !== undefined) await checkWritable(wanted, settings.access);
 
   const { partitionBy, properties, comment } = shape;
   const base = found && (await lakeOf(remoteRelation(name, found), 'REPLACE', context, span)).table.snapshot;

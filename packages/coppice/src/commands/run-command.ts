@@ -90,8 +90,9 @@ export async function planStatementWrite(write: Write, context: StatementContext
 async function refresh({ table }: Refresh, context: StatementContext): Promise<void> {
   const { tables } = context.catalog;
   const relation = await relationNamed(table, context);
-  if (relation.kind === 'view') tables.outdate();
-  else if (relation.definition.kind === 'lake') tables.outdate(resolveLocation(relation.definition.source.path));
+  if (relation.kind === 'view') await tables.outdate(undefined, context.settings);
+  else if (relation.definition.kind === 'lake')
+    await tables.outdate(resolveLocation(relation.definition.source.path), context.settings);
 }
 
 function done(warnings: string[] = []): Outcome {

@@ -135,20 +135,22 @@ export class Catalog {
   /** The table whose files are in this folder, preferring one whose columns are declared. */
   async tableAt(location: string, asker: Asker): Promise<TableRelation> {
     const warehouse = this.warehouse(asker);
-    const real = realLocation(location);
+    const { access } = asker.settings;
+    const real = await realLocation(location, access);
     const stored = (await warehouse.tablesByFolder()).get(real);
     if (stored) return storedTable(stored, warehouse);
     for (const relation of this.#temporary.values()) {
       if (relation.kind !== 'table' || relation.definition.kind !== 'lake') continue;
       const { path, schema, basePath } = relation.definition.source;
-      if (schema && basePath === undefined && realLocation(resolveLocation(path)) === real) return relation;
+      if (!schema || basePath !== undefined) continue;
+      if ((await realLocation(resolveLocation(path), access)) === real) return relation;
     }
     return pathRelation(location);
   }
 
   /** Drops what was learned about the files in a folder, once a write has changed them. Gives any warnings. */
   async changed(location: string, settings: Settings): Promise<string[]> {
-    this.tables.outdate(location);
+    await this.tables.outdate(location, settings);
     const warehouse = this.warehouse({ settings });
     const withoutStatistics = (state: CatalogState): CatalogState => {
       const relations = state.relations.map((each) =>

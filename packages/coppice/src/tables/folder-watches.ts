@@ -1,4 +1,5 @@
-import { hasGlobSyntax, overlaps } from '@coppice/storage';
+import { type Access, yieldIfDue } from '@coppice/core';
+import { hasGlobSyntax, overlaps, realLocation } from '@coppice/storage';
 
 /** Tells whether the connection has changed some folders since it was made. */
 export interface FolderWatch {
@@ -17,16 +18,31 @@ export class FolderWatches {
     return watch;
   }
 
-  /** With no folder named, any may have changed. */
-  notify(folder?: string): void {
+  get locations(): string[] {
+    return [...this.#watches].flatMap((each) => each.deref()?.locations ?? []);
+  }
+
+  /** Any location but these may have changed. */
+  notify(unaffected: ReadonlySet<string>): void {
     for (const each of this.#watches) {
       const watch = each.deref();
-      if (watch?.locations.some((location) => isAffected(location, folder))) watch.changed = true;
+      if (watch?.locations.some((location) => !unaffected.has(location))) watch.changed = true;
     }
   }
 }
 
-/** Whether a table at this location may have files in the folder. */
-export function isAffected(location: string, folder: string | undefined): boolean {
-  return folder === undefined || hasGlobSyntax(location) || overlaps(location, folder);
+/** The locations of tables that can have no files in the folder, whatever links lead to either. */
+export async function apartFrom(
+  folder: string,
+  locations: readonly string[],
+  access: Access | undefined,
+): Promise<Set<string>> {
+  const real = await realLocation(folder, access);
+  const apart = new Set<string>();
+  for (const location of new Set(locations)) {
+    if (hasGlobSyntax(location) || overlaps(location, folder)) continue;
+    await yieldIfDue();
+    if (!overlaps(await realLocation(location, access), real)) apart.add(location);
+  }
+  return apart;
 }

@@ -3,10 +3,10 @@ import { byteSizeOf, CoppiceError, type Field, inTurns, type Settings, throwIfCa
 import type { MemoryTable } from '@coppice/executor';
 import type { DiscoveryCounters, TableInfo } from '@coppice/planner';
 import { discover, FooterCache, type LakeEnvironment, type LakeSource, type LakeTable } from '@coppice/scanner';
-import { resolveLocation, storageFor } from '@coppice/storage';
+import { checkAllowed, resolveLocation, storageFor } from '@coppice/storage';
 import type { Statistics } from '../catalog/format.ts';
 import { checkDistinct } from '../writing/columns.ts';
-import { FolderWatches, isAffected } from './folder-watches.ts';
+import { apartFrom, FolderWatches } from './folder-watches.ts';
 import { openSource } from './open-format.ts';
 import type { ClusterTable, TableRelation } from './relation.ts';
 
@@ -122,12 +122,15 @@ export class OpenTables {
   }
 
   /** Tables with files in this folder, or else in any, are discovered again, as are those being discovered just now. */
-  outdate(location?: string): void {
-    this.watches.notify(location);
-    for (const [key, { opened, former, converting }] of this.#known) {
-      const last = [...opened.values()].at(-1) ?? former;
-      if (converting || last?.kind === 'memory') continue;
-      if (last && !isAffected(last.info.location, location)) continue;
+  async outdate(folder: string | undefined, { access }: Settings): Promise<void> {
+    const known = [...this.#known.values()].flatMap((knowledge) => latestOf(knowledge)?.info.location || []);
+    const locations = [...known, ...this.watches.locations];
+    const unaffected = folder === undefined ? new Set<string>() : await apartFrom(folder, locations, access);
+    this.watches.notify(unaffected);
+    for (const [key, knowledge] of this.#known) {
+      const last = latestOf(knowledge);
+      if (knowledge.converting || last?.kind === 'memory') continue;
+      if (last && unaffected.has(last.info.location)) continue;
       this.#known.set(key, { opened: new Map(), former: last });
     }
   }
@@ -153,6 +156,8 @@ export class OpenTables {
     former: OpenTable | undefined,
     context: OpenContext,
   ): Promise<LakeTable> {
+    // A table whose columns are declared is not read here.
+    await checkAllowed(resolveLocation(source.path), context.settings.access);
     const environment = this.environment(source.path, context);
     try {
       const table = await openSource(source, environment, snapshotOf(former));
@@ -167,6 +172,10 @@ export class OpenTables {
       throw error;
     }
   }
+}
+
+function latestOf({ opened, former }: Knowledge): OpenTable | undefined {
+  return [...opened.values()].at(-1) ?? former;
 }
 
 function snapshotOf(open: OpenTable | undefined): LakeTable['snapshot'] {

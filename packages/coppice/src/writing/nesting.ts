@@ -33,11 +33,12 @@ export async function enclosureOf(
   const storage = storageFor(location, settings.access, { signal });
   const names: string[] = [];
   let found: Enclosure | undefined;
-  for (let path = realLocation(location); parentPath(path) !== path; path = parentPath(path)) {
+  const real = await realLocation(location, settings.access);
+  for (let path = real; parentPath(path) !== path; path = parentPath(path)) {
     if (isHiddenName(baseName(path))) break;
     names.unshift(baseName(path));
     const root = parentPath(path);
-    if (!isAllowed(root, settings.access)) break;
+    if (!(await isAllowed(root, settings.access))) break;
     const isTable = stored.has(root) || (await hasJournal(root, storage));
     if (!isTable) continue;
     found = { root, names: [...names] };
@@ -75,8 +76,9 @@ export function partitionOf(table: Target, { names }: Enclosure, location: strin
 /** For a folder that is no table yet. The tables in it may have no files to give them away. */
 export async function checkHoldsNoTable(location: string, context: StatementContext): Promise<void> {
   const warehouse = context.catalog.warehouse(context);
-  const real = realLocation(location);
-  if (real === realLocation(warehouse.location)) throw notATable(location, 'it is the warehouse');
+  const { access } = context.settings;
+  const real = await realLocation(location, access);
+  if (real === (await realLocation(warehouse.location, access))) throw notATable(location, 'it is the warehouse');
   for (const [folder, table] of await warehouse.tablesByFolder()) {
     const first = folder.slice(real.length + 1).split('/')[0];
     const isInside = folder.startsWith(childPath(real, '')) && !isHiddenName(first) && !parseSegment(first);

@@ -1,7 +1,7 @@
 import { type Expr, unsupported } from '@coppice/core';
 import { afterCancelledWrites, type WriteMode } from '@coppice/executor';
 import type { FormatName } from '@coppice/scanner';
-import { resolveLocation, writableStorageFor } from '@coppice/storage';
+import { checkWritable, resolveLocation, writableStorageFor } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { PreparedQuery, type RowSource } from '../session/prepared-query.ts';
 import { hasNoData } from '../tables/open-tables.ts';
@@ -37,8 +37,7 @@ export async function planPathWrite(
   const location = resolveLocation(write.path);
   const direct = await context.cluster?.planDirectWrite(source, { ...write, path: location }, context);
   if (direct) return direct;
-  // This refuses a URL before anything is asked of its server.
-  writableStorageFor(location, context.settings.access);
+  await checkWritable(location, context.settings.access);
   await afterCancelledWrites(location, context.signal);
   await checkOutsideFormats(location, context);
   const found = await formatAt(location, context);

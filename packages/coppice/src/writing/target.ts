@@ -2,7 +2,7 @@ import { CoppiceError, type Field, nameKey, type Span } from '@coppice/core';
 import type { Bucketing } from '@coppice/executor';
 import type { FormatWrite, TableFormat } from '@coppice/formats';
 import type { FormatColumn, FormatName, LakeTable } from '@coppice/scanner';
-import { hasGlobSyntax, Journal, resolveLocation, storageFor, writableStorageFor } from '@coppice/storage';
+import { checkWritable, hasGlobSyntax, Journal, resolveLocation, storageFor } from '@coppice/storage';
 import type { StoredColumn, StoredTable } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
 import type { Relation, TableRelation } from '../tables/relation.ts';
@@ -78,8 +78,7 @@ export async function writableLake(
   let checkedAt: number | undefined;
   if (relation.kind === 'table' && relation.definition.kind === 'lake' && !relation.stored) {
     const location = resolveLocation(relation.definition.source.path);
-    // This refuses a URL before anything is asked of its server.
-    writableStorageFor(location, settings.access);
+    await checkWritable(location, settings.access);
     if (relation.definition.source.through) return lakeOf(relation, action, context, span);
     const owner = await catalog.tableAt(location, context);
     if (owner.stored) return lakeOf(owner, action, context, span);
@@ -89,7 +88,7 @@ export async function writableLake(
       throw notWhole(`Name the table ${root}, and choose its partitions in the statement.`, location);
     checkedAt = await lastCommitAt(location, context);
     // Another process may have rewritten it since this connection last looked.
-    catalog.tables.outdate(location);
+    await catalog.tables.outdate(location, settings);
   }
   const lake = await lakeOf(relation, action, context, span);
   const { location, basePath, partitionRoot = location } = lake.table;

@@ -8,6 +8,8 @@ export interface Access {
   readonly readOnly: boolean;
   /** Resolved folders, files and URL prefixes. Absent, every path is allowed. */
   readonly allowedPaths?: readonly string[];
+  /** Whether calls to the local disk go through Node's thread pool. */
+  readonly asyncDisk?: boolean;
   /** Its way to servers, which only the storage package looks into. */
   readonly remote?: object;
 }

@@ -82,9 +82,10 @@ export async function formatAbove(
   { storage, settings }: LakeEnvironment,
   climbs: (name: string) => boolean = () => true,
 ): Promise<FormatFolder | undefined> {
-  for (let inner = realLocation(location); parentPath(inner) !== inner; inner = parentPath(inner)) {
+  const real = await realLocation(location, settings.access);
+  for (let inner = real; parentPath(inner) !== inner; inner = parentPath(inner)) {
     const [path, name] = [parentPath(inner), baseName(inner)];
-    if (!climbs(name) || !isAllowed(path, settings.access)) break;
+    if (!climbs(name) || !(await isAllowed(path, settings.access))) break;
     const shows = async ({ folder, record }: FormatSign): Promise<boolean> => {
       if (isHiddenName(name) && name !== folder) return false;
       const records = childPath(path, folder);

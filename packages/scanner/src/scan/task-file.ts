@@ -48,8 +48,8 @@ export async function reopen({ path, version }: TaskFile, storage: Storage): Pro
 }
 
 /** What was read from a file that was written to meanwhile may be a mix, or may only seem damaged. */
-export function checkUnchanged(file: ReadableFile): void {
-  if (file.hasChanged?.()) throw fileChanged(file.path);
+export async function checkUnchanged(file: ReadableFile): Promise<void> {
+  if (await file.hasChanged?.()) throw fileChanged(file.path);
 }
 
 function fileChanged(path: string): CoppiceError {

@@ -47,9 +47,9 @@ export class TaskReader {
       const route = { ranges, stages: this.#stages.stagesFor(checked, task) };
       await consumer.pause();
       await new Materializer(this.#shape, task, reader, route).run(consumer, counters);
-      checkUnchanged(file);
+      await checkUnchanged(file);
     } catch (error) {
-      checkUnchanged(file);
+      await checkUnchanged(file);
       throw error;
     } finally {
       reader.close();

@@ -1,7 +1,5 @@
-import { type Dir, existsSync, opendirSync } from 'node:fs';
 import { types } from 'node:util';
-import { CoppiceError, closestName } from '@coppice/core';
-import { baseName, childPath, parentPath, resolveLocation } from '../paths.ts';
+import { CoppiceError } from '@coppice/core';
 
 interface Diagnosis {
   readonly code: string;
@@ -69,43 +67,8 @@ export function endedEarly(path: string, wanted: number): CoppiceError {
 }
 
 function pathNotFound(path: string, cause: unknown): CoppiceError {
-  const details = {
-    code: 'PATH_NOT_FOUND',
-    message: `Path does not exist: ${path}.`,
-    path,
-    hint: nearestPathHint(resolveLocation(path)),
-  };
-  return new CoppiceError(details, { cause });
-}
-
-/** Finds the first name of the path that is missing, and offers the sibling that is most like it. */
-function nearestPathHint(path: string): string {
-  let missing = path;
-  while (parentPath(missing) !== missing && !existsSync(parentPath(missing))) missing = parentPath(missing);
-  const [parent, name] = [parentPath(missing), baseName(missing)];
-  const nearest = closestName(name, namesIn(parent).sort());
-  if (nearest === undefined) return `There is no "${name}" in ${parent}.`;
-  if (nearest === name) return `${missing} is a broken symbolic link, or not a directory.`;
-  return `Did you mean ${childPath(parent, nearest)}${path.slice(missing.length)}?`;
-}
-
-/** Asking whether a table has a journal or a log also comes here, so a vast directory is not searched. */
-const MOST_SIBLINGS = 2000;
-
-function namesIn(directory: string): string[] {
-  let listing: Dir | undefined;
-  try {
-    listing = opendirSync(directory);
-    const names: string[] = [];
-    for (let entry = listing.readSync(); entry; entry = listing.readSync()) {
-      if (names.push(entry.name) > MOST_SIBLINGS) return [];
-    }
-    return names;
-  } catch {
-    return [];
-  } finally {
-    listing?.closeSync();
-  }
+  const hint = 'Check its spelling.';
+  return new CoppiceError({ code: 'PATH_NOT_FOUND', message: `Path does not exist: ${path}.`, path, hint }, { cause });
 }
 
 export function systemCode(error: unknown): string {

@@ -73,7 +73,7 @@ export class ObjectStore {
     return (await this.#send({ action: 'read', path, countsAs: 'get', method: 'GET' })).body;
   }
 
-  glob(pattern: string, check?: (path: string) => void): Promise<string[]> {
+  glob(pattern: string, check?: (path: string) => Promise<void>): Promise<string[]> {
     const exists = async (path: string): Promise<boolean> => (await this.stat(path)) !== undefined;
     return globIn({ remote: true, list: (directory) => this.list(directory), exists }, pattern, check);
   }

@@ -33,8 +33,8 @@ export async function clearedUp<T>(write: OpenWrite, outcome: Promise<T>, clearU
 
 /** Waits for the cancelled writes in and above a folder, whose remains could be taken for a table. */
 export async function afterCancelledWrites(folder: string, signal: AbortSignal | undefined): Promise<void> {
-  const isInTheWay = (write: OpenWrite): boolean =>
-    write.signal?.aborted === true && overlaps(realLocation(write.location), realLocation(folder));
+  const isInTheWay = async ({ location, access, signal }: OpenWrite): Promise<boolean> =>
+    signal?.aborted === true && overlaps(await realLocation(location, access), await realLocation(folder, access));
   await untilAborted(allCleared(isInTheWay), signal);
   throwIfCancelled(signal);
 }
@@ -44,8 +44,8 @@ export function afterWritesOf(access: Access): Promise<void> {
   return allCleared((write) => write.access === access);
 }
 
-async function allCleared(counts: (write: OpenWrite) => boolean): Promise<void> {
-  await Promise.all([...open].flatMap(([write, cleared]) => (counts(write) ? cleared : [])));
+async function allCleared(counts: (write: OpenWrite) => boolean | Promise<boolean>): Promise<void> {
+  await Promise.all([...open].map(async ([write, cleared]) => (await counts(write)) && cleared));
 }
 
 async function untilAborted(work: Promise<void>, signal: AbortSignal | undefined): Promise<void> {

@@ -2,7 +2,6 @@ import { CoppiceError } from '@coppice/core';
 
 import { operatorsOf, type PhysicalPlan, type ScanSpec } from '@coppice/planner';
 import type { LakeTable } from '@coppice/scanner';
-import { realLocation } from '@coppice/storage';
 import type { PreparedQuery } from '../../session/prepared-query.ts';
 import type { QuerySource, SkippedQuery } from '../report.ts';
 import { skippingConjuncts } from './scan-cost.ts';
@@ -37,7 +36,7 @@ export function scansOf(query: QuerySource, { plan, tables }: PreparedQuery): Wo
     return {
       query,
       name: table.name,
-      location: realLocation(table.location),
+      location: table.location,
       spec,
       prunedByJoin,
       mayReadLess,
