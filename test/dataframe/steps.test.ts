@@ -149,7 +149,7 @@ test('what is random without a seed is the same in every action', async () => {
   const sample = all.sample(0.8);
   expect(await all.except(sample).intersect(sample).count()).toBe(0);
   expect(await valuesOf(all.sample(0.8))).not.toEqual(await valuesOf(sample));
-  const drawn = all.select(F.rand(), F.randn(), F.uniform(0, 1e9), F.randstr(8), F.shuffle(F.array(1, 2, 3)));
+  const drawn = all.select(F.rand(), F.randn(), F.uuid(), F.uniform(0, 1e9), F.randstr(8), F.shuffle(F.array(1, 2, 3)));
   expect(await drawn.collect()).toEqual(await drawn.collect());
 });
 

@@ -1,8 +1,8 @@
 import type { Settings, Steps } from '@coppice/core';
 import type { PlanningContext } from './logical/context.ts';
 import type { Plan } from './logical/plan.ts';
-import { BATCHES } from './optimizer/batches.ts';
-import { type RuleFiring, runBatches } from './optimizer/driver.ts';
+import type { RuleFiring } from './optimizer/driver.ts';
+import { optimizeQuery } from './optimizer/shared-queries.ts';
 import type { DynamicFilter } from './physical/dynamic-filter.ts';
 import { operatorsOf, type PhysicalPlan } from './physical/plan.ts';
 import { PhysicalPlanner, type PlannedScan } from './physical/planner.ts';
@@ -22,8 +22,8 @@ export interface QueryPlan {
 
 export function* planQuery(analyzed: Plan, context: PlanningContext): Steps<QueryPlan> {
   const { settings } = context;
-  const { plan: optimized, trace } = yield* runBatches(analyzed, BATCHES, context);
-  const planner = new PhysicalPlanner(settings);
+  const { plan: optimized, trace, shared } = yield* optimizeQuery(analyzed, context);
+  const planner = new PhysicalPlanner(settings, shared);
   const physical = yield* planner.plan(optimized);
   yield;
   const { scans } = planner;

@@ -32,6 +32,10 @@ describe('a cluster gives the answers that this process gives', () => {
       'long chains',
       `SELECT ${Array(100).fill('id').join(' - ')} - (id - 1) AS n, ~~id, (id + 1) * id * (id * 2) FROM range(3) ORDER BY n`,
     ],
+    [
+      'a random CTE, which runs once',
+      'WITH c AS (SELECT uuid() AS u FROM range(50)), d AS (SELECT u, rand() AS r FROM c) SELECT count(*) FROM d a JOIN d b USING (r) JOIN c ON c.u = a.u',
+    ],
     ['no rows', 'SELECT * FROM orders WHERE year = 1900'],
     ['whole rows, in order', 'SELECT * FROM orders ORDER BY order_id DESC LIMIT 20 OFFSET 3'],
     [

@@ -21,8 +21,9 @@ export function renameStep(from: string, to: unknown): Step {
   return { kind: 'rename', from, to };
 }
 
+/** As wide as a number allows, since two equal seeds would repeat every UUID. */
 export function newSeed(): number {
-  return Math.floor(Math.random() * 2 ** 31);
+  return Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
 }
 
 function checkSeed(seed: number): void {

@@ -1,6 +1,7 @@
 import type { Batch, Field, Settings } from '@coppice/core';
 import type { QueryProfile, TableInfo } from '@coppice/planner';
 import type { LakeEnvironment, LakeTable } from '@coppice/scanner';
+import type { Shuffle } from '../exchange/shuffle.ts';
 import { Budget } from '../memory/budget.ts';
 import type { MemoryPool } from '../memory/pool.ts';
 import { Litter } from '../threads/litter.ts';
@@ -35,6 +36,8 @@ export interface QueryContext {
 export interface ExecutionContext extends QueryContext {
   readonly budget: Budget;
   readonly litter: Litter;
+  /** The rows of the CTEs that run once, by the id of each one's last operator. */
+  readonly sharedRows: Map<number, Promise<Shuffle>>;
 }
 
 /** Gives `work` a budget for as long as it runs. Unless it runs to its end, its garbage is freed too. */
@@ -47,7 +50,7 @@ export async function* runQuery<Item>(
   const litter = new Litter();
   let isFinished = false;
   try {
-    yield* work({ ...query, budget, litter, threads: budget.threads });
+    yield* work({ ...query, budget, litter, sharedRows: new Map(), threads: budget.threads });
     isFinished = true;
   } finally {
     budget.close();

@@ -8,6 +8,7 @@ import { collect, type Flow, flowOfBatches, withStep } from './flow.ts';
 import { joinFlow } from './join.ts';
 import { limitFlow, topKFlow } from './ordering.ts';
 import { fileScanFlow, localScanFlow, memoryScanFlow, type ScanHints } from './scans.ts';
+import { sharedScanFlow } from './shared-scan.ts';
 import { sortFlow } from './sort.ts';
 import { windowFlow } from './window.ts';
 
@@ -26,6 +27,8 @@ export async function flowOf(plan: PhysicalPlan, hints: ScanHints, context: Exec
       return fileScanFlow(plan, hints, context);
     case 'memoryScan':
       return memoryScanFlow(plan, hints, context);
+    case 'sharedScan':
+      return sharedScanFlow(plan, () => flowOf(plan.query, { filters: [] }, context), context);
     case 'localScan':
       return localScanFlow(plan, context);
     case 'filter':

@@ -1,6 +1,6 @@
 import { CoppiceError, type Span } from '@coppice/core';
 import type { Plan } from '../logical/plan.ts';
-import { planInputs } from '../logical/tree.ts';
+import { inputsThroughScans } from '../logical/tree.ts';
 
 // Later stages walk trees recursively, and these keep them well inside the stack.
 export const MAX_EXPRESSION_DEPTH = 500;
@@ -57,7 +57,7 @@ function sizeOf(root: Plan): PlanSize {
       const part = known ?? (plan.kind === 'project' || plan.kind === 'filter' ? LIGHT_STEP : STEP);
       for (let i = 0; i < part.levels.length; i++) levels[top + i] = Math.max(levels[top + i] ?? 0, part.levels[i]);
       steps += part.steps;
-      if (!known) for (const input of planInputs(plan)) below.push(input);
+      if (!known) for (const input of inputsThroughScans(plan)) below.push(input);
     }
     level = below;
   }

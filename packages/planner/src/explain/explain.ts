@@ -1,6 +1,7 @@
 import { atOnce, type Steps, typeName } from '@coppice/core';
 import type { FilterReason } from '../classify/filter-lists.ts';
 import { outputOf, type Plan } from '../logical/plan.ts';
+import { inputsThroughScans, planInputs } from '../logical/tree.ts';
 import type { PruningVerdict } from '../physical/dynamic-filter.ts';
 import { inputsFirst } from '../physical/inputs-first.ts';
 import { operatorsOf } from '../physical/plan.ts';
@@ -59,13 +60,14 @@ function distinctRules(trace: QueryPlan['trace']): string[] {
 }
 
 function* logicalSections({ analyzed, optimized, trace, context }: QueryPlan): Steps<string[]> {
-  const treeOf = (plan: Plan): Steps<string[]> => new Phrases(context).inSteps((phrases) => logicalTree(plan, phrases));
+  const treeOf = (plan: Plan, inputs = planInputs): Steps<string[]> =>
+    new Phrases(context).inSteps((phrases) => logicalTree(plan, phrases, inputs));
   const schema = outputOf(analyzed).map(({ name, type }) => `${name}: ${typeName(type)}`);
   const rules = [...new Set(trace.map(({ batch }) => batch))].map(
     (name) => `${name}: ${distinctRules(trace.filter(({ batch }) => batch === name)).join(', ')}`,
   );
   return [
-    ['== Analyzed Logical Plan ==', schema.join(', '), ...(yield* treeOf(analyzed))],
+    ['== Analyzed Logical Plan ==', schema.join(', '), ...(yield* treeOf(analyzed, inputsThroughScans))],
     ['== Optimized Logical Plan ==', ...(yield* treeOf(optimized))],
     ['== Optimizer Rules ==', ...(rules.length > 0 ? rules : ['No rule changed the plan.'])],
   ].flatMap((section) => [...section, '']);

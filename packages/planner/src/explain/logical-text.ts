@@ -5,13 +5,14 @@ import { bracketed, limitText, type Phrases } from './phrases.ts';
 import { drawTree } from './tree-text.ts';
 import { generateText, rangeText, windowText } from './windows.ts';
 
-export function logicalTree(plan: Plan, phrases: Phrases): string[] {
-  return drawTree(plan, (node) => [headline(node, phrases)], planInputs);
+export function logicalTree(plan: Plan, phrases: Phrases, inputsOf: (plan: Plan) => Plan[] = planInputs): string[] {
+  return drawTree(plan, (node) => [headline(node, phrases)], inputsOf);
 }
 
 function headline(plan: Plan, phrases: Phrases): string {
   switch (plan.kind) {
     case 'scan':
+      if (plan.table.common) return `CTERelationRef ${plan.table.name}${bracketed(phrases.exprs(plan.columns), ',')}`;
       return `Relation ${plan.table.name}${bracketed(phrases.exprs(plan.columns), ',')} ${plan.table.format}`;
     case 'local':
       return `LocalRelation ${plan.rows.length === 0 ? '<empty>, ' : ''}${bracketed(phrases.exprs(plan.columns))}`;

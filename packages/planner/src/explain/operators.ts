@@ -79,6 +79,10 @@ function wordingOf(operator: Exclude<PhysicalPlan, FileScanExec>, phrases: Phras
   switch (operator.kind) {
     case 'memoryScan':
       return worded('InMemoryTableScan', ` ${operator.table.name}${output()}`, { Table: operator.table.name });
+    case 'sharedScan':
+      return worded(operator.isFirst ? 'SharedScan' : 'ReusedScan', ` ${operator.name}${output()}`, {
+        Table: operator.name,
+      });
     case 'localScan': {
       const { length } = operator.rows;
       return worded('LocalTableScan', ` ${length === 0 ? '<empty>, ' : ''}${output()}`, { Rows: String(length) });

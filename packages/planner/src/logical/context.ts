@@ -3,9 +3,14 @@ import { type ColumnRef, columnRef, type DataType, type Expr, type Settings, typ
 /** Hands out the column ids of one statement, from 0, so that the same query always prints the same plan. */
 export class ColumnIds {
   #next = 0;
+  #nextTable = 0;
 
   newColumn(name: string, type: DataType, nullable = true): ColumnRef {
     return columnRef(this.#next++, name, type, nullable);
+  }
+
+  newTable(): number {
+    return this.#nextTable++;
   }
 }
 

@@ -29,6 +29,15 @@ export interface TableInfo {
   readonly buckets?: { readonly columns: readonly string[]; readonly count: number };
   /** From ANALYZE TABLE: the number of rows, and of distinct values by column name. */
   readonly statistics?: { readonly rows: number; readonly distinct: Readonly<Record<string, number>> };
+  /** For a table that no connection knows, since its rows are those of a random CTE. */
+  readonly common?: CommonQuery;
+}
+
+export interface CommonQuery {
+  /** Above that of each CTE that it scans. */
+  readonly number: number;
+  /** It gives the table's columns, whose names differ. */
+  readonly query: Plan;
 }
 
 /** A resolved relational expression. Nodes are immutable, and a rewrite that changes nothing returns its argument. */

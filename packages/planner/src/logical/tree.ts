@@ -49,6 +49,11 @@ export function planInputs(plan: Plan): Plan[] {
   }
 }
 
+/** The same, where the scan of a CTE has its query for an input. */
+export function inputsThroughScans(plan: Plan): Plan[] {
+  return plan.kind === 'scan' && plan.table.common ? [plan.table.common.query] : planInputs(plan);
+}
+
 export function transformPlanUp(plan: Plan, rewrite: PlanRewrite): Plan {
   return rewrite(mapInputs(plan, (input) => transformPlanUp(input, rewrite)));
 }

@@ -18,6 +18,7 @@ import type { ScanSpec } from './scan-spec.ts';
 export type PhysicalPlan =
   | FileScanExec
   | MemoryScanExec
+  | SharedScanExec
   | LocalScanExec
   | FilterExec
   | ProjectExec
@@ -48,6 +49,17 @@ export interface FileScanExec extends Operator {
 export interface MemoryScanExec extends Operator {
   readonly kind: 'memoryScan';
   readonly table: TableInfo;
+}
+
+/** Gives columns of a CTE whose query runs once for all of its scans. */
+export interface SharedScanExec extends Operator {
+  readonly kind: 'sharedScan';
+  readonly name: string;
+  readonly query: PhysicalPlan;
+  /** Only the first in the plan has the query for its input. */
+  readonly isFirst: boolean;
+  /** Each column of `output`, from the query's. */
+  readonly items: readonly NamedExpr[];
 }
 
 export interface LocalScanExec extends Operator {
@@ -165,6 +177,7 @@ export interface RangeExec extends Operator, Range {}
 export function inputsOf(plan: PhysicalPlan): readonly PhysicalPlan[] {
   if (plan.kind === 'join') return [plan.left, plan.right];
   if (plan.kind === 'union') return plan.inputs;
+  if (plan.kind === 'sharedScan') return plan.isFirst ? [plan.query] : [];
   return 'input' in plan ? [plan.input] : [];
 }
 

@@ -5,6 +5,7 @@ import {
   columnsOfInSteps,
   conjunctsOf,
   type Expr,
+  internalError,
   mapEachInSteps,
   nameKey,
   type Settings,
@@ -13,6 +14,7 @@ import {
 import { type Classification, classify } from '../classify/classify.ts';
 import { idsOf, isIdentity } from '../logical/build.ts';
 import {
+  type CommonQuery,
   type Filter,
   type Generate,
   type Join,
@@ -27,6 +29,7 @@ import {
   type Window,
 } from '../logical/plan.ts';
 import { exprsOf } from '../logical/tree.ts';
+import type { SharedQuery } from '../optimizer/shared-queries.ts';
 import { groupLimitOf } from './group-limit.ts';
 import { planJoin } from './joins/plan-join.ts';
 import { partitionsFor } from './partitions.ts';
@@ -54,10 +57,13 @@ interface Demand {
 export class PhysicalPlanner {
   readonly scans: PlannedScan[] = [];
   readonly #context: Settings;
+  readonly #shared: ReadonlyMap<CommonQuery, SharedQuery>;
+  readonly #planned = new Map<CommonQuery, PhysicalPlan>();
   #lastId = 0;
   #lastFilterId = 0;
 
-  constructor(context: Settings) {
+  constructor(context: Settings, shared: ReadonlyMap<CommonQuery, SharedQuery>) {
+    this.#shared = shared;
     this.#context = context;
   }
 
@@ -106,6 +112,7 @@ export class PhysicalPlanner {
 
   *#scan(scan: Scan, conjuncts: readonly Expr[], demand: Demand): Steps<PhysicalPlan> {
     const { table, columns } = scan;
+    if (table.common) return this.#filtered(conjuncts, yield* this.#sharedScan(scan, table.common));
     if (table.format === 'memory') {
       return this.#filtered(conjuncts, { kind: 'memoryScan', id: ++this.#lastId, output: columns, table });
     }
@@ -126,6 +133,17 @@ export class PhysicalPlanner {
     const read = idsOf(columnsOf([...output, ...conjuncts]));
     this.scans.push({ operator, columns: columns.filter(({ id }) => read.has(id)), classification });
     return this.#filtered(aboveScan, operator);
+  }
+
+  *#sharedScan({ table, columns }: Scan, common: CommonQuery): Steps<PhysicalPlan> {
+    const shared = this.#shared.get(common);
+    if (!shared) throw internalError(`The query of ${table.name} was not optimized.`);
+    const known = this.#planned.get(common);
+    const query = known ?? (yield* this.plan(shared.plan));
+    this.#planned.set(common, query);
+    const byName = new Map(shared.names.map((name, i) => [name, query.output[i]]));
+    const items = columns.map((column) => ({ column, expr: byName.get(column.name) ?? column }));
+    return { kind: 'sharedScan', id: ++this.#lastId, output: columns, name: table.name, query, isFirst: !known, items };
   }
 
   *#filter({ condition, input }: Filter, demand: Demand): Steps<PhysicalPlan> {

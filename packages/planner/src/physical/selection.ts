@@ -27,6 +27,8 @@ export function isSelection(operator: PhysicalPlan): boolean {
     case 'window':
     case 'generate':
       return isSelection(operator.input);
+    case 'sharedScan':
+      return isSelection(operator.query);
     case 'limit':
     case 'topK':
     case 'memoryScan':

@@ -1,5 +1,13 @@
 import { type ColumnRef, internalError, vectorOf } from '@coppice/core';
-import { type Aggregate, type LocalRelation, type NamedExpr, outputOf, type Plan, type Scan } from '@coppice/planner';
+import {
+  type Aggregate,
+  type CommonQuery,
+  type LocalRelation,
+  type NamedExpr,
+  outputOf,
+  type Plan,
+  type Scan,
+} from '@coppice/planner';
 import type { Read } from '../protocol/messages.ts';
 import { aggregateText, windowText } from './aggregates.ts';
 import { ExpressionWriter } from './expressions.ts';
@@ -17,6 +25,8 @@ const NO_COLUMNS = 'true AS nothing';
 export class PlanWriter {
   readonly expressions: ExpressionWriter = new ExpressionWriter();
   readonly sources: Sources = new Sources();
+  /** The text of each CTE by its name, after those that it reads. */
+  readonly #commonTables = new Map<string, string>();
   readonly #reads: TableReads;
 
   constructor(reads: TableReads) {
@@ -71,6 +81,12 @@ export class PlanWriter {
     return `FROM (${this.query(plan.input)}) WHERE ${this.expressions.text(plan.condition)}`;
   }
 
+  /** Puts the CTEs that have been met in front of a statement. */
+  withCommonTables(text: string): string {
+    const tables = [...this.#commonTables].map(([name, query]) => `${name} AS (${query})`);
+    return tables.length === 0 ? text : `WITH ${tables.join(', ')} ${text}`;
+  }
+
   as(text: string, column: ColumnRef): string {
     const name = this.expressions.name(column);
     return text === name ? name : `${text} AS ${name}`;
@@ -81,6 +97,7 @@ export class PlanWriter {
   }
 
   #scan({ table, columns }: Scan): string {
+    if (table.common) return this.#common(table.common, columns);
     const source = this.#reads.get(table.key);
     if (!source) throw internalError(`The table ${table.name} was not resolved before planning.`);
     if (!('batches' in source)) {
@@ -88,6 +105,14 @@ export class PlanWriter {
       return `SELECT ${items.join(', ') || NO_COLUMNS} FROM ${this.sources.read(table.key, source)}`;
     }
     return this.#held(table.key, `The table "${table.name}"`, source, columns);
+  }
+
+  /** Spark too runs a random CTE only once. */
+  #common({ number, query }: CommonQuery, columns: readonly ColumnRef[]): string {
+    const name = `common_${number}`;
+    if (!this.#commonTables.has(name)) this.#commonTables.set(name, this.query(query));
+    const items = outputOf(query).map((expr, i) => ({ column: columns[i], expr }));
+    return `SELECT ${this.#items(items) || NO_COLUMNS} FROM ${name}`;
   }
 
   #local(plan: LocalRelation): string {

@@ -26,7 +26,10 @@ export function translate(plan: Plan, { columns, rebalanceBy, sortBy = [] }: Del
   const select = `SELECT ${hint}${items.join(', ') || 'true'} ${writer.from(plan)}`;
   const text = sortBy.length > 0 ? `SELECT * FROM (${select}) SORT BY ${sortBy.map(quoted)}` : select;
   // By this id the server remembers its analysis, so that explaining and then running lists the files once.
-  return { common: { planId: relations++ }, ...sources.around(text, expressions.parameters.values) };
+  return {
+    common: { planId: relations++ },
+    ...sources.around(writer.withCommonTables(text), expressions.parameters.values),
+  };
 }
 
 /** Its answer has only a table's columns. */

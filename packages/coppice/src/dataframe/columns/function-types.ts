@@ -397,7 +397,7 @@ export interface RegistryFunctions {
   /** The text in capitals. */ ucase(text: ColOrName): Col<string | null>;
   /** Undoes the encoding of an HTML form. */ url_decode(text: ColOrName): Col<string | null>;
   /** Encodes text as an HTML form does. */ url_encode(text: ColOrName): Col<string | null>;
-  /** A random UUID. */ uuid(): Col<string | null>;
+  /** A random UUID. */ uuid(seed?: ColOrName): Col<string | null>;
   /** The text, once it is found to be valid UTF-8. */ validate_utf8(text: ColOrName): Col<string | null>;
   /** The variance of a population. */ var_pop(value: ColOrName): Col<number | null>;
   /** The variance of a sample. */ var_samp(value: ColOrName): Col<number | null>;

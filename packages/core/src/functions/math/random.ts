@@ -12,6 +12,7 @@ import { MURMUR3 } from '../hashes/murmur3.ts';
 import { checkTextLength } from '../limits.ts';
 import { ARRAY, INTEGRAL, NUMERIC, optional } from '../signature.ts';
 import { countIn } from '../work.ts';
+import { seededUuids } from './seeded-uuids.ts';
 
 /** Gives doubles from 0 up to 1. */
 type Random = () => number;
@@ -141,9 +142,14 @@ export const RANDOM: readonly ScalarFunction[] = [
     ...RANDOM_CALL,
     name: 'uuid',
     summary: 'A random UUID.',
-    params: {},
+    params: { seed: optional(INTEGRAL) },
+    constants: () => true,
     returns: STRING,
-    row: () => crypto.randomUUID(),
+    columnName: () => 'uuid()',
+    prepare({ args: [seed] }, context) {
+      const value = seed ? constantValue(seed, 'uuid', context) : null;
+      return { row: value === null ? () => crypto.randomUUID() : seededUuids(BigInt(String(value))) };
+    },
   }),
   scalar({
     ...RANDOM_CALL,

@@ -1,7 +1,6 @@
-import { mapEachInSteps, nameKey, noSteps, type Steps, unsupported } from '@coppice/core';
+import { mapEachInSteps, nameKey, type Steps, unsupported } from '@coppice/core';
 import type {
   Arrangement,
-  CommonTable,
   Identifier,
   Pipeline,
   Query,
@@ -17,6 +16,7 @@ import { analyzeTableFunction } from '../generators/table-functions.ts';
 import { withTimeWindow } from '../grouping/time-window.ts';
 import { checkPlanSize } from '../limits.ts';
 import { oneRow, Scope, type Source } from '../scope.ts';
+import { defineCommonTable } from './common-tables.ts';
 import { hintFor } from './hints.ts';
 import { arrangeResult } from './ordering.ts';
 import { applyPipeSteps } from './pipes.ts';
@@ -57,21 +57,13 @@ function* analyzeSetOperation({ operator, inputs }: SetOperation, context: Query
 function* analyzeQuery(query: Query, outer: QueryContext, alias?: TableAlias): Steps<Source> {
   if (query.recursive) throw unsupported('WITH RECURSIVE', query.ctes[0].alias.span);
   let context = outer;
-  for (const table of query.ctes) context = yield* defineCommonTable(context, table);
+  for (const table of query.ctes) {
+    const before = context;
+    context = yield* defineCommonTable(table, () => analyzeQuery(table.query, before, table.alias), before);
+  }
   const source = yield* analyzeBody(query.body, context);
   checkPlanSize(source.plan, query.span);
   return alias ? aliasSource(source, alias, outer.ids) : source;
-}
-
-/** A CTE is checked where it is defined, used or not. Its first use takes that result, and others analyze it again. */
-function* defineCommonTable(context: QueryContext, { alias, query }: CommonTable): Steps<QueryContext> {
-  const analyze = (): Steps<Source> => analyzeQuery(query, context, alias);
-  const unused = [noSteps(yield* analyze())];
-  const instantiate = (): Steps<Source> => unused.pop() ?? analyze();
-  return {
-    ...context,
-    commonTables: { key: nameKey(alias.name.text), instantiate, earlier: context.commonTables },
-  };
 }
 
 function* analyzeArranged(body: QueryBody, arrangements: readonly Arrangement[], context: QueryContext): Steps<Source> {

@@ -62,6 +62,8 @@ export function originsOf(plan: PhysicalPlan, expr: Expr): Origin[] {
     // Dropping a row below a limit lets another take its place.
     case 'limit':
     case 'topK':
+    // Its other scans need the rows too.
+    case 'sharedScan':
     case 'localScan':
     case 'range':
       return [];

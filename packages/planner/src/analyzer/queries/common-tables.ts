@@ -1,0 +1,77 @@
+import { type Expr, forEachExprInSteps, isDeterministic, mapInSteps, nameKey, type Steps, study } from '@coppice/core';
+import type { CommonTable } from '@coppice/sql';
+import { estimateOf } from '../../logical/estimate.ts';
+import { bottomUp, rewritePlanExprs } from '../../logical/long-rewrite.ts';
+import { outputOf, type Plan, type TableInfo } from '../../logical/plan.ts';
+import { rewriteUp } from '../../logical/plan-walk.ts';
+import { exprsOf } from '../../logical/tree.ts';
+import type { QueryContext } from '../context.ts';
+import { outerReferences } from '../decorrelation/references.ts';
+import { specialTimeReader } from '../expressions/special-times.ts';
+import { Scope, type Source } from '../scope.ts';
+import { projectValues } from './projection.ts';
+
+type Instantiate = () => Steps<Source>;
+
+/** A CTE is checked where it is defined, used or not. As a rule its first use takes that result, and others analyze it again. */
+export function* defineCommonTable(
+  { alias }: CommonTable,
+  analyze: Instantiate,
+  context: QueryContext,
+): Steps<QueryContext> {
+  const name = alias.name.text;
+  const source = yield* analyze();
+  let instantiate: Instantiate = function* () {
+    const isShared = (yield* isRandom(source.plan)) && !(context.outer && outerReferences(source.plan).length > 0);
+    instantiate = isShared ? yield* asTable(name, source, context) : analyze;
+    return isShared ? yield* instantiate() : source;
+  };
+  const link = { key: nameKey(name), instantiate: () => instantiate(), earlier: context.commonTables };
+  return { ...context, commonTables: link };
+}
+
+function* isRandom(plan: Plan): Steps<boolean> {
+  let found = false;
+  const check = (expr: Expr): void => {
+    found ||= !isDeterministic(expr);
+  };
+  function* checkLong(expr: Expr): Steps<void> {
+    yield* study(expr);
+    check(expr);
+  }
+  yield* rewriteUp(plan, function* (operator) {
+    yield* forEachExprInSteps(exprsOf(operator), check, checkLong);
+    return operator;
+  });
+  return found;
+}
+
+/** Two copies of a random query would give other rows, so each use scans one table of them, as in Spark. */
+function* asTable(name: string, { plan, scope, hint }: Source, context: QueryContext): Steps<Instantiate> {
+  const { ids } = context;
+  const taken = new Set<string>();
+  const values = yield* mapInSteps(scope.bindings, (binding) => {
+    let distinct = binding.name;
+    while (taken.has(distinct)) distinct += `_${taken.size}`;
+    taken.add(distinct);
+    return { name: distinct, expr: binding.column };
+  });
+  const query = yield* rewritePlanExprs(projectValues(values, plan, ids).plan, bottomUp(specialTimeReader(context)));
+  const fields = outputOf(query);
+  const number = ids.newTable();
+  const table: TableInfo = {
+    key: `with:${number}`,
+    name,
+    format: 'memory',
+    location: '',
+    columns: fields.map((field) => ({ name: field.name, type: field.type })),
+    partitionColumns: [],
+    estimatedBytes: estimateOf(query).bytes,
+    common: { number, query },
+  };
+  return function* () {
+    const columns = yield* mapInSteps(fields, (field) => ids.newColumn(field.name, field.type, field.nullable));
+    const bindings = scope.bindings.map((binding, i) => ({ ...binding, column: columns[i] }));
+    return { plan: { kind: 'scan', table, columns }, scope: new Scope(bindings), hint };
+  };
+}
