@@ -8,6 +8,13 @@ const lake = smallLake();
 const sales = () => lake.db.table('sales');
 const valuesOf = async (frame) => (await frame.collect()).flatMap(Object.values);
 
+async function linesShown(frame, ...args) {
+  const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+  onTestFinished(() => log.mockRestore());
+  await frame.show(...args);
+  return log.mock.lastCall[0].split('\n');
+}
+
 describe('actions', () => {
   test('give rows, counts, columns and Arrow', async () => {
     const frame = lake.db.range(5).orderBy(F.desc('id'));
@@ -34,6 +41,31 @@ describe('actions', () => {
     await lake.db.range(1).show(1);
     const table = '+----+\n| id |\n+----+\n|  0 |\n+----+\n1 row';
     expect(log.mock.calls.flat()).toEqual([`${table} shown, and there are more`, table]);
+  });
+
+  // The cuts are those of PySpark 4.1.
+  test.each([
+    [true, '| abcdefghijklmnopq... | 1234567 | NULL | a\\nb\\nc\\nd |'],
+    [false, '| abcdefghijklmnopqrstuvwxyz | 1234567 | NULL | a\\nb\\nc\\nd |'],
+    [0, '| abcdefghijklmnopqrstuvwxyz | 1234567 | NULL | a\\nb\\nc\\nd |'],
+    [5, '| ab... | 12... | NULL | a\\... |'],
+    [3, '| abc | 123 | NUL | a\\n |'],
+  ])('show(1, %s)', async (truncate, line) => {
+    const frame = lake.db.sql(`SELECT 'abcdefghijklmnopqrstuvwxyz' s, 1234567 n, NULL z, 'a\\nb\\nc\\nd' t`);
+    expect((await linesShown(frame, 1, truncate))[3]).toBe(line);
+  });
+
+  test('show cuts no name and no character in two, and keeps whole numbers to the right', async () => {
+    const frame = lake.db.createDataFrame([{ number: 1, e: '😀😀😀😀😀😀' }]);
+    const [, header, , row] = await linesShown(frame, 1, 3);
+    expect([header, row]).toEqual(['| number | e      |', '|      1 | 😀😀😀 |']);
+  });
+
+  test('show takes options after truncate, and refuses anything else', async () => {
+    const frame = lake.db.range(1);
+    expect((await failureOf(frame.show(1, true, { signal: AbortSignal.abort() }))).code).toBe('OPERATION_CANCELED');
+    await expect(frame.show(1, 'no')).rejects.toThrow('true, false or a number of characters');
+    await expect(frame.show(1, false, true)).rejects.toThrow('The options of show');
   });
 
   test('dropDuplicates keeps whole rows', async () => {

@@ -105,3 +105,9 @@ exactly<keyof ActionOptions, 'signal' | 'onProgress'>();
 growing = growing.select('a').groupBy('a').count().as();
 // @ts-expect-error
 growing satisfies DataFrame<Sale>;
+
+await sales.show(5, false);
+await sales.show(5, 30, { signal: AbortSignal.abort() });
+await sales.show(5, { signal: AbortSignal.abort() });
+// @ts-expect-error
+await sales.show(5, 'no');

@@ -14,14 +14,14 @@ import {
   type RowOptions,
 } from '../api/running.ts';
 import { chooseValues } from '../api/value-options.ts';
-import { table } from '../cli/formats/table.ts';
 import { printable } from '../cli/terminal.ts';
-import { type Outcome, rowsOutcome } from '../session/outcome.ts';
+import type { Outcome } from '../session/outcome.ts';
 import { formFor, type ValueOptions } from '../values/forms.ts';
 import { recordsOf } from '../values/rows.ts';
 import type { Lineage } from './plans/lineage.ts';
 import { ACTION_OPTIONS, type FrameRunner, valueRows } from './plans/runner.ts';
 import { BUILT, callSyntax, nameParts, STAR, selection, tableSyntax } from './plans/syntax.ts';
+import { tableText, widthOf } from './show.ts';
 import { checkCount, cutStep } from './steps.ts';
 import { DataFrameWriter } from './writer.ts';
 
@@ -94,16 +94,19 @@ export class Actions<R> {
     return this.#count('count', this.lineage, options);
   }
 
-  /** Prints the first rows to standard output, as the command does. */
-  async show(count = 20, options: ActionOptions = {}): Promise<void> {
+  /** Prints the first rows to standard output, as the command does, with every value whole. */
+  show(count?: number, options?: ActionOptions): Promise<void>;
+  /** Cuts each value to `truncate` characters: 20 for `true`, and no limit for `false`. */
+  show(count: number, truncate: boolean | number, options?: ActionOptions): Promise<void>;
+  async show(count = 20, second?: boolean | number | ActionOptions, third: ActionOptions = {}): Promise<void> {
+    const [truncate = false, options] = typeof second === 'object' ? [false, second] : [second, third];
     checkCount(count);
+    const width = widthOf(truncate);
     const outcome = await this.#run('show', this.lineage.followedBy(cutStep('limit', count + 1)), options);
     const rows = await valueRows(outcome, options.signal);
-    const style = { timeZone: this.runner.session.timeZone, escapeFormulas: false };
-    let text = '';
-    for await (const part of table(rowsOutcome(outcome.fields, rows.slice(0, count)), style, options.signal))
-      text += part;
-    console.log(text.trimEnd() + (rows.length > count ? ' shown, and there are more' : ''));
+    const { timeZone } = this.runner.session;
+    const text = await tableText(outcome.fields, rows.slice(0, count), width, { timeZone }, options.signal);
+    console.log(text + (rows.length > count ? ' shown, and there are more' : ''));
     emitWarnings(outcome.warnings());
   }
 
