@@ -100,8 +100,24 @@ test.each([
   [(s) => s.sample(true, 0.5), 'from 0 to 1'],
   [(s) => s.repartition(2, 'shp'), 'Did you mean "shop"?'],
   [(s) => s.coalesce(0), 'from 1 up'],
+  [(s) => s.agg({}), 'at least one column'],
+  [(s) => s.agg({ qty: F.sum('qty') }), "a name, such as 'sum'"],
+  [(s) => s.agg({ qty: 'summ' }), 'Did you mean'],
+  [(s) => s.agg({ qtty: 'sum' }), 'Did you mean "qty"?'],
 ])('%s fails', async (build, words) => {
   expect((await failureOf((async () => build(rows()).collect())())).message).toContain(words);
+});
+
+test('agg takes the names of functions, and names its columns as Spark does', async () => {
+  expect(await rows().agg({ qty: 'SUM', id: 'mean', '*': 'count', k: 'std' }).collect()).toEqual([
+    { 'sum(qty)': 42n, 'avg(id)': 3.5, 'count(1)': 8n, 'stddev(k)': expect.closeTo(2.3874672772626644, 12) },
+  ]);
+  const shops = rows().groupBy('shop');
+  const firstOf = (frame) => frame.orderBy(F.desc('shop')).first();
+  const plain = { shop: 2, 'avg(id)': 3.5, 'count(k)': 2n, 'max(note)': 'n2' };
+  expect(await firstOf(shops.agg({ id: 'average', k: 'size', note: 'max' }))).toEqual(plain);
+  const pivoted = { shop: 2, 'false_sum(qty)': 2n, 'false_max(id)': 5 };
+  expect(await firstOf(shops.pivot('b', [false]).agg({ qty: 'sum', id: 'max' }))).toEqual(pivoted);
 });
 
 test('a filter on a dropped partition column prunes', async () => {

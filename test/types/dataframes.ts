@@ -77,6 +77,12 @@ const groups = sales.groupBy('shop');
 exactly<typeof groups, GroupedData<Sale, { shop: number }>>();
 const totals = rowOf(groups.agg(F.count('*').as('n'), F.sum('id').as('total')));
 exactly<typeof totals, { shop: number; n: bigint; total: SqlValue }>();
+const byName = rowOf(groups.agg({ id: 'sum', '*': 'count' }));
+exactly<typeof byName, { [name: string]: SqlValue; shop: number }>();
+const overall = rowOf(sales.agg({ id: 'max' }));
+exactly<typeof overall, Row>();
+// @ts-expect-error
+sales.agg({ idd: 'max' });
 const rolled = rowOf(sales.rollup('shop').count());
 exactly<typeof rolled, { shop: number | null; count: bigint }>();
 

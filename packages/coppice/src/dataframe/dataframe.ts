@@ -14,7 +14,7 @@ import {
   sortItem,
   unaliased,
 } from './columns/col.ts';
-import { GroupedData, type Grouping } from './grouped.ts';
+import { type FunctionNames, GroupedData, type Grouping } from './grouped.ts';
 import { hintSyntax, joinSyntax } from './joins.ts';
 import { DataFrameNaFunctions } from './missing-values.ts';
 import { Lineage, type Operation, type Step } from './plans/lineage.ts';
@@ -161,9 +161,12 @@ export class DataFrame<R = Row> extends Actions<R> {
   }
 
   /** Aggregates all rows as one group. */
-  agg<const Items extends readonly Col[]>(...aggregates: Items): DataFrame<Selected<R, Items[number]>> {
+  agg<const Items extends readonly Col[]>(...aggregates: Items): DataFrame<Selected<R, Items[number]>>;
+  agg(functions: FunctionNames<R>): DataFrame;
+  agg<T>(...aggregates: readonly unknown[]): DataFrame<T> {
+    // GroupedData tells the two forms apart, and checks them.
     return this.groupBy()
-      .agg(...aggregates)
+      .agg(...(aggregates as Col[]))
       .as();
   }
 

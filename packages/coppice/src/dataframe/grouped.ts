@@ -1,7 +1,8 @@
-import { CoppiceError } from '@coppice/core';
+import { CoppiceError, nameKey } from '@coppice/core';
 import type { Expression, GroupBy } from '@coppice/sql';
 import { invalidArgument } from '../api/arguments.ts';
 import type { Row } from '../api/result.ts';
+import { isRecord } from '../values/infer.ts';
 import { Col, namedColumn, type Operand, operand, sortItem, unaliased } from './columns/col.ts';
 import type { DataFrame } from './dataframe.ts';
 import type { Lineage, Operation } from './plans/lineage.ts';
@@ -16,6 +17,17 @@ export interface Grouping {
   readonly form?: 'ROLLUP' | 'CUBE';
   readonly pivot?: { readonly name: string; readonly values?: readonly Expression[] };
 }
+
+/** For each column, the name of the function that aggregates it. */
+export type FunctionNames<R> = Readonly<Partial<Record<NameIn<R> | '*', string>>>;
+
+/** Spark reads these as other functions here, and names the column after those. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map([
+  ['average', 'avg'],
+  ['mean', 'avg'],
+  ['std', 'stddev'],
+  ['size', 'count'],
+]);
 
 type Derive = <T>(operation: Operation) => DataFrame<T>;
 
@@ -35,8 +47,13 @@ export class GroupedData<R = Row, Keys = Row, Pivoted extends boolean = false> {
     this.#derive = derive;
   }
 
-  agg<const Items extends readonly Col[]>(...aggregates: Items): Aggregated<Keys, Selected<R, Items[number]>, Pivoted> {
-    return this.#aggregate(aggregates.map(namedColumn));
+  agg<const Items extends readonly Col[]>(...aggregates: Items): Aggregated<Keys, Selected<R, Items[number]>, Pivoted>;
+  /** `{ amount: 'sum' }` makes the column `sum(amount)`. */
+  agg(functions: FunctionNames<R>): Aggregated<Keys, Row, Pivoted>;
+  agg<T>(...aggregates: readonly unknown[]): DataFrame<T> {
+    const [first] = aggregates;
+    const isNamed = aggregates.length === 1 && isRecord(first);
+    return this.#aggregate(isNamed ? Object.entries(first).map(namedCall) : aggregates.map(namedColumn));
   }
 
   count(): Aggregated<Keys, { count: bigint }, Pivoted> {
@@ -107,4 +124,9 @@ export class GroupedData<R = Row, Keys = Row, Pivoted extends boolean = false> {
       .followedBy(cutStep('limit', MAX_PIVOT_VALUES + 1));
     return { kind: 'pivot', input, values: distinct, pivot };
   }
+}
+
+function namedCall([column, name]: readonly [string, unknown]): Expression {
+  if (typeof name !== 'string') throw invalidArgument(`The aggregate of "${column}"`, "a name, such as 'sum'", name);
+  return callSyntax(SYNONYMS.get(nameKey(name)) ?? name, [namedColumn(column)]);
 }
