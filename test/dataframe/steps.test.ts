@@ -148,6 +148,17 @@ test('names alone give arrays their columns, in order', async () => {
   expect(() => lake.db.createDataFrame([['x']], ['a', 'b'])).toThrow('an array of 2 values');
 });
 
+test('an error in arrays names the column as the caller did', () => {
+  const frameOf = (...data) => lake.db.createDataFrame(data, ['id', 'day']);
+  expect(() => frameOf([1, 'x'], [2, 3])).toThrow('Column data.day mixes string and int');
+  expect(() => frameOf([{ n: Symbol() }, 1])).toThrow('Column data.id.n holds a Symbol');
+  expect(() => frameOf()).toThrow('UNABLE_TO_INFER_SCHEMA');
+});
+
+test('names alone may repeat', async () => {
+  expect(await lake.db.createDataFrame([[1, 2, 3]], ['a', 'A', 'a']).columns()).toEqual(['a', 'A', 'a']);
+});
+
 test('head, isEmpty, printSchema, read.table and a mode for explain', async () => {
   const ids = lake.db.read.table('sales').select('id').orderBy('id');
   expect([await ids.head(), await ids.head(2)]).toEqual([{ id: 0 }, [{ id: 0 }, { id: 1 }]]);

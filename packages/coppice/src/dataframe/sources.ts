@@ -1,4 +1,4 @@
-import { atOnce, CoppiceError, type Steps } from '@coppice/core';
+import { atOnce, batchesOfRows, CoppiceError, nameKey, type Steps, type Value } from '@coppice/core';
 import { fromArrowTable } from '@coppice/core/arrow';
 import type { MemoryTable } from '@coppice/executor';
 import { parseStatement, type Relation as RelationSyntax, type TableName } from '@coppice/sql';
@@ -9,6 +9,8 @@ import { schemaOf } from '../api/table-source.ts';
 import type { QueryParameters } from '../session/parameters.ts';
 import { tableOfDeclared, tableOfObjects } from '../tables/objects.ts';
 import type { Attachments, Relation } from '../tables/relation.ts';
+import { distinctNames } from '../values/convert.ts';
+import { TypeInference, toSqlValue } from '../values/infer.ts';
 import { operand } from './columns/col.ts';
 import { DataFrame } from './dataframe.ts';
 import { Lineage } from './plans/lineage.ts';
@@ -77,7 +79,8 @@ export function dataFrame<R>(
   if (Array.isArray(data)) {
     if (schema === undefined) return attached(tableOfObjects('data', data, settings.batchRows));
     if (typeof schema === 'string') return attached(tableOfDeclared(data, schemaOf('The schema', schema), settings));
-    return dataFrame(runner, numberedRows(data, schema))
+    checkNames('The schema', schema);
+    return attached(tableOfArrays(data, schema, settings.batchRows))
       .toDF(...schema)
       .as();
   }
@@ -86,14 +89,27 @@ export function dataFrame<R>(
   return attached(fromArrowTable(data, settings.batchRows));
 }
 
-/** Arrays of values as objects, keyed by position: names such as `2024` would change the order of properties. */
-function numberedRows(rows: readonly unknown[], names: readonly string[]): object[] {
-  checkNames('The schema', names);
-  return rows.map((row) => {
-    if (Array.isArray(row) && row.length === names.length)
-      return Object.fromEntries(names.map((_, i) => [`_${i + 1}`, row[i]]));
+/** A table's names must differ, so a repeated one gets a suffix here. */
+function* tableOfArrays(data: readonly unknown[], names: readonly string[], batchRows: number): Steps<MemoryTable> {
+  if (data.length === 0 || names.length === 0) {
+    const message = 'Without values, the types of the columns cannot be inferred.';
+    throw new CoppiceError({ code: 'UNABLE_TO_INFER_SCHEMA', message, hint: "Give a schema such as 'id INT'." });
+  }
+  const rows = Array.from(data, (row): readonly unknown[] => {
+    if (Array.isArray(row) && row.length === names.length) return row;
     throw invalidArgument('A row of data', `an array of ${names.length} values, one for each name`, row);
   });
+  const fields = names.map((name, column) => {
+    const inference = new TypeInference(`Column data.${name}`);
+    for (const row of rows) inference.add(row[column]);
+    return { name, type: inference.type };
+  });
+  const types = fields.map(({ type }) => type);
+  const valuesAt = (row: number): Value[] => types.map((type, column) => toSqlValue(rows[row][column], type));
+  return {
+    columns: distinctNames(fields, nameKey).map((name, column) => ({ name, type: types[column] })),
+    batches: yield* batchesOfRows(types, rows.length, valuesAt, batchRows),
+  };
 }
 
 /** A DataFrame keeps reading the temporary view that it was made from, even once it has taken over that name. */
