@@ -120,6 +120,15 @@ test('agg takes the names of functions, and names its columns as Spark does', as
   expect(await firstOf(shops.pivot('b', [false]).agg({ qty: 'sum', id: 'max' }))).toEqual(pivoted);
 });
 
+test.each([
+  [{ a: 'b', b: 'a' }, ['a', 'a', 'c']],
+  [{ a: 'z', z: 'y' }, ['y', 'b', 'c']],
+  [{ b: 'z', a: 'b' }, ['b', 'z', 'c']],
+  [{ a: 't', b: 'a', t: 'b' }, ['b', 'a', 'c']],
+])('withColumnsRenamed(%o) renames in order, as PySpark 4.1 does', async (names, expected) => {
+  expect(await lake.db.sql("SELECT 1 a, 'x' b, true c").withColumnsRenamed(names).columns()).toEqual(expected);
+});
+
 test('a filter on a dropped partition column prunes', async () => {
   const { scans } = await lake.db.table('sales').select('id').where('year = 2021').result();
   expect(scans[0].metrics.directoriesPruned).toBe(3);

@@ -53,6 +53,12 @@ const renamedTwice = rowOf(sales.select('id', 'note').withColumnsRenamed({ id: '
 exactly<typeof renamedTwice, { key: number; note: string | null }>();
 // @ts-expect-error
 sales.withColumnsRenamed({ id: 'key', nmae: 'n' });
+const swapped = rowOf(sales.withColumnsRenamed({ id: 'note', note: 'id' }));
+exactly<typeof swapped, { [name: string]: SqlValue; shop: number }>();
+const bySpare = rowOf(sales.withColumnsRenamed({ id: 'spare', note: 'id', spare: 'note' }));
+exactly<typeof bySpare, typeof swapped>();
+const recased = rowOf(sales.withColumnsRenamed({ id: 'ID', shop: 'shop' }));
+exactly<typeof recased, { ID: number; shop: number; note: string | null }>();
 const part = rowOf(sales.transform((frame, n) => frame.limit(n), 1).randomSplit([1, 1])[0]);
 exactly<typeof part, Sale>();
 const cleaned = rowOf(sales.na.fill({ note: '' }).na.fill(0, ['id']).na.drop('all').sample(0.1).repartition(2, 'shop'));

@@ -96,9 +96,9 @@ export class DataFrame<R = Row> extends Actions<R> {
     return this.#then(renameStep(from, to));
   }
 
-  /** One after another, as in Spark. */
+  /** One after another, as in Spark, so a swap takes a third name: `{ a: 'spare', b: 'a', spare: 'b' }`. */
   withColumnsRenamed<const Names extends Readonly<Partial<Record<keyof R, string>>>>(
-    names: Names & Record<Exclude<keyof Names, keyof R>, never>,
+    names: Names & Record<Exclude<keyof Names, keyof R | Names[keyof Names]>, never>,
   ): DataFrame<Renamed<R, Names>> {
     if (!isRecord(names)) throw invalidArgument('The names', 'an object of old and new names', names);
     return this.#then(...Object.entries<unknown>(names).map(([from, to]) => renameStep(from, to)));

@@ -45,9 +45,17 @@ export type With<R, Name extends string, T> = string extends Name | keyof R
   ? Record<string, SqlValue>
   : Flat<Without<R, Name> & Record<Name, T>>;
 
-export type Renamed<R, Names> = string extends keyof R | keyof Names
+/** The new names that another entry renames again, if it comes later. */
+type RenamedAgain<Names> = {
+  [Key in keyof Names]-?: Lowercase<Names[Key] & string> & Lowercase<Exclude<keyof Names, Key> & string>;
+}[keyof Names];
+
+/** Renames apply in order, which a type does not know. Where it matters, as in a swap, only the other columns are typed. */
+export type Renamed<R, Names> = string extends keyof R | keyof Names | Names[keyof Names]
   ? Record<string, SqlValue>
-  : { [Key in keyof R as Key extends keyof Names ? Names[Key] & string : Key]: R[Key] };
+  : [RenamedAgain<Names>] extends [never]
+    ? { [Key in keyof R as Key extends keyof Names ? Names[Key] & string : Key]: R[Key] }
+    : Flat<Without<R, keyof Names | Names[keyof Names]> & Record<string, SqlValue>>;
 
 export type Nullable<R> = { [Key in keyof R]: R[Key] | null };
 
