@@ -1,12 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { col, connect, functions as F, lit, Window } from '../../packages/coppice/src/index.ts';
 import { failureOf } from '../support/engine.ts';
-import { smallLake } from './support.ts';
+import { ROWS, smallLake } from './support.ts';
 
 const lake = smallLake();
-const ROWS = `SELECT CAST(id AS INT) id, CAST(id % 3 AS INT) shop, CAST(id * 7 % 11 AS INT) qty,
-  if(id % 4 = 0, NULL, concat('n', id % 3)) note, if(id % 3 = 0, NULL, int(id)) k, if(id % 2 = 0, NULL, false) b,
-  CASE id % 4 WHEN 0 THEN double('nan') WHEN 1 THEN NULL ELSE id / 4 END d FROM range(8)`;
 const rows = () => lake.db.sql(ROWS);
 const valuesOf = async (frame) => (await frame.collect()).flatMap(Object.values);
 const numbered = F.row_number().over(Window.orderBy('id'));

@@ -5,6 +5,11 @@ import { temporaryDirectories } from '../support/temporary.ts';
 const SALES = `SELECT CAST(id AS INT) id, CAST(id % 5 AS INT) shop, CAST(id * 7 % 11 AS INT) qty,
   if(id % 4 = 0, NULL, concat('n', id % 3)) note, array(CAST(id AS INT), 1) tags, 2021 + CAST(id % 4 AS INT) year FROM range(60)`;
 
+/** Eight rows with NULLs and NaNs. */
+export const ROWS = `SELECT CAST(id AS INT) id, CAST(id % 3 AS INT) shop, CAST(id * 7 % 11 AS INT) qty,
+  if(id % 4 = 0, NULL, concat('n', id % 3)) note, if(id % 3 = 0, NULL, int(id)) k, if(id % 2 = 0, NULL, false) b,
+  CASE id % 4 WHEN 0 THEN double('nan') WHEN 1 THEN NULL ELSE id / 4 END d FROM range(8)`;
+
 /** A connection to `sales`, partitioned by year, and two small tables of files. It is filled in before the tests run. */
 export function smallLake() {
   const newDirectory = temporaryDirectories();

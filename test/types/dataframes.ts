@@ -123,3 +123,12 @@ await sales.show(5, 30, { signal: AbortSignal.abort() });
 await sales.show(5, { signal: AbortSignal.abort() });
 // @ts-expect-error
 await sales.show(5, 'no');
+
+const long = rowOf(sales.unpivot(['id', col('note').as('text')], ['shop'], 'name', 'value'));
+exactly<typeof long, { id: number; text: string | null; name: string; value: SqlValue }>();
+const melted = rowOf(sales.melt('note', null, 'name', 'value'));
+exactly<typeof melted, { note: string | null; name: string; value: SqlValue }>();
+const bare = rowOf(sales.unpivot([], 'id', 'name', 'value'));
+exactly<typeof bare, { name: string; value: SqlValue }>();
+// @ts-expect-error
+sales.unpivot('id', ['shp'], 'name', 'value');

@@ -32,10 +32,11 @@ import type {
   Resolved,
   Selected,
   United,
+  Unpivoted,
   With,
   Without,
 } from './row-types.ts';
-import { cutStep, newSeed, partitioningStep, renameStep, sampleStep, splitSteps } from './steps.ts';
+import { cutStep, newSeed, partitioningStep, renameStep, sampleStep, splitSteps, unpivotStep } from './steps.ts';
 
 type Keys<R> = readonly (NameIn<R> | Col)[];
 
@@ -168,6 +169,20 @@ export class DataFrame<R = Row> extends Actions<R> {
     return this.groupBy()
       .agg(...(aggregates as Col[]))
       .as();
+  }
+
+  /** Makes a row for each of `values`, with the `ids`, its name and its value. `null` stands for all other columns. */
+  unpivot<Name extends string, Value extends string, const Id extends Item<R> = never>(
+    ids: Id | readonly Id[],
+    values: Item<R> | readonly Item<R>[] | null | undefined,
+    variableColumnName: Name,
+    valueColumnName: Value,
+  ): DataFrame<Unpivoted<R, Id, Name, Value>> {
+    return this.#then(unpivotStep(ids, values, variableColumnName, valueColumnName));
+  }
+
+  get melt(): DataFrame<R>['unpivot'] {
+    return this.unpivot.bind(this);
   }
 
   orderBy(...keys: readonly (NameIn<R> | Col | SortOrder)[]): DataFrame<R> {

@@ -57,6 +57,13 @@ export type Renamed<R, Names> = string extends keyof R | keyof Names | Names[key
     ? { [Key in keyof R as Key extends keyof Names ? Names[Key] & string : Key]: R[Key] }
     : Flat<Without<R, keyof Names | Names[keyof Names]> & Record<string, SqlValue>>;
 
+/** The values may have been widened to a type that none of their columns had. */
+export type Unpivoted<R, Id extends string | Col, Name extends string, Value extends string> = With<
+  With<Selected<R, Id>, Name, string>,
+  Value,
+  SqlValue
+>;
+
 export type Nullable<R> = { [Key in keyof R]: R[Key] | null };
 
 export type United<A, B> = {

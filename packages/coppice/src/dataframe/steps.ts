@@ -21,6 +21,18 @@ export function renameStep(from: string, to: unknown): Step {
   return { kind: 'rename', from, to };
 }
 
+export function unpivotStep(ids: unknown, values: unknown, nameColumn: string, valueColumn: string): Step {
+  checkString('The name of the variable column', nameColumn);
+  checkString('The name of the value column', valueColumn);
+  return {
+    kind: 'melt',
+    ids: [ids].flat().map(namedColumn),
+    values: values === null || values === undefined ? undefined : [values].flat().map(namedColumn),
+    nameColumn: identifier(nameColumn),
+    valueColumn: identifier(valueColumn),
+  };
+}
+
 /** As wide as a number allows, since two equal seeds would repeat every UUID. */
 export function newSeed(): number {
   return Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);

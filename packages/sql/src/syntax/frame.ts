@@ -15,6 +15,7 @@ export type FrameOperator =
   | { readonly kind: 'sortByAll' }
   | DropNulls
   | FillNulls
+  | Melt
   | { readonly kind: 'hint'; readonly hint: Hint }
   /** From here on the columns answer to names that have this `label`. */
   | { readonly kind: 'label'; readonly label: number }
@@ -38,6 +39,16 @@ export interface FillNulls {
     /** Without it, a column whose type is unlike the value's is left alone. */
     readonly converts: boolean;
   }[];
+}
+
+/** UNPIVOT, told which columns to keep. */
+export interface Melt {
+  readonly kind: 'melt';
+  readonly ids: readonly Expression[];
+  /** The default is every column that is not an id. */
+  readonly values?: readonly Expression[];
+  readonly nameColumn: Identifier;
+  readonly valueColumn: Identifier;
 }
 
 /** A whole SELECT on the input: it may aggregate, and order by what it leaves out. */

@@ -17,6 +17,7 @@ export function scopesAfter(step: PipeStep, before: Source, after: Source, forme
     case 'fillNulls':
       return [before.scope, ...former];
     case 'as':
+    case 'melt':
       return [];
     default:
       return former;

@@ -15,6 +15,7 @@ import type { QueryContext } from '../context.ts';
 import { type NamedValue, valueOfBinding } from '../expressions/stars.ts';
 import { Aggregation } from '../grouping/aggregation.ts';
 import { withTimeWindow } from '../grouping/time-window.ts';
+import { analyzeMelt } from '../reshaping/melt.ts';
 import { type Binding, Scope, type Source, unresolvedColumn } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { hintForResult } from './hints.ts';
@@ -59,6 +60,8 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
       return dropNulls(source, step, context);
     case 'fillNulls':
       return fillNulls(source, step, context);
+    case 'melt':
+      return yield* analyzeMelt(source, step, context);
     case 'hint':
       return { ...source, hint: hintForResult([step.hint]) ?? source.hint };
     case 'label':

@@ -11,6 +11,7 @@ import {
 } from '@coppice/core';
 import type { Expression, Unpivot } from '@coppice/sql';
 import { filterBy } from '../../logical/build.ts';
+import type { Plan } from '../../logical/plan.ts';
 import type { QueryContext } from '../context.ts';
 import { fieldsOf, matchedValue, type NamedValue, valueOfBinding } from '../expressions/stars.ts';
 import { eachElement } from '../generators/generation.ts';
@@ -26,8 +27,20 @@ interface Group {
 }
 
 export function analyzeUnpivot({ plan, scope }: Source, unpivot: Unpivot, context: QueryContext): Source {
-  const { nameColumn, valueColumns, span } = unpivot;
-  const groups = unpivot.sources.map((syntax) => bindGroup(syntax, valueColumns.length, scope));
+  const groups = unpivot.sources.map((syntax) => bindGroup(syntax, unpivot.valueColumns.length, scope));
+  const moved = new Set(groups.flatMap(({ values }) => values.map(({ binding }) => binding?.column.id)));
+  const kept = scope.bindings.filter(({ column }) => !moved.has(column.id)).map(valueOfBinding);
+  return stackGroups(plan, kept, groups, unpivot, context);
+}
+
+/** Makes a row of each group: what is kept, then the group's label and its values. */
+export function stackGroups(
+  plan: Plan,
+  kept: readonly NamedValue[],
+  groups: readonly Group[],
+  { nameColumn, valueColumns, includeNulls, span }: Omit<Unpivot, 'kind' | 'sources' | 'alias'>,
+  context: QueryContext,
+): Source {
   const types = valueColumns.map((_, i) => valueType(groups, i, span));
   const rows = groups.map(({ label, values }): NamedValue[] => [
     { name: nameColumn.text, expr: literal(label, STRING) },
@@ -36,9 +49,7 @@ export function analyzeUnpivot({ plan, scope }: Source, unpivot: Unpivot, contex
   const step = eachElement(arrayOfRows(rows, context), context.ids);
   const added = fieldsOf(step.element);
   const hasValue = anyOf(added.slice(1).map(({ expr }) => isNotNull(expr)));
-  const moved = new Set(groups.flatMap(({ values }) => values.map(({ binding }) => binding?.column.id)));
-  const kept = scope.bindings.filter(({ column }) => !moved.has(column.id)).map(valueOfBinding);
-  const input = filterBy(unpivot.includeNulls ? [] : [hasValue], { ...step, input: plan });
+  const input = filterBy(includeNulls ? [] : [hasValue], { ...step, input: plan });
   return projectValues([...kept, ...added], input, context.ids);
 }
 
@@ -79,6 +90,6 @@ function valueType(groups: readonly Group[], position: number, span: Span): Data
     code: 'UNPIVOT_VALUE_DATA_TYPE_MISMATCH',
     message: `UNPIVOT cannot put ${[...new Set(types.map(sqlTypeName))].join(' and ')} in one column.`,
     span,
-    hint: 'Cast the columns to one type in a subquery.',
+    hint: 'Cast the columns to one type first.',
   });
 }
