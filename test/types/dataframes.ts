@@ -132,3 +132,12 @@ const bare = rowOf(sales.unpivot([], 'id', 'name', 'value'));
 exactly<typeof bare, { name: string; value: SqlValue }>();
 // @ts-expect-error
 sales.unpivot('id', ['shp'], 'name', 'value');
+
+const described = rowOf(sales.describe('id', 'note'));
+exactly<[typeof described.summary, typeof described.id], [string, string | null]>();
+const summarized = rowOf(sales.summary('count', '99.5%'));
+exactly<typeof summarized, typeof described>();
+// @ts-expect-error
+sales.describe('idd');
+// @ts-expect-error
+sales.summary('median');

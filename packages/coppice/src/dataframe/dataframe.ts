@@ -37,6 +37,7 @@ import type {
   Without,
 } from './row-types.ts';
 import { cutStep, newSeed, partitioningStep, renameStep, sampleStep, splitSteps, unpivotStep } from './steps.ts';
+import { describeSteps, type StatisticName, type SummaryRow, summaryStep } from './summary.ts';
 
 type Keys<R> = readonly (NameIn<R> | Col)[];
 
@@ -183,6 +184,16 @@ export class DataFrame<R = Row> extends Actions<R> {
 
   get melt(): DataFrame<R>['unpivot'] {
     return this.unpivot.bind(this);
+  }
+
+  /** The count, mean, stddev, min and max of these columns, or of all. */
+  describe(...columns: readonly (NameIn<R> | '*')[]): DataFrame<SummaryRow> {
+    return this.#then(...describeSteps(columns));
+  }
+
+  /** These statistics of all columns. The default is those of `describe`, and the quartiles. */
+  summary(...statistics: readonly StatisticName[]): DataFrame<SummaryRow> {
+    return this.#then(summaryStep(statistics));
   }
 
   orderBy(...keys: readonly (NameIn<R> | Col | SortOrder)[]): DataFrame<R> {

@@ -16,6 +16,7 @@ export type FrameOperator =
   | DropNulls
   | FillNulls
   | Melt
+  | Summary
   | { readonly kind: 'hint'; readonly hint: Hint }
   /** From here on the columns answer to names that have this `label`. */
   | { readonly kind: 'label'; readonly label: number }
@@ -50,6 +51,17 @@ export interface Melt {
   readonly nameColumn: Identifier;
   readonly valueColumn: Identifier;
 }
+
+/** A row for each statistic, with a column for each number and string of the input. */
+export interface Summary {
+  readonly kind: 'summary';
+  readonly statistics: readonly Statistic[];
+}
+
+export type Statistic = { readonly label: string } & (
+  | { readonly measure: 'count' | 'count_distinct' | 'approx_count_distinct' | 'mean' | 'stddev' | 'min' | 'max' }
+  | { readonly measure: 'percentile'; readonly fraction: number }
+);
 
 /** A whole SELECT on the input: it may aggregate, and order by what it leaves out. */
 export interface Selection {

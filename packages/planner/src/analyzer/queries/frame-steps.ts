@@ -16,6 +16,7 @@ import { type NamedValue, valueOfBinding } from '../expressions/stars.ts';
 import { Aggregation } from '../grouping/aggregation.ts';
 import { withTimeWindow } from '../grouping/time-window.ts';
 import { analyzeMelt } from '../reshaping/melt.ts';
+import { analyzeSummary } from '../reshaping/summary.ts';
 import { type Binding, Scope, type Source, unresolvedColumn } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { hintForResult } from './hints.ts';
@@ -62,6 +63,8 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
       return fillNulls(source, step, context);
     case 'melt':
       return yield* analyzeMelt(source, step, context);
+    case 'summary':
+      return yield* analyzeSummary(source, step, context);
     case 'hint':
       return { ...source, hint: hintForResult([step.hint]) ?? source.hint };
     case 'label':
