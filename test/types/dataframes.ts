@@ -141,3 +141,19 @@ exactly<typeof summarized, typeof described>();
 sales.describe('idd');
 // @ts-expect-error
 sales.summary('median');
+
+const replaced = rowOf(
+  sales
+    .replace([1, 2], 0, 'id')
+    .na.replace({ a: 'b' }, ['note'])
+    .replace(new Map([[1, 2]])),
+);
+exactly<typeof replaced, Sale>();
+const blanked = rowOf(sales.select('id').replace([1, 2], [null, 3]));
+exactly<typeof blanked, { id: number | null }>();
+const emptied = rowOf(sales.select('id').na.replace({ '': null }));
+exactly<typeof emptied, typeof blanked>();
+// @ts-expect-error
+sales.replace(1, 2, 'idd');
+// @ts-expect-error
+sales.replace(null, 0);

@@ -227,7 +227,7 @@ export class DataFrame<R = Row> extends Actions<R> {
     return this.#then({ kind: 'deduplicate', keys: columns.map((name) => nameSyntax(name)) });
   }
 
-  /** Drops or fills missing values. */
+  /** Drops or fills missing values, or replaces others. */
   get na(): DataFrameNaFunctions<R> {
     return new DataFrameNaFunctions((step) => this.#then(step));
   }
@@ -240,6 +240,12 @@ export class DataFrame<R = Row> extends Actions<R> {
   get fillna(): DataFrameNaFunctions<R>['fill'] {
     const { na } = this;
     return na.fill.bind(na);
+  }
+
+  /** `na.replace`, in both of its forms. */
+  get replace(): DataFrameNaFunctions<R>['replace'] {
+    const { na } = this;
+    return na.replace.bind(na);
   }
 
   /** Keeps each row with this chance. Rows that come in one order give one sample, though not the one that Spark would. */

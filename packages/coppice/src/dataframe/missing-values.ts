@@ -4,11 +4,14 @@ import { isRecord } from '../values/infer.ts';
 import type { DataFrame } from './dataframe.ts';
 import type { Step } from './plans/lineage.ts';
 import { nameSyntax, valueSyntax } from './plans/syntax.ts';
-import type { NameIn } from './row-types.ts';
+import { entriesOf, pairsOf, replacementSyntax } from './replacements.ts';
+import type { NameIn, Nullable } from './row-types.ts';
 
 type Filler = boolean | number | bigint | string;
 
 type Subset<R> = NameIn<R> | readonly NameIn<R>[];
+
+type Replaced<R, To> = DataFrame<null extends To ? Nullable<R> : R>;
 
 interface DropOptions<R> {
   /** Drops a row if `any` of its values is missing, which is the default, or only if `all` are. */
@@ -20,10 +23,10 @@ interface DropOptions<R> {
 
 /** What `na` gives. A value is missing if it is NULL or NaN. */
 export class DataFrameNaFunctions<R> {
-  readonly #then: (step: Step) => DataFrame<R>;
+  readonly #then: <T>(step: Step) => DataFrame<T>;
 
   /** @internal */
-  constructor(then: (step: Step) => DataFrame<R>) {
+  constructor(then: <T>(step: Step) => DataFrame<T>) {
     this.#then = then;
   }
 
@@ -46,6 +49,25 @@ export class DataFrameNaFunctions<R> {
     const fills = Object.entries(given).map(([name, value]) => fillOf(value, [name], true));
     return this.#then({ kind: 'fillNulls', fills });
   }
+
+  /** Replaces values in the columns that `fill` would choose for them. Each new value is cast to its column's type. */
+  replace<To extends Filler | null>(
+    from: Filler | readonly Filler[],
+    to: To | readonly To[],
+    subset?: Subset<R>,
+  ): Replaced<R, To>;
+  /** The keys of an object are strings, so numbers and booleans need a Map. */
+  replace<To extends Filler | null>(
+    pairs: ReadonlyMap<Filler, To> | Readonly<Record<string, To>>,
+    subset?: Subset<R>,
+  ): Replaced<R, To>;
+  replace<T>(first: unknown, second?: unknown, third?: unknown): DataFrame<T> {
+    const entries = entriesOf(first);
+    if (entries && third !== undefined)
+      throw invalidArgument('The third argument', 'left out, as the subset follows a Map or an object', third);
+    const [pairs, subset] = entries ? [entries, second] : [pairsOf(first, second), third];
+    return this.#then({ kind: 'replaceValues', columns: namesOf(subset), pairs: replacementSyntax(pairs) });
+  }
 }
 
 function fillOf(
@@ -58,8 +80,8 @@ function fillOf(
   return { columns: namesOf(subset), value: valueSyntax(value), converts };
 }
 
-function namesOf(subset: string | readonly string[] | undefined): NameSyntax[] | undefined {
+function namesOf(subset: unknown): NameSyntax[] | undefined {
   if (typeof subset === 'string') return [nameSyntax(subset)];
   checkNames('subset', subset);
-  return subset?.map((name) => nameSyntax(name));
+  return Array.isArray(subset) ? subset.map((name) => nameSyntax(name)) : undefined;
 }

@@ -15,6 +15,7 @@ export type FrameOperator =
   | { readonly kind: 'sortByAll' }
   | DropNulls
   | FillNulls
+  | ReplaceValues
   | Melt
   | Summary
   | { readonly kind: 'hint'; readonly hint: Hint }
@@ -24,7 +25,7 @@ export type FrameOperator =
   /** Reads a table that holds the input's rows, under the names that the input gave them. */
   | { readonly kind: 'held'; readonly rows: TableName };
 
-/** Without `columns`, these two look at every column. */
+/** Without `columns`, these three look at every column. */
 export interface DropNulls {
   readonly kind: 'dropNulls';
   readonly columns?: readonly NameSyntax[];
@@ -40,6 +41,13 @@ export interface FillNulls {
     /** Without it, a column whose type is unlike the value's is left alone. */
     readonly converts: boolean;
   }[];
+}
+
+/** A column whose type is unlike that of the values is left alone. Of two pairs for one value, the later holds. */
+export interface ReplaceValues {
+  readonly kind: 'replaceValues';
+  readonly columns?: readonly NameSyntax[];
+  readonly pairs: readonly Readonly<Record<'from' | 'to', LiteralSyntax | ParameterSyntax>>[];
 }
 
 /** UNPIVOT, told which columns to keep. */

@@ -15,6 +15,7 @@ export function scopesAfter(step: PipeStep, before: Source, after: Source, forme
     case 'without':
     case 'rename':
     case 'fillNulls':
+    case 'replaceValues':
       return [before.scope, ...former];
     case 'as':
     case 'melt':

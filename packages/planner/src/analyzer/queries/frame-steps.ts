@@ -20,7 +20,7 @@ import { analyzeSummary } from '../reshaping/summary.ts';
 import { type Binding, Scope, type Source, unresolvedColumn } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { hintForResult } from './hints.ts';
-import { dropNulls, fillNulls } from './missing-values.ts';
+import { dropNulls, fillNulls, replaceValues } from './missing-values.ts';
 import { sorted } from './ordering.ts';
 import { checkComparable, projectValues } from './projection.ts';
 import { scanTable, tableReference } from './relations.ts';
@@ -61,6 +61,8 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
       return dropNulls(source, step, context);
     case 'fillNulls':
       return fillNulls(source, step, context);
+    case 'replaceValues':
+      return replaceValues(source, step, context);
     case 'melt':
       return yield* analyzeMelt(source, step, context);
     case 'summary':

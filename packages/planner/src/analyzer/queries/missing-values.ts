@@ -18,7 +18,7 @@ import {
   resolveComparison,
   unsupported,
 } from '@coppice/core';
-import type { DropNulls, FillNulls, NameSyntax } from '@coppice/sql';
+import type { DropNulls, FillNulls, NameSyntax, ReplaceValues } from '@coppice/sql';
 import type { QueryContext } from '../context.ts';
 import { bindLiteral } from '../expressions/literals.ts';
 import { matchedValue, valueOfBinding } from '../expressions/stars.ts';
@@ -36,20 +36,36 @@ export function dropNulls(source: Source, { columns, keep }: DropNulls, context:
 }
 
 export function fillNulls(source: Source, { fills }: FillNulls, context: QueryContext): Source {
-  const { scope, plan } = source;
   const filled = new Map<Binding, Expr>();
   for (const { columns, value, converts } of fills) {
     const constant = bindLiteral(value, context);
-    for (const binding of columns?.map((name) => wholeColumn(name, scope)) ?? scope.bindings) {
+    for (const binding of wholeColumns(columns, source.scope)) {
       if (converts || isAlike(constant.type, binding.column.type))
         filled.set(binding, orElse(binding.column, constant, context));
     }
   }
-  const values = scope.bindings.map((binding) => {
-    const expr = filled.get(binding);
+  return withChanged(source, filled, context);
+}
+
+export function replaceValues(source: Source, { columns, pairs }: ReplaceValues, context: QueryContext): Source {
+  const constants = pairs.toReversed().map(({ from, to }) => [bindLiteral(from, context), bindLiteral(to, context)]);
+  const replaced = new Map<Binding, Expr>();
+  for (const binding of wholeColumns(columns, source.scope)) {
+    const { column } = binding;
+    const branches = constants
+      .filter(([from]) => isAlike(from.type, column.type))
+      .map(([from, to]) => ({ when: resolveComparison('=', column, from), result: resolveCast(to, column.type) }));
+    if (branches.length > 0) replaced.set(binding, resolveCase(branches, column, 'case'));
+  }
+  return withChanged(source, replaced, context);
+}
+
+function withChanged(source: Source, changed: ReadonlyMap<Binding, Expr>, context: QueryContext): Source {
+  const values = source.scope.bindings.map((binding) => {
+    const expr = changed.get(binding);
     return expr ? { name: binding.name, expr } : valueOfBinding(binding);
   });
-  return { ...source, ...projectValues(values, plan, context.ids) };
+  return { ...source, ...projectValues(values, source.plan, context.ids) };
 }
 
 function matchOf(name: NameSyntax, scope: Scope): Match {
@@ -58,10 +74,13 @@ function matchOf(name: NameSyntax, scope: Scope): Match {
   return match;
 }
 
-function wholeColumn(name: NameSyntax, scope: Scope): Binding {
-  const { binding, fields } = matchOf(name, scope);
-  if (fields.length > 0) throw unsupported('filling a field of a struct', name.span, 'Rebuild it with withColumn.');
-  return binding;
+function wholeColumns(names: readonly NameSyntax[] | undefined, scope: Scope): readonly Binding[] {
+  if (!names) return scope.bindings;
+  return names.map((name) => {
+    const { binding, fields } = matchOf(name, scope);
+    if (fields.length > 0) throw unsupported('changing a field of a struct', name.span, 'Rebuild it with withColumn.');
+    return binding;
+  });
 }
 
 function isPresent(value: Expr, context: QueryContext): Expr {
