@@ -90,3 +90,61 @@ describe('describe and summary', () => {
     expect((await failureOf((async () => build(rows()).collect())())).message).toContain(words);
   });
 });
+
+describe('stat', () => {
+  test.each([
+    [(s) => s.stat.corr('id', 'qty'), 0.3208379391164707],
+    [(s) => s.stat.cov('id', 'qty'), 2.7142857142857144],
+    [(s) => s.stat.corr('k', 'qty'), -0.2750512767984519],
+    [(s) => s.stat.cov('k', 'qty'), -2.535714285714286],
+    [() => mixed().stat.cov('m', 'f'), 2.379166666418314],
+    [(s) => s.select(F.struct('id', 'qty').as('s')).stat.cov('s.id', 's.qty'), 2.7142857142857144],
+  ])('%s', async (ask, expected) => {
+    expect(await ask(rows())).toBeCloseTo(expected, 12);
+  });
+
+  const FRACTIONS = [0, 0.1, 0.25, 0.5, 0.75, 0.9, 1];
+
+  test.each([
+    [(s) => s.stat.cov('d', 'qty'), NaN],
+    [(s) => s.where('false').stat.corr('id', 'qty'), NaN],
+    [(s) => s.where('false').stat.cov('id', 'qty'), 0],
+    [(s) => s.limit(1).stat.corr('id', 'qty'), NaN],
+    [(s) => s.limit(1).stat.cov('id', 'qty'), 0],
+    [(s) => s.stat.approxQuantile('qty', FRACTIONS, 0), [0, 0, 2, 5, 7, 10, 10]],
+    [(s) => s.stat.approxQuantile('qty', FRACTIONS, 0.01), [0, 0, 2, 5, 7, 10, 10]],
+    [
+      (s) => s.stat.approxQuantile(['k', 'd'], [0, 0.5, 1], 0),
+      [
+        [1, 4, 7],
+        [0.5, 0.75, 1.75],
+      ],
+    ],
+    [(s) => s.where('false').stat.approxQuantile(['k', 'd'], [0.5], 0), [[], []]],
+    [() => mixed().stat.approxQuantile(['f', 'm'], [0.5], 0), [[Math.fround(0.1)], [1.25]]],
+    [() => lake.db.range(100).stat.approxQuantile('id', [0.07, 0.14, 0.55], 0), [7, 14, 55]],
+  ])('%s', async (ask, expected) => {
+    expect(await ask(rows())).toEqual(expected);
+  });
+
+  test('an approximate quantile is within its error', async () => {
+    const shuffled = lake.db.range(100_000).selectExpr('id * 7919 % 100000 AS n');
+    const found = await shuffled.stat.approxQuantile('n', FRACTIONS, 0.01);
+    expect(found).toHaveLength(FRACTIONS.length);
+    for (const [i, value] of found.entries()) expect(Math.abs(value / 100_000 - FRACTIONS[i])).toBeLessThan(0.01);
+  });
+
+  test.each([
+    [(s) => s.stat.corr('note', 'qty'), '"note" is STRING'],
+    [(s) => s.stat.cov('qty', 'b'), '"b" is BOOLEAN'],
+    [(s) => s.withColumn('c', F.lit(1)).stat.corr('id', 'c'), 'DIVIDE_BY_ZERO'],
+    [(s) => s.stat.corr('id', 'qty', 'spearman'), 'The options of corr'],
+    [(s) => s.stat.cov('id', 'qty', { signal: AbortSignal.abort() }), 'OPERATION_CANCELED'],
+    [(s) => s.stat.approxQuantile('note', [0.5], 0), '"note" is STRING'],
+    [(s) => s.stat.approxQuantile('qty', [1.5], 0), 'from 0 to 1'],
+    [(s) => s.stat.approxQuantile('qty', [0.5]), 'The relative error'],
+    [(s) => s.stat.approxQuantile('qty', [0.5], -1), 'The relative error'],
+  ])('%s fails', async (ask, words) => {
+    expect((await failureOf(ask(rows()))).message).toContain(words);
+  });
+});

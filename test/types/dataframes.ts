@@ -7,6 +7,7 @@ import {
   type DataFrame,
   type DataFrameNaFunctions,
   type DataFrameReader,
+  type DataFrameStatFunctions,
   type DataFrameWriter,
   expr,
   functions as F,
@@ -157,3 +158,13 @@ exactly<typeof emptied, typeof blanked>();
 sales.replace(1, 2, 'idd');
 // @ts-expect-error
 sales.replace(null, 0);
+
+exactly<typeof sales.stat, DataFrameStatFunctions<Sale>>();
+const moments = [await sales.stat.corr('id', 'shop'), await sales.stat.cov('id', 'shop')];
+exactly<typeof moments, number[]>();
+const median = await sales.stat.approxQuantile('id', [0.5], 0);
+exactly<typeof median, number[]>();
+const medians = await sales.stat.approxQuantile(['id', 'shop'], [0.5], 0.01);
+exactly<typeof medians, number[][]>();
+// @ts-expect-error
+sales.stat.corr('id', 'shp');

@@ -30,6 +30,7 @@ export type { GroupedData } from './dataframe/grouped.ts';
 export type { DataFrameNaFunctions } from './dataframe/missing-values.ts';
 export type { DataFrameReader } from './dataframe/reader.ts';
 export type { JoinType } from './dataframe/row-types.ts';
+export type { DataFrameStatFunctions } from './dataframe/stat.ts';
 export type { DataFrameWriter, SaveMode } from './dataframe/writer.ts';
 export type { ExplainMode } from './session/explain.ts';
 export type { ScanMetrics, ScanReport } from './session/outcome.ts';

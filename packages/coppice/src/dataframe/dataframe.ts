@@ -36,6 +36,7 @@ import type {
   With,
   Without,
 } from './row-types.ts';
+import { DataFrameStatFunctions } from './stat.ts';
 import { cutStep, newSeed, partitioningStep, renameStep, sampleStep, splitSteps, unpivotStep } from './steps.ts';
 import { describeSteps, type StatisticName, type SummaryRow, summaryStep } from './summary.ts';
 
@@ -194,6 +195,10 @@ export class DataFrame<R = Row> extends Actions<R> {
   /** These statistics of all columns. The default is those of `describe`, and the quartiles. */
   summary(...statistics: readonly StatisticName[]): DataFrame<SummaryRow> {
     return this.#then(summaryStep(statistics));
+  }
+
+  get stat(): DataFrameStatFunctions<R> {
+    return new DataFrameStatFunctions(this);
   }
 
   orderBy(...keys: readonly (NameIn<R> | Col | SortOrder)[]): DataFrame<R> {
