@@ -136,6 +136,7 @@ describe('stat', () => {
 
   test.each([
     [(s) => s.stat.corr('note', 'qty'), '"note" is STRING'],
+    [(s) => s.withColumn('s', F.struct(col('id').as('a b'))).stat.corr('s', 'qty'), '"s" is STRUCT'],
     [(s) => s.stat.cov('qty', 'b'), '"b" is BOOLEAN'],
     [(s) => s.withColumn('c', F.lit(1)).stat.corr('id', 'c'), 'DIVIDE_BY_ZERO'],
     [(s) => s.stat.corr('id', 'qty', 'spearman'), 'The options of corr'],

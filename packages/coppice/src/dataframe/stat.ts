@@ -1,11 +1,12 @@
-import { CoppiceError, isNumeric } from '@coppice/core';
-import { parseDataType } from '@coppice/sql';
+import { CoppiceError, isNumeric, sqlTypeName, type Value } from '@coppice/core';
 import { invalidArgument } from '../api/arguments.ts';
 import { type ActionOptions, checkRunOptions, emitWarnings } from '../api/running.ts';
+import type { Outcome } from '../session/outcome.ts';
 import { Col, type Operand, operand } from './columns/col.ts';
 import type { DataFrame } from './dataframe.ts';
+import type { Lineage } from './plans/lineage.ts';
 import { ACTION_OPTIONS, valueRows } from './plans/runner.ts';
-import { callSyntax, nameSyntax, selection } from './plans/syntax.ts';
+import { callSyntax, nameSyntax } from './plans/syntax.ts';
 import type { NameIn } from './row-types.ts';
 
 /** The accuracy of `percentile_approx` is an INT. */
@@ -65,19 +66,22 @@ export class DataFrameStatFunctions<R> {
   async #doubles(method: string, names: readonly string[], options: ActionOptions): Promise<Col[]> {
     checkRunOptions(method, options, ACTION_OPTIONS);
     const columns = names.map((name) => new Col(nameSyntax(name)));
-    const schema = await this.#frame.select(...columns).schema(options);
-    const other = schema.find(({ type }) => !isNumeric(parseDataType(type)));
+    const { fields } = await this.#read(this.#frame.select(...columns).limit(0).lineage, options);
+    const other = fields.find(({ type }) => !isNumeric(type));
     if (!other) return columns.map((column) => column.cast('DOUBLE'));
-    const message = `${method} needs numbers, and "${other.name}" is ${other.type.toUpperCase()}.`;
+    const message = `${method} needs numbers, and "${other.name}" is ${sqlTypeName(other.type)}.`;
     throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'Cast it to a numeric type first.' });
   }
 
-  async #aggregate(calls: readonly Col[], options: ActionOptions): Promise<unknown[]> {
-    const { runner, lineage } = this.#frame;
-    const outcome = await runner.run(lineage.followedBy(selection(calls.map(operand))), options);
-    const [row] = await valueRows(outcome);
-    emitWarnings(outcome.warnings());
-    return row;
+  async #aggregate(calls: readonly Col[], options: ActionOptions): Promise<Value[]> {
+    const { rows, warnings } = await this.#read(this.#frame.select(...calls).lineage, options);
+    emitWarnings(warnings());
+    return rows[0];
+  }
+
+  async #read(lineage: Lineage, options: ActionOptions): Promise<Outcome & { readonly rows: Value[][] }> {
+    const outcome = await this.#frame.runner.run(lineage, options);
+    return { ...outcome, rows: await valueRows(outcome) };
   }
 }
 
@@ -87,13 +91,13 @@ function quantileCall(probabilities: readonly number[], relativeError: number): 
     throw invalidArgument('The probabilities', 'an array of numbers from 0 to 1', probabilities);
   if (typeof relativeError !== 'number' || !(relativeError >= 0))
     throw invalidArgument('The relative error', 'a number from 0 up, where 0 is exact', relativeError);
-  const fractions = operand(probabilities);
+  const fractions = new Col(operand(probabilities));
   const accuracy = Math.max(1, Math.ceil(1 / Math.abs(relativeError)));
   return (column) => {
     const present = call('nanvl', column, null);
     return accuracy > MOST_ACCURATE
-      ? call('percentile_disc', new Col(fractions)).withinGroup(present)
-      : call('percentile_approx', present, new Col(fractions), accuracy);
+      ? call('percentile_disc', fractions).withinGroup(present)
+      : call('percentile_approx', present, fractions, accuracy);
   };
 }
 
