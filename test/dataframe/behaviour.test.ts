@@ -55,6 +55,14 @@ describe('actions', () => {
     expect((await linesShown(frame, 1, truncate))[3]).toBe(line);
   });
 
+  test.each([[[true]], [[{ truncate: true }]], [[1, { truncate: 20 }]], [[undefined, true]]])(
+    'show reads truncate from %j',
+    async (args) => {
+      const frame = lake.db.sql("SELECT 'abcdefghijklmnopqrstuvwxyz' s");
+      expect((await linesShown(frame, ...args))[3]).toBe('| abcdefghijklmnopq... |');
+    },
+  );
+
   test('show cuts no name and no character in two, and keeps whole numbers to the right', async () => {
     const frame = lake.db.createDataFrame([{ number: 1, e: '😀😀😀😀😀😀' }]);
     const [, header, , row] = await linesShown(frame, 1, 3);

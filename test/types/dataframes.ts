@@ -120,6 +120,8 @@ growing = growing.select('a').groupBy('a').count().as();
 growing satisfies DataFrame<Sale>;
 
 await sales.show(5, false);
+await sales.show(false);
+await sales.show({ truncate: 30 });
 await sales.show(5, 30, { signal: AbortSignal.abort() });
 await sales.show(5, { signal: AbortSignal.abort() });
 // @ts-expect-error

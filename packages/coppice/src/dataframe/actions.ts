@@ -21,8 +21,8 @@ import { recordsOf } from '../values/rows.ts';
 import type { Lineage } from './plans/lineage.ts';
 import { ACTION_OPTIONS, type FrameRunner, valueRows } from './plans/runner.ts';
 import { BUILT, callSyntax, nameParts, STAR, selection, tableSyntax } from './plans/syntax.ts';
-import { tableText, widthOf } from './show.ts';
-import { checkCount, cutStep } from './steps.ts';
+import { type ShowOptions, showRequest, tableText } from './show.ts';
+import { cutStep } from './steps.ts';
 import { DataFrameWriter } from './writer.ts';
 
 type CollectOptions = Omit<RowOptions, 'params'>;
@@ -94,14 +94,12 @@ export class Actions<R> {
     return this.#count('count', this.lineage, options);
   }
 
-  /** Prints the first rows to standard output, as the command does, with every value whole. */
-  show(count?: number, options?: ActionOptions): Promise<void>;
-  /** Cuts each value to `truncate` characters: 20 for `true`, and no limit for `false`. */
+  /** Prints the first rows to standard output, as the command does. The default is 20, with every value whole. */
+  show(count?: number, options?: ShowOptions): Promise<void>;
   show(count: number, truncate: boolean | number, options?: ActionOptions): Promise<void>;
-  async show(count = 20, second?: boolean | number | ActionOptions, third: ActionOptions = {}): Promise<void> {
-    const [truncate = false, options] = typeof second === 'object' ? [false, second] : [second, third];
-    checkCount(count);
-    const width = widthOf(truncate);
+  show(choice: boolean | ShowOptions): Promise<void>;
+  async show(...args: readonly unknown[]): Promise<void> {
+    const { count, width, options } = showRequest(args);
     const outcome = await this.#run('show', this.lineage.followedBy(cutStep('limit', count + 1)), options);
     const rows = await valueRows(outcome, options.signal);
     const { timeZone } = this.runner.session;

@@ -1,23 +1,50 @@
 import { type EvalContext, type Field, forEachInSteps, inTurns, mapInSteps, STRING, type Value } from '@coppice/core';
 import { invalidArgument } from '../api/arguments.ts';
+import { type ActionOptions, checkRunOptions } from '../api/running.ts';
 import { textRows } from '../cli/formats/cells.ts';
 import { table } from '../cli/formats/table.ts';
 import { printable } from '../cli/terminal.ts';
 import { type Outcome, rowsOutcome } from '../session/outcome.ts';
+import { isRecord } from '../values/infer.ts';
+import { ACTION_OPTIONS } from './plans/runner.ts';
+import { checkCount } from './steps.ts';
 
-// The text that `show` prints.
+// What `show` is asked for, and the text that it prints.
 
+const USUAL_COUNT = 20;
 /** What `true` stands for in Spark. */
 const USUAL_WIDTH = 20;
 const ELLIPSIS = '...';
 
 type Rows = readonly (readonly Value[])[];
 
-/** The most characters that a value may take. As in Spark, a number below 1 sets no limit. */
-export function widthOf(truncate: boolean | number): number {
+export interface ShowOptions extends ActionOptions {
+  /** The most characters that a value may take: 20 for `true`, and no limit for `false` or 0. */
+  readonly truncate?: boolean | number;
+}
+
+interface ShowRequest {
+  readonly count: number;
+  readonly width: number;
+  readonly options: ActionOptions;
+}
+
+/** Reads a count, then `truncate`, then options, of which any may be left out. */
+export function showRequest(args: readonly unknown[]): ShowRequest {
+  const rest = [...args];
+  const count = (typeof rest[0] === 'boolean' || isRecord(rest[0]) ? undefined : rest.shift()) ?? USUAL_COUNT;
+  const positional = isRecord(rest[0]) ? undefined : rest.shift();
+  const given: ShowOptions = rest[0] ?? {};
+  checkCount(count);
+  checkRunOptions('show', given, [...ACTION_OPTIONS, 'truncate']);
+  const { truncate = positional ?? false, ...options } = given;
+  return { count, width: widthOf(truncate), options };
+}
+
+function widthOf(truncate: unknown): number {
   if (typeof truncate === 'boolean') return truncate ? USUAL_WIDTH : Infinity;
-  if (!Number.isInteger(truncate)) throw invalidArgument('truncate', 'true, false or a number of characters', truncate);
-  return truncate > 0 ? truncate : Infinity;
+  if (typeof truncate === 'number' && Number.isInteger(truncate)) return truncate > 0 ? truncate : Infinity;
+  throw invalidArgument('truncate', 'true, false or a number of characters', truncate);
 }
 
 export async function tableText(

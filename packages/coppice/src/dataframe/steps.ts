@@ -5,8 +5,8 @@ import { BUILT, callSyntax, identifier, nameSyntax, valueSyntax } from './plans/
 
 // The steps that take a number or a name, which is checked when the step is made.
 
-export function checkCount(count: number): void {
-  if (!Number.isSafeInteger(count) || count < 0)
+export function checkCount(count: unknown): asserts count is number {
+  if (typeof count !== 'number' || !Number.isSafeInteger(count) || count < 0)
     throw invalidArgument('The number of rows', 'an integer, from 0 up', count);
 }
 
