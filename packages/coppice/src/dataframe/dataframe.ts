@@ -1,19 +1,11 @@
 import { CoppiceError } from '@coppice/core';
 import { type Expression, parseNamedExpression, type SetOperator } from '@coppice/sql';
-import { checkNames, checkOptions, checkString, invalidArgument } from '../api/arguments.ts';
+import { checkNames, checkOptions, invalidArgument } from '../api/arguments.ts';
 import type { Row } from '../api/result.ts';
 import type { Sql } from '../api/sql-tag.ts';
 import { isRecord } from '../values/infer.ts';
 import { Actions } from './actions.ts';
-import {
-  Col,
-  type Condition,
-  conditionSyntax,
-  namedColumn,
-  type SortOrder,
-  sortItem,
-  unaliased,
-} from './columns/col.ts';
+import { Col, type Condition, conditionSyntax, namedColumn, type SortOrder, sortItem } from './columns/col.ts';
 import { type FunctionNames, GroupedData, type Grouping } from './grouped.ts';
 import { hintSyntax, joinSyntax } from './joins.ts';
 import { DataFrameNaFunctions } from './missing-values.ts';
@@ -37,7 +29,17 @@ import type {
   Without,
 } from './row-types.ts';
 import { DataFrameStatFunctions } from './stat.ts';
-import { cutStep, newSeed, partitioningStep, renameStep, sampleStep, splitSteps, unpivotStep } from './steps.ts';
+import {
+  cutStep,
+  dropStep,
+  newSeed,
+  partitioningStep,
+  renameStep,
+  sampleStep,
+  splitSteps,
+  unpivotStep,
+  withColumnsStep,
+} from './steps.ts';
 import { describeSteps, type StatisticName, type SummaryRow, summaryStep } from './summary.ts';
 
 type Keys<R> = readonly (NameIn<R> | Col)[];
@@ -119,13 +121,7 @@ export class DataFrame<R = Row> extends Actions<R> {
   drop<const Columns extends readonly ((keyof R & string) | Col)[]>(
     ...columns: Columns
   ): DataFrame<string extends Columns[number] ? Row : Without<R, Columns[number]>> {
-    const references = columns.flatMap((column) => {
-      if (typeof column === 'string') return [];
-      const syntax = namedColumn(column);
-      if (syntax.kind === 'name') return [syntax];
-      throw invalidArgument('What to drop', 'a name, or a column from col()', column);
-    });
-    return this.#then({ kind: 'without', names: columns.filter((column) => typeof column === 'string'), references });
+    return this.#then(dropStep(columns));
   }
 
   /** Lets `col('name.column')` and SQL text tell its columns from others. */
@@ -345,12 +341,7 @@ export class DataFrame<R = Row> extends Actions<R> {
   }
 
   #withColumns<T>(entries: readonly (readonly [string, Col])[]): DataFrame<T> {
-    const columns = entries.map(([name, value]) => {
-      checkString('The name of a column', name);
-      if (value instanceof Col) return { name: identifier(name), value: unaliased(value.syntax) };
-      throw invalidArgument(`The column "${name}"`, 'made by col(), lit() or a function', value);
-    });
-    return columns.length === 0 ? this.as() : this.#then({ kind: 'withColumns', columns });
+    return entries.length === 0 ? this.as() : this.#then(withColumnsStep(entries));
   }
 
   #grouped<K>(grouping: Grouping): GroupedData<R, K> {

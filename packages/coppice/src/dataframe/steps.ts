@@ -1,9 +1,9 @@
 import { checkString, invalidArgument } from '../api/arguments.ts';
-import { Col, namedColumn } from './columns/col.ts';
+import { Col, namedColumn, unaliased } from './columns/col.ts';
 import type { Step } from './plans/lineage.ts';
 import { BUILT, callSyntax, identifier, nameSyntax, valueSyntax } from './plans/syntax.ts';
 
-// The steps that take a number or a name, which is checked when the step is made.
+// The steps whose arguments are checked when they are made.
 
 export function checkCount(count: unknown): asserts count is number {
   if (typeof count !== 'number' || !Number.isSafeInteger(count) || count < 0)
@@ -13,6 +13,25 @@ export function checkCount(count: unknown): asserts count is number {
 export function cutStep(clause: 'limit' | 'offset', count: number): Step {
   checkCount(count);
   return { kind: 'arrange', arrangement: { [clause]: valueSyntax(Math.abs(count)) } };
+}
+
+export function withColumnsStep(entries: readonly (readonly [string, Col])[]): Step {
+  const columns = entries.map(([name, value]) => {
+    checkString('The name of a column', name);
+    if (value instanceof Col) return { name: identifier(name), value: unaliased(value.syntax) };
+    throw invalidArgument(`The column "${name}"`, 'made by col(), lit() or a function', value);
+  });
+  return { kind: 'withColumns', columns };
+}
+
+export function dropStep(columns: readonly (string | Col)[]): Step {
+  const references = columns.flatMap((column) => {
+    if (typeof column === 'string') return [];
+    const syntax = namedColumn(column);
+    if (syntax.kind === 'name') return [syntax];
+    throw invalidArgument('What to drop', 'a name, or a column from col()', column);
+  });
+  return { kind: 'without', names: columns.filter((column) => typeof column === 'string'), references };
 }
 
 export function renameStep(from: string, to: unknown): Step {
