@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, linkSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { connect } from 'coppice';
 
 const NAMES = 500_000;
 /** ext4 allows a file 65,000. */
@@ -31,15 +30,15 @@ function over(nameOf, run) {
     }
     return table;
   };
-  return Object.assign((db, { prepared }) => run(db, prepared), { prepare });
+  return Object.assign((db, { prepared, open }) => run(db, prepared, open), { prepare });
 }
 
 const select = (rest) => (db, table) => db.query(`SELECT * FROM parquet.\`${table}${rest}`);
 const write = (sql, options) => (db, table) => db.write(sql, table, options);
 const ROW = 'SELECT 2 AS x, 7 AS p';
 
-const confined = (run) => async (_, table) => {
-  const db = await connect({ allowedPaths: [table] });
+const confined = (run) => async (_, table, open) => {
+  const db = await open({ allowedPaths: [table] });
   await run(db, table).finally(() => db.close());
 };
 

@@ -23,6 +23,7 @@ const { values: options, positionals } = parseArgs({
     only: { type: 'string', default: 'stalls,latency,fairness,cancel,leaks' },
     match: { type: 'string', default: '' },
     threads: { type: 'string' },
+    'async-disk': { type: 'boolean', default: false },
     queries: { type: 'string', default: '10000' },
     // How many URLs the queries for leaks read. Each adds a footer to the connection's cache.
     urls: { type: 'string', default: 'Infinity' },
@@ -36,7 +37,8 @@ const { values: options, positionals } = parseArgs({
 });
 const lake = resolve(positionals[0]);
 const tables = Object.fromEntries(readdirSync(lake).map((name) => [name, join(lake, name)]));
-const open = (more) => connect({ tables, threads: options.threads && Number(options.threads), ...more });
+const threads = options.threads && Number(options.threads);
+const open = (more) => connect({ tables, threads, asyncDisk: options['async-disk'], ...more });
 const scratch = mkdtempSync(join(tmpdir(), 'coppice-bench-'));
 
 const USER_BYTES = 150;
@@ -152,7 +154,7 @@ async function stalls() {
     await sleep(run.prepare ? 1000 : 100);
     const longestTurn = watchTurns();
     const took = await timed(async () =>
-      run(await open({ warehouse: join(scratch, 'warehouse') }), { folder, prepared }),
+      run(await open({ warehouse: join(scratch, 'warehouse') }), { folder, prepared, open }),
     );
     report(name, { 'longest turn ms': longestTurn(), 'query ms': took });
     rmSync(folder, { recursive: true });

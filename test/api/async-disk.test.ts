@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { failureOf } from '../support/engine.ts';
+import { meteredClock } from '../support/meters.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 
 const newDirectory = temporaryDirectories();
+const meterOf = meteredClock();
 
 afterEach(() => {
   vi.restoreAllMocks();
@@ -57,6 +59,15 @@ test('with asyncDisk, no call on the lake blocks this thread', async () => {
 test('without it, the answers are the same, from calls that do', async () => {
   const blocking = expect.arrayContaining(['realpathSync.native', 'openSync', 'readdirSync', 'renameSync']);
   expect(await useLake(false)).toEqual({ seen: SEEN, blocking });
+});
+
+test('without it, slow calls in a row are spread over turns', async () => {
+  await using db = await connect();
+  const slow = meterOf(fs, 'statSync', () => true, 4);
+  syncBuiltinESMExports();
+  await db.write('SELECT 1 AS a, 2 AS p', join(newDirectory(), 'a/b/c/t'), { partitionBy: ['p'] });
+  expect(slow.total).toBeGreaterThan(20);
+  expect(slow.most).toBeLessThan(5);
 });
 
 test('it must be a flag', async () => {

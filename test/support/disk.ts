@@ -14,5 +14,9 @@ for (const name of names) {
   writersDisk[name] = untouched[name];
 }
 
+export function restoreWriters() {
+  for (const name of names) writersDisk[name] = untouched[name];
+}
+
 /** The methods as they are with nothing replaced. */
 export const REAL = Object.fromEntries(names.map((name) => [name, untouched[name].bind(untouched)]));

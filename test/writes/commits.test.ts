@@ -5,7 +5,7 @@ import { connect } from '../../packages/coppice/src/index.ts';
 import { CoppiceError } from '../../packages/core/src/index.ts';
 import { afterCancelledWrites } from '../../packages/writer/src/index.ts';
 import { NEW, OLD } from '../support/basics.ts';
-import { REAL, readersDisk, writersDisk } from '../support/disk.ts';
+import { REAL, readersDisk, restoreWriters, writersDisk } from '../support/disk.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { askDuckDB, leftoversOf, range, readRows, treeOf, writeRows } from '../support/writing.ts';
@@ -14,16 +14,14 @@ const fresh = temporaryDirectories();
 const [APPEND, OVERWRITE] = [{ mode: 'append' }, { mode: 'overwrite' }];
 const diskFull = () => new CoppiceError({ code: 'DISK_FULL', message: 'The disk is full.' });
 
-const restore = () => void Object.assign(writersDisk, REAL);
 afterEach(() => {
-  restore();
+  restoreWriters();
   vi.restoreAllMocks();
 });
 
 /** Puts `around` around every call that writers make to the disk. A flush is passed over, which keeps this quick. */
 function intercept(around) {
   for (const [name, method] of Object.entries(REAL)) {
-    if (typeof method !== 'function') continue;
     writersDisk[name] = (...args) => around(async () => (name === 'sync' ? undefined : method(...args)), name);
   }
 }
@@ -32,7 +30,7 @@ function intercept(around) {
 function before(name, work) {
   intercept(async (call, called) => {
     if (called !== name) return call();
-    restore();
+    restoreWriters();
     await work();
     return call();
   });

@@ -1,4 +1,4 @@
-import { type Access, yieldIfDue } from '@coppice/core';
+import type { Access } from '@coppice/core';
 import { hasGlobSyntax, overlaps, realLocation } from '@coppice/storage';
 
 /** Tells whether the connection has changed some folders since it was made. */
@@ -41,7 +41,6 @@ export async function apartFrom(
   const apart = new Set<string>();
   for (const location of new Set(locations)) {
     if (hasGlobSyntax(location) || overlaps(location, folder)) continue;
-    await yieldIfDue();
     if (!overlaps(await realLocation(location, access), real)) apart.add(location);
   }
   return apart;

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import type { Access } from '@coppice/core';
+import { type Access, yieldIfDue } from '@coppice/core';
 import { isMissing } from './errors.ts';
 
 type Answer<T> = T | Promise<T>;
@@ -41,32 +41,21 @@ export const pooledDisk: Disk = {
   lstat: (path) => fs.promises.lstat(path).catch(unlessMissing),
 };
 
-/** Each call holds this thread until the disk answers. Callers keep the event loop alive with `yieldIfDue`. */
+/** Each call holds this thread until the disk answers. */
 const blockingDisk: Disk = {
-  stat: (path) => fs.statSync(path, { throwIfNoEntry: false }),
-  lstat: (path) => fs.lstatSync(path, { throwIfNoEntry: false }),
-  realpath: (path) => fs.realpathSync.native(path),
-  readlink: (path) => fs.readlinkSync(path),
-  readdir: (path, options) => fs.readdirSync(path, options),
-  opendir: (path, options) => {
-    const listing = fs.opendirSync(path, options);
-    return { read: () => listing.readSync(), close: () => listing.closeSync() };
-  },
-  open: (path, flags) => {
-    const descriptor = fs.openSync(path, flags);
-    return {
-      stat: () => fs.fstatSync(descriptor),
-      read: (into, offset, length, at) => ({ bytesRead: fs.readSync(descriptor, into, offset, length, at) }),
-      writeFile: (bytes) => fs.writeFileSync(descriptor, bytes),
-      close: () => fs.closeSync(descriptor),
-    };
-  },
-  mkdir: (path, options) => fs.mkdirSync(path, options),
-  link: (source, path) => fs.linkSync(source, path),
-  rename: (from, to) => fs.renameSync(from, to),
-  unlink: (path) => fs.unlinkSync(path),
-  rmdir: (path) => fs.rmdirSync(path),
-  rm: (path, options) => fs.rmSync(path, options),
+  stat: inTurn((path) => fs.statSync(path, { throwIfNoEntry: false })),
+  lstat: inTurn((path) => fs.lstatSync(path, { throwIfNoEntry: false })),
+  realpath: inTurn((path) => fs.realpathSync.native(path)),
+  readlink: inTurn((path) => fs.readlinkSync(path)),
+  readdir: inTurn((path, options) => fs.readdirSync(path, options)),
+  opendir: inTurn((path, options) => blockingListing(fs.opendirSync(path, options))),
+  open: inTurn((path, flags) => blockingFile(fs.openSync(path, flags))),
+  mkdir: inTurn((path, options) => fs.mkdirSync(path, options)),
+  link: inTurn((source, path) => fs.linkSync(source, path)),
+  rename: inTurn((from, to) => fs.renameSync(from, to)),
+  unlink: inTurn((path) => fs.unlinkSync(path)),
+  rmdir: inTurn((path) => fs.rmdirSync(path)),
+  rm: inTurn((path, options) => fs.rmSync(path, options)),
 };
 
 export function diskFor(access: Access | undefined): Disk {
@@ -75,4 +64,22 @@ export function diskFor(access: Access | undefined): Disk {
 
 function unlessMissing(error: unknown): undefined {
   if (!isMissing(error)) throw error;
+}
+
+/** So that a run of calls that each take a few milliseconds does not add up to one long turn. */
+function inTurn<Args extends unknown[], T>(call: (...args: Args) => T): (...args: Args) => Answer<T> {
+  return (...args) => yieldIfDue()?.then(() => call(...args)) ?? call(...args);
+}
+
+function blockingListing(listing: fs.Dir): DiskListing {
+  return { read: () => listing.readSync(), close: () => listing.closeSync() };
+}
+
+function blockingFile(descriptor: number): DiskFile {
+  return {
+    stat: () => fs.fstatSync(descriptor),
+    read: (into, offset, length, at) => ({ bytesRead: fs.readSync(descriptor, into, offset, length, at) }),
+    writeFile: (bytes) => fs.writeFileSync(descriptor, bytes),
+    close: () => fs.closeSync(descriptor),
+  };
 }

@@ -120,7 +120,6 @@ export class WritableLocalStorage extends LocalStorage implements WritableStorag
       const isDirectory = (await this.statsOf(directory, 'lstat'))?.isDirectory();
       if (isDirectory) await readDirectory(this.disk, directory, (entry) => entries.push(entry));
       for (const entry of entries) {
-        await yieldIfDue();
         const path = childPath(directory, entry.name);
         await (entry.isDirectory() ? this.deleteTree(path) : this.delete(path));
       }
