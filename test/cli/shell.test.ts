@@ -29,6 +29,13 @@ test('piped input, saved on Windows, gives results and nothing else', () => {
   expect(piped(lines.join('\r\n'))).toEqual({ status: 0, stdout: '{"a":1}\n{"b":2}\nc\n0.5\n', stderr: '' });
 });
 
+test('piped input keeps the line breaks inside a string, as a script does', () => {
+  const script = "SELECT hex('a\r\nb\rc\n') AS h;\r\n";
+  const args = [projectPath('dist/bin.js'), 'query', '--format', 'csv'];
+  expect(piped(script).stdout).toBe('h\n610D0A620D630A\n');
+  expect(spawnSync(process.execPath, args, { input: script, encoding: 'utf8' }).stdout).toBe(piped(script).stdout);
+});
+
 test('piped input stops at its first error, and at .quit', () => {
   const failed = piped('SELECT 1 AS a;\nSELECT b;\nSELECT 3;\n');
   expect(failed).toEqual({ status: 1, stdout: 'a\n1\n', stderr: expect.stringContaining('up to line 2') });

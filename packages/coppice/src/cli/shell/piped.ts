@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { CoppiceError, toCoppiceError } from '@coppice/core';
 import { isDotCommand, runDotCommand } from './dot-commands.ts';
 import type { Runner } from './runner.ts';
@@ -9,7 +8,7 @@ export async function runPiped(runner: Runner): Promise<void> {
   const buffer = new StatementBuffer();
   let lineNumber = 0;
   try {
-    for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+    for await (const line of linesOf(process.stdin.setEncoding('utf8'))) {
       lineNumber++;
       if (buffer.text === '' && isDotCommand(line)) await runDotCommand(line, runner);
       else for (const sql of buffer.add(line)) await runner.run(sql);
@@ -20,4 +19,16 @@ export async function runPiped(runner: Runner): Promise<void> {
     const { details } = toCoppiceError(error);
     throw new CoppiceError({ ...details, message: `${details.message} The input was read up to line ${lineNumber}.` });
   }
+}
+
+/** Only a line feed ends a line. A carriage return stays in it, since it may be part of a string. */
+async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let begun = '';
+  for await (const chunk of chunks) {
+    const lines = chunk.split('\n');
+    lines[0] = begun + lines[0];
+    begun = lines.pop() ?? '';
+    yield* lines;
+  }
+  if (begun !== '') yield begun;
 }
