@@ -1,22 +1,24 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { corpusLake, projectPath } from './engine.ts';
 import { temporaryDirectories } from './temporary.ts';
 
 const [CTRL_C, CTRL_D, UP] = ['\x03', '\x04', '\x1b[A'];
+const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
 const ENDLESS = 'SELECT sum(hash(id)) FROM range(1000000000000);';
 
 /** What a user does at the shell's prompt. `launcher` is the command that gives a Node script its terminal. */
 export function shellTests(launcher: string[]) {
   const newPath = temporaryDirectories();
 
-  async function open(history = newPath()) {
+  async function open(history = newPath(), TERM = 'xterm') {
     const args = ['shell', '--table', `orders=${corpusLake('orders')}`, '--history', history, '--format', 'csv'];
     const [command, ...rest] = [...launcher, projectPath('dist/bin.js'), ...args];
-    const child = spawn(command, rest, { env: { ...process.env, TERM: 'xterm' } });
+    const child = spawn(command, rest, { env: { ...process.env, TERM } });
     onTestFinished(() => void child.kill());
     let screen = '';
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (screen += data));
@@ -50,6 +52,32 @@ export function shellTests(launcher: string[]) {
     const second = await open(history);
     await second.type(`${UP}\r`, '"A;\nB"\n');
     await second.leave();
+  });
+
+  const FAILING = 'CREATE TEMP VIEW precious AS SELECT 6 * 7 AS kept;\rSELECT nonsense;\r';
+  const COMMENTS = '-- one of many lines that explain the next step\r'.repeat(500);
+
+  test.each([
+    ['a long paste', `${COMMENTS}DROP VIEW precious;\r`, 'xterm'],
+    ['a last line that is not ended', 'DROP VIEW precious;', 'xterm'],
+    ['the same on a dumb terminal', 'DROP VIEW precious;', 'dumb'],
+    ['half a statement', 'DROP VIEW\rprecious', 'xterm'],
+  ])('nothing behind an error runs: %s', async (_, rest, term) => {
+    const { type, leave } = await open(newPath(), term);
+    await type(FAILING + rest, 'UNRESOLVED_COLUMN', 'Not run: the 1 entered');
+    await type('\r;\rFROM precious;\r', 'kept\n42\n');
+    await leave();
+  });
+
+  test('a marked paste is dropped to its end, however long it stalls', async () => {
+    const { type, leave } = await open();
+    await type(PASTE_START + FAILING, 'Time: ');
+    await setTimeout(1000);
+    await type(`DROP VIEW precious;\r${PASTE_END}`, 'UNRESOLVED_COLUMN', 'Not run: the 1 entered');
+    await type(`${PASTE_START}FROM precious;\r${PASTE_END}`, 'kept\n42\n');
+    await type(`${PASTE_START}SELECT nonsense;\r`, 'nonsense');
+    await type(CTRL_C, 'coppice> ');
+    await leave();
   });
 
   test('Ctrl-C cancels a query or a draft and keeps the shell, Tab completes, and a paste runs in order', async () => {

@@ -7,6 +7,7 @@ import { ERASE_LINE, printError } from '../terminal.ts';
 import { type Completions, completeSql } from './completion.ts';
 import { completeDotCommand, isDotCommand, runDotCommand } from './dot-commands.ts';
 import { HISTORY_SIZE, type History } from './history.ts';
+import { PasteWatch } from './paste.ts';
 import type { Runner } from './runner.ts';
 import { StatementBuffer } from './statement-buffer.ts';
 
@@ -19,9 +20,10 @@ export class InteractiveShell {
   readonly #runner: Runner;
   readonly #history: History;
   readonly #buffer = new StatementBuffer();
+  readonly #paste = new PasteWatch();
   readonly #editor: Interface;
   /** Entered and not yet begun. */
-  #waiting: (() => Promise<void>)[] = [];
+  readonly #waiting: (() => Promise<void>)[] = [];
   #working: Promise<void> | undefined;
   #isOpen = true;
 
@@ -53,11 +55,16 @@ export class InteractiveShell {
       recalled.splice(0, Infinity, ...this.#history.entries);
     });
     this.#editor.on('SIGINT', () => this.#interrupt());
-    this.#editor.on('SIGCONT', () => this.#prompt());
+    this.#editor.on('SIGCONT', () => {
+      this.#paste.start();
+      this.#prompt();
+    });
     // Once the editor has closed, Ctrl-C is a signal again.
     process.on('SIGINT', () => this.#interrupt());
+    this.#paste.start();
     this.#prompt();
     await once(this.#editor, 'close');
+    this.#paste.stop();
     this.#isOpen = false;
     if (!this.#runner.hasQuit) process.stderr.write('\n');
     await this.#working;
@@ -91,18 +98,27 @@ export class InteractiveShell {
     else this.#prompt();
   }
 
-  /** What was pasted after a statement may depend on it, so it is dropped with it. */
-  #report(error: unknown): void {
+  /** What was entered after a statement may depend on it, so it is dropped with it, to the very end of a paste. */
+  async #report(error: unknown): Promise<void> {
+    await this.#paste.ended();
+    // Only Enter empties the line on every kind of terminal.
+    if (this.#isOpen && this.#editor.line !== '') this.#editor.write('\r', { name: 'return' });
+    const dropped = this.#dropEntered();
     if (toCoppiceError(error).code === 'OPERATION_CANCELED') process.stderr.write('Cancelled.\n');
     else printError(error);
-    const { length } = this.#waiting.splice(0);
-    if (length > 0) process.stderr.write(`Not run: the ${length} entered after it.\n`);
+    if (dropped > 0) process.stderr.write(`Not run: the ${dropped} entered after it.\n`);
+  }
+
+  /** Forgets the statements that wait and the one that is unfinished, and says how many they were. */
+  #dropEntered(): number {
+    const unfinished = this.#buffer.take();
+    for (const sql of unfinished) this.#history.add(sql);
+    return this.#waiting.splice(0).length + unfinished.length;
   }
 
   #interrupt(): void {
     const wasIdle = !this.#working && this.#buffer.text === '' && this.#editor.line === '';
-    for (const sql of this.#buffer.take()) this.#history.add(sql);
-    this.#waiting = [];
+    this.#dropEntered();
     this.#runner.cancel();
     if (!this.#isOpen) return;
     this.#editor.write(null, { ctrl: true, name: 'e' });
