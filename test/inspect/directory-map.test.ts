@@ -1,6 +1,6 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
-import { directoryMap } from '../../packages/coppice/src/report/directory-map.ts';
+import { directoryMap, mappedCounters } from '../../packages/coppice/src/report/directory-map.ts';
 import { FATES } from '../../packages/coppice/src/report/map-format.ts';
 import { html, jsonMarkup } from '../../packages/coppice/src/report/markup.ts';
 import { Session } from '../../packages/coppice/src/session/session.ts';
@@ -69,6 +69,56 @@ test.each([
       expect(all.reduce((sum, each) => sum + (each.counters?.[name] ?? 0), 0)).toBe(count);
     }
   }
+});
+
+describe.each(['delta', 'iceberg'])('a table in %s', (format) => {
+  const location = newPath();
+  const from = `FROM ${format}.\`${location}\``;
+
+  beforeAll(async () => {
+    await using db = await connect({ threads: 1 });
+    const rows = "SELECT id, 9 + id DIV 20 AS m, IF(id DIV 10 % 2 = 0, 'a/b', NULL) AS r FROM range(60)";
+    await db.write(rows, location, { partitionBy: ['m', 'r'], format });
+  });
+
+  test.each([{ threads: 1 }, ON_WORKERS])('has its partitions for directories, with %o', async (options) => {
+    const sql = `SELECT * ${from} WHERE m = 10 AND id > 35`;
+    expect(await outline(sql, options)).toEqual([
+      'm=9 pruned',
+      'm=10 read',
+      'r=__HIVE_DEFAULT_PARTITION__ read',
+      'r=a/b pruned',
+      'm=11 pruned',
+    ]);
+    const scan = await scanOf(sql, options);
+    expect(mappedCounters(scan)).toMatchObject({ directoriesListed: 3, directoriesPruned: 3 });
+    const { files, rows, bytes } = directoryMap(scan.directories);
+    expect([files[0], rows[0], bytes[0]]).toEqual([1, 4, scan.counters.bytesRead]);
+  });
+
+  test('records nothing unless a map is asked for', async () => {
+    expect((await scanOf(`SELECT * ${from} WHERE m = 10`, ON_WORKERS, false)).directories).toBeUndefined();
+  });
+});
+
+test('hidden partitions are levels, and a manifest that was not read is told of and not drawn', async () => {
+  const warehouse = newPath();
+  await using db = await connect({ threads: 1, warehouse });
+  await db.query('CREATE TABLE e (d DATE, k INT) USING iceberg PARTITIONED BY (months(d), k)');
+  await db.query("INSERT INTO e VALUES (DATE '2023-01-05', 7)");
+  await db.query("INSERT INTO e VALUES (DATE '2024-01-05', 1), (DATE '2024-02-05', 1), (DATE '2024-02-05', 2)");
+  await db.query("INSERT INTO e VALUES (DATE '2024-02-06', 1), (DATE '2024-02-06', 2)");
+  const [sql, options] = ["SELECT * FROM e WHERE d > DATE '2024-02-01' AND k = 1", { threads: 1, warehouse }];
+  expect(await outline(sql, options)).toEqual([
+    'k=1 read',
+    'd_month=2024-01 pruned',
+    'd_month=2024-02 read',
+    'k=2 pruned',
+  ]);
+  for (const limit of ['', ' LIMIT 1'])
+    expect([...(await scanOf(sql + limit, options)).notes]).toContainEqual(
+      expect.stringContaining('1 manifest unread'),
+    );
 });
 
 test('values stay text in markup', () => {

@@ -20,6 +20,7 @@ beforeAll(async () => {
   await using db = await connect();
   const rows = 'SELECT id, id DIV 40 AS day, id DIV 10 % 4 AS region FROM range(400)';
   await db.write(rows, join(lake, 'sales'), { partitionBy: ['day', 'region'] });
+  await db.write(rows, join(lake, 'logged'), { partitionBy: ['day', 'region'], format: 'delta' });
   const odd = [MARKUP, 'plain'].map((value) => ({ '<i>': 1, '<b>': value }));
   await db.write(odd, join(lake, 'odd'), { partitionBy: ['<b>'] });
 });
@@ -53,6 +54,13 @@ test('the page shows the plan, the funnel and the map, and loads nothing', async
   expect(await texts('.key')).toEqual(['2 read', '8 pruned', '5 read', '1 skipped by statistics', '2 pruned']);
   expect((await texts('.map > .muted'))[0]).toContain('the 10 unlisted directories is unknown');
   expect(requests).toHaveLength(1);
+  expect(faults).toEqual([]);
+});
+
+test('a Delta table has a map and a bar of its partitions', async () => {
+  const { faults, texts } = await open(FEW.replace('sales', 'logged'));
+  expect((await texts('.funnel td:last-child'))[0]).toBe('8 listed, 11 pruned');
+  expect(await texts('.key')).toEqual(['2 read', '8 pruned', '5 read', '3 pruned']);
   expect(faults).toEqual([]);
 });
 

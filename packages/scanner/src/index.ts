@@ -5,6 +5,7 @@ export type * from './formats/snapshot.ts';
 export { declaredShape, discover } from './lake/discover.ts';
 export { sameName } from './lake/layout.ts';
 export { listFiles } from './lake/list-files.ts';
+export { partitionNameOf } from './lake/partition-names.ts';
 export { declaredValue } from './lake/partition-values.ts';
 export * from './lake/segments.ts';
 export { Snapshot } from './lake/snapshot.ts';

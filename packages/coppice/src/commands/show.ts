@@ -10,7 +10,7 @@ import {
   suggestName,
 } from '@coppice/core';
 import { describeFunctions } from '@coppice/planner';
-import type { DataFile } from '@coppice/scanner';
+import { type DataFile, partitionNameOf } from '@coppice/scanner';
 import type {
   DescribeFunction,
   ShowColumns,
@@ -23,7 +23,6 @@ import { parentPath } from '@coppice/storage';
 import { checkDatabase } from '../catalog/errors.ts';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, rowsOutcome, textOutcome } from '../session/outcome.ts';
-import { partitionNameOf } from '../tables/partition-names.ts';
 import { filesOf } from '../tables/table-files.ts';
 import { lakeOf, targetOf } from '../writing/target.ts';
 import { fieldsOfRelation } from './describe.ts';

@@ -1,7 +1,6 @@
 import { type Value, valueKey } from '@coppice/core';
-import { type DataFile, listFiles, newScanProfile, segmentsIn } from '@coppice/scanner';
+import { type DataFile, listFiles, newScanProfile, partitionNameOf, segmentsIn } from '@coppice/scanner';
 import type { Storage } from '@coppice/storage';
-import { partitionNameOf } from '../tables/partition-names.ts';
 import type { Partitioning, SizeBand, SizeRule } from './report.ts';
 import { groupedBy, sum } from './sample.ts';
 import type { Visit } from './visit.ts';

@@ -1,4 +1,4 @@
-import type { DirectoryProfile } from '@coppice/planner';
+import type { DirectoryProfile, ScanCounters, ScanProfile } from '@coppice/planner';
 import { unescapeName } from '@coppice/scanner';
 import { baseName, parentPath } from '@coppice/storage';
 import { type DirectoryMap, FATES, type Fate } from './map-format.ts';
@@ -36,6 +36,14 @@ export function directoryMap(directories: ReadonlyMap<string, DirectoryProfile>)
   };
   for (const root of roots) add(root, 0);
   return { names: [...names.keys()], ...map };
+}
+
+/** The counters, with directories counted as the map has them. A table in a format has partitions, and lists nothing. */
+export function mappedCounters({ counters, directories }: ScanProfile): ScanCounters {
+  if (!directories?.size) return counters;
+  const states = { found: 0, listed: 0, pruned: 0 };
+  for (const { state } of directories.values()) states[state]++;
+  return { ...counters, directoriesListed: states.listed, directoriesPruned: states.pruned };
 }
 
 /** Puts month=2 before month=10. */

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { assetUrl, redactUrls } from '@coppice/core';
 import type { QueryProfile, ScanCounters } from '@coppice/planner';
 import type { Explanation } from '../session/explain.ts';
+import { mappedCounters } from './directory-map.ts';
 import { html, Markup } from './markup.ts';
 import { planSection } from './plan-section.ts';
 import { numberText, sizeText } from './quantities.ts';
@@ -54,8 +55,8 @@ function article({ sql, explanation, milliseconds }: ExplainedQuery, title: stri
 }
 
 function totals({ scans }: QueryProfile, milliseconds: number): Markup {
-  const total = (name: keyof ScanCounters): number =>
-    [...scans.values()].reduce((sum, { counters }) => sum + counters[name], 0);
+  const all = [...scans.values()].map(mappedCounters);
+  const total = (name: keyof ScanCounters): number => all.reduce((sum, counters) => sum + counters[name], 0);
   const figures = {
     Time: `${numberText(milliseconds)} ms`,
     'Bytes read': sizeText(total('bytesRead')),

@@ -1,5 +1,5 @@
 import type { FilterReason, ScanCounters, ScanDescription, ScanProfile } from '@coppice/planner';
-import { directoryMap } from './directory-map.ts';
+import { directoryMap, mappedCounters } from './directory-map.ts';
 import type { Fate } from './map-format.ts';
 import { html, jsonMarkup, type Markup } from './markup.ts';
 import { counted, numberText, sizeText } from './quantities.ts';
@@ -8,7 +8,7 @@ import { counted, numberText, sizeText } from './quantities.ts';
 export function scanSection(scan: ScanDescription, anchor: string, profile?: ScanProfile, absence?: string): Markup {
   return html`<section class="card scan" id="${anchor}">
     <h2>Scan of <code>${scan.table}</code></h2>
-    ${filters(scan.reasons)} ${profile ? funnel(profile.counters) : html`<p class="muted">${absence}</p>`}
+    ${filters(scan.reasons)} ${profile ? funnel(mappedCounters(profile)) : html`<p class="muted">${absence}</p>`}
     ${[...(profile?.notes ?? [])].map((note) => html`<p class="notice">${note}</p>`)}
     ${profile?.directories && profile.directories.size > 1 && map(profile.directories)}
   </section>`;

@@ -17,6 +17,7 @@ import { compileDescriber } from '../pruner/derived-facts.ts';
 import { constantFacts, type Facts } from '../pruner/facts.ts';
 import { compilePruner, type Pruner } from '../pruner/pruner.ts';
 import { byPromise } from '../scan/threshold.ts';
+import type { PartitionMap } from './partition-map.ts';
 import type { FormatFile, TableSnapshot } from './snapshot.ts';
 
 /** Files that agree in their partition values down to some level, as those under a directory do. */
@@ -30,9 +31,10 @@ export async function* listSnapshot(
   request: ListingRequest,
   environment: LakeEnvironment,
   profile: ScanProfile,
+  map: PartitionMap | undefined,
 ): AsyncGenerator<FormatFile> {
   const { settings, signal } = environment;
-  const selection = new FileSelection(snapshot, request, environment, profile);
+  const selection = new FileSelection(snapshot, request, environment, profile, map);
   const { order } = request;
   if (order === undefined) return yield* selection.files();
 
@@ -47,6 +49,7 @@ export async function* listSnapshot(
     const expr = request.threshold?.();
     if (expr !== threshold?.expr) threshold = expr && { expr, pruner: compilePruner(expr, settings) };
     if (threshold?.pruner(selection.factsOf(file)) !== 'none') yield file;
+    else map?.mark('pruned', file);
   }
 }
 
@@ -57,18 +60,26 @@ class FileSelection {
   readonly #snapshot: TableSnapshot;
   readonly #environment: LakeEnvironment;
   readonly #profile: ScanProfile;
+  readonly #map: PartitionMap | undefined;
   readonly #partitions: PartitionFilter;
   readonly #levels: ReadonlyMap<string, number>;
   /** Those that partition values do not decide. */
   readonly #statistical: readonly Expr[];
   readonly #exact: readonly Expr[];
 
-  constructor(snapshot: TableSnapshot, request: ListingRequest, environment: LakeEnvironment, profile: ScanProfile) {
+  constructor(
+    snapshot: TableSnapshot,
+    request: ListingRequest,
+    environment: LakeEnvironment,
+    profile: ScanProfile,
+    map: PartitionMap | undefined,
+  ) {
     const { settings } = environment;
     const { filters, skipFilters, rowFilters = [] } = request;
     this.#snapshot = snapshot;
     this.#environment = environment;
     this.#profile = profile;
+    this.#map = map;
     this.#partitions = new PartitionFilter(snapshot.partitionColumns, { filters, skipFilters }, environment);
     this.#levels = new Map(snapshot.partitionColumns.map((name, level) => [nameKey(name), level]));
     this.#exact = settings.pruning ? filters.flatMap(conjunctsOf) : [];
@@ -80,26 +91,44 @@ class FileSelection {
     const { settings, signal } = this.#environment;
     const pruners = this.#statistical.map((filter) => compilePruner(filter, settings));
     let exactPruners: readonly Pruner[] | undefined;
+    let [judged, skipped, unread] = [0, 0, 0];
     const mayMatch = (facts: Facts): boolean => {
       exactPruners ??= this.#exact.map((filter) => compilePruner(filter, settings));
-      return allow(exactPruners, facts) && allow(pruners, facts);
+      const matches = allow(exactPruners, facts) && allow(pruners, facts);
+      if (!matches) unread++;
+      return matches;
     };
     const selector = { filters: [...this.#exact, ...this.#statistical], mayMatch };
-    let [judged, skipped] = [0, 0];
-    for await (const group of this.#snapshot.files(selector, this.#environment)) {
-      const root: Branch = { value: undefined, failure: undefined, files: [...group] };
-      const partitions: Branch[] = [];
-      await inTurns(this.#descend([root], [], 0, partitions), signal);
-      for (const { files, failure } of partitions) {
-        for (const file of files) {
-          if (failure) throw failure.withContext({ path: file.path });
-          if (++judged % FILES_PER_TURN === 0) await pauseOrStop(signal);
-          if (pruners.length === 0 || allow(pruners, this.factsOf(file))) yield file;
-          else skipped++;
+    try {
+      for await (const group of this.#snapshot.files(selector, this.#environment)) {
+        const root: Branch = { value: undefined, failure: undefined, files: [...group] };
+        const partitions: Branch[] = [];
+        await inTurns(this.#descend([root], [], 0, partitions), signal);
+        for (const { files, failure } of partitions) {
+          for (const file of files) {
+            if (failure) throw failure.withContext({ path: file.path });
+            if (++judged % FILES_PER_TURN === 0) await pauseOrStop(signal);
+            if (pruners.length === 0 || allow(pruners, this.factsOf(file))) yield file;
+            else {
+              skipped++;
+              this.#map?.mark('pruned', file);
+            }
+          }
         }
       }
+    } finally {
+      // A LIMIT leaves the loop early.
+      this.#noteSkips(unread, skipped);
     }
-    if (skipped > 0) this.#profile.notes.add(`The table's own statistics ruled out ${skipped} files unopened.`);
+  }
+
+  #noteSkips(manifests: number, files: number): void {
+    const { notes } = this.#profile;
+    if (manifests > 0) {
+      const count = manifests === 1 ? '1 manifest' : `${manifests} manifests`;
+      notes.add(`The table's own summaries ruled out ${count} unread. The partitions listed there are in no count.`);
+    }
+    if (files > 0) notes.add(`The table's own statistics ruled out ${files} files unopened.`);
   }
 
   factsOf(file: FormatFile): Facts {
@@ -116,6 +145,7 @@ class FileSelection {
   *#descend(branches: readonly Branch[], values: Partition['values'], level: number, found: Branch[]): Steps<void> {
     const kept = yield* this.#partitions.select(branches, { values }, level);
     this.#profile.counters.directoriesPruned += branches.length - kept.length;
+    if (this.#map) yield* markBranches(this.#map, branches, new Set(kept), level);
     if (level === this.#levels.size) return yield* forEachInSteps(kept, (branch) => found.push(branch));
     for (const { value, failure, files } of kept) {
       const inner = yield* branchesOf(files, level, failure);
@@ -123,6 +153,17 @@ class FileSelection {
       yield;
     }
   }
+}
+
+function markBranches(
+  map: PartitionMap,
+  all: readonly Branch[],
+  kept: ReadonlySet<Branch>,
+  level: number,
+): Steps<void> {
+  return forEachInSteps(all, (branch) => {
+    if (branch.files.length > 0) map.mark(kept.has(branch) ? 'found' : 'pruned', branch.files[0], level);
+  });
 }
 
 function allow(pruners: readonly Pruner[], facts: Facts): boolean {

@@ -10,6 +10,7 @@ import {
 import type { ScanProfile } from '@coppice/planner';
 import { childPath } from '@coppice/storage';
 import { listSnapshot } from '../formats/list-snapshot.ts';
+import { PartitionMap } from '../formats/partition-map.ts';
 import { markDirectory } from '../scan/profile.ts';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
 import { layoutConflict, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
@@ -31,7 +32,9 @@ export async function* listFiles(
   profile: ScanProfile,
 ): AsyncGenerator<DataFile> {
   if (table.snapshot) {
-    for await (const file of listSnapshot(table.snapshot, request, environment, profile)) {
+    const map = PartitionMap.of(table, environment.settings, profile);
+    for await (const file of listSnapshot(table.snapshot, request, environment, profile, map)) {
+      map?.mark('listed', file);
       if (table.onlyFiles?.has(file.path) ?? true) yield file;
     }
     return;

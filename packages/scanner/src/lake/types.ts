@@ -82,6 +82,8 @@ export interface DataFile {
   readonly partitionValues: readonly Value[];
   /** Such as `day_month=2024-01`, where a format divides rows by more than those values. */
   readonly partitionName?: () => string;
+  /** The parts of that name which `partitionValues` do not give. */
+  readonly hiddenSegments?: () => readonly string[];
   /** Where a table format records it. */
   readonly size?: number;
   /** By `nameKey`, the values of columns in case the file lacks them. */

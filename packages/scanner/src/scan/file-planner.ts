@@ -1,6 +1,7 @@
 import { inTurns, mapEachInSteps, pauseOrStop, type Steps, toCoppiceError } from '@coppice/core';
 import type { ScanCounters, ScanProfile } from '@coppice/planner';
 import { parentPath } from '@coppice/storage';
+import { PartitionMap } from '../formats/partition-map.ts';
 import type { Deletes } from '../formats/snapshot.ts';
 import type { DataFile, LakeEnvironment, LakeTable } from '../lake/types.ts';
 import { type Chunk, type Footer, fileColumns, MOST_CACHED_FOOTERS, type RowGroup } from '../parquet/index.ts';
@@ -26,6 +27,7 @@ export class FilePlanner {
   readonly #shape: ScanShape;
   readonly #environment: LakeEnvironment;
   readonly #profile: ScanProfile;
+  readonly #partitionMap: PartitionMap | undefined;
   readonly #lateColumns: LateColumns | undefined;
   readonly #wantsFile: ((path: string) => boolean) | undefined;
   readonly #bindings = new Map<string, FileBinding>();
@@ -39,6 +41,7 @@ export class FilePlanner {
     this.#shape = shape;
     this.#environment = environment;
     this.#profile = profile;
+    this.#partitionMap = PartitionMap.of(table, shape.settings, profile);
     this.#lateColumns = table.schemaDeclared ? undefined : new LateColumns(table.columns, profile.warnings);
     const { buckets, rowFilters, skipFilters } = shape.spec;
     this.#wantsFile =
@@ -47,7 +50,7 @@ export class FilePlanner {
   }
 
   tasksOf(file: DataFile): Promise<ScanTask[]> {
-    const directory = this.#profile.directories && parentPath(file.path);
+    const directory = this.#profile.directories && (this.#partitionMap?.directoryOf(file) ?? parentPath(file.path));
     const planning = countedIn(this.#profile, directory, (counters) => this.#plan(file, counters));
     return directory === undefined ? planning : planning.then((tasks) => tasks.map((task) => ({ ...task, directory })));
   }

@@ -150,10 +150,20 @@ export class IcebergSnapshot implements TableSnapshot {
       size: entry.file.file_size_in_bytes,
       partitionValues: this.#partitionFields.map(({ name }) => constants.get(nameKey(name)) ?? null),
       partitionName: () => segmentsOf(fields, entry.partition).join('/'),
+      hiddenSegments: () => this.#hiddenSegmentsOf(entry),
       constants,
       deletes: deleted && ((environment) => deleted.of(entry, environment)),
       facts: () => this.#facts((leaf) => fileFacts(entry, fields, leaf, noNaN)),
     };
+  }
+
+  #hiddenSegmentsOf({ specId, partition }: Entry): string[] {
+    const { partitioning } = this.#view;
+    const fields = partitioning.fieldsOf(specId);
+    const levels = partitioning.identityLevels(specId);
+    const shown = this.#partitionFields.map(({ id }) => levels.get(id));
+    const isHidden = (level: number): boolean => !shown.includes(level) && fields[level].spec.transform !== 'void';
+    return segmentsOf(fields, partition).filter((_, level) => isHidden(level));
   }
 
   #facts(factsOf: (leaf: Leaf) => ColumnFacts | undefined): Facts {
