@@ -29,6 +29,42 @@ describe('the sql tag', () => {
     expect(await ids(sql`id IN (${sql.list(Array.from({ length: 20_000 }, (_, i) => i + 3))})`)).toEqual([3]);
   });
 
+  test('an empty list matches nothing wherever IN can stand', async () => {
+    const none = sql.list([]);
+    expect(await ids(sql`(id, name) IN (${none})`)).toEqual([]);
+    expect(await ids(sql`(id, name) NOT IN (${none}) AND NULL NOT IN (${none})`)).toEqual([1, 2, 3]);
+    expect(await ids(sql`exists(array(id), x -> x IN (${none}))`)).toEqual([]);
+    const rowsOf = async (query) => (await queryOnce(query, { tables })).rows();
+    expect(await rowsOf(sql`SELECT sum(id) IN (${none}) AS x FROM t`)).toEqual([{ x: false }]);
+    expect(await rowsOf(sql`SELECT id IN (${none}) AS x FROM t GROUP BY x`)).toEqual([{ x: false }]);
+    expect(await rowsOf(sql`SELECT count(b.id) n FROM t a LEFT JOIN t b ON a.id IN (${none})`)).toEqual([{ n: 0n }]);
+    expect((await failureOf(ids(sql`missing IN (${none})`))).code).toMatch(/^UNRESOLVED_COLUMN/);
+  });
+
+  test('a comment ends with its fragment', async () => {
+    const recent = sql`id > 1 -- recent`;
+    expect(await ids(sql`${recent} AND id = 3`)).toEqual([3]);
+    expect(await ids(sql`${sql`${recent}`} AND id = ${3}`)).toEqual([3]);
+    expect(await ids(sql.join([recent, sql`id < 3`], sql` AND -- and also`))).toEqual([2]);
+    expect(await ids(sql`/* a */${sql`name <> '--'`} AND id = 1`)).toEqual([1]);
+  });
+
+  test('a doubled backslash, a backquote and a dollar sign arrive as written', async () => {
+    expect(await ids(sql`\`name\` RLIKE r'\\d' AND length('\${') = 2`)).toEqual([1, 3]);
+  });
+
+  test('SET refuses a parameter, and takes any text as a name', async () => {
+    await using db = await connect();
+    const refused = [
+      db.query(sql`SET spark.sql.session.timeZone=${'UTC'}`),
+      db.query(sql`SET spark.app.name=job ${1}`),
+      db.query('SET spark.app.name = :name', { params: { name: 'x' } }),
+    ];
+    for (const error of await Promise.all(refused.map(failureOf))) expect(error.message).toContain('no parameter');
+    const { value } = (await db.query(sql`SET spark.sql.session.timeZone=${sql.id('Europe/Rome')}`)).rows()[0];
+    expect(value).toBe('Europe/Rome');
+  });
+
   test('fragments join and nest to any depth', async () => {
     expect(await ids(sql.join([sql`id > ${1}`, sql`id < ${3}`], sql` AND `))).toEqual([2]);
     let where = sql`id = ${1}`;
@@ -44,6 +80,14 @@ describe('the sql tag', () => {
     [() => sql`id = ${undefined}`, 'null for NULL'],
     [() => sql('id = 1'), 'a template'],
     [() => sql`name RLIKE '\1'`, 'backslash doubled'],
+    [() => sql`name RLIKE r'\d'`, 'backslash doubled'],
+    [() => sql`name RLIKE r'\bn\\d'`, 'backslash doubled'],
+    [() => sql`name = r'C:\temp'`, 'backslash doubled'],
+    [() => sql`name RLIKE r'1\$'`, 'backslash doubled'],
+    [() => sql`id = 1 -${sql`-1`}`, 'runs into its neighbour'],
+    [() => sql`name = '${sql`a--b`}'`, 'inside quotes'],
+    [() => sql`true -- ${sql`a -- b`} AND false`, 'or a comment'],
+    [() => sql`${sql`true /*`} AND false */`, 'or a comment'],
     [() => sql.join([sql`true`], ' AND '), 'a fragment'],
     [() => sql.list('abc'), 'an array or a Set'],
   ])('%s is refused', async (make, words) => {

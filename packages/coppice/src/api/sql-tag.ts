@@ -1,10 +1,12 @@
 import { atOnce, CoppiceError, forEachInSteps, type Span, type Steps } from '@coppice/core';
-import { tokenSpansInSteps } from '@coppice/sql';
+import { tokenSpans, tokenSpansInSteps } from '@coppice/sql';
 import type { QueryParameters } from '../session/parameters.ts';
 import { invalidArgument } from './arguments.ts';
 
-/** SQL as the program wrote it, a value, or a name. */
-type Piece = string | { readonly value: unknown } | { readonly name: string };
+/** SQL as the program wrote it, a value, a name, or the place where a fragment begins or ends. */
+type Piece = string | { readonly value: unknown } | { readonly name: string } | typeof SEAM;
+
+const SEAM = { seam: true } as const;
 
 /** SQL with its values kept apart. The `sql` tag makes one, and it can stand inside another. */
 export class Sql {
@@ -32,23 +34,33 @@ export class Sql {
   unpack(): UncheckedSql {
     const pieces = this.#flatten();
     const text = pieces.map(textOf).join('');
-    return { text, params: valuesOf(pieces), check: checkMarkers(text, pieces) };
+    return { text, params: valuesOf(pieces), check: checkPieces(text, pieces) };
   }
 
   /** Without recursion, as a loop that adds conditions nests as deep as it runs. */
   #flatten(): Piece[] {
     const pieces: Piece[] = [];
-    const waiting: (Piece | Sql)[] = [this];
+    const waiting = this.#pieces.toReversed();
     for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
-      if (next instanceof Sql) for (const piece of next.#pieces.toReversed()) waiting.push(piece);
-      else pieces.push(next);
+      if (next instanceof Sql) {
+        waiting.push(SEAM);
+        if (mayEndInComment(next.#pieces.at(-1))) waiting.push('\n');
+        for (const piece of next.#pieces.toReversed()) waiting.push(piece);
+        pieces.push(SEAM);
+      } else pieces.push(next);
     }
     return pieces;
   }
 }
 
+/** Dashes inside a string count too, and cost only a line break after it. */
+function mayEndInComment(last: Piece | Sql | undefined): boolean {
+  return typeof last === 'string' && last.includes('--', last.lastIndexOf('\n') + 1);
+}
+
 function textOf(piece: Piece): string {
   if (typeof piece === 'string') return piece;
+  if ('seam' in piece) return '';
   return 'name' in piece ? `\`${piece.name.replaceAll('`', '``')}\`` : '?';
 }
 
@@ -56,29 +68,42 @@ function valuesOf(pieces: readonly Piece[]): unknown[] {
   return pieces.filter((piece) => typeof piece !== 'string' && 'value' in piece).map(({ value }) => value);
 }
 
-/** Between quotes a `?` is no marker and backquotes do not hold a name in, so each must be a token of its own. */
-function* checkMarkers(sql: string, pieces: readonly Piece[]): Steps<void> {
+/**
+ * Between quotes a `?` is no marker and backquotes do not hold a name in, so each must be a token of its own.
+ * Nor may a token or a comment cross a seam: `1 -` before the fragment `-1` would hide the rest of its line.
+ */
+function* checkPieces(sql: string, pieces: readonly Piece[]): Steps<void> {
   const tokens = yield* tokenSpansInSteps(sql);
   let stray: Span | undefined;
-  let [start, next] = [0, 0];
+  let [start, next, lastSeam] = [0, 0, 0];
   yield* forEachInSteps(pieces, (piece) => {
     const end = start + textOf(piece).length;
     if (typeof piece === 'string') {
       for (; next < tokens.length && tokens[next].start < end; next++) {
         if (sql[tokens[next].start] === '?') stray ??= tokens[next];
       }
+    } else if ('seam' in piece) {
+      const gapStart = Math.max(lastSeam, tokens[next - 1]?.end ?? 0);
+      if (gapStart > start || !isClosed(sql.slice(gapStart, start))) throw buriedPiece(sql, { start, end: start + 1 });
+      lastSeam = start;
     } else {
       const token = tokens.at(next++);
-      if (token?.start !== start || token.end !== end) throw buriedValue(sql, { start, end });
+      if (token?.start !== start || token.end !== end) throw buriedPiece(sql, { start, end });
     }
     start = end;
   });
   if (stray) throw strayMarker(sql, stray);
 }
 
-function buriedValue(sql: string, span: Span): CoppiceError {
-  const message = 'A value or a name in the sql template is inside quotes or a comment, or runs into its neighbour.';
-  const hint = 'Leave out the quotes. Build a pattern in JavaScript, and pass it whole.';
+/** Whether a token could follow these blanks and comments. */
+function isClosed(gap: string): boolean {
+  return gap.trim() === '' || tokenSpans(`${gap}?`).at(0)?.start === gap.length;
+}
+
+function buriedPiece(sql: string, span: Span): CoppiceError {
+  const message =
+    'A value, a name or a fragment in the sql template is inside quotes or a comment, or runs into its neighbour.';
+  const hint = 'Leave out the quotes, or put a space beside it. Build a pattern in JavaScript, and pass it whole.';
   return new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint, sql, span });
 }
 
@@ -101,11 +126,20 @@ function separated(items: Iterable<unknown>, separator: Sql | string, owner: str
   return new Sql(pieces.slice(1));
 }
 
+/** JavaScript reads `\d` as `d` and `\b` as a backspace, so only the escapes that a template needs are let through. */
+function checkEscapes(raw: string): void {
+  for (const { 0: found, index: start } of raw.matchAll(/\\(?:[\\`]|\$\{)?/g)) {
+    if (found !== '\\') continue;
+    const message = 'An sql template must be written with each backslash doubled, as JavaScript reads a single one.';
+    const [hint, span] = ['Double it, or pass the text as a value.', { start, end: start + 1 }];
+    throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint, sql: raw, span });
+  }
+}
+
 /** Makes SQL in which every value is a parameter. */
 export function sql(strings: TemplateStringsArray, ...values: readonly unknown[]): Sql {
   if (!Array.isArray(strings?.raw)) throw invalidArgument('The SQL', 'a template, as in sql`SELECT 1`', strings);
-  const unreadable = strings.findIndex((text) => typeof text !== 'string');
-  if (unreadable >= 0) throw invalidArgument('The SQL', 'written with each backslash doubled', strings.raw[unreadable]);
+  for (const [i, raw] of strings.raw.entries()) if (raw !== strings[i]) checkEscapes(raw);
   return new Sql(strings.flatMap((text, i) => (i === 0 ? [text] : [pieceOf(values[i - 1]), text])));
 }
 
@@ -117,10 +151,7 @@ sql.id = (...parts: readonly [string, ...string[]]): Sql => {
 };
 
 /** What goes between the parentheses of IN. With no values it matches nothing. */
-sql.list = (values: Iterable<unknown>): Sql => {
-  const list = separated(values, ', ', 'sql.list');
-  return list.text === '' ? new Sql(['SELECT NULL WHERE false']) : list;
-};
+sql.list = (values: Iterable<unknown>): Sql => separated(values, ', ', 'sql.list');
 
 /** Fragments or values, with commas or `separator` between them. */
 sql.join = (items: Iterable<unknown>, separator?: Sql): Sql => {

@@ -17,7 +17,7 @@ import {
   nameKey,
   sameType,
 } from '../types/data-type.ts';
-import { cast, compare, inList, literal, MIRRORED } from './build.ts';
+import { and, cast, compare, inList, isNull, literal, MIRRORED } from './build.ts';
 import type { Branch, Case, Cast, ComparisonOperator, Expr } from './expr.ts';
 
 // Builders that check types, and add the casts that Spark's ANSI mode would.
@@ -83,6 +83,8 @@ const ARRAY_FOR_LIST =
   'An array is one value. Pass a list with sql.list(values) in the sql tag, or write array_contains(array, value).';
 
 export function* resolveIn(input: Expr, list: readonly Expr[]): Steps<Expr> {
+  // The input stays, since an aggregate in it makes its query one.
+  if (list.length === 0) return and(literal(false, BOOLEAN), isNull(input));
   // Rows are compared by position, whatever their fields are called.
   const renamed = yield* mapInSteps(list, (item) => cast(item, withFieldNames(item.type, input.type)));
   const hint = input.type.kind !== 'array' && list[0]?.type.kind === 'array' ? ARRAY_FOR_LIST : undefined;

@@ -117,6 +117,7 @@ export abstract class ExpressionGrammar extends OperandGrammar {
     const tested = this.choose<Candidates>(0, 'a list of values or a query', [
       { GATE: () => this.queryAt(1), ALT: () => ({ kind: 'inQuery', query: this.SUBRULE(this.query) }) },
       { ALT: () => ({ kind: 'inList', list: this.list(0, this.expression) }) },
+      { GATE: () => this.at(1, ')'), ALT: () => ({ kind: 'inList', list: [] }) },
     ]);
     this.take(')');
     return { ...tested, input, span: this.spanFrom(start) };

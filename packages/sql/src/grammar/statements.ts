@@ -160,8 +160,16 @@ export class StatementGrammar extends CommandGrammar {
   #value(sign: IToken, tokens: readonly IToken[]): string {
     if (tokens.length === 1 && tokens[0].tokenType === Text) return unquoteText(tokens[0]);
     if (tokens.length === 1 && tokens[0].tokenType === QuotedName) return unquoteName(tokens[0]);
-    return this.#rawText([sign, ...tokens])
+    const value = this.#rawText([sign, ...tokens])
       .slice(1)
       .trim();
+    // As raw text, the marker itself would be stored.
+    if (!/^:[a-z_]\w*$/i.test(value) && !tokens.some(({ image }) => image === '?')) return value;
+    throw new CoppiceError({
+      code: 'INVALID_SET_SYNTAX',
+      message: 'SET takes no parameter.',
+      span: this.spanFrom(tokens[0].startOffset),
+      hint: 'Write the value out, in quotes if it looks like a marker. The sql tag passes one with sql.id(text).',
+    });
   }
 }
