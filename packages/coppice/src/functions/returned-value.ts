@@ -10,7 +10,8 @@ import {
   valueKey,
 } from '@coppice/core';
 import { isWallClock, microsOf, wallClockOf } from '../values/dates.ts';
-import { isRecord, propertyOf } from '../values/infer.ts';
+import { isRecord } from '../values/infer.ts';
+import { propertyOf } from '../values/properties.ts';
 
 /** Gives `undefined` for a JavaScript value that is not one of the type. */
 export type Reader = (value: unknown) => Value | undefined;

@@ -9,7 +9,8 @@ import {
 } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import { toDeclaredFields } from '../values/declared.ts';
-import { isRecord, propertyOf, TypeInference, toSqlValue } from '../values/infer.ts';
+import { isRecord, TypeInference, toSqlValue } from '../values/infer.ts';
+import { propertyOf } from '../values/properties.ts';
 
 /** A table with a column for each property that any of the objects has. */
 export function* tableOfObjects(name: string, objects: readonly unknown[], batchRows: number): Steps<MemoryTable> {

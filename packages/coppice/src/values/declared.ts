@@ -14,6 +14,7 @@ import {
 } from '@coppice/core';
 import { isWallClock, wallClockOf } from './dates.ts';
 import { inferType, isRecord, toSqlValue } from './infer.ts';
+import { propertyNames, propertyOf } from './properties.ts';
 
 /** Converts a JavaScript value to a type that was declared for it, as CAST would. `subject` names it in errors. */
 export function toDeclared(value: unknown, type: DataType, subject: string, context: EvalContext): Value {
@@ -23,7 +24,7 @@ export function toDeclared(value: unknown, type: DataType, subject: string, cont
   if (type.kind === 'array' && Array.isArray(value))
     return Array.from(value, (element) => inner(element, type.element));
   if (type.kind === 'map' && (types.isMap(value) || isRecord(value))) {
-    const entries = types.isMap(value) ? [...value] : Object.entries(value);
+    const entries = types.isMap(value) ? [...value] : propertyNames(value).map((name) => [name, value[name]]);
     if (entries.some(([key]) => key === null || key === undefined)) throw misfit(subject, 'a NULL key', type);
     return entries.map(([key, item]) => [inner(key, type.key), inner(item, type.value)]);
   }
@@ -50,9 +51,10 @@ export function toDeclaredFields(
   return fields.map(({ name, type }, i) => toDeclared(values[i], type, `${subject}.${name}`, context));
 }
 
+/** A getter that the schema lacks is passed over, as a class may derive values that are not meant for the table. */
 function inOrder(record: Record<string, unknown>, fields: readonly Field[], subject: string): unknown[] {
-  const given = new Map(Object.entries(record).map(([name, value]) => [nameKey(name), value]));
-  const values = fields.map(({ name }) => given.get(nameKey(name)));
+  const given = new Map(propertyNames(record).map((name) => [nameKey(name), name]));
+  const values = fields.map(({ name }) => propertyOf(record, given.get(nameKey(name)) ?? name));
   for (const { name } of fields) given.delete(nameKey(name));
   const stray = Object.keys(record).find((name) => given.has(nameKey(name)));
   if (stray === undefined) return values;

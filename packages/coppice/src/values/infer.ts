@@ -21,6 +21,7 @@ import {
   VOID,
 } from '@coppice/core';
 import { microsOf } from './dates.ts';
+import { propertyNames, propertyOf } from './properties.ts';
 
 /** Objects nested deeper than this are taken to be circular. */
 const MAX_DEPTH = 64;
@@ -85,7 +86,7 @@ export class TypeInference {
         nested.value.add(item);
       }
     } else if (nested.kind === 'struct' && isRecord(value)) {
-      for (const name of Object.keys(value)) {
+      for (const name of propertyNames(value)) {
         if (!nested.fields.has(name)) nested.fields.set(name, this.#inner(`.${name}`));
         nested.fields.get(name)?.add(value[name]);
       }
@@ -142,11 +143,6 @@ function fits(value: unknown, type: DataType): boolean {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === '[object Object]';
-}
-
-/** A missing `constructor` or `__proto__` is NULL, not something inherited. */
-export function propertyOf(record: object, name: string): unknown {
-  return Object.hasOwn(record, name) ? Reflect.get(record, name) : undefined;
 }
 
 const WHOLE_DECIMAL = decimalType(MAX_DECIMAL_PRECISION, 0);
