@@ -63,3 +63,37 @@ test('the fields of structs in arrays and maps match by name', async () => {
   await expect(append({ l: [{ a: 1, c: 2 }] })).rejects.toThrow('"l" has no field "c"');
   await expect(append({ l: [{ b: 0.5 }] })).rejects.toThrow('"l.b" is INT');
 });
+
+const EXACT = `9007199254740993L n, 1.10 p, DATE '2024-01-05' d, TIMESTAMP '2024-11-03 06:30:00.000001Z' ts,
+  TIMESTAMP_NTZ '2024-03-10 02:30:00.000001' t, array(named_struct('n', -1L, 'ts', ts)) l, map(n, t) m`;
+const INTERVALS = `INTERVAL 1 DAY a, INTERVAL '-1 02:03:04.000005' DAY TO SECOND b, INTERVAL '1-2' YEAR TO MONTH c,
+  array(INTERVAL 90 MINUTES) e`;
+const AS_TEXT = { bigint: 'string', timestamp: 'string', date: 'string' };
+
+test.each([
+  ['numbers and times', 'parquet', EXACT, []],
+  ['numbers and times', 'delta', EXACT, ['ts']],
+  ['numbers and times', 'iceberg', EXACT, ['n']],
+  ['partition values', 'parquet', "1 id, 9007199254740993L n, TIMESTAMP '2024-01-05 06:30:00Z' ts", ['n', 'ts']],
+  ['intervals', 'parquet', INTERVALS, []],
+])('%s that are read as text go back into %s unchanged', async (_, format, items, partitionBy) => {
+  const [db, path] = [await connectIn('America/New_York'), newDirectory()];
+  await db.write(`SELECT ${items}`, path, { format, partitionBy });
+  const read = async () => (await db.query(`FROM ${format}.\`${path}\``, { values: AS_TEXT })).rows();
+  const [row] = await read();
+  await db.write([row], path, { mode: 'append' });
+  expect(await read()).toEqual([row, row]);
+});
+
+test.each([
+  [{ ts: 1704070800000000n }, 'does not tell its unit'],
+  [{ ts: 'soon' }, 'CAST_INVALID_INPUT'],
+  [{ n: '1.5' }, 'CAST_INVALID_INPUT'],
+  [{ n: 2 ** 53 }, 'CANNOT_SAFELY_CAST'],
+  [{ i: '1' }, 'CANNOT_SAFELY_CAST'],
+])('an append of %o is refused', async (row, words) => {
+  const [db, path] = [await connectIn('UTC'), newDirectory()];
+  await db.write("SELECT 1 i, 1L n, TIMESTAMP '2024-01-05' ts", path);
+  await expect(db.write([row], path, { mode: 'append' })).rejects.toThrow(words);
+  expect(await db.read.parquet(path).count()).toBe(1);
+});

@@ -47,11 +47,22 @@ export interface AssignmentRules {
   readonly byName?: boolean;
   /** A fraction, a decimal place or a time of day is refused where INSERT would cut it off, as is a FLOAT's overflow. */
   readonly keepFractions?: boolean;
-  /** Values are as `rows()` gives them: a string may be a date or a decimal, and a Date a day or a wall clock. */
+  /** Values are as `rows()` gives them: a string may be one of `SPELLED_KINDS`, and a Date a day or a wall clock. */
   readonly fromObjects?: boolean;
   /** A struct's fields that are left out are NULL, as they always are from objects. */
   readonly fillsFields?: boolean;
 }
+
+/** The types that `rows()` can give as text. */
+const SPELLED_KINDS: readonly DataType['kind'][] = [
+  'bigint',
+  'decimal',
+  'date',
+  'timestamp',
+  'timestamp_ntz',
+  'yearMonthInterval',
+  'dayTimeInterval',
+];
 
 /** Converts values to a table's columns by ANSI store assignment, and checks the columns' constraints. */
 export class Assignment {
@@ -123,11 +134,7 @@ export class Assignment {
     }
     if (!this.#accepts(from, type)) {
       const problem = `"${name}" is ${sqlTypeName(type)}, and ${sqlTypeName(from)} cannot safely be cast to that.`;
-      const hint =
-        type.kind === 'void'
-          ? 'It was first written with only NULLs. Overwrite the table, with a CAST that gives it a type.'
-          : 'If that is what you mean, write the CAST.';
-      throw this.incompatible('CANNOT_SAFELY_CAST', problem, hint);
+      throw this.incompatible('CANNOT_SAFELY_CAST', problem, this.#remedy(from, type));
     }
     const refusing = (overflows: Expr, converted: Expr): Expr => {
       const message = `A ${sqlTypeName(from)} value does not fit the ${sqlTypeName(type)} column "${name}".`;
@@ -148,6 +155,14 @@ export class Assignment {
     return overflows.length > 0 ? refusing(anyOf(overflows), cast(value, type)) : cast(value, type);
   }
 
+  #remedy(from: DataType, to: DataType): string {
+    if (to.kind === 'void')
+      return 'It was first written with only NULLs. Overwrite the table, with a CAST that gives it a type.';
+    if (this.#rules.fromObjects && somePart(from, to, (a, b) => isNumeric(a) && isTimestamp(b)))
+      return "A number does not tell its unit. Give a Date, or text as the value option timestamp: 'string' does.";
+    return 'If that is what you mean, write the CAST.';
+  }
+
   /** A cast matches fields by position, and takes a Date for an instant. */
   #isBeyondCast(from: DataType, to: DataType): boolean {
     if (from.kind === 'struct' && to.kind === 'struct') return this.#rules.byName === true && !sameNames(from, to);
@@ -156,13 +171,13 @@ export class Assignment {
 
   #accepts(from: DataType, to: DataType): boolean {
     if (partsMatch(from, to, () => true)) return partsMatch(from, to, (a, b) => this.#accepts(a, b));
-    if (this.#rules.fromObjects && from.kind === 'string' && ['date', 'decimal'].includes(to.kind)) return true;
+    if (this.#rules.fromObjects && from.kind === 'string' && SPELLED_KINDS.includes(to.kind)) return true;
     return canStoreAssign(from, to) && !(this.#rules.keepFractions && this.#cutsOff(from, to));
   }
 
   #cutsOff(from: DataType, to: DataType): boolean {
     if (from.kind === 'decimal') return from.scale > (to.kind === 'decimal' ? to.scale : isIntegral(to) ? 0 : Infinity);
-    if (to.kind === 'date') return from.kind.startsWith('timestamp');
+    if (to.kind === 'date') return isTimestamp(from);
     return isFloating(from) && isIntegral(to);
   }
 
@@ -194,7 +209,9 @@ export class Assignment {
     if (value.type.kind === 'void') return cast(value, STRING);
     if (type.kind === 'void' || type.kind === 'string') return value;
     if (type.kind === 'double' && value.type.kind !== 'bigint' && isNumeric(value.type)) return value;
-    if (value.type.kind !== 'string') return this.#convert(value, column, ids);
+    // A directory with the ISO text that `rows()` gives would not read as a timestamp.
+    const isRespelled = this.#rules.fromObjects && isTimestamp(type);
+    if (value.type.kind !== 'string' || isRespelled) return this.#convert(value, column, ids);
     const misfits = and(not(compare('=', value, literal('', STRING))), isNull(cast(value, type, 'try')));
     const message = `The directories of "${name}" in ${this.#target.name} read as ${sqlTypeName(type)}, and a new value does not.`;
     return this.#unless(
@@ -229,6 +246,10 @@ export class Assignment {
     const result = resolveCall('raise_error', [literal(message, STRING)], this.#context);
     return resolveCase([{ when, result }], value, 'case');
   }
+}
+
+function isTimestamp({ kind }: DataType): boolean {
+  return kind === 'timestamp' || kind === 'timestamp_ntz';
 }
 
 function sameNames({ fields: own }: StructType, { fields }: StructType): boolean {
