@@ -53,6 +53,10 @@ describe('the sql tag', () => {
     expect(await ids(sql`\`name\` RLIKE r'\\d' AND length('\${') = 2`)).toEqual([1, 3]);
   });
 
+  test('so do the escapes that JavaScript and SQL read alike', async () => {
+    expect(await ids(sql`id = 1\r\nAND 'a\t\u00e9' = concat('a', chr(9), 'é')`)).toEqual([1]);
+  });
+
   test('SET refuses a parameter, and takes any text as a name', async () => {
     await using db = await connect();
     const refused = [

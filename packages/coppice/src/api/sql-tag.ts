@@ -126,10 +126,17 @@ function separated(items: Iterable<unknown>, separator: Sql | string, owner: str
   return new Sql(pieces.slice(1));
 }
 
-/** JavaScript reads `\d` as `d` and `\b` as a backspace, so only the escapes that a template needs are let through. */
+const ESCAPE = /\\(?:[\\`]|\$\{|(?<shared>[nrt]|u[\da-fA-F]{4}))?/g;
+const RAW_STRING = /(?<![\w'"\\])r['"]/i;
+
+/**
+ * JavaScript reads `\d` as `d` and `\b` as a backspace. Let through are the escapes that a template needs, and those that
+ * SQL reads the same way, which it does not in `r'C:\temp'`.
+ */
 function checkEscapes(raw: string): void {
-  for (const { 0: found, index: start } of raw.matchAll(/\\(?:[\\`]|\$\{)?/g)) {
-    if (found !== '\\') continue;
+  const firstRaw = RAW_STRING.exec(raw)?.index ?? raw.length;
+  for (const { 0: found, index: start, groups } of raw.matchAll(ESCAPE)) {
+    if (groups?.shared ? start < firstRaw : found !== '\\') continue;
     const message = 'An sql template must be written with each backslash doubled, as JavaScript reads a single one.';
     const [hint, span] = ['Double it, or pass the text as a value.', { start, end: start + 1 }];
     throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint, sql: raw, span });
