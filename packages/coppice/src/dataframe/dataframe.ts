@@ -10,7 +10,7 @@ import { type FunctionNames, GroupedData, type Grouping } from './grouped.ts';
 import { hintSyntax, joinSyntax } from './joins.ts';
 import { DataFrameNaFunctions } from './missing-values.ts';
 import { Lineage, type Operation, type Step } from './plans/lineage.ts';
-import { BUILT, columnSyntax, identifier, nameSyntax, parseFragment, STAR, selection } from './plans/syntax.ts';
+import { BUILT, columnSyntax, identifier, nameSyntax, parseFragment, selection } from './plans/syntax.ts';
 import type {
   ColumnNamed,
   Flat,
@@ -215,7 +215,7 @@ export class DataFrame<R = Row> extends Actions<R> {
   }
 
   distinct(): DataFrame<R> {
-    return this.#then(selection([STAR], true));
+    return this.#then({ kind: 'deduplicate' });
   }
 
   /** Keeps one row for each value of these columns, or of all. */

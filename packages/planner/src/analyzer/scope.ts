@@ -10,7 +10,15 @@ export interface Binding {
   /** The table's name or alias. A reference may give any suffix of it. */
   readonly qualifier: readonly string[];
   /** The DataFrames that the column has come through, of those that a name asks for. */
-  readonly labels?: readonly number[];
+  readonly origins?: readonly Origin[];
+}
+
+export interface Origin {
+  readonly label: number;
+  /** Of all the columns of that DataFrame. */
+  readonly names: readonly string[];
+  /** Among them. Absent if the DataFrame's star means another copy of this column. */
+  readonly position?: number;
 }
 
 type Reference = Pick<NameSyntax, 'parts' | 'label' | 'span'>;
@@ -45,7 +53,7 @@ export function unqualified(column: ColumnRef): Binding {
 /** Names of equal rank, among which a reference must be unambiguous. A clause sees a list of scopes, nearest first. */
 export class Scope {
   readonly kind: ScopeKind;
-  /** The keys that USING merged away. Only a qualified name reaches them. */
+  /** The keys that USING merged away. Only a qualified name reaches them, and only if no other column has it. */
   readonly hidden: readonly Binding[];
   readonly #bindings: Binding[] = [];
   readonly #byName = new Map<string, Binding[]>();
@@ -93,10 +101,22 @@ export class Scope {
     return candidates.filter((binding) => hasQualifier(binding, qualifier));
   }
 
+  /** The columns of a DataFrame, in its own order. None may have been dropped or replaced since. */
   labelled(label: number, span: Span): Binding[] {
-    const found = [...this.hidden, ...this.#bindings].filter((binding) => hasLabel(binding, label));
-    if (found.length > 0) return found;
-    throw notFromFrame('*', span);
+    const copies: Binding[][] = [];
+    let names: readonly string[] = [];
+    for (const binding of [...this.#bindings, ...this.hidden]) {
+      const origin = originOf(binding, label);
+      if (origin?.position === undefined) continue;
+      names = origin.names;
+      copies[origin.position] ??= [];
+      copies[origin.position].push(binding);
+    }
+    if (names.length === 0) throw notFromFrame('*', span);
+    return names.map((name, position) => {
+      if (!copies[position]) throw notFromFrame(name, span);
+      return { ...this.#only(copies[position], name, span), name };
+    });
   }
 
   named(name: string): readonly Binding[] {
@@ -107,22 +127,22 @@ export class Scope {
   find({ parts, label, span }: Reference): Match | undefined {
     for (let position = parts.length - 1; position >= 0; position--) {
       const written = parts[position];
-      const isQualified = position > 0 || label !== undefined;
-      const hidden = isQualified ? this.hidden.filter(({ name }) => nameKey(name) === nameKey(written.text)) : [];
-      const namesakes = [...this.named(written.text), ...hidden];
-      const found = namesakes.filter(
-        (binding) => hasLabel(binding, label) && hasQualifier(binding, parts.slice(0, position)),
-      );
+      const fits = (binding: Binding): boolean =>
+        hasLabel(binding, label) && hasQualifier(binding, parts.slice(0, position));
+      let found = this.named(written.text).filter(fits);
+      if (found.length === 0 && (position > 0 || label !== undefined))
+        found = this.hidden.filter((binding) => nameKey(binding.name) === nameKey(written.text) && fits(binding));
       if (found.length === 0) continue;
-      if (found.some(({ column }) => column.id !== found[0].column.id)) throw this.#ambiguity(written, found, span);
-      return { binding: found[0], scope: this, written, fields: parts.slice(position + 1) };
+      const binding = this.#only(found, written.text, span);
+      return { binding, scope: this, written, fields: parts.slice(position + 1) };
     }
     return undefined;
   }
 
-  #ambiguity({ text }: Identifier, found: readonly Binding[], span: Span): CoppiceError {
+  #only(found: readonly Binding[], text: string, span: Span): Binding {
+    if (found.every(({ column }) => column.id === found[0].column.id)) return found[0];
     const choices = [...new Set(found.map(qualifiedName))];
-    return new CoppiceError({
+    throw new CoppiceError({
       code: this.kind === 'lateral' ? 'AMBIGUOUS_LATERAL_COLUMN_ALIAS' : 'AMBIGUOUS_REFERENCE',
       message: `"${text}" could be any of ${found.length} columns.`,
       span,
@@ -131,8 +151,12 @@ export class Scope {
   }
 }
 
-function hasLabel({ labels }: Binding, label: number | undefined): boolean {
-  return label === undefined || labels?.includes(label) === true;
+function originOf({ origins }: Binding, label: number): Origin | undefined {
+  return origins?.findLast((origin) => origin.label === label);
+}
+
+function hasLabel(binding: Binding, label: number | undefined): boolean {
+  return label === undefined || originOf(binding, label) !== undefined;
 }
 
 function hasQualifier({ qualifier }: Binding, written: readonly Identifier[]): boolean {

@@ -10,7 +10,8 @@ export type FrameOperator =
   | { readonly kind: 'without'; readonly names: readonly string[]; readonly references: readonly NameSyntax[] }
   | { readonly kind: 'rename'; readonly from: string; readonly to: string }
   | { readonly kind: 'unionByName'; readonly other: QueryBody; readonly allowMissing: boolean }
-  | { readonly kind: 'deduplicate'; readonly keys: readonly NameSyntax[] }
+  /** The default is all columns. */
+  | { readonly kind: 'deduplicate'; readonly keys?: readonly NameSyntax[] }
   /** Gives the rows one order, whatever order they came in, as far as their columns have one. */
   | { readonly kind: 'sortByAll' }
   | DropNulls
@@ -21,8 +22,11 @@ export type FrameOperator =
   | { readonly kind: 'hint'; readonly hint: Hint }
   /** From here on the columns answer to names that have this `label`. */
   | { readonly kind: 'label'; readonly label: number }
-  | { readonly kind: 'unlabel'; readonly label: number }
-  /** Reads a table that holds the input's rows, under the names that the input gave them. */
+  /** From here on the label's star passes over the columns. So do its names: all of them, or else those listed. */
+  | { readonly kind: 'unlabel'; readonly label: number; readonly names?: readonly string[] }
+  /** Adds the keys that joins on names have merged away. */
+  | { readonly kind: 'unhide' }
+  /** Reads a table that holds the input's rows as `unhide` gives them, under the names that the input gave them. */
   | { readonly kind: 'held'; readonly rows: TableName };
 
 /** Without `columns`, these three look at every column. */

@@ -17,12 +17,16 @@ export type Operation =
       readonly pivot: Omit<Pivot, 'values'>;
     };
 
-let lineages = 0;
+let labels = 0;
+
+export function newLabel(): number {
+  return labels++;
+}
 
 /** One DataFrame's place among those that it was made from. Only its cache ever changes. */
 export class Lineage {
   /** What `col` calls this DataFrame's columns by. */
-  readonly label: number = lineages++;
+  readonly label: number = newLabel();
   readonly operation: Operation;
   /** Present from `cache` to `unpersist`. The first action fills it. */
   cache: { rows?: TableRelation } | undefined;

@@ -80,7 +80,8 @@ export class FrameRunner {
   }
 
   async #hold(lineage: Lineage, options: ActionOptions): Promise<TableRelation> {
-    const { query, attachments } = await this.#tree(lineage, options, (cached) => cached !== lineage);
+    const whole = lineage.followedBy({ kind: 'unhide' });
+    const { query, attachments } = await this.#tree(whole, options, (cached) => cached !== lineage);
     const outcome = await this.session.run(queryStatement(query), { ...options, attachments });
     const origin = this.session.catalog.tables.watches.add(outcome.locations ?? []);
     const batches = await gatherResult(withinLimit(outcome, this.session.memoryLimit), options.signal);

@@ -46,8 +46,7 @@ export function nameSyntax(name: string, label?: number): NameSyntax {
 
 export function columnSyntax(name: string, label?: number): NameSyntax | StarSyntax {
   const syntax = nameSyntax(name, label);
-  if (name === '*') return { ...STAR, label };
-  return name.endsWith('.*') ? { ...STAR, qualifier: syntax.parts.slice(0, -1) } : syntax;
+  return name === '*' || name.endsWith('.*') ? { ...STAR, qualifier: syntax.parts.slice(0, -1), label } : syntax;
 }
 
 export function tableSyntax(parts: readonly Identifier[], attachment?: string): TableName {
@@ -86,6 +85,17 @@ export function* nodesOf(tree: object, enters: (node: SyntaxNode) => boolean = (
     yield;
   }
   return nodes;
+}
+
+/** A copy of a tree, with other nodes in place of some. Columns share their trees, so none may be changed. */
+export function withReplaced<Tree extends object>(tree: Tree, replacements: ReadonlyMap<object, object>): Tree {
+  if (replacements.size === 0) return tree;
+  const copyOf = (node: object): object => (Array.isArray(node) ? [...node] : { ...(replacements.get(node) ?? node) });
+  const copies = new Map<unknown, object>(atOnce(nodesOf(tree)).map((node) => [node, copyOf(node)]));
+  for (const copy of copies.values()) {
+    for (const [key, part] of Object.entries(copy)) Reflect.set(copy, key, copies.get(part) ?? part);
+  }
+  return copies.get(tree) as Tree;
 }
 
 /** Parses SQL that will be part of a larger tree: it keeps its own text for errors, and its own parameters. */

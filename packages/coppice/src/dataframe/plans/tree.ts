@@ -1,6 +1,7 @@
 import { forEachInSteps, inTurns, type Steps } from '@coppice/core';
 import type { Expression, Pipeline, PipeStep, Query, QueryBody, TableName } from '@coppice/sql';
 import type { Attachments, Relation, TableRelation } from '../../tables/relation.ts';
+import { joinSteps } from './join-steps.ts';
 import type { Lineage, Operation, Step } from './lineage.ts';
 import { BUILT, identifier, nodesOf, tableSyntax } from './syntax.ts';
 
@@ -68,12 +69,9 @@ class TreeBuilder {
         return [{ kind: 'extension', extension: { ...operation.pivot, values } }];
       }
       case 'join': {
-        // Where one side was made from the other, that DataFrame's columns are those of the side that it is.
-        const { input, other, join } = operation;
-        const apartFrom = ({ label }: Lineage): Step[] => (input === other ? [] : [{ kind: 'unlabel', label }]);
-        const query = pipelineOf(await this.pipeline(other), apartFrom(input));
-        const right = { kind: 'frame', query, span: BUILT } as const;
-        return [...apartFrom(other), { kind: 'extension', extension: { ...join, right } }];
+        const { left, right, join } = joinSteps(operation);
+        const query = pipelineOf(await this.pipeline(operation.other), right);
+        return [...left, { kind: 'extension', extension: { ...join, right: { kind: 'frame', query, span: BUILT } } }];
       }
     }
   }

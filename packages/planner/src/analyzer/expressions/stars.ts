@@ -39,8 +39,13 @@ export function expandStar(star: StarSyntax, input: Scope, context: ExpressionCo
 }
 
 function starredValues({ qualifier, label, span }: StarSyntax, input: Scope, outer: readonly Scope[]): NamedValue[] {
-  if (label !== undefined) return input.labelled(label, span).map(valueOfBinding);
-  if (qualifier.length === 0) return input.bindings.map(valueOfBinding);
+  if (qualifier.length === 0)
+    return (label === undefined ? input.bindings : input.labelled(label, span)).map(valueOfBinding);
+  if (label !== undefined) {
+    const struct = input.find({ parts: qualifier, label, span });
+    if (struct) return fieldsOf(matchedValue(struct));
+    throw unresolvedColumn({ parts: qualifier, label, span }, [input]);
+  }
   for (const scope of [input, ...outer]) {
     const bindings = scope.qualifiedBy(qualifier);
     if (bindings.length > 0) {

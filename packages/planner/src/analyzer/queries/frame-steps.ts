@@ -20,6 +20,7 @@ import { analyzeSummary } from '../reshaping/summary.ts';
 import { type Binding, Scope, type Source, unresolvedColumn } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { hintForResult } from './hints.ts';
+import { withLabel, withoutLabel } from './labels.ts';
 import { dropNulls, fillNulls, replaceValues } from './missing-values.ts';
 import { sorted } from './ordering.ts';
 import { checkComparable, projectValues } from './projection.ts';
@@ -70,18 +71,16 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
     case 'hint':
       return { ...source, hint: hintForResult([step.hint]) ?? source.hint };
     case 'label':
-      return relabelled(source, (labels) => [...labels, step.label]);
+      return { ...source, scope: withLabel(source.scope, step.label) };
     case 'unlabel':
-      return relabelled(source, (labels) => labels.filter((label) => label !== step.label));
+      return { ...source, scope: withoutLabel(source.scope, step.label, step.names) };
+    case 'unhide':
+      return { ...source, scope: new Scope([...bindings, ...source.scope.hidden]) };
     case 'held':
       return context.isOutdated?.(tableReference(step.rows))
         ? source
         : heldRows(source, yield* scanTable(step.rows, context));
   }
-}
-
-function relabelled(source: Source, change: (labels: readonly number[]) => readonly number[]): Source {
-  return { ...source, scope: source.scope.map((binding) => ({ ...binding, labels: change(binding.labels ?? []) })) };
 }
 
 function* withColumns(source: Source, { columns, span }: Step<'withColumns'>, context: QueryContext): Steps<Source> {
@@ -162,23 +161,26 @@ function deduplicate({ plan, scope, hint }: Source, step: Step<'deduplicate'>, c
     if (!match) throw unresolvedColumn(name, [scope]);
     return match.binding.column;
   };
-  const keys = step.keys.map(keyOf);
-  checkComparable(keys, 'dropDuplicates', step.span);
+  const keys = step.keys?.map(keyOf) ?? scope.bindings.map(({ column }) => column);
+  checkComparable(keys, step.keys ? 'dropDuplicates' : 'DISTINCT', step.span);
   const aggregation = new Aggregation(scope, context.ids);
   for (const key of keys) aggregation.addKey(key, key.name);
-  const bindings = scope.bindings.map((binding) => {
+  const firsts = scope.map((binding) => {
     if (aggregation.isKey(binding.column)) return binding;
     const first = resolveAggregate('first', [binding.column], { distinct: false }, context);
     return { ...binding, column: aggregation.addAggregate(first, binding.name) };
   });
-  return { plan: aggregation.plan(plan, new Subqueries(context)), scope: new Scope(bindings), hint };
+  return { plan: aggregation.plan(plan, new Subqueries(context)), scope: firsts, hint };
 }
 
 function heldRows({ scope, hint }: Source, held: Source): Source {
   const columns = held.scope.bindings.map(({ column }) => column);
-  const { bindings } = scope;
+  const bindings = [...scope.bindings, ...scope.hidden];
   if (columns.length === bindings.length && columns.every(({ type }, i) => sameType(type, bindings[i].column.type))) {
-    return { plan: held.plan, scope: new Scope(bindings.map((each, i) => ({ ...each, column: columns[i] }))), hint };
+    // A column that is held twice is still one column, which a name can mean.
+    const places = new Map(bindings.map(({ column }, i) => [column.id, columns[i]]));
+    const moved = scope.map((each) => ({ ...each, column: places.get(each.column.id) ?? each.column }));
+    return { plan: held.plan, scope: moved, hint };
   }
   throw new CoppiceError({
     code: 'INCOMPATIBLE_VIEW_SCHEMA_CHANGE',

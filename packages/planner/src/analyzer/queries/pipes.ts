@@ -6,7 +6,7 @@ import { valueOfBinding, without } from '../expressions/stars.ts';
 import { keysOf } from '../grouping/sets.ts';
 import { checkPlanSize } from '../limits.ts';
 import { type Scope, type Source, unresolvedColumn } from '../scope.ts';
-import { scopesAfter } from './dropped-columns.ts';
+import { isProjection, keepingHidden, scopesAfter } from './dropped-columns.ts';
 import { applyFrameStep } from './frame-steps.ts';
 import { arrangeResult } from './ordering.ts';
 import { projectValues } from './projection.ts';
@@ -28,7 +28,7 @@ export function* applyPipeSteps(input: Source, steps: readonly PipeStep[], conte
     checkPlanSize(source.plan, step.span);
     const next = yield* applyPipeStep(source, step, former, context);
     former = scopesAfter(step, source, next, former);
-    source = next;
+    source = isProjection(step) ? keepingHidden(source.scope, next) : next;
   }
   return source;
 }

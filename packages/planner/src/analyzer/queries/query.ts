@@ -17,6 +17,7 @@ import { withTimeWindow } from '../grouping/time-window.ts';
 import { checkPlanSize } from '../limits.ts';
 import { oneRow, Scope, type Source } from '../scope.ts';
 import { defineCommonTable } from './common-tables.ts';
+import { isProjection, keepingHidden } from './dropped-columns.ts';
 import { hintFor } from './hints.ts';
 import { arrangeResult } from './ordering.ts';
 import { applyPipeSteps } from './pipes.ts';
@@ -78,7 +79,8 @@ function* analyzeSelect(select: Select, arrangements: readonly Arrangement[], co
   const hints = [...context.hints, ...select.list.hints];
   const source = select.from ? yield* analyzeRelation(select.from, { ...context, hints }) : oneRow();
   const filtered = select.where ? yield* filterRows(source, select.where, context) : source;
-  return yield* selectRows(...(yield* withTimeWindow(filtered, { ...select, arrangements }, context)), context);
+  const rows = yield* selectRows(...(yield* withTimeWindow(filtered, { ...select, arrangements }, context)), context);
+  return isProjection(select) ? keepingHidden(source.scope, rows) : rows;
 }
 
 export function analyzeRelation(relation: Relation, context: QueryContext): Steps<Source> {
