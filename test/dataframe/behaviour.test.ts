@@ -230,6 +230,19 @@ describe('writing', () => {
     expect(await valuesOf(lake.db.table('commas'))).toEqual([1, 2, 3]);
   });
 
+  test.each(['qty', 'year'])('an append without %s is refused, unless the table is in a format', async (name) => {
+    const rows = sales().select('id', 'qty', 'year');
+    const append = async (format) => {
+      const table = `${format}_${name}`;
+      await rows.write.format(format).partitionBy('year').saveAsTable(table);
+      return rows.drop(name).write.format(format).mode('append').saveAsTable(table);
+    };
+    await expect(append('parquet')).rejects.toThrow(`there is no data for "${name}"`);
+    expect(await lake.db.table(`parquet_${name}`).count()).toBe(60);
+    await append('delta');
+    expect(await lake.db.table(`delta_${name}`).where(col(name).isNull()).count()).toBe(60);
+  });
+
   test('to a table, by name or by position', async () => {
     const { db } = lake;
     const frame = sales().select('id', 'qty', 'year');

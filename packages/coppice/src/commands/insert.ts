@@ -6,7 +6,7 @@ import { PreparedQuery } from '../session/prepared-query.ts';
 import { hasFiles } from '../tables/table-files.ts';
 import { Assignment } from '../writing/assignment.ts';
 import { checkDistinct, columnFinder } from '../writing/columns.ts';
-import { matchByName, matchByPosition, NO_VALUE } from '../writing/matching.ts';
+import { matchByName, matchByPosition, NO_VALUE, noDataFor } from '../writing/matching.ts';
 import { fileOptions } from '../writing/options.ts';
 import { planPathWrite } from '../writing/path-write.ts';
 import { isDynamic, NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
@@ -25,6 +25,8 @@ export async function planInsert(insert: Insert, context: StatementContext): Pro
     const matches = insert.byName
       ? matchByName(data, filled, assignment)
       : matchByPosition(data, filled, target.name, span);
+    const missing = insert.needsAllColumns && !target.format && filled.find((column) => !matches.has(column));
+    if (missing) throw noDataFor(missing, assignment);
     return assignment.assignRow(
       ids,
       target.columns,

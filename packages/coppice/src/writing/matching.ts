@@ -23,6 +23,11 @@ export function matchByPosition(
   });
 }
 
+export function noDataFor({ name }: TargetColumn, assignment: Assignment): CoppiceError {
+  const hint = 'Give every column of the table, as NULL if need be.';
+  return assignment.incompatible('CANNOT_FIND_DATA', `there is no data for "${name}".`, hint);
+}
+
 export function matchByName(
   data: readonly ColumnRef[],
   columns: readonly TargetColumn[],

@@ -8,7 +8,7 @@ import { hasNoData } from '../tables/open-tables.ts';
 import type { TableRelation } from '../tables/relation.ts';
 import { Assignment } from './assignment.ts';
 import { checkSameFormat, formatAt, planFormatWrite } from './format-write.ts';
-import { matchByName, NO_VALUE } from './matching.ts';
+import { matchByName, NO_VALUE, noDataFor } from './matching.ts';
 import { checkHoldsNoTable, checkOutsideFormats, enclosureOf, partitionOf } from './nesting.ts';
 import type { FileOptions } from './options.ts';
 import { checkLayout, type PlannedWrite, placementOf, planWrite } from './planned-write.ts';
@@ -76,8 +76,7 @@ export async function planPathWrite(
       const isOptional = fromObjects && (data.length === 0 || !target.partitionBy.includes(column.name));
       const value = matches.get(column) ?? (isOptional ? NO_VALUE : undefined);
       if (value) return value;
-      const hint = 'Give every column of the table, as NULL if need be.';
-      throw assignment.incompatible('CANNOT_FIND_DATA', `there is no data for "${column.name}".`, hint);
+      throw noDataFor(column, assignment);
     });
   }).catch(assignment.rethrow);
   return planWrite(query, target, placementOf(write.mode, target, context), context, assignment);

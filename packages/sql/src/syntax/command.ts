@@ -104,6 +104,8 @@ export interface Insert extends Located {
   readonly ifNotExists: boolean;
   readonly columns?: readonly Identifier[];
   readonly byName: boolean;
+  /** Refuses to leave a column of plain Parquet NULL, as BY NAME would. Only a DataFrame asks for it. */
+  readonly needsAllColumns?: boolean;
   readonly query: Query;
 }
 

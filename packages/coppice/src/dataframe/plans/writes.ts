@@ -63,7 +63,7 @@ export async function saveAsTable(write: Write, name: string, given: ActionOptio
     if (mergeSchema && existing.kind === 'table' && existing.definition.kind === 'lake') {
       return saveToPath(write, existing.definition.source.path, options);
     }
-    return run(write, options, (query) => ({ ...insertStatement(table, query), byName: true }));
+    return run(write, options, (query) => ({ ...insertStatement(table, query), byName: true, needsAllColumns: true }));
   };
   if (await session.within(scope, (context) => context.catalog.find(reference, context))) return append();
   return create().catch((error: unknown) => {
