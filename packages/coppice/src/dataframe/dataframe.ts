@@ -9,7 +9,7 @@ import { Col, type Condition, conditionSyntax, namedColumn, type SortOrder, sort
 import { type FunctionNames, GroupedData, type Grouping } from './grouped.ts';
 import { hintSyntax, joinSyntax } from './joins.ts';
 import { DataFrameNaFunctions } from './missing-values.ts';
-import { Lineage, type Operation, type Step } from './plans/lineage.ts';
+import type { Lineage, Operation, Step } from './plans/lineage.ts';
 import { BUILT, columnSyntax, identifier, nameSyntax, parseFragment, selection } from './plans/syntax.ts';
 import type {
   ColumnNamed,
@@ -367,12 +367,12 @@ export class DataFrame<R = Row> extends Actions<R> {
   #then<T>(...steps: readonly Step[]): DataFrame<T> {
     return new DataFrame(
       this.runner,
-      steps.reduce((lineage, step) => lineage.followedBy(step), this.lineage),
+      steps.reduce((input, step) => this.runner.lineageOf({ kind: 'step', input, step }), this.lineage),
     );
   }
 
   #derive<T>(operation: Operation): DataFrame<T> {
-    return new DataFrame(this.runner, new Lineage(operation));
+    return new DataFrame(this.runner, this.runner.lineageOf(operation));
   }
 }
 

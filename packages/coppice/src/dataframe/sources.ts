@@ -1,7 +1,7 @@
 import { atOnce, batchesOfRows, CoppiceError, nameKey, type Steps, type Value } from '@coppice/core';
 import { fromArrowTable } from '@coppice/core/arrow';
 import type { MemoryTable } from '@coppice/executor';
-import { parseStatement, type Relation as RelationSyntax, type TableName } from '@coppice/sql';
+import { parseStatement, type Relation as RelationSyntax } from '@coppice/sql';
 import { isArrowTable, type Table } from 'apache-arrow';
 import { checkNames, invalidArgument } from '../api/arguments.ts';
 import type { Sql } from '../api/sql-tag.ts';
@@ -13,7 +13,6 @@ import { distinctNames } from '../values/convert.ts';
 import { TypeInference, toSqlValue } from '../values/infer.ts';
 import { operand } from './columns/col.ts';
 import { DataFrame } from './dataframe.ts';
-import { Lineage } from './plans/lineage.ts';
 import { type FrameRunner, heldTable } from './plans/runner.ts';
 import { BUILT, callSyntax, identifier, nameParts, parseFragment, tableSyntax } from './plans/syntax.ts';
 
@@ -24,7 +23,7 @@ export function relationFrame<R>(
 ): DataFrame<R> {
   return new DataFrame(
     runner,
-    new Lineage({ kind: 'source', body: { kind: 'from', relation, span: BUILT }, attachments }),
+    runner.lineageOf({ kind: 'source', body: { kind: 'from', relation, span: BUILT }, attachments }),
   );
 }
 
@@ -35,8 +34,7 @@ export function attachedFrame<R>(runner: FrameRunner, table: Relation): DataFram
 }
 
 export function tableFrame<R>(runner: FrameRunner, name: string): DataFrame<R> {
-  const table = tableSyntax(nameParts(name));
-  return relationFrame(runner, table, attachTemporary(runner, [table]));
+  return relationFrame(runner, tableSyntax(nameParts(name)));
 }
 
 export function sqlFrame<R>(runner: FrameRunner, sql: string | Sql, params?: QueryParameters): DataFrame<R> {
@@ -50,8 +48,7 @@ export function sqlFrame<R>(runner: FrameRunner, sql: string | Sql, params?: Que
       hint: 'Run this with db.query.',
     });
   }
-  const attachments = attachTemporary(runner, statement.query.tables);
-  return new DataFrame(runner, new Lineage({ kind: 'source', body: statement.query, attachments }));
+  return new DataFrame(runner, runner.lineageOf({ kind: 'source', body: statement.query }));
 }
 
 export function rangeFrame<R>(runner: FrameRunner, bounds: readonly (number | bigint | undefined)[]): DataFrame<R> {
@@ -110,16 +107,4 @@ function* tableOfArrays(data: readonly unknown[], names: readonly string[], batc
     columns: distinctNames(fields, nameKey).map((name, column) => ({ name, type: types[column] })),
     batches: yield* batchesOfRows(types, rows.length, valuesAt, batchRows),
   };
-}
-
-/** A DataFrame keeps reading the temporary view that it was made from, even once it has taken over that name. */
-function attachTemporary({ session }: FrameRunner, tables: readonly TableName[]): Attachments {
-  const attachments = new Map<string, Relation>();
-  for (const table of tables) {
-    const relation = session.catalog.temporaryNamed(table.parts.map(({ text }) => text).join('.'));
-    if (!relation) continue;
-    attachments.set(relation.key, relation);
-    Object.assign(table, { attachment: relation.key });
-  }
-  return attachments;
 }

@@ -140,7 +140,7 @@ function referenceKey(reference: TableReference): string | AsOf {
   if (reference.asOf) return reference.asOf;
   return reference.kind === 'path'
     ? `${reference.format}:${reference.path}`
-    : (reference.attachment ?? JSON.stringify(reference.parts.map(nameKey)));
+    : (reference.attachment ?? JSON.stringify([reference.database, ...reference.parts.map(nameKey)]));
 }
 
 function known<T>(found: T | undefined): T {

@@ -111,14 +111,15 @@ export class Catalog {
     }
     const key = nameKey(reference.parts.join('.'));
     const { database, temporary } = asker.names;
-    if (scope?.temporary?.includes(key) ?? temporary.has(key)) return temporary.get(key);
+    const isTemporary = reference.database === undefined && (scope?.temporary?.includes(key) ?? temporary.has(key));
+    if (isTemporary) return temporary.get(key);
     const remote = reference.parts.length > 2 ? await this.remote.named(reference.parts) : undefined;
     if (remote) {
       const table = await remote.catalog.find(remote.parts, asker.signal);
       return table && remoteRelation(remote, table);
     }
     const warehouse = this.warehouse(asker);
-    const name = qualify(reference.parts, scope?.database ?? database, reference.span);
+    const name = qualify(reference.parts, reference.database ?? scope?.database ?? database, reference.span);
     const stored = findRelation(await warehouse.read(), name);
     return stored && storedRelation(stored, warehouse);
   }
@@ -127,9 +128,14 @@ export class Catalog {
     const found = await this.find(reference, asker, scope);
     if (found) return found;
     const { relations } = await this.warehouse(asker).read();
-    const stored = relations.map((each) => (each.database === asker.names.database ? each.name : fullName(each)));
+    const pinned = reference.kind === 'name' ? reference.database : undefined;
+    const database = pinned ?? asker.names.database;
+    const stored = relations.map((each) => (each.database === database ? each.name : fullName(each)));
     const written = reference.kind === 'name' ? reference.parts.join('.') : reference.path;
-    throw relationNotFound(written, [...this.temporary.map(({ name }) => name), ...stored], reference.span);
+    const error = relationNotFound(written, [...this.temporary.map(({ name }) => name), ...stored], reference.span);
+    if (pinned === undefined || !this.temporaryNamed(written)) throw error;
+    const hint = 'A DataFrame cannot read a view that was made after it. Await the view first.';
+    throw new CoppiceError({ ...error.details, hint });
   }
 
   /** The table whose files are in this folder, preferring one whose columns are declared. */

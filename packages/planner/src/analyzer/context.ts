@@ -24,7 +24,12 @@ import type { Plan, TableInfo } from '../logical/plan.ts';
 import type { Scope, Source } from './scope.ts';
 
 export type TableReference = { readonly asOf?: AsOf; readonly span: Span } & (
-  | { readonly kind: 'name'; readonly parts: readonly string[]; readonly attachment?: string }
+  | {
+      readonly kind: 'name';
+      readonly parts: readonly string[];
+      readonly attachment?: string;
+      readonly database?: string;
+    }
   | { readonly kind: 'path'; readonly format: string; readonly path: string }
 );
 

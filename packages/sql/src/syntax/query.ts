@@ -131,6 +131,8 @@ export interface TableName extends Located {
   readonly parts: readonly Identifier[];
   /** The key of a table that comes with the tree, and is not looked up by name. */
   readonly attachment?: string;
+  /** The current one when a DataFrame was given this name, if no temporary table or view had it. */
+  readonly database?: string;
   readonly asOf?: AsOf;
 }
 

@@ -4,8 +4,8 @@ import type { Attachments, TableRelation } from '../../tables/relation.ts';
 export type Step = PipeOperator | FrameOperator;
 
 /** How a DataFrame's rows come about. */
-export type Operation =
-  | { readonly kind: 'source'; readonly body: QueryBody; readonly attachments?: Attachments }
+export type Operation = { readonly attachments?: Attachments } & (
+  | { readonly kind: 'source'; readonly body: QueryBody }
   | { readonly kind: 'step'; readonly input: Lineage; readonly step: Step }
   | { readonly kind: 'join'; readonly input: Lineage; readonly other: Lineage; readonly join: Omit<Join, 'right'> }
   | { readonly kind: 'combine'; readonly input: Lineage; readonly other: Lineage; step(other: QueryBody): Step }
@@ -15,7 +15,8 @@ export type Operation =
       readonly input: Lineage;
       readonly values: Lineage;
       readonly pivot: Omit<Pivot, 'values'>;
-    };
+    }
+);
 
 let labels = 0;
 

@@ -18,8 +18,9 @@ import type { TableRelation } from '../../tables/relation.ts';
 import { distinctNames } from '../../values/convert.ts';
 import type { ValueOptions } from '../../values/forms.ts';
 import type { PathWrite } from '../../writing/path-write.ts';
-import type { Lineage } from './lineage.ts';
+import { Lineage, type Operation } from './lineage.ts';
 import { BUILT } from './syntax.ts';
+import { withPinnedTables } from './table-names.ts';
 import { buildTree, type Evaluator, type Tree } from './tree.ts';
 
 export const ACTION_OPTIONS: readonly string[] = ['signal', 'onProgress'];
@@ -35,6 +36,10 @@ export class FrameRunner {
   constructor(session: Session, values: ValueOptions) {
     this.session = session;
     this.values = values;
+  }
+
+  lineageOf(operation: Operation): Lineage {
+    return new Lineage(withPinnedTables(operation, this.session.catalog));
   }
 
   /** `statementOf` makes the statement that the DataFrame's query is a part of. */

@@ -1,9 +1,10 @@
 import { forEachInSteps, inTurns, type Steps } from '@coppice/core';
-import type { Expression, Pipeline, PipeStep, Query, QueryBody, TableName } from '@coppice/sql';
+import type { Expression, Pipeline, PipeStep, Query, QueryBody } from '@coppice/sql';
 import type { Attachments, Relation, TableRelation } from '../../tables/relation.ts';
 import { joinSteps } from './join-steps.ts';
 import type { Lineage, Operation, Step } from './lineage.ts';
 import { BUILT, identifier, nodesOf, tableSyntax } from './syntax.ts';
+import { tablesOf } from './table-names.ts';
 
 /** All that an engine needs to run a DataFrame. The query is plain data. */
 export interface Tree {
@@ -44,10 +45,10 @@ class TreeBuilder {
     const chain = [last];
     let { operation } = last;
     for (; operation.kind !== 'source'; operation = operation.input.operation) chain.push(operation.input);
-    for (const [key, relation] of operation.attachments ?? []) this.attachments.set(key, relation);
 
     const steps: Step[] = [];
     for (const lineage of chain.reverse()) {
+      for (const [key, relation] of lineage.operation.attachments ?? []) this.attachments.set(key, relation);
       steps.push(...(await this.#stepsOf(lineage.operation)), ...(await this.#cacheOf(lineage)));
       steps.push({ kind: 'label', label: lineage.label });
     }
@@ -116,12 +117,4 @@ function* labelsOf(body: QueryBody): Steps<Set<unknown>> {
     (node) => (node.kind === 'name' || node.kind === 'star') && labels.add(node.label),
   );
   return labels;
-}
-
-/** A parsed query lists its own, without the names that its WITH defines. */
-function* tablesOf(body: QueryBody): Steps<TableName[]> {
-  const nodes = yield* nodesOf(body, ({ kind }) => kind !== 'query');
-  return nodes
-    .filter((node) => node.kind === 'query' || node.kind === 'table')
-    .flatMap((node) => (node.kind === 'query' ? node.tables : [node]));
 }

@@ -23,13 +23,13 @@ const FILE_FORMATS: ReadonlySet<string> = new Set([
 ]);
 
 /** A name of two parts is a path if the first is a file format. */
-export function tableReference({ parts, attachment, asOf, span }: TableName): TableReference {
+export function tableReference({ parts, attachment, database, asOf, span }: TableName): TableReference {
   const names = parts.map((part) => part.text);
   const format = nameKey(names[0]);
   const isPath = names.length === 2 && FILE_FORMATS.has(format);
   return isPath
     ? { kind: 'path', format, path: names[1], asOf, span }
-    : { kind: 'name', parts: names, attachment, asOf, span };
+    : { kind: 'name', parts: names, attachment, database, asOf, span };
 }
 
 export function* scanTable(name: TableName, context: AnalysisContext): Steps<Source> {
