@@ -243,6 +243,44 @@ describe('writing', () => {
     expect(await lake.db.table(`delta_${name}`).where(col(name).isNull()).count()).toBe(60);
   });
 
+  const at = (frame, path, mode = 'overwrite') => frame.write.mode(mode).option('path', path);
+
+  test.each(['parquet', 'delta', 'iceberg'])('to a new table, over %s files', async (format) => {
+    const [{ db }, path] = [lake, lake.newDirectory()];
+    await sales().write.format(format).partitionBy('year').save(path);
+    const two = db.read.format(format).load(path).where('id < 2').select('id');
+    for (const mode of ['error', 'append', 'ignore'])
+      await expect(at(two, path, mode).format(format).saveAsTable('over')).rejects.toThrow("mode('overwrite')");
+    const failing = at(two.select(expr('id / 0').as('id')), path).format(format);
+    await expect(failing.saveAsTable('over')).rejects.toThrow('DIVIDE_BY_ZERO');
+    expect(await db.read.format(format).load(path).count()).toBe(60);
+    await at(two, path).format(format).saveAsTable('over');
+    expect(await valuesOf(db.table('over').orderBy('id'))).toEqual([0, 1]);
+    await db.query('DROP TABLE over');
+    expect(await db.read.format(format).load(path).count()).toBe(2);
+  });
+
+  test('to a new table, never over the files of another', async () => {
+    const [outer, delta] = [lake.newDirectory(), lake.newDirectory()];
+    await at(sales(), `${outer}/t`).partitionBy('year').saveAsTable('owner');
+    await sales().write.format('delta').save(delta);
+    for (const path of [outer, `${outer}/t`, `${outer}/t/year=2021`, delta])
+      expect((await failureOf(at(lake.db.range(1), path).saveAsTable('intruder'))).code).toBe('NOT_A_TABLE');
+    expect([await lake.db.table('owner').count(), await lake.db.read.format('delta').load(delta).count()]).toEqual([
+      60, 60,
+    ]);
+  });
+
+  test('a dynamic overwrite of a table at a path keeps the other partitions', async () => {
+    const path = lake.newDirectory();
+    const dynamic = (frame) => at(frame, path).option('partitionOverwriteMode', 'dynamic').partitionBy('year');
+    await dynamic(sales()).saveAsTable('parts');
+    const one = sales().where('id = 0');
+    await dynamic(one).saveAsTable('parts');
+    await expect(dynamic(one.drop('qty')).saveAsTable('parts')).rejects.toThrow('a dynamic overwrite');
+    expect(await lake.db.table('parts').count()).toBe(46);
+  });
+
   test('to a table, by name or by position', async () => {
     const { db } = lake;
     const frame = sales().select('id', 'qty', 'year');

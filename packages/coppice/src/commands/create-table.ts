@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CoppiceError, INT, type Span } from '@coppice/core';
+import { CoppiceError, INT, type Span, unsupported } from '@coppice/core';
 import { afterCancelledWrites, type WriteSummary } from '@coppice/executor';
 import { discover, isHiddenName, type LakeTable } from '@coppice/scanner';
 import type { CreateTable } from '@coppice/sql';
@@ -19,11 +19,12 @@ import { folderOf, fullName, type QualifiedName } from '../catalog/names.ts';
 import { findRelation, type Warehouse, withRelation } from '../catalog/warehouse.ts';
 import type { StatementContext } from '../session/context.ts';
 import { PreparedQuery } from '../session/prepared-query.ts';
-import { openSource } from '../tables/open-format.ts';
+import { formatTitle, openSource } from '../tables/open-format.ts';
 import { noRows } from '../tables/open-tables.ts';
 import { checkSameFormat, formatAt } from '../writing/format-write.ts';
-import { checkOutsideFormats } from '../writing/nesting.ts';
-import { NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
+import { checkApartFromTables, checkOutsideFormats, notATable } from '../writing/nesting.ts';
+import { fileOptions } from '../writing/options.ts';
+import { isDynamic, NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
 import { storedTarget } from '../writing/target.ts';
 import { checkMatchesRecords, formatTarget } from './create-in-format.ts';
 import { removeFiles } from './drop.ts';
@@ -71,6 +72,15 @@ async function checkVacant(path: string, { settings, signal }: StatementContext)
   if (entries.some(({ name }) => name !== JOURNAL_FOLDER && isHiddenName(name))) {
     throw new CoppiceError({ code: 'PATH_ALREADY_EXISTS', message: `${path} already exists.`, path });
   }
+}
+
+/** Files can be overwritten for a new table only if they are no part of another, or in another format. */
+async function checkUnclaimed(path: string, { provider }: StoredTable, context: StatementContext): Promise<void> {
+  const { stored, name } = await context.catalog.tableAt(path, context);
+  if (stored) throw notATable(path, `it is the folder of ${name}`);
+  const format = await formatAt(path, context);
+  if (format && !provider) throw notATable(path, `it is in the ${formatTitle(format)} format`);
+  await checkApartFromTables(path, context);
 }
 
 class Creation {
@@ -160,9 +170,7 @@ class Creation {
     if (!hasQuery && !table.managed && !table.provider && (await holdsSomething(location, this.#context)))
       return undefined;
     await checkOutsideFormats(location, this.#context);
-    const placement: Placement = this.#replacesInPlace(table, former)
-      ? { mode: 'overwrite', overwrite: { kind: 'static', partition: [] } }
-      : { mode: 'error' };
+    const placement = await this.#placement(table, former);
     if (table.provider) {
       const target = await formatTarget(table, table.provider, location, this.#context);
       const rows = hasQuery ? query : await PreparedQuery.prepare(noRows(target.columns), this.#context);
@@ -211,6 +219,23 @@ class Creation {
       replaced?.kind === 'table' && this.#create.onConflict === 'replace' && !this.#replacesInPlace(table, replaced);
     const kept = replaced && isSuperseded ? await removeFiles(replaced, this.#context) : [];
     return { ...summary, warnings: [...(this.#create.query ? summary.warnings : []), ...kept] };
+  }
+
+  async #placement(table: StoredTable, former: StoredRelation | undefined): Promise<Placement> {
+    const isInPlace = this.#replacesInPlace(table, former);
+    const whole: Placement = { mode: 'overwrite', overwrite: { kind: 'static', partition: [] } };
+    const path = this.#create.overwritesFiles ? this.#path : undefined;
+    if (path === undefined || !(await holdsSomething(path, this.#context)))
+      return isInPlace ? whole : { mode: 'error' };
+
+    if (!isInPlace) await checkUnclaimed(path, table, this.#context);
+    const layout = { partitionBy: table.partitionBy, options: fileOptions(table.options) };
+    if (!isDynamic(layout, 0, this.#context)) return whole;
+    // The partitions that stay must fit the table, which only its former definition can vouch for.
+    if (isInPlace && former?.kind === 'table' && !table.provider && sameLayout(former, table))
+      return { mode: 'overwrite', overwrite: { kind: 'dynamic' } };
+    const hint = 'Write the partitions with save(path) or insertInto, or set partitionOverwriteMode to static.';
+    throw unsupported('a dynamic overwrite that gives existing files a new definition', this.#span, hint);
   }
 
   #replacesInPlace(table: StoredTable, former: StoredRelation | undefined): boolean {

@@ -6,7 +6,7 @@ import { PreparedQuery, type RowSource } from '../session/prepared-query.ts';
 import { formatTitle, openFormat } from '../tables/open-format.ts';
 import { Assignment } from './assignment.ts';
 import { matchByName, NO_VALUE } from './matching.ts';
-import { checkHoldsNoTable, enclosureOf, notATable } from './nesting.ts';
+import { checkApartFromTables, notATable } from './nesting.ts';
 import type { PathWrite } from './path-write.ts';
 import { checkLayout, type PlannedWrite, placementOf, planWrite } from './planned-write.ts';
 import { type Target, targetOf } from './target.ts';
@@ -41,11 +41,7 @@ export async function planFormatWrite(
   }
   const table = await openFormat(name, { path: location }, context.catalog.tables.environment(location, context));
   const existing = table && targetOf({ relation, table });
-  if (!existing && !relation.stored) {
-    const enclosure = await enclosureOf(location, context);
-    if (enclosure) throw notATable(location, `it lies inside the table ${enclosure.root}`);
-    await checkHoldsNoTable(location, context);
-  }
+  if (!existing && !relation.stored) await checkApartFromTables(location, context);
   if (write.overwriteSchema && mode !== 'overwrite') {
     const message = 'overwriteSchema replaces every row, so it needs the mode overwrite.';
     throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: 'To add columns, use mergeSchema.' });

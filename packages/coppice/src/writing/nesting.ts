@@ -86,6 +86,13 @@ export async function checkHoldsNoTable(location: string, context: StatementCont
   }
 }
 
+/** For a folder that is to become a table, and so cannot be a partition of one. */
+export async function checkApartFromTables(location: string, context: StatementContext): Promise<void> {
+  const enclosure = await enclosureOf(location, context);
+  if (enclosure) throw notATable(location, `it lies inside the table ${enclosure.root}`);
+  await checkHoldsNoTable(location, context);
+}
+
 /** Files written inside a table in a format would be in none of its records, and an overwrite would delete some that are. */
 export async function checkOutsideFormats(location: string, context: StatementContext): Promise<void> {
   const table = await formatAbove(location, context.catalog.tables.environment(location, context));

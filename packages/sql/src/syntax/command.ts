@@ -70,6 +70,8 @@ export interface CreateTable extends Located, CreateClauses {
   readonly onConflict: OnConflict;
   readonly columns: readonly ColumnDefinition[];
   readonly query?: Query;
+  /** Lets the query's rows replace files that are at the table's path. Only a DataFrame asks for it. */
+  readonly overwritesFiles?: boolean;
 }
 
 /** It has a query, or else is a temporary view of files, with a format and a `path` option. */

@@ -53,7 +53,13 @@ export async function saveAsTable(write: Write, name: string, given: ActionOptio
   const options = session.pinned(given);
   const table = tableSyntax(nameParts(name));
   const { mergeSchema } = schemaChanges(write);
-  const create = (): Promise<WriteSummary> => run(write, options, (query) => createStatement(write, table, query));
+  const create = (): Promise<WriteSummary> =>
+    run(write, options, (query) => createStatement(write, table, query)).catch((error: unknown) => {
+      const isTaken = error instanceof CoppiceError && error.code === 'LOCATION_ALREADY_EXISTS';
+      if (!isTaken || optionNamed(write.options, 'path') === undefined) throw error;
+      const hint = "Use mode('overwrite') to replace its files, or save(path) to add to them.";
+      throw new CoppiceError({ ...error.details, hint }, { cause: error });
+    });
   if (write.mode !== 'append') return create();
 
   const [reference, scope] = [tableReference(table), { signal: options.signal, start: options.start }];
@@ -143,6 +149,7 @@ function createStatement(write: Write, name: TableName, query: Query): CreateTab
     kind: 'createTable',
     name,
     onConflict: mode === 'overwrite' ? 'replace' : mode === 'ignore' ? 'ignore' : 'fail',
+    overwritesFiles: mode === 'overwrite',
     columns: [],
     format: identifier(format),
     options: Object.entries(tableOptions(write)).map(([key, value]) => ({ key, value, span: BUILT })),
