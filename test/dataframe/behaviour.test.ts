@@ -311,6 +311,8 @@ test.each([
     (s) => s.select('qtty'),
     'UNRESOLVED_COLUMN.WITH_SUGGESTION: There is no column named "qtty".\n  Did you mean "qty"?',
   ],
+  [(s) => s.select('note').groupBy().sum(), 'There is no numeric column'],
+  [(s) => s.select('note').groupBy().pivot('note').sum(), 'There is no numeric column'],
   [(s) => s.select(s.col('qtty')), 'Did you mean "qty"?'],
   [
     (s) => s.select('id').distinct().where('id > 1 AND qty > 1'),

@@ -110,6 +110,19 @@ test.each([
     'SELECT shop, sum(qty) FROM sales GROUP BY shop ORDER BY sum(qty) DESC, shop LIMIT 2',
     ({ s }) => s.groupBy('shop').sum('qty').orderBy(F.sum('qty').desc(), 'shop').limit(2),
   ],
+  ...['sum', 'avg', 'min', 'max'].map((f) => [
+    `SELECT shop, ${f}(id), ${f}(shop), ${f}(qty), ${f}(year) FROM sales GROUP BY shop`,
+    ({ s }) => s.groupBy('shop')[f](),
+  ]),
+  [
+    'SELECT max(`a.b`) FROM (SELECT year / 2 `a.b` FROM years)',
+    ({ y }) => y.selectExpr('year / 2 `a.b`').groupBy().max(),
+  ],
+  ['SELECT note FROM sales GROUP BY note', ({ s }) => s.select('note', 'tags').groupBy('note').sum()],
+  [
+    "SELECT * FROM (SELECT note, id, qty FROM sales) PIVOT (sum(id), sum(qty) FOR note IN ('n1', 'n2'))",
+    ({ s }) => s.select('note', 'id', 'qty').groupBy().pivot('note', ['n1', 'n2']).sum(),
+  ],
   ['SELECT min(year), max(year) FROM sales', ({ s }) => s.agg(F.min('year'), F.max('year'))],
   [
     'SELECT shop, year, grouping_id(), avg(qty) FROM sales GROUP BY ROLLUP (shop, year)',

@@ -60,6 +60,7 @@ export class GroupedData<R = Row, Keys = Row, Pivoted extends boolean = false> {
     return this.#aggregate([new Col(callSyntax('count', [STAR])).as('count').syntax]);
   }
 
+  /** Like `avg`, `min` and `max`, it takes every numeric column if it is given none, even a key. */
   sum(...columns: readonly NameIn<R>[]): Aggregated<Keys, Row, Pivoted> {
     return this.#each('sum', columns);
   }
@@ -93,6 +94,7 @@ export class GroupedData<R = Row, Keys = Row, Pivoted extends boolean = false> {
   }
 
   #each<T>(name: string, columns: readonly string[]): DataFrame<T> {
+    if (columns.length === 0) return this.#aggregate([callSyntax(name, [{ ...STAR, eachNumber: true }])]);
     return this.#aggregate(columns.map((column) => callSyntax(name, [namedColumn(column)])));
   }
 

@@ -91,6 +91,8 @@ export interface StarSyntax extends Located {
   readonly qualifier: readonly Identifier[];
   readonly except: readonly NameSyntax[];
   readonly label?: number;
+  /** The aggregate around it is made once for each numeric column. Only a DataFrame can write that. */
+  readonly eachNumber?: boolean;
 }
 
 export interface FieldSyntax extends Located {

@@ -4,14 +4,16 @@ import {
   CoppiceError,
   columnRef,
   type Expr,
+  isNumeric,
   literal,
   resolveCall,
   resolveField,
+  type Span,
   STRING,
   suggestName,
   typeName,
 } from '@coppice/core';
-import type { NameSyntax, StarSyntax } from '@coppice/sql';
+import type { Expression, NameSyntax, StarSyntax } from '@coppice/sql';
 import { at, type ExpressionContext } from '../context.ts';
 import { type Binding, dotted, type Match, Scope, unresolvedColumn } from '../scope.ts';
 
@@ -63,6 +65,23 @@ function starredValues({ qualifier, label, span }: StarSyntax, input: Scope, out
     span,
     hint: suggestName(dotted(qualifier), [...tables], 'Tables here'),
   });
+}
+
+/** Makes `sum(a), sum(b)` of a DataFrame's `sum()`. */
+export function forEachNumber(items: readonly Expression[], { bindings }: Scope): Expression[] {
+  return items.flatMap((item): Expression | Expression[] => {
+    if (item.kind !== 'call' || !item.args.some((arg) => arg.kind === 'star' && arg.eachNumber)) return item;
+    const { span } = item;
+    return bindings
+      .filter(({ column }) => isNumeric(column.type))
+      .map(({ name }) => ({ ...item, args: [{ kind: 'name', parts: [{ text: name, span }], span }] }));
+  });
+}
+
+/** Spark gives a row without columns. */
+export function noNumbers(span: Span): CoppiceError {
+  const message = 'There is no numeric column to aggregate, and no key.';
+  return new CoppiceError({ code: 'UNSUPPORTED_FEATURE', message, span, hint: 'Name the columns to aggregate.' });
 }
 
 export function valueOfBinding(binding: Binding): NamedValue {

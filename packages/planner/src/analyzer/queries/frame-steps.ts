@@ -12,7 +12,7 @@ import {
 } from '@coppice/core';
 import type { Expression, FrameOperator, Located, NameSyntax } from '@coppice/sql';
 import type { QueryContext } from '../context.ts';
-import { type NamedValue, valueOfBinding } from '../expressions/stars.ts';
+import { forEachNumber, type NamedValue, noNumbers, valueOfBinding } from '../expressions/stars.ts';
 import { Aggregation } from '../grouping/aggregation.ts';
 import { withTimeWindow } from '../grouping/time-window.ts';
 import { analyzeMelt } from '../reshaping/melt.ts';
@@ -37,8 +37,12 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
     ...projectValues(values, source.plan, context.ids),
   });
   switch (step.kind) {
-    case 'selection':
-      return yield* selectRows(...(yield* withTimeWindow(source, step, context)), context);
+    case 'selection': {
+      const items = forEachNumber(step.list.items, source.scope);
+      if (items.length === 0) throw noNumbers(step.span);
+      const selection = { ...step, list: { ...step.list, items } };
+      return yield* selectRows(...(yield* withTimeWindow(source, selection, context)), context);
+    }
     case 'withColumns':
       return yield* withColumns(source, step, context);
     case 'without':

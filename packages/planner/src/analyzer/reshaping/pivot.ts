@@ -27,7 +27,14 @@ import { inputsOfAggregate } from '../expressions/aggregates.ts';
 import { bind } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { columnName } from '../expressions/names.ts';
-import { fieldsOf, makeStruct, type NamedValue, valueOfBinding } from '../expressions/stars.ts';
+import {
+  fieldsOf,
+  forEachNumber,
+  makeStruct,
+  type NamedValue,
+  noNumbers,
+  valueOfBinding,
+} from '../expressions/stars.ts';
 import { Aggregation } from '../grouping/aggregation.ts';
 import { projectValues } from '../queries/projection.ts';
 import { bindValue } from '../queries/select-list.ts';
@@ -45,6 +52,8 @@ const KEY_AGGREGATES: Environment['aggregate'] = refuseAggregates('GROUP_BY_AGGR
 
 /** Groups by the columns that the clause does not mention, and computes each aggregate for each value with a FILTER. */
 export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContext): Steps<Source> {
+  const aggregates = forEachNumber(pivot.aggregates, source.scope);
+  if (aggregates.length === 0 && !pivot.keys?.length) throw noNumbers(pivot.span);
   const aggregation = new Aggregation(source.scope, context.ids);
   const subqueries = new Subqueries(context);
   const mentioned: Expr[] = [];
@@ -66,11 +75,11 @@ export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContex
   function* cellsOf(value: Expression): Steps<NamedValue[]> {
     const { name, filter } = yield* atInSteps(value.span, bindHeading(value, columns, plain));
     const environment = environmentFor(filter);
-    const exprs = yield* mapEachInSteps(pivot.aggregates, (syntax) => bindCell(syntax, environment));
+    const exprs = yield* mapEachInSteps(aggregates, (syntax) => bindCell(syntax, environment));
     // Where all cells are numbers or booleans, Spark leaves those with no rows NULL, even for a count.
     const isSparse = exprs.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
     const suffixes =
-      exprs.length === 1 ? [] : yield* mapEachInSteps(pivot.aggregates, (syntax) => columnName(syntax, environment));
+      exprs.length === 1 ? [] : yield* mapEachInSteps(aggregates, (syntax) => columnName(syntax, environment));
     return exprs.map(
       (expr, i): NamedValue => ({
         name: exprs.length === 1 ? name : `${name}_${suffixes[i]}`,
