@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { col, connect, expr, functions as F, lit, sql, Window } from '../../packages/coppice/src/index.ts';
 import { failureOf } from '../support/engine.ts';
@@ -175,6 +175,23 @@ describe('cache', () => {
     const joined = a.crossJoin(b).cache();
     expect(await valuesOf(joined.select(b.col('id'), a.col('id')))).toEqual([5n, 0n]);
   });
+});
+
+test('mergeSchema holds for one read, whatever the setting says', async () => {
+  const [{ db }, path] = [lake, lake.newDirectory()];
+  for (const [k, name] of ['a', 'b', 'a'].entries()) {
+    const folder = lake.newDirectory();
+    await db.write(`SELECT ${k} ${name}`, folder);
+    cpSync(folder, `${path}/k=${k}`, { recursive: true });
+  }
+  const [merged, plain] = [true, false].map((flag) => db.read.option('mergeSchema', flag).parquet(path));
+  expect(await valuesOf(merged.where('k = 1').select('b'))).toEqual([1]);
+  expect(await merged.crossJoin(db.read.parquet(path)).columns()).toEqual(['a', 'b', 'k', 'a', 'k']);
+  await db.query('SET spark.sql.parquet.mergeSchema = true');
+  const columns = await plain.crossJoin(merged).columns();
+  await db.query('SET spark.sql.parquet.mergeSchema = false');
+  expect(columns).toEqual(['a', 'k', 'a', 'b', 'k']);
+  expect(() => db.read.option('mergeSchema', 'yes').parquet(path)).toThrow('true or false');
 });
 
 describe('long chains', () => {

@@ -15,7 +15,7 @@ export interface ParquetSource {
   readonly basePath?: string | URL;
 }
 
-export function lakeDefinition(name: string, source: ParquetSource): TableDefinition {
+export function lakeDefinition(name: string, source: ParquetSource): TableDefinition & { kind: 'lake' } {
   checkOptions(`Table "${name}"`, source, ['path', 'schema', 'partitionedBy', 'basePath']);
   checkNames(`partitionedBy of table "${name}"`, source.partitionedBy);
   const { path, schema, partitionedBy, basePath } = source;

@@ -1,8 +1,9 @@
-import type { LakeSource, TimeTravel } from '@coppice/scanner';
+import type { TimeTravel } from '@coppice/scanner';
 import { cannotRunRemotely, type HeldRows, type Options, type Read, schemaText } from '@coppice/spark';
 import { hasGlobSyntax, isWebUrl, schemeOf } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import type { Resolution } from '../tables/open-tables.ts';
+import type { ServedSource } from '../tables/relation.ts';
 import { filesOf, pathsOf } from '../tables/table-files.ts';
 
 /** A location as Hadoop names it. Without a scheme, a cluster would look in its default file system. */
@@ -40,12 +41,16 @@ export async function readOf({ open }: Resolution, context: StatementContext): P
 
 /** Unless they are `literal`, Spark takes the paths of Parquet files for patterns. */
 export function filesRead(
-  { format, schema, basePath, asOf }: Omit<LakeSource, 'path'>,
+  { format, schema, basePath, asOf, mergeSchema }: Omit<ServedSource, 'path'>,
   paths: readonly string[],
   literal: boolean,
 ): Read {
   const spelled = paths.map((path) => (literal ? hadoopPath(path).replace(/[\\{}[\]*?]/g, '\\$&') : hadoopPath(path)));
-  const options = { ...(basePath !== undefined && { basePath: hadoopPath(basePath) }), ...(asOf && timeTravel(asOf)) };
+  const options = {
+    ...(basePath !== undefined && { basePath: hadoopPath(basePath) }),
+    ...(mergeSchema !== undefined && { mergeSchema: String(mergeSchema) }),
+    ...(asOf && timeTravel(asOf)),
+  };
   return { files: { format: format ?? 'parquet', paths: spelled, schema: schema && schemaText(schema), options } };
 }
 

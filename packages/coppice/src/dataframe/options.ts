@@ -16,6 +16,13 @@ export function withOptions(options: Properties, more: Readonly<Record<string, O
   return Object.fromEntries([...Object.entries(options).filter(([name]) => !replaced.has(nameKey(name))), ...added]);
 }
 
+export function flagNamed(options: Properties, name: string): boolean | undefined {
+  const text = optionNamed(options, name);
+  if (text === undefined) return undefined;
+  if (/^(?:true|false)$/i.test(text)) return nameKey(text) === 'true';
+  throw invalidArgument(name, 'true or false', text);
+}
+
 export function optionNamed(options: Properties, name: string): string | undefined {
   return Object.entries(options).find(([key]) => nameKey(key) === nameKey(name))?.[1];
 }

@@ -7,7 +7,7 @@ import { formatNamed } from '../tables/open-format.ts';
 import { pathRelation } from '../tables/relation.ts';
 import { checkOptionName } from '../writing/options.ts';
 import type { DataFrame } from './dataframe.ts';
-import { type OptionValue, optionNamed, withOptions } from './options.ts';
+import { flagNamed, type OptionValue, optionNamed, withOptions } from './options.ts';
 import type { FrameRunner } from './plans/runner.ts';
 import { BUILT, identifier, tableSyntax, valueSyntax } from './plans/syntax.ts';
 import { attachedFrame, relationFrame, tableFrame } from './sources.ts';
@@ -73,14 +73,14 @@ export class DataFrameReader {
     const { format, schema, options } = this.#request;
     if (formatNamed(format)) return this.#formatFrame(path);
     if (format !== 'parquet') throw unsupported(`the format "${format}"`, BUILT);
-    if (optionNamed(options, 'mergeSchema') !== undefined)
-      throw unsupported('mergeSchema as an option', BUILT, 'Use the setting spark.sql.parquet.mergeSchema.');
-    for (const name of Object.keys(options)) checkOptionName(name, BUILT, ['basePath']);
+    for (const name of Object.keys(options)) checkOptionName(name, BUILT, ['basePath', 'mergeSchema']);
     const basePath = optionNamed(options, 'basePath');
-    if (schema === undefined && basePath === undefined)
+    const mergeSchema = flagNamed(options, 'mergeSchema');
+    if (schema === undefined && basePath === undefined && mergeSchema === undefined)
       return relationFrame(this.#runner, tableSyntax([format, path].map(identifier)));
-    const definition = lakeDefinition(path, { path, schema, basePath });
-    const key = `declared:${JSON.stringify([path, schema, basePath])}`;
+    const { kind, source } = lakeDefinition(path, { path, schema, basePath });
+    const definition = { kind, source: { ...source, mergeSchema } };
+    const key = `declared:${JSON.stringify([path, schema, basePath, mergeSchema])}`;
     return attachedFrame(this.#runner, { ...pathRelation(path), key, definition });
   }
 

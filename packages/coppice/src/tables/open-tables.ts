@@ -63,8 +63,10 @@ export class OpenTables {
   readonly #footers = new FooterCache();
 
   /** With `sized`, a stored table that was never analyzed is sampled for its size, which only a join needs. */
-  async open(relation: TableRelation, context: OpenContext, sized = false): Promise<Resolution> {
+  async open(relation: TableRelation, asker: OpenContext, sized = false): Promise<Resolution> {
     const { definition, stored } = relation;
+    const mergeSchema = definition.kind === 'lake' ? definition.source.mergeSchema : undefined;
+    const context = mergeSchema === undefined ? asker : { ...asker, settings: { ...asker.settings, mergeSchema } };
     if (definition.kind === 'cluster') return { open: definition.table };
     if (!stored && !relation.temporary && !relation.transient) this.#notePath(relation.key);
     const knowledge: Knowledge = relation.transient ? { opened: new Map() } : this.#knowledgeOf(relation.key);

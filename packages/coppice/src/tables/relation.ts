@@ -14,6 +14,8 @@ import type { FolderWatch } from './folder-watches.ts';
 export interface ServedSource extends LakeSource {
   /** The format as a catalog serves it for this one table. */
   readonly through?: TableFormat;
+  /** In place of the setting, for this one table. */
+  readonly mergeSchema?: boolean;
 }
 
 /** A table that only a Spark cluster can read. */

@@ -3,14 +3,13 @@ import type { WriteMode, WriteSummary } from '@coppice/executor';
 import { tableReference } from '@coppice/planner';
 import type { CreateTable, Insert, Query, Statement, TableName } from '@coppice/sql';
 import { resolveLocation } from '@coppice/storage';
-import { invalidArgument } from '../../api/arguments.ts';
 import type { ActionOptions } from '../../api/running.ts';
 import type { Properties } from '../../catalog/format.ts';
 import { formatNamed } from '../../tables/open-format.ts';
 import type { TableRelation } from '../../tables/relation.ts';
 import { checkOptionName, fileOptions } from '../../writing/options.ts';
 import { NOTHING_WRITTEN } from '../../writing/planned-write.ts';
-import { optionNamed } from '../options.ts';
+import { flagNamed, optionNamed } from '../options.ts';
 import type { Lineage } from './lineage.ts';
 import { type FrameRunner, valueRows } from './runner.ts';
 import { BUILT, identifier, nameParts, tableSyntax } from './syntax.ts';
@@ -115,11 +114,7 @@ function lastingOptions(options: Properties): Properties {
 }
 
 function schemaChanges({ options }: Write): { mergeSchema: boolean; overwriteSchema: boolean } {
-  const isSet = (name: string): boolean => {
-    const text = optionNamed(options, name) ?? 'false';
-    if (/^(?:true|false)$/i.test(text)) return nameKey(text) === 'true';
-    throw invalidArgument(name, 'true or false', text);
-  };
+  const isSet = (name: string): boolean => flagNamed(options, name) ?? false;
   return { mergeSchema: isSet('mergeSchema'), overwriteSchema: isSet('overwriteSchema') };
 }
 
