@@ -39,6 +39,7 @@ describe("a DataFrame's star", () => {
     (e) => e.select('*', 'id').cache(),
     (e) => e.union(e.limit(0)),
     (e) => e.join(e, 'id'),
+    (e) => e.distinct().join(e, 'id', 'semi'),
     (e) => e.join(broadcast(e), 'id'),
     (e) => e.join(e.groupBy('dept').count(), 'dept', 'left'),
   ])('is whole after %s', async (build) => {

@@ -33,12 +33,18 @@ export function joinSteps(operation: JoinOperation): JoinSteps {
 
   const named = atOnce(nodesOf(join)).flatMap((node) => (node.kind === 'name' ? (node.label ?? []) : []));
   const keys = join.using?.map(({ text }) => text) ?? [];
-  const apartFrom = ({ label }: Lineage): Step => {
-    const isToldApart = input !== other && named.some((each) => ![label, left, right].includes(each));
-    return { kind: 'unlabel', label, names: isToldApart ? undefined : keys };
-  };
+  const namesBesides = ({ label }: Lineage): boolean =>
+    input !== other && named.some((each) => ![label, left, right].includes(each));
+  const apartFrom = (side: Lineage): Step => ({
+    kind: 'unlabel',
+    label: side.label,
+    names: namesBesides(side) ? undefined : keys,
+  });
+  // Only the left side comes out of a semi or anti join, so it gives way only for the sake of the condition.
+  const isFilter = join.type === 'semi' || join.type === 'anti';
+  const givesWay = input !== other && (!isFilter || (named.includes(other.label) && namesBesides(other)));
   return {
-    left: [{ kind: 'label', label: left }, ...(input === other ? [] : [apartFrom(other)])],
+    left: [{ kind: 'label', label: left }, ...(givesWay ? [apartFrom(other)] : [])],
     right: [{ kind: 'label', label: right }, apartFrom(input)],
     join,
   };
