@@ -54,6 +54,16 @@ export function shellTests(launcher: string[]) {
     await second.leave();
   });
 
+  test('a statement that is being typed outlasts the error before it', async () => {
+    const { type, leave } = await open();
+    await type('SELECT nonsense;\r', 'nonsense');
+    await type('S');
+    // The error waits for half a second of silence.
+    await setTimeout(1000);
+    await type('ELECT 6 * 7 AS n;\r', 'n\n42\n');
+    await leave();
+  });
+
   const FAILING = 'CREATE TEMP VIEW precious AS SELECT 6 * 7 AS kept;\rSELECT nonsense;\r';
   const COMMENTS = '-- one of many lines that explain the next step\r'.repeat(500);
 

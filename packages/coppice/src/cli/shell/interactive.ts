@@ -101,9 +101,13 @@ export class InteractiveShell {
   /** What was entered after a statement may depend on it, so it is dropped with it, to the very end of a paste. */
   async #report(error: unknown): Promise<void> {
     await this.#paste.ended();
+    const hasLine = this.#isOpen && this.#editor.line !== '';
+    // Without its beginning, the rest of what is being typed would be another statement.
+    const keepsLine = hasLine && this.#paste.isTyping;
+    if (keepsLine) process.stderr.write(ERASE_LINE);
     // Only Enter empties the line on every kind of terminal.
-    if (this.#isOpen && this.#editor.line !== '') this.#editor.write('\r', { name: 'return' });
-    const dropped = this.#dropEntered();
+    else if (hasLine) this.#editor.write('\r', { name: 'return' });
+    const dropped = keepsLine ? this.#waiting.splice(0).length : this.#dropEntered();
     if (toCoppiceError(error).code === 'OPERATION_CANCELED') process.stderr.write('Cancelled.\n');
     else printError(error);
     if (dropped > 0) process.stderr.write(`Not run: the ${dropped} entered after it.\n`);

@@ -15,10 +15,13 @@ const POLL_MILLISECONDS = 10;
 export class PasteWatch {
   #isBetweenMarks = false;
   #lastBurst = -Infinity;
+  /** Whether the latest key came by itself. */
+  isTyping = false;
 
   constructor() {
     process.stdin.on('data', (keys: Buffer) => {
       if (keys.length > 1 && keys[0] !== ESCAPE) this.#lastBurst = performance.now();
+      this.isTyping = keys.length === 1 && !this.#isBetweenMarks;
     });
     // Ahead of the editor, which suspends the process at Ctrl-Z.
     process.stdin.prependListener('keypress', (_: unknown, { name, ctrl }: Key) => {
