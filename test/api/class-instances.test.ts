@@ -29,19 +29,27 @@ test.each([
   ['getters', new Point()],
   ['inherited values', Object.assign(Object.create({ a: 1, method() {} }), { b: 2 })],
   ['an object from another realm', runInNewContext('({ a: 1, b: 2 })')],
-])('%s give the same fields by every way in', async (_, given) => {
+])('%s fill the fields that a type names', async (_, given) => {
   await using db = await connect();
-  const [path, row] = [newDirectory(), { a: 1, b: 2 }];
+  const row = { a: 1, b: 2 };
   db.registerFunction('given', { params: [], returns: 'STRUCT<a: INT, b: INT>' }, () => given);
-  expect((await db.query('SELECT given() f, ? p', { params: [given] })).rows()).toEqual([{ f: row, p: row }]);
-  expect(await db.createDataFrame([given]).collect()).toEqual([row]);
+  expect((await db.query('SELECT given() f')).rows()).toEqual([{ f: row }]);
   expect(await db.createDataFrame([given], 'A INT, b INT').collect()).toEqual([{ A: 1, b: 2 }]);
-  expect(await db.createDataFrame([[given, given]], 's STRUCT<a: INT, b: INT>, m MAP<STRING, INT>').collect()).toEqual([
-    { s: row, m: new Map(Object.entries(row)) },
-  ]);
-  await db.write('SELECT 1 a, 2 b', path);
-  await db.write([given], path, { mode: 'append' });
-  expect(await db.read.parquet(path).collect()).toEqual([row, row]);
+  expect(await db.createDataFrame([[given]], 's STRUCT<a: INT, b: INT>').collect()).toEqual([{ s: row }]);
+});
+
+test('without a type, no getter is called or becomes a column', async () => {
+  await using db = await connect();
+  const path = newDirectory();
+  await db.write('SELECT 2 b', path);
+  await db.write([new Costly()], path, { mode: 'append' });
+  const both = db.read.parquet(path).union(db.createDataFrame([new Costly()]));
+  expect(await both.collect()).toEqual([{ b: 2 }, { b: 2 }, { b: 2 }]);
+});
+
+test('an own property wins over a getter in another letter case', async () => {
+  await using db = await connect();
+  expect(await db.createDataFrame([Object.assign(new Base(), { A: 7 })], 'a INT').collect()).toEqual([{ a: 7 }]);
 });
 
 test('a declared type calls only the getters that it names, and takes no method for a field', async () => {

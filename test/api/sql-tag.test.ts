@@ -54,7 +54,7 @@ describe('the sql tag', () => {
   });
 
   test('so do the escapes that JavaScript and SQL read alike', async () => {
-    expect(await ids(sql`id = 1\r\nAND 'a\t\u00e9' = concat('a', chr(9), 'é')`)).toEqual([1]);
+    expect(await ids(sql`id = 1\r\nAND concat('a r', '\t\u00e9') = concat('a r', chr(9), 'é')`)).toEqual([1]);
   });
 
   test('SET refuses a parameter, and takes any text as a name', async () => {
@@ -88,6 +88,7 @@ describe('the sql tag', () => {
     [() => sql`name RLIKE r'\bn\\d'`, 'backslash doubled'],
     [() => sql`name = r'C:\temp'`, 'backslash doubled'],
     [() => sql`name RLIKE r'1\$'`, 'backslash doubled'],
+    [() => sql`name IN ('a\u0027, \u0027b')`, 'backslash doubled'],
     [() => sql`id = 1 -${sql`-1`}`, 'runs into its neighbour'],
     [() => sql`name = '${sql`a--b`}'`, 'inside quotes'],
     [() => sql`true -- ${sql`a -- b`} AND false`, 'or a comment'],

@@ -126,15 +126,15 @@ function separated(items: Iterable<unknown>, separator: Sql | string, owner: str
   return new Sql(pieces.slice(1));
 }
 
-const ESCAPE = /\\(?:[\\`]|\$\{|(?<shared>[nrt]|u[\da-fA-F]{4}))?/g;
-const RAW_STRING = /(?<![\w'"\\])r['"]/i;
+const ESCAPE = /\\(?:[\\`]|\$\{|(?<shared>[nrt]|u(?!00[0-7])[\da-fA-F]{4}))?/g;
+const STRING = /(?<isRaw>\br)?(['"]).*?\2/gis;
 
 /**
  * JavaScript reads `\d` as `d` and `\b` as a backspace. Let through are the escapes that a template needs, and those that
  * SQL reads the same way, which it does not in `r'C:\temp'`.
  */
 function checkEscapes(raw: string): void {
-  const firstRaw = RAW_STRING.exec(raw)?.index ?? raw.length;
+  const firstRaw = [...raw.matchAll(STRING)].find(({ groups }) => groups?.isRaw)?.index ?? raw.length;
   for (const { 0: found, index: start, groups } of raw.matchAll(ESCAPE)) {
     if (groups?.shared ? start < firstRaw : found !== '\\') continue;
     const message = 'An sql template must be written with each backslash doubled, as JavaScript reads a single one.';

@@ -24,7 +24,7 @@ export function toDeclared(value: unknown, type: DataType, subject: string, cont
   if (type.kind === 'array' && Array.isArray(value))
     return Array.from(value, (element) => inner(element, type.element));
   if (type.kind === 'map' && (types.isMap(value) || isRecord(value))) {
-    const entries = types.isMap(value) ? [...value] : propertyNames(value).map((name) => [name, value[name]]);
+    const entries = types.isMap(value) ? [...value] : Object.entries(value);
     if (entries.some(([key]) => key === null || key === undefined)) throw misfit(subject, 'a NULL key', type);
     return entries.map(([key, item]) => [inner(key, type.key), inner(item, type.value)]);
   }

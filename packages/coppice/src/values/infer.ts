@@ -21,7 +21,7 @@ import {
   VOID,
 } from '@coppice/core';
 import { microsOf } from './dates.ts';
-import { propertyNames, propertyOf } from './properties.ts';
+import { propertyOf } from './properties.ts';
 
 /** Objects nested deeper than this are taken to be circular. */
 const MAX_DEPTH = 64;
@@ -86,7 +86,7 @@ export class TypeInference {
         nested.value.add(item);
       }
     } else if (nested.kind === 'struct' && isRecord(value)) {
-      for (const name of propertyNames(value)) {
+      for (const name of Object.keys(value)) {
         if (!nested.fields.has(name)) nested.fields.set(name, this.#inner(`.${name}`));
         nested.fields.get(name)?.add(value[name]);
       }

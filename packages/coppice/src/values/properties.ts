@@ -1,12 +1,12 @@
-// What counts as data in a program's object: its own properties, and the getters and values that it inherits.
+// What a field can name in a program's object: its own properties, and the getters and values that it inherits.
 // Methods do not, nor does what every object has, so a missing `constructor` or `__proto__` is NULL.
 
 const NONE: ReadonlySet<string> = new Set();
 const inheritedByPrototype = new WeakMap<object, ReadonlySet<string>>();
 
+/** Its own come last, so that they win in a map by name. */
 export function propertyNames(record: object): string[] {
-  const [own, inherited] = [Object.keys(record), inheritedNames(record)];
-  return inherited.size === 0 ? own : [...new Set([...own, ...inherited])];
+  return [...inheritedNames(record), ...Object.keys(record)];
 }
 
 export function propertyOf(record: object, name: string): unknown {
