@@ -78,6 +78,7 @@ describe('allowedPaths', () => {
   test.each([
     'SELECT * FROM external',
     'DESCRIBE external',
+    'REFRESH TABLE external',
     'SELECT * FROM external WHERE false',
     'SELECT * FROM peek',
     'SHOW PARTITIONS external',

@@ -1,5 +1,5 @@
 import type { Command, Refresh, Statement } from '@coppice/sql';
-import { resolveLocation } from '@coppice/storage';
+import { checkAllowed, resolveLocation } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, textOutcome } from '../session/outcome.ts';
 import type { PlannedWrite } from '../writing/planned-write.ts';
@@ -91,8 +91,11 @@ async function refresh({ table }: Refresh, context: StatementContext): Promise<v
   const { tables } = context.catalog;
   const relation = await relationNamed(table, context);
   if (relation.kind === 'view') await tables.outdate(undefined, context.settings);
-  else if (relation.definition.kind === 'lake')
-    await tables.outdate(resolveLocation(relation.definition.source.path), context.settings);
+  else if (relation.definition.kind === 'lake') {
+    const location = resolveLocation(relation.definition.source.path);
+    await checkAllowed(location, context.settings.access);
+    await tables.outdate(location, context.settings);
+  }
 }
 
 function done(warnings: string[] = []): Outcome {
