@@ -233,3 +233,15 @@ test('a plan of many operators draws no warning from Node', async () => {
   await new Promise(setImmediate);
   expect(warn).not.toHaveBeenCalled();
 });
+
+test('a random function in SQL text draws the same for every use of its step, and keeps its name', async () => {
+  const { db } = lake;
+  const drawn = F.upper(F.expr('uuid()'));
+  const frames = [
+    db.range(200).selectExpr('id', 'rand()', 'uuid()'),
+    db.range(200).select(drawn.as('a'), drawn.as('b')).where('a <> b'),
+    db.sql('SELECT id, RANDOM() AS r FROM range(200)'),
+  ];
+  for (const frame of frames) expect([await frame.count(), await frame.subtract(frame).count()]).toEqual([200, 0]);
+  expect(await frames[0].columns()).toEqual(['id', 'rand()', 'uuid()']);
+});

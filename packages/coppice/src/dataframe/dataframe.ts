@@ -28,11 +28,11 @@ import type {
   With,
   Without,
 } from './row-types.ts';
+import { newSeed } from './seeds.ts';
 import { DataFrameStatFunctions } from './stat.ts';
 import {
   cutStep,
   dropStep,
-  newSeed,
   partitioningStep,
   renameStep,
   sampleStep,

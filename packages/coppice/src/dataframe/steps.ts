@@ -52,11 +52,6 @@ export function unpivotStep(ids: unknown, values: unknown, nameColumn: string, v
   };
 }
 
-/** As wide as a number allows, since two equal seeds would repeat every UUID. */
-export function newSeed(): number {
-  return Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
-}
-
 function checkSeed(seed: number): void {
   if (!Number.isSafeInteger(seed)) throw invalidArgument('The seed', 'an integer', seed);
 }

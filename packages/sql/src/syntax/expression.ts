@@ -117,6 +117,8 @@ export interface CallSyntax extends Located {
   readonly filter?: Expression;
   readonly ignoreNulls?: boolean;
   readonly over?: WindowSyntax;
+  /** A last argument that a DataFrame has chosen, which shows in no column's name. */
+  readonly seed?: bigint;
 }
 
 export interface UnarySyntax extends Located {

@@ -2,7 +2,7 @@ import { describeFunctions, type FunctionDescription } from '@coppice/planner';
 import type { Expression } from '@coppice/sql';
 import { broadcast } from '../dataframe.ts';
 import { BUILT, callSyntax, identifier, nameSyntax } from '../plans/syntax.ts';
-import { newSeed } from '../steps.ts';
+import { lacksSeed, newSeed } from '../seeds.ts';
 import { col, expr, lit, when } from './basics.ts';
 import { Col, namedColumn, type Operand, operand, type SortOrder } from './col.ts';
 import type { RegistryFunctions } from './function-types.ts';
@@ -72,7 +72,7 @@ function trimming(name: string): Trim {
 function call<T>(name: string, args: readonly unknown[], entry?: FunctionDescription): Col<T> {
   const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
   // As in Spark, the seed is picked now, so that every action draws the same numbers.
-  if (entry?.parameters.at(given.length)?.name === 'seed') given.push(newSeed());
+  if (lacksSeed(name, given.length)) given.push(newSeed());
   const syntaxOf = (arg: unknown, position: number): Expression => {
     if (typeof arg === 'function') return lambdaSyntax(arg as Lambda);
     const parameter = entry?.parameters.at(position) ?? entry?.parameters.at(-1);

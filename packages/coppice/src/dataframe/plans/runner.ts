@@ -19,8 +19,8 @@ import { distinctNames } from '../../values/convert.ts';
 import type { ValueOptions } from '../../values/forms.ts';
 import type { PathWrite } from '../../writing/path-write.ts';
 import { Lineage, type Operation } from './lineage.ts';
+import { pinned } from './pinning.ts';
 import { BUILT } from './syntax.ts';
-import { withPinnedTables } from './table-names.ts';
 import { buildTree, type Evaluator, type Tree } from './tree.ts';
 
 export const ACTION_OPTIONS: readonly string[] = ['signal', 'onProgress'];
@@ -39,7 +39,7 @@ export class FrameRunner {
   }
 
   lineageOf(operation: Operation): Lineage {
-    return new Lineage(withPinnedTables(operation, this.session.catalog));
+    return new Lineage(pinned(operation, this.session.catalog));
   }
 
   /** `statementOf` makes the statement that the DataFrame's query is a part of. */

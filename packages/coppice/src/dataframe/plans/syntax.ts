@@ -68,7 +68,7 @@ export function selection(items: readonly Expression[], distinct = false): Selec
   return { kind: 'selection', list: { hints: [], distinct, items }, arrangements: [] };
 }
 
-type SyntaxNode = Expression | Query | TableName;
+export type SyntaxNode = Expression | Query | TableName;
 
 /** Every node of a tree, each once. With `enters`, only those below the nodes that it accepts. */
 export function* nodesOf(tree: object, enters: (node: SyntaxNode) => boolean = () => true): Steps<SyntaxNode[]> {

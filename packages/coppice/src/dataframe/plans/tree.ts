@@ -3,8 +3,8 @@ import type { Expression, Pipeline, PipeStep, Query, QueryBody } from '@coppice/
 import type { Attachments, Relation, TableRelation } from '../../tables/relation.ts';
 import { joinSteps } from './join-steps.ts';
 import type { Lineage, Operation, Step } from './lineage.ts';
+import { tablesOf } from './pinning.ts';
 import { BUILT, identifier, nodesOf, tableSyntax } from './syntax.ts';
-import { tablesOf } from './table-names.ts';
 
 /** All that an engine needs to run a DataFrame. The query is plain data. */
 export interface Tree {

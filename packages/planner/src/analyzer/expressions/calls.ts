@@ -2,11 +2,13 @@ import {
   ANY,
   aggregateFunction,
   aggregateFunctions,
+  BIGINT,
   CoppiceError,
   checkArity,
   closestName,
   type Expr,
   lambdaParameterTypes,
+  literal,
   mapEachInSteps,
   nameKey,
   resolveCall,
@@ -53,6 +55,7 @@ export function* bindCall(call: CallSyntax, environment: Environment, bind: Bind
   if (name === 'struct') return yield* bindStruct(call.args, environment, bind);
   const { context } = environment;
   const args = yield* bindCallArguments(call, environment, bind);
+  if (call.seed !== undefined) args.push(literal(call.seed, BIGINT));
   if (!scalar || !('repeatsFirst' in scalar) || args.length === 0) return resolveCall(name, args, context);
   const { value, around } = drawnOnce(args[0], context);
   return around(resolveCall(name, args.with(0, value), context));

@@ -2,6 +2,7 @@ import { atOnce, type Steps } from '@coppice/core';
 import type { TableName } from '@coppice/sql';
 import type { Catalog } from '../../tables/catalog.ts';
 import type { Relation } from '../../tables/relation.ts';
+import { isUnseeded, withSeeds } from '../seeds.ts';
 import type { Operation } from './lineage.ts';
 import { nodesOf, withReplaced } from './syntax.ts';
 
@@ -14,20 +15,24 @@ export function* tablesOf(tree: object): Steps<TableName[]> {
 }
 
 /**
- * Fixes what the names of tables mean when a step is made, as Spark does, so that a later USE or view changes nothing.
- * A DataFrame even keeps reading the temporary view that it was made from once it has taken over that name.
+ * Fixes what Spark fixes when a step is made. One is what the names of tables mean, so that a later USE or view changes
+ * nothing: a DataFrame even keeps reading the temporary view that it was made from once it has taken over that name.
+ * The other is the seed of each random function in SQL text, so that every use of the step draws the same numbers.
  */
-export function withPinnedTables(operation: Operation, catalog: Catalog): Operation {
+export function pinned(operation: Operation, catalog: Catalog): Operation {
   const attachments = new Map<string, Relation>(operation.attachments);
-  const pinned = (table: TableName): TableName => {
+  const placed = (table: TableName): TableName => {
     const relation = catalog.temporaryNamed(table.parts.map(({ text }) => text).join('.'));
     if (!relation) return { ...table, database: catalog.database };
     attachments.set(relation.key, relation);
     return { ...table, attachment: relation.key };
   };
   const pin = <Tree extends object>(tree: Tree): Tree => {
-    const named = atOnce(tablesOf(tree)).filter(({ attachment }) => attachment === undefined);
-    return withReplaced(tree, new Map(named.map((table) => [table, pinned(table)])));
+    const nodes = atOnce(nodesOf(tree));
+    const tables = nodes.some(({ kind }) => kind === 'table') ? atOnce(tablesOf(tree)) : [];
+    const named = tables.filter(({ attachment }) => attachment === undefined);
+    const copy = withReplaced(tree, new Map(named.map((table) => [table, placed(table)])));
+    return nodes.some(isUnseeded) ? withSeeds(copy) : copy;
   };
   switch (operation.kind) {
     case 'source':
