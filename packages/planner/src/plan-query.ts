@@ -1,8 +1,8 @@
 import type { Settings, Steps } from '@coppice/core';
 import type { PlanningContext } from './logical/context.ts';
-import type { Plan } from './logical/plan.ts';
+import type { CommonQuery, Plan } from './logical/plan.ts';
 import type { RuleFiring } from './optimizer/driver.ts';
-import { optimizeQuery } from './optimizer/shared-queries.ts';
+import { optimizeQuery, type SharedQuery } from './optimizer/shared-queries.ts';
 import type { DynamicFilter } from './physical/dynamic-filter.ts';
 import { operatorsOf, type PhysicalPlan } from './physical/plan.ts';
 import { PhysicalPlanner, type PlannedScan } from './physical/planner.ts';
@@ -11,6 +11,7 @@ import { PhysicalPlanner, type PlannedScan } from './physical/planner.ts';
 export interface QueryPlan {
   readonly analyzed: Plan;
   readonly optimized: Plan;
+  readonly shared: ReadonlyMap<CommonQuery, SharedQuery>;
   /** Its output matches that of `analyzed` by position, which has the result's column names. */
   readonly physical: PhysicalPlan;
   readonly trace: readonly RuleFiring[];
@@ -27,7 +28,16 @@ export function* planQuery(analyzed: Plan, context: PlanningContext): Steps<Quer
   const physical = yield* planner.plan(optimized);
   yield;
   const { scans } = planner;
-  return { analyzed, optimized, physical, trace, scans, joinFilters: joinFiltersOf(physical), context: settings };
+  return {
+    analyzed,
+    optimized,
+    shared,
+    physical,
+    trace,
+    scans,
+    joinFilters: joinFiltersOf(physical),
+    context: settings,
+  };
 }
 
 function joinFiltersOf(physical: PhysicalPlan): Map<number, DynamicFilter[]> {

@@ -59,8 +59,12 @@ function distinctRules(trace: QueryPlan['trace']): string[] {
   return [...new Set(trace.map(({ rule }) => rule))];
 }
 
-function* logicalSections({ analyzed, optimized, trace, context }: QueryPlan): Steps<string[]> {
-  const treeOf = (plan: Plan, inputs = planInputs): Steps<string[]> =>
+function* logicalSections({ analyzed, optimized, shared, trace, context }: QueryPlan): Steps<string[]> {
+  const optimizedInputs = (plan: Plan): Plan[] => {
+    const query = plan.kind === 'scan' && plan.table.common && shared.get(plan.table.common);
+    return query ? [query.plan] : planInputs(plan);
+  };
+  const treeOf = (plan: Plan, inputs: typeof planInputs): Steps<string[]> =>
     new Phrases(context).inSteps((phrases) => logicalTree(plan, phrases, inputs));
   const schema = outputOf(analyzed).map(({ name, type }) => `${name}: ${typeName(type)}`);
   const rules = [...new Set(trace.map(({ batch }) => batch))].map(
@@ -68,7 +72,7 @@ function* logicalSections({ analyzed, optimized, trace, context }: QueryPlan): S
   );
   return [
     ['== Analyzed Logical Plan ==', schema.join(', '), ...(yield* treeOf(analyzed, inputsThroughScans))],
-    ['== Optimized Logical Plan ==', ...(yield* treeOf(optimized))],
+    ['== Optimized Logical Plan ==', ...(yield* treeOf(optimized, optimizedInputs))],
     ['== Optimizer Rules ==', ...(rules.length > 0 ? rules : ['No rule changed the plan.'])],
   ].flatMap((section) => [...section, '']);
 }

@@ -1,4 +1,5 @@
-import type { Steps } from '@coppice/core';
+import { allOf, anyOf, conjunctsOf, type Expr, isDeterministic, type Steps, substitute } from '@coppice/core';
+import { filterBy } from '../logical/build.ts';
 import type { PlanningContext } from '../logical/context.ts';
 import { type CommonQuery, outputOf, type Plan, passThrough, type Scan } from '../logical/plan.ts';
 import { rewriteDown } from '../logical/plan-walk.ts';
@@ -18,34 +19,59 @@ export interface OptimizedQuery extends Optimization {
 
 /**
  * Optimizes a plan and the random CTEs that it scans. One that is scanned once takes the place of its scan. Any other
- * is optimized by itself, after all that scan it, for just the columns that those still read.
+ * is optimized by itself, after all that scan it, for just what those still read.
  */
 export function* optimizeQuery(analyzed: Plan, context: PlanningContext): Steps<OptimizedQuery> {
   const uses = yield* usesIn(analyzed);
   if (uses.size === 0) return { ...(yield* runBatches(analyzed, BATCHES, context)), shared: new Map() };
 
   const trace: RuleFiring[] = [];
-  const columnsRead = new Map<CommonQuery, Set<string>>();
+  const readings = new Map<CommonQuery, Reading[]>();
   function* optimize(start: Plan): Steps<Plan> {
     const whole = yield* forEachScan(start, (scan, common) => (uses.get(common) === 1 ? inlined(scan, common) : scan));
     const optimized = yield* runBatches(whole, BATCHES, context);
     for (const firing of optimized.trace) trace.push(firing);
-    return yield* forEachScan(optimized.plan, (scan, common) => {
-      columnsRead.set(common, new Set([...(columnsRead.get(common) ?? []), ...scan.columns.map(({ name }) => name)]));
-      return scan;
+    const conditions = new Map<Plan, Expr>();
+    return yield* rewriteDown(optimized.plan, (node) => {
+      if (node.kind === 'filter') conditions.set(node.input, node.condition);
+      if (node.kind !== 'scan' || !node.table.common) return node;
+      const others = readings.get(node.table.common) ?? [];
+      readings.set(node.table.common, [...others, { scan: node, condition: conditions.get(node) }]);
+      return node;
     });
   }
 
   const plan = yield* optimize(analyzed);
   const shared = new Map<CommonQuery, SharedQuery>();
   for (const common of [...uses.keys()].sort((a, b) => b.number - a.number)) {
-    const read = columnsRead.get(common);
-    if (!read) continue;
-    const columns = outputOf(common.query).filter(({ name }) => read.has(name));
-    const narrowed = yield* optimize({ kind: 'project', items: columns.map(passThrough), input: common.query });
-    shared.set(common, { plan: narrowed, names: columns.map(({ name }) => name) });
+    const all = readings.get(common);
+    if (!all) continue;
+    const wanted = narrowed(common.query, all);
+    shared.set(common, { plan: yield* optimize(wanted), names: outputOf(wanted).map(({ name }) => name) });
   }
   return { plan, trace, shared };
+}
+
+/** A scan of a CTE, and the filter right above it. */
+interface Reading {
+  readonly scan: Scan;
+  readonly condition: Expr | undefined;
+}
+
+/** The columns and the rows that some scan wants. */
+function narrowed(query: Plan, readings: readonly Reading[]): Plan {
+  const byName = new Map(outputOf(query).map((column) => [column.name, column]));
+  const filters = readings.map(({ scan, condition }) => {
+    const conjuncts = condition ? conjunctsOf(condition) : [];
+    // What follows a random conjunct may rely on it.
+    const firstRandom = conjuncts.findIndex((conjunct) => !isDeterministic(conjunct));
+    const own = new Map(scan.columns.map((column) => [column.id, byName.get(column.name) ?? column]));
+    return conjuncts.slice(0, firstRandom < 0 ? undefined : firstRandom).map((conjunct) => substitute(conjunct, own));
+  });
+  const wanted = filters.every((conjuncts) => conjuncts.length > 0) ? [anyOf(filters.map(allOf))] : [];
+  const read = new Set(readings.flatMap(({ scan }) => scan.columns.map(({ name }) => name)));
+  const columns = outputOf(query).filter(({ name }) => read.has(name));
+  return { kind: 'project', items: columns.map(passThrough), input: filterBy(wanted, query) };
 }
 
 /** A scan inside a CTE counts once, however often that is scanned. */

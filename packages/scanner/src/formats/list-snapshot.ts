@@ -128,7 +128,8 @@ class FileSelection {
       const count = manifests === 1 ? '1 manifest' : `${manifests} manifests`;
       notes.add(`The table's own summaries ruled out ${count} unread. The partitions listed there are in no count.`);
     }
-    if (files > 0) notes.add(`The table's own statistics ruled out ${files} files unopened.`);
+    if (files > 0)
+      notes.add(`The table's own statistics ruled out ${files} ${files === 1 ? 'file' : 'files'} unopened.`);
   }
 
   factsOf(file: FormatFile): Facts {

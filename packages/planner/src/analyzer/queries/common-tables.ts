@@ -1,5 +1,14 @@
-import { type Expr, forEachExprInSteps, isDeterministic, mapInSteps, nameKey, type Steps, study } from '@coppice/core';
-import type { CommonTable } from '@coppice/sql';
+import {
+  type Expr,
+  forEachExprInSteps,
+  isDeterministic,
+  mapInSteps,
+  nameKey,
+  type Steps,
+  study,
+  unsupported,
+} from '@coppice/core';
+import type { CommonTable, TableAlias } from '@coppice/sql';
 import { estimateOf } from '../../logical/estimate.ts';
 import { bottomUp, rewritePlanExprs } from '../../logical/long-rewrite.ts';
 import { outputOf, type Plan, type TableInfo } from '../../logical/plan.ts';
@@ -20,17 +29,29 @@ export function* defineCommonTable(
   context: QueryContext,
 ): Steps<QueryContext> {
   const name = alias.name.text;
+  const firstInner = context.ids.newTable();
   const source = yield* analyze();
+  const number = context.ids.newTable();
   let instantiate: Instantiate = function* () {
-    const isShared = (yield* isRandom(source.plan)) && !(context.outer && outerReferences(source.plan).length > 0);
-    instantiate = isShared ? yield* asTable(name, source, context) : analyze;
-    return isShared ? yield* instantiate() : source;
+    if (!(yield* isRandom(source.plan, firstInner))) instantiate = analyze;
+    else if (context.outer && outerReferences(source.plan).length > 0) instantiate = () => refuseSecondUse(alias);
+    else {
+      instantiate = yield* asTable(name, number, source, context);
+      return yield* instantiate();
+    }
+    return source;
   };
   const link = { key: nameKey(name), instantiate: () => instantiate(), earlier: context.commonTables };
   return { ...context, commonTables: link };
 }
 
-function* isRandom(plan: Plan): Steps<boolean> {
+function refuseSecondUse({ span }: TableAlias): never {
+  const hint = 'Move the random part to a CTE that reads no outer column.';
+  throw unsupported('using a random CTE twice if it reads the columns of an outer query', span, hint);
+}
+
+/** A random CTE that is defined inside it counts, since a copy would have one of its own. */
+function* isRandom(plan: Plan, firstInner: number): Steps<boolean> {
   let found = false;
   const check = (expr: Expr): void => {
     found ||= !isDeterministic(expr);
@@ -40,6 +61,7 @@ function* isRandom(plan: Plan): Steps<boolean> {
     check(expr);
   }
   yield* rewriteUp(plan, function* (operator) {
+    if (operator.kind === 'scan' && operator.table.common) found ||= operator.table.common.number > firstInner;
     yield* forEachExprInSteps(exprsOf(operator), check, checkLong);
     return operator;
   });
@@ -47,7 +69,12 @@ function* isRandom(plan: Plan): Steps<boolean> {
 }
 
 /** Two copies of a random query would give other rows, so each use scans one table of them, as in Spark. */
-function* asTable(name: string, { plan, scope, hint }: Source, context: QueryContext): Steps<Instantiate> {
+function* asTable(
+  name: string,
+  number: number,
+  { plan, scope, hint }: Source,
+  context: QueryContext,
+): Steps<Instantiate> {
   const { ids } = context;
   const taken = new Set<string>();
   const values = yield* mapInSteps(scope.bindings, (binding) => {
@@ -58,7 +85,6 @@ function* asTable(name: string, { plan, scope, hint }: Source, context: QueryCon
   });
   const query = yield* rewritePlanExprs(projectValues(values, plan, ids).plan, bottomUp(specialTimeReader(context)));
   const fields = outputOf(query);
-  const number = ids.newTable();
   const table: TableInfo = {
     key: `with:${number}`,
     name,

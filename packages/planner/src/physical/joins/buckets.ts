@@ -1,4 +1,4 @@
-import { type Expr, nameKey, substitute } from '@coppice/core';
+import { type Expr, isDeterministic, nameKey, substitute } from '@coppice/core';
 import { definitionsOf } from '../../logical/build.ts';
 import type { JoinSide } from '../../logical/plan.ts';
 import type { JoinExec, JoinKey, PhysicalPlan } from '../plan.ts';
@@ -26,8 +26,9 @@ function bucketsBelow(
   plan: PhysicalPlan,
   keys: readonly Expr[],
 ): { scan: number; count: number; keys: number[][] } | undefined {
-  if (plan.kind === 'filter') return bucketsBelow(plan.input, keys);
-  if (plan.kind === 'project')
+  // Each bucket is a run of its own, in which a seeded function would draw the same values again.
+  if (plan.kind === 'filter' && isDeterministic(plan.condition)) return bucketsBelow(plan.input, keys);
+  if (plan.kind === 'project' && plan.items.every(({ expr }) => isDeterministic(expr)))
     return bucketsBelow(
       plan.input,
       keys.map((key) => substitute(key, definitionsOf(plan.items))),

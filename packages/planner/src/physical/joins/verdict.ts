@@ -77,6 +77,8 @@ function obstacle({ join, inputs, terms, method, possible, settings }: Deliberat
   const isOutOfReach = JOIN_SIDES.some(
     (side) => keys.every((key) => originsOf(inputs[side], key[side]).length === 0) && hasPartitions(inputs[side]),
   );
+  if (isOutOfReach && JOIN_SIDES.some((side) => operatorsOf(inputs[side]).some(({ kind }) => kind === 'sharedScan')))
+    return 'The rows come from a random CTE, whose other uses need them too.';
   return isOutOfReach
     ? 'The key is not a partition column, or a limit, an aggregate or an outer join stands between it and its scan.'
     : 'The key is not a partition column.';
