@@ -3,8 +3,8 @@ import { tokenSpans, tokenSpansInSteps } from '@coppice/sql';
 import type { QueryParameters } from '../session/parameters.ts';
 import { invalidArgument } from './arguments.ts';
 
-/** SQL as the program wrote it, a value, a name, or the place where a fragment begins or ends. */
-type Piece = string | { readonly value: unknown } | { readonly name: string } | typeof SEAM;
+/** SQL as the program wrote it, one value or several with commas between, a name, or the place where a fragment begins or ends. */
+type Piece = string | { readonly values: readonly unknown[] } | { readonly name: string } | typeof SEAM;
 
 const SEAM = { seam: true } as const;
 
@@ -61,11 +61,15 @@ function mayEndInComment(last: Piece | Sql | undefined): boolean {
 function textOf(piece: Piece): string {
   if (typeof piece === 'string') return piece;
   if ('seam' in piece) return '';
-  return 'name' in piece ? `\`${piece.name.replaceAll('`', '``')}\`` : '?';
+  return 'name' in piece ? `\`${piece.name.replaceAll('`', '``')}\`` : `?${', ?'.repeat(piece.values.length - 1)}`;
 }
 
 function valuesOf(pieces: readonly Piece[]): unknown[] {
-  return pieces.filter((piece) => typeof piece !== 'string' && 'value' in piece).map(({ value }) => value);
+  const values: unknown[] = [];
+  for (const piece of pieces) {
+    if (typeof piece !== 'string' && 'values' in piece) for (const value of piece.values) values.push(value);
+  }
+  return values;
 }
 
 /**
@@ -87,8 +91,9 @@ function* checkPieces(sql: string, pieces: readonly Piece[]): Steps<void> {
       if (gapStart > start || !isClosed(sql.slice(gapStart, start))) throw buriedPiece(sql, { start, end: start + 1 });
       lastSeam = start;
     } else {
-      const token = tokens.at(next++);
-      if (token?.start !== start || token.end !== end) throw buriedPiece(sql, { start, end });
+      const first = tokens.at(next);
+      next += 'values' in piece ? 2 * piece.values.length - 1 : 1;
+      if (first?.start !== start || tokens.at(next - 1)?.end !== end) throw buriedPiece(sql, { start, end });
     }
     start = end;
   });
@@ -115,15 +120,17 @@ function strayMarker(sql: string, span: Span): CoppiceError {
 function pieceOf(value: unknown): Piece | Sql {
   // Undefined is far more often a slip than a NULL.
   if (value === undefined) throw invalidArgument('A value in an sql template', 'given, as null for NULL', value);
-  return value instanceof Sql ? value : { value };
+  return value instanceof Sql ? value : { values: [value] };
 }
 
-function separated(items: Iterable<unknown>, separator: Sql | string, owner: string): Sql {
+function separated(items: Iterable<unknown>, separator: Sql | undefined, owner: string): Sql {
   if (typeof items !== 'object' || typeof items?.[Symbol.iterator] !== 'function')
     throw invalidArgument(`The items of ${owner}`, 'an array or a Set', items);
-  const pieces: (Piece | Sql)[] = [];
-  for (const item of items) pieces.push(separator, pieceOf(item));
-  return new Sql(pieces.slice(1));
+  const all = [...items];
+  // As one piece, a long list is unpacked without holding the event loop.
+  const isPlain = all.length > 0 && all.every((item) => item !== undefined && !(item instanceof Sql));
+  if (isPlain && separator === undefined) return new Sql([{ values: all }]);
+  return new Sql(all.flatMap((item) => [separator ?? ', ', pieceOf(item)]).slice(1));
 }
 
 const ESCAPE = /\\(?:[\\`]|\$\{|(?<shared>[nrt]|u(?!00[0-7])[\da-fA-F]{4}))?/g;
@@ -158,13 +165,13 @@ sql.id = (...parts: readonly [string, ...string[]]): Sql => {
 };
 
 /** What goes between the parentheses of IN. With no values it matches nothing. */
-sql.list = (values: Iterable<unknown>): Sql => separated(values, ', ', 'sql.list');
+sql.list = (values: Iterable<unknown>): Sql => separated(values, undefined, 'sql.list');
 
 /** Fragments or values, with commas or `separator` between them. */
 sql.join = (items: Iterable<unknown>, separator?: Sql): Sql => {
   if (separator !== undefined && !(separator instanceof Sql))
     throw invalidArgument('The separator of sql.join', 'a fragment, such as sql` AND `', separator);
-  return separated(items, separator ?? ', ', 'sql.join');
+  return separated(items, separator, 'sql.join');
 };
 
 interface UnpackedSql {

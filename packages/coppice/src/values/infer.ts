@@ -72,6 +72,7 @@ export class TypeInference {
   }
 
   #nestingOf(value: unknown): Nested | undefined {
+    if (typeof value !== 'object') return undefined;
     if (Array.isArray(value)) return { kind: 'array', element: this.#inner() };
     if (types.isMap(value)) return { kind: 'map', key: this.#inner(), value: this.#inner() };
     return isRecord(value) ? { kind: 'struct', fields: new Map() } : undefined;

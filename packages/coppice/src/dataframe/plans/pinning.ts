@@ -4,11 +4,11 @@ import type { Catalog } from '../../tables/catalog.ts';
 import type { Relation } from '../../tables/relation.ts';
 import { isUnseeded, withSeeds } from '../seeds.ts';
 import type { Operation } from './lineage.ts';
-import { nodesOf, withReplaced } from './syntax.ts';
+import { nodesOf, type SyntaxNode, withReplaced } from './syntax.ts';
 
 /** The tables that a tree names. A parsed query lists its own, without the names that its WITH defines. */
 export function* tablesOf(tree: object): Steps<TableName[]> {
-  const nodes = yield* nodesOf(tree, ({ kind }) => kind !== 'query');
+  const nodes = yield* nodesOf(tree, { enters: ({ kind }) => kind !== 'query' });
   return nodes
     .filter((node) => node.kind === 'query' || node.kind === 'table')
     .flatMap((node) => (node.kind === 'query' ? node.tables : [node]));
@@ -28,7 +28,7 @@ export function pinned(operation: Operation, catalog: Catalog): Operation {
     return { ...table, attachment: relation.key };
   };
   const pin = <Tree extends object>(tree: Tree): Tree => {
-    const nodes = atOnce(nodesOf(tree));
+    const nodes = atOnce(nodesOf(tree, { skips: isValue }));
     const tables = nodes.some(({ kind }) => kind === 'table') ? atOnce(tablesOf(tree)) : [];
     const named = tables.filter(({ attachment }) => attachment === undefined);
     const copy = withReplaced(tree, new Map(named.map((table) => [table, placed(table)])));
@@ -46,4 +46,9 @@ export function pinned(operation: Operation, catalog: Catalog): Operation {
     case 'combine':
       return operation;
   }
+}
+
+/** `isin` may have too many to walk without a pause. */
+function isValue({ kind }: SyntaxNode): boolean {
+  return kind === 'parameter' || kind === 'string';
 }

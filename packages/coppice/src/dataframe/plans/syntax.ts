@@ -70,21 +70,29 @@ export function selection(items: readonly Expression[], distinct = false): Selec
 
 export type SyntaxNode = Expression | Query | TableName;
 
-/** Every node of a tree, each once. With `enters`, only those below the nodes that it accepts. */
-export function* nodesOf(tree: object, enters: (node: SyntaxNode) => boolean = () => true): Steps<SyntaxNode[]> {
-  const objects = new Set([tree]);
-  const add = (part: unknown): unknown => typeof part === 'object' && part !== null && objects.add(part);
-  const nodes: SyntaxNode[] = [];
-  for (const each of objects) {
-    // Nodes of other kinds pass too, and no caller picks them.
-    const node = each as SyntaxNode;
-    nodes.push(node);
-    if (Array.isArray(each)) yield* forEachInSteps(each, add);
+interface Walk {
+  /** Only what is below the nodes that it accepts is given. */
+  readonly enters?: (node: SyntaxNode) => boolean;
+  /** Those that it accepts are left out, with all below them. */
+  readonly skips?: (node: SyntaxNode) => boolean;
+}
+
+/** Every node of a tree, each once. */
+export function* nodesOf(tree: object, { enters = () => true, skips }: Walk = {}): Steps<SyntaxNode[]> {
+  const nodes = new Set<SyntaxNode>();
+  const add = (part: unknown): void => {
+    // Objects of other kinds pass too, and no caller picks them.
+    const node = part as SyntaxNode;
+    if (typeof part === 'object' && part !== null && !skips?.(node)) nodes.add(node);
+  };
+  add(tree);
+  for (const node of nodes) {
+    if (Array.isArray(node)) yield* forEachInSteps(node, add);
     else if (enters(node))
-      for (const [key, part] of Object.entries(each)) if (key !== 'span' && key !== 'given') add(part);
+      for (const [key, part] of Object.entries(node)) if (key !== 'span' && key !== 'given') add(part);
     yield;
   }
-  return nodes;
+  return [...nodes];
 }
 
 /** A copy of a tree, with other nodes in place of some. Columns share their trees, so none may be changed. */
