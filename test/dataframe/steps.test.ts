@@ -241,7 +241,21 @@ test('a random function in SQL text draws the same for every use of its step, an
     db.range(200).selectExpr('id', 'rand()', 'uuid()'),
     db.range(200).select(drawn.as('a'), drawn.as('b')).where('a <> b'),
     db.sql('SELECT id, RANDOM() AS r FROM range(200)'),
+    db.range(200).groupBy(drawn).count(),
+    db.sql('SELECT id FROM (FROM range(2000)) TABLESAMPLE (50 PERCENT) LIMIT 200'),
   ];
   for (const frame of frames) expect([await frame.count(), await frame.subtract(frame).count()]).toEqual([200, 0]);
   expect(await frames[0].columns()).toEqual(['id', 'rand()', 'uuid()']);
+});
+
+test('a random key in SQL text labels the group that it made', async () => {
+  const { db } = lake;
+  const key = 'floor(rand() * 20)';
+  const frames = [
+    db.range(5000).groupBy(F.expr(key).as('k')).count(),
+    db.range(5000).rollup(F.expr(key).as('k')).count().where('k IS NOT NULL'),
+    db.sql(`SELECT ${key} AS k FROM range(5000) GROUP BY ${key}`),
+  ];
+  for (const frame of frames)
+    expect([await frame.count(), await frame.select('k').distinct().count()]).toEqual([20, 20]);
 });

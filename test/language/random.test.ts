@@ -31,6 +31,10 @@ describe.each([
       1n,
     ],
     ['WITH c AS (SELECT id FROM range(999) ORDER BY rand() LIMIT 5) SELECT count(*) FROM c JOIN c d USING (id)', 5n],
+    [
+      "WITH c AS (SELECT *, rand() r FROM VALUES (1, '1'), (2, '2'), (3, 'n/a') t(k, v)) SELECT count(r) FROM (FROM c |> WHERE k = 1 AND int(v) > 0 |> UNION ALL (FROM c |> WHERE k = 2 AND int(v) > 0))",
+      2n,
+    ],
     ['WITH c AS (SELECT id, id, rand() AS r FROM range(7)) SELECT count(*) FROM (TABLE c INTERSECT TABLE c)', 7n],
     ["WITH c AS (SELECT rand() r, CAST('epoch' AS DATE) d) SELECT year(a.d) FROM c a JOIN c b USING (r)", 1970],
     ['SELECT count(*) FROM range(3) o WHERE EXISTS (WITH c AS (SELECT rand() WHERE o.id > 0) FROM c)', 2n],

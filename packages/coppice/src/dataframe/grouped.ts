@@ -9,6 +9,7 @@ import type { Lineage, Operation } from './plans/lineage.ts';
 import { MAX_PIVOT_VALUES } from './plans/runner.ts';
 import { BUILT, callSyntax, nameSyntax, STAR, selection } from './plans/syntax.ts';
 import type { Flat, NameIn, Selected } from './row-types.ts';
+import { withSeeds } from './seeds.ts';
 import { cutStep } from './steps.ts';
 
 /** @internal */
@@ -100,8 +101,10 @@ export class GroupedData<R = Row, Keys = Row, Pivoted extends boolean = false> {
 
   #aggregate<T>(aggregates: readonly Expression[]): DataFrame<T> {
     if (aggregates.length === 0) throw invalidArgument('What to aggregate', 'at least one column', aggregates);
-    const { keys, form, pivot } = this.#grouping;
+    const { form, pivot } = this.#grouping;
     if (pivot) return this.#derive(this.#pivot(pivot, aggregates));
+    // Before each is written twice.
+    const keys = withSeeds(this.#grouping.keys);
     const elements = keys.map(unaliased);
     const groupBy: GroupBy =
       form && keys.length > 0 ? [{ kind: 'groupingSets', form, elements, span: BUILT }] : elements;

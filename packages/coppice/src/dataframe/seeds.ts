@@ -12,21 +12,29 @@ export function lacksSeed(name: string, argumentCount: number): boolean {
 }
 
 export function isUnseeded(node: SyntaxNode): boolean {
-  return node.kind === 'call' && lacksSeed(node.name.text, node.args.length);
+  if (node.kind === 'sample') return node.unit === 'percent' && node.seed === undefined;
+  return node.kind === 'call' && node.seed === undefined && lacksSeed(node.name.text, node.args.length);
 }
 
-/** A copy of a tree whose random calls have seeds. A column that stands in it twice gets two, as in Spark. */
+/** A select item finds its key by being the same expression, which with a seed of its own it would not be. */
+function nodesUnderRandomKeys(node: SyntaxNode): SyntaxNode[] {
+  const keys = 'groupBy' in node && node.groupBy ? atOnce(nodesOf(node.groupBy)) : [];
+  return keys.some(isUnseeded) ? atOnce(nodesOf(node)) : [];
+}
+
+/** A copy of a tree whose random calls and samples have seeds. A column that stands in it twice gets two, as in Spark. */
 export function withSeeds<Tree extends object>(tree: Tree): Tree {
   const nodes = atOnce(nodesOf(tree));
   const parents = new Map<unknown, object[]>(nodes.map((node) => [node, []]));
   for (const node of nodes) for (const part of Object.values(node)) parents.get(part)?.push(node);
   const unseeded = new Set<unknown>(nodes.filter(isUnseeded));
+  for (const node of nodes.flatMap(nodesUnderRandomKeys)) unseeded.delete(node);
   const onTheWay = new Set(unseeded);
   for (const node of onTheWay) for (const parent of parents.get(node) ?? []) onTheWay.add(parent);
 
   const copies: object[] = [];
   const copyOf = <Node extends object>(node: Node): Node => {
-    const seed = unseeded.has(node) && { seed: BigInt(newSeed()) };
+    const seed = unseeded.has(node) && { seed: newSeed() };
     const copy = Object.assign(Array.isArray(node) ? [] : {}, node, seed);
     copies.push(copy);
     return copy;

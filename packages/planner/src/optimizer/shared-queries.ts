@@ -1,4 +1,4 @@
-import { allOf, anyOf, conjunctsOf, type Expr, isDeterministic, type Steps, substitute } from '@coppice/core';
+import { allOf, anyOf, canFail, conjunctsOf, type Expr, isDeterministic, type Steps, substitute } from '@coppice/core';
 import { filterBy } from '../logical/build.ts';
 import type { PlanningContext } from '../logical/context.ts';
 import { type CommonQuery, outputOf, type Plan, passThrough, type Scan } from '../logical/plan.ts';
@@ -63,10 +63,10 @@ function narrowed(query: Plan, readings: readonly Reading[]): Plan {
   const byName = new Map(outputOf(query).map((column) => [column.name, column]));
   const filters = readings.map(({ scan, condition }) => {
     const conjuncts = condition ? conjunctsOf(condition) : [];
-    // What follows a random conjunct may rely on it.
-    const firstRandom = conjuncts.findIndex((conjunct) => !isDeterministic(conjunct));
+    // In an OR, one that can fail may be moved ahead of its guard.
+    const safe = conjuncts.filter((conjunct) => isDeterministic(conjunct) && !canFail(conjunct));
     const own = new Map(scan.columns.map((column) => [column.id, byName.get(column.name) ?? column]));
-    return conjuncts.slice(0, firstRandom < 0 ? undefined : firstRandom).map((conjunct) => substitute(conjunct, own));
+    return safe.map((conjunct) => substitute(conjunct, own));
   });
   const wanted = filters.every((conjuncts) => conjuncts.length > 0) ? [anyOf(filters.map(allOf))] : [];
   const read = new Set(readings.flatMap(({ scan }) => scan.columns.map(({ name }) => name)));

@@ -118,7 +118,7 @@ export interface CallSyntax extends Located {
   readonly ignoreNulls?: boolean;
   readonly over?: WindowSyntax;
   /** A last argument that a DataFrame has chosen, which shows in no column's name. */
-  readonly seed?: bigint;
+  readonly seed?: number;
 }
 
 export interface UnarySyntax extends Located {

@@ -4,9 +4,11 @@ import type {
   Expression,
   Identifier,
   LiteralSyntax,
+  Located,
   NameSyntax,
   ParameterSyntax,
   Query,
+  Sample,
   Selection,
   StarSyntax,
   TableName,
@@ -68,7 +70,7 @@ export function selection(items: readonly Expression[], distinct = false): Selec
   return { kind: 'selection', list: { hints: [], distinct, items }, arrangements: [] };
 }
 
-export type SyntaxNode = Expression | Query | TableName;
+export type SyntaxNode = Expression | Query | TableName | Sample | (Selection & Located);
 
 interface Walk {
   /** Only what is below the nodes that it accepts is given. */

@@ -55,7 +55,7 @@ export function* bindCall(call: CallSyntax, environment: Environment, bind: Bind
   if (name === 'struct') return yield* bindStruct(call.args, environment, bind);
   const { context } = environment;
   const args = yield* bindCallArguments(call, environment, bind);
-  if (call.seed !== undefined) args.push(literal(call.seed, BIGINT));
+  if (call.seed !== undefined) args.push(literal(BigInt(call.seed), BIGINT));
   if (!scalar || !('repeatsFirst' in scalar) || args.length === 0) return resolveCall(name, args, context);
   const { value, around } = drawnOnce(args[0], context);
   return around(resolveCall(name, args.with(0, value), context));
