@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { col, connect, expr, functions as F, lit, sql, Window } from '../../packages/coppice/src/index.ts';
 import { failureOf } from '../support/engine.ts';
@@ -288,9 +288,25 @@ describe('writing', () => {
     ]);
   });
 
+  test('nor over a table in a folder that is named like a partition, or into one', async () => {
+    const { db } = lake;
+    const [deep, direct, delta] = [lake.newDirectory(), lake.newDirectory(), lake.newDirectory()];
+    await at(db.range(7), `${deep}/env=prod/t`).saveAsTable('deep');
+    await at(db.range(7), `${direct}/p=1`).saveAsTable('direct');
+    await db.range(7).write.format('delta').save(`${delta}/env=prod`);
+    const writes = [
+      ...[deep, direct, `${direct}/p=1/q=1`].map((path) => () => at(db.range(1), path).saveAsTable('intruder')),
+      ...[deep, delta].map((path) => () => db.range(1).write.mode('overwrite').parquet(path)),
+    ];
+    for (const write of writes) expect((await failureOf(write())).code).toBe('NOT_A_TABLE');
+    const kept = [db.table('deep'), db.table('direct'), db.read.format('delta').load(`${delta}/env=prod`)];
+    for (const frame of kept) expect(await frame.collect()).toHaveLength(7);
+  });
+
   test('a dynamic overwrite of a table at a path keeps the other partitions', async () => {
     const path = lake.newDirectory();
     const dynamic = (frame) => at(frame, path).option('partitionOverwriteMode', 'dynamic').partitionBy('year');
+    mkdirSync(path);
     await dynamic(sales()).saveAsTable('parts');
     const one = sales().where('id = 0');
     await dynamic(one).saveAsTable('parts');

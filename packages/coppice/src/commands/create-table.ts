@@ -5,6 +5,7 @@ import { discover, isHiddenName, type LakeTable } from '@coppice/scanner';
 import type { CreateTable } from '@coppice/sql';
 import {
   checkAllowed,
+  type Entry,
   hasGlobSyntax,
   isUndecided,
   JOURNAL_FOLDER,
@@ -22,7 +23,7 @@ import { PreparedQuery } from '../session/prepared-query.ts';
 import { formatTitle, openSource } from '../tables/open-format.ts';
 import { noRows } from '../tables/open-tables.ts';
 import { checkSameFormat, formatAt } from '../writing/format-write.ts';
-import { checkApartFromTables, checkOutsideFormats, notATable } from '../writing/nesting.ts';
+import { checkApartFromTables, checkNotEnclosed, checkOutsideFormats, notATable } from '../writing/nesting.ts';
 import { fileOptions } from '../writing/options.ts';
 import { isDynamic, NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
 import { storedTarget } from '../writing/target.ts';
@@ -66,9 +67,13 @@ async function holdsSomething(location: string, { settings, signal }: StatementC
   return (await storageFor(location, settings.access, { signal }).stat(location)) !== undefined;
 }
 
+function entriesOf(path: string, { settings, signal }: StatementContext): Promise<Entry[]> {
+  return listIfPresent(storageFor(path, settings.access, { signal }), path);
+}
+
 /** A write passes over hidden files, but DROP would delete them with the table. */
-async function checkVacant(path: string, { settings, signal }: StatementContext): Promise<void> {
-  const entries = await listIfPresent(storageFor(path, settings.access, { signal }), path);
+async function checkVacant(path: string, context: StatementContext): Promise<void> {
+  const entries = await entriesOf(path, context);
   if (entries.some(({ name }) => name !== JOURNAL_FOLDER && isHiddenName(name))) {
     throw new CoppiceError({ code: 'PATH_ALREADY_EXISTS', message: `${path} already exists.`, path });
   }
@@ -224,9 +229,11 @@ class Creation {
   async #placement(table: StoredTable, former: StoredRelation | undefined): Promise<Placement> {
     const isInPlace = this.#replacesInPlace(table, former);
     const whole: Placement = { mode: 'overwrite', overwrite: { kind: 'static', partition: [] } };
-    const path = this.#create.overwritesFiles ? this.#path : undefined;
-    if (path === undefined || !(await holdsSomething(path, this.#context)))
+    const path = this.#path;
+    if (path === undefined || !this.#create.overwritesFiles || (await entriesOf(path, this.#context)).length === 0) {
+      if (path !== undefined && !isInPlace) await checkNotEnclosed(path, this.#context);
       return isInPlace ? whole : { mode: 'error' };
+    }
 
     if (!isInPlace) await checkUnclaimed(path, table, this.#context);
     const layout = { partitionBy: table.partitionBy, options: fileOptions(table.options) };

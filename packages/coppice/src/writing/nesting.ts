@@ -73,24 +73,36 @@ export function partitionOf(table: Target, { names }: Enclosure, location: strin
   return { ...table, name: location, location, columns, partitionBy: table.partitionBy.slice(names.length) };
 }
 
-/** For a folder that is no table yet. The tables in it may have no files to give them away. */
-export async function checkHoldsNoTable(location: string, context: StatementContext): Promise<void> {
+/**
+ * For a folder that is no table yet. The tables in it may have no files to give them away.
+ * With `butPartitions`, it may hold a plain table that only gives a name to one of its partitions.
+ */
+export async function checkHoldsNoTable(
+  location: string,
+  context: StatementContext,
+  butPartitions = false,
+): Promise<void> {
   const warehouse = context.catalog.warehouse(context);
   const { access } = context.settings;
   const real = await realLocation(location, access);
   if (real === (await realLocation(warehouse.location, access))) throw notATable(location, 'it is the warehouse');
   for (const [folder, table] of await warehouse.tablesByFolder()) {
-    const first = folder.slice(real.length + 1).split('/')[0];
-    const isInside = folder.startsWith(childPath(real, '')) && !isHiddenName(first) && !parseSegment(first);
-    if (isInside) throw notATable(location, `it holds the table ${fullName(table)}`);
+    const names = folder.slice(real.length + 1).split('/');
+    if (!folder.startsWith(childPath(real, '')) || isHiddenName(names[0])) continue;
+    const isPartition = !table.provider && names.every((name) => parseSegment(name));
+    if (!(butPartitions && isPartition)) throw notATable(location, `it holds the table ${fullName(table)}`);
   }
 }
 
 /** For a folder that is to become a table, and so cannot be a partition of one. */
 export async function checkApartFromTables(location: string, context: StatementContext): Promise<void> {
+  await checkNotEnclosed(location, context);
+  await checkHoldsNoTable(location, context);
+}
+
+export async function checkNotEnclosed(location: string, context: StatementContext): Promise<void> {
   const enclosure = await enclosureOf(location, context);
   if (enclosure) throw notATable(location, `it lies inside the table ${enclosure.root}`);
-  await checkHoldsNoTable(location, context);
 }
 
 /** Files written inside a table in a format would be in none of its records, and an overwrite would delete some that are. */

@@ -90,7 +90,7 @@ async function tableToFit(location: string, write: PathWrite, context: Statement
     const enclosure = await enclosureOf(location, context);
     const table = enclosure && (await existingTable(await context.catalog.tableAt(enclosure.root, context), context));
     if (table) return partitionOf(table, enclosure, location, context);
-    await checkHoldsNoTable(location, context);
+    await checkHoldsNoTable(location, context, true);
   }
   if (write.mode === 'error' || write.mode === 'ignore') return undefined;
   const overwriteMode = write.options.partitionOverwriteMode ?? context.settings.partitionOverwriteMode;

@@ -71,11 +71,6 @@ export async function formatSignIn(
   return undefined;
 }
 
-export async function refuseTableFormat(path: string, entries: readonly Entry[], list: List): Promise<void> {
-  const sign = await formatSignIn(path, entries, list);
-  if (sign) throw new TableFormatFound(path, sign);
-}
-
 /** The nearest table that holds a path. The search leaves a folder for its parent only if `climbs` takes its name. */
 export async function formatAbove(
   location: string,

@@ -10,12 +10,13 @@ import {
 } from '@coppice/core';
 import {
   fileColumns,
+  formatSignIn,
   isHiddenName,
   parseSegment,
   readFooter,
-  refuseTableFormat,
   type Segment,
   sameName,
+  TableFormatFound,
 } from '@coppice/scanner';
 import {
   ahead,
@@ -203,9 +204,13 @@ export class Target {
     await pauseOrStop(this.#signal);
     const list = (directory: string): Promise<Entry[]> =>
       listIfPresent({ list: () => lister.list(directory, entersAll) }, directory);
-    const entries = await list(path === '' ? this.location : childPath(this.location, path));
-    if (path === '') await refuseTableFormat(this.location, entries, list);
-    return entries;
+    const directory = path === '' ? this.location : childPath(this.location, path);
+    const entries = await list(directory);
+    const sign = await formatSignIn(directory, entries, list);
+    if (sign === undefined) return entries;
+    throw path === ''
+      ? new TableFormatFound(directory, sign)
+      : this.notATable(`it holds the ${sign.title} table ${path}`);
   }
 }
 
