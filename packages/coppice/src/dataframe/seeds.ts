@@ -1,5 +1,5 @@
 import { atOnce, nameKey, scalarFunction } from '@coppice/core';
-import { nodesOf, type SyntaxNode } from './plans/syntax.ts';
+import { isValue, nodesOf, type SyntaxNode } from './plans/syntax.ts';
 
 /** As wide as a number allows, since two equal seeds would repeat every UUID. */
 export function newSeed(): number {
@@ -24,7 +24,7 @@ function nodesUnderRandomKeys(node: SyntaxNode): SyntaxNode[] {
 
 /** A copy of a tree whose random calls and samples have seeds. A column that stands in it twice gets two, as in Spark. */
 export function withSeeds<Tree extends object>(tree: Tree): Tree {
-  const nodes = atOnce(nodesOf(tree));
+  const nodes = atOnce(nodesOf(tree, { skips: isValue }));
   const parents = new Map<unknown, object[]>(nodes.map((node) => [node, []]));
   for (const node of nodes) for (const part of Object.values(node)) parents.get(part)?.push(node);
   const unseeded = new Set<unknown>(nodes.filter(isUnseeded));

@@ -35,13 +35,18 @@ export async function inspect(path: string, session: Session, options: InspectOp
     if (!taken.has(nameKey(table.name))) catalog.define(table.name, { kind: 'lake', source: { path: table.path } });
   }
   const { scans = [], skipped = [] } = (await options.planWorkload?.()) ?? {};
+  const scanned = await Promise.all(scans.map((scan) => realLocation(scan.location)));
+  const scansAt = async (table: NamedPath): Promise<WorkloadScan[]> => {
+    const real = await realLocation(table.path);
+    return scans.filter((_, i) => scanned[i] === real);
+  };
 
   const tables: TableReport[] = [];
   const leftOut: SkippedQuery[] = [];
   for (const table of found) {
     try {
       const inspected = await session.within({}, async (context) =>
-        inspectTable(table, await scansAt(table.path, scans, context), options, context),
+        inspectTable(table, await scansAt(table), options, context),
       );
       tables.push(inspected.report);
       leftOut.push(...inspected.leftOut);
@@ -55,16 +60,6 @@ export async function inspect(path: string, session: Session, options: InspectOp
   }
   const skippedQueries = [...skipped, ...leftOut].sort((a, b) => a.line - b.line);
   return { version: 1, path: location, ...options.rule, tables, skippedQueries };
-}
-
-async function scansAt(
-  path: string,
-  scans: readonly WorkloadScan[],
-  { settings }: StatementContext,
-): Promise<WorkloadScan[]> {
-  const real = await realLocation(path, settings.access);
-  const scanned = await Promise.all(scans.map(({ location }) => realLocation(location, settings.access)));
-  return scans.filter((_, i) => scanned[i] === real);
 }
 
 function isNoTable(location: string, fault: CoppiceError): boolean {

@@ -26,7 +26,7 @@ export function* optimizeQuery(analyzed: Plan, context: PlanningContext): Steps<
   if (uses.size === 0) return { ...(yield* runBatches(analyzed, BATCHES, context)), shared: new Map() };
 
   const trace: RuleFiring[] = [];
-  const readings = new Map<CommonQuery, Reading[]>();
+  const readings = new Map<CommonQuery, Reading[]>([...uses.keys()].map((common) => [common, []]));
   function* optimize(start: Plan): Steps<Plan> {
     const whole = yield* forEachScan(start, (scan, common) => (uses.get(common) === 1 ? inlined(scan, common) : scan));
     const optimized = yield* runBatches(whole, BATCHES, context);
@@ -35,17 +35,15 @@ export function* optimizeQuery(analyzed: Plan, context: PlanningContext): Steps<
     return yield* rewriteDown(optimized.plan, (node) => {
       if (node.kind === 'filter') conditions.set(node.input, node.condition);
       if (node.kind !== 'scan' || !node.table.common) return node;
-      const others = readings.get(node.table.common) ?? [];
-      readings.set(node.table.common, [...others, { scan: node, condition: conditions.get(node) }]);
+      readings.get(node.table.common)?.push({ scan: node, condition: conditions.get(node) });
       return node;
     });
   }
 
   const plan = yield* optimize(analyzed);
   const shared = new Map<CommonQuery, SharedQuery>();
-  for (const common of [...uses.keys()].sort((a, b) => b.number - a.number)) {
-    const all = readings.get(common);
-    if (!all) continue;
+  for (const [common, all] of [...readings].sort(([a], [b]) => b.number - a.number)) {
+    if (all.length === 0) continue;
     const wanted = narrowed(common.query, all);
     shared.set(common, { plan: yield* optimize(wanted), names: outputOf(wanted).map(({ name }) => name) });
   }

@@ -4,7 +4,7 @@ import type { Catalog } from '../../tables/catalog.ts';
 import type { Relation } from '../../tables/relation.ts';
 import { isUnseeded, withSeeds } from '../seeds.ts';
 import type { Operation } from './lineage.ts';
-import { nodesOf, type SyntaxNode, withReplaced } from './syntax.ts';
+import { isValue, nodesOf, withReplaced } from './syntax.ts';
 
 /** The tables that a tree names. A parsed query lists its own, without the names that its WITH defines. */
 export function* tablesOf(tree: object): Steps<TableName[]> {
@@ -46,9 +46,4 @@ export function pinned(operation: Operation, catalog: Catalog): Operation {
     case 'combine':
       return operation;
   }
-}
-
-/** `isin` may have too many to walk without a pause. */
-function isValue({ kind }: SyntaxNode): boolean {
-  return kind === 'parameter' || kind === 'string';
 }

@@ -97,6 +97,11 @@ export function* nodesOf(tree: object, { enters = () => true, skips }: Walk = {}
   return [...nodes];
 }
 
+/** `isin` may have too many to walk without a pause. */
+export function isValue({ kind }: SyntaxNode): boolean {
+  return kind === 'parameter' || kind === 'string';
+}
+
 /** A copy of a tree, with other nodes in place of some. Columns share their trees, so none may be changed. */
 export function withReplaced<Tree extends object>(tree: Tree, replacements: ReadonlyMap<object, object>): Tree {
   if (replacements.size === 0) return tree;
