@@ -56,6 +56,7 @@ export * from './settings/registry.ts';
 export * from './settings/settings.ts';
 export * from './time/index.ts';
 export * from './types/data-type.ts';
+export * from './types/distinct-names.ts';
 export * from './types/range.ts';
 export * from './types/search.ts';
 export * from './types/value.ts';

@@ -1,4 +1,4 @@
-import { atOnce, batchesOfRows, CoppiceError, nameKey, type Steps, type Value } from '@coppice/core';
+import { atOnce, batchesOfRows, CoppiceError, distinctNames, nameKey, type Steps, type Value } from '@coppice/core';
 import { fromArrowTable } from '@coppice/core/arrow';
 import type { MemoryTable } from '@coppice/executor';
 import { parseStatement, type Relation as RelationSyntax } from '@coppice/sql';
@@ -9,7 +9,6 @@ import { schemaOf } from '../api/table-source.ts';
 import type { QueryParameters } from '../session/parameters.ts';
 import { tableOfDeclared, tableOfObjects } from '../tables/objects.ts';
 import type { Attachments, Relation } from '../tables/relation.ts';
-import { distinctNames } from '../values/convert.ts';
 import { TypeInference, toSqlValue } from '../values/infer.ts';
 import { operand } from './columns/col.ts';
 import { DataFrame } from './dataframe.ts';

@@ -18,6 +18,7 @@ import {
   isNotNull,
   isNull,
   isNumeric,
+  isTimestamp,
   literal,
   nameKey,
   not,
@@ -246,10 +247,6 @@ export class Assignment {
     const result = resolveCall('raise_error', [literal(message, STRING)], this.#context);
     return resolveCase([{ when, result }], value, 'case');
   }
-}
-
-function isTimestamp({ kind }: DataType): boolean {
-  return kind === 'timestamp' || kind === 'timestamp_ntz';
 }
 
 function sameNames({ fields: own }: StructType, { fields }: StructType): boolean {

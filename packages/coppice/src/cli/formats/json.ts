@@ -1,6 +1,6 @@
-import { atOnce, type Batch, type Field } from '@coppice/core';
+import { atOnce, type Batch, distinctNames, type Field } from '@coppice/core';
 import type { Outcome } from '../../session/outcome.ts';
-import { distinctNames, JSON_FORM } from '../../values/convert.ts';
+import { JSON_FORM } from '../../values/convert.ts';
 import { recordsOf } from '../../values/rows.ts';
 
 /** An array of objects, one to a line. */

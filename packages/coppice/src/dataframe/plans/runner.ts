@@ -2,6 +2,7 @@ import {
   type Batch,
   byteSizeOf,
   CoppiceError,
+  distinctNames,
   inTurns,
   nameKey,
   noSteps,
@@ -15,7 +16,6 @@ import { type ActionOptions, type ExplainOptions, type ExplainResult, explainWit
 import type { Outcome } from '../../session/outcome.ts';
 import type { Session } from '../../session/session.ts';
 import type { TableRelation } from '../../tables/relation.ts';
-import { distinctNames } from '../../values/convert.ts';
 import type { ValueOptions } from '../../values/forms.ts';
 import type { PathWrite } from '../../writing/path-write.ts';
 import { Lineage, type Operation } from './lineage.ts';

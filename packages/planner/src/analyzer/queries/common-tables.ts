@@ -1,4 +1,5 @@
 import {
+  distinctNames,
   type Expr,
   forEachExprInSteps,
   isDeterministic,
@@ -76,13 +77,10 @@ function* asTable(
   context: QueryContext,
 ): Steps<Instantiate> {
   const { ids } = context;
-  const taken = new Set<string>();
-  const values = yield* mapInSteps(scope.bindings, (binding) => {
-    let distinct = binding.name;
-    while (taken.has(distinct)) distinct += `_${taken.size}`;
-    taken.add(distinct);
-    return { name: distinct, expr: binding.column };
-  });
+  const values = distinctNames(scope.bindings).map((distinct, i) => ({
+    name: distinct,
+    expr: scope.bindings[i].column,
+  }));
   const query = yield* rewritePlanExprs(projectValues(values, plan, ids).plan, bottomUp(specialTimeReader(context)));
   const fields = outputOf(query);
   const table: TableInfo = {
