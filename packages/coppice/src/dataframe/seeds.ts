@@ -1,5 +1,5 @@
 import { atOnce, nameKey, scalarFunction } from '@coppice/core';
-import { isValue, nodesOf, type SyntaxNode } from './plans/syntax.ts';
+import { isValue, nodesOf, type SyntaxNode, withReplaced } from './plans/syntax.ts';
 
 /** As wide as a number allows, since two equal seeds would repeat every UUID. */
 export function newSeed(): number {
@@ -25,23 +25,7 @@ function nodesUnderRandomKeys(node: SyntaxNode): SyntaxNode[] {
 /** A copy of a tree whose random calls and samples have seeds. A column that stands in it twice gets two, as in Spark. */
 export function withSeeds<Tree extends object>(tree: Tree): Tree {
   const nodes = atOnce(nodesOf(tree, { skips: isValue }));
-  const parents = new Map<unknown, object[]>(nodes.map((node) => [node, []]));
-  for (const node of nodes) for (const part of Object.values(node)) parents.get(part)?.push(node);
-  const unseeded = new Set<unknown>(nodes.filter(isUnseeded));
-  for (const node of nodes.flatMap(nodesUnderRandomKeys)) unseeded.delete(node);
-  const onTheWay = new Set(unseeded);
-  for (const node of onTheWay) for (const parent of parents.get(node) ?? []) onTheWay.add(parent);
-
-  const copies: object[] = [];
-  const copyOf = <Node extends object>(node: Node): Node => {
-    const seed = unseeded.has(node) && { seed: newSeed() };
-    const copy = Object.assign(Array.isArray(node) ? [] : {}, node, seed);
-    copies.push(copy);
-    return copy;
-  };
-  const root = copyOf(tree);
-  for (const copy of copies) {
-    for (const [key, part] of Object.entries(copy)) if (onTheWay.has(part)) Reflect.set(copy, key, copyOf(part));
-  }
-  return root;
+  const grouped = new Set(nodes.flatMap(nodesUnderRandomKeys));
+  const unseeded = nodes.filter((node) => isUnseeded(node) && !grouped.has(node));
+  return withReplaced(tree, unseeded, (node) => ({ ...node, seed: newSeed() }));
 }

@@ -24,12 +24,12 @@ export interface JoinSteps {
 export function joinSteps(operation: JoinOperation): JoinSteps {
   const { input, other } = operation;
   const [left, right] = [newLabel(), newLabel()];
-  const across = (pair: Pair): BinarySyntax => ({
+  const across = (pair: Pair): Pair => ({
     ...pair,
     left: { ...pair.left, label: left },
     right: { ...pair.right, label: right },
   });
-  const join = withReplaced(operation.join, new Map(pairsAcross(operation).map((pair) => [pair, across(pair)])));
+  const join = withReplaced(operation.join, pairsAcross(operation), across);
 
   const named = atOnce(nodesOf(join)).flatMap((node) => (node.kind === 'name' ? (node.label ?? []) : []));
   const keys = join.using?.map(({ text }) => text) ?? [];

@@ -31,7 +31,7 @@ export function pinned(operation: Operation, catalog: Catalog): Operation {
     const nodes = atOnce(nodesOf(tree, { skips: isValue }));
     const tables = nodes.some(({ kind }) => kind === 'table') ? atOnce(tablesOf(tree)) : [];
     const named = tables.filter(({ attachment }) => attachment === undefined);
-    const copy = withReplaced(tree, new Map(named.map((table) => [table, placed(table)])));
+    const copy = withReplaced(tree, named, placed);
     return nodes.some(isUnseeded) ? withSeeds(copy) : copy;
   };
   switch (operation.kind) {

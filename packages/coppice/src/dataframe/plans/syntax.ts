@@ -102,15 +102,34 @@ export function isValue({ kind }: SyntaxNode): boolean {
   return kind === 'parameter' || kind === 'string';
 }
 
-/** A copy of a tree, with other nodes in place of some. Columns share their trees, so none may be changed. */
-export function withReplaced<Tree extends object>(tree: Tree, replacements: ReadonlyMap<object, object>): Tree {
-  if (replacements.size === 0) return tree;
-  const copyOf = (node: object): object => (Array.isArray(node) ? [...node] : { ...(replacements.get(node) ?? node) });
-  const copies = new Map<unknown, object>(atOnce(nodesOf(tree)).map((node) => [node, copyOf(node)]));
-  for (const copy of copies.values()) {
-    for (const [key, part] of Object.entries(copy)) Reflect.set(copy, key, copies.get(part) ?? part);
+/**
+ * A copy of a tree, in which each target has been replaced once for every place where it stands.
+ * Columns share their trees, so nothing is changed, and only the way down to a target is copied.
+ */
+export function withReplaced<Tree extends object, Target extends object>(
+  tree: Tree,
+  targets: readonly Target[],
+  replace: (target: Target) => Target,
+): Tree {
+  if (targets.length === 0) return tree;
+  const nodes = atOnce(nodesOf(tree, { skips: isValue }));
+  const parents = new Map<unknown, object[]>(nodes.map((node) => [node, []]));
+  for (const node of nodes) for (const part of Object.values(node)) parents.get(part)?.push(node);
+  const onTheWay = new Set<unknown>(targets);
+  for (const node of onTheWay) for (const parent of parents.get(node) ?? []) onTheWay.add(parent);
+
+  const replacers = new Map<unknown, () => Target>(targets.map((target) => [target, () => replace(target)]));
+  const copies: object[] = [];
+  const copyOf = <Node extends object>(node: Node): Node => {
+    const copy = Object.assign(Array.isArray(node) ? [] : {}, node, replacers.get(node)?.());
+    copies.push(copy);
+    return copy;
+  };
+  const root = copyOf(tree);
+  for (const copy of copies) {
+    for (const [key, part] of Object.entries(copy)) if (onTheWay.has(part)) Reflect.set(copy, key, copyOf(part));
   }
-  return copies.get(tree) as Tree;
+  return root;
 }
 
 /** Parses SQL that will be part of a larger tree: it keeps its own text for errors, and its own parameters. */
