@@ -20,6 +20,7 @@ test.each([
   [(s) => s.replace([1, 1], [5, 6], 'id').select('id'), [0, 6, 2]],
   [(s) => s.replace({ n1: 'one', n2: null }).select('note'), [null, 'one', null]],
   [(s) => s.replace(new Map([[1, null]]), ['k']).select('id', 'k'), [0, null, 1, null, 2, 2]],
+  [(s) => s.replace({ n1: null, 0: null }).select('id', 'note'), [0, null, 1, null, 2, 'n2']],
   [(s) => s.replace(NaN, -1).select('d'), [-1, null, 0.5]],
   [(s) => s.replace(false, true).select('id', 'b'), [0, null, 1, true, 2, null]],
   [(s) => s.replace({}).replace(1, 2, []).select('id'), [0, 1, 2]],
@@ -45,6 +46,8 @@ test('unlike in Spark, a bigint is not rounded', async () => {
 test.each([
   [(s) => s.replace(1, 'x'), 'MIXED_TYPE_REPLACEMENT'],
   [(s) => s.replace({ 1: 2 }), 'give numbers in a Map'],
+  [(s) => s.replace({ 0: null, [-999]: null }), 'Write replace(0, null)'],
+  [(s) => s.replace({ false: null }), 'Write replace(false, null)'],
   [(s) => s.replace(null, 1), 'use na.fill'],
   [(s) => s.replace(1), 'The new value cannot be undefined'],
   [(s) => s.replace([1, 2], [1]), 'an array of 2'],

@@ -19,7 +19,20 @@ const KINDS: Readonly<Record<string, string>> = {
 /** The entries of a Map or an object, and `undefined` for anything else. */
 export function entriesOf(given: unknown): Pair[] | undefined {
   if (types.isMap(given)) return [...given];
-  return isRecord(given) ? Object.entries(given) : undefined;
+  if (!isRecord(given)) return undefined;
+  const entries = Object.entries(given);
+  // With any other key or value, the object shows that it means strings, or else it mixes types.
+  if (entries.length === 0 || !entries.every(([from, to]) => to === null && spellsOtherKind(from))) return entries;
+  const [[key]] = entries;
+  throw new CoppiceError({
+    code: 'INVALID_ARGUMENT',
+    message: `The key ${key} may or may not be meant as a string, which every key of an object is.`,
+    hint: `Write replace(${key}, null) or replace('${key}', null), or give a Map.`,
+  });
+}
+
+function spellsOtherKind(key: string): boolean {
+  return [Number(key), true, false].map(String).includes(key);
 }
 
 /** Two arrays pair up by position, and a single new value stands for all. */
