@@ -1,5 +1,6 @@
 import { cpSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { REAL, restoreWriters, writersDisk } from '../support/disk.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { open, parquetFiles } from './support.ts';
 
@@ -114,4 +115,18 @@ describe('OPTIMIZE', () => {
       expect(rowGroupsSkipped).toBeGreaterThanOrEqual(3 * rowGroupsRead);
     }
   });
+});
+
+test('files that cannot be deleted are named in a warning, and the other tables of a CASCADE still go', async () => {
+  const warehouse = newDirectory();
+  const { run, rows } = await open({ warehouse });
+  await run('CREATE DATABASE d', 'CREATE TABLE d.a AS SELECT 1 AS x', 'CREATE TABLE d.b AS SELECT 2 AS x');
+  const [stuck] = parquetFiles(warehouse);
+  onTestFinished(restoreWriters);
+  writersDisk.delete = (path) =>
+    path.endsWith(stuck) ? Promise.reject(new Error('It is in use.')) : REAL.delete(path);
+  const { warnings } = await run('DROP DATABASE d CASCADE');
+  expect(warnings).toEqual([expect.stringMatching(/d\.db\/a is no longer a table's.* It is in use\./)]);
+  expect(parquetFiles(warehouse)).toEqual([stuck]);
+  expect((await rows('SHOW DATABASES')).flat()).toEqual(['default']);
 });

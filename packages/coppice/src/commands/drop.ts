@@ -49,9 +49,15 @@ export async function removeFiles(dropped: StoredRelation, { catalog, settings }
   const real = await realLocation(location, settings.access);
   const sharer = [...(await warehouse.tablesByFolder())].find(([folder]) => overlaps(folder, real))?.[1];
   if (sharer) return [`${location} was kept, because the table ${fullName(sharer)} has files there.`];
-  await writableStorageFor(location, settings.access).deleteTree(location);
+  // The catalog has changed, so an error would tell of a statement that failed, and would stop a CASCADE halfway.
+  const warnings = await writableStorageFor(location, settings.access)
+    .deleteTree(location)
+    .then(
+      () => [],
+      (error: Error) => [`${location} is no longer a table's, but could not all be deleted. ${error.message}`],
+    );
   await catalog.tables.outdate(location, settings);
-  return [];
+  return warnings;
 }
 
 export async function dropPartitions(drop: DropPartitions, context: StatementContext): Promise<string[]> {
