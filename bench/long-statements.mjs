@@ -18,12 +18,12 @@ export const LONG_STATEMENTS = {
   'IN of 100,000 strings': query(
     () => `SELECT count(*) FROM products WHERE brand IN (${list(100_000, (i) => `'b${i}'`)})`,
   ),
-  'IN of 50,000 parameters': prepared(
-    () => [`SELECT count(*) FROM ${DAY} AND id IN (${list(50_000, () => '?')})`, { params: ids(50_000) }],
+  'IN of 400,000 parameters': prepared(
+    () => [`SELECT count(*) FROM ${DAY} AND id IN (${list(400_000, () => '?')})`, { params: ids(400_000) }],
     (db, args) => db.query(...args),
   ),
-  'IN of 50,000 in a template': query(
-    () => sql`SELECT count(*) FROM sales WHERE event_date = DATE '2025-01-05' AND id IN (${sql.join(ids(50_000))})`,
+  'IN of 400,000 in a template': query(
+    () => sql`SELECT count(*) FROM sales WHERE event_date = DATE '2025-01-05' AND id IN (${sql.join(ids(400_000))})`,
   ),
   'isin of 50,000': prepared(
     () => col('id').isin(ids(50_000)),

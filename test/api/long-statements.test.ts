@@ -2,6 +2,7 @@ import { serialize } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { col, connect, sql } from '../../packages/coppice/src/index.ts';
+import * as inference from '../../packages/coppice/src/values/infer.ts';
 import * as aggregates from '../../packages/core/src/aggregates/definition.ts';
 import * as casts from '../../packages/core/src/casts/cast.ts';
 import * as toText from '../../packages/core/src/casts/to-string.ts';
@@ -100,6 +101,17 @@ test.each(
   const bound = meterOf(limits, 'checkExpressionDepth');
   expect((await (await connect()).query(text)).rows()).toEqual([{ n: BigInt(TERMS) }]);
   expectSpread(bound);
+});
+
+test('parameters are converted over many turns, as they were at the call', async () => {
+  const converted = meterOf(inference, 'inferType');
+  const [day, text] = [new Date(0), `SELECT count(*) n, ? day FROM range(5000) WHERE id IN (${list(() => '?')})`];
+  const params = [day, ...numbers];
+  const result = (await connect()).query(text, { params });
+  day.setTime(1);
+  params.fill(0);
+  expect((await result).rows()).toEqual([{ n: BigInt(TERMS), day: new Date(0) }]);
+  expectSpread(converted);
 });
 
 test('a long view is parsed and analyzed over many turns', async () => {

@@ -1,5 +1,5 @@
 export * from './analyzer/analyze.ts';
-export type { AnalysisContext, Parameter, TableReference } from './analyzer/context.ts';
+export type { AnalysisContext, Parameter, ParameterLookup, TableReference } from './analyzer/context.ts';
 export { isOneRow } from './analyzer/decorrelation/lift.ts';
 export * from './analyzer/function-list.ts';
 export { isJoinHint } from './analyzer/queries/hints.ts';

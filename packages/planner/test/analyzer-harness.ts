@@ -11,7 +11,7 @@ export function analyzed(sql, { schema = SCHEMA, parameters = [], settings = {} 
   return analyze(parseStatement(sql).query, {
     settings: { ...DEFAULT_SETTINGS, ...settings },
     ids: new ColumnIds(),
-    parameters,
+    parameters: (key) => parameters[key],
     now: 1_700_000_000_000_000n,
     table: () => ({
       key: 't',

@@ -67,7 +67,7 @@ describe('plans', () => {
       'sort 9',
       'limit 5 after 0',
     ]);
-    const named = new Map([['who', { type: STRING, value: 'Ana' }]]);
+    const named = { who: { type: STRING, value: 'Ana' } };
     expect(stepsOf('FROM t |> WHERE name = :who', { parameters: named })).toEqual(['filter (name = Ana)']);
   });
 
@@ -77,7 +77,7 @@ describe('plans', () => {
   });
 
   test('a predicate alone reports its errors in its own text', () => {
-    const context = { settings: DEFAULT_SETTINGS, ids: new ColumnIds(), parameters: [], now: 0n };
+    const context = { settings: DEFAULT_SETTINGS, ids: new ColumnIds(), parameters: () => undefined, now: 0n };
     const columns = [context.ids.newColumn('a', INT)];
     expect(analyzePredicate('A > 1', columns, context)).toMatchObject({ op: '>', left: columns[0] });
     expect(() => analyzePredicate('1 < b', columns, context)).toThrow('at 1:5');

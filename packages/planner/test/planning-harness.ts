@@ -15,7 +15,7 @@ export function contextOf(settings = {}) {
   return {
     settings: { ...DEFAULT_SETTINGS, ...settings },
     ids: new ColumnIds(),
-    parameters: [],
+    parameters: () => undefined,
     now: 0n,
     functions: new Map([['js', JS]]),
   };

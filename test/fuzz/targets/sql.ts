@@ -115,7 +115,7 @@ export async function sql() {
     const run = () => {
       const statement = parseStatement(text);
       if (statement.kind !== 'query') return;
-      const context = { settings: DEFAULT_SETTINGS, ids: new ColumnIds(), parameters: [], now: 0n, table };
+      const context = { settings: DEFAULT_SETTINGS, ids: new ColumnIds(), parameters: () => undefined, now: 0n, table };
       const plan = atOnce(planQuery(analyze(statement.query, context), context));
       if (random.oneIn(8)) explain(plan, random.pick(['simple', 'formatted', 'extended']));
     };

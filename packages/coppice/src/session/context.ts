@@ -1,6 +1,6 @@
 import type { Configuration, RegisteredFunctions, Settings } from '@coppice/core';
 import type { QueryContext } from '@coppice/executor';
-import type { Parameter } from '@coppice/planner';
+import type { ParameterLookup } from '@coppice/planner';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Catalog, Names } from '../tables/catalog.ts';
 import type { Attachments } from '../tables/relation.ts';
@@ -16,7 +16,7 @@ export interface StatementContext extends Pick<QueryContext, 'threads' | 'memory
   readonly cluster?: Cluster;
   readonly functions: RegisteredFunctions;
   readonly signal: AbortSignal;
-  readonly parameters: readonly Parameter[] | ReadonlyMap<string, Parameter>;
+  readonly parameters: ParameterLookup;
   /** Present when the statement is a DataFrame's tree. */
   readonly attachments?: Attachments;
   /** When the statement began, in microseconds. */

@@ -38,12 +38,15 @@ export interface Parameter {
   readonly value: Value;
 }
 
+/** By the position of a `?`, from 0, or by the name of a `:name`. */
+export type ParameterLookup = (key: number | string) => Parameter | undefined;
+
 export interface AnalysisContext extends PlanningContext {
   /** A table, or the analysis of a view, whose plan has column ids of its own. Throws if there is neither. */
   table(reference: TableReference): TableInfo | Steps<Plan>;
   /** Whether a table that holds a query's rows no longer does, so that the query must run. */
   readonly isOutdated?: (held: TableReference) => boolean;
-  readonly parameters: readonly Parameter[] | ReadonlyMap<string, Parameter>;
+  readonly parameters: ParameterLookup;
   /** When the statement began, in microseconds. */
   readonly now: bigint;
   /** The one that USE chose, if any. */

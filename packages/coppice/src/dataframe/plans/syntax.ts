@@ -144,10 +144,7 @@ export function parseFragment<Tree extends object>(
   const parameters = bindParameters(params);
   for (const node of atOnce(nodesOf(tree))) {
     if (node.span) Object.assign(node, { span: { ...node.span, source } });
-    if (node.kind !== 'parameter') continue;
-    const { key } = node;
-    if ('get' in parameters) Object.assign(node, { given: typeof key === 'string' ? parameters.get(key) : undefined });
-    else if (typeof key === 'number') Object.assign(node, { given: parameters[key] });
+    if (node.kind === 'parameter') Object.assign(node, { given: parameters(node.key) });
   }
   return tree;
 }

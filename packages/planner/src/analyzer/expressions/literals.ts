@@ -53,9 +53,7 @@ export function bindLiteral(syntax: LiteralSyntax | ParameterSyntax, context: Ex
 }
 
 function parameterLiteral({ key, given }: ParameterSyntax, { parameters }: ExpressionContext): Literal {
-  if (given) return literal(given.value, given.type);
-  const named = 'get' in parameters && typeof key === 'string' ? parameters.get(key) : undefined;
-  const parameter = !('get' in parameters) && typeof key === 'number' ? parameters[key] : named;
+  const parameter = given ?? parameters(key);
   if (parameter) return literal(parameter.value, parameter.type);
   const isNamed = typeof key === 'string';
   throw new CoppiceError({
