@@ -91,6 +91,8 @@ const ORDERED = [
   ['first_value(s) IGNORE NULLS', 'first_value(s IGNORE NULLS)'],
   ['last_value(price) IGNORE NULLS', 'last_value(price IGNORE NULLS)'],
   ['nth_value(s, 2) IGNORE NULLS', 'nth_value(s, 2 IGNORE NULLS)'],
+  ['nth_value(s, 3, true)', 'nth_value(s, 3 IGNORE NULLS)'],
+  ['nth_value(s, 3, false)', 'nth_value(s, 3)'],
 ];
 const RANKINGS = ['rank()', 'dense_rank()', 'percent_rank()', 'cume_dist()'];
 const POSITIONS = [

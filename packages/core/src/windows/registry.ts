@@ -7,7 +7,7 @@ import { isFoldable } from '../expressions/properties.ts';
 import type { BindContext } from '../functions/definition.ts';
 import { fail } from '../functions/failure.ts';
 import { ANY, bindArguments, defaulted, optional, rest, type Signature } from '../functions/signature.ts';
-import { type DataType, DOUBLE, INT, nameKey } from '../types/data-type.ts';
+import { BOOLEAN, type DataType, DOUBLE, INT, nameKey } from '../types/data-type.ts';
 import type { WindowCall } from './call.ts';
 
 export type WindowFunctionName =
@@ -57,7 +57,7 @@ const ALL: readonly WindowFunction[] = [
   {
     name: 'nth_value',
     summary: 'The value in that row of the frame, from 1.',
-    params: { value: ANY, offset: INT },
+    params: { value: ANY, offset: INT, ignoreNulls: optional(BOOLEAN) },
     constant: { param: 'offset', isPositive: true },
     readsFrame: true,
   },
@@ -77,25 +77,28 @@ export function resolveWindowFunction(
   name: string,
   written: readonly Expr[],
   context: BindContext,
-): Pick<WindowCall, 'name' | 'type' | 'args'> {
+): Pick<WindowCall, 'name' | 'type' | 'args' | 'ignoreNulls'> {
   const hint = 'The function reference lists those that coppice has.';
   const entry =
     windowFunction(name) ?? fail('UNRESOLVED_ROUTINE', `There is no window function named "${name}".`, hint);
   const labels = Object.keys(entry.params);
-  const args = bindArguments(entry, written).map((arg, position) =>
-    labels[position] === entry.constant?.param ? folded(entry, arg, context) : arg,
-  );
-  return { name: entry.name, type: entry.returns ?? args[0].type, args };
+  const args = bindArguments(entry, written).map((arg, position) => {
+    const label = labels[position];
+    return label === entry.constant?.param || label === 'ignoreNulls' ? folded(entry, label, arg, context) : arg;
+  });
+  const flag = labels[args.length - 1] === 'ignoreNulls' ? args.pop() : undefined;
+  const ignoreNulls = flag?.kind === 'literal' && flag.value === true;
+  return { name: entry.name, type: entry.returns ?? args[0].type, args, ignoreNulls };
 }
 
-function folded({ name, constant }: WindowFunction, arg: Expr, context: BindContext): Expr {
-  const subject = `The ${constant?.param} of ${name}`;
+function folded({ name, constant }: WindowFunction, param: string, arg: Expr, context: BindContext): Expr {
+  const subject = `The ${param} of ${name}`;
   if (!isFoldable(arg)) {
     throw typeMismatch('NON_FOLDABLE_INPUT', `${subject} cannot depend on the row.`, 'Pass a constant.');
   }
   const value = evaluateConstant(arg, context);
-  if (value === null) throw typeMismatch('UNEXPECTED_NULL', `${subject} cannot be NULL.`, 'Pass a number.');
-  if (constant?.isPositive && Number(value) <= 0) {
+  if (value === null) throw typeMismatch('UNEXPECTED_NULL', `${subject} cannot be NULL.`, 'Pass a value.');
+  if (param === constant?.param && constant.isPositive && Number(value) <= 0) {
     throw typeMismatch('VALUE_OUT_OF_RANGE', `${subject} must be positive, but is ${value}.`, 'Pass 1 or more.');
   }
   return literal(value, arg.type);

@@ -1,4 +1,4 @@
-import { type Batch, type ColumnRef, columnRef, INT, isDeterministic, type SortKey } from '@coppice/core';
+import { type Batch, type ColumnRef, columnRef, INT, type SortKey } from '@coppice/core';
 import { footprintOf } from '../exchange/piece.ts';
 import { Shuffle } from '../exchange/shuffle.ts';
 import type { Task } from '../pipeline/pipeline.ts';
@@ -31,8 +31,7 @@ export function sortFlow(sort: Sort, input: Flow, context: ExecutionContext, cou
 
   async function* tasks(): AsyncGenerator<Task> {
     const runBytes = Math.min(MOST_SORTED_BYTES, context.budget.allowance().taskBytes);
-    const serial = input.serial || !sort.keys.every(({ expr }) => isDeterministic(expr));
-    let runs = await sortedRuns(shuffle, { ...input, serial }, sort.keys, runBytes, context);
+    let runs = await sortedRuns(shuffle, input, sort.keys, runBytes, context);
 
     async function* merges(groups: readonly (readonly IndexedRun[])[]): AsyncGenerator<Task> {
       for (const group of groups) {

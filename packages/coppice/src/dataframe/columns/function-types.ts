@@ -239,7 +239,7 @@ export interface RegistryFunctions {
   /** The operator NOT, as a function. */ not(condition: ColOrName): Col;
   /** What plans call NOT LIKE ALL with constant patterns. */ notlikeall(text: ColOrName, pattern: ColOrValue, ...more: ColOrName[]): Col<boolean | null>;
   /** What plans call NOT LIKE ANY with constant patterns. */ notlikeany(text: ColOrName, pattern: ColOrValue, ...more: ColOrName[]): Col<boolean | null>;
-  /** The value in that row of the frame, from 1. */ nth_value(value: ColOrName, offset: ColOrName): Col;
+  /** The value in that row of the frame, from 1. */ nth_value(value: ColOrName, offset: ColOrName, ignoreNulls?: ColOrName): Col;
   /** The bucket of the row, from 1, when its partition is cut into buckets as equal as can be. */ ntile(buckets?: ColOrName): Col<number>;
   /** The value, or NULL if it equals another. */ nullif(value: ColOrName, unwanted: ColOrName): Col;
   /** The value, or NULL if it is zero. */ nullifzero(value: ColOrName): Col;

@@ -8,6 +8,7 @@ import {
   type Steps,
 } from '@coppice/core';
 import type { Expression, InQuerySyntax, SubquerySyntax, WindowSpec, WindowSyntax } from '@coppice/sql';
+import type { PlanningContext } from '../../logical/context.ts';
 import type { NamedWindowCall, Window } from '../../logical/plan.ts';
 import type { ExpressionContext } from '../context.ts';
 import type { Scope } from '../scope.ts';
@@ -29,6 +30,8 @@ export interface WindowBinder {
   /** The definition of a window that may be given by its name. */
   resolve(over: WindowSyntax): WindowSpec;
   add(use: WindowUse): ColumnRef;
+  /** For an operand that a call reads more than once. A random one becomes a column, computed before the call. */
+  steady(operand: Expr, context: PlanningContext): Expr;
 }
 
 /** A call of `grouping` or `grouping_id`. */

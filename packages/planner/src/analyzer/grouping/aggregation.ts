@@ -14,8 +14,9 @@ import {
   TINYINT,
 } from '@coppice/core';
 import { definitionsOf } from '../../logical/build.ts';
-import type { ColumnIds } from '../../logical/context.ts';
+import type { ColumnIds, PlanningContext } from '../../logical/context.ts';
 import { type Meaning, Meanings, sameMeaning } from '../../logical/equivalence.ts';
+import { type Extraction, randomOperands } from '../../logical/extraction.ts';
 import { type NamedAggregate, type NamedExpr, type Plan, passThrough } from '../../logical/plan.ts';
 import { exprsOf } from '../../logical/tree.ts';
 import { at } from '../context.ts';
@@ -36,11 +37,14 @@ export class Aggregation {
   readonly #aggregates = new Map<string, NamedAggregate>();
   readonly #results = new Set<number>();
   readonly #groupings: { readonly column: ColumnRef; readonly call: GroupingCall }[] = [];
+  /** A row has one value of a random key, in all of its grouping sets. */
+  readonly #drawn: Extraction;
   #expansion?: Expansion;
 
-  constructor(input: Scope, ids: ColumnIds) {
+  constructor(input: Scope, context: PlanningContext) {
     this.#input = input;
-    this.#ids = ids;
+    this.#ids = context.ids;
+    this.#drawn = randomOperands(context);
   }
 
   get hasKeys(): boolean {
@@ -90,7 +94,7 @@ export class Aggregation {
       this.#ids,
     );
     for (const [key, { column, expr }] of this.#keys) {
-      const masked = expansion.masked(key, expr);
+      const masked = expansion.masked(key, this.#drawn.columnFor(expr));
       if (masked !== expr) this.#keys.set(key, { column: this.#ids.newColumn(column.name, expr.type), expr: masked });
     }
     this.#expansion = expansion;
@@ -121,7 +125,7 @@ export class Aggregation {
       aggregates: [...this.#aggregates.values()],
       input,
     };
-    const rows = subqueries.attach(exprsOf(plan), input);
+    const rows = subqueries.attach([...exprsOf(plan), ...this.#drawn.items.map(({ expr }) => expr)], input);
     if (!expansion) return { ...plan, input: rows };
     const keys = [...this.#keys.keys()];
     const aliases = definitionsOf(items);
@@ -134,7 +138,7 @@ export class Aggregation {
         ),
       };
     });
-    return extend({ ...plan, input: expansion.repeat(rows) }, groupings);
+    return extend({ ...plan, input: expansion.repeat(this.#drawn.over(rows)) }, groupings);
   }
 
   #meaningOf(expr: Expr): Meaning {

@@ -60,7 +60,7 @@ export function* applyFrameStep(source: Source, step: Step, context: QueryContex
     case 'sortByAll': {
       const columns = bindings.map(({ column }) => column).filter(({ type }) => isOrderable(type));
       const keys = columns.map((expr) => ({ expr, descending: false, nullsFirst: true }));
-      return { ...source, plan: sorted(keys, source.plan) };
+      return { ...source, plan: sorted(keys, source.plan, context) };
     }
     case 'dropNulls':
       return dropNulls(source, step, context);
@@ -167,7 +167,7 @@ function deduplicate({ plan, scope, hint }: Source, step: Step<'deduplicate'>, c
   };
   const keys = step.keys?.map(keyOf) ?? scope.bindings.map(({ column }) => column);
   checkComparable(keys, step.keys ? 'dropDuplicates' : 'DISTINCT', step.span);
-  const aggregation = new Aggregation(scope, context.ids);
+  const aggregation = new Aggregation(scope, context);
   for (const key of keys) aggregation.addKey(key, key.name);
   const firsts = scope.map((binding) => {
     if (aggregation.isKey(binding.column)) return binding;

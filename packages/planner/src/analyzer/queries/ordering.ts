@@ -10,6 +10,7 @@ import {
   sqlTypeName,
 } from '@coppice/core';
 import type { Arrangement, Expression, SortItem } from '@coppice/sql';
+import { randomOperands } from '../../logical/extraction.ts';
 import type { Plan } from '../../logical/plan.ts';
 import { exprsOf } from '../../logical/tree.ts';
 import { at, type ExpressionContext, type QueryContext } from '../context.ts';
@@ -19,6 +20,7 @@ import { Scope, type Source } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { Windows } from '../windows/windows.ts';
 import { restoring } from './dropped-columns.ts';
+import { afterStep } from './row-steps.ts';
 import { itemAtPosition, meansAll } from './select-list.ts';
 
 export const ORDER_AGGREGATES: Environment['aggregate'] = refuseAggregates(
@@ -69,8 +71,12 @@ function orderable(expr: Expr, { span }: Expression): Expr {
   });
 }
 
-export function sorted(keys: readonly SortKey[], input: Plan): Plan {
-  return keys.length === 0 ? input : { kind: 'sort', keys, input };
+/** Random keys become columns, since with a LIMIT each thread sorts its own rows, and the best are sorted again. */
+export function sorted(keys: readonly SortKey[], input: Plan, context: ExpressionContext): Plan {
+  if (keys.length === 0) return input;
+  const drawn = randomOperands(context);
+  const steady = keys.map((key) => ({ ...key, expr: drawn.columnFor(key.expr) }));
+  return { kind: 'sort', keys: steady, input: drawn.over(input) };
 }
 
 /** Arranges by keys that can read only the columns of the result, or of the `former` scopes. */
@@ -100,10 +106,11 @@ function* sortResult(
   const exprs = keys.map((key) => key.expr);
   const read = [...exprs, ...windows.steps.flatMap((step) => exprsOf({ ...step, input: plan }))];
   const restored = restoring(plan, subqueries.columnsBehind(read), former);
-  const rows = windows.steps.reduce<Plan>((input, step) => {
-    return { ...step, input: subqueries.attach(exprsOf({ ...step, input }), input) };
-  }, restored);
-  return { ...source, plan: sorted(keys, subqueries.attach(exprs, rows)) };
+  const rows = windows.steps.reduce(
+    (input, step) => afterStep(step, subqueries.attach(exprsOf({ ...step, input }), input)),
+    restored,
+  );
+  return { ...source, plan: sorted(keys, subqueries.attach(exprs, rows), context) };
 }
 
 export function limitResult(source: Source, { limit, offset }: Arrangement, context: ExpressionContext): Source {

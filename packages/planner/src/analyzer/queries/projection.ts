@@ -20,7 +20,7 @@ import type { NamedValue } from '../expressions/stars.ts';
 import { checkPlanSize } from '../limits.ts';
 import { type Binding, Scope, type Source, unqualified } from '../scope.ts';
 import type { Subqueries } from '../subqueries/subqueries.ts';
-import { columnsAdded, mergeWindows, type RowStep } from './row-steps.ts';
+import { afterStep, columnsAdded, mergeWindows, type RowStep } from './row-steps.ts';
 
 /** One column of a select list. */
 export interface Item extends NamedExpr {
@@ -117,7 +117,7 @@ export class Projection {
         yield;
         const exprs = exprsOf({ ...step, input: this.#plan });
         yield* this.#provideFor(exprs);
-        this.#plan = { ...step, input: this.#subqueries.attach(exprs, this.#plan) };
+        this.#plan = afterStep(step, this.#subqueries.attach(exprs, this.#plan));
         checkPlanSize(this.#plan, this.#span);
       }
       waiting = later;

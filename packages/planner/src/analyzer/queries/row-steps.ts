@@ -1,19 +1,37 @@
-import { type Expr, exprKey, forEachInSteps, type Steps } from '@coppice/core';
+import { type ColumnRef, type Expr, exprKey, forEachInSteps, type Steps } from '@coppice/core';
 import { idsOf } from '../../logical/build.ts';
-import { type Generate, generatedColumns, type NamedWindowCall, type Window } from '../../logical/plan.ts';
+import {
+  type Generate,
+  generatedColumns,
+  type NamedWindowCall,
+  outputOf,
+  type Plan,
+  type Project,
+  passThrough,
+  type Window,
+} from '../../logical/plan.ts';
 import { mapExprs } from '../../logical/tree.ts';
 import { oneRow } from '../scope.ts';
 
 // Generators and window functions are written inside a select list, but run before it, as steps of their own.
 
 export type Generation = Omit<Generate, 'input'>;
-export type Windowing = Omit<Window, 'input'>;
-export type RowStep = Generation | Windowing;
+/** A projection here has only the columns that it adds. */
+export type RowStep = Generation | Omit<Window, 'input'> | Omit<Project, 'input'>;
 
 export function columnsAdded(steps: readonly RowStep[]): Set<number> {
-  return idsOf(
-    steps.flatMap((step) => (step.kind === 'window' ? step.calls.map(({ column }) => column) : generatedColumns(step))),
-  );
+  return idsOf(steps.flatMap(columnsAddedBy));
+}
+
+function columnsAddedBy(step: RowStep): ColumnRef[] {
+  if (step.kind === 'generate') return generatedColumns(step);
+  return (step.kind === 'window' ? step.calls : step.items).map(({ column }) => column);
+}
+
+export function afterStep(step: RowStep, input: Plan): Plan {
+  return step.kind === 'project'
+    ? { ...step, items: [...outputOf(input).map(passThrough), ...step.items], input }
+    : { ...step, input };
 }
 
 /** Calls over the same partition and order share one step. None of the steps may read another. */
@@ -35,5 +53,5 @@ export function* mergeWindows(steps: readonly RowStep[]): Steps<RowStep[]> {
 
 export function mapStep(step: RowStep, rewrite: (expr: Expr) => Expr): RowStep {
   const mapped = mapExprs({ ...step, input: oneRow().plan }, rewrite);
-  return mapped.kind === 'window' || mapped.kind === 'generate' ? mapped : step;
+  return mapped.kind === 'window' || mapped.kind === 'generate' || mapped.kind === 'project' ? mapped : step;
 }

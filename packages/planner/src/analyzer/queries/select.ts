@@ -57,7 +57,7 @@ export function* filterRows(
 export function* selectRows(source: Source, selection: Selection, context: QueryContext): Steps<Source> {
   const { list, groupBy, having, arrangements = [], span } = selection;
   const input = source.scope;
-  const aggregation = new Aggregation(input, context.ids);
+  const aggregation = new Aggregation(input, context);
   const subqueries = new Subqueries(context);
   const windows = new Windows([...(selection.windows ?? []), ...(arrangements.at(0)?.windows ?? [])]);
   const gather: Environment['aggregate'] = (call, name) => aggregation.addAggregate(call, name);
@@ -109,7 +109,7 @@ export function* selectRows(source: Source, selection: Selection, context: Query
   const result = { plan, scope: output, hint: hintForResult(list.hints) ?? source.hint };
   if (!list.distinct) {
     const arranged = (each: Source, arrangement: Arrangement, i: number): Source =>
-      limitResult({ ...each, plan: sorted(sorts[i], each.plan) }, arrangement, context);
+      limitResult({ ...each, plan: sorted(sorts[i], each.plan, context) }, arrangement, context);
     return withoutKeys(arrangements.reduce(arranged, result));
   }
   checkComparable(outputOf(plan), 'DISTINCT', span);

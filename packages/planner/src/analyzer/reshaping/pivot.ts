@@ -54,7 +54,7 @@ const KEY_AGGREGATES: Environment['aggregate'] = refuseAggregates('GROUP_BY_AGGR
 export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContext): Steps<Source> {
   const aggregates = forEachNumber(pivot.aggregates, source.scope);
   if (aggregates.length === 0 && !pivot.keys?.length) throw noNumbers(pivot.span);
-  const aggregation = new Aggregation(source.scope, context.ids);
+  const aggregation = new Aggregation(source.scope, context);
   const subqueries = new Subqueries(context);
   const mentioned: Expr[] = [];
   const environmentFor = (filter?: Expr): Environment =>

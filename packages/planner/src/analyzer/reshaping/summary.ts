@@ -24,7 +24,7 @@ import { stackGroups } from './unpivot.ts';
 export function* analyzeSummary(source: Source, summary: Summary & Located, context: QueryContext): Steps<Source> {
   const { statistics, span } = summary;
   const bindings = source.scope.bindings.filter(({ column: { type } }) => isNumeric(type) || type.kind === 'string');
-  const aggregation = new Aggregation(source.scope, context.ids);
+  const aggregation = new Aggregation(source.scope, context);
   const aggregate = (name: string, args: readonly Expr[], distinct = false): Expr =>
     aggregation.addAggregate(resolveAggregate(name, args, { distinct }, context), name);
   // All percentiles of a column come from one call, and so from one sketch.

@@ -1,4 +1,5 @@
-import { allOf, INT, literal, resolveAggregate, TRUE } from '@coppice/core';
+import { allOf, conjunctsOf, type Expr, INT, literal, mapChildren, resolveAggregate, TRUE } from '@coppice/core';
+import { randomOperands } from '../../logical/extraction.ts';
 import { type Join, outputOf, type Plan } from '../../logical/plan.ts';
 import { compareWith } from '../../logical/predicates.ts';
 import { at, type ExpressionContext } from '../context.ts';
@@ -10,9 +11,9 @@ import type { Subquery } from './subquery.ts';
 
 /** The outer rows, each with the value of the subquery in its column. */
 export function joinValue(outer: OuterRows, subquery: Subquery, context: ExpressionContext): Plan {
-  const { column, test } = subquery;
+  const { column } = subquery;
   if (subquery.kind === 'scalarQuery') return at(subquery.span, () => joinScalar(outer, subquery, context));
-  const join = joinRows(outer, subquery, context);
+  const { test, ...join } = joinRows(outer, subquery, context);
   if (test || subquery.references.length > 0) return { ...join, type: 'mark', mark: { column, ...(test && { test }) } };
   // An uncorrelated EXISTS has one answer for all rows. As a value, it can prune their scan.
   const call = resolveAggregate('count', [literal(1, INT)], { distinct: false }, context);
@@ -28,22 +29,31 @@ export function joinFilter(
   type: 'semi' | 'anti',
   context: ExpressionContext,
 ): Plan {
-  const join = joinRows(outer, subquery, context);
-  const conditions = [subquery.test ?? TRUE, join.condition].filter((condition) => condition !== TRUE);
+  const { test, ...join } = joinRows(outer, subquery, context);
+  const conditions = [test ?? TRUE, join.condition].filter((condition) => condition !== TRUE);
   return { ...join, type, condition: allOf(conditions) };
 }
 
-function joinRows(outer: OuterRows, subquery: Subquery, context: ExpressionContext): Omit<Join, 'type'> {
+function joinRows(
+  outer: OuterRows,
+  subquery: Subquery,
+  context: ExpressionContext,
+): Omit<Join, 'type'> & Pick<Subquery, 'test'> {
   const isExists = subquery.kind === 'exists';
   const rows = isExists ? decidingRows(subquery.plan) : subquery.plan;
   const { plan, conditions } = at(subquery.span, () => new Decorrelator(outer, context).lift(rows));
   const right: Plan = isExists && conditions.length === 0 ? { kind: 'limit', count: 1, offset: 0, input: plan } : plan;
+  // A random value is looked for as one value, not drawn again for each row of the subquery.
+  const drawn = randomOperands(context);
+  const steady = (equality: Expr): Expr => mapChildren(equality, (side) => drawn.columnFor(side));
+  const test = subquery.test && allOf(conjunctsOf(subquery.test).map(steady));
   return {
     kind: 'join',
     condition: allOf(conditions),
     ...joinHints(undefined, subquery.hint),
-    left: outer.rows,
+    left: drawn.over(outer.rows),
     right,
+    test,
   };
 }
 

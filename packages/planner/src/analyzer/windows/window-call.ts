@@ -39,16 +39,19 @@ export function* bindWindowCall(syntax: CallSyntax, over: WindowSyntax, outer: E
   const key = (part: Expression): Steps<Expr> => bindKey(part, outer, bind);
   const offset = (part: Expression): Steps<Expr> => bindOffset(part, outer, bind);
   const partition = yield* mapEachInSteps(spec.partitionBy, key);
-  const order = yield* mapEachInSteps(spec.orderBy, (item) => bindSortItem(item, key));
+  const keys = yield* mapEachInSteps(spec.orderBy, (item) => bindSortItem(item, key));
   const { frame: frameSyntax } = spec;
+  // The bounds of a RANGE repeat its key, and each input repeats the FILTER that guards it.
+  const steady = (operand: Expr): Expr => windows.steady(operand, context);
+  const order = frameSyntax?.unit === 'range' ? keys.map((each) => ({ ...each, expr: steady(each.expr) })) : keys;
   const written = frameSyntax && (yield* atInSteps(spec.span, bindFrame(frameSyntax, order, offset, context)));
   const entry = windowFunction(syntax.name.text);
   const applied = entry
-    ? resolveWindowFunction(entry.name, yield* mapEachInSteps(checkedForm(entry, syntax, spec).args, child), context)
-    : yield* windowedAggregate(syntax, spec, outer, child);
+    ? yield* windowedFunction(entry, syntax, spec, outer, child)
+    : yield* windowedAggregate(syntax, spec, outer, child, steady);
   const frame = entry ? frameOf(entry, written) : (written ?? (order.length > 0 ? PEERS_SO_FAR : ALL_ROWS));
   // The spread comes last, or each call would have a hidden class of its own.
-  const call: WindowCall = { frame, ignoreNulls: entry !== undefined && syntax.ignoreNulls === true, ...applied };
+  const call: WindowCall = { frame, ...applied };
   const isNeverNull = entry ? entry.returns !== undefined : aggregateFunction(call.name)?.neverNull;
   yield;
   const column = context.ids.newColumn(yield* windowCallName(syntax, spec, call, outer), call.type, !isNeverNull);
@@ -62,13 +65,14 @@ function* windowedAggregate(
   spec: WindowSpec,
   environment: Environment,
   child: (part: Expression) => Steps<Expr>,
-): Steps<Omit<WindowCall, 'ignoreNulls' | 'frame'>> {
+  steady: (operand: Expr) => Expr,
+): Steps<Omit<WindowCall, 'frame'>> {
   const name = nameKey(syntax.name.text);
   if (!aggregateFunction(name)) {
     const hint = 'Only aggregates and window functions take OVER. Put it right after one of those.';
     throw invalid('UNSUPPORTED_EXPR_FOR_WINDOW', `${name} cannot be computed over a window.`, hint);
   }
-  const { distinct, ...call } = yield* resolveAggregateSyntax(syntax, environment, child);
+  const { distinct, filter, ...call } = yield* resolveAggregateSyntax(syntax, environment, child);
   if (distinct) {
     const hint = 'For a count, write size(collect_set(x) OVER (...)).';
     throw invalid('DISTINCT_WINDOW_FUNCTION_UNSUPPORTED', 'An aggregate over a window cannot take DISTINCT.', hint);
@@ -77,13 +81,21 @@ function* windowedAggregate(
     const message = `The window of ${name} can have no ORDER BY and no frame.`;
     throw invalid('INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC', message, 'Keep only PARTITION BY.');
   }
-  return call;
+  return { ignoreNulls: false, filter: filter && steady(filter), ...call };
 }
 
-function checkedForm({ name, returns }: WindowFunction, syntax: CallSyntax, spec: WindowSpec): CallSyntax {
+function* windowedFunction(
+  { name, returns }: WindowFunction,
+  syntax: CallSyntax,
+  spec: WindowSpec,
+  { context }: Environment,
+  child: (part: Expression) => Steps<Expr>,
+): Steps<Omit<WindowCall, 'frame'>> {
   refuseAggregateSyntax(returns ? syntax : { ...syntax, ignoreNulls: undefined });
-  if (spec.orderBy.length > 0) return syntax;
-  throw invalid('WINDOW_FUNCTION_FRAME_NOT_ORDERED', `${name} needs an ordered window.`, 'Add ORDER BY inside OVER.');
+  if (spec.orderBy.length === 0)
+    throw invalid('WINDOW_FUNCTION_FRAME_NOT_ORDERED', `${name} needs an ordered window.`, 'Add ORDER BY inside OVER.');
+  const call = resolveWindowFunction(name, yield* mapEachInSteps(syntax.args, child), context);
+  return syntax.ignoreNulls ? { ...call, ignoreNulls: true } : call;
 }
 
 /** A function that does not read its frame accepts only the one that Spark gives it. */

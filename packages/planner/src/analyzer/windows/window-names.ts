@@ -40,7 +40,7 @@ function* functionText(syntax: CallSyntax, { name, ignoreNulls }: WindowCall, te
     case 'lead':
       return yield* withDefaults('', '1', 'NULL');
     case 'nth_value':
-      return `${yield* withDefaults()}${ignoreNulls ? ' ignore nulls' : ''}`;
+      return `${name}(${yield* text(syntax.args[0])}, ${yield* text(syntax.args[1])})${ignoreNulls ? ' ignore nulls' : ''}`;
     default:
       return yield* text({ ...syntax, over: undefined });
   }

@@ -1,12 +1,14 @@
-import { type ColumnRef, CoppiceError, nameKey, suggestName } from '@coppice/core';
+import { type ColumnRef, CoppiceError, type Expr, nameKey, suggestName } from '@coppice/core';
 import type { Identifier, NamedWindow, WindowSpec, WindowSyntax } from '@coppice/sql';
+import type { PlanningContext } from '../../logical/context.ts';
+import { randomOperands } from '../../logical/extraction.ts';
 import type { WindowBinder, WindowUse } from '../expressions/environment.ts';
-import type { Windowing } from '../queries/row-steps.ts';
+import type { RowStep } from '../queries/row-steps.ts';
 
 /** The named windows of one SELECT, and the calls that its clauses make. */
 export class Windows implements WindowBinder {
   readonly #named = new Map<string, NamedWindow>();
-  readonly #steps: Windowing[] = [];
+  readonly #steps: RowStep[] = [];
 
   constructor(named: readonly NamedWindow[] = []) {
     for (const window of named) {
@@ -20,7 +22,7 @@ export class Windows implements WindowBinder {
   }
 
   /** One for each call, after those of the calls inside it. */
-  get steps(): readonly Windowing[] {
+  get steps(): readonly RowStep[] {
     return this.#steps;
   }
 
@@ -39,6 +41,13 @@ export class Windows implements WindowBinder {
 
   add({ partition, order, column, call }: WindowUse): ColumnRef {
     this.#steps.push({ kind: 'window', partition, order, calls: [{ column, call }] });
+    return column;
+  }
+
+  steady(operand: Expr, context: PlanningContext): Expr {
+    const drawn = randomOperands(context);
+    const column = drawn.columnFor(operand);
+    if (column !== operand) this.#steps.push({ kind: 'project', items: drawn.items });
     return column;
   }
 

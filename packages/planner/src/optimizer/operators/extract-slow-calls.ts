@@ -1,18 +1,17 @@
 import {
   type AggregateCall,
   allOf,
-  type ColumnRef,
   compare,
   type Expr,
-  exprKey,
-  formatExpr,
   isDeterministic,
   isRegisteredCall,
   mayTakeLong,
   resolveCase,
   someNode,
 } from '@coppice/core';
-import { type Join, type NamedExpr, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
+import type { PlanningContext } from '../../logical/context.ts';
+import { Extraction } from '../../logical/extraction.ts';
+import { type Join, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
 import { exprsOf, mapExprs, mapInputs } from '../../logical/tree.ts';
 import { termsOf } from '../../physical/joins/keys.ts';
 import type { JoinKey } from '../../physical/plan.ts';
@@ -27,38 +26,35 @@ import type { Rule } from '../rule.ts';
 export const extractSlowCalls: Rule = {
   name: 'ExtractSlowCalls',
   needs: ['call'],
-  apply: (root, { settings, ids }) =>
-    withSameOutput(root, (expr) => ids.newColumn(formatExpr(expr, settings), expr.type)),
+  apply: withSameOutput,
 };
 
-type NewColumn = (expr: Expr) => ColumnRef;
-
 /** Only the root and the inputs of a union go by position. Elsewhere a column more does no harm. */
-function withSameOutput(plan: Plan, newColumn: NewColumn): Plan {
-  const input = extractedBelow(plan, newColumn);
+function withSameOutput(plan: Plan, context: PlanningContext): Plan {
+  const input = extractedBelow(plan, context);
   if (input === plan) return plan;
   const output = outputOf(plan);
   return outputOf(input).length === output.length ? input : { kind: 'project', items: output.map(passThrough), input };
 }
 
-function extractedBelow(original: Plan, newColumn: NewColumn): Plan {
+function extractedBelow(original: Plan, context: PlanningContext): Plan {
   const rewrite = original.kind === 'union' ? withSameOutput : extractedBelow;
-  const plan = mapInputs(original, (input) => rewrite(input, newColumn));
+  const plan = mapInputs(original, (input) => rewrite(input, context));
   if (plan.kind === 'project' || plan.kind === 'filter') return plan;
   if (!exprsOf(plan).some(plan.kind === 'join' ? leavesJoin : callsRegistered)) return plan;
   switch (plan.kind) {
     case 'sort':
-      return withOperandsBelow(plan, newColumn);
+      return withOperandsBelow(plan, context);
     case 'aggregate':
       return plan.aggregates.every(canGuard)
-        ? withOperandsBelow({ ...plan, aggregates: plan.aggregates.map(guarded) }, newColumn)
+        ? withOperandsBelow({ ...plan, aggregates: plan.aggregates.map(guarded) }, context)
         : plan;
     case 'window':
       return plan.calls.every(canGuard)
-        ? withOperandsBelow({ ...plan, calls: plan.calls.map(guarded) }, newColumn)
+        ? withOperandsBelow({ ...plan, calls: plan.calls.map(guarded) }, context)
         : plan;
     case 'join':
-      return withKeysBelow(plan, newColumn);
+      return withKeysBelow(plan, context);
     default:
       return plan;
   }
@@ -72,16 +68,16 @@ function leavesJoin(key: Expr): boolean {
   return callsRegistered(key) || mayTakeLong(key);
 }
 
-function withOperandsBelow(plan: Plan, newColumn: NewColumn): Plan {
-  const extraction = new Extraction(newColumn, callsRegistered);
+function withOperandsBelow(plan: Plan, context: PlanningContext): Plan {
+  const extraction = new Extraction(context, callsRegistered);
   const reading = mapExprs(plan, (expr) => extraction.columnFor(expr));
   return mapInputs(reading, (input) => extraction.over(input));
 }
 
-function withKeysBelow(join: Join, newColumn: NewColumn): Plan {
+function withKeysBelow(join: Join, context: PlanningContext): Plan {
   const { keys, condition, markKey } = termsOf(join);
   if (![...keys, markKey ?? []].flat().some((key) => leavesJoin(key.left) || leavesJoin(key.right))) return join;
-  const [left, right] = [new Extraction(newColumn, leavesJoin), new Extraction(newColumn, leavesJoin)];
+  const [left, right] = [new Extraction(context, leavesJoin), new Extraction(context, leavesJoin)];
   const equality = (key: JoinKey): Expr =>
     compare(key.nullSafe ? '<=>' : '=', left.columnFor(key.left), right.columnFor(key.right));
   const terms = [...keys.map(equality), ...(condition ? [condition] : [])];
@@ -106,29 +102,4 @@ function guarded<Item extends Filtered>(item: Item): Item {
     callsRegistered(result) ? resolveCase([{ when: filter, result }], undefined, 'case') : result;
   const keys = order?.map((key) => ({ ...key, expr: guard(key.expr) }));
   return { ...item, call: { ...item.call, args: args.map(guard), order: keys } };
-}
-
-/** The columns to add to one input. */
-class Extraction {
-  readonly #newColumn: NewColumn;
-  readonly #moves: (expr: Expr) => boolean;
-  readonly #items = new Map<string | symbol, NamedExpr>();
-
-  constructor(newColumn: NewColumn, moves: (expr: Expr) => boolean) {
-    this.#moves = moves;
-    this.#newColumn = newColumn;
-  }
-
-  columnFor(expr: Expr): Expr {
-    if (!this.#moves(expr)) return expr;
-    const key = isDeterministic(expr) ? exprKey(expr) : Symbol();
-    const item = this.#items.get(key) ?? { column: this.#newColumn(expr), expr };
-    this.#items.set(key, item);
-    return item.column;
-  }
-
-  over(input: Plan): Plan {
-    if (this.#items.size === 0) return input;
-    return { kind: 'project', items: [...outputOf(input).map(passThrough), ...this.#items.values()], input };
-  }
 }
