@@ -17,6 +17,7 @@ import { declaredValue, formatSegment, type Segment, sameName, segmentsIn } from
 import { childPath, resolveLocation } from '@coppice/storage';
 import { resolve } from '../layout.ts';
 import type { Overwrite, PartitionSpec } from '../request.ts';
+import { OneTable } from './one-table.ts';
 import type { PartitionTest, Target, TargetFile } from './target.ts';
 
 /** Finds the files that an overwrite replaces. Partitions match by typed value, so `month=01` is `month=1`. */
@@ -64,6 +65,7 @@ export class Replacement {
 
   async #filesIn(enters: PartitionTest, isWholeTable: boolean): Promise<TargetFile[]> {
     const files: TargetFile[] = [];
+    const table = new OneTable(this.#target);
     const names = this.#columns.map(({ name }) => name);
     for await (const file of this.#target.files(isWholeTable ? 'all' : enters)) {
       if (!isWholeTable) {
@@ -72,7 +74,7 @@ export class Replacement {
         this.#target.checkLayout(file, names);
       }
       files.push(file);
-      await this.#target.checkRemovable(file, files[0]);
+      await table.admit(file);
     }
     return files;
   }
@@ -87,10 +89,11 @@ export class Replacement {
     };
     const wanted = await this.#target.inTurns(mapInSteps(paths, directoryOf));
     const files: TargetFile[] = [];
+    const table = new OneTable(this.#target);
     for await (const file of this.#target.files(await this.#target.inTurns(this.#leadingTo(wanted)))) {
       if (!missing.delete(prefix + file.path)) continue;
       files.push(file);
-      await this.#target.checkRemovable(file, files[0]);
+      await table.admit(file);
     }
     const [path] = missing;
     if (path === undefined) return files;

@@ -1,13 +1,4 @@
-import {
-  CoppiceError,
-  type Field,
-  forEachInSteps,
-  inTurns,
-  nameKey,
-  pauseOrStop,
-  type Steps,
-  sortInSteps,
-} from '@coppice/core';
+import { CoppiceError, type Field, forEachInSteps, inTurns, pauseOrStop, type Steps, sortInSteps } from '@coppice/core';
 import {
   fileColumns,
   formatSignIn,
@@ -25,6 +16,7 @@ import {
   childPath,
   concurrencyOf,
   type Entry,
+  JOURNAL_FOLDER,
   listIfPresent,
   type Storage,
   SUCCESS_FILE,
@@ -41,6 +33,10 @@ export interface TargetFile {
   readonly partition: string;
   /** It lies under a plain folder that is in no partition. */
   readonly outside: boolean;
+  /** The names of the plain folders above it, joined. */
+  readonly folders: string;
+  /** The nearest folder above it that coppice has written to as a table, or `''`. */
+  readonly journal: string;
   /** The checksum that Hadoop keeps beside it, which goes when it goes. */
   readonly checksum: string | undefined;
 }
@@ -62,6 +58,7 @@ interface Contents {
   readonly plainFolders: string[];
   readonly files: string[];
   readonly checksums: Set<string>;
+  hasJournal: boolean;
 }
 
 const PARQUET_NAME = /\.(parquet|parq|pq)$/i;
@@ -101,7 +98,8 @@ export class Target {
     const lister = new TreeLister(this.#storage);
     const list = (path: string): Promise<Entry[]> => this.#list(path, lister, enters === 'all');
     const walk = { enters: enters === 'all' ? () => true : enters, list };
-    yield* this.#filesIn({ path: '', segments: [], partition: '', outside: false }, await list(''), walk);
+    const root = { path: '', segments: [], partition: '', outside: false, folders: '', journal: '' };
+    yield* this.#filesIn(root, await list(''), walk);
   }
 
   async *#filesUnder(parent: Place, folders: readonly string[], walk: Walk): AsyncGenerator<TargetFile> {
@@ -112,15 +110,17 @@ export class Target {
     for await (const { place, entries } of listings) yield* this.#filesIn(place, entries, walk);
   }
 
-  async *#filesIn(place: Place, entries: readonly Entry[], walk: Walk): AsyncGenerator<TargetFile> {
-    const { partitions, plainFolders, files, checksums } = await this.inTurns(contentsOf(place, entries, walk.enters));
+  async *#filesIn(entered: Place, entries: readonly Entry[], walk: Walk): AsyncGenerator<TargetFile> {
+    const contents = await this.inTurns(contentsOf(entered, entries, walk.enters));
+    const { partitions, plainFolders, files, checksums, hasJournal } = contents;
+    const place = hasJournal ? { ...entered, journal: entered.path } : entered;
     if (partitions.length > 0) yield* this.#filesUnder(place, partitions, walk);
     // Spreading `place` would cost each file several times the memory.
-    const { segments, partition, outside } = place;
+    const { segments, partition, outside, folders, journal } = place;
     for (const name of files) {
       await pauseOrStop(this.#signal);
       const checksum = checksums.has(`.${name}.crc`) ? below(place, `.${name}.crc`) : undefined;
-      yield { path: below(place, name), segments, partition, outside, checksum };
+      yield { path: below(place, name), segments, partition, outside, folders, journal, checksum };
     }
     if (plainFolders.length > 0) yield* this.#filesUnder(place, plainFolders, walk);
   }
@@ -144,14 +144,15 @@ export class Target {
     });
   }
 
-  /** Refuses to delete a file that is not part of the table to which `first` belongs. */
+  /** Refuses to delete a file whose place or kind shows that it is no part of the table to which `first` belongs. */
   async checkRemovable(file: TargetFile, first: TargetFile): Promise<void> {
     if (file.outside) throw this.notATable(`it holds ${file.path}, in a folder that is not named key=value`);
+    // A partition may have been written to by its path, but a plain folder only as a table of its own.
+    if (file.folders !== '' && !file.journal.split('/').every((name) => name === '' || parseSegment(name)))
+      throw this.notATable(`it holds the table ${file.journal}`);
     if (!(await this.#isParquet(file))) throw this.notATable(`it holds ${file.path}, which is not a Parquet file`);
     if (!isLaidOutBy(file, columnsOfFile(first)))
       throw this.notATable(`${first.path} and ${file.path} are partitioned differently`);
-    if (await this.#areUnrelated(file, first))
-      throw this.notATable(`${first.path} and ${file.path} have different columns, as separate tables do`);
   }
 
   notATable(reason: string): CoppiceError {
@@ -161,21 +162,6 @@ export class Target {
       path: this.location,
       hint: 'Write to a folder that is new or holds only one table, or move the other files away.',
     });
-  }
-
-  /** As orders.parquet and customers.parquet are. The files of one table are named alike, or only gain columns. */
-  async #areUnrelated(a: TargetFile, b: TargetFile): Promise<boolean> {
-    if (a.segments.length > 0 || stemOf(a) === stemOf(b)) return false;
-    // A damaged table can still be replaced.
-    const [ours, theirs] = await Promise.all(
-      [a, b].map((file) => this.#columnNames(file).catch(() => new Set<string>())),
-    );
-    const common = [...ours].filter((name) => theirs.has(name));
-    return common.length < Math.min(ours.size, theirs.size);
-  }
-
-  async #columnNames(file: TargetFile): Promise<Set<string>> {
-    return new Set((await this.columnsIn(file)).map(({ name }) => nameKey(name)));
   }
 
   async columnsIn({ path }: TargetFile): Promise<Field[]> {
@@ -215,7 +201,7 @@ export class Target {
 }
 
 function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionTest): Steps<Contents> {
-  const contents: Contents = { partitions: [], plainFolders: [], files: [], checksums: new Set() };
+  const contents: Contents = { partitions: [], plainFolders: [], files: [], checksums: new Set(), hasJournal: false };
   const addFolder = (name: string): void => {
     const segment = parseSegment(name);
     if (segment === undefined) contents.plainFolders.push(name);
@@ -223,6 +209,7 @@ function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionT
   };
   yield* forEachInSteps(yield* sortInSteps(entries, byName), ({ name, kind }) => {
     if (name.endsWith('.crc')) contents.checksums.add(name);
+    if (name === JOURNAL_FOLDER) contents.hasJournal = true;
     if (isHiddenName(name)) return;
     if (kind === 'file') contents.files.push(name);
     else addFolder(name);
@@ -231,20 +218,23 @@ function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionT
 }
 
 function placeIn(parent: Place, name: string): Place {
-  const { segments, partition, outside } = parent;
+  const { segments, partition, outside, folders, journal } = parent;
   const [path, segment] = [below(parent, name), parseSegment(name)];
-  if (segment === undefined) return { path, segments, partition, outside: outside || segments.length === 0 };
+  if (segment === undefined)
+    return {
+      path,
+      segments,
+      partition,
+      outside: outside || segments.length === 0,
+      folders: `${folders}/${name}`,
+      journal,
+    };
   // Its files keep the list, and a spread would leave it room for 16 more.
-  return { path, segments: segments.concat(segment), partition: path, outside };
+  return { path, segments: segments.concat(segment), partition: path, outside, folders, journal };
 }
 
 function below({ path }: Place, name: string): string {
   return path === '' ? name : `${path}/${name}`;
-}
-
-/** A name up to its first digit, which the numbered files of one writer share. */
-function stemOf({ path }: TargetFile): string {
-  return path.replace(/\d.*/s, '');
 }
 
 function columnsOfFile({ segments }: TargetFile): string[] {
