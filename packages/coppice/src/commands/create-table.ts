@@ -23,7 +23,14 @@ import { PreparedQuery } from '../session/prepared-query.ts';
 import { formatTitle, openSource } from '../tables/open-format.ts';
 import { noRows } from '../tables/open-tables.ts';
 import { checkSameFormat, formatAt } from '../writing/format-write.ts';
-import { checkApartFromTables, checkNotEnclosed, checkOutsideFormats, notATable } from '../writing/nesting.ts';
+import { isAlias, isAliasIn } from '../writing/inner-tables.ts';
+import {
+  checkApartFromTables,
+  checkHoldsNoTable,
+  checkNotEnclosed,
+  checkOutsideFormats,
+  notATable,
+} from '../writing/nesting.ts';
 import { fileOptions } from '../writing/options.ts';
 import { isDynamic, NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
 import { storedTarget } from '../writing/target.ts';
@@ -228,6 +235,7 @@ class Creation {
 
   async #placement(table: StoredTable, former: StoredRelation | undefined): Promise<Placement> {
     const isInPlace = this.#replacesInPlace(table, former);
+    if (isInPlace && former?.kind === 'table') await this.#checkSparesOthers(table, former);
     const whole: Placement = { mode: 'overwrite', overwrite: { kind: 'static', partition: [] } };
     const path = this.#path;
     if (path === undefined || !this.#create.overwritesFiles || (await entriesOf(path, this.#context)).length === 0) {
@@ -243,6 +251,16 @@ class Creation {
       return { mode: 'overwrite', overwrite: { kind: 'dynamic' } };
     const hint = 'Write the partitions with save(path) or insertInto, or set partitionOverwriteMode to static.';
     throw unsupported('a dynamic overwrite that gives existing files a new definition', this.#span, hint);
+  }
+
+  /** Other names for its files must be able to read the new ones. */
+  #checkSparesOthers(table: StoredTable, former: StoredTable): Promise<void> {
+    const keepsLayout = sameLayout(former, table);
+    return checkHoldsNoTable(
+      this.warehouse.locationOf(table),
+      this.#context,
+      (other) => other.name === fullName(table) || (keepsLayout && isAlias(other)) || isAliasIn(table, other),
+    );
   }
 
   #replacesInPlace(table: StoredTable, former: StoredRelation | undefined): boolean {

@@ -6,7 +6,9 @@ import { PreparedQuery } from '../session/prepared-query.ts';
 import { hasFiles } from '../tables/table-files.ts';
 import { Assignment } from '../writing/assignment.ts';
 import { checkDistinct, columnFinder } from '../writing/columns.ts';
+import { isAlias } from '../writing/inner-tables.ts';
 import { matchByName, matchByPosition, NO_VALUE, noDataFor } from '../writing/matching.ts';
+import { checkHoldsNoTable } from '../writing/nesting.ts';
 import { fileOptions } from '../writing/options.ts';
 import { planPathWrite } from '../writing/path-write.ts';
 import { isDynamic, NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
@@ -18,6 +20,8 @@ export async function planInsert(insert: Insert, context: StatementContext): Pro
   const { span } = insert.table;
   const lake = await writableLake(await relationNamed(insert.table, context), 'INSERT', context, span);
   const target = targetOf(lake);
+  if (insert.overwrite && !target.format && !lake.relation.stored)
+    await checkHoldsNoTable(target.location, context, isAlias);
   const statics = staticValues(insert.partition, target, context);
   const filled = filledColumns(insert, target, statics);
   const assignment = new Assignment(target, { byName: insert.byName }, context, span);

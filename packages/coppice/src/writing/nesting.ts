@@ -6,13 +6,14 @@ import {
   isAllowed,
   isDenied,
   JOURNAL_FOLDER,
+  listIfPresent,
   parentPath,
   realLocation,
   type Storage,
   storageFor,
 } from '@coppice/storage';
-import { fullName } from '../catalog/names.ts';
 import type { StatementContext } from '../session/context.ts';
+import { type InnerTable, isAlias, tablesIn } from './inner-tables.ts';
 import type { Target } from './target.ts';
 
 // Files in a table's folders are its rows, whatever path they were written to.
@@ -22,6 +23,8 @@ export interface Enclosure {
   readonly root: string;
   /** The directories from there down. */
   readonly names: readonly string[];
+  /** Whether the catalog has it. Otherwise only its journal says that it is a table. */
+  readonly isStored: boolean;
 }
 
 /** The table above a folder, if the catalog has it or coppice has written to it. */
@@ -39,20 +42,23 @@ export async function enclosureOf(
     names.unshift(baseName(path));
     const root = parentPath(path);
     if (!(await isAllowed(root, settings.access))) break;
-    const isTable = stored.has(root) || (await hasJournal(root, storage));
+    const isTable = stored.has(root) || (await isWrittenTable(root, storage));
     if (!isTable) continue;
-    found = { root, names: [...names] };
+    found = { root, names: [...names], isStored: stored.has(root) };
     // A partition has a journal too, once it has been written to by its path.
     if (stored.has(root) || !parseSegment(baseName(root))) break;
   }
   return found;
 }
 
-/** Keys for one prefix of a bucket see nothing above it, and so can know of no table there. */
-async function hasJournal(folder: string, storage: Storage): Promise<boolean> {
+/** A journal outlasts the deletion of its table's files, and is then no table by itself. */
+async function isWrittenTable(folder: string, storage: Storage): Promise<boolean> {
   try {
-    return (await storage.stat(childPath(folder, JOURNAL_FOLDER))) !== undefined;
+    if (!(await storage.stat(childPath(folder, JOURNAL_FOLDER)))) return false;
+    const entries = await listIfPresent(storage, folder);
+    return entries.some(({ name, kind }) => !isHiddenName(name) && (kind === 'file' || parseSegment(name)));
   } catch (error) {
+    // Keys for one prefix of a bucket see nothing above it, and so can know of no table there.
     if (isDenied(error)) return false;
     throw error;
   }
@@ -73,25 +79,25 @@ export function partitionOf(table: Target, { names }: Enclosure, location: strin
   return { ...table, name: location, location, columns, partitionBy: table.partitionBy.slice(names.length) };
 }
 
-/**
- * For a folder that is no table yet. The tables in it may have no files to give them away.
- * With `butPartitions`, it may hold a plain table that only gives a name to one of its partitions.
- */
+/** The tables in a folder may have no files to give them away. `isSpared` passes those that the write does not harm. */
 export async function checkHoldsNoTable(
   location: string,
   context: StatementContext,
-  butPartitions = false,
+  isSpared: (table: InnerTable) => boolean = () => false,
 ): Promise<void> {
-  const warehouse = context.catalog.warehouse(context);
   const { access } = context.settings;
   const real = await realLocation(location, access);
-  if (real === (await realLocation(warehouse.location, access))) throw notATable(location, 'it is the warehouse');
-  for (const [folder, table] of await warehouse.tablesByFolder()) {
-    const names = folder.slice(real.length + 1).split('/');
-    if (!folder.startsWith(childPath(real, '')) || isHiddenName(names[0])) continue;
-    const isPartition = !table.provider && names.every((name) => parseSegment(name));
-    if (!(butPartitions && isPartition)) throw notATable(location, `it holds the table ${fullName(table)}`);
-  }
+  if (real === (await realLocation(context.catalog.warehouse(context).location, access)))
+    throw notATable(location, 'it is the warehouse');
+  const table = (await tablesIn(real, context)).find((each) => !isSpared(each));
+  if (!table) return;
+  const hint = `If ${table.name} is only another name for these files, drop it first. Otherwise write to a folder beside it.`;
+  // Dropping a managed table would delete its files.
+  throw notATable(
+    location,
+    `it holds the table ${table.name}`,
+    isAlias(table) && !table.stored?.managed ? hint : undefined,
+  );
 }
 
 /** For a folder that is to become a table, and so cannot be a partition of one. */
@@ -102,7 +108,10 @@ export async function checkApartFromTables(location: string, context: StatementC
 
 export async function checkNotEnclosed(location: string, context: StatementContext): Promise<void> {
   const enclosure = await enclosureOf(location, context);
-  if (enclosure) throw notATable(location, `it lies inside the table ${enclosure.root}`);
+  if (!enclosure) return;
+  const { root, isStored } = enclosure;
+  const hint = `Write to a folder beside it, or if it is no longer a table, delete ${childPath(root, JOURNAL_FOLDER)}.`;
+  throw notATable(location, `it lies inside the table ${root}`, isStored ? undefined : hint);
 }
 
 /** Files written inside a table in a format would be in none of its records, and an overwrite would delete some that are. */
@@ -111,7 +120,10 @@ export async function checkOutsideFormats(location: string, context: StatementCo
   if (table) throw notATable(location, `it lies inside the ${table.sign.title} table ${table.path}`);
 }
 
-export function notATable(path: string, reason: string): CoppiceError {
-  const hint = 'Give each table a folder of its own, beside the others.';
+export function notATable(
+  path: string,
+  reason: string,
+  hint = 'Give each table a folder of its own, beside the others.',
+): CoppiceError {
   return new CoppiceError({ code: 'NOT_A_TABLE', message: `Refusing to write to ${path}: ${reason}.`, path, hint });
 }

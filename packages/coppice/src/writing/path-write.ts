@@ -2,12 +2,14 @@ import { type Expr, unsupported } from '@coppice/core';
 import { afterCancelledWrites, type WriteMode } from '@coppice/executor';
 import type { FormatName } from '@coppice/scanner';
 import { checkWritable, resolveLocation, writableStorageFor } from '@coppice/storage';
+import { typeSql } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
 import { PreparedQuery, type RowSource } from '../session/prepared-query.ts';
 import { hasNoData } from '../tables/open-tables.ts';
 import type { TableRelation } from '../tables/relation.ts';
 import { Assignment } from './assignment.ts';
 import { checkSameFormat, formatAt, planFormatWrite } from './format-write.ts';
+import { isAlias, isAliasIn } from './inner-tables.ts';
 import { matchByName, NO_VALUE, noDataFor } from './matching.ts';
 import { checkHoldsNoTable, checkOutsideFormats, enclosureOf, partitionOf } from './nesting.ts';
 import type { FileOptions } from './options.ts';
@@ -63,6 +65,10 @@ export async function planPathWrite(
       checkedAt,
       options: write.options,
     };
+    if (write.mode === 'overwrite') {
+      const columns = query.fields.map(({ name, type }) => ({ name, type: typeSql(type) }));
+      await checkHoldsNoTable(location, context, (table) => isAliasIn({ ...target, columns }, table));
+    }
     return planWrite(query, target, placementOf(write.mode, target, context), context);
   }
 
@@ -90,7 +96,7 @@ async function tableToFit(location: string, write: PathWrite, context: Statement
     const enclosure = await enclosureOf(location, context);
     const table = enclosure && (await existingTable(await context.catalog.tableAt(enclosure.root, context), context));
     if (table) return partitionOf(table, enclosure, location, context);
-    await checkHoldsNoTable(location, context, true);
+    await checkHoldsNoTable(location, context, isAlias);
   }
   if (write.mode === 'error' || write.mode === 'ignore') return undefined;
   const overwriteMode = write.options.partitionOverwriteMode ?? context.settings.partitionOverwriteMode;
