@@ -64,9 +64,20 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
   const write = await creation.planFiles(query, table, former, files?.snapshot !== undefined);
   const run = async (): Promise<WriteSummary> => {
     const summary = await creation.run(write, table, former);
-    return { ...summary, warnings: [...(files?.warnings ?? []), ...summary.warnings] };
+    return {
+      ...summary,
+      warnings: [...(files?.warnings ?? []), ...summary.warnings, ...hiddenWarnings(create, table, context)],
+    };
   };
   return { query, placed: write?.placed, run };
+}
+
+function hiddenWarnings({ name }: CreateTable, table: StoredTable, { names }: StatementContext): string[] {
+  const hider = name.parts.length === 1 ? names.temporary.get(table.name) : undefined;
+  if (!hider) return [];
+  return [
+    `In this connection "${hider.name}" still means its own ${hider.kind}. Name the stored table ${fullName(table)}.`,
+  ];
 }
 
 async function holdsSomething(location: string, { settings, signal }: StatementContext): Promise<boolean> {

@@ -5,6 +5,7 @@ import type { CreateTable, Insert, Query, Statement, TableName } from '@coppice/
 import { resolveLocation } from '@coppice/storage';
 import type { ActionOptions } from '../../api/running.ts';
 import type { Properties } from '../../catalog/format.ts';
+import type { StatementContext } from '../../session/context.ts';
 import { formatNamed } from '../../tables/open-format.ts';
 import type { TableRelation } from '../../tables/relation.ts';
 import { checkOptionName, fileOptions } from '../../writing/options.ts';
@@ -51,6 +52,8 @@ export async function saveAsTable(write: Write, name: string, given: ActionOptio
   const { session } = write.runner;
   const options = session.pinned(given);
   const table = tableSyntax(nameParts(name));
+  const scope = { signal: options.signal, start: options.start };
+  const stored = await session.within(scope, async (context) => storedName(table, context));
   const { mergeSchema } = schemaChanges(write);
   const create = (): Promise<WriteSummary> =>
     run(write, options, (query) => createStatement(write, table, query)).catch((error: unknown) => {
@@ -61,20 +64,33 @@ export async function saveAsTable(write: Write, name: string, given: ActionOptio
     });
   if (write.mode !== 'append') return create();
 
-  const [reference, scope] = [tableReference(table), { signal: options.signal, start: options.start }];
+  const reference = tableReference(stored);
   const append = async (): Promise<WriteSummary> => {
     const existing = await session.within(scope, (context) => context.catalog.lookUp(reference, context));
     if (existing.kind === 'table') checkAgrees(write, existing);
     if (mergeSchema && existing.kind === 'table' && existing.definition.kind === 'lake') {
       return saveToPath(write, existing.definition.source.path, options);
     }
-    return run(write, options, (query) => ({ ...insertStatement(table, query), byName: true, needsAllColumns: true }));
+    return run(write, options, (query) => ({ ...insertStatement(stored, query), byName: true, needsAllColumns: true }));
   };
   if (await session.within(scope, (context) => context.catalog.find(reference, context))) return append();
   return create().catch((error: unknown) => {
     // Another writer has just created it.
     if (error instanceof CoppiceError && error.code === 'TABLE_OR_VIEW_ALREADY_EXISTS') return append();
     throw error;
+  });
+}
+
+/** As in Spark, saveAsTable passes over a temporary view. A registered table could as well be what is meant. */
+function storedName(table: TableName, { names }: StatementContext): TableName {
+  const hider = table.parts.length === 1 ? names.temporary.get(nameKey(table.parts[0].text)) : undefined;
+  if (!hider) return table;
+  if (hider.kind === 'view') return tableSyntax([identifier(names.database), ...table.parts]);
+  const [name, stored] = [sqlName(hider.name), `${names.database}.${sqlName(hider.name)}`];
+  throw new CoppiceError({
+    code: 'INVALID_ARGUMENT',
+    message: `saveAsTable writes to the catalog, but "${hider.name}" is a table registered with this connection.`,
+    hint: `Use insertInto('${name}') for the registered table, or saveAsTable('${stored}') for a stored one.`,
   });
 }
 
