@@ -2,7 +2,9 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { diskError } from '../../packages/storage/src/local/errors.ts';
 import { Target } from '../../packages/writer/src/commit/target.ts';
+import { writersDisk } from '../support/disk.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { open, parquetFiles } from './support.ts';
@@ -83,6 +85,16 @@ describe('an overwrite is refused', () => {
     await put(CUSTOMERS, 'customers.parquet');
     writeFileSync(`${lake}/accounts.parquet`, 'PAR1');
     await expectRefused('different columns');
+  });
+
+  test('if the disk fails to give a footer', async () => {
+    const { lake, put, overwriting } = await inLake();
+    await put(ORDERS, 'orders.parquet');
+    await put(CUSTOMERS, 'customers.parquet');
+    const open = vi.spyOn(writersDisk, 'open').mockRejectedValueOnce(diskError({ code: 'EIO' }, 'open', lake));
+    onTestFinished(() => open.mockRestore());
+    expect((await failureOf(overwriting().parquet(lake))).code).toBe('IO_ERROR');
+    expect(parquetFiles(lake)).toEqual(['customers.parquet', 'orders.parquet']);
   });
 
   test('over separate writes with no column in common', async () => {

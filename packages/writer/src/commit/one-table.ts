@@ -1,4 +1,4 @@
-import { nameKey } from '@coppice/core';
+import { nameKey, toCoppiceError } from '@coppice/core';
 import { baseName } from '@coppice/storage';
 import { chosenWords, stemOf } from './name-words.ts';
 import type { Target, TargetFile } from './target.ts';
@@ -74,11 +74,15 @@ export class OneTable {
   }
 
   async #columnsOf(reference: Reference): Promise<ReadonlySet<string>> {
-    reference.columns ??= await this.#target.columnsIn(reference.file).then(
-      (columns) => new Set(columns.map(({ name }) => nameKey(name))),
-      // A damaged table can still be replaced.
-      () => new Set<string>(),
-    );
+    reference.columns ??= await this.#target
+      .columnsIn(reference.file)
+      .then((columns) => new Set(columns.map(({ name }) => nameKey(name))), unlessUnreachable);
     return reference.columns;
   }
+}
+
+/** A table can be replaced though its files are damaged or gone, but a failing disk or server proves nothing. */
+function unlessUnreachable(error: unknown): ReadonlySet<string> {
+  if (/^(?:FAILED_READ_FILE|PATH_NOT_FOUND)/.test(toCoppiceError(error).code)) return new Set();
+  throw error;
 }
