@@ -79,6 +79,17 @@ describe('an overwrite is refused', () => {
     await expectRefused('different columns');
   });
 
+  test.each([
+    ['SELECT 1 AS id', 'active'],
+    [`${ORDERS}, 'a' AS name`, 'combined'],
+  ])('though the first file, %s, fits both of the others', async (sql, name) => {
+    const { put, expectRefused } = await inLake();
+    await put(sql, `${name}.parquet`);
+    await put(ORDERS, 'orders.parquet');
+    await put(CUSTOMERS, 'customers.parquet');
+    await expectRefused('customers.parquet and orders.parquet have different columns, such as "name" and "total"');
+  });
+
   test('though the first file is damaged', async () => {
     const { lake, put, expectRefused } = await inLake();
     await put(ORDERS, 'orders.parquet');
@@ -136,7 +147,7 @@ describe('an overwrite is refused', () => {
     await run(`CREATE TABLE o LOCATION '${lake}${below}'`);
     await expectRefused('it holds the table default.o', [
       () => overwriting('SELECT 1 AS v').option('path', lake).saveAsTable('n'),
-      () => replace("SELECT 'a' AS v, 1 AS d"),
+      () => replace('SELECT 1 AS w, 1 AS d'),
     ]);
     await replace('SELECT 2 AS v, 3 AS added, 1 AS d');
     expect(await rows('SELECT v FROM o')).toEqual([[2]]);
@@ -185,13 +196,13 @@ describe('an overwrite goes through', () => {
     const footers = countFooters();
     expect(await overwriting().parquet(lake)).toMatchObject({ filesRemoved: 40 });
     // The trial and the commit each look.
-    expect(footers()).toBe(2 * 17);
+    expect(footers()).toBe(2 * 16);
   });
 
   test('for a table whose partitions have names of their own', async () => {
     const { db, lake, run, rows, put, overwriting } = await inLake({ two: 'd=2', some: 'd=*/*.parquet', later: 'x' });
     await put('SELECT 1 AS v', 'd=1/000000_0', 'd=2/000000_0');
-    await run(`CREATE TABLE one LOCATION '${lake}/d=1'`);
+    await run(`CREATE TABLE one (V BIGINT) LOCATION '${lake}/d=1'`);
     await overwriting("VALUES (2, 'a', 1), (3, 'b', 2) AS t(v, added, d)").partitionBy('d').parquet(lake);
     await db.write("SELECT 4 AS v, 'c' AS added, 1 AS d", lake, { mode: 'append' });
     expect((await rows('SELECT v FROM one UNION ALL SELECT v FROM two ORDER BY v')).flat()).toEqual([2, 3, 4]);

@@ -14,7 +14,9 @@ export interface InnerTable {
   readonly stored?: StoredTable;
 }
 
-export type Layout = Pick<StoredTable, 'provider' | 'columns' | 'partitionBy' | 'buckets'>;
+export interface Layout extends Pick<StoredTable, 'provider' | 'partitionBy' | 'buckets'> {
+  readonly columns: readonly { readonly name: string }[];
+}
 
 /** The catalog's tables at or below a real location, and the registered folders below it. */
 export async function tablesIn(real: string, context: StatementContext): Promise<InnerTable[]> {
@@ -50,7 +52,7 @@ export function isAlias({ names, stored }: InnerTable): boolean {
   return !stored?.provider && names.every((name) => parseSegment(name));
 }
 
-/** Whether it is such a name for a table of this layout, and can read its files. */
+/** Whether it is such a name for a table of this layout, and finds its columns there. */
 export function isAliasIn(layout: Layout, table: InnerTable): boolean {
   const { names, stored } = table;
   if (layout.provider) return names.length === 0 && stored?.provider === layout.provider;
@@ -58,10 +60,10 @@ export function isAliasIn(layout: Layout, table: InnerTable): boolean {
   const isPlaced = keys.every((key, level) => sameName(key, layout.partitionBy.at(level) ?? ''));
   if (!isAlias(table) || !isPlaced) return false;
   if (!stored) return true;
-  const types = new Map(layout.columns.map(({ name, type }) => [nameKey(name), type]));
+  const present = new Set(layout.columns.map(({ name }) => nameKey(name)));
   return (
     keys.length === layout.partitionBy.length &&
     (!stored.buckets || JSON.stringify(stored.buckets) === JSON.stringify(layout.buckets)) &&
-    stored.columns.every(({ name, type }) => stored.partitionBy.includes(name) || types.get(nameKey(name)) === type)
+    stored.columns.every(({ name }) => stored.partitionBy.includes(name) || present.has(nameKey(name)))
   );
 }

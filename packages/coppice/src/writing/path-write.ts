@@ -2,7 +2,6 @@ import { type Expr, unsupported } from '@coppice/core';
 import { afterCancelledWrites, type WriteMode } from '@coppice/executor';
 import type { FormatName } from '@coppice/scanner';
 import { checkWritable, resolveLocation, writableStorageFor } from '@coppice/storage';
-import { typeSql } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
 import { PreparedQuery, type RowSource } from '../session/prepared-query.ts';
 import { hasNoData } from '../tables/open-tables.ts';
@@ -66,8 +65,7 @@ export async function planPathWrite(
       options: write.options,
     };
     if (write.mode === 'overwrite') {
-      const columns = query.fields.map(({ name, type }) => ({ name, type: typeSql(type) }));
-      await checkHoldsNoTable(location, context, (table) => isAliasIn({ ...target, columns }, table));
+      await checkHoldsNoTable(location, context, (table) => isAliasIn({ ...target, columns: query.fields }, table));
     }
     return planWrite(query, target, placementOf(write.mode, target, context), context);
   }

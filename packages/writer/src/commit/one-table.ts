@@ -24,61 +24,85 @@ const CLUES: readonly Clue[] = [
 
 const WEAK_SAMPLE = 16;
 
-/** The file that others are compared with. */
-interface Reference {
-  readonly file: TargetFile;
-  readonly mark: string;
-  columns?: ReadonlySet<string>;
-}
-
-interface Inquiry {
-  readonly clue: Clue;
-  /** Pairs of marks, each of which costs a footer only once. */
-  readonly compared: Set<string>;
-  reference?: Reference;
-}
-
 /** Refuses to delete files that are not all of one table. It takes them in the order of a walk. */
 export class OneTable {
   readonly #target: Target;
-  readonly #inquiries: readonly Inquiry[] = CLUES.map((clue) => ({ clue, compared: new Set() }));
+  readonly #inquiries: readonly Inquiry[];
   #first: TargetFile | undefined;
 
   constructor(target: Target) {
     this.#target = target;
+    this.#inquiries = CLUES.map((clue) => new Inquiry(clue, target));
   }
 
   async admit(file: TargetFile): Promise<void> {
     this.#first ??= file;
     await this.#target.checkRemovable(file, this.#first);
-    for (const inquiry of this.#inquiries) {
-      const { clue, compared, reference } = inquiry;
-      const mark = clue.isWeak && compared.size >= WEAK_SAMPLE ? undefined : clue.markOf(file);
-      if (mark === undefined) continue;
-      if (!reference || clue.scopeOf?.(reference.file) !== clue.scopeOf?.(file)) inquiry.reference = { file, mark };
-      else if (mark !== reference.mark && !compared.has(`${reference.mark}\0${mark}`)) {
-        compared.add(`${reference.mark}\0${mark}`);
-        inquiry.reference = await this.#compare(reference, { file, mark }, clue);
-      }
-    }
+    for (const inquiry of this.#inquiries) await inquiry.admit(file);
+  }
+}
+
+/** The columns of the first file that was seen to have them. */
+interface Shape {
+  readonly path: string;
+  readonly columns: ReadonlySet<string>;
+}
+
+/** Follows one clue. Each mark costs one footer, and only once it has met another in a scope. */
+class Inquiry {
+  readonly #clue: Clue;
+  readonly #target: Target;
+  readonly #shapesByMark = new Map<string, Shape>();
+  #scope: { readonly first: TargetFile; readonly marks: Set<string> } | undefined;
+  /** Those of the scope. They are few, since each has all the columns of another, or the clue is weak. */
+  #shapes: Shape[] = [];
+
+  constructor(clue: Clue, target: Target) {
+    this.#clue = clue;
+    this.#target = target;
   }
 
-  /** Gives the one to compare with next. The files of one table only gain columns, unless the clue is weak. */
-  async #compare(reference: Reference, other: Reference, { isWeak }: Clue): Promise<Reference> {
-    const [ours, theirs] = await Promise.all([this.#columnsOf(reference), this.#columnsOf(other)]);
-    const common = [...ours].filter((name) => theirs.has(name)).length;
-    if (common >= Math.min(ours.size, theirs.size) || (isWeak && common > 0)) return ours.size > 0 ? reference : other;
+  async admit(file: TargetFile): Promise<void> {
+    const { isWeak, markOf, scopeOf } = this.#clue;
+    const mark = isWeak && this.#shapesByMark.size >= WEAK_SAMPLE ? undefined : markOf(file);
+    if (mark === undefined) return;
+    if (!this.#scope || scopeOf?.(this.#scope.first) !== scopeOf?.(file)) {
+      this.#scope = { first: file, marks: new Set([mark]) };
+      this.#shapes = [];
+    }
+    const { first, marks } = this.#scope;
+    if (marks.has(mark)) return;
+    if (marks.size === 1) await this.#add(first, [...marks][0]);
+    marks.add(mark);
+    await this.#add(file, mark);
+  }
+
+  async #add(file: TargetFile, mark: string): Promise<void> {
+    const shape = this.#shapesByMark.get(mark) ?? { path: file.path, columns: await this.#columnsOf(file) };
+    const same = this.#shapes.find((other) => this.#differences(other, shape) === 0);
+    this.#shapesByMark.set(mark, same ?? shape);
+    if (!same) this.#shapes.push(shape);
+  }
+
+  /** Counts the columns that only one has, or throws. The files of one table only gain columns, unless the clue is weak. */
+  #differences(a: Shape, b: Shape): number {
+    const [ours, theirs] = [columnsBeyond(a, b), columnsBeyond(b, a)];
+    const isRelated = ours.length === 0 || theirs.length === 0 || (this.#clue.isWeak && ours.length < a.columns.size);
+    if (isRelated) return ours.length + theirs.length;
     throw this.#target.notATable(
-      `${reference.file.path} and ${other.file.path} have different columns, as separate tables do`,
+      `${a.path} and ${b.path} have different columns, such as "${ours[0]}" and "${theirs[0]}", as separate tables do`,
     );
   }
 
-  async #columnsOf(reference: Reference): Promise<ReadonlySet<string>> {
-    reference.columns ??= await this.#target
-      .columnsIn(reference.file)
+  #columnsOf(file: TargetFile): Promise<ReadonlySet<string>> {
+    return this.#target
+      .columnsIn(file)
       .then((columns) => new Set(columns.map(({ name }) => nameKey(name))), unlessUnreachable);
-    return reference.columns;
   }
+}
+
+function columnsBeyond(shape: Shape, other: Shape): string[] {
+  return [...shape.columns].filter((name) => !other.columns.has(name));
 }
 
 /** A table can be replaced though its files are damaged or gone, but a failing disk or server proves nothing. */
