@@ -104,6 +104,7 @@ const POSITIONS = [
   "lead(s, 1, 'none')",
   'lag(price, 0)',
   ['lag(s, 2) IGNORE NULLS', 'lag(s, 2 IGNORE NULLS)'],
+  ["lag(s, 1, 'none', true)", "lag(s, 1, 'none' IGNORE NULLS)"],
   ['lead(price) IGNORE NULLS', 'lead(price IGNORE NULLS)'],
 ];
 

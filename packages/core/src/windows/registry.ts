@@ -30,12 +30,12 @@ export interface WindowFunction extends Signature {
 const RANKING: Pick<Signature, 'params' | 'unify'> = { params: { ignored: rest(ANY) }, unify: () => [] };
 
 const SHIFTING: Pick<WindowFunction, 'params' | 'unify' | 'constant'> = {
-  params: { value: ANY, offset: defaulted(INT, 1), default: optional(ANY) },
+  params: { value: ANY, offset: defaulted(INT, 1), default: optional(ANY), ignoreNulls: optional(BOOLEAN) },
   constant: { param: 'offset', isPositive: false },
-  unify([value, offset, otherwise = literal(null, value.type)], name) {
+  unify([value, offset, otherwise = literal(null, value.type), ...flag], name) {
     const fallback = implicitCast(otherwise, value.type);
     if (fallback === undefined) throw unexpectedInput(name, 2, sqlTypeName(value.type), otherwise);
-    return [value, offset, fallback];
+    return [value, offset, fallback, ...flag];
   },
 };
 

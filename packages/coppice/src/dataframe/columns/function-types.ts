@@ -171,11 +171,11 @@ export interface RegistryFunctions {
   /** The names of a JSON object's members, or NULL for anything else. */ json_object_keys(json: ColOrName): Col;
   /** One row with the named members of a JSON object as text, as `c0`, `c1` and so on. */ json_tuple(json: ColOrName, name: ColOrValue, ...names: ColOrValue[]): Col;
   /** The excess kurtosis of a population. */ kurtosis(value: ColOrName): Col<number | null>;
-  /** The value so many rows earlier, or the default if there is no such row. */ lag(value: ColOrName, offset?: ColOrName, defaultValue?: ColOrValue): Col;
+  /** The value so many rows earlier, or the default if there is no such row. */ lag(value: ColOrName, offset?: ColOrName, defaultValue?: ColOrValue, ignoreNulls?: ColOrName): Col;
   /** The value in the last row. */ last(value: ColOrName, ignoreNulls?: ColOrName): Col;
   /** The value in the last row. */ last_value(value: ColOrName, ignoreNulls?: ColOrName): Col;
   /** The last day of the date's month. */ last_day(date: ColOrName): Col<string | null>;
-  /** The value so many rows later, or the default if there is no such row. */ lead(value: ColOrName, offset?: ColOrName, defaultValue?: ColOrValue): Col;
+  /** The value so many rows later, or the default if there is no such row. */ lead(value: ColOrName, offset?: ColOrName, defaultValue?: ColOrValue, ignoreNulls?: ColOrName): Col;
   /** The smallest argument, ignoring NULLs. */ least(first: ColOrName, second: ColOrName, ...more: ColOrName[]): Col;
   /** The first characters or bytes. */ left(text: ColOrName, length: ColOrName): Col;
   /** The number of characters in a text, or of bytes in a binary value. */ length(text: ColOrName): Col<number | null>;

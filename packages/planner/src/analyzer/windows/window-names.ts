@@ -26,7 +26,8 @@ export function* windowCallName(
 
 function* functionText(syntax: CallSyntax, { name, ignoreNulls }: WindowCall, text: Text): Steps<string> {
   function* withDefaults(...defaults: string[]): Steps<string> {
-    const args = yield* mapEachInSteps(syntax.args, text);
+    // An argument past these says whether to ignore NULLs.
+    const args = yield* mapEachInSteps(syntax.args.slice(0, defaults.length), text);
     return `${name}(${[...args, ...defaults.slice(args.length)].join(', ')})`;
   }
   switch (name) {
@@ -40,7 +41,7 @@ function* functionText(syntax: CallSyntax, { name, ignoreNulls }: WindowCall, te
     case 'lead':
       return yield* withDefaults('', '1', 'NULL');
     case 'nth_value':
-      return `${name}(${yield* text(syntax.args[0])}, ${yield* text(syntax.args[1])})${ignoreNulls ? ' ignore nulls' : ''}`;
+      return `${yield* withDefaults('', '')}${ignoreNulls ? ' ignore nulls' : ''}`;
     default:
       return yield* text({ ...syntax, over: undefined });
   }
