@@ -2,6 +2,7 @@ import { copyFileSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { TimestampNanosecond } from 'apache-arrow';
 import { describe, expect, test } from 'vitest';
+import { reportText } from '../../packages/coppice/src/cli/inspect-text.ts';
 import { writeWithArrow } from '../pruning/support/files.ts';
 import { setFooter, setStatistics } from '../pruning/support/metadata.ts';
 import { failureOf, queryOnce } from '../support/engine.ts';
@@ -193,6 +194,24 @@ describe('a file of queries', () => {
       expect(Math.abs(bytesNow - now[i]) / now[i]).toBeLessThan(0.1);
       expect(Math.abs(bytesAfter - after[i]) / now[i]).toBeLessThan(0.1);
     }
+  });
+
+  test('promises no skipping for a value that the sample misses at the edge of an unsorted column', async () => {
+    const path = await write(SALES, join(newPath(), 'sales'), { rowGroupRows: 4000 });
+    const queries = [
+      ...Array(3).fill('SELECT * FROM sales WHERE other > 2e9'),
+      'SELECT * FROM sales WHERE customer < 3',
+    ];
+    const { workload } = await tableAt(path, { ...SETTINGS, queries: saved(queries.join(';\n')) });
+    const { bytesNow, bytesAfter } = workload.queries.at(-1);
+    expect(workload.sortBy[0]).toBe('other');
+    expect(bytesAfter / bytesNow).toBeGreaterThan(0.85);
+  });
+
+  test('says so where no rewrite would read less', async () => {
+    const path = await write(SALES, join(newPath(), 'sales'), { rowGroupRows: 4000 });
+    const report = await reportOn(path, { queries: saved('SELECT * FROM sales WHERE id = 7') });
+    expect(reportText(report)).toContain('No rewrite reads fewer bytes');
   });
 
   test.each(['a, b', ' a ', '`a`', "it's, `b` \\"])('has a table sorted by a column named "%s"', async (name) => {

@@ -115,7 +115,9 @@ function workloadLines(workload: WorkloadReport): string[] {
     ]);
   const total = ['all', sizeText(bytesNow), sizeText(bytesAfter), counted(queries.length, 'query', 'queries')];
   return [
-    `Best layout: ${layoutText(workload)}.`,
+    bytesAfter < bytesNow
+      ? `Best layout: ${layoutText(workload)}.`
+      : `No rewrite reads fewer bytes. The nearest is ${layoutText(workload)}.`,
     `Bytes read, estimated from footers and ${counted(rowsSampled, 'row')}:`,
     ...aligned([['line', 'now', 'after', ''], ...rows, total], [0, 1, 2]),
   ];

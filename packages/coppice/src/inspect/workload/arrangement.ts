@@ -1,4 +1,4 @@
-import { type ColumnRef, nameKey, type Value, vectorOf } from '@coppice/core';
+import { type ColumnRef, nameKey, vectorOf } from '@coppice/core';
 import { type ColumnFacts, constantFacts } from '@coppice/scanner';
 import type { Partition } from '../census.ts';
 import type { Layout } from '../report.ts';
@@ -11,6 +11,8 @@ import { Rows } from './rows.ts';
 const FEWEST_GROUP_ROWS = 48;
 /** How often a sample must show each value, on average, to be taken to show them all. */
 const FEWEST_REPEATS = 8;
+/** A row group's range goes past that of its sampled rows, nearly always by less than so many of the gaps between them. */
+const GAPS_UNSEEN = 3;
 
 /** Some of a table's row groups, which are alike. */
 export interface GroupModel {
@@ -73,7 +75,9 @@ export class Arranger {
           (column) =>
             [
               nameKey(column.name),
-              column.name === sortBy[0] ? this.#leadingFactsOf(column, withNext) : this.#factsOf(column.name, members),
+              column.name === sortBy[0]
+                ? this.#leadingFactsOf(column, withNext)
+                : this.#factsOf(column.name, members, rowsPerPick > 1 ? GAPS_UNSEEN : 0),
             ] as const,
         );
         const rows = members.length * rowsPerPick;
@@ -131,7 +135,7 @@ export class Arranger {
     };
   }
 
-  #factsOf(name: string, rows: readonly number[]): ColumnFacts {
+  #factsOf(name: string, rows: readonly number[], gapsUnseen = 0): ColumnFacts {
     const [values, ranks] = [this.#sample.valuesOf(name), this.#sample.ranksOf(name)];
     let [least, greatest, mayBeNull] = [-1, -1, false];
     for (const row of rows) {
@@ -141,7 +145,11 @@ export class Arranger {
       else if (ranks[row] > ranks[greatest]) greatest = row;
     }
     if (least < 0) return constantFacts(null);
-    const [min, max]: Value[] = [values[least], values[greatest]];
+    const margin = Math.floor((gapsUnseen * (ranks[greatest] - ranks[least])) / rows.length);
+    const distinct = this.#sample.distinctOf(name);
+    const lowest = distinct[0] === null ? 1 : 0;
+    const min = distinct[Math.max(lowest, ranks[least] - margin)];
+    const max = distinct[Math.min(distinct.length - 1, ranks[greatest] + margin)];
     if (least === greatest && !mayBeNull) return constantFacts(min);
     // The writer leaves out the bounds of a row group that holds a NaN.
     const mayBeNaN = Number.isNaN(max);

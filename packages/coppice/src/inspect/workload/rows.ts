@@ -19,6 +19,7 @@ interface Column {
   readonly values: readonly Value[];
   readonly vector: Vector;
   ranks?: Int32Array;
+  byRank?: Value[];
 }
 
 /** A few columns in memory, found by name: a sample of a table's rows, or the values of its partitions. */
@@ -54,6 +55,15 @@ export class Rows {
     const column = this.#column(name);
     column.ranks ??= ranked(column.values);
     return column.ranks;
+  }
+
+  /** The column's different values, each at its rank. */
+  distinctOf(name: string): readonly Value[] {
+    const column = this.#column(name);
+    if (column.byRank) return column.byRank;
+    column.byRank = [];
+    for (const [row, rank] of this.ranksOf(name).entries()) column.byRank[rank] = column.values[row];
+    return column.byRank;
   }
 
   /** The rows that satisfy a predicate. One that fails on some value is taken to exclude nothing. */
