@@ -1,6 +1,6 @@
-import { writeFile } from 'node:fs/promises';
+import { stat, writeFile } from 'node:fs/promises';
 import { CoppiceError } from '@coppice/core';
-import { realLocation, resolveLocation } from '@coppice/storage';
+import { resolveLocation } from '@coppice/storage';
 import { type ExplainedQuery, reportPage } from '../report/report-page.ts';
 import type { Explanation } from '../session/explain.ts';
 
@@ -9,11 +9,14 @@ export class HtmlReport {
   readonly #path: string;
   readonly #queries: ExplainedQuery[] = [];
 
-  static async at(path: string, script: string | undefined): Promise<HtmlReport> {
+  /** A slip of the hand must not put the page in place of the script, or of data. */
+  static async at(path: string): Promise<HtmlReport> {
     const page = resolveLocation(path);
-    if (script !== undefined && (await realLocation(resolveLocation(script))) === (await realLocation(page))) {
-      const message = `The page would overwrite the script ${script}.`;
-      throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, path, hint: 'Give --html a file of its own.' });
+    const former = await stat(page).catch(() => undefined);
+    if (former?.isFile() && former.size > 0 && !/\.html?$/i.test(page)) {
+      const message = `The page would overwrite ${path}, which is not named as a page is.`;
+      const hint = 'Give --html a new file, or one that ends in .html.';
+      throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, path, hint });
     }
     return new HtmlReport(page);
   }
