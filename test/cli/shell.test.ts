@@ -36,6 +36,11 @@ test('piped input keeps the line breaks inside a string, as a script does', () =
   expect(spawnSync(process.execPath, args, { input: script, encoding: 'utf8' }).stdout).toBe(piped(script).stdout);
 });
 
+test('.schema takes a name as .tables lists it, or as SQL', () => {
+  const view = 'CREATE TEMP VIEW `odd one` AS SELECT 1 AS price;\n';
+  for (const name of ['odd one', '`odd one`']) expect(piped(`${view}.schema ${name}`).stdout).toContain('price,int');
+});
+
 test('piped input stops at its first error, and at .quit', () => {
   const failed = piped('SELECT 1 AS a;\nSELECT b;\nSELECT 3;\n');
   expect(failed).toEqual({ status: 1, stdout: 'a\n1\n', stderr: expect.stringContaining('up to line 2') });
@@ -70,6 +75,7 @@ test.each([
   ['SELECT qt|', ['qty']],
   ['SELECT uni| FROM `odd one`', ['`unit price`', 'union']],
   ['SELECT x.| FROM orders o,\n`odd one` AS x', ['`unit price`']],
+  ['SELECT * FROM `odd one` WHERE `u|', ['`unit price`']],
   ['SELECT `odd one`.`u|', ['`unit price`']],
   ['SELECT * FROM orders ORDER BY qty DESC, qt|', ['qty']],
   ['SELECT missing.|', []],

@@ -36,7 +36,7 @@ export async function completeSql(session: Session, before: string, after: strin
   const guessed = tables.length <= MOST_TABLES_GUESSED ? tables.map(quoteName) : [];
   const columns = await columnsOf(session, sources.size > 0 ? [...new Set(sources.values())] : guessed);
   const [names] = matchingNames(typed, [...columns, ...tables]);
-  if (typed === '') return [names, typed];
+  if (typed === '' || typed.startsWith('`')) return [names, typed];
   const words = [...KEYWORDS, ...(await namesFrom(session, 'SHOW FUNCTIONS', 'function'))];
   const inTypedCase = words.map((word) => (typed === typed.toUpperCase() ? word.toUpperCase() : word.toLowerCase()));
   return [[...new Set([...names, ...matching(typed, inTypedCase)[0]])], typed];

@@ -1,4 +1,5 @@
 import { CoppiceError, suggestName } from '@coppice/core';
+import { quoteName } from '../../catalog/names.ts';
 import { type Format, TEXT_FORMATS } from '../formats/index.ts';
 import { type Completions, matching } from './completion.ts';
 
@@ -27,7 +28,7 @@ const COMMANDS: readonly DotCommand[] = [
     names: ['.schema'],
     argument: 'TABLE',
     summary: "Show a table's columns and partitions",
-    run: (shell, table) => shell.run(`DESCRIBE ${table}`),
+    run: (shell, table) => shell.run(`DESCRIBE ${/[.`]/.test(table) ? table : quoteName(table)}`),
   },
   {
     names: ['.format'],
