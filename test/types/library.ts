@@ -92,7 +92,12 @@ exactly<ScanReport['metrics'], ScanMetrics>();
 exactly<ScanMetrics['filesRead' | 'directoriesPruned'], number>();
 
 exactly<keyof QueryOptions, 'params' | 'signal' | 'onProgress'>();
-exactly<QueryParameters, readonly unknown[] | Readonly<Record<string, unknown>>>();
+interface Named {
+  year: number;
+}
+[[1], { year: 1 } as Named] satisfies QueryParameters[];
+// @ts-expect-error A lone value is no list.
+2024 satisfies QueryParameters;
 exactly<Progress['done'], number>();
 exactly<RowOptions['values'], ValueOptions | undefined>();
 // @ts-expect-error

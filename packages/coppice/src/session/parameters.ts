@@ -1,8 +1,8 @@
 import type { Parameter, ParameterLookup } from '@coppice/planner';
 import { inferType, toSqlValue } from '../values/infer.ts';
 
-/** An array for `?` markers, or an object for `:name` markers. */
-export type QueryParameters = readonly unknown[] | Readonly<Record<string, unknown>>;
+/** An array for `?` markers, or an object for `:name` markers. A record type would refuse an interface. */
+export type QueryParameters = readonly unknown[] | object;
 
 /** Takes the values as they are now, whatever the caller then does with them. */
 export function bindParameters(params: QueryParameters = []): ParameterLookup {
