@@ -1,4 +1,4 @@
-import { unsupported } from '@coppice/core';
+import { toCoppiceError, unsupported } from '@coppice/core';
 import { dropPartitions as dropFromFolder } from '@coppice/executor';
 import { tableReference } from '@coppice/planner';
 import type { DropPartitions, DropRelation } from '@coppice/sql';
@@ -54,7 +54,9 @@ export async function removeFiles(dropped: StoredRelation, { catalog, settings }
     .deleteTree(location)
     .then(
       () => [],
-      (error: Error) => [`${location} is no longer a table's, but could not all be deleted. ${error.message}`],
+      (error: unknown) => [
+        `${location} is no longer a table's, but could not all be deleted. ${toCoppiceError(error).details.message}`,
+      ],
     );
   await catalog.tables.outdate(location, settings);
   return warnings;

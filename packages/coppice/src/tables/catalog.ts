@@ -1,4 +1,4 @@
-import { CoppiceError, nameKey, type Settings, type Span, unsupported } from '@coppice/core';
+import { CoppiceError, nameKey, type Settings, type Span, toCoppiceError, unsupported } from '@coppice/core';
 import type { TableReference } from '@coppice/planner';
 import { overlaps, realLocation, resolveLocation } from '@coppice/storage';
 import { relationNotFound } from '../catalog/errors.ts';
@@ -169,7 +169,9 @@ export class Catalog {
     // The write has committed, and a caller who saw an error would repeat it.
     return warehouse.update(withoutStatistics).then(
       () => [],
-      (error: Error) => [`The write succeeded, but outdated statistics could not be dropped. ${error.message}`],
+      (error: unknown) => [
+        `The write succeeded, but outdated statistics could not be dropped. ${toCoppiceError(error).details.message}`,
+      ],
     );
   }
 }
