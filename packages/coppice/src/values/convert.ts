@@ -27,12 +27,33 @@ export type JsonValue = null | boolean | number | string | JsonValue[] | { [key:
 
 export type Converter<T> = (value: Value) => T;
 
+/** A value that is filled an item at a time, since a long one takes many turns. */
+export interface Growing<Item, T> {
+  readonly value: T;
+  add(item: Item): unknown;
+}
+
+export function growingList<Item>(): Growing<Item, Item[]> {
+  const value: Item[] = [];
+  return { value, add: (item) => value.push(item) };
+}
+
+function growingMap(): Growing<[SqlValue, SqlValue], SqlValue> {
+  const value = new Map<SqlValue, SqlValue>();
+  return { value, add: ([key, item]) => value.set(key, item) };
+}
+
+function filled<Item, T>({ value, add }: Growing<Item, T>, items: readonly Item[]): T {
+  for (const item of items) add(item);
+  return value;
+}
+
 /** What one output form does with scalars and maps. Arrays, structs and NULLs are alike in all. */
 export interface Form<T> {
   /** `value` is never NULL. */
   scalar(type: DataType): Converter<T>;
-  map(entries: [T, T][]): T;
-  array(elements: T[]): T;
+  map(): Growing<[T, T], T>;
+  array(): Growing<T, T>;
   struct(fields: Record<string, T>): T;
   readonly null: T;
 }
@@ -48,11 +69,15 @@ function presentConverter<T>(type: DataType, form: Form<T>): Converter<T> {
   switch (type.kind) {
     case 'array': {
       const element = converter(type.element, form);
-      return (value) => form.array((value as readonly Value[]).map(element));
+      return (value) => filled(form.array(), (value as readonly Value[]).map(element));
     }
     case 'map': {
       const [key, item] = [converter(type.key, form), converter(type.value, form)];
-      return (value) => form.map((value as readonly (readonly Value[])[]).map(([k, v]) => [key(k), item(v)]));
+      return (value) =>
+        filled(
+          form.map(),
+          (value as readonly (readonly Value[])[]).map(([k, v]): [T, T] => [key(k), item(v)]),
+        );
     }
     case 'struct': {
       const build = recordBuilder(type.fields, form);
@@ -92,9 +117,9 @@ function textConverter(type: DataType): Converter<string> | undefined {
 
 export const JS_FORM: Form<SqlValue> = {
   null: null,
-  array: (elements) => elements,
+  array: growingList<SqlValue>,
   struct: (fields) => fields,
-  map: (entries) => new Map(entries),
+  map: growingMap,
   scalar(type) {
     if (type.kind === 'timestamp' || type.kind === 'timestamp_ntz') return (value) => toDate(value as bigint);
     return textConverter(type) ?? ((value) => value as SqlValue);
@@ -108,9 +133,9 @@ function toDate(micros: bigint): Date {
 /** Loses nothing: whatever a JSON number cannot hold is a string. */
 export const JSON_FORM: Form<JsonValue> = {
   null: null,
-  array: (elements) => elements,
+  array: growingList<JsonValue>,
   struct: (fields) => fields,
-  map: (entries) => entries,
+  map: growingList<[JsonValue, JsonValue]>,
   scalar(type) {
     switch (type.kind) {
       case 'bigint':

@@ -1,5 +1,6 @@
-import { type Batch, type Field, repeatInSteps, type Steps, valueReader } from '@coppice/core';
-import { type Form, recordBuilder } from './convert.ts';
+import type { Batch, Field, Steps } from '@coppice/core';
+import { type Form, growingList } from './convert.ts';
+import { PacedReaders } from './paced-readers.ts';
 
 /** One object for each row of the batches. */
 export function* recordsOf<T>(
@@ -7,11 +8,9 @@ export function* recordsOf<T>(
   batches: readonly Batch[],
   form: Form<T>,
 ): Steps<Record<string, T>[]> {
-  const build = recordBuilder(fields, form);
-  const records: Record<string, T>[] = [];
-  for (const batch of batches) {
-    const readers = batch.columns.map(valueReader);
-    yield* repeatInSteps(batch.length, (row) => records.push(build((column) => readers[column](row))));
-  }
-  return records;
+  const records = growingList<Record<string, T>>();
+  const readers = new PacedReaders(form);
+  const readerOf = readers.ofRecords(fields, (record) => record);
+  for (const { columns, length } of batches) yield* readers.fill(records, readerOf(columns), 0, length);
+  return records.value;
 }
