@@ -44,6 +44,11 @@ export const AWKWARD = {
   'long values made': stream('SELECT repeat(string(id), 50000), sequence(id, id + 3000) FROM range(2000)'),
   'long values joined': stream("SELECT s FROM (SELECT repeat('x', 20000) || id s FROM range(1)), range(20000)"),
   'long values grouped': stream('SELECT collect_list(id) FROM range(10000000) GROUP BY id % 40'),
+  'long lists collected': (db) =>
+    db.sql(`SELECT collect_list(struct(order_id, order_ts, price)) FROM ${MONTH} GROUP BY order_id % 2`).collect(),
+  'long map collected': (db) => db.sql('SELECT map_from_entries(collect_list((id, -id))) FROM range(500000)').collect(),
+  'wide pivot as Arrow': (db) =>
+    db.sql(`SELECT * FROM ${MONTH}`).groupBy('product_id').pivot('store_id').sum('total').toArrow(),
   'slow text functions': query(`SELECT max(sha2(regexp_replace(repeat(id, 20), '(.)', '$1-'), 512)) FROM ${DAY}`),
   lambdas: query('SELECT sum(aggregate(sequence(1, 200), 0L, (a, b) -> a + b * id)) FROM range(50000)'),
   'sorted cross join': query(`SELECT max(n) FROM

@@ -5,9 +5,9 @@ import { flatten, sliceBatch } from './take.ts';
 import type { Batch, Vector } from './vector.ts';
 
 /** What one turn of the event loop can copy, or receive from another thread, with time to spare. */
-export const LIGHT_BYTES: number = 16 << 20;
+export const LIGHT_BYTES: number = 8 << 20;
 /** A column is converted in one step, which takes so many times as long as copying it. */
-const CONVERSION_FACTOR = 4;
+const CONVERSION_FACTOR = 2;
 
 /** The size of a column once a constant has been written out for every row. */
 export function flatSizeOf(column: Vector): number {

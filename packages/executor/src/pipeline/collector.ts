@@ -19,7 +19,7 @@ import type { Strides } from './strides.ts';
 
 /** Joining batches flattens them, so where their encodings matter only shorter ones are joined. */
 const LEAST_ENCODED_ROWS = 256;
-const MOST_JOINED_BYTES = LIGHT_BYTES / 4;
+const MOST_JOINED_BYTES = LIGHT_BYTES / 2;
 
 /** Sends rows on as they come, joining the slivers that a selective filter leaves. */
 export class Collector implements Sink {
