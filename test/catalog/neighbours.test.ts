@@ -98,6 +98,16 @@ describe('an overwrite is refused', () => {
     await expectRefused('different columns');
   });
 
+  test('though the first file of one name is empty, or an earlier partition had those names alike', async () => {
+    const [empty, earlier] = [await inLake(), await inLake()];
+    await empty.put(ORDERS, 'orders_2.parquet');
+    await empty.put(CUSTOMERS, 'customers_1.parquet');
+    writeFileSync(`${empty.lake}/orders_1.parquet`, '');
+    await earlier.put(ORDERS, 'p=1/a.parquet', 'p=1/b.parquet', 'p=2/a.parquet');
+    await earlier.put(CUSTOMERS, 'p=2/b.parquet');
+    for (const { expectRefused } of [empty, earlier]) await expectRefused('different columns');
+  });
+
   test('if the disk fails to give a footer', async () => {
     const { lake, put, overwriting } = await inLake();
     await put(ORDERS, 'orders.parquet');
@@ -188,6 +198,13 @@ describe('an overwrite goes through', () => {
     await put(ORDERS, older);
     await put('SELECT 1 AS id, 2 AS amount', newer);
     expect(await overwriting().parquet(lake)).toMatchObject({ filesRemoved: 2 });
+  });
+
+  test('for partitions that are each alike within', async () => {
+    const { lake, put, overwriting } = await inLake();
+    await put(ORDERS, 'p=1/east.parquet', 'p=1/west.parquet');
+    await put(CUSTOMERS, 'p=2/east.parquet', 'p=2/north.parquet');
+    expect(await overwriting().parquet(lake)).toMatchObject({ filesRemoved: 4 });
   });
 
   test('for partitions written by path, of which it reads a sample', async () => {

@@ -48,11 +48,11 @@ interface Shape {
   readonly columns: ReadonlySet<string>;
 }
 
-/** Follows one clue. Each mark costs one footer, and only once it has met another in a scope. */
+/** Follows one clue. In each scope, one file is read for each mark, once there are two. */
 class Inquiry {
   readonly #clue: Clue;
   readonly #target: Target;
-  readonly #shapesByMark = new Map<string, Shape>();
+  #footersRead = 0;
   #scope: { readonly first: TargetFile; readonly marks: Set<string> } | undefined;
   /** Those of the scope. They are few, since each has all the columns of another, or the clue is weak. */
   #shapes: Shape[] = [];
@@ -64,7 +64,7 @@ class Inquiry {
 
   async admit(file: TargetFile): Promise<void> {
     const { isWeak, markOf, scopeOf } = this.#clue;
-    const mark = isWeak && this.#shapesByMark.size >= WEAK_SAMPLE ? undefined : markOf(file);
+    const mark = isWeak && this.#footersRead >= WEAK_SAMPLE ? undefined : markOf(file);
     if (mark === undefined) return;
     if (!this.#scope || scopeOf?.(this.#scope.first) !== scopeOf?.(file)) {
       this.#scope = { first: file, marks: new Set([mark]) };
@@ -72,16 +72,16 @@ class Inquiry {
     }
     const { first, marks } = this.#scope;
     if (marks.has(mark)) return;
-    if (marks.size === 1) await this.#add(first, [...marks][0]);
-    marks.add(mark);
-    await this.#add(file, mark);
+    if (this.#shapes.length === 0 && !(await this.#add(first))) marks.clear();
+    if (await this.#add(file)) marks.add(mark);
   }
 
-  async #add(file: TargetFile, mark: string): Promise<void> {
-    const shape = this.#shapesByMark.get(mark) ?? { path: file.path, columns: await this.#columnsOf(file) };
-    const same = this.#shapes.find((other) => this.#differences(other, shape) === 0);
-    this.#shapesByMark.set(mark, same ?? shape);
-    if (!same) this.#shapes.push(shape);
+  /** Gives false for a damaged file, which cannot speak for its mark. */
+  async #add(file: TargetFile): Promise<boolean> {
+    const shape = { path: file.path, columns: await this.#columnsOf(file) };
+    this.#footersRead++;
+    if (!this.#shapes.some((other) => this.#differences(other, shape) === 0)) this.#shapes.push(shape);
+    return shape.columns.size > 0;
   }
 
   /** Counts the columns that only one has, or throws. The files of one table only gain columns, unless the clue is weak. */
