@@ -196,16 +196,26 @@ describe('a file of queries', () => {
     }
   });
 
-  test('promises no skipping for a value that the sample misses at the edge of an unsorted column', async () => {
+  test.each(['customer < 3', "kind = 'rare'"])(
+    'promises no skipping for %s, which a sample seldom shows',
+    async (filter) => {
+      const rows = `SELECT *, if(id % 1000 = 1, 'rare', 'common') AS kind FROM (${SALES})`;
+      const path = await write(rows, join(newPath(), 'sales'), { rowGroupRows: 4000 });
+      const queries = [
+        ...Array(3).fill('SELECT * FROM sales WHERE other > 2e9'),
+        `SELECT * FROM sales WHERE ${filter}`,
+      ];
+      const { workload } = await tableAt(path, { ...SETTINGS, queries: saved(queries.join(';\n')) });
+      const { bytesNow, bytesAfter } = workload.queries.at(-1);
+      expect(workload.sortBy[0]).toBe('other');
+      expect(bytesAfter / bytesNow).toBeGreaterThan(0.85);
+    },
+  );
+
+  test('counts the row group of a value that lies below all of the sample', async () => {
     const path = await write(SALES, join(newPath(), 'sales'), { rowGroupRows: 4000 });
-    const queries = [
-      ...Array(3).fill('SELECT * FROM sales WHERE other > 2e9'),
-      'SELECT * FROM sales WHERE customer < 3',
-    ];
-    const { workload } = await tableAt(path, { ...SETTINGS, queries: saved(queries.join(';\n')) });
-    const { bytesNow, bytesAfter } = workload.queries.at(-1);
-    expect(workload.sortBy[0]).toBe('other');
-    expect(bytesAfter / bytesNow).toBeGreaterThan(0.85);
+    const { workload } = await tableAt(path, { ...SETTINGS, queries: saved('SELECT * FROM sales WHERE id = 0') });
+    expect(workload.bytesAfter / workload.bytesNow).toBeGreaterThan(0.85);
   });
 
   test('says so where no rewrite would read less', async () => {

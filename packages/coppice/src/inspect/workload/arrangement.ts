@@ -1,18 +1,15 @@
-import { type ColumnRef, nameKey, vectorOf } from '@coppice/core';
-import { type ColumnFacts, constantFacts } from '@coppice/scanner';
+import { type ColumnRef, nameKey } from '@coppice/core';
+import type { ColumnFacts } from '@coppice/scanner';
 import type { Partition } from '../census.ts';
 import type { Layout } from '../report.ts';
 import { groupedBy, sum } from '../sample.ts';
 import { groupRows, targetBytes } from '../statements.ts';
 import { partitionsBy, type Survey } from '../survey.ts';
+import { exactFacts, leadingFacts, sampledFacts } from './group-facts.ts';
 import { Rows } from './rows.ts';
 
 /** Fewer sampled rows than this would show a row group's ranges as narrower than they are. */
 const FEWEST_GROUP_ROWS = 48;
-/** How often a sample must show each value, on average, to be taken to show them all. */
-const FEWEST_REPEATS = 8;
-/** A row group's range goes past that of its sampled rows, nearly always by less than so many of the gaps between them. */
-const GAPS_UNSEEN = 3;
 
 /** Some of a table's row groups, which are alike. */
 export interface GroupModel {
@@ -61,6 +58,7 @@ export class Arranger {
   rewritten({ partitionBy, sortBy }: Layout): Arrangement {
     const rowGroupRows = groupRows(this.#survey);
     const rowsPerPick = this.#survey.footers.rows / this.#sample.length;
+    const isSampled = rowsPerPick > 1;
     const size = Math.max(FEWEST_GROUP_ROWS, rowGroupRows / rowsPerPick);
     const keys = sortBy.map((name) => this.#sample.ranksOf(name));
     const compare = (a: number, b: number): number => keys.reduce((order, ranks) => order || ranks[a] - ranks[b], 0);
@@ -70,16 +68,13 @@ export class Arranger {
         const [start, end] = [Math.floor(i * size), Math.floor((i + 1) * size)];
         const members = order.slice(start, end);
         // Values that the sample missed lie between two groups, and belong to one of them.
-        const withNext = rowsPerPick > 1 ? order.slice(start, end + 1) : members;
-        const facts = this.#columns.map(
-          (column) =>
-            [
-              nameKey(column.name),
-              column.name === sortBy[0]
-                ? this.#leadingFactsOf(column, withNext)
-                : this.#factsOf(column.name, members, rowsPerPick > 1 ? GAPS_UNSEEN : 0),
-            ] as const,
-        );
+        const withNext = isSampled ? order.slice(start, end + 1) : members;
+        const factsOf = (column: ColumnRef): ColumnFacts => {
+          if (column.name === sortBy[0]) return leadingFacts(this.#sample, column, withNext, isSampled);
+          const judge = isSampled && !partitionBy.includes(column.name) ? sampledFacts : exactFacts;
+          return judge(this.#sample, column.name, members);
+        };
+        const facts = this.#columns.map((column) => [nameKey(column.name), factsOf(column)] as const);
         const rows = members.length * rowsPerPick;
         return { rows, count: Math.max(1, rows / rowGroupRows), facts: new Map(facts) };
       });
@@ -118,41 +113,5 @@ export class Arranger {
     return names
       .map((name) => this.#sample.ranksOf(name))
       .reduce((parts, ranks) => parts.flatMap((part) => groupedBy(part, (row) => ranks[row])), [all]);
-  }
-
-  /** The first sort column comes in long runs, so a sample shows its dictionary. Of any other it misses rare values. */
-  #leadingFactsOf({ name, type }: ColumnRef, rows: readonly number[]): ColumnFacts {
-    const [values, ranks] = [this.#sample.valuesOf(name), this.#sample.ranksOf(name)];
-    const distinct = rows.filter((row, i) => values[row] !== null && ranks[row] !== ranks[rows[i - 1]]);
-    const facts = this.#factsOf(name, rows);
-    if (distinct.length === 0 || distinct.length * FEWEST_REPEATS > rows.length) return facts;
-    return {
-      ...facts,
-      values: vectorOf(
-        type,
-        distinct.map((row) => values[row]),
-      ),
-    };
-  }
-
-  #factsOf(name: string, rows: readonly number[], gapsUnseen = 0): ColumnFacts {
-    const [values, ranks] = [this.#sample.valuesOf(name), this.#sample.ranksOf(name)];
-    let [least, greatest, mayBeNull] = [-1, -1, false];
-    for (const row of rows) {
-      if (values[row] === null) mayBeNull = true;
-      else if (least < 0) [least, greatest] = [row, row];
-      else if (ranks[row] < ranks[least]) least = row;
-      else if (ranks[row] > ranks[greatest]) greatest = row;
-    }
-    if (least < 0) return constantFacts(null);
-    const margin = Math.floor((gapsUnseen * (ranks[greatest] - ranks[least])) / rows.length);
-    const distinct = this.#sample.distinctOf(name);
-    const lowest = distinct[0] === null ? 1 : 0;
-    const min = distinct[Math.max(lowest, ranks[least] - margin)];
-    const max = distinct[Math.min(distinct.length - 1, ranks[greatest] + margin)];
-    if (least === greatest && !mayBeNull) return constantFacts(min);
-    // The writer leaves out the bounds of a row group that holds a NaN.
-    const mayBeNaN = Number.isNaN(max);
-    return { ...(mayBeNaN ? {} : { min, max }), mayBeNull, mayHaveValue: true, mayBeNaN };
   }
 }

@@ -19,7 +19,14 @@ interface Column {
   readonly values: readonly Value[];
   readonly vector: Vector;
   ranks?: Int32Array;
-  byRank?: Value[];
+  distinct?: Distinct;
+}
+
+/** A column's different values, each at its rank. */
+export interface Distinct {
+  readonly values: readonly Value[];
+  /** How many rows rank lower. One more entry counts them all. */
+  readonly rowsBefore: Int32Array;
 }
 
 /** A few columns in memory, found by name: a sample of a table's rows, or the values of its partitions. */
@@ -57,13 +64,10 @@ export class Rows {
     return column.ranks;
   }
 
-  /** The column's different values, each at its rank. */
-  distinctOf(name: string): readonly Value[] {
+  distinctOf(name: string): Distinct {
     const column = this.#column(name);
-    if (column.byRank) return column.byRank;
-    column.byRank = [];
-    for (const [row, rank] of this.ranksOf(name).entries()) column.byRank[rank] = column.values[row];
-    return column.byRank;
+    column.distinct ??= distinctAmong(column.values, this.ranksOf(name));
+    return column.distinct;
   }
 
   /** The rows that satisfy a predicate. One that fails on some value is taken to exclude nothing. */
@@ -92,4 +96,13 @@ function ranked(values: readonly Value[]): Int32Array {
     ranks[order[i]] = ranks[order[i - 1]] + Math.abs(Math.sign(compareValues(values[order[i]], values[order[i - 1]])));
   }
   return ranks;
+}
+
+function distinctAmong(all: readonly Value[], ranks: Int32Array): Distinct {
+  const values: Value[] = [];
+  for (const [row, rank] of ranks.entries()) values[rank] = all[row];
+  const rowsBefore = new Int32Array(values.length + 1);
+  for (const rank of ranks) rowsBefore[rank + 1]++;
+  for (let rank = 1; rank <= values.length; rank++) rowsBefore[rank] += rowsBefore[rank - 1];
+  return { values, rowsBefore };
 }
