@@ -1,6 +1,6 @@
 import { stat, writeFile } from 'node:fs/promises';
 import { CoppiceError } from '@coppice/core';
-import { resolveLocation } from '@coppice/storage';
+import { realLocation, resolveLocation } from '@coppice/storage';
 import { type ExplainedQuery, reportPage } from '../report/report-page.ts';
 import type { Explanation } from '../session/explain.ts';
 
@@ -13,7 +13,7 @@ export class HtmlReport {
   static async at(path: string): Promise<HtmlReport> {
     const page = resolveLocation(path);
     const former = await stat(page).catch(() => undefined);
-    if (former?.isFile() && former.size > 0 && !/\.html?$/i.test(page)) {
+    if (former?.isFile() && former.size > 0 && !/\.html?$/i.test(await realLocation(page))) {
       const message = `The page would overwrite ${path}, which is not named as a page is.`;
       const hint = 'Give --html a new file, or one that ends in .html.';
       throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, path, hint });

@@ -28,7 +28,8 @@ const COMMANDS: readonly DotCommand[] = [
     names: ['.schema'],
     argument: 'TABLE',
     summary: "Show a table's columns and partitions",
-    run: (shell, table) => shell.run(`DESCRIBE ${/[.`]/.test(table) ? table : quoteName(table)}`),
+    run: (shell, table) =>
+      shell.run(`DESCRIBE ${/`|^[a-z_]\w*(?:\.[a-z_]\w*)+$/i.test(table) ? table : quoteName(table)}`),
   },
   {
     names: ['.format'],
