@@ -8,7 +8,14 @@ export type {
   WriteRequest,
   WriteSummary,
 } from '@coppice/writer';
-export { afterCancelledWrites, afterWritesOf, dropPartitions, layoutOfWrite, writeForeignFiles } from '@coppice/writer';
+export {
+  afterCancelledWrites,
+  afterWritesIn,
+  afterWritesOf,
+  dropPartitions,
+  layoutOfWrite,
+  writeForeignFiles,
+} from '@coppice/writer';
 export { compute } from './driver/compute.ts';
 export type { MemoryTable, Progress, QueryContext } from './driver/context.ts';
 export { execute } from './driver/execute.ts';

@@ -1,4 +1,4 @@
-export { afterCancelledWrites, afterWritesOf } from './commit/open-writes.ts';
+export { afterCancelledWrites, afterWritesIn, afterWritesOf } from './commit/open-writes.ts';
 export { Partitions } from './files/partitions.ts';
 export type { ForeignFile, Place, PlacedRowGroups } from './files/staged-files.ts';
 export type * from './formats/committer.ts';

@@ -1,5 +1,5 @@
 import { toCoppiceError, unsupported } from '@coppice/core';
-import { dropPartitions as dropFromFolder } from '@coppice/executor';
+import { afterWritesIn, dropPartitions as dropFromFolder } from '@coppice/executor';
 import { tableReference } from '@coppice/planner';
 import type { DropPartitions, DropRelation } from '@coppice/sql';
 import { overlaps, realLocation, writableStorageFor } from '@coppice/storage';
@@ -42,13 +42,18 @@ export async function dropRelation(drop: DropRelation, context: StatementContext
 }
 
 /** Deletes the folder of a managed table that the catalog no longer has, unless another table has files in it. */
-export async function removeFiles(dropped: StoredRelation, { catalog, settings }: StatementContext): Promise<string[]> {
+export async function removeFiles(
+  dropped: StoredRelation,
+  { catalog, settings, signal }: StatementContext,
+): Promise<string[]> {
   if (dropped.kind === 'view' || !dropped.managed) return [];
   const warehouse = catalog.warehouse({ settings });
   const location = warehouse.locationOf(dropped);
   const real = await realLocation(location, settings.access);
   const sharer = [...(await warehouse.tablesByFolder())].find(([folder]) => overlaps(folder, real))?.[1];
   if (sharer) return [`${location} was kept, because the table ${fullName(sharer)} has files there.`];
+  // One that began before the drop would put files back into the folder. A cancel only ends the wait.
+  await afterWritesIn(location, signal).catch(() => undefined);
   // The catalog has changed, so an error would tell of a statement that failed, and would stop a CASCADE halfway.
   const warnings = await writableStorageFor(location, settings.access)
     .deleteTree(location)

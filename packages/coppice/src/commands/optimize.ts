@@ -64,6 +64,7 @@ export async function optimize(statement: Optimize, context: StatementContext): 
   ];
   return {
     ...rowsOutcome(fields, [[target.location, [files, filesRemoved, rows, bytes].map(BigInt)]]),
+    written: summary,
     warnings: () => warnings,
   };
 }

@@ -10,6 +10,7 @@ import {
 } from '@coppice/planner';
 import type { AsOf, Query } from '@coppice/sql';
 import type { NameScope } from '../catalog/format.ts';
+import { apartFrom } from '../tables/folder-watches.ts';
 import type { Resolution } from '../tables/open-tables.ts';
 import type { Attachments, Relation, TableRelation, ViewRelation } from '../tables/relation.ts';
 import type { StatementContext } from './context.ts';
@@ -35,6 +36,8 @@ export class BoundNames {
   readonly tables: Map<string, Resolution> = new Map();
   readonly #views = new Map<string, BoundView>();
   readonly #unopened = new Map<string, TableRelation>();
+  /** The keys of caches to be passed over. */
+  readonly #replaced = new Set<string>();
   readonly #query: Query;
   readonly #context: StatementContext;
   #meanings: Meanings = new Map();
@@ -51,6 +54,7 @@ export class BoundNames {
           return { open: await context.cluster.openTable(table, error, context) };
         });
       names.tables.set(key, opened);
+      if (await isCacheOfReplaced(table, context)) names.#replaced.add(key);
     }
     return names;
   }
@@ -108,7 +112,7 @@ export class BoundNames {
     };
     const isOutdated = (reference: TableReference): boolean => {
       const relation = this.meaningOf(reference, meanings);
-      return relation.kind === 'table' && relation.origin?.changed === true;
+      return relation.kind === 'table' && (relation.origin?.changed === true || this.#replaced.has(relation.key));
     };
     const { settings, parameters, now, names, functions } = this.#context;
     return analyzeInSteps(query, {
@@ -175,4 +179,14 @@ function withViewColumns(input: Plan, view: ViewRelation, ids: ColumnIds): Plan 
     });
   });
   return { kind: 'project', items, input };
+}
+
+/** An overwrite sees a write that races it only if it reads the table itself, and would otherwise delete that one's rows. */
+async function isCacheOfReplaced(
+  { origin }: TableRelation,
+  { replaces, settings }: StatementContext,
+): Promise<boolean> {
+  if (!origin || replaces === undefined) return false;
+  const apart = await apartFrom(replaces, origin.locations, settings.access);
+  return origin.locations.some((location) => !apart.has(location));
 }

@@ -127,7 +127,11 @@ export class Session {
       const isLong = typeof sql === 'string' && sql.length > LONGEST_PARSED_AT_ONCE;
       const statement = isLong ? await inTurns(parsing, context.signal) : atOnce(parsing);
       const outcome = await this.#outcomeOf(statement, context);
-      const batches = running.reader(outcome.batches, (error) => located(error, sql));
+      // A write has committed by now, so its answer comes whatever the signal says.
+      if (outcome.written) running.end();
+      const batches = outcome.written
+        ? outcome.batches
+        : running.reader(outcome.batches, (error) => located(error, sql));
       return {
         fields: outcome.fields,
         written: outcome.written,

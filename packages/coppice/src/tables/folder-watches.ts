@@ -10,10 +10,17 @@ export interface FolderWatch {
 /** Held weakly, since a cached DataFrame that is garbage never says so. */
 export class FolderWatches {
   readonly #watches = new Set<WeakRef<FolderWatch>>();
+  #notices = 0;
 
-  add(locations: readonly string[]): FolderWatch {
+  /** A moment, for a watch whose folders will be known only once they are being read. */
+  get now(): number {
+    return this.#notices;
+  }
+
+  /** What has changed since that moment is no longer known, so any change counts. */
+  add(locations: readonly string[], since: number): FolderWatch {
     for (const each of this.#watches) if (each.deref()?.changed !== false) this.#watches.delete(each);
-    const watch = { locations, changed: false };
+    const watch = { locations, changed: locations.length > 0 && since !== this.now };
     this.#watches.add(new WeakRef(watch));
     return watch;
   }
@@ -24,6 +31,7 @@ export class FolderWatches {
 
   /** Any location but these may have changed. */
   notify(unaffected: ReadonlySet<string>): void {
+    this.#notices++;
     for (const each of this.#watches) {
       const watch = each.deref();
       if (watch?.locations.some((location) => !unaffected.has(location))) watch.changed = true;

@@ -48,11 +48,20 @@ export async function planWrite(
     format: target.format,
   });
   const run = async (): Promise<WriteSummary> => {
-    const summary = await (placed.write?.() ?? writeTable(plan, request, query.execution)).catch(assignment?.rethrow);
+    const summary = await (placed.write?.() ?? writeTable(plan, request, query.execution))
+      .catch(async (error: unknown) => {
+        if (mayBeCommitted(error)) await context.catalog.changed(location, context.settings);
+        throw error;
+      })
+      .catch(assignment?.rethrow);
     const late = await context.catalog.changed(location, context.settings);
     return { ...summary, warnings: [...query.warnings(), ...summary.warnings, ...late] };
   };
   return { query, placed, run };
+}
+
+function mayBeCommitted(error: unknown): boolean {
+  return error instanceof CoppiceError && ['COMMIT_NOT_APPLIED', 'COMMIT_STATE_UNKNOWN'].includes(error.code);
 }
 
 /** For a table in a format. It refuses a write that the table does not allow, and touches nothing. */

@@ -32,9 +32,19 @@ export async function clearedUp<T>(write: OpenWrite, outcome: Promise<T>, clearU
 }
 
 /** Waits for the cancelled writes in and above a folder, whose remains could be taken for a table. */
-export async function afterCancelledWrites(folder: string, signal: AbortSignal | undefined): Promise<void> {
-  const isInTheWay = async ({ location, access, signal }: OpenWrite): Promise<boolean> =>
-    signal?.aborted === true && overlaps(await realLocation(location, access), await realLocation(folder, access));
+export function afterCancelledWrites(folder: string, signal: AbortSignal | undefined): Promise<void> {
+  return afterWritesIn(folder, signal, (write) => write.signal?.aborted === true);
+}
+
+/** Waits for this process's writes in and above a folder. */
+export async function afterWritesIn(
+  folder: string,
+  signal: AbortSignal | undefined,
+  counts: (write: OpenWrite) => boolean = () => true,
+): Promise<void> {
+  const isInTheWay = async (write: OpenWrite): Promise<boolean> =>
+    counts(write) &&
+    overlaps(await realLocation(write.location, write.access), await realLocation(folder, write.access));
   await untilAborted(allCleared(isInTheWay), signal);
   throwIfCancelled(signal);
 }

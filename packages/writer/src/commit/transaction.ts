@@ -1,4 +1,4 @@
-import { type Access, CoppiceError, internalError, pauseOrStop, throwIfCancelled, toCoppiceError } from '@coppice/core';
+import { type Access, CoppiceError, pauseOrStop, throwIfCancelled, toCoppiceError } from '@coppice/core';
 import {
   childPath,
   isUndecided,
@@ -88,7 +88,7 @@ export class Transaction {
   async adopt(path: string, name: string): Promise<void> {
     throwIfCancelled(this.signal);
     if (!(await this.storage.move(path, this.#journal.stagedPath(this.#write, name))))
-      throw internalError(`The file ${path} has gone.`);
+      throw stagingDeleted(this.#journal.table);
   }
 
   /** Moves a staged file to a path in the table, where a table format's commit will make it count. */
@@ -105,7 +105,7 @@ export class Transaction {
       await this.storage.makeDirectory(parentPath(to));
       if (await this.storage.move(from, to)) return;
       // Another write may have pruned the directory while it was empty.
-      if (!(await this.storage.stat(from, 'file'))) throw internalError(`The staged file ${from} has gone.`);
+      if (!(await this.storage.stat(from, 'file'))) throw stagingDeleted(journal.table);
     }
   }
 
@@ -217,6 +217,11 @@ function leavesTable(path: string): CoppiceError {
   const message = `${path} is a symbolic link, and a write changes no files outside its table. Nothing was changed.`;
   const hint = 'Remove the link, or write to the folder that it leads to.';
   return new CoppiceError({ code: 'INVALID_PATH', message, path, hint });
+}
+
+function stagingDeleted(path: string): CoppiceError {
+  const message = `The files that this write had staged in ${path} were deleted while it ran, as by a DROP. Nothing was changed.`;
+  return new CoppiceError({ code: 'CONCURRENT_WRITE', message, path, hint: 'Check that the table still exists.' });
 }
 
 function unknownOutcome(path: string, cause: CoppiceError): CoppiceError {
