@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
-import { col, expr, functions as F } from '../../packages/coppice/src/index.ts';
+import { col, connect, expr, functions as F } from '../../packages/coppice/src/index.ts';
 import { smallLake } from './support.ts';
 
 const lake = smallLake();
@@ -65,4 +65,17 @@ test('a view that comes too late is named as the cause', async () => {
   const frame = lake.db.table('late');
   await lake.db.range(1).createOrReplaceTempView('late');
   await expect(frame.collect()).rejects.toThrow('a view that was made after it');
+});
+
+test("a DataFrame's view may repeat a column's name, which SQL then cannot pick", async () => {
+  await using db = await connect();
+  const [left, right] = [db.sql('SELECT 1 id, 2 x, 3 a'), db.sql('SELECT 1 id, 4 x')];
+  await left.join(right, 'id').createOrReplaceTempView('joined');
+  await db.range(2).select('id', 'id').createOrReplaceTempView('twice');
+  const valuesOf = async (sql) => (await db.query(sql)).rows().map(Object.values);
+  expect(await valuesOf('SELECT *, a FROM joined')).toEqual([[1, 2, 3, 4, 3]]);
+  expect(await valuesOf('SELECT * FROM twice LIMIT 1 OFFSET 1')).toEqual([[1n, 1n]]);
+  await expect(db.query('SELECT x FROM joined')).rejects.toThrow('AMBIGUOUS_REFERENCE');
+  await expect(db.query('CREATE TEMP VIEW v AS FROM joined')).rejects.toThrow('COLUMN_ALREADY_EXISTS');
+  expect(() => left.withColumns({ k: left.col('a'), K: left.col('x') })).toThrow('COLUMN_ALREADY_EXISTS');
 });

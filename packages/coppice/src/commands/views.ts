@@ -87,6 +87,9 @@ async function definitionOf(
     create,
     outputOf(await inTurns(names.analyze(new ColumnIds()), context.signal)).map(({ name }) => name),
   );
+  const columnNames = columns.map(({ name }) => name);
+  // As in Spark, a DataFrame's view may repeat a name, as its joins do.
+  if (!tree) checkDistinct(columnNames, create.name.span);
   const temporary = new Set<string>();
   const paths = new Map<string, string>();
   for (const reference of referencedTables(query)) {
@@ -128,16 +131,7 @@ function columnsOf(
       'Name every column, or none.',
     );
   }
-  const columns = sources.map((source, i) => ({
-    name: listed[i]?.name.text ?? source,
-    source,
-    comment: listed[i]?.comment,
-  }));
-  checkDistinct(
-    columns.map(({ name }) => name),
-    span,
-  );
-  return columns;
+  return sources.map((source, i) => ({ name: listed[i]?.name.text ?? source, source, comment: listed[i]?.comment }));
 }
 
 function noQuery({ span }: CreateView): Error {

@@ -1,4 +1,5 @@
 import { checkString, invalidArgument } from '../api/arguments.ts';
+import { checkDistinct } from '../writing/columns.ts';
 import { Col, namedColumn, unaliased } from './columns/col.ts';
 import type { Step } from './plans/lineage.ts';
 import { BUILT, callSyntax, identifier, nameSyntax, valueSyntax } from './plans/syntax.ts';
@@ -21,6 +22,7 @@ export function withColumnsStep(entries: readonly (readonly [string, Col])[]): S
     if (value instanceof Col) return { name: identifier(name), value: unaliased(value.syntax) };
     throw invalidArgument(`The column "${name}"`, 'made by col(), lit() or a function', value);
   });
+  checkDistinct(entries.map(([name]) => name));
   return { kind: 'withColumns', columns };
 }
 
