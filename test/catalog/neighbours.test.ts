@@ -108,6 +108,14 @@ describe('an overwrite is refused', () => {
     for (const { expectRefused } of [empty, earlier]) await expectRefused('different columns');
   });
 
+  test('though the very first file is empty', async () => {
+    const { lake, put, expectRefused } = await inLake();
+    await put(CUSTOMERS, 'customers_2.parquet');
+    await put(ORDERS, 'orders_1.parquet');
+    writeFileSync(`${lake}/customers_1.parquet`, '');
+    await expectRefused('different columns');
+  });
+
   test('if the disk fails to give a footer', async () => {
     const { lake, put, overwriting } = await inLake();
     await put(ORDERS, 'orders.parquet');

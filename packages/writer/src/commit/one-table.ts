@@ -53,6 +53,7 @@ class Inquiry {
   readonly #clue: Clue;
   readonly #target: Target;
   #footersRead = 0;
+  #previous: TargetFile | undefined;
   #scope: { readonly first: TargetFile; readonly marks: Set<string> } | undefined;
   /** Those of the scope. They are few, since each has all the columns of another, or the clue is weak. */
   #shapes: Shape[] = [];
@@ -71,8 +72,11 @@ class Inquiry {
       this.#shapes = [];
     }
     const { first, marks } = this.#scope;
+    const previous = this.#previous;
+    this.#previous = file;
     if (marks.has(mark)) return;
-    if (this.#shapes.length === 0 && !(await this.#add(first))) marks.clear();
+    // All files so far have had one mark, so the last can stand in for a damaged first.
+    if (this.#shapes.length === 0 && !(await this.#add(first)) && !(await this.#add(previous ?? first))) marks.clear();
     if (await this.#add(file)) marks.add(mark);
   }
 
