@@ -196,10 +196,11 @@ describe('a file of queries', () => {
     }
   });
 
-  test.each(['customer < 3', "kind = 'rare'"])(
+  test.each(['customer < 3', "kind = 'rare'", 'sparse = 1', 'gappy IS NULL'])(
     'promises no skipping for %s, which a sample seldom shows',
     async (filter) => {
-      const rows = `SELECT *, if(id % 1000 = 1, 'rare', 'common') AS kind FROM (${SALES})`;
+      const rows = `SELECT *, if(id % 1000 = 1, 'rare', 'common') AS kind,
+      if(id % 1000 = 2, 1, NULL) AS sparse, nullif(id % 1000, 3) AS gappy FROM (${SALES})`;
       const path = await write(rows, join(newPath(), 'sales'), { rowGroupRows: 4000 });
       const queries = [
         ...Array(3).fill('SELECT * FROM sales WHERE other > 2e9'),

@@ -40,12 +40,16 @@ export function leadingFacts(
 export function sampledFacts(sample: Rows, name: string, rows: readonly number[]): ColumnFacts {
   const { values, rowsBefore } = sample.distinctOf(name);
   const present = sample.length - (values[0] === null ? rowsBefore[1] : 0);
-  return factsWithin(sample, name, rows, ([least, greatest]) => {
-    const outside = present - (rowsBefore[greatest + 1] - rowsBefore[least]);
-    if ((rows.length * outside) / sample.length < FEWEST_ROWS_MISSED) return [-1, values.length];
+  const mayBeMissed = (count: number): boolean => (rows.length * count) / sample.length < FEWEST_ROWS_MISSED;
+  const facts = factsWithin(sample, name, rows, ([least, greatest]) => {
+    if (mayBeMissed(present - (rowsBefore[greatest + 1] - rowsBefore[least]))) return [-1, values.length];
     const margin = Math.floor((GAPS_UNSEEN * (greatest - least)) / rows.length);
     return margin === 0 ? [least, greatest] : openAtEnds(sample, name, [least - margin, greatest + margin]);
   });
+  if (!facts.mayHaveValue && present > 0 && mayBeMissed(present))
+    return { ...facts, constant: undefined, mayHaveValue: true };
+  const nulls = sample.length - present;
+  return nulls > 0 && mayBeMissed(nulls) ? { ...facts, constant: undefined, mayBeNull: true } : facts;
 }
 
 /** The table's least and greatest values lie beyond the sample's. */
