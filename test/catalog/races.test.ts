@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Catalog } from '../../packages/coppice/src/tables/catalog.ts';
 import { OpenTables } from '../../packages/coppice/src/tables/open-tables.ts';
 import { Transaction } from '../../packages/writer/src/commit/transaction.ts';
+import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { open } from './support.ts';
 
@@ -35,14 +36,16 @@ describe.each(['parquet', 'delta', 'iceberg'])('on one connection, with a table 
     ['insertInto', (writer) => writer.insertInto('t')],
     ['saveAsTable', (writer) => writer.format(format).saveAsTable('t')],
     ['save', (writer, folder) => writer.save(folder)],
-  ])('%s from a cache keeps the rows of a write that the cache has yet to hear of', async (_, write) => {
+  ])('%s from a cache is refused beside a write that the cache has yet to hear of', async (_, write) => {
     const { db, run, folder, values } = await withTable();
     const cached = db.table('t').cache();
     await cached.count();
-    const deaf = vi.spyOn(Catalog.prototype, 'changed').mockResolvedValueOnce([]);
-    onTestFinished(() => deaf.mockRestore());
+    const overwrite = () => write(cached.write.mode('overwrite'), folder);
+    let refusal;
+    after(Transaction.prototype, 'close', async () => (refusal = await failureOf(overwrite())));
     await run('INSERT INTO t VALUES 1');
-    await write(cached.write.mode('overwrite'), folder);
+    expect(refusal.code).toBe('CONCURRENT_WRITE');
+    await overwrite();
     expect(await values()).toEqual([0, 1]);
   });
 
@@ -76,12 +79,29 @@ describe.each(['parquet', 'delta', 'iceberg'])('on one connection, with a table 
   });
 });
 
-test('an overwrite of another folder reads the cache', async () => {
-  const { db, run } = await open({ warehouse: newDirectory() });
-  await run('CREATE TABLE t AS SELECT 0 AS v');
+test('an overwrite stores what its cache showed, which a write to another table has left alone', async () => {
+  const { db, run, rows } = await open({ warehouse: newDirectory() });
+  await run('CREATE TABLE t AS SELECT 0 AS v', 'CREATE TABLE log (v INT)');
   let calls = 0;
-  db.registerFunction('seen', { params: ['INT'], returns: 'INT' }, () => ++calls);
-  const cached = db.sql('SELECT seen(v) AS v FROM t').cache();
-  for (const folder of [newDirectory(), newDirectory()]) await cached.write.mode('overwrite').parquet(folder);
-  expect(calls).toBe(1);
+  db.registerFunction('next_id', { params: [], returns: 'INT' }, () => ++calls);
+  const cached = db.sql('SELECT next_id() AS v FROM t').cache();
+  after(OpenTables.prototype, 'open', () => run('INSERT INTO log VALUES 1'));
+  expect(await cached.collect()).toEqual([{ v: 1 }]);
+  await cached.write.mode('overwrite').saveAsTable('t');
+  expect(await rows('FROM t')).toEqual([[1]]);
+});
+
+test('DROP spares a table that was made in its folder while it waited', async () => {
+  const warehouse = newDirectory();
+  const { run, rows } = await open({ warehouse });
+  await run('CREATE TABLE t AS SELECT 0 AS v');
+  let dropping;
+  after(Transaction.prototype, 'openStaging', async () => {
+    dropping = run('DROP TABLE t');
+    await vi.waitFor(async () => expect(await rows('SHOW TABLES')).toEqual([]));
+    await run(`CREATE TABLE u LOCATION '${warehouse}/t'`);
+  });
+  await run('INSERT INTO t VALUES 1');
+  expect((await dropping).warnings).toEqual([expect.stringContaining('was kept')]);
+  expect(await rows('SELECT count(*) = 2 FROM u')).toEqual([[true]]);
 });

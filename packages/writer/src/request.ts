@@ -36,6 +36,8 @@ export interface WriteRequest {
   readonly overwrite?: Overwrite;
   /** For a table in a format, which commits in place of the journal. */
   readonly committer?: Committer;
+  /** May refuse the write. It is called once every later commit would count as one that raced it. */
+  readonly confirm?: () => Promise<void>;
   readonly buckets?: Bucketing;
   readonly sortBy?: readonly string[];
   readonly zorderBy?: readonly string[];

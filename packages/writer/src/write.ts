@@ -54,6 +54,7 @@ export function writeRowGroups(
     if (committer.exists && mode === 'error') throw alreadyExists(target.location);
     if (committer.exists && mode === 'ignore') return nothingWritten();
     if (await target.isFile()) throw target.notATable('it is a file, and a table is a folder');
+    await request.confirm?.();
     const write = new FormatWrite(transaction, target.location, layout, context.settings);
     return (await write.run(groups, committer, overwriteOf(request, context.settings))) ?? nothingWritten();
   });
@@ -113,6 +114,7 @@ class TableWrite {
   readonly #target: Target;
   readonly #mode: WriteRequest['mode'];
   readonly #checkedAt: number | undefined;
+  readonly #confirm: WriteRequest['confirm'];
   readonly #overwrite: Overwrite | undefined;
   readonly #layout: WriteLayout;
   readonly #partitions: Partitions;
@@ -131,6 +133,7 @@ class TableWrite {
     this.#target = target;
     this.#mode = request.mode;
     this.#checkedAt = request.checkedAt;
+    this.#confirm = request.confirm;
     this.#overwrite = overwriteOf(request, settings);
     this.#layout = layout;
     this.#partitions = new Partitions(layout, settings);
@@ -146,6 +149,7 @@ class TableWrite {
   async run(input: Input): Promise<WriteSummary> {
     const transaction = this.#transaction;
     const first = await transaction.begin();
+    await this.#confirm?.();
     // A trial, so that a write which is bound to be refused is refused before its query runs.
     const trial = await transaction.consult((last) => this.#plan([], first, last));
     if (trial.result === undefined) return nothingWritten();

@@ -54,13 +54,12 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
   const before = await creation.warehouse.read();
   const mayCreate = creation.mayCreate(before);
   checkColumnSource(create);
-  const former = findRelation(before, creation.name);
-  const replaces = creation.replacedFolder(former);
-  const query = await PreparedQuery.prepare(create.query ?? noRows(FOLDER_ONLY), { ...context, replaces });
+  const query = await PreparedQuery.prepare(create.query ?? noRows(FOLDER_ONLY), context);
   if (!mayCreate) return { query, run: async () => NOTHING_WRITTEN };
 
   const files = create.query ? undefined : await creation.discover();
   const shape = shapeOf(create, create.query ? { columns: query.fields } : files, context.settings);
+  const former = findRelation(before, creation.name);
   const table = creation.place(shape, former);
   const write = await creation.planFiles(query, table, former, files?.snapshot !== undefined);
   const run = async (): Promise<WriteSummary> => {
@@ -137,11 +136,6 @@ class Creation {
     if (onConflict === 'fail') throw relationExists(fullName(this.name), this.#span);
     if (onConflict === 'replace' && former.kind === 'view') throw wrongKind(fullName(this.name), 'view', this.#span);
     return onConflict === 'replace';
-  }
-
-  replacedFolder(former: StoredRelation | undefined): string | undefined {
-    if (this.#create.onConflict !== 'replace') return undefined;
-    return this.#path ?? (former?.kind === 'table' ? this.warehouse.locationOf(former) : undefined);
   }
 
   /** What the files at its LOCATION say, if it leaves out its columns or its partitioning. */

@@ -49,11 +49,11 @@ export async function removeFiles(
   if (dropped.kind === 'view' || !dropped.managed) return [];
   const warehouse = catalog.warehouse({ settings });
   const location = warehouse.locationOf(dropped);
+  // A write that began before the drop would put files back into the folder. A cancel only ends the wait.
+  await afterWritesIn(location, signal).catch(() => undefined);
   const real = await realLocation(location, settings.access);
   const sharer = [...(await warehouse.tablesByFolder())].find(([folder]) => overlaps(folder, real))?.[1];
   if (sharer) return [`${location} was kept, because the table ${fullName(sharer)} has files there.`];
-  // One that began before the drop would put files back into the folder. A cancel only ends the wait.
-  await afterWritesIn(location, signal).catch(() => undefined);
   // The catalog has changed, so an error would tell of a statement that failed, and would stop a CASCADE halfway.
   const warnings = await writableStorageFor(location, settings.access)
     .deleteTree(location)

@@ -25,8 +25,7 @@ export async function planInsert(insert: Insert, context: StatementContext): Pro
   const statics = staticValues(insert.partition, target, context);
   const filled = filledColumns(insert, target, statics);
   const assignment = new Assignment(target, { byName: insert.byName }, context, span);
-  const reading = { ...context, replaces: insert.overwrite ? target.location : undefined };
-  const query = await PreparedQuery.prepare(withDefaults(insert.query), reading, (data, ids) => {
+  const query = await PreparedQuery.prepare(withDefaults(insert.query), context, (data, ids) => {
     const matches = insert.byName
       ? matchByName(data, filled, assignment)
       : matchByPosition(data, filled, target.name, span);

@@ -10,7 +10,7 @@ import {
 } from '@coppice/planner';
 import type { AsOf, Query } from '@coppice/sql';
 import type { NameScope } from '../catalog/format.ts';
-import { apartFrom } from '../tables/folder-watches.ts';
+import type { FolderWatch } from '../tables/folder-watches.ts';
 import type { Resolution } from '../tables/open-tables.ts';
 import type { Attachments, Relation, TableRelation, ViewRelation } from '../tables/relation.ts';
 import type { StatementContext } from './context.ts';
@@ -34,10 +34,10 @@ interface BoundView {
 export class BoundNames {
   /** By the relation's key. */
   readonly tables: Map<string, Resolution> = new Map();
+  /** Those of the caches that analysis chose to read. */
+  readonly caches: FolderWatch[] = [];
   readonly #views = new Map<string, BoundView>();
   readonly #unopened = new Map<string, TableRelation>();
-  /** The keys of caches to be passed over. */
-  readonly #replaced = new Set<string>();
   readonly #query: Query;
   readonly #context: StatementContext;
   #meanings: Meanings = new Map();
@@ -54,7 +54,6 @@ export class BoundNames {
           return { open: await context.cluster.openTable(table, error, context) };
         });
       names.tables.set(key, opened);
-      if (await isCacheOfReplaced(table, context)) names.#replaced.add(key);
     }
     return names;
   }
@@ -112,7 +111,9 @@ export class BoundNames {
     };
     const isOutdated = (reference: TableReference): boolean => {
       const relation = this.meaningOf(reference, meanings);
-      return relation.kind === 'table' && (relation.origin?.changed === true || this.#replaced.has(relation.key));
+      const origin = relation.kind === 'table' ? relation.origin : undefined;
+      if (origin?.changed === false) this.caches.push(origin);
+      return origin?.changed === true;
     };
     const { settings, parameters, now, names, functions } = this.#context;
     return analyzeInSteps(query, {
@@ -179,14 +180,4 @@ function withViewColumns(input: Plan, view: ViewRelation, ids: ColumnIds): Plan 
     });
   });
   return { kind: 'project', items, input };
-}
-
-/** An overwrite sees a write that races it only if it reads the table itself, and would otherwise delete that one's rows. */
-async function isCacheOfReplaced(
-  { origin }: TableRelation,
-  { replaces, settings }: StatementContext,
-): Promise<boolean> {
-  if (!origin || replaces === undefined) return false;
-  const apart = await apartFrom(replaces, origin.locations, settings.access);
-  return origin.locations.some((location) => !apart.has(location));
 }

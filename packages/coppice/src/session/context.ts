@@ -19,8 +19,6 @@ export interface StatementContext extends Pick<QueryContext, 'threads' | 'memory
   readonly parameters: ParameterLookup;
   /** Present when the statement is a DataFrame's tree. */
   readonly attachments?: Attachments;
-  /** The folder that the statement overwrites. */
-  readonly replaces?: string;
   /** When the statement began, in microseconds. */
   readonly now: bigint;
   /** Whether scans record each directory that they meet. */

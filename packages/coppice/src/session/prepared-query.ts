@@ -27,6 +27,7 @@ import {
 } from '@coppice/planner';
 import { newScanProfile } from '@coppice/scanner';
 import type { Query } from '@coppice/sql';
+import type { FolderWatch } from '../tables/folder-watches.ts';
 import { NO_ROWS, type OpenTable, type Resolution } from '../tables/open-tables.ts';
 import { rememberScan } from '../testing/scans.ts';
 import { BoundNames } from './bound-names.ts';
@@ -52,11 +53,12 @@ export class PreparedQuery {
   /** Made beforehand, where spelling out long filters can pause. */
   readonly #descriptions: readonly ScanDescription[];
   readonly #warnings: string[] = [];
+  readonly caches: readonly FolderWatch[];
   readonly #context: StatementContext;
 
   static async prepare(source: RowSource, context: StatementContext, reshape?: Reshape): Promise<PreparedQuery> {
     const ids = new ColumnIds();
-    const { plan, tables } = await analyzeSource(source, ids, context);
+    const { plan, ...read } = await analyzeSource(source, ids, context);
     const items = reshape?.(outputOf(plan), ids).map(([name, expr]) => ({
       column: ids.newColumn(name, expr.type, isNullable(expr)),
       expr,
@@ -67,16 +69,17 @@ export class PreparedQuery {
     const planned = await inTurns(planQuery(analyzed, planning), context.signal);
     await yieldIfDue();
     const descriptions = await inTurns(describeScansInSteps(planned), context.signal);
-    return new PreparedQuery(planned, descriptions, tables, context);
+    return new PreparedQuery(planned, descriptions, read, context);
   }
 
   private constructor(
     plan: QueryPlan,
     descriptions: readonly ScanDescription[],
-    tables: ReadonlyMap<string, Resolution>,
+    { tables, caches }: Read,
     context: StatementContext,
   ) {
     this.tables = tables;
+    this.caches = caches;
     this.#descriptions = descriptions;
     this.#context = context;
     this.profile = newQueryProfile(context.mapsDirectories);
@@ -173,17 +176,19 @@ function usageOf(plan: QueryPlan, id: number): () => ScanUsage {
   return () => scanUsage(plan, id);
 }
 
+type Read = Pick<PreparedQuery, 'tables' | 'caches'>;
+
 async function analyzeSource(
   source: RowSource,
   ids: ColumnIds,
   context: StatementContext,
-): Promise<{ plan: Plan; tables: ReadonlyMap<string, Resolution> }> {
+): Promise<Read & { plan: Plan }> {
   if (source.kind === 'query') {
     const names = await BoundNames.of(source, context);
     await yieldIfDue();
-    return { plan: await inTurns(names.analyze(ids), context.signal), tables: names.tables };
+    return { plan: await inTurns(names.analyze(ids), context.signal), tables: names.tables, caches: names.caches };
   }
   const table = source.info;
   const columns = table.columns.map(({ name, type }) => ids.newColumn(name, type));
-  return { plan: { kind: 'scan', table, columns }, tables: new Map([[table.key, { open: source }]]) };
+  return { plan: { kind: 'scan', table, columns }, tables: new Map([[table.key, { open: source }]]), caches: [] };
 }

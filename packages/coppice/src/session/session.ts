@@ -73,7 +73,7 @@ export class Session {
   /** What RESET returns to. */
   readonly #initial: Configuration;
   #configuration: Configuration;
-  readonly #access: Access;
+  readonly access: Access;
   readonly #cluster: Cluster | undefined;
   /** Replaced, never changed, so that a running statement keeps those that it began with. */
   #functions: RegisteredFunctions = new Map();
@@ -96,7 +96,7 @@ export class Session {
       resolveLocation(warehouse ?? configured.settings.warehouse),
     );
     this.#configuration = this.#initial;
-    this.#access = { readOnly: false, ...access, remote: new RemoteAccess(remote) };
+    this.access = { readOnly: false, ...access, remote: new RemoteAccess(remote) };
     this.#cluster = cluster;
     this.#threads = threads;
     this.#memoryPool = new MemoryPool(memoryLimit);
@@ -190,7 +190,7 @@ export class Session {
   async close(): Promise<void> {
     this.#closed = true;
     for (const statement of this.#running) statement.cancel(connectionClosed());
-    await Promise.all([afterWritesOf(this.#access), this.#cluster?.close()]);
+    await Promise.all([afterWritesOf(this.access), this.#cluster?.close()]);
   }
 
   #begin(options: StatementOptions): { context: StatementContext; running: RunningStatement } {
@@ -202,7 +202,7 @@ export class Session {
     const context = {
       catalog: this.catalog,
       ...start,
-      settings: { ...start.configuration.settings, access: this.#access },
+      settings: { ...start.configuration.settings, access: this.access },
       cluster: this.#cluster,
       functions: this.#functions,
       threads: this.#threads,
@@ -234,7 +234,7 @@ export class Session {
 
   #set(key: string | undefined, value: string | undefined): Outcome {
     if (key !== undefined && value !== undefined) {
-      checkSettable(key, this.#access);
+      checkSettable(key, this.access);
       this.#configuration = this.#configuration.with(key, value);
     }
     const shown = key === undefined ? SETTINGS : [settingNamed(key)];

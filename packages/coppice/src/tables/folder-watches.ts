@@ -7,31 +7,48 @@ export interface FolderWatch {
   changed: boolean;
 }
 
+/** A write of the connection that has begun, and of which the watches have yet to hear. */
+export interface PendingWrite {
+  readonly location: string;
+}
+
 /** Held weakly, since a cached DataFrame that is garbage never says so. */
 export class FolderWatches {
+  readonly pending: Set<PendingWrite> = new Set();
   readonly #watches = new Set<WeakRef<FolderWatch>>();
-  #notices = 0;
+  /** For each watch that is being set up, the folders that have changed meanwhile. `undefined` stands for all. */
+  readonly #missed = new Set<Set<string | undefined>>();
 
-  /** A moment, for a watch whose folders will be known only once they are being read. */
-  get now(): number {
-    return this.#notices;
-  }
-
-  /** What has changed since that moment is no longer known, so any change counts. */
-  add(locations: readonly string[], since: number): FolderWatch {
-    for (const each of this.#watches) if (each.deref()?.changed !== false) this.#watches.delete(each);
-    const watch = { locations, changed: locations.length > 0 && since !== this.now };
-    this.#watches.add(new WeakRef(watch));
-    return watch;
+  /** Watches the folders that `plan` turns out to read, from before it began. */
+  async around<Planned extends { readonly locations?: readonly string[] }>(
+    plan: () => Promise<Planned>,
+    access: Access | undefined,
+  ): Promise<[Planned, FolderWatch]> {
+    const missed = new Set<string | undefined>();
+    this.#missed.add(missed);
+    try {
+      const planned = await plan();
+      const { locations = [] } = planned;
+      const watch = { locations, changed: false };
+      for (const folder of missed) {
+        const apart = await apartFrom(folder, locations, access);
+        watch.changed ||= locations.some((location) => !apart.has(location));
+      }
+      for (const each of this.#watches) if (each.deref()?.changed !== false) this.#watches.delete(each);
+      this.#watches.add(new WeakRef(watch));
+      return [planned, watch];
+    } finally {
+      this.#missed.delete(missed);
+    }
   }
 
   get locations(): string[] {
     return [...this.#watches].flatMap((each) => each.deref()?.locations ?? []);
   }
 
-  /** Any location but these may have changed. */
-  notify(unaffected: ReadonlySet<string>): void {
-    this.#notices++;
+  /** A folder has changed, and with it perhaps any location but the `unaffected`. */
+  notify(folder: string | undefined, unaffected: ReadonlySet<string>): void {
+    for (const missed of this.#missed) missed.add(folder);
     for (const each of this.#watches) {
       const watch = each.deref();
       if (watch?.locations.some((location) => !unaffected.has(location))) watch.changed = true;
@@ -41,12 +58,13 @@ export class FolderWatches {
 
 /** The locations of tables that can have no files in the folder, whatever links lead to either. */
 export async function apartFrom(
-  folder: string,
+  folder: string | undefined,
   locations: readonly string[],
   access: Access | undefined,
 ): Promise<Set<string>> {
-  const real = await realLocation(folder, access);
   const apart = new Set<string>();
+  if (folder === undefined) return apart;
+  const real = await realLocation(folder, access);
   for (const location of new Set(locations)) {
     if (hasGlobSyntax(location) || overlaps(location, folder)) continue;
     if (!overlaps(await realLocation(location, access), real)) apart.add(location);

@@ -127,8 +127,8 @@ export class OpenTables {
   async outdate(folder: string | undefined, { access }: Settings): Promise<void> {
     const known = [...this.#known.values()].flatMap((knowledge) => latestOf(knowledge)?.info.location || []);
     const locations = [...known, ...this.watches.locations];
-    const unaffected = folder === undefined ? new Set<string>() : await apartFrom(folder, locations, access);
-    this.watches.notify(unaffected);
+    const unaffected = await apartFrom(folder, locations, access);
+    this.watches.notify(folder, unaffected);
     for (const [key, knowledge] of this.#known) {
       const last = latestOf(knowledge);
       if (knowledge.converting || last?.kind === 'memory') continue;

@@ -33,10 +33,9 @@ export interface PathWrite {
 export async function planPathWrite(
   source: RowSource,
   write: PathWrite,
-  statement: StatementContext,
+  context: StatementContext,
 ): Promise<PlannedWrite> {
   const location = resolveLocation(write.path);
-  const context = { ...statement, replaces: write.mode === 'overwrite' ? location : undefined };
   const direct = await context.cluster?.planDirectWrite(source, { ...write, path: location }, context);
   if (direct) return direct;
   await checkWritable(location, context.settings.access);

@@ -5,6 +5,7 @@ import type { StatementContext } from '../session/context.ts';
 import { type Placed, place } from '../session/placement.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
 import type { Assignment } from './assignment.ts';
+import { checkCachedInput } from './cached-input.ts';
 import { withPartitionKeys } from './partition-keys.ts';
 import type { Target } from './target.ts';
 
@@ -40,14 +41,17 @@ export async function planWrite(
   const sortBy = placement.zorderBy ? undefined : target.options.sortBy;
   const layout = { location, columns: query.fields, partitionBy, inferredPartitions, checkedAt, buckets, sortBy };
   const committer = await committerFor(target, placement, context);
-  const asked: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, committer, ...placement };
+  const pending = { location };
+  const confirm =
+    placement.mode === 'overwrite' ? (): Promise<void> => checkCachedInput(query.caches, pending, context) : undefined;
+  const asked: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, committer, confirm, ...placement };
   const { plan, request } = withPartitionKeys(query.plan.physical, asked);
   const placed = await place(query, context, {
     request,
     layout: layoutOfWrite(request, context.settings),
     format: target.format,
   });
-  const run = async (): Promise<WriteSummary> => {
+  const commit = async (): Promise<WriteSummary> => {
     const summary = await (placed.write?.() ?? writeTable(plan, request, query.execution))
       .catch(async (error: unknown) => {
         if (mayBeCommitted(error)) await context.catalog.changed(location, context.settings);
@@ -56,6 +60,11 @@ export async function planWrite(
       .catch(assignment?.rethrow);
     const late = await context.catalog.changed(location, context.settings);
     return { ...summary, warnings: [...query.warnings(), ...summary.warnings, ...late] };
+  };
+  const run = (): Promise<WriteSummary> => {
+    const { watches } = context.catalog.tables;
+    watches.pending.add(pending);
+    return commit().finally(() => watches.pending.delete(pending));
   };
   return { query, placed, run };
 }

@@ -86,11 +86,9 @@ export class FrameRunner {
 
   async #hold(lineage: Lineage, options: ActionOptions): Promise<TableRelation> {
     const whole = lineage.followedBy({ kind: 'unhide' });
-    const { watches } = this.session.catalog.tables;
-    const since = watches.now;
     const { query, attachments } = await this.#tree(whole, options, (cached) => cached !== lineage);
-    const outcome = await this.session.run(queryStatement(query), { ...options, attachments });
-    const origin = watches.add(outcome.locations ?? [], since);
+    const plan = (): Promise<Outcome> => this.session.run(queryStatement(query), { ...options, attachments });
+    const [outcome, origin] = await this.session.catalog.tables.watches.around(plan, this.session.access);
     const batches = await gatherResult(withinLimit(outcome, this.session.memoryLimit), options.signal);
     const names = distinctNames(outcome.fields, nameKey);
     const columns = outcome.fields.map(({ type }, i) => ({ name: names[i], type }));
