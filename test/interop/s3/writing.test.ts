@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { failureOf, NEW, OLD, range } from '../../support/basics.ts';
+import { NEW, OLD, range } from '../../support/basics.ts';
 import { oneInTen, refusal } from './proxy.mjs';
 import { never, onFirst, rowsOf, useS3 } from './support.ts';
 
@@ -308,6 +308,8 @@ describe('a warehouse', () => {
     const partly = '<DeleteResult><Error><Key>k</Key><Code>AccessDenied</Code></Error></DeleteResult>';
     const replies = { batch: { status: 200, body: partly }, delete: refusal(403, 'AccessDenied') };
     s3.proxy.handle = ({ kind }, forward) => replies[kind] ?? forward();
-    expect((await failureOf(db.query('DROP TABLE t'))).code).toBe('PERMISSION_DENIED');
+    expect((await db.query('DROP TABLE t')).warnings).toEqual([
+      expect.stringMatching(/could not all be deleted.*denied/i),
+    ]);
   });
 });
