@@ -30,10 +30,7 @@ export class FolderWatches {
       const planned = await plan();
       const { locations = [] } = planned;
       const watch = { locations, changed: false };
-      for (const folder of missed) {
-        const apart = await apartFrom(folder, locations, access);
-        watch.changed ||= locations.some((location) => !apart.has(location));
-      }
+      for (const folder of missed) watch.changed ||= await touchesAny(folder, locations, access);
       for (const each of this.#watches) if (each.deref()?.changed !== false) this.#watches.delete(each);
       this.#watches.add(new WeakRef(watch));
       return [planned, watch];
@@ -70,4 +67,13 @@ export async function apartFrom(
     if (!overlaps(await realLocation(location, access), real)) apart.add(location);
   }
   return apart;
+}
+
+export async function touchesAny(
+  folder: string | undefined,
+  locations: readonly string[],
+  access: Access | undefined,
+): Promise<boolean> {
+  const apart = await apartFrom(folder, locations, access);
+  return locations.some((location) => !apart.has(location));
 }

@@ -1,6 +1,6 @@
 import { CoppiceError } from '@coppice/core';
 import type { StatementContext } from '../session/context.ts';
-import { apartFrom, type FolderWatch, type PendingWrite } from '../tables/folder-watches.ts';
+import { type FolderWatch, type PendingWrite, touchesAny } from '../tables/folder-watches.ts';
 
 /**
  * An overwrite notices the commits that follow its start. One that reads its own table from a cache must also know of
@@ -12,10 +12,8 @@ export async function checkCachedInput(
   { catalog, settings }: StatementContext,
 ): Promise<void> {
   const others = [...catalog.tables.watches.pending].filter((write) => write !== own);
-  const touches = async (locations: readonly string[]): Promise<boolean> => {
-    const apart = await apartFrom(own.location, locations, settings.access);
-    return locations.some((location) => !apart.has(location));
-  };
+  const touches = (locations: readonly string[]): Promise<boolean> =>
+    touchesAny(own.location, locations, settings.access);
   for (const cache of caches) {
     if (!(await touches(cache.locations))) continue;
     if (!cache.changed && !(await touches(others.map(({ location }) => location)))) continue;
