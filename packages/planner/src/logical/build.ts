@@ -1,9 +1,20 @@
 import { allOf, type ColumnRef, type Expr } from '@coppice/core';
-import { type LocalRelation, type NamedExpr, outputOf, type Plan } from './plan.ts';
+import { type LocalRelation, type NamedExpr, outputOf, type Plan, passThrough } from './plan.ts';
 
 /** With no conjuncts this is the input itself. */
 export function filterBy(conjuncts: readonly Expr[], input: Plan): Plan {
   return conjuncts.length === 0 ? input : { kind: 'filter', condition: allOf(conjuncts), input };
+}
+
+/** A column that is selected twice is in the plan once. */
+export function project(items: readonly NamedExpr[], input: Plan): Plan {
+  const unique = new Map(items.map(({ column, expr }) => [column.id, { column, expr }]));
+  return { kind: 'project', items: [...unique.values()], input };
+}
+
+/** Adds columns to all that the plan has. */
+export function extend(input: Plan, items: readonly NamedExpr[]): Plan {
+  return items.every(isPassThrough) ? input : project([...outputOf(input).map(passThrough), ...items], input);
 }
 
 /** The plan's columns with no rows. */

@@ -1,6 +1,7 @@
 import { type Expr, exprKey, formatExpr, isDeterministic } from '@coppice/core';
+import { extend } from './build.ts';
 import type { PlanningContext } from './context.ts';
-import { type NamedExpr, outputOf, type Plan, passThrough } from './plan.ts';
+import type { NamedExpr, Plan } from './plan.ts';
 
 /** Takes expressions out of an operator, to compute them as columns of its input. */
 export class Extraction {
@@ -28,8 +29,7 @@ export class Extraction {
   }
 
   over(input: Plan): Plan {
-    if (this.#items.size === 0) return input;
-    return { kind: 'project', items: [...outputOf(input).map(passThrough), ...this.#items.values()], input };
+    return extend(input, this.items);
   }
 }
 

@@ -9,7 +9,7 @@ import {
   substitute,
   TRUE,
 } from '@coppice/core';
-import { filterBy } from '../../logical/build.ts';
+import { extend, filterBy } from '../../logical/build.ts';
 import {
   type Aggregate,
   type Join,
@@ -23,7 +23,6 @@ import {
 import { splitBy } from '../../logical/predicates.ts';
 import { exprsOf, mapExprs } from '../../logical/tree.ts';
 import type { ExpressionContext } from '../context.ts';
-import { extend } from '../queries/projection.ts';
 import { Correlation, type Lifted, type Localized, type OuterRows } from './correlation.ts';
 import { limitByRowNumber } from './numbered-limit.ts';
 import { substituteInPlan } from './references.ts';

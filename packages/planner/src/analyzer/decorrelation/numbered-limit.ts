@@ -1,8 +1,7 @@
 import { BIGINT, type ColumnRef, cast, compare, type Expr, INT, literal, type WindowCall } from '@coppice/core';
-import { filterBy } from '../../logical/build.ts';
+import { filterBy, project } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type Limit, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
-import { project } from '../queries/projection.ts';
 import { ROWS_SO_FAR } from '../windows/frames.ts';
 
 const ROW_NUMBER: WindowCall = {

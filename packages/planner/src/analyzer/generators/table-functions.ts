@@ -15,11 +15,12 @@ import {
   usageOf,
 } from '@coppice/core';
 import type { CallSyntax, Expression, LateralView } from '@coppice/sql';
+import { extend } from '../../logical/build.ts';
 import { atInSteps, type QueryContext } from '../context.ts';
 import { bind } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { missingFunction } from '../expressions/missing-functions.ts';
-import { extend, itemFor } from '../queries/projection.ts';
+import { itemFor } from '../queries/projection.ts';
 import { oneRow, Scope, type Source, unqualified } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { bindGenerator, withAliases } from './generation.ts';

@@ -13,7 +13,7 @@ import {
   substitute,
   TINYINT,
 } from '@coppice/core';
-import { definitionsOf } from '../../logical/build.ts';
+import { definitionsOf, extend } from '../../logical/build.ts';
 import type { ColumnIds, PlanningContext } from '../../logical/context.ts';
 import { type Meaning, Meanings, sameMeaning } from '../../logical/equivalence.ts';
 import { type Extraction, randomOperands } from '../../logical/extraction.ts';
@@ -21,7 +21,6 @@ import { type NamedAggregate, type NamedExpr, type Plan, passThrough } from '../
 import { exprsOf } from '../../logical/tree.ts';
 import { at } from '../context.ts';
 import type { GroupingCall } from '../expressions/environment.ts';
-import { extend } from '../queries/projection.ts';
 import type { Scope } from '../scope.ts';
 import type { Subqueries } from '../subqueries/subqueries.ts';
 import { Expansion } from './expansion.ts';

@@ -12,7 +12,7 @@ import {
   type Steps,
   splitInSteps,
 } from '@coppice/core';
-import { idsOf, isPassThrough } from '../../logical/build.ts';
+import { extend, idsOf, project } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type NamedExpr, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
 import { exprsOf } from '../../logical/tree.ts';
@@ -38,17 +38,6 @@ export function itemFor({ name, expr, binding }: NamedValue, ids: ColumnIds): It
 export function projectValues(values: readonly NamedValue[], input: Plan, ids: ColumnIds): Source {
   const items = values.map((value) => itemFor(value, ids));
   return { plan: project(items, input), scope: new Scope(items.map((item) => item.binding)) };
-}
-
-/** A column that is selected twice is in the plan once. */
-export function project(items: readonly NamedExpr[], input: Plan): Plan {
-  const unique = new Map(items.map(({ column, expr }) => [column.id, { column, expr }]));
-  return { kind: 'project', items: [...unique.values()], input };
-}
-
-/** Adds columns to all that the plan has. */
-export function extend(input: Plan, items: readonly NamedExpr[]): Plan {
-  return items.every(isPassThrough) ? input : project([...outputOf(input).map(passThrough), ...items], input);
 }
 
 export function distinctRows(input: Plan): Plan {

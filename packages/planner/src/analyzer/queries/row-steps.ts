@@ -1,13 +1,11 @@
 import { type ColumnRef, type Expr, exprKey, forEachInSteps, type Steps } from '@coppice/core';
-import { idsOf } from '../../logical/build.ts';
+import { extend, idsOf } from '../../logical/build.ts';
 import {
   type Generate,
   generatedColumns,
   type NamedWindowCall,
-  outputOf,
   type Plan,
   type Project,
-  passThrough,
   type Window,
 } from '../../logical/plan.ts';
 import { mapExprs } from '../../logical/tree.ts';
@@ -29,9 +27,7 @@ function columnsAddedBy(step: RowStep): ColumnRef[] {
 }
 
 export function afterStep(step: RowStep, input: Plan): Plan {
-  return step.kind === 'project'
-    ? { ...step, items: [...outputOf(input).map(passThrough), ...step.items], input }
-    : { ...step, input };
+  return step.kind === 'project' ? extend(input, step.items) : { ...step, input };
 }
 
 /** Calls over the same partition and order share one step. None of the steps may read another. */

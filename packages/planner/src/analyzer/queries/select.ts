@@ -11,6 +11,7 @@ import {
   type Steps,
 } from '@coppice/core';
 import type { Arrangement, Expression, Select } from '@coppice/sql';
+import { project } from '../../logical/build.ts';
 import { outputOf, passThrough } from '../../logical/plan.ts';
 import { at, atInSteps, type QueryContext } from '../context.ts';
 import { bindCondition, bindFilter, WHERE_AGGREGATES } from '../expressions/bind.ts';
@@ -24,7 +25,7 @@ import { Windows } from '../windows/windows.ts';
 import { restoring } from './dropped-columns.ts';
 import { hintForResult } from './hints.ts';
 import { arrangeResult, bindSortKeys, limitResult, ORDER_AGGREGATES, sorted } from './ordering.ts';
-import { checkComparable, distinctRows, Projection, project } from './projection.ts';
+import { checkComparable, distinctRows, Projection } from './projection.ts';
 import { columnsAdded, mapStep } from './row-steps.ts';
 import { bindSelectList } from './select-list.ts';
 

@@ -22,14 +22,14 @@ import {
   TRUE,
 } from '@coppice/core';
 import type { SetOperator } from '@coppice/sql';
-import { isIdentity } from '../../logical/build.ts';
+import { extend, isIdentity, project } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type NamedExpr, outputOf, type Plan, passThrough, type Union } from '../../logical/plan.ts';
 import type { ExpressionContext } from '../context.ts';
 import { eachElement } from '../generators/generation.ts';
 import { checkPlanSize } from '../limits.ts';
 import { Scope, type Source } from '../scope.ts';
-import { checkComparable, distinctRows, extend, project } from './projection.ts';
+import { checkComparable, distinctRows } from './projection.ts';
 import type { Generation } from './row-steps.ts';
 
 /** Applies one operator to the sources from the left. The result has the names of the first. */

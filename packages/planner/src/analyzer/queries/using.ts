@@ -8,11 +8,12 @@ import {
   suggestName,
 } from '@coppice/core';
 import type { Identifier } from '@coppice/sql';
+import { extend } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import type { JoinSide, JoinType, NamedExpr } from '../../logical/plan.ts';
 import { at } from '../context.ts';
 import { type Binding, Scope, type Source } from '../scope.ts';
-import { extend, itemFor } from './projection.ts';
+import { itemFor } from './projection.ts';
 
 // USING and NATURAL: joins on columns of the same name, which the result shows once.
 

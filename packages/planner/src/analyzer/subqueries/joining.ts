@@ -1,4 +1,5 @@
 import { allOf, conjunctsOf, type Expr, INT, literal, mapChildren, resolveAggregate, TRUE } from '@coppice/core';
+import { project } from '../../logical/build.ts';
 import { randomOperands } from '../../logical/extraction.ts';
 import { type Join, outputOf, type Plan } from '../../logical/plan.ts';
 import { compareWith } from '../../logical/predicates.ts';
@@ -6,7 +7,6 @@ import { at, type ExpressionContext } from '../context.ts';
 import type { OuterRows } from '../decorrelation/correlation.ts';
 import { Decorrelator, isOneRow } from '../decorrelation/lift.ts';
 import { joinHints } from '../queries/hints.ts';
-import { project } from '../queries/projection.ts';
 import type { Subquery } from './subquery.ts';
 
 /** The outer rows, each with the value of the subquery in its column. */

@@ -17,13 +17,13 @@ import {
   typeMismatch,
 } from '@coppice/core';
 import type { Expression, InQuerySyntax } from '@coppice/sql';
+import { project } from '../../logical/build.ts';
 import type { JoinHint, Plan } from '../../logical/plan.ts';
 import type { QueryContext } from '../context.ts';
 import { unsupportedSubquery } from '../decorrelation/domain.ts';
 import { outerReferences } from '../decorrelation/references.ts';
 import { bind } from '../expressions/bind.ts';
 import type { Environment, SubqueryForm } from '../expressions/environment.ts';
-import { project } from '../queries/projection.ts';
 import type { Source } from '../scope.ts';
 
 /** A subquery in an expression, analyzed but not yet joined with the rows that it is computed for. */

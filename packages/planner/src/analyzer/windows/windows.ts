@@ -21,7 +21,7 @@ export class Windows implements WindowBinder {
     }
   }
 
-  /** One for each call, after those of the calls inside it. */
+  /** One for each call, after those of the calls and the random operands inside it. */
   get steps(): readonly RowStep[] {
     return this.#steps;
   }

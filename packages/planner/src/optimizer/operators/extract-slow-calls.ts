@@ -50,9 +50,7 @@ function extractedBelow(original: Plan, context: PlanningContext): Plan {
         ? withOperandsBelow({ ...plan, aggregates: plan.aggregates.map(guarded) }, context)
         : plan;
     case 'window':
-      return plan.calls.every(canGuard)
-        ? withOperandsBelow({ ...plan, calls: plan.calls.map(guarded) }, context)
-        : plan;
+      return withOperandsBelow({ ...plan, calls: plan.calls.map(guarded) }, context);
     case 'join':
       return withKeysBelow(plan, context);
     default:
@@ -89,7 +87,7 @@ interface Filtered {
   readonly call: Pick<AggregateCall, 'args' | 'filter' | 'order'>;
 }
 
-/** A guard repeats the filter, and one that is not deterministic could then say otherwise. */
+/** A guard repeats the filter, and one that is not deterministic could then say otherwise. A window's is a column by now. */
 function canGuard({ call: { filter, args, order = [] } }: Filtered): boolean {
   return !filter || isDeterministic(filter) || ![...args, ...order.map(({ expr }) => expr)].some(callsRegistered);
 }
