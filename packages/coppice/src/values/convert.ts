@@ -43,8 +43,12 @@ function growingMap(): Growing<[SqlValue, SqlValue], SqlValue> {
   return { value, add: ([key, item]) => value.set(key, item) };
 }
 
-function filled<Item, T>({ value, add }: Growing<Item, T>, items: readonly Item[]): T {
-  for (const item of items) add(item);
+function filled<From, Item, T>(
+  { value, add }: Growing<Item, T>,
+  items: readonly From[],
+  convert: (item: From) => Item,
+): T {
+  for (const item of items) add(convert(item));
   return value;
 }
 
@@ -69,15 +73,12 @@ function presentConverter<T>(type: DataType, form: Form<T>): Converter<T> {
   switch (type.kind) {
     case 'array': {
       const element = converter(type.element, form);
-      return (value) => filled(form.array(), (value as readonly Value[]).map(element));
+      return (value) => filled(form.array(), value as readonly Value[], element);
     }
     case 'map': {
       const [key, item] = [converter(type.key, form), converter(type.value, form)];
-      return (value) =>
-        filled(
-          form.map(),
-          (value as readonly (readonly Value[])[]).map(([k, v]): [T, T] => [key(k), item(v)]),
-        );
+      const entry = ([k, v]: readonly Value[]): [T, T] => [key(k), item(v)];
+      return (value) => filled(form.map(), value as readonly (readonly Value[])[], entry);
     }
     case 'struct': {
       const build = recordBuilder(type.fields, form);

@@ -2,6 +2,7 @@ import {
   type DataType,
   distinctNames,
   type Field,
+  ITEMS_PER_STEP,
   isNullAt,
   noSteps,
   type Steps,
@@ -15,9 +16,6 @@ export type Reader<T> =
   | { readonly atOnce: (row: number) => T; readonly inSteps?: undefined }
   | { readonly inSteps: (row: number) => Steps<T> };
 
-/** Few, since one value may be a wide row or a long text. */
-const VALUES_PER_STEP = 16;
-
 /** Readers that share one pace, so that a step is as short for one long list as for many short ones. */
 export class PacedReaders<T> {
   readonly #form: Form<T>;
@@ -30,7 +28,7 @@ export class PacedReaders<T> {
   *fill<Item, Whole>(whole: Growing<Item, Whole>, reader: Reader<Item>, start: number, end: number): Steps<Whole> {
     for (let row = start; row < end; row++) {
       whole.add(reader.inSteps ? yield* reader.inSteps(row) : reader.atOnce(row));
-      if (++this.#count % VALUES_PER_STEP === 0) yield;
+      if (++this.#count % ITEMS_PER_STEP === 0) yield;
     }
     return whole.value;
   }

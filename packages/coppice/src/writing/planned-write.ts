@@ -1,6 +1,7 @@
 import { CoppiceError, nameKey } from '@coppice/core';
 import { layoutOfWrite, type WriteMode, type WriteRequest, type WriteSummary, writeTable } from '@coppice/executor';
 import { loadFormat } from '@coppice/formats';
+import { isUndecided } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { type Placed, place } from '../session/placement.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
@@ -70,7 +71,7 @@ export async function planWrite(
 }
 
 function mayBeCommitted(error: unknown): boolean {
-  return error instanceof CoppiceError && ['COMMIT_NOT_APPLIED', 'COMMIT_STATE_UNKNOWN'].includes(error.code);
+  return isUndecided(error) || (error instanceof CoppiceError && error.code === 'COMMIT_NOT_APPLIED');
 }
 
 /** For a table in a format. It refuses a write that the table does not allow, and touches nothing. */

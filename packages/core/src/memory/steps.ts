@@ -46,7 +46,7 @@ export function* awaited<T>(promise: Promise<T>): Steps<T> {
 }
 
 /** Few, since one item may be a row with long arrays. A step itself costs about what one narrow row does. */
-const ITEMS_PER_STEP = 16;
+export const ITEMS_PER_STEP = 16;
 
 export function* repeatInSteps(count: number, visit: (index: number) => void): Steps<void> {
   for (let i = 0; i < count; i++) {
