@@ -90,11 +90,14 @@ describe('an overwrite is refused', () => {
     await expectRefused('customers.parquet and orders.parquet have different columns, such as "name" and "total"');
   });
 
-  test('though the first file is damaged', async () => {
+  test.each([
+    ['accounts.parquet', 'PAR1', ''],
+    ['customers_1.parquet', '', '_2'],
+  ])('though the first file, %s, is damaged', async (first, contents, suffix) => {
     const { lake, put, expectRefused } = await inLake();
-    await put(ORDERS, 'orders.parquet');
-    await put(CUSTOMERS, 'customers.parquet');
-    writeFileSync(`${lake}/accounts.parquet`, 'PAR1');
+    await put(ORDERS, `orders${suffix}.parquet`);
+    await put(CUSTOMERS, `customers${suffix}.parquet`);
+    writeFileSync(`${lake}/${first}`, contents);
     await expectRefused('different columns');
   });
 
@@ -106,14 +109,6 @@ describe('an overwrite is refused', () => {
     await earlier.put(ORDERS, 'p=1/a.parquet', 'p=1/b.parquet', 'p=2/a.parquet');
     await earlier.put(CUSTOMERS, 'p=2/b.parquet');
     for (const { expectRefused } of [empty, earlier]) await expectRefused('different columns');
-  });
-
-  test('though the very first file is empty', async () => {
-    const { lake, put, expectRefused } = await inLake();
-    await put(CUSTOMERS, 'customers_2.parquet');
-    await put(ORDERS, 'orders_1.parquet');
-    writeFileSync(`${lake}/customers_1.parquet`, '');
-    await expectRefused('different columns');
   });
 
   test('if the disk fails to give a footer', async () => {

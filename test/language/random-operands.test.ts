@@ -13,7 +13,7 @@ describe.each([
   ['on workers', ON_WORKERS],
   ['spilled', { memoryLimit: '64KB' }],
 ])('%s', (_, options) => {
-  // The rows are those of Spark 4.1 with one partition.
+  // The seeded orders and counts are those of Spark 4.1 with one partition.
   test.each([
     ['SELECT id FROM range(100) ORDER BY rand(42) LIMIT 3', [16n, 90n, 79n]],
     ['SELECT id FROM range(100000) ORDER BY id % 2 DESC, rand(42) LIMIT 3 OFFSET 600', [7985n, 85001n, 80879n]],

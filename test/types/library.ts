@@ -92,6 +92,7 @@ exactly<ScanReport['metrics'], ScanMetrics>();
 exactly<ScanMetrics['filesRead' | 'directoriesPruned'], number>();
 
 exactly<keyof QueryOptions, 'params' | 'signal' | 'onProgress'>();
+exactly<QueryParameters, readonly unknown[] | object>();
 interface Named {
   year: number;
 }
