@@ -120,8 +120,8 @@ test('a script gives one page, and without --analyze there is no map', async () 
   expect(await texts('.map, .funnel')).toEqual([]);
 });
 
-test('a page that cannot be written, or would replace the script, is refused', () => {
-  const script = `${newPath()}.sql`;
+test.each(['sql', 'html'])('a page that cannot be written, or would replace a .%s script, is refused', (extension) => {
+  const script = `${newPath()}.${extension}`;
   writeFileSync(script, 'SELECT 1');
   const stderr = (file) =>
     spawnSync(process.execPath, [BIN, 'explain', '-f', script, '--html', file]).stderr.toString();

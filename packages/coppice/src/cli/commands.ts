@@ -46,7 +46,7 @@ export function queryAnswerer(format: Format | undefined): Answerer {
 
 export async function explainCommand(sql: string | undefined, flags: ExplainFlags): Promise<void> {
   const { format = 'table', analyze = false } = flags;
-  const report = flags.html === undefined ? undefined : await htmlReport(flags.html);
+  const report = flags.html === undefined ? undefined : await htmlReport(flags.html, flags.file);
   const required = flags.requirePruning && new RequiredPruning(flags.requirePruning);
   const session = await runScript(sql, flags, async (session, statement, options) => {
     const mode = format === 'json' ? 'json' : flags.mode;
@@ -60,8 +60,8 @@ export async function explainCommand(sql: string | undefined, flags: ExplainFlag
   await required?.check(session);
 }
 
-async function htmlReport(path: string): Promise<HtmlReport> {
-  return (await import('./html-report.ts')).HtmlReport.at(path);
+async function htmlReport(path: string, script: string | undefined): Promise<HtmlReport> {
+  return (await import('./html-report.ts')).HtmlReport.at(path, script);
 }
 
 export async function runScript(

@@ -10,15 +10,16 @@ export class HtmlReport {
   readonly #queries: ExplainedQuery[] = [];
 
   /** A slip of the hand must not put the page in place of the script, or of data. */
-  static async at(path: string): Promise<HtmlReport> {
+  static async at(path: string, script: string | undefined): Promise<HtmlReport> {
     const page = resolveLocation(path);
     const former = await stat(page).catch(() => undefined);
-    if (former?.isFile() && former.size > 0 && !/\.html?$/i.test(await realLocation(page))) {
-      const message = `The page would overwrite ${path}, which is not named as a page is.`;
-      const hint = 'Give --html a new file, or one that ends in .html.';
-      throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, path, hint });
-    }
-    return new HtmlReport(page);
+    if (!former?.isFile() || former.size === 0) return new HtmlReport(page);
+    const target = await realLocation(page);
+    const isScript = script !== undefined && target === (await realLocation(resolveLocation(script)));
+    if (!isScript && /\.html?$/i.test(target)) return new HtmlReport(page);
+    const message = `The page would overwrite ${path}, which is ${isScript ? 'the script' : 'not named as a page is'}.`;
+    const hint = 'Give --html a new file, or an earlier page that ends in .html.';
+    throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, path, hint });
   }
 
   private constructor(path: string) {
