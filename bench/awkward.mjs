@@ -47,6 +47,12 @@ export const AWKWARD = {
   'long lists collected': (db) =>
     db.sql(`SELECT collect_list(struct(order_id, order_ts, price)) FROM ${MONTH} GROUP BY order_id % 2`).collect(),
   'long map collected': (db) => db.sql('SELECT map_from_entries(collect_list((id, -id))) FROM range(500000)').collect(),
+  'long lists shown': async (db) => {
+    const { log } = console;
+    console.log = () => undefined;
+    const lists = db.sql(`SELECT collect_list(struct(order_id, order_ts, price)) FROM ${MONTH} GROUP BY order_id % 2`);
+    await lists.show(true).finally(() => (console.log = log));
+  },
   'wide pivot as Arrow': (db) =>
     db.sql(`SELECT * FROM ${MONTH}`).groupBy('product_id').pivot('store_id').sum('total').toArrow(),
   'slow text functions': query(`SELECT max(sha2(regexp_replace(repeat(id, 20), '(.)', '$1-'), 512)) FROM ${DAY}`),

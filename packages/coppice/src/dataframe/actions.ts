@@ -99,12 +99,10 @@ export class Actions<R> {
   show(count: number, truncate: boolean | number, options?: ActionOptions): Promise<void>;
   show(choice: boolean | ShowOptions): Promise<void>;
   async show(...args: readonly unknown[]): Promise<void> {
-    const { count, width, options } = showRequest(args);
-    const outcome = await this.#run('show', this.lineage.followedBy(cutStep('limit', count + 1)), options);
-    const rows = await valueRows(outcome, options.signal);
-    const { timeZone } = this.runner.session;
-    const text = await tableText(outcome.fields, rows.slice(0, count), width, { timeZone }, options.signal);
-    console.log(text + (rows.length > count ? ' shown, and there are more' : ''));
+    const request = showRequest(args);
+    const limited = this.lineage.followedBy(cutStep('limit', request.count + 1));
+    const outcome = await this.#run('show', limited, request.options);
+    console.log(await tableText(outcome, request, { timeZone: this.runner.session.timeZone }));
     emitWarnings(outcome.warnings());
   }
 

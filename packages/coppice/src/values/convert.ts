@@ -43,13 +43,9 @@ function growingMap(): Growing<[SqlValue, SqlValue], SqlValue> {
   return { value, add: ([key, item]) => value.set(key, item) };
 }
 
-function filled<From, Item, T>(
-  { value, add }: Growing<Item, T>,
-  items: readonly From[],
-  convert: (item: From) => Item,
-): T {
-  for (const item of items) add(convert(item));
-  return value;
+function filled<From, Item, T>(whole: Growing<Item, T>, items: readonly From[], convert: (item: From) => Item): T {
+  for (const item of items) whole.add(convert(item));
+  return whole.value;
 }
 
 /** What one output form does with scalars and maps. Arrays, structs and NULLs are alike in all. */

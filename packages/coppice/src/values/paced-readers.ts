@@ -58,7 +58,7 @@ export class PacedReaders<T> {
     };
   }
 
-  #reader(vector: Vector, type: DataType): Reader<T> {
+  ofVector(vector: Vector, type: DataType): Reader<T> {
     const inSteps = this.#inSteps(vector, type);
     if (inSteps) return { inSteps };
     const [read, convert] = [valueReader(vector), converter(type, this.#form)];
@@ -82,12 +82,12 @@ export class PacedReaders<T> {
     if (vector.kind !== 'list') return undefined;
     const { starts, ends } = vector;
     if (type.kind === 'array') {
-      const elements = this.#reader(vector.elements, type.element);
+      const elements = this.ofVector(vector.elements, type.element);
       return (row) => this.fill(form.array(), elements, starts[row], ends[row]);
     }
     if (type.kind !== 'map' || vector.elements.kind !== 'struct') return undefined;
     const [keys, values] = vector.elements.fields;
-    const entries = pairs(this.#reader(keys, type.key), this.#reader(values, type.value));
+    const entries = pairs(this.ofVector(keys, type.key), this.ofVector(values, type.value));
     return (row) => this.fill(form.map(), entries, starts[row], ends[row]);
   }
 }

@@ -6,12 +6,13 @@ import type { RenderOptions } from './options.ts';
 
 /** Column widths come from this many rows. A longer value further down is shown whole, out of line. */
 const MEASURED_ROWS = 10_000;
+const ELLIPSIS = '...';
 
 type Cells = readonly string[];
 
 /** A ruled table for people, with numbers aligned right. */
 export async function* table(
-  { fields, batches }: Outcome,
+  { fields, batches }: Pick<Outcome, 'fields' | 'batches'>,
   options: RenderOptions,
   signal?: AbortSignal,
 ): AsyncGenerator<string> {
@@ -33,15 +34,23 @@ export async function* table(
 
   for await (const batch of batches) {
     const rows = await inTurns(textRows(fields, batch, options), signal);
-    await inTurns(
-      forEachInSteps(rows, (cells) => waiting.push(cells.map((cell) => printable(cell ?? 'NULL')))),
-      signal,
-    );
+    const printing = forEachInSteps(rows, (cells) => waiting.push(cells.map((cell) => printed(cell, options))));
+    await inTurns(printing, signal);
     count += batch.length;
     if (count >= MEASURED_ROWS) yield (await flush())[1];
   }
   const [finalGrid, rest] = await flush();
   yield `${rest}${count > 0 ? finalGrid.rule() : ''}${count} ${count === 1 ? 'row' : 'rows'}\n`;
+}
+
+/** Counts code points, so that no surrogate pair is split. */
+function printed(cell: string | null, { truncate = Infinity }: RenderOptions): string {
+  const text = printable((cell ?? 'NULL').slice(0, 2 * truncate + 1));
+  if (text.length <= truncate) return text;
+  const characters = Array.from(text);
+  if (characters.length <= truncate) return text;
+  const mark = truncate > ELLIPSIS.length ? ELLIPSIS : '';
+  return characters.slice(0, truncate - mark.length).join('') + mark;
 }
 
 type Width = (text: string) => number;

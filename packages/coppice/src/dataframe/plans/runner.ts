@@ -118,13 +118,13 @@ export function heldTable(name: string, table: MemoryTable): TableRelation {
 }
 
 /** Reads an outcome to its end. */
-export async function valueRows({ batches }: Outcome, signal?: AbortSignal): Promise<Value[][]> {
+export async function valueRows({ batches }: Outcome): Promise<Value[][]> {
   const rows: Value[][] = [];
   for await (const { columns, length } of batches) {
     const readers = columns.map(valueReader);
     await inTurns(
       repeatInSteps(length, (row) => rows.push(readers.map((read) => read(row)))),
-      signal,
+      undefined,
     );
   }
   return rows;
