@@ -3,7 +3,7 @@ import { kernels } from '../memory/kernels.ts';
 import { newBytes } from '../memory/scratch.ts';
 import { addressOf, suitsKernels, writeWith } from '../memory/staging.ts';
 import { BOOLEAN, type DataType, layoutOf } from '../types/data-type.ts';
-import { compareValues, type Value, valueKey } from '../types/value.ts';
+import { compareValues, setKey, type Value } from '../types/value.ts';
 import { asBytes } from '../vectors/narrowing.ts';
 import type { BytesVector, Vector } from '../vectors/vector.ts';
 import type { Compute, Operation } from './compute.ts';
@@ -90,14 +90,12 @@ function compareRanges(a: BytesVector, b: BytesVector, row: number): number {
 /** `x IN (literals)`. A NULL among them turns every miss into NULL. */
 export function membership(members: readonly Value[]): Operation {
   const miss = members.includes(null) ? null : false;
-  const keyOf = (value: Value): unknown => (typeof value === 'object' ? valueKey(value) : value);
-  // A Set takes NaN to equal itself and the two zeros to be one, as SQL does.
-  // Each is made when first needed, since a long list takes long and most uses need only one.
+  // Each set is made when first needed, since a long list takes long and most uses need only one.
   let keys: ReadonlySet<unknown> | undefined;
   let numbers: ReadonlySet<number> | undefined;
   const row = (value: Value): Value => {
-    keys ??= new Set(members.map(keyOf));
-    return keys.has(keyOf(value)) || miss;
+    keys ??= new Set(members.map(setKey));
+    return keys.has(setKey(value)) || miss;
   };
   const narrow = (value: number): number => {
     numbers ??= new Set(

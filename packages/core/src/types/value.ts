@@ -62,3 +62,8 @@ export function valueKey(value: Value): string {
   if (value instanceof Uint8Array) return `x${Buffer.from(value).toString('hex')}`;
   return Array.isArray(value) ? `[${value.map(valueKey).join()}]` : String(value);
 }
+
+/** The same for a `Set` or a `Map`, which takes NaN to equal itself and the two zeros to be one, as SQL does. */
+export function setKey(value: Value): unknown {
+  return typeof value === 'object' && value !== null ? valueKey(value) : value;
+}

@@ -1,4 +1,4 @@
-import { compare, FALSE, filterInSteps, isNested, valueKey } from '@coppice/core';
+import { compare, FALSE, filterInSteps, setKey } from '@coppice/core';
 import { isLiteral } from '../../logical/predicates.ts';
 import { exprRule, type Rule } from '../rule.ts';
 
@@ -9,12 +9,8 @@ import { exprRule, type Rule } from '../rule.ts';
 export const optimizeIn: Rule = exprRule('OptimizeIn', ['in'], function* (expr) {
   if (expr.list.length === 0) return FALSE;
   if (!expr.list.every(isLiteral)) return expr;
-  const byText = isNested(expr.input.type) || expr.input.type.kind === 'binary';
   const seen = new Set<unknown>();
-  const list = yield* filterInSteps(
-    expr.list,
-    ({ value }) => seen.size !== seen.add(byText ? valueKey(value) : value).size,
-  );
+  const list = yield* filterInSteps(expr.list, ({ value }) => seen.size !== seen.add(setKey(value)).size);
   if (list.length === 1) return compare('=', expr.input, list[0]);
   return list.length === expr.list.length ? expr : { ...expr, list };
 });
