@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 
 const WORDS = ['a', 'b', 'c', null];
@@ -38,4 +38,58 @@ test.each([
 ])('%s fails for one row of a batch', async (expression, code) => {
   const db = await connect({ tables: { t: rows } });
   await expect(db.query(`SELECT ${expression} FROM t`)).rejects.toMatchObject({ code });
+});
+
+test("the text 'null' is not the NULL of an IN list", async () => {
+  const sql = "SELECT s IN ('a', 'b', NULL) AS v FROM VALUES ('null'), ('a'), ('x'), (NULL) t(s)";
+  expect((await (await connect()).query(sql)).rows().map(({ v }) => v)).toEqual([null, true, null, null]);
+});
+
+describe('a long constant', () => {
+  const CALLS = [
+    'array_contains(_, v)',
+    'array_position(_, v)',
+    'arrays_overlap(_, array(v))',
+    'arrays_overlap(array(v, NULL), _)',
+    'array_intersect(array(v, NULL, v), _)',
+    'array_except(array(v, NULL, v), _)',
+    'map_from_arrays(array_distinct(array_compact(_)), array_distinct(array_compact(_)))[v]',
+    'map_contains_key(map_from_arrays(array_distinct(array_compact(_)), array_distinct(array_compact(_))), v)',
+  ];
+  const digits = (spell) => Array.from({ length: 10 }, (_, i) => spell(i + 1));
+
+  test.each([
+    ['texts', [...digits((i) => `'${i}'`), "'1'", 'NULL'], ["'null'", "''", "'1'", "'10'", 'NULL']],
+    ['doubles', [...digits((i) => `${i}D`), '-0D', "double('NaN')"], ['0D', "double('NaN')", '0.5D', '3D']],
+    ['big integers', digits((i) => `${2n ** 60n + BigInt(i)}`), [`${2n ** 60n}`, `${2n ** 60n + 2n}`, '0']],
+    ['bytes', digits((i) => `unhex('${i}')`), ["X'01'", "X''", "X'0100'", "X'10'"]],
+    [
+      'structs',
+      [...digits((i) => `(${i}, 'a')`), '(0, NULL)'],
+      ["(1, 'a')", '(0, string(NULL))', "(0, 'null')", 'NULL'],
+    ],
+  ])('of %s answers as the same array does in a column', async (_, elements, sought) => {
+    const db = await connect();
+    const array = `array(${elements})`;
+    const rows = [...sought, ...sought].map((value) => `(${array}, ${value})`);
+    const answers = async (collection) => {
+      const calls = CALLS.map((call, i) => `${call.replace(/\b_\b/g, collection)} AS c${i}`);
+      return (await db.query(`SELECT ${calls} FROM VALUES ${rows} t(a, v)`)).rows();
+    };
+    expect(await answers(array)).toEqual(await answers('a'));
+  });
+
+  test.each(['array_contains(:l, v)', 'array_position(:l, v) > 0', 'arrays_overlap(array(v), :l)', ':m[v]'])(
+    'is not walked for each row by %s',
+    async (test) => {
+      const db = await connect({ config: { 'coppice.parallel.threshold': '1p' } });
+      const l = Array.from({ length: 500 }, (_, i) => Uint8Array.of(i >> 8, i));
+      const walks = [vi.spyOn(Buffer, 'compare'), vi.spyOn(Buffer.prototype, 'toString')];
+      onTestFinished(() => vi.restoreAllMocks());
+      const sql = `SELECT count_if(${test}) AS n FROM (SELECT unhex(lpad(hex(id), 4, '0')) AS v FROM range(10000))`;
+      const result = await db.query(sql, { params: { l, m: new Map(l.map((key) => [key, true])) } });
+      expect(walks[0].mock.calls.length + walks[1].mock.calls.length).toBeLessThan(100_000);
+      expect(result.rows()).toEqual([{ n: 500n }]);
+    },
+  );
 });

@@ -7,20 +7,17 @@ import { callOf } from '../call.ts';
 import { callText, planWith } from '../call-text.ts';
 import { macro, type Primitive, type ScalarFunction, scalar } from '../definition.ts';
 import { fail } from '../failure.ts';
-import { itemType, lookUp, unifyMapKey } from '../operators/subscripts.ts';
+import { itemType, lookingUp, unifyMapKey } from '../operators/subscripts.ts';
 import { ANY, ARRAY } from '../signature.ts';
 import { rangeSizes } from '../strings/utf8-kernels.ts';
 import { ARRAY_OR_MAP, type Elements, unifyCompared, unifySought } from './elements.ts';
-import { contains, indexing, searching, valuesAtKeys } from './picking.ts';
+import { elementFinder } from './finder.ts';
+import { contains, indexing, searching } from './picking.ts';
 
 /** The place in an array of a position counted from 1, or back from -1. It may lie outside. */
 export function placeOf(position: number, length: number): number {
   if (position === 0) fail('INVALID_INDEX_OF_ZERO', 'There is no position 0.', 'Count from 1, or back from -1.');
   return position > 0 ? position - 1 : length + position;
-}
-
-function indexOf(elements: Elements, sought: Value): number {
-  return elements.findIndex((element) => compareValues(element, sought) === 0);
 }
 
 function elementGetter(name: string, summary: string, refuse?: (position: number, length: number) => never): Primitive {
@@ -38,7 +35,7 @@ function elementGetter(name: string, summary: string, refuse?: (position: number
     picksElement: true,
     planText: (args) => callText('element_at', [...args, 'None', String(name === 'element_at')]),
     prepare({ args: [{ type }, key] }) {
-      if (type.kind === 'map') return { row: lookUp, vector: searching(key.type, valuesAtKeys) };
+      if (type.kind === 'map') return lookingUp(key.type);
       const row = (elements: Elements, position: number): Value => {
         const element = elements[placeOf(position, elements.length)];
         return element === undefined ? (refuse?.(position, elements.length) ?? null) : element;
@@ -116,11 +113,12 @@ export const LOOKUP: readonly ScalarFunction[] = [
     name: 'array_contains',
     summary: 'Whether the value is an element. NULL if it is not but some element is NULL.',
     returns: BOOLEAN,
-    prepare: ({ args: [, sought] }) => ({
-      row: (elements: Elements, value: Value) =>
-        indexOf(elements, value) >= 0 || (elements.includes(null) ? null : false),
-      vector: searching(sought.type, contains),
-    }),
+    prepare({ args: [, sought] }) {
+      const find = elementFinder();
+      const row = (elements: Elements, value: Value): Value =>
+        find(elements, value) >= 0 || (find(elements, null) >= 0 ? null : false);
+      return { row, vector: searching(sought.type, contains) };
+    },
   }),
   scalar({
     ...SEARCHES,
@@ -128,7 +126,10 @@ export const LOOKUP: readonly ScalarFunction[] = [
     summary: 'Where the value first occurs, counted from 1, or 0.',
     returns: BIGINT,
     nulls: 'exactly',
-    row: (elements: Elements, value: Value) => BigInt(indexOf(elements, value) + 1),
+    prepare() {
+      const find = elementFinder();
+      return { row: (elements: Elements, value: Value) => BigInt(find(elements, value) + 1) };
+    },
   }),
   extreme('array_min', 'The smallest element that is not NULL.', -1),
   extreme('array_max', 'The largest element that is not NULL.', 1),

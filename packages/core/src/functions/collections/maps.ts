@@ -2,7 +2,7 @@ import { unify } from '../../coercion/implicit.ts';
 import type { Compute } from '../../evaluator/compute.ts';
 import { cast, literal } from '../../expressions/build.ts';
 import { arrayType, BOOLEAN, type DataType, entryType, mapType, STRING } from '../../types/data-type.ts';
-import { compareValues, type Value } from '../../types/value.ts';
+import type { Value } from '../../types/value.ts';
 import { asList, asStruct } from '../../vectors/narrowing.ts';
 import { firstType, type Primitive, type ScalarFunction, scalar } from '../definition.ts';
 import { fail } from '../failure.ts';
@@ -13,6 +13,7 @@ import { splitOn } from '../regex/matches.ts';
 import { searchBacktracks, searchWork } from '../regex/search-work.ts';
 import { ANY, ARRAY, defaulted, MAP, rest, typeRule } from '../signature.ts';
 import { checkedEntries, checkedMapType, type Elements, elementType, keyType, unifySought } from './elements.ts';
+import { keyFinder } from './finder.ts';
 import { contains, searching } from './picking.ts';
 
 /** A map is stored as a list of entries, so a view of it as an array copies nothing. */
@@ -72,10 +73,13 @@ export const MAPS: readonly ScalarFunction[] = [
     nulls: 'exactly',
     total: true,
     planText: ([map, key]) => `array_contains(map_keys(${map}), ${key})`,
-    prepare: ({ args: [, sought] }) => ({
-      row: (entries: Entries, key: Value) => entries.some((entry) => compareValues(entry[0], key) === 0),
-      vector: searching(sought.type, contains),
-    }),
+    prepare({ args: [, sought] }) {
+      const find = keyFinder();
+      return {
+        row: (entries: Entries, key: Value) => find(entries, key) >= 0,
+        vector: searching(sought.type, contains),
+      };
+    },
   }),
   scalar({
     name: 'map_from_arrays',

@@ -6,12 +6,13 @@ import { BOOLEAN, type DataType } from '../../types/data-type.ts';
 import { asList, asStruct } from '../../vectors/narrowing.ts';
 import { flatten, take, withNulls } from '../../vectors/take.ts';
 import { isNullAt, type ListVector, type Validity, type Vector } from '../../vectors/vector.ts';
+import { MOST_UNINDEXED } from './finder.ts';
 import { spread } from './spread.ts';
 
 // Finds and picks elements in a whole batch of arrays or maps, without making a value of any.
 
 const MISSING = -1;
-/** Rows may share their elements, as those of a constant do. Past this many in all, they are searched one by one. */
+/** Rows may share their elements, as those from one side of a join do. Past this many in all, they are searched one by one. */
 const MOST_SPREAD = 1 << 22;
 
 export interface Found {
@@ -26,6 +27,9 @@ export interface Found {
 export function searching(sought: DataType, resultOf: (found: Found) => Vector): Compute['vector'] {
   const equals = new Applier(comparison('=', sought), BOOLEAN);
   return ([lists, value]) => {
+    // A long constant is indexed once, for all rows.
+    if (lists.kind === 'constant' && Array.isArray(lists.value) && lists.value.length > MOST_UNINDEXED)
+      return undefined;
     const given = asList(lists);
     const count = elementCount(given);
     if (count === 0 || count > MOST_SPREAD) return undefined;

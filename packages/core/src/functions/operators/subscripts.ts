@@ -1,8 +1,10 @@
 import { implicitCast } from '../../coercion/implicit.ts';
 import { sqlTypeName, unexpectedInput } from '../../coercion/mismatch.ts';
+import type { Compute } from '../../evaluator/compute.ts';
 import type { Expr } from '../../expressions/expr.ts';
 import { type DataType, VOID } from '../../types/data-type.ts';
-import { compareValues, type Value } from '../../types/value.ts';
+import type { Value } from '../../types/value.ts';
+import { keyFinder } from '../collections/finder.ts';
 import { indexing, searching, valuesAtKeys } from '../collections/picking.ts';
 import { type Primitive, scalar } from '../definition.ts';
 import { fail } from '../failure.ts';
@@ -22,8 +24,12 @@ export function unifyMapKey([map, key]: readonly Expr[], name: string): Expr[] {
   return [map, coerced];
 }
 
-export function lookUp(entries: Entries, key: Value): Value {
-  return entries.find((entry) => compareValues(entry[0], key) === 0)?.[1] ?? null;
+export function lookingUp(keyType: DataType): Compute {
+  const find = keyFinder();
+  return {
+    row: (entries: Entries, key: Value) => entries[find(entries, key)]?.[1] ?? null,
+    vector: searching(keyType, valuesAtKeys),
+  };
 }
 
 const text = ([base, index]: readonly string[]): string => `${base}[${index}]`;
@@ -53,5 +59,5 @@ export const mapItem: Primitive = scalar({
   picksElement: true,
   total: true,
   ...spelling,
-  prepare: ({ args: [, key] }) => ({ row: lookUp, vector: searching(key.type, valuesAtKeys) }),
+  prepare: ({ args: [, key] }) => lookingUp(key.type),
 });
