@@ -35,6 +35,14 @@ describe('dictionaries', () => {
   });
 });
 
+test.each([3, 5000])('array_contains skips by a constant array of %i', async (length) => {
+  const file = write({ x: ints(range(100)) });
+  const from = (start) => `array_contains(sequence(${start}, ${start + length - 1}), x)`;
+  expect(await where(file, from(100))).toMatchObject({ values: [], rowGroupsSkipped: 1 });
+  expect((await where(file, from(98))).values).toEqual([98, 99]);
+  expect((await where(file, `NOT ${from(100)}`)).values).toHaveLength(100);
+});
+
 describe('late materialisation', () => {
   const evens = range(1000).map((i) => i * 2);
 

@@ -57,6 +57,7 @@ const { predicate } = fc.letrec((tie) => ({
     { weight: 3, arbitrary: sql`${tie('number')} ${operator} ${constant}` },
     sql`${constant} ${operator} ${tie('number')}`,
     sql`${tie('number')} ${oneOf('IN', 'NOT IN')} (${constant}, ${constant}, ${constant})`,
+    sql`array_contains(array(${constant}, ${constant}), ${tie('number')})`,
     sql`${tie('number')} IS ${oneOf('NULL', 'NOT NULL')}`,
     sql`s LIKE '${oneOf('a%', '%a', 'ab%ba', '%b%', 'a_', 'a%b%', 'a', 'a\\\\%%')}'`,
     sql`year(dt) ${operator} ${oneOf('2023', '2024')}`,

@@ -1,6 +1,7 @@
 import {
   and,
   anyOf,
+  type Call,
   type Case,
   type Coalesce,
   castValue,
@@ -11,6 +12,7 @@ import {
   evaluateConstant,
   FALSE,
   type InList,
+  inList,
   isIntegral,
   isNested,
   isNull,
@@ -41,6 +43,8 @@ import { exactly, type Implied, loosely, weaken, weakenInSteps } from './weaken.
 const MOST_INVERSIONS = 64;
 /** A longer IN list is inverted as the one range that holds it. */
 const MOST_LISTED_RANGES = 16;
+/** A longer array also gives only that range, since a filter is derived in one step. */
+const MOST_LISTED_ELEMENTS = 4096;
 
 /** Finds the strongest pushable filter on some columns that a conjunct implies. */
 export class Derivation {
@@ -90,7 +94,7 @@ export class Derivation {
       case 'coalesce':
         return this.from(firstPresent(leaf, (arg) => arg));
       default:
-        return this.#fromPattern(leaf);
+        return leaf.kind === 'call' && leaf.name === 'array_contains' ? this.#fromArray(leaf) : this.#fromPattern(leaf);
     }
   }
 
@@ -127,6 +131,18 @@ export class Derivation {
     const values = list.map(({ value }) => value).filter((value) => value !== null);
     if (values.length <= MOST_LISTED_RANGES)
       return this.from(anyOf(values.map((value) => compareWith(input, '=', value))));
+    return this.#fromRangeOf(input, values);
+  }
+
+  #fromArray({ args: [array, sought] }: Call): Implied | undefined {
+    if (!isLiteral(array) || !Array.isArray(array.value) || isNested(sought.type)) return undefined;
+    const values = array.value.filter((value) => value !== null);
+    if (values.length > MOST_LISTED_ELEMENTS) return this.#fromRangeOf(sought, values);
+    const members = values.map((value) => literal(value, sought.type));
+    return this.from(members.length === 0 ? FALSE : inList(sought, members));
+  }
+
+  #fromRangeOf(input: Expr, values: readonly Value[]): Implied | undefined {
     // No statistics bound a row or an array.
     if (isNested(input.type)) return undefined;
     const least = values.reduce((a, b) => (compareValues(a, b) <= 0 ? a : b));
