@@ -75,6 +75,13 @@ export const AWKWARD = {
   'written objects': Object.assign((db, { folder, prepared }) => db.write(prepared, folder, { mode: 'overwrite' }), {
     prepare: () => Array.from({ length: 500_000 }, (_, id) => ({ id, name: `name ${id}`, price: id / 8 })),
   }),
+  'written Arrow lists': Object.assign(
+    (db, { folder, prepared }) => db.write(prepared, folder, { mode: 'overwrite' }),
+    {
+      prepare: (db) =>
+        db.sql('SELECT collect_list(struct(id, string(id) s)) l FROM range(1000000) GROUP BY id % 4').toArrow(),
+    },
+  ),
   'compressible text': async (db) => {
     await db.query("CREATE TABLE logs USING parquet AS SELECT repeat('lorem ipsum ', 800) || id body FROM range(8000)");
     await db.query('SELECT count(DISTINCT body) FROM logs');

@@ -148,10 +148,11 @@ describe.each([
   });
 
   test('converts an Arrow table and its dictionary over many turns', async () => {
-    const table = tableFromArrays({ name: Array.from({ length: ROWS }, (_, i) => `n${i}`) });
+    const length = 30 * ROWS;
+    const table = tableFromArrays({ name: Array.from({ length }, (_, i) => `n${i}`) });
     const read = meterOf(Data.prototype, 'getValid');
-    expect(await takeIn(table)).toBe(ROWS);
-    expectSpread(read, 2 * ROWS);
+    expect(await takeIn(table)).toBe(length);
+    expectSpread(read, length);
   });
 
   test('is cancelled while it converts', async () => {

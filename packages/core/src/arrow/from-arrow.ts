@@ -1,27 +1,15 @@
-import {
-  type DataType as ArrowType,
-  type Data,
-  DateUnit,
-  IntervalUnit,
-  DataType as is,
-  Precision,
-  type Table,
-  util,
-  Vector,
-} from 'apache-arrow';
+import { type DataType as ArrowType, DataType as is, type Table } from 'apache-arrow';
 import { unsupported } from '../errors/common.ts';
-import type { Steps } from '../memory/steps.ts';
+import { mapEachInSteps, type Steps } from '../memory/steps.ts';
 import * as types from '../types/data-type.ts';
-import type { Value } from '../types/value.ts';
-import { batchesOfRows } from '../vectors/batches-of-rows.ts';
-import type { ValueReader } from '../vectors/read.ts';
-import type { Batch } from '../vectors/vector.ts';
-
-/** Our type for an Arrow type, and how to read its values. Buffers are read directly, because `get` rounds. */
-interface Conversion {
-  readonly type: types.DataType;
-  reader(data: Data): ValueReader;
-}
+import { HEAVIEST_COLUMN } from '../vectors/batches-of-rows.ts';
+import { adjacentRanges } from '../vectors/build.ts';
+import { concat } from '../vectors/concat.ts';
+import { withNulls } from '../vectors/take.ts';
+import type { Batch, Vector } from '../vectors/vector.ts';
+import { type Conversion, offsetAt, type Run, sizeAt, validityOf } from './conversion.ts';
+import { dictionaryConversion } from './dictionary-conversion.ts';
+import { scalarConversion } from './scalar-conversions.ts';
 
 /** `known` gives the types of the first columns, where those are more exact than Arrow can say. */
 export function* fromArrowTable(
@@ -29,39 +17,49 @@ export function* fromArrowTable(
   batchRows: number,
   known: readonly types.Field[] = [],
 ): Steps<{ columns: types.Field[]; batches: Batch[] }> {
-  const conversions = table.schema.fields.map((field) => conversionOf(field.type, field.name));
-  const columnTypes = conversions.map((conversion, i) => (known[i] ?? conversion).type);
-  const parts: Batch[][] = [];
+  const { fields } = table.schema;
+  const conversions = fields.map(({ type, name }, i) => conversionOf(type, known[i]?.type, name));
+  const batches: Batch[] = [];
   for (const { data, numRows } of table.batches) {
-    const readers = conversions.map((conversion, i) => nullable(conversion, data.children[i]));
-    parts.push(yield* batchesOfRows(columnTypes, numRows, (row) => readers.map((read) => read(row)), batchRows));
+    for (let start = 0, length = batchRows; start < numRows; start += length) {
+      length = Math.min(2 * length, batchRows, numRows - start);
+      const runOf = (column: number): Run => ({ data: data.children[column], start, end: start + length });
+      for (const [i, { weight }] of conversions.entries()) {
+        while (length > 1 && weight(runOf(i)) > HEAVIEST_COLUMN) length >>= 1;
+        yield;
+      }
+      batches.push({ length, columns: yield* mapEachInSteps(conversions, (each, i) => copyOf(runOf(i), each)) });
+    }
   }
-  const columns = table.schema.fields.map(({ name }, i) => ({ name, type: conversions[i].type }));
-  return { columns, batches: parts.flat() };
+  return { columns: fields.map(({ name }, i) => ({ name, type: conversions[i].type })), batches };
 }
 
-function valuesIn(read: ValueReader, start: number, end: number): Value[] {
-  return Array.from({ length: end - start }, (_, i) => read(start + i));
+function* copyOf(run: Run, { type, vector }: Conversion): Steps<Vector> {
+  const view = yield* vector(run);
+  yield;
+  return concat(type, [view]);
 }
 
-function nullable({ reader }: Conversion, data: Data): ValueReader {
-  const read = reader(data);
-  return (row) => (data.getValid(row) ? read(row) : null);
-}
-
-/** Reads the chunks as one run of rows. */
-function chunksReader(conversion: Conversion, chunks: readonly Data[]): ValueReader {
-  if (chunks.length <= 1) return chunks.length === 0 ? () => null : nullable(conversion, chunks[0]);
-  const halves = [chunks.slice(0, chunks.length >> 1), chunks.slice(chunks.length >> 1)];
-  const [first, second] = halves.map((half) => chunksReader(conversion, half));
-  const border = halves[0].reduce((sum, { length }) => sum + length, 0);
-  return (row) => (row < border ? first(row) : second(row - border));
-}
-
-function conversionOf(type: ArrowType, column: string): Conversion {
-  const conversion =
-    numberConversion(type) ?? timeConversion(type) ?? bytesConversion(type) ?? nestedConversion(type, column);
-  if (conversion) return conversion;
+function conversionOf(type: ArrowType, known: types.DataType | undefined, column: string): Conversion {
+  if (is.isDictionary(type)) return dictionaryConversion(conversionOf(type.dictionary, known, column));
+  if (is.isStruct(type)) {
+    const knownFields = known?.kind === 'struct' ? known.fields : [];
+    const fields = type.children.map((field, i) => conversionOf(field.type, knownFields[i]?.type, column));
+    const named = type.children.map(({ name }, i) => ({ name: knownFields[i]?.name ?? name, type: fields[i].type }));
+    return structConversion(types.structType(named), fields);
+  }
+  if (is.isList(type) || is.isLargeList(type) || is.isFixedSizeList(type)) {
+    const element = conversionOf(type.children[0].type, known?.kind === 'array' ? known.element : undefined, column);
+    return listConversion(types.arrayType(element.type), element);
+  }
+  if (is.isMap(type)) {
+    const knownParts = known?.kind === 'map' ? [known.key, known.value] : [];
+    const [key, value] = [0, 1].map((i) => conversionOf(type.childType.children[i].type, knownParts[i], column));
+    const map = types.mapType(key.type, value.type);
+    return listConversion(map, structConversion(types.entryType(map), [key, value]));
+  }
+  const scalar = scalarConversion(type, known);
+  if (scalar) return scalar;
   throw unsupported(
     `the Arrow type ${type}, which column "${column}" has`,
     undefined,
@@ -69,97 +67,35 @@ function conversionOf(type: ArrowType, column: string): Conversion {
   );
 }
 
-function fixedWidth(type: types.DataType, convert: (stored: number | bigint) => Value): Conversion {
-  return { type, reader: (data) => (row) => convert(data.values[row]) };
-}
-
-const INTEGER_TYPES = [types.TINYINT, types.SMALLINT, types.INT, types.BIGINT, types.decimalType(20, 0)];
-
-function numberConversion(type: ArrowType): Conversion | undefined {
-  if (is.isNull(type)) return { type: types.VOID, reader: () => () => null };
-  if (is.isBool(type)) {
-    const bitAt = (data: Data, bit: number): boolean => ((data.values[bit >> 3] >> (bit & 7)) & 1) === 1;
-    return { type: types.BOOLEAN, reader: (data) => (row) => bitAt(data, data.offset + row) };
-  }
-  if (is.isInt(type)) {
-    // An unsigned type takes the next wider signed one.
-    const ours = INTEGER_TYPES[Math.log2(type.bitWidth / 8) + (type.isSigned ? 0 : 1)];
-    return fixedWidth(ours, types.layoutOf(ours) === 'exact' ? BigInt : Number);
-  }
-  if (is.isFloat(type)) {
-    if (type.precision === Precision.HALF) return fixedWidth(types.FLOAT, (bits) => util.uint16ToFloat64(Number(bits)));
-    return fixedWidth(type.precision === Precision.SINGLE ? types.FLOAT : types.DOUBLE, Number);
-  }
-  if (!is.isDecimal(type) || type.precision > types.MAX_DECIMAL_PRECISION || type.scale < 0) return undefined;
-  const reader =
-    ({ values, stride }: Data): ValueReader =>
-    (row) => {
-      const words: Uint32Array = values.subarray(row * stride, (row + 1) * stride);
-      return BigInt.asIntN(
-        32 * stride,
-        words.reduceRight((sum, word) => (sum << 32n) | BigInt(word), 0n),
+function structConversion(type: types.DataType, fields: readonly Conversion[]): Conversion {
+  const fieldOf = ({ data, start, end }: Run, i: number): Run => ({ data: data.children[i], start, end });
+  return {
+    type,
+    weight: (run) => fields.reduce((sum, { weight }, i) => sum + weight(fieldOf(run, i)), run.end - run.start),
+    *vector(run) {
+      const vectors = yield* mapEachInSteps(fields, ({ vector }, i) => vector(fieldOf(run, i)));
+      return withNulls(
+        { kind: 'struct', type, length: run.end - run.start, valid: null, fields: vectors },
+        validityOf(run),
       );
-    };
-  return { type: types.decimalType(type.precision, type.scale), reader };
+    },
+  };
 }
 
-function timeConversion(type: ArrowType): Conversion | undefined {
-  if (is.isDate(type)) {
-    const perDay = type.unit === DateUnit.DAY ? 1 : 86_400_000;
-    return fixedWidth(types.DATE, (stored) => Math.floor(Number(stored) / perDay));
-  }
-  if (is.isInterval(type) && type.unit === IntervalUnit.YEAR_MONTH) return fixedWidth(types.YEAR_TO_MONTH, Number);
-  if (!is.isTimestamp(type) && !is.isDuration(type)) return undefined;
-  const ours = is.isTimestamp(type) ? (type.timezone ? types.TIMESTAMP : types.TIMESTAMP_NTZ) : types.DAY_TO_SECOND;
-  const perSecond = 1000n ** BigInt(type.unit);
-  return fixedWidth(ours, (stored) => {
-    const scaled = BigInt(stored) * 1_000_000n;
-    return scaled / perSecond - (scaled % perSecond < 0n ? 1n : 0n);
+function listConversion(type: types.DataType, element: Conversion): Conversion {
+  const elementsOf = ({ data, start, end }: Run): Run => ({
+    data: data.children[0],
+    start: offsetAt(data, start),
+    end: offsetAt(data, end),
   });
-}
-
-/** Where a row's bytes or elements lie, whether by offsets or by a fixed size. */
-function rangeOf(data: Data, row: number): [number, number] {
-  const offsets = data.valueOffsets;
-  return offsets ? [Number(offsets[row]), Number(offsets[row + 1])] : [row * data.stride, (row + 1) * data.stride];
-}
-
-function bytesConversion(type: ArrowType): Conversion | undefined {
-  const isText = is.isUtf8(type) || is.isLargeUtf8(type) || is.isUtf8View(type);
-  const isBinary = is.isBinary(type) || is.isLargeBinary(type) || is.isFixedSizeBinary(type) || is.isBinaryView(type);
-  if (!isText && !isBinary) return undefined;
-  const reader = (data: Data): ValueReader => {
-    // Only Arrow's own getter knows a view's buffers. The others are read directly, which keeps a leading U+FEFF.
-    if (!is.isUtf8View(type) && !is.isBinaryView(type)) return (row) => data.values.subarray(...rangeOf(data, row));
-    const vector = new Vector([data]);
-    return (row) => vector.get(row);
+  return {
+    type,
+    weight: (run) => run.end - run.start + element.weight(elementsOf(run)),
+    *vector(run) {
+      const { data, start, end } = run;
+      const elements = yield* element.vector(elementsOf(run));
+      const ranges = adjacentRanges(end - start, (row) => sizeAt(data, start + row));
+      return { kind: 'list', type, length: end - start, valid: validityOf(run), elements, ...ranges };
+    },
   };
-  return { type: isText ? types.STRING : types.BINARY, reader };
-}
-
-function nestedConversion(type: ArrowType, column: string): Conversion | undefined {
-  if (is.isDictionary(type)) {
-    const entries = conversionOf(type.dictionary, column);
-    const reader = (data: Data): ValueReader => {
-      const entry = chunksReader(entries, data.dictionary?.data ?? []);
-      return (row) => entry(Number(data.values[row]));
-    };
-    return { type: entries.type, reader };
-  }
-  if (is.isStruct(type)) {
-    const fields = type.children.map((field) => conversionOf(field.type, column));
-    const reader = (data: Data): ValueReader => {
-      const readers = fields.map((field, i) => nullable(field, data.children[i]));
-      return (row) => readers.map((read) => read(row));
-    };
-    return { type: types.structType(type.children.map(({ name }, i) => ({ name, type: fields[i].type }))), reader };
-  }
-  if (!is.isList(type) && !is.isLargeList(type) && !is.isFixedSizeList(type) && !is.isMap(type)) return undefined;
-  const element = conversionOf(type.children[0].type, column);
-  const reader = (data: Data): ValueReader => {
-    const read = nullable(element, data.children[0]);
-    return (row) => valuesIn(read, ...rangeOf(data, row));
-  };
-  if (!is.isMap(type) || element.type.kind !== 'struct') return { type: types.arrayType(element.type), reader };
-  return { type: types.mapType(element.type.fields[0].type, element.type.fields[1].type), reader };
 }

@@ -5,10 +5,10 @@ import { vectorOf } from './build.ts';
 import type { Batch } from './vector.ts';
 
 /** One vector is built in one step, so a batch ends early once a column of it weighs this much. */
-const HEAVIEST_COLUMN = 1 << 15;
+export const HEAVIEST_COLUMN: number = 1 << 15;
 const WEIGHT_PER_STEP = 1 << 10;
 /** Text of this length costs about as much as one more value. */
-const BYTES_PER_WEIGHT = 64;
+export const BYTES_PER_WEIGHT = 64;
 
 /** Reads each row once, in order. */
 export function* batchesOfRows(
