@@ -25,7 +25,7 @@ export function* fromArrowTable(
       length = Math.min(2 * length, batchRows, numRows - start);
       const runOf = (column: number): Run => ({ data: data.children[column], start, end: start + length });
       for (const [i, { weight }] of conversions.entries()) {
-        while (length > 1 && weight(runOf(i)) > HEAVIEST_COLUMN) length >>= 1;
+        for (; length > 1 && weight(runOf(i)) > HEAVIEST_COLUMN; length >>= 1) yield;
         yield;
       }
       batches.push({ length, columns: yield* mapEachInSteps(conversions, (each, i) => copyOf(runOf(i), each)) });
