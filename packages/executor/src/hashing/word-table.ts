@@ -44,7 +44,7 @@ export interface TableOptions<Data> {
 }
 
 export interface Insertion {
-  /** Each row's id, or one number if all rows have the same. */
+  /** Each row's id, or one number if all rows have the same. New ids need not follow the order of the rows. */
   readonly ids: Word;
   /** The rows that brought new keys, in the order of their ids. */
   readonly added: Selection;

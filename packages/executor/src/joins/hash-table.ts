@@ -54,7 +54,7 @@ export function buildJoinTable(
   const keys = compileExprs(build.keys, build.layout, context)(whole);
   const { table, ids } = indexed(keys, rows.length, arena);
   const groups = hasMarkKey ? markGroups(keys, rows.length) : undefined;
-  if (table.count === rows.length) return { rows, keys: table.data, groups };
+  if (isEachIdItsRow(ids)) return { rows, keys: table.data, groups };
 
   const offsets = new Int32Array(table.count + 1);
   for (let row = 0; row < ids.length; row++) offsets[ids[row] + 1]++;
@@ -62,7 +62,18 @@ export function buildJoinTable(
   const next = offsets.slice();
   const order = new Int32Array(ids.length);
   for (let row = 0; row < ids.length; row++) order[next[ids[row]]++] = row;
-  return { rows: takeBatch(rows, order), keys: table.data, offsets, groups };
+  return {
+    rows: takeBatch(rows, order),
+    keys: table.data,
+    offsets: table.count < rows.length ? offsets : undefined,
+    groups,
+  };
+}
+
+/** Distinct keys do not ensure it, since one whose hash collides is numbered out of turn. */
+function isEachIdItsRow(ids: Int32Array): boolean {
+  for (let row = 0; row < ids.length; row++) if (ids[row] !== row) return false;
+  return true;
 }
 
 /** A column that served only as a key would be copied with the table for nothing. */
