@@ -22,7 +22,7 @@ import {
   type Vector,
   withNulls,
 } from '@coppice/core';
-import { allPairs, countPairs, isWhole, joinPairs, ownRanges, type Pairs, pairsOf } from './pairs.ts';
+import { allPairs, countPairs, isWhole, joinPairs, ownRanges, type Pairs, pairsOf, pairsUntil } from './pairs.ts';
 import type { Candidates, Joined, JoinSpec } from './spec.ts';
 
 /** What is known of a probe row. A later state outranks an earlier one. */
@@ -104,7 +104,12 @@ export class Joiner {
 
   *#inPieces(probe: Batch, candidates: Ranges, count: number, progress?: ProbeProgress): Generator<Batch> {
     const states = this.#statesFor(probe.length, progress);
-    for (const pairs of pairsOf(candidates, count, (left) => this.#stride.take(left))) {
+    const sizeOf = (left: number): number => this.#stride.take(left);
+    const needsOneMatch = states && !this.#givesPairs && !this.#matchedBuild;
+    const pieces = needsOneMatch
+      ? pairsUntil((row) => states[row] === MATCHED, candidates, sizeOf)
+      : pairsOf(candidates, count, sizeOf);
+    for (const pairs of pieces) {
       const matches = this.#confirm(probe, pairs, states);
       // Even an empty piece lets the thread pause, and notice a cancel.
       yield this.#givesPairs ? this.#output(probe, matches) : { length: 0, columns: [] };

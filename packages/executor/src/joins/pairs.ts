@@ -40,6 +40,21 @@ export function* pairsOf(ranges: Ranges, count: number, sizeOf: (left: number) =
   }
 }
 
+/** Pairs in rounds, each with twice as many candidates for each row, which leave out the rows that are settled. */
+export function* pairsUntil(
+  isSettled: (row: number) => boolean,
+  candidates: Ranges,
+  sizeOf: (left: number) => number,
+): Generator<Pairs> {
+  for (let starts = candidates.starts, most = 1; ; most *= 2) {
+    const ends = starts.map((start, row) => (isSettled(row) ? start : Math.min(candidates.ends[row], start + most)));
+    const count = countPairs({ starts, ends });
+    if (count === 0) return;
+    yield* pairsOf({ starts, ends }, count, sizeOf);
+    starts = ends;
+  }
+}
+
 /** A copy that outlasts the scratch scope. */
 export function ownRanges({ starts, ends }: Candidates): Ranges {
   return { starts: starts.slice(), ends: ends?.slice() ?? starts.map((start) => start + Number(start !== ABSENT)) };
