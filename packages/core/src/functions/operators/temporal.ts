@@ -1,5 +1,5 @@
 import { isInterval } from '../../coercion/common-type.ts';
-import { divideRounded, parseDecimal, powerOfTen } from '../../decimal/decimal.ts';
+import { divideRounded, powerOfTen } from '../../decimal/decimal.ts';
 import { scaleOf } from '../../decimal/types.ts';
 import { cast } from '../../expressions/build.ts';
 import type { EvalContext, Expr } from '../../expressions/expr.ts';
@@ -144,6 +144,22 @@ export const timeBetween: Primitive = scalar({
   },
 });
 
+type Scaling = (amount: number | bigint, symbol: '*' | '/', factor: number | bigint) => number | bigint;
+
+const scaledByDouble: Scaling = (amount, symbol, factor) => {
+  const scaled = symbol === '*' ? Number(amount) * Number(factor) : Number(amount) / Number(factor);
+  if (Number.isFinite(scaled)) return Math.sign(scaled) * Math.round(Math.abs(scaled));
+  return fail('INTERVAL_ARITHMETIC_OVERFLOW', `An interval cannot be scaled by ${factor}.`, 'Use a finite number.');
+};
+
+function scaledExactly(scale: number): Scaling {
+  const unit = powerOfTen(scale);
+  return (amount, symbol, factor) =>
+    symbol === '*'
+      ? divideRounded(BigInt(amount) * BigInt(factor), unit)
+      : divideRounded(BigInt(amount) * unit, BigInt(factor));
+}
+
 function intervalScaling(symbol: '*' | '/'): Primitive {
   return scalar({
     ...infix(symbol, `interval${symbol}number`),
@@ -152,20 +168,10 @@ function intervalScaling(symbol: '*' | '/'): Primitive {
     returns: ([interval]) => (interval.type.kind === 'yearMonthInterval' ? YEAR_TO_MONTH : DAY_TO_SECOND),
     prepare({ type, args: [, { type: factorType }] }) {
       const fit = timeFitter(type);
+      const scale = isFloating(factorType) ? scaledByDouble : scaledExactly(scaleOf(factorType));
       const row = (amount: number | bigint, factor: number | bigint): Value => {
-        const exact = isFloating(factorType)
-          ? parseDecimal(String(factor))
-          : { unscaled: BigInt(factor), scale: scaleOf(factorType) };
-        if (!exact)
-          return fail(
-            'INTERVAL_ARITHMETIC_OVERFLOW',
-            `An interval cannot be scaled by ${factor}.`,
-            'Use a finite number.',
-          );
-        const ratio = [exact.unscaled * powerOfTen(Math.max(0, -exact.scale)), powerOfTen(Math.max(0, exact.scale))];
-        const [numerator, denominator] = symbol === '*' ? ratio : ratio.reverse();
-        if (denominator === 0n) failOnZero('INTERVAL_DIVIDED_BY_ZERO');
-        return fit(divideRounded(BigInt(amount) * numerator, denominator));
+        if (symbol === '/' && Number(factor) === 0) failOnZero('INTERVAL_DIVIDED_BY_ZERO');
+        return fit(scale(amount, symbol, factor));
       };
       return { row };
     },
