@@ -1,4 +1,4 @@
-import { tableFromArrays, tableFromIPC, tableToIPC } from 'apache-arrow';
+import { makeData, Table, tableFromArrays, tableFromIPC, tableToIPC, Utf8, Vector } from 'apache-arrow';
 import { describe, expect, test } from 'vitest';
 import { failureOf, queryOnce } from '../support/engine.ts';
 
@@ -133,6 +133,13 @@ describe('values in', () => {
       n: 2n ** 62n + 1n,
       u: 300n,
     });
+  });
+
+  test("a column's bytes show whether they are UTF-8", async () => {
+    const data = makeData({ type: new Utf8(), valueOffsets: Int32Array.of(0, 1, 2), data: Uint8Array.of(0x80, 0x61) });
+    const tables = { t: new Table({ s: new Vector([data]) }) };
+    const { table } = await queryOnce('SELECT is_valid_utf8(s) AS valid, hex(binary(s)) AS bytes FROM t', { tables });
+    expect(table.toArray().map(({ valid, bytes }) => `${valid} ${bytes}`)).toEqual(['false 80', 'true 61']);
   });
 
   test('values that share no type are refused, naming the column', async () => {

@@ -7,6 +7,7 @@ import type { Cast, EvalContext } from '../expressions/expr.ts';
 import { trimAscii } from '../time/index.ts';
 import { type DataType, entryType, MAX_DECIMAL_PRECISION, sameType } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
+import { asBytes } from '../vectors/narrowing.ts';
 import type { Conversion } from './conversion.ts';
 import { textReader } from './from-string.ts';
 import { numberConversion } from './numbers.ts';
@@ -17,7 +18,11 @@ type Mode = Cast['mode'];
 
 export function castOperation(from: DataType, to: DataType, mode: Mode, context: EvalContext): Operation {
   const conversion = conversionOf(from, to, mode, context);
-  const compute = { row: checked(conversion, from, to, mode, context), narrow: conversion.narrow };
+  const compute = {
+    row: checked(conversion, from, to, mode, context),
+    narrow: conversion.narrow,
+    vector: conversion.vector,
+  };
   return { compute, propagatesNulls: true, deterministic: true };
 }
 
@@ -53,6 +58,9 @@ function checked(
 function conversionOf(from: DataType, to: DataType, mode: Mode, context: EvalContext): Conversion {
   if (from.kind === 'void' || sameType(from, to)) return { convert: (value: Value) => value };
   if (to.kind === 'string') return { convert: (value: Value) => valueToString(value, from, context) };
+  // A column's bytes stay as they are, even where they are not UTF-8.
+  if (from.kind === 'string' && to.kind === 'binary')
+    return { convert: textReader(to, context), vector: ([texts]) => ({ ...asBytes(texts), type: to }) };
   if (from.kind === 'string') return { convert: textReader(to, context) };
   if (from.kind === 'array' && to.kind === 'array') {
     const element = valueCaster(from.element, to.element, mode, context);

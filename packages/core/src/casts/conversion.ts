@@ -6,4 +6,5 @@ export interface Conversion {
   /** Gives undefined for a value that the new type cannot hold. It never sees NULL. */
   readonly convert: (value: never) => Value | undefined;
   readonly narrow?: Compute['narrow'];
+  readonly vector?: Compute['vector'];
 }
