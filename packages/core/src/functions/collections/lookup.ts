@@ -66,7 +66,6 @@ function extreme(name: string, summary: string, wanted: number): Primitive {
     params: { array: ARRAY },
     unify: unifyCompared,
     returns: itemType,
-    picksElement: true,
     total: true,
     row: (elements: Elements) =>
       elements.reduce(
