@@ -1,5 +1,5 @@
 import { typeName } from '../types/data-type.ts';
-import { valueKey } from '../types/value.ts';
+import { literalKey } from '../types/value.ts';
 import type { Expr } from './expr.ts';
 
 type Rewrite = (expr: Expr) => Expr;
@@ -175,7 +175,7 @@ function sameNode(a: Expr, b: Expr): boolean {
 function nodeKey(expr: Expr): string {
   switch (expr.kind) {
     case 'literal':
-      return `${typeName(expr.type)} ${Object.is(expr.value, -0) ? '-0' : valueKey(expr.value)}`;
+      return `${typeName(expr.type)} ${literalKey(expr.value)}`;
     case 'column':
       return `#${expr.id}`;
     case 'field':

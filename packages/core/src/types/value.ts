@@ -67,3 +67,9 @@ export function valueKey(value: Value): string {
 export function setKey(value: Value): unknown {
   return typeof value === 'object' && value !== null ? valueKey(value) : value;
 }
+
+/** As `valueKey`, but it tells the two zeros apart, at any depth. */
+export function literalKey(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(literalKey).join()}]`;
+  return Object.is(value, -0) ? '-0' : valueKey(value);
+}

@@ -3,10 +3,10 @@ import {
   decimalToString,
   internalError,
   isInterval,
+  literalKey,
   STRING,
   typeName,
   type Value,
-  valueKey,
 } from '@coppice/core';
 import type { Literal } from '../protocol/messages.ts';
 import { castText } from './spelling.ts';
@@ -25,7 +25,7 @@ export class Parameters {
       const isTyped = value.length > 0 || ['array<void>', 'map<void,void>'].includes(typeName(type));
       return isTyped ? this.#nested(value, type) : castText(this.#nested(value, type), type);
     }
-    const key = `${typeName(type)} ${Object.is(value, -0) ? '-0' : valueKey(value)}`;
+    const key = `${typeName(type)} ${literalKey(value)}`;
     let marker = this.#markers.get(key);
     if (marker === undefined) {
       const name = `p${this.#markers.size}`;
