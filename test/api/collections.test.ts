@@ -1,6 +1,8 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
 
+const newDirectory = temporaryDirectories();
 const WORDS = ['a', 'b', 'c', null];
 const rows = Array.from({ length: 600 }, (_, id) => ({
   id,
@@ -17,6 +19,8 @@ const CASES = {
   "array_contains(array('a', 'c'), word)": ({ word }) => contains(['a', 'c'], word),
   'get(words, place)': ({ words, place }) => (place === null ? null : (words?.[place] ?? null)),
   'try_element_at(words, place)': ({ words, place }) => (place && words?.at(place > 0 ? place - 1 : place)) ?? null,
+  'slice(words, place, id % 3)': ({ id, words, place }) =>
+    words && place && (place < -words.length ? [] : words.slice(place > 0 ? place - 1 : place).slice(0, id % 3)),
   'if(size(words) > 1, words[1], NULL)': ({ words }) => words?.[1] ?? null,
   "map('a', id, 'b', place)[word]": ({ id, place, word }) => ({ a: id, b: place })[word] ?? null,
   "element_at(map(coalesce(word, 'z'), words), 'a')": ({ word, words }) => (word === 'a' ? words : null),
@@ -34,6 +38,8 @@ test.each(Object.entries(CASES))('%s on a batch is what it is on each row', asyn
 test.each([
   ['words[3]', 'INVALID_ARRAY_INDEX'],
   ['element_at(words, -4)', 'INVALID_ARRAY_INDEX_IN_ELEMENT_AT'],
+  ['slice(words, id - 1, 1)', 'INVALID_PARAMETER_VALUE.START'],
+  ['slice(words, 1, id - 2)', 'INVALID_PARAMETER_VALUE.LENGTH'],
   ['try_element_at(words, id - 1)', 'INVALID_INDEX_OF_ZERO'],
 ])('%s fails for one row of a batch', async (expression, code) => {
   const db = await connect({ tables: { t: rows } });
@@ -43,6 +49,35 @@ test.each([
 test("the text 'null' is not the NULL of an IN list", async () => {
   const sql = "SELECT s IN ('a', 'b', NULL) AS v FROM VALUES ('null'), ('a'), ('x'), (NULL) t(s)";
   expect((await (await connect()).query(sql)).rows().map(({ v }) => v)).toEqual([null, true, null, null]);
+});
+
+test('arrays of the two zeros are two literals', async () => {
+  const sql = 'SELECT string(if(c, array(0D), array(-0D))) AS v FROM VALUES (true), (false) t(c)';
+  expect((await (await connect()).query(sql)).rows()).toEqual([{ v: '[0.0]' }, { v: '[-0.0]' }]);
+});
+
+test('array_max and array_min compare the fields that the query does not select', async () => {
+  const [db, path] = [await connect(), newDirectory()];
+  await db.write(
+    [
+      {
+        a: [
+          { score: 9, name: 'a' },
+          { score: 1, name: 'z' },
+        ],
+      },
+    ],
+    path,
+  );
+  const result = await db.query(
+    `SELECT array_max(a).name AS most, array_min(a).name AS least FROM parquet.\`${path}\``,
+  );
+  expect(result.rows()).toEqual([{ most: 'a', least: 'z' }]);
+});
+
+test("the rows of a window's frame share its list", async () => {
+  const sizes = 'SELECT size(collect_set(id) OVER (PARTITION BY id % 2)) AS n FROM range(100000)';
+  expect((await (await connect()).query(`SELECT sum(n) AS n FROM (${sizes})`)).rows()).toEqual([{ n: 5_000_000_000n }]);
 });
 
 describe('a long constant', () => {

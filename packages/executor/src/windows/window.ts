@@ -1,4 +1,4 @@
-import { Arena, type Batch, concatBatches, own, sliceBatch, withScratch } from '@coppice/core';
+import { Arena, type Batch, concatBatches, own, sliceBatch, type Vector, withScratch } from '@coppice/core';
 import { loadPiece } from '../exchange/piece.ts';
 import type { Task } from '../pipeline/pipeline.ts';
 import { computeCall } from './calls.ts';
@@ -17,7 +17,7 @@ export function computeWindow(spec: WindowSpec, { pieces, stretch }: Extract<Tas
     const share = new SortedShare(rows, operands, spec.order, stretch);
     const columns = operands.output.map((source) =>
       withScratch(() =>
-        own(
+        kept(
           'call' in source
             ? computeCall(
                 share,
@@ -31,6 +31,19 @@ export function computeWindow(spec: WindowSpec, { pieces, stretch }: Extract<Tas
     );
     return sliceBatch({ length: share.length, columns }, stretch?.start ?? 0, stretch?.end ?? share.length);
   });
+}
+
+/** The rows of one frame share its list, and `own` would copy that for each of them. */
+function kept(vector: Vector): Vector {
+  if (vector.kind !== 'list') return own(vector);
+  const { valid, starts, ends, elements } = vector;
+  return {
+    ...vector,
+    valid: valid?.slice() ?? null,
+    starts: starts.slice(),
+    ends: ends.slice(),
+    elements: own(elements),
+  };
 }
 
 function contendersAmong(rows: Batch, spec: WindowSpec, operands: WindowOperands): Batch {

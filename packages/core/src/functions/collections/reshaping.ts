@@ -1,6 +1,10 @@
 import { literal } from '../../expressions/build.ts';
+import { newInt32s } from '../../memory/scratch.ts';
 import { arrayType, BOOLEAN, INT, STRING, structType } from '../../types/data-type.ts';
 import { compareValues, type Value } from '../../types/value.ts';
+import { nearestDoubles } from '../../vectors/doubles.ts';
+import { asList } from '../../vectors/narrowing.ts';
+import { isNullAt, type Vector } from '../../vectors/vector.ts';
 import { callOf } from '../call.ts';
 import { callText, optionText, planWith } from '../call-text.ts';
 import { firstType, type Macro, macro, type ScalarFunction, scalar } from '../definition.ts';
@@ -20,6 +24,22 @@ function sliceOf(elements: Elements, start: number, length: number): Elements {
     fail('INVALID_PARAMETER_VALUE.LENGTH', `A slice cannot have ${length} elements.`, 'Pass a length of 0 or more.');
   const first = placeOf(start, elements.length);
   return first < 0 ? [] : elements.slice(first, first + length);
+}
+
+/** Only the ranges change. It declines a batch with a position or a length that would fail. */
+function slices([arrays, ...bounds]: readonly Vector[], length: number): Vector | undefined {
+  const list = asList(arrays);
+  const [positions, counts] = bounds.map(nearestDoubles);
+  const [starts, ends] = [newInt32s(length), newInt32s(length)];
+  for (let row = 0; row < length; row++) {
+    const isKnown = !isNullAt(bounds[0], row) && !isNullAt(bounds[1], row);
+    if (isKnown && (positions[row] === 0 || counts[row] < 0)) return undefined;
+    const end = list.ends[row];
+    const place = isKnown ? placeOf(positions[row], end - list.starts[row]) : -1;
+    starts[row] = place < 0 ? end : Math.min(end, list.starts[row] + place);
+    ends[row] = place < 0 ? end : Math.min(end, starts[row] + counts[row]);
+  }
+  return { ...list, starts, ends };
 }
 
 /** The new element ends up at `position`. NULLs fill any gap between it and the others. */
@@ -75,6 +95,7 @@ export const RESHAPING: readonly ScalarFunction[] = [
     returns: firstType,
     nulls: 'exactly',
     row: sliceOf,
+    vector: slices,
   }),
   scalar({
     ...RESHAPES,
