@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { operatorsOf } from '../src/analyzer/decorrelation/references.ts';
 import { outputOf } from '../src/index.ts';
+import { operatorsOf } from '../src/logical/references.ts';
 import { analyzed, failureOf, namesOf } from './analyzer-harness.ts';
 
 const small = { schema: 'k INT, v INT' };

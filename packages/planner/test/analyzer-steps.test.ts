@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { operatorsOf } from '../src/analyzer/decorrelation/references.ts';
 import { outputOf } from '../src/index.ts';
+import { operatorsOf } from '../src/logical/references.ts';
 import { analyzed, failureOf } from './analyzer-harness.ts';
 
 const operators = (sql) => operatorsOf(analyzed(sql));

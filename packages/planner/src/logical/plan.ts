@@ -29,7 +29,7 @@ export interface TableInfo {
   readonly buckets?: { readonly columns: readonly string[]; readonly count: number };
   /** From ANALYZE TABLE: the number of rows, and of distinct values by column name. */
   readonly statistics?: { readonly rows: number; readonly distinct: Readonly<Record<string, number>> };
-  /** For a table that no connection knows, since its rows are those of a random CTE. */
+  /** For a table that no connection knows, since its rows are those of a query that must run only once. */
   readonly common?: CommonQuery;
 }
 

@@ -2,8 +2,8 @@ import { allOf, type ColumnRef, columnsOf, compare, type Expr, isNullable, subst
 import { idsOf } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type NamedExpr, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
+import { outerReferences } from '../../logical/references.ts';
 import { domainOf, provides } from './domain.ts';
-import { outerReferences } from './references.ts';
 
 /** A subquery that reads no outer column. Its rows for one outer row are those of `plan` that meet the conditions. */
 export interface Lifted {

@@ -2,8 +2,8 @@ import { type ColumnRef, CoppiceError, isDeterministic, isOrderable, sqlTypeName
 import { idsOf } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { keepsUnmatched, outputOf, type Plan, passThrough } from '../../logical/plan.ts';
+import { copyPlan, operatorsOf } from '../../logical/references.ts';
 import { exprsOf, mapInputs } from '../../logical/tree.ts';
-import { copyPlan, operatorsOf } from './references.ts';
 
 export function unsupportedSubquery(condition: string, message: string, hint: string): CoppiceError {
   return new CoppiceError({ code: `UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.${condition}`, message, hint });

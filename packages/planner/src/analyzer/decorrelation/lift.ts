@@ -21,11 +21,11 @@ import {
   type Union,
 } from '../../logical/plan.ts';
 import { splitBy } from '../../logical/predicates.ts';
+import { substituteInPlan } from '../../logical/references.ts';
 import { exprsOf, mapExprs } from '../../logical/tree.ts';
 import type { ExpressionContext } from '../context.ts';
 import { Correlation, type Lifted, type Localized, type OuterRows } from './correlation.ts';
 import { limitByRowNumber } from './numbered-limit.ts';
-import { substituteInPlan } from './references.ts';
 
 /** Whether the plan has exactly one row, whatever its tables hold. */
 export function isOneRow(plan: Plan): boolean {

@@ -10,13 +10,13 @@ import {
   unsupported,
 } from '@coppice/core';
 import type { CommonTable, TableAlias } from '@coppice/sql';
-import { estimateOf } from '../../logical/estimate.ts';
+import { commonTable } from '../../logical/common-table.ts';
 import { bottomUp, rewritePlanExprs } from '../../logical/long-rewrite.ts';
-import { outputOf, type Plan, type TableInfo } from '../../logical/plan.ts';
+import { outputOf, type Plan } from '../../logical/plan.ts';
 import { rewriteUp } from '../../logical/plan-walk.ts';
+import { outerReferences } from '../../logical/references.ts';
 import { exprsOf } from '../../logical/tree.ts';
 import type { QueryContext } from '../context.ts';
-import { outerReferences } from '../decorrelation/references.ts';
 import { specialTimeReader } from '../expressions/special-times.ts';
 import { Scope, type Source } from '../scope.ts';
 import { projectValues } from './projection.ts';
@@ -83,16 +83,7 @@ function* asTable(
   }));
   const query = yield* rewritePlanExprs(projectValues(values, plan, ids).plan, bottomUp(specialTimeReader(context)));
   const fields = outputOf(query);
-  const table: TableInfo = {
-    key: `with:${number}`,
-    name,
-    format: 'memory',
-    location: '',
-    columns: fields.map((field) => ({ name: field.name, type: field.type })),
-    partitionColumns: [],
-    estimatedBytes: estimateOf(query).bytes,
-    common: { number, query },
-  };
+  const table = commonTable(name, { number, query });
   return function* () {
     const columns = yield* mapInSteps(fields, (field) => ids.newColumn(field.name, field.type, field.nullable));
     const bindings = scope.bindings.map((binding, i) => ({ ...binding, column: columns[i] }));

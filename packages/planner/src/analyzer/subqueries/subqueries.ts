@@ -2,8 +2,8 @@ import { type ColumnRef, columnsOf, conjunctsOf, type Expr, noSteps, type Steps 
 import { filterBy, idsOf } from '../../logical/build.ts';
 import { outputOf, type Plan } from '../../logical/plan.ts';
 import { splitBy } from '../../logical/predicates.ts';
+import { outerReferences, substituteInPlan } from '../../logical/references.ts';
 import type { QueryContext } from '../context.ts';
-import { outerReferences, substituteInPlan } from '../decorrelation/references.ts';
 import type { Environment, SubqueryBinder, SubqueryForm } from '../expressions/environment.ts';
 import { checkPlanSize } from '../limits.ts';
 import { wording } from '../wording.ts';

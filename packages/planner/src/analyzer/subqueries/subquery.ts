@@ -19,9 +19,9 @@ import {
 import type { Expression, InQuerySyntax } from '@coppice/sql';
 import { project } from '../../logical/build.ts';
 import type { JoinHint, Plan } from '../../logical/plan.ts';
+import { outerReferences } from '../../logical/references.ts';
 import type { QueryContext } from '../context.ts';
 import { unsupportedSubquery } from '../decorrelation/domain.ts';
-import { outerReferences } from '../decorrelation/references.ts';
 import { bind } from '../expressions/bind.ts';
 import type { Environment, SubqueryForm } from '../expressions/environment.ts';
 import type { Source } from '../scope.ts';

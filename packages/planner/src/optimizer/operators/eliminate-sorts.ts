@@ -1,7 +1,8 @@
-import { type AggregateCall, aggregateFunction, isDeterministic, isFloating } from '@coppice/core';
+import { isDeterministic } from '@coppice/core';
 import type { Join, Plan } from '../../logical/plan.ts';
 import { isLiteral } from '../../logical/predicates.ts';
 import { exprsOf, mapInputs } from '../../logical/tree.ts';
+import { dependsOnOrder } from '../facts/order-dependence.ts';
 import { matchesAtMostOnce } from '../facts/uniqueness.ts';
 import { testsExistence, withSide } from '../joins/sides.ts';
 import { bottomUpRule, type Rule } from '../rule.ts';
@@ -37,10 +38,4 @@ function withUnsortedSides(join: Join): Plan {
 function unsorted(plan: Plan): Plan {
   if (plan.kind === 'sort') return unsorted(plan.input);
   return ['project', 'filter', 'union', 'generate'].includes(plan.kind) ? withUnsortedInput(plan) : plan;
-}
-
-/** Arithmetic on floating-point values rounds differently in another order. */
-function dependsOnOrder({ name, args, type }: AggregateCall): boolean {
-  const rounds = isFloating(type) && args.some((arg) => isFloating(arg.type)) && name !== 'min' && name !== 'max';
-  return rounds || aggregateFunction(name)?.orderSensitive !== false;
 }

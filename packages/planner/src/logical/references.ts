@@ -1,8 +1,8 @@
 import { type ColumnRef, columnsOf, type Expr, substitute, transformUp } from '@coppice/core';
-import { idsOf } from '../../logical/build.ts';
-import type { ColumnIds } from '../../logical/context.ts';
-import type { Plan } from '../../logical/plan.ts';
-import { exprsOf, mapExprs, planInputs, transformPlanUp } from '../../logical/tree.ts';
+import { idsOf } from './build.ts';
+import type { ColumnIds } from './context.ts';
+import type { Plan } from './plan.ts';
+import { exprsOf, mapExprs, planInputs, transformPlanUp } from './tree.ts';
 
 /** The operators of a plan, each before its inputs. */
 export function operatorsOf(plan: Plan): Plan[] {

@@ -1,0 +1,71 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { col, connect } from '../../packages/coppice/src/index.ts';
+import { ON_WORKERS } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
+
+const path = temporaryDirectories()();
+const MEANS = 'SELECT k, avg(v) AS a FROM t GROUP BY k';
+let db;
+
+beforeAll(async () => {
+  const rows = 'SELECT id % 50 AS k, rand(1) * 1000 AS v, id % 8 AS p FROM range(40000)';
+  await (await connect()).write(rows, path, { partitionBy: ['p'] });
+  db = await connect({ ...ON_WORKERS, tables: { t: path } });
+  await db.query(`CREATE TEMPORARY VIEW means AS ${MEANS}`);
+});
+afterAll(() => db.close());
+
+test.each([
+  ['a CTE', `WITH s AS (${MEANS}) SELECT count(*) FROM s WHERE a = (SELECT max(a) FROM s)`, 1n],
+  ['a view', 'SELECT count(*) FROM means x JOIN means y USING (a)', 50n],
+  ['repeated text', `SELECT count(*) FROM (${MEANS} EXCEPT ${MEANS})`, 0n],
+  ['a subquery', `SELECT count(*) FROM (${MEANS}) s WHERE (SELECT count(*) FROM range(1000) WHERE id > s.a) > 0`, 50n],
+  [
+    'a lateral join',
+    `SELECT count(*) FROM means s, LATERAL (SELECT id FROM range(1000) WHERE id < s.a ORDER BY id LIMIT 1)`,
+    50n,
+  ],
+  [
+    'another such aggregate',
+    `WITH total AS (SELECT sum(a) AS s FROM means) SELECT count(*) FROM total x JOIN total y USING (s), means`,
+    50n,
+  ],
+  [
+    'a lambda',
+    `WITH s AS (SELECT sum(aggregate(array(v), 0D, (x, y) -> x + y)) AS a FROM t) SELECT count(*) FROM s x JOIN s y USING (a)`,
+    1n,
+  ],
+])('a sum of doubles that is repeated through %s runs once', async (_, sql, count) => {
+  const result = await db.query(sql);
+  expect([Object.values(result.rows()[0]), result.scans.length]).toEqual([[count], 1]);
+});
+
+test('and so does one in a DataFrame', async () => {
+  const means = db.table('t').groupBy('k').avg('v').toDF('k', 'a');
+  const result = await means.join(means.select(col('a')), 'a').result();
+  expect([result.table.numRows, result.scans.length]).toEqual([50, 1]);
+});
+
+test('its uses still prune, by all of their filters', async () => {
+  const sums = 'WITH s AS (SELECT p, sum(v) AS total FROM t GROUP BY p)';
+  const result = await db.query(
+    `${sums} SELECT x.p, y.p AS q FROM s x JOIN s y ON y.p = x.p + 1 WHERE x.p = 1 AND y.p = 2`,
+  );
+  expect(result.rows()).toEqual([{ p: 1, q: 2 }]);
+  expect(result.scans.map(({ metrics }) => metrics.directoriesPruned)).toEqual([6]);
+});
+
+test.each([
+  ['other filters', 'sum(v) FROM t WHERE k = 1', 'sum(v) FROM t WHERE k = 2'],
+  ['other columns', 'sum(v + k - p) FROM t', 'sum(v + p - k) FROM t'],
+  ['other zeros', 'first(string(if(k >= 0, 0D, 1))) FROM t', 'first(string(if(k >= 0, -0D, 1))) FROM t'],
+  ['random values', 'sum(r) FROM (SELECT v * rand() AS r FROM t)', 'sum(r) FROM (SELECT v * rand() AS r FROM t)'],
+])('aggregates with %s are not shared', async (_, left, right) => {
+  const result = await db.query(`SELECT (SELECT ${left}) = (SELECT ${right}) AS same`);
+  expect([result.rows(), result.scans.length]).toEqual([[{ same: false }], 2]);
+});
+
+test('an exact aggregate is planned for each use', async () => {
+  const result = await db.query('WITH s AS (SELECT sum(k) AS n FROM t) SELECT * FROM s x JOIN s y USING (n)');
+  expect(result.scans).toHaveLength(2);
+});
