@@ -138,3 +138,20 @@ SELECT sum(1), count(NULL), max('a'), avg(2.0), sum(NULL), count(DISTINCT 1), co
 
 -- case distinct-order-expression
 SELECT DISTINCT dept_id + 1 FROM emp ORDER BY dept_id + 1 DESC;
+
+-- case except-chain-casts-by-pairs
+SELECT s FROM VALUES ('01') t(s) EXCEPT SELECT s FROM VALUES ('1') t(s) EXCEPT SELECT i FROM VALUES (5) t(i);
+
+-- case intersect-chain-casts-by-pairs
+SELECT s FROM VALUES ('01') t(s) INTERSECT SELECT s FROM VALUES ('1') t(s) INTERSECT SELECT i FROM VALUES (1) t(i);
+
+-- case except-all-chain-casts-by-pairs
+SELECT 9007199254740993L AS n EXCEPT ALL SELECT 9007199254740992L EXCEPT ALL SELECT 1D;
+
+-- case pivot-first-of-text
+SELECT * FROM (SELECT * FROM VALUES (1, 'a', NULL), (1, 'a', 'x'), (1, 'b', 'y'), (1, 'b', NULL) t(k, p, v))
+PIVOT (first(v) AS f, last(v) AS l FOR p IN ('a', 'b'));
+
+-- case pivot-first-of-numbers
+SELECT * FROM (SELECT * FROM VALUES (1, 'a', NULL), (1, 'a', 3), (1, 'b', 4), (1, 'b', NULL) t(k, p, v))
+PIVOT (first(v) AS f, last(v) AS l FOR p IN ('a', 'b'));

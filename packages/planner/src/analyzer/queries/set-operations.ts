@@ -34,18 +34,30 @@ import type { Generation } from './row-steps.ts';
 
 /** Applies one operator to the sources from the left. The result has the names of the first. */
 export function* combine(operator: SetOperator, sources: readonly Source[], context: ExpressionContext): Steps<Source> {
+  const [first, ...others] = sources;
+  const named = (plan: Plan): Source => ({
+    plan,
+    scope: new Scope(outputOf(plan).map((column, i) => ({ ...first.scope.bindings[i], column }))),
+  });
+  let combined = first;
+  if (operator.name === 'UNION')
+    combined = named(unionOf(yield* inCommonTypes(operator, sources, context), context.ids));
+  else {
+    // A pair at a time, since a later input's type could make values equal that differ.
+    for (const other of others) {
+      const [left, right] = yield* inCommonTypes(operator, [combined, other], context);
+      checkPlanSize(left, operator.span);
+      combined = named(operator.all ? byCounts(operator, left, right, context) : byMatches(operator, left, right));
+    }
+  }
+  return operator.all ? combined : named(distinctRows(combined.plan));
+}
+
+function* inCommonTypes(operator: SetOperator, sources: readonly Source[], { ids }: ExpressionContext): Steps<Plan[]> {
   const types = commonTypes(operator, sources);
-  const [first, ...others] = yield* mapInSteps(sources, (source) => conformed(source, types, context.ids));
-  if (operator.name !== 'UNION' || !operator.all) checkComparable(outputOf(first), operator.name, operator.span);
-  const subtractOrIntersect = (left: Plan, right: Plan): Plan => {
-    checkPlanSize(left, operator.span);
-    return operator.all ? byCounts(operator, left, right, context) : byMatches(operator, left, right);
-  };
-  const combined =
-    operator.name === 'UNION' ? unionOf([first, ...others], context.ids) : others.reduce(subtractOrIntersect, first);
-  const plan = operator.all ? combined : distinctRows(combined);
-  const { bindings } = sources[0].scope;
-  return { plan, scope: new Scope(outputOf(plan).map((column, i) => ({ ...bindings[i], column }))) };
+  const plans = yield* mapInSteps(sources, (source) => conformed(source, types, ids));
+  if (operator.name !== 'UNION' || !operator.all) checkComparable(outputOf(plans[0]), operator.name, operator.span);
+  return plans;
 }
 
 function commonTypes({ name, span }: SetOperator, sources: readonly Source[]): DataType[] {

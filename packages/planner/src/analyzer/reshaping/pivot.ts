@@ -1,4 +1,5 @@
 import {
+  type AggregateCall,
   allOf,
   BIGINT,
   CoppiceError,
@@ -18,6 +19,7 @@ import {
   type Span,
   type Steps,
   sqlTypeName,
+  TRUE,
   valueToString,
 } from '@coppice/core';
 import type { Expression, Pivot } from '@coppice/sql';
@@ -57,13 +59,16 @@ export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContex
   const aggregation = new Aggregation(source.scope, context);
   const subqueries = new Subqueries(context);
   const mentioned: Expr[] = [];
-  const environmentFor = (filter?: Expr): Environment =>
+  const environmentFor = (filter?: Expr, adjust = (call: AggregateCall): AggregateCall => call): Environment =>
     rowEnvironment(
       context,
       source.scope,
       (call, name) => {
         mentioned.push(...inputsOfAggregate(call));
-        return aggregation.addAggregate({ ...call, filter: allOf([filter ?? [], call.filter ?? []].flat()) }, name);
+        return aggregation.addAggregate(
+          adjust({ ...call, filter: allOf([filter ?? [], call.filter ?? []].flat()) }),
+          name,
+        );
       },
       subqueries,
     );
@@ -74,10 +79,14 @@ export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContex
 
   function* cellsOf(value: Expression): Steps<NamedValue[]> {
     const { name, filter } = yield* atInSteps(value.span, bindHeading(value, columns, plain));
+    const bindCells = (within: Environment): Steps<Expr[]> =>
+      mapEachInSteps(aggregates, (syntax) => bindCell(syntax, within));
     const environment = environmentFor(filter);
-    const exprs = yield* mapEachInSteps(aggregates, (syntax) => bindCell(syntax, environment));
+    const asWritten = yield* bindCells(environment);
     // Where all cells are numbers or booleans, Spark leaves those with no rows NULL, even for a count.
-    const isSparse = exprs.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
+    // Otherwise it has `first` and `last` pass over NULLs.
+    const isSparse = asWritten.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
+    const exprs = isSparse ? asWritten : yield* bindCells(environmentFor(filter, passingOverNulls));
     const suffixes =
       exprs.length === 1 ? [] : yield* mapEachInSteps(aggregates, (syntax) => columnName(syntax, environment));
     return exprs.map(
@@ -155,4 +164,8 @@ function nullWithoutRows(expr: Expr, { aggregate, context }: Environment, span: 
   if (expr.kind === 'column' && expr.nullable) return expr;
   const rows = aggregate(resolveAggregate('count', [], { distinct: false }, context), 'rows', span);
   return resolveCase([{ when: compare('>', rows, literal(0n, BIGINT)), result: expr }], undefined, 'case');
+}
+
+function passingOverNulls(call: AggregateCall): AggregateCall {
+  return call.name === 'first' || call.name === 'last' ? { ...call, args: [call.args[0], TRUE] } : call;
 }
