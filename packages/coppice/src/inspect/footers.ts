@@ -13,6 +13,7 @@ import {
   readFooter,
   ScanShape,
 } from '@coppice/scanner';
+import type { ReadableFile } from '@coppice/storage';
 import type { Census, SizedFile } from './census.ts';
 import { sampleOf, sum, type Weighted } from './sample.ts';
 import type { Visit } from './visit.ts';
@@ -48,8 +49,10 @@ export interface FooterSample {
   readonly rowGroups: number;
   /** For each of the table's columns. */
   readonly columnBytes: readonly number[];
-  /** What it takes, on average, to read a footer. */
+  /** What it takes to read every footer. */
   readonly footerBytes: number;
+  /** What a row group adds to a footer, on average. */
+  readonly groupFooterBytes: number;
   readonly writers: readonly string[];
   /** Those that some file has and the table's schema lacks. */
   readonly missedColumns: readonly string[];
@@ -58,6 +61,8 @@ export interface FooterSample {
 }
 
 interface FileSummary extends Pick<FooterSample, 'groups' | 'rows' | 'deletedRows' | 'rowGroups' | 'footerBytes'> {
+  /** The part of `footerBytes` that describes row groups. */
+  readonly listingBytes: number;
   readonly writer: string | undefined;
 }
 
@@ -105,11 +110,9 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
   };
 
   const summarize = async ({ item: file, weight }: Weighted<SizedFile>): Promise<FileSummary> => {
-    let footerBytes = 0;
     const opened = await storage.open(file.path);
-    const footer = await readFooter(opened, (length) => {
-      footerBytes += length;
-    }).finally(() => opened.close());
+    const { footer, bytesRead, length } = await measureFooter(opened).finally(() => opened.close());
+    const properties = sum([...footer.keyValues], ([key, value]) => key.length + value.length);
     const binding = bindings.get(footer.schemaKey) ?? bind(file.listed, footer);
     const all = footer.rowGroups.filter(({ rows }) => rows > 0);
     const groups = sampleOf([...all.entries()], groupsPerFile).map(({ item: [position, group], weight: inFile }) => ({
@@ -123,24 +126,45 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
       ),
     }));
     const deleted = (await file.listed.deletes?.(environment))?.positions.length ?? 0;
-    const counts = [sum(all, (group) => group.rows), deleted, all.length];
-    const [rows, deletedRows, rowGroups] = counts.map((count) => count * weight * scale);
-    return { groups, rows, deletedRows, rowGroups, footerBytes, writer: footer.createdBy };
+    const counts = [sum(all, (group) => group.rows), deleted, all.length, length - properties];
+    const [rows, deletedRows, rowGroups, listingBytes] = counts.map((count) => count * weight * scale);
+    return {
+      groups,
+      rows,
+      deletedRows,
+      rowGroups,
+      footerBytes: bytesRead * weight,
+      listingBytes,
+      writer: footer.createdBy,
+    };
   };
 
   const summaries = await visit.readEach(chosen, ({ item }) => item.path, summarize);
   const groups = summaries.flatMap((summary) => summary.groups);
+  const rowGroups = Math.round(sum(summaries, (summary) => summary.rowGroups));
   return {
     shape,
     footersRead: chosen.length,
     groups,
     rows: Math.round(sum(summaries, ({ rows }) => rows)),
     deletedRows: Math.round(sum(summaries, ({ deletedRows }) => deletedRows)),
-    rowGroups: Math.round(sum(summaries, ({ rowGroups }) => rowGroups)),
+    rowGroups,
     columnBytes: columns.map(({ id }) => Math.round(sum(groups, (group) => group.weight * group.bytes[id]))),
-    footerBytes: sum(summaries, ({ footerBytes }) => footerBytes) / Math.max(1, summaries.length),
+    footerBytes: sum(summaries, ({ footerBytes }) => footerBytes),
+    groupFooterBytes: sum(summaries, ({ listingBytes }) => listingBytes) / Math.max(1, rowGroups),
     writers: [...new Set(summaries.flatMap(({ writer }) => writer ?? []))],
     missedColumns: [...missed.values()],
     approximated,
   };
+}
+
+/** More is read than a short footer's length, which the file states just before its closing magic number. */
+async function measureFooter(file: ReadableFile): Promise<{ footer: Footer; bytesRead: number; length: number }> {
+  let bytesRead = 0;
+  const footer = await readFooter(file, (bytes) => {
+    bytesRead += bytes;
+  });
+  const trailer = Buffer.alloc(8);
+  await file.read(file.size - trailer.length, trailer);
+  return { footer, bytesRead, length: trailer.readUInt32LE() };
 }

@@ -15,41 +15,82 @@ const FEWEST_ROWS_MISSED = 6;
 /** The ranks of the least and the greatest value. One that no value has stands for no bound. */
 type RankRange = readonly [number, number];
 
+/** Whether a column may have NULLs, and values. */
+export type Presence = Pick<ColumnFacts, 'mayBeNull' | 'mayHaveValue'>;
+
 /** For a column of which the rows show every value. */
 export function exactFacts(sample: Rows, name: string, rows: readonly number[]): ColumnFacts {
   return factsWithin(sample, name, rows, (range) => range);
 }
 
-/** The first sort column comes in long runs, so a sample shows its dictionary. */
+/**
+ * For the first sort column, in the rows from `start` to `end` of a sorted partition. It comes in long runs, so a sample
+ * shows its dictionary. What the sample missed lies between two runs, or at an end of the partition, with NULLs first.
+ * `inTable` is absent where the sample is the whole table.
+ */
 export function leadingFacts(
   sample: Rows,
   { name, type }: ColumnRef,
-  rows: readonly number[],
-  isSampled: boolean,
+  partition: readonly number[],
+  [start, end]: readonly [number, number],
+  inTable: Presence | undefined,
 ): ColumnFacts {
-  const [values, ranks] = [sample.valuesOf(name), sample.ranksOf(name)];
-  const distinct = rows.filter((row, i) => values[row] !== null && ranks[row] !== ranks[rows[i - 1]]);
-  if (distinct.length > 0 && distinct.length * FEWEST_REPEATS <= rows.length) {
-    const dictionary = distinct.map((row) => values[row]);
-    return { ...exactFacts(sample, name, rows), values: vectorOf(type, dictionary) };
-  }
-  return factsWithin(sample, name, rows, (range) => (isSampled ? openAtEnds(sample, name, range) : range));
+  const [values, ranks, distinct] = [sample.valuesOf(name), sample.ranksOf(name), sample.distinctOf(name)];
+  // Values that the sample missed between two groups belong to one of them.
+  const rows = partition.slice(start, inTable ? end + 1 : end);
+  const [isFirst, isLast] = [start === 0, end >= partition.length];
+  const mayHide = (count: number): boolean => inTable !== undefined && mayBeMissed(count, partition, sample);
+  const seen = factsWithin(sample, name, rows, ([least, greatest]) => [
+    (isFirst || values[rows[0]] === null) && mayHide(distinct.rowsBefore[least] - nullsIn(sample, name)) ? -1 : least,
+    isLast && mayHide(sample.length - distinct.rowsBefore[greatest + 1]) ? distinct.values.length : greatest,
+  ]);
+  const possible = { mayBeNull: isFirst && !!inTable?.mayBeNull, mayHaveValue: isLast && !!inTable?.mayHaveValue };
+  const facts = withUnseen(seen, possible, sample, name, partition);
+  if (facts.min === undefined || facts.max === undefined) return facts;
+  const present = rows.filter((row) => values[row] !== null);
+  // With those that only other partitions showed.
+  const dictionary = distinct.values.slice(ranks[present[0]], ranks[present[present.length - 1]] + 1);
+  return dictionary.length * FEWEST_REPEATS <= present.length
+    ? { ...facts, values: vectorOf(type, dictionary) }
+    : facts;
 }
 
 /** Of any other column a sample misses rare values, and those at the edges. */
-export function sampledFacts(sample: Rows, name: string, rows: readonly number[]): ColumnFacts {
+export function sampledFacts(sample: Rows, name: string, rows: readonly number[], inTable: Presence): ColumnFacts {
   const { values, rowsBefore } = sample.distinctOf(name);
-  const present = sample.length - (values[0] === null ? rowsBefore[1] : 0);
-  const mayBeMissed = (count: number): boolean => (rows.length * count) / sample.length < FEWEST_ROWS_MISSED;
-  const facts = factsWithin(sample, name, rows, ([least, greatest]) => {
-    if (mayBeMissed(present - (rowsBefore[greatest + 1] - rowsBefore[least]))) return [-1, values.length];
+  const present = sample.length - nullsIn(sample, name);
+  const seen = factsWithin(sample, name, rows, ([least, greatest]) => {
+    const outside = present - (rowsBefore[greatest + 1] - rowsBefore[least]);
+    if (mayBeMissed(outside, rows, sample)) return [-1, values.length];
     const margin = Math.floor((GAPS_UNSEEN * (greatest - least)) / rows.length);
     return margin === 0 ? [least, greatest] : openAtEnds(sample, name, [least - margin, greatest + margin]);
   });
-  if (!facts.mayHaveValue && present > 0 && mayBeMissed(present))
+  return withUnseen(seen, inTable, sample, name, rows);
+}
+
+/** Allows for the NULLs, or the values, that are `possible` in a row group and too rare for its sampled rows to show. */
+function withUnseen(
+  facts: ColumnFacts,
+  possible: Presence,
+  sample: Rows,
+  name: string,
+  rows: readonly number[],
+): ColumnFacts {
+  const nulls = nullsIn(sample, name);
+  if (!facts.mayHaveValue && possible.mayHaveValue && mayBeMissed(sample.length - nulls, rows, sample))
     return { ...facts, constant: undefined, mayHaveValue: true };
-  const nulls = sample.length - present;
-  return nulls > 0 && mayBeMissed(nulls) ? { ...facts, constant: undefined, mayBeNull: true } : facts;
+  const mayBeNull = !facts.mayBeNull && possible.mayBeNull && mayBeMissed(nulls, rows, sample);
+  return mayBeNull ? { ...facts, constant: undefined, mayBeNull } : facts;
+}
+
+/** Whether `count` of the sample's rows are so few that it shows nothing if none is among `rows`. */
+function mayBeMissed(count: number, rows: readonly number[], sample: Rows): boolean {
+  return (rows.length * count) / sample.length < FEWEST_ROWS_MISSED;
+}
+
+function nullsIn(sample: Rows, name: string): number {
+  const { values, rowsBefore } = sample.distinctOf(name);
+  return values[0] === null ? rowsBefore[1] : 0;
 }
 
 /** The table's least and greatest values lie beyond the sample's. */

@@ -39,7 +39,7 @@ export async function recommendLayout(
   const arranger = new Arranger(survey, columns, sample);
   const present = arranger.present();
   const costed = estimable.map(({ query, spec, mayReadLess }) => {
-    const cost = new ScanCost(spec, sample, survey);
+    const cost = new ScanCost(spec, sample, present.groups, survey);
     return { query, mayReadLess, cost, bytesNow: cost.bytesIn(present) };
   });
   const toll = COLUMN_TOLL * sum(costed, ({ bytesNow }) => bytesNow);

@@ -3,21 +3,19 @@ import type { ScanSpec } from '@coppice/planner';
 import { compilePruner, type Pruner } from '@coppice/scanner';
 import { sum } from '../sample.ts';
 import type { Survey } from '../survey.ts';
-import type { Arrangement, Directories, GroupModel } from './arrangement.ts';
+import type { Arrangement, Directories, GroupModel, PresentGroup } from './arrangement.ts';
+import { type Condition, estimateMatches, type Matches } from './matches.ts';
 import type { Rows } from './rows.ts';
 
-interface Conjunct {
-  readonly expr: Expr;
-  readonly columns: readonly string[];
+interface Conjunct extends Condition {
   /** Whether rows are checked against it, and so its columns read. */
   readonly checked: boolean;
-  readonly prune: Pruner;
 }
 
 /** What is left of a table once directories are pruned. */
 interface Remainder {
   readonly share: number;
-  readonly files: number;
+  readonly footerBytes: number;
 }
 
 /** The conjuncts of a scan that a layout can help with: those on columns that can be partitioned or sorted by. */
@@ -35,12 +33,12 @@ export class ScanCost {
   readonly #conjuncts: readonly Conjunct[];
   /** The columns that are read wherever a row survives. */
   readonly #output: readonly string[];
-  readonly #matches: number;
+  readonly #matches: Matches;
   /** Compressed bytes a row, by `nameKey`. */
   readonly #widths: ReadonlyMap<string, number>;
   readonly #remainders = new WeakMap<Directories, Remainder>();
 
-  constructor(spec: ScanSpec, sample: Rows, survey: Survey) {
+  constructor(spec: ScanSpec, sample: Rows, present: readonly PresentGroup[], survey: Survey) {
     const { table, environment } = survey.visit;
     const { columnBytes, rows } = survey.footers;
     const keysOf = (exprs: readonly Expr[]): string[] => columnsOf(exprs).map(({ name }) => nameKey(name));
@@ -57,14 +55,13 @@ export class ScanCost {
     }));
     for (const expr of modelled) checked.delete(expr);
     this.#output = keysOf([...spec.output, ...checked]);
-    // A filter that no sampled row satisfies is taken for a lookup of one row.
-    this.#matches = Math.max(1, (sample.matching(allOf(modelled), this.#settings).length * rows) / sample.length);
+    this.#matches = estimateMatches(this.#conjuncts, sample, present, survey);
     this.#widths = new Map(table.columns.map(({ name }, i) => [nameKey(name), columnBytes[i] / rows]));
   }
 
   bytesIn({ directories, groups }: Arrangement): number {
-    const { rows, footerBytes } = this.#survey.footers;
-    const { share, files } = this.#remainderOf(directories);
+    const { rows } = this.#survey.footers;
+    const { share, footerBytes } = this.#remainderOf(directories);
     const onPartitions = this.#conjuncts.filter(({ expr }) => directories.values.covers(expr));
     const onFiles = this.#conjuncts.filter((conjunct) => !onPartitions.includes(conjunct));
     const inKept = groups.filter((group) => onPartitions.every((conjunct) => verdictOn(group, conjunct) !== 'none'));
@@ -79,14 +76,16 @@ export class ScanCost {
       return needsNoData ? [] : { group, filtered: new Set(open.flatMap(({ columns }) => columns)) };
     });
     // The other columns are fetched only from a row group in which some row survives.
-    const withMatch = 1 - Math.exp(-this.#matches / (scale * sum(read, ({ group }) => group.count)));
+    const candidates = Math.max(1, scale * sum(read, ({ group }) => group.count));
+    const withMatch = 1 - (1 - 1 / candidates) ** this.#matches.rows;
     const widthOf = (keys: readonly string[]): number =>
       sum(keys, (key) => (directories.values.has(key) ? 0 : (this.#widths.get(key) ?? 0)));
     const bytes = sum(read, ({ group, filtered }) => {
       const others = widthOf(this.#output.filter((key) => !filtered.has(key)));
-      return group.rows * (widthOf([...filtered]) + others * (filtered.size > 0 ? withMatch : 1));
+      const chance = filtered.size > 0 ? Math.max(withMatch, this.#matches.chances.get(group) ?? 0) : 1;
+      return group.rows * (widthOf([...filtered]) + others * chance);
     });
-    return files * footerBytes + scale * bytes;
+    return footerBytes + scale * bytes;
   }
 
   #remainderOf(directories: Directories): Remainder {
@@ -96,7 +95,7 @@ export class ScanCost {
     const predicate = allOf(this.#conjuncts.map(({ expr }) => expr).filter((expr) => values.covers(expr)));
     const kept = values.matching(predicate, this.#settings).map((row) => partitions[row]);
     const share = sum(kept, ({ bytes }) => bytes) / sum(partitions, ({ bytes }) => bytes);
-    const remainder = { share, files: sum(kept, ({ files }) => files) };
+    const remainder = { share, footerBytes: sum(kept, ({ footerBytes }) => footerBytes) };
     this.#remainders.set(directories, remainder);
     return remainder;
   }
