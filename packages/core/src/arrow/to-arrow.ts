@@ -20,9 +20,8 @@ export function* toRecordBatch(schema: arrow.Schema, fields: readonly Field[], b
     yield;
   }
   const data = arrow.makeData({ type: new arrow.Struct(schema.fields), length: batch.length, nullCount: 0, children });
-  const recordBatch = new arrow.RecordBatch(schema, data);
-  // The constructor merges fields by name, which would give columns that share a name one type.
-  return Object.assign(recordBatch, { schema, data });
+  // The constructor merges fields by name, in quadratic time, and would give columns that share a name one type.
+  return Object.assign(new arrow.RecordBatch({}), { schema, data });
 }
 
 /** Whether Arrow can take a vector's arrays as they are: in ordinary memory, with any ranges end to end. */
