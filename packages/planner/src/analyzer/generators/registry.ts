@@ -122,7 +122,7 @@ export function generatorNamed(name: string): Generator | undefined {
   return GENERATORS.find((generator) => generator.name === nameKey(name));
 }
 
-export function arrayOfRows(rows: readonly (readonly NamedValue[])[], context: BindContext): Expr {
+function arrayOfRows(rows: readonly (readonly NamedValue[])[], context: BindContext): Expr {
   const structs = rows.map((row) => makeStruct(row, context));
   return resolveCall('array', structs, context);
 }

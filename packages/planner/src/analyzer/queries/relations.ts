@@ -87,7 +87,7 @@ export function* applyExtension(source: Source, extension: Extension, context: Q
     case 'pivot':
       return yield* analyzePivot(source, extension, context);
     case 'unpivot': {
-      const rows = analyzeUnpivot(source, extension, context);
+      const rows = yield* analyzeUnpivot(source, extension, context);
       return extension.alias ? aliasSource(rows, extension.alias, context.ids) : rows;
     }
     case 'sample':

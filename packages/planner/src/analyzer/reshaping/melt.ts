@@ -33,7 +33,7 @@ export function* analyzeMelt({ plan, scope }: Source, melt: Melt & Located, cont
   const exprs = [...ids, ...values].map(({ expr }) => expr);
   const groups = values.map((value) => ({ label: value.name, values: [value] }));
   const output = { nameColumn, valueColumns: [valueColumn], includeNulls: true, span };
-  return stackGroups(subqueries.attach(exprs, plan), ids, groups, output, context);
+  return yield* stackGroups(subqueries.attach(exprs, plan), ids, groups, output, context);
 }
 
 function columnsBesides(ids: readonly NamedValue[], scope: Scope, span: Span): NamedValue[] {

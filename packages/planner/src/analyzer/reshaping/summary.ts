@@ -6,6 +6,7 @@ import {
   INT,
   isNumeric,
   literal,
+  mapEachInSteps,
   mapInSteps,
   resolveAggregate,
   resolveCast,
@@ -46,11 +47,14 @@ export function* analyzeSummary(source: Source, summary: Summary & Located, cont
         return aggregate(statistic.measure, [column]);
     }
   };
-  const groups = yield* mapInSteps(statistics, (statistic) => ({
-    label: statistic.label,
-    values: bindings.map(({ name, column }) => ({ name, expr: resolveCast(measured(statistic, column), STRING) })),
-  }));
+  const groups = yield* mapEachInSteps(statistics, function* (statistic) {
+    const values = yield* mapInSteps(bindings, ({ name, column }) => ({
+      name,
+      expr: resolveCast(measured(statistic, column), STRING),
+    }));
+    return { label: statistic.label, values };
+  });
   const valueColumns = bindings.map(({ name }) => ({ text: name, span }));
   const output = { nameColumn: { text: 'summary', span }, valueColumns, includeNulls: true, span };
-  return stackGroups(aggregation.plan(source.plan, new Subqueries(context)), [], groups, output, context);
+  return yield* stackGroups(aggregation.plan(source.plan, new Subqueries(context)), [], groups, output, context);
 }

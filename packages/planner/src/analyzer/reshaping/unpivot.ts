@@ -5,17 +5,22 @@ import {
   type DataType,
   isNotNull,
   literal,
+  mapEachInSteps,
+  mapInSteps,
+  noSteps,
+  repeatInSteps,
+  resolveCall,
   type Span,
   STRING,
+  type Steps,
   sqlTypeName,
 } from '@coppice/core';
 import type { Expression, Unpivot } from '@coppice/sql';
 import { filterBy } from '../../logical/build.ts';
 import type { Plan } from '../../logical/plan.ts';
 import type { QueryContext } from '../context.ts';
-import { fieldsOf, matchedValue, type NamedValue, valueOfBinding } from '../expressions/stars.ts';
+import { fieldsOf, makeStruct, matchedValue, type NamedValue, valueOfBinding } from '../expressions/stars.ts';
 import { eachElement } from '../generators/generation.ts';
-import { arrayOfRows } from '../generators/registry.ts';
 import { projectValues } from '../queries/projection.ts';
 import { commonTypeWithoutText } from '../queries/values.ts';
 import { type Scope, type Source, unresolvedColumn } from '../scope.ts';
@@ -26,27 +31,29 @@ interface Group {
   readonly values: readonly NamedValue[];
 }
 
-export function analyzeUnpivot({ plan, scope }: Source, unpivot: Unpivot, context: QueryContext): Source {
-  const groups = unpivot.sources.map((syntax) => bindGroup(syntax, unpivot.valueColumns.length, scope));
+export function* analyzeUnpivot({ plan, scope }: Source, unpivot: Unpivot, context: QueryContext): Steps<Source> {
+  const groups = yield* mapInSteps(unpivot.sources, (syntax) => bindGroup(syntax, unpivot.valueColumns.length, scope));
   const moved = new Set(groups.flatMap(({ values }) => values.map(({ binding }) => binding?.column.id)));
   const kept = scope.bindings.filter(({ column }) => !moved.has(column.id)).map(valueOfBinding);
-  return stackGroups(plan, kept, groups, unpivot, context);
+  return yield* stackGroups(plan, kept, groups, unpivot, context);
 }
 
 /** Makes a row of each group: what is kept, then the group's label and its values. */
-export function stackGroups(
+export function* stackGroups(
   plan: Plan,
   kept: readonly NamedValue[],
   groups: readonly Group[],
   { nameColumn, valueColumns, includeNulls, span }: Omit<Unpivot, 'kind' | 'sources' | 'alias'>,
   context: QueryContext,
-): Source {
-  const types = valueColumns.map((_, i) => valueType(groups, i, span));
-  const rows = groups.map(({ label, values }): NamedValue[] => [
-    { name: nameColumn.text, expr: literal(label, STRING) },
-    ...values.map(({ expr }, i) => ({ name: valueColumns[i].text, expr: cast(expr, types[i]) })),
-  ]);
-  const step = eachElement(arrayOfRows(rows, context), context.ids);
+): Steps<Source> {
+  const types: DataType[] = [];
+  yield* repeatInSteps(valueColumns.length, (i) => types.push(valueType(groups, i, span)));
+  const rows = yield* mapEachInSteps(groups, ({ label, values }) => {
+    const named = values.map(({ expr }, i) => ({ name: valueColumns[i].text, expr: cast(expr, types[i]) }));
+    return noSteps(makeStruct([{ name: nameColumn.text, expr: literal(label, STRING) }, ...named], context));
+  });
+  const step = eachElement(resolveCall('array', rows, context), context.ids);
+  yield;
   const added = fieldsOf(step.element);
   const hasValue = anyOf(added.slice(1).map(({ expr }) => isNotNull(expr)));
   const input = filterBy(includeNulls ? [] : [hasValue], { ...step, input: plan });
