@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Batch, Field, WriteCodec } from '@coppice/core';
+import { type Batch, type Field, inTurns, type WriteCodec } from '@coppice/core';
 import { storedField } from './stored-types.ts';
 
 /** A whole Parquet file, whose row groups a `FileAssembler` can take one by one. */
@@ -26,7 +26,7 @@ export interface Encoding {
 /** For the calling thread, which as a rule has loaded Arrow already. A worker would take long to. */
 export async function encodingOf(columns: readonly Field[], codec: WriteCodec): Promise<Encoding> {
   const { schemaMessage } = await import('./schema-message.ts');
-  return { columns, codec, schemaMessage: schemaMessage(columns.map(storedField)) };
+  return { columns, codec, schemaMessage: await inTurns(schemaMessage(columns.map(storedField)), undefined) };
 }
 
 let isLoaded = false;

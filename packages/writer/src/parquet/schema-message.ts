@@ -1,11 +1,53 @@
-import type { Field } from '@coppice/core';
+import { type Field, forEachRunInSteps, type Steps } from '@coppice/core';
 import { toArrowSchema } from '@coppice/core/arrow';
 import { RecordBatchStreamWriter } from 'apache-arrow';
 
-const END_OF_STREAM_BYTES = 8;
+/** A message's marker and its length. With a length of 0 they end the stream. */
+const PREFIX_BYTES = 8;
+const OFFSET_BYTES = 4;
+/** Places in the vtables of Arrow's Message.fbs and Schema.fbs. */
+const SLOT = { header: 8, fields: 6 };
 
-/** The message with which an Arrow IPC stream of these columns begins. */
-export function schemaMessage(fields: readonly Field[]): Uint8Array {
+/**
+ * The message with which an Arrow IPC stream of these columns begins. Arrow encodes a schema in one step, so it is given
+ * a run of columns at a time. A FlatBuffer's offsets are relative, so an empty schema can then list the fields of them all.
+ */
+export function* schemaMessage(fields: readonly Field[]): Steps<Uint8Array> {
+  const head = encode([]);
+  // Its length and its items, padded to keep what follows aligned.
+  const list = Buffer.alloc(8 * Math.ceil((OFFSET_BYTES * (1 + fields.length)) / 8));
+  const parts = [head, list];
+  let item = list.writeUInt32LE(fields.length);
+  let partStart = list.length;
+  yield* forEachRunInSteps(fields, (run) => {
+    const part = encode(run);
+    const first = follow(part, fieldsOffsetIn(part)) + OFFSET_BYTES;
+    for (let i = 0; i < run.length; i++)
+      item = list.writeUInt32LE(partStart + follow(part, first + OFFSET_BYTES * i) - item, item);
+    parts.push(part);
+    partStart += part.length;
+  });
+  const message = Buffer.concat(parts);
+  const at = fieldsOffsetIn(head);
+  message.writeUInt32LE(head.length - at, at);
+  message.writeUInt32LE(message.length - PREFIX_BYTES, OFFSET_BYTES);
+  // A small Buffer is a view of a pool, all of which would be copied to a worker.
+  return new Uint8Array(message);
+}
+
+function encode(fields: readonly Field[]): Buffer {
   const stream = new RecordBatchStreamWriter().reset(undefined, toArrowSchema(fields));
-  return stream.finish().toUint8Array(true).slice(0, -END_OF_STREAM_BYTES);
+  return Buffer.from(stream.finish().toUint8Array(true).subarray(0, -PREFIX_BYTES));
+}
+
+/** Where a message keeps the offset of its list of fields. */
+function fieldsOffsetIn(message: Buffer): number {
+  const slotOf = (table: number, slot: number): number =>
+    table + message.readUInt16LE(table - message.readInt32LE(table) + slot);
+  const schema = follow(message, slotOf(follow(message, PREFIX_BYTES), SLOT.header));
+  return slotOf(schema, SLOT.fields);
+}
+
+function follow(message: Buffer, offsetAt: number): number {
+  return offsetAt + message.readUInt32LE(offsetAt);
 }
