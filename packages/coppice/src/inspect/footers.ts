@@ -1,4 +1,4 @@
-import { type ColumnRef, columnRef, type Expr, isNotNull, nameKey } from '@coppice/core';
+import { atOnce, type ColumnRef, columnRef, type Expr, isNotNull, nameKey } from '@coppice/core';
 import type { ScanSpec } from '@coppice/planner';
 import {
   approximatedColumn,
@@ -101,10 +101,11 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
   const bind = ({ constants }: DataFile, footer: Footer): FileBinding => {
     approximated ??= approximatedColumn(footer);
     // A format's records say which columns there are, and each file may bring values of its own.
-    if (table.snapshot) return bindFile(shape, table.partitionColumns, footer, table.snapshot.mapping, constants);
-    for (const { name } of fileColumns(footer, settings))
+    if (table.snapshot)
+      return atOnce(bindFile(shape, table.partitionColumns, footer, table.snapshot.mapping, constants));
+    for (const { name } of atOnce(fileColumns(footer, settings)))
       if (!known.has(nameKey(name))) missed.set(nameKey(name), name);
-    const binding = bindFile(shape, table.partitionColumns, footer);
+    const binding = atOnce(bindFile(shape, table.partitionColumns, footer));
     bindings.set(footer.schemaKey, binding);
     return binding;
   };
@@ -120,7 +121,7 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
       position,
       weight: inFile * weight * scale,
       rows: group.rows,
-      evidence: evidenceIn(group, binding, file.listed.partitionValues, settings),
+      evidence: atOnce(evidenceIn(group, binding, file.listed.partitionValues, settings)),
       bytes: columns.map((column) =>
         sum(leavesUnder(binding, [shape.positionOf(column)]), (leaf) => group.chunk(leaf).compressedBytes),
       ),

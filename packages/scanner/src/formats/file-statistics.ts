@@ -1,5 +1,13 @@
-import { compareValues, type DataType, type Field, type Settings, type Value } from '@coppice/core';
-import { type BoundColumn, bindColumn, type FieldMapping, type Footer, mappingNamed } from '../parquet/index.ts';
+import {
+  compareValues,
+  type DataType,
+  type Field,
+  mapInSteps,
+  type Settings,
+  type Steps,
+  type Value,
+} from '@coppice/core';
+import { type BoundColumn, columnBinder, type FieldMapping, type Footer, mappingNamed } from '../parquet/index.ts';
 import { type Evidence, weighStatistics } from '../statistics/evidence.ts';
 import { trustIn } from '../statistics/trust.ts';
 import { parseWriter } from '../statistics/writers.ts';
@@ -23,14 +31,15 @@ export interface ColumnStatistics {
 }
 
 /** What a footer proves about its whole file, for a table format to record. */
-export function fileStatistics(
+export function* fileStatistics(
   footer: Footer,
   fields: readonly Field[],
   mapping: readonly FieldMapping[] | undefined,
   settings: Settings,
-): FileStatistics {
+): Steps<FileStatistics> {
   const writer = parseWriter(footer.createdBy);
-  const orders = footer.columnOrders();
+  const orders = yield* footer.columnOrders();
+  const bindColumn = yield* columnBinder(footer, settings);
   const describe = (column: BoundColumn, path: readonly string[]): ColumnStatistics[] => {
     const { type } = column;
     if (column.kind === 'struct' && type.kind === 'struct') {
@@ -46,12 +55,10 @@ export function fileStatistics(
     );
     return [{ path, type, ...unite(groups) }];
   };
-  return {
-    rows: footer.rowGroups.reduce((sum, group) => sum + group.rows, 0),
-    columns: fields.flatMap((field) =>
-      describe(bindColumn(footer, field, settings, mappingNamed(mapping, field.name)), [field.name]),
-    ),
-  };
+  const columns = yield* mapInSteps(fields, (field) =>
+    describe(bindColumn(field, mappingNamed(mapping, field.name)), [field.name]),
+  );
+  return { rows: footer.rowGroups.reduce((sum, group) => sum + group.rows, 0), columns: columns.flat() };
 }
 
 function unite(groups: readonly Evidence[]): Omit<ColumnStatistics, 'path' | 'type'> {

@@ -2,6 +2,7 @@ import {
   type Batch,
   constantVector,
   type Field,
+  inTurns,
   own,
   pauseOrStop,
   toCoppiceError,
@@ -10,8 +11,8 @@ import {
 } from '@coppice/core';
 import type { LakeEnvironment } from '../lake/types.ts';
 import {
-  bindColumn,
   type ColumnReader,
+  columnBinder,
   type FieldMapping,
   leavesOf,
   mappingNamed,
@@ -39,7 +40,8 @@ export async function* readColumns(
     const footer = await footers.get(file, (bytes) => {
       counters.bytesRead += bytes;
     });
-    const columns = fields.map((field) => bindColumn(footer, field, settings, mappingNamed(mapping, field.name)));
+    const bindColumn = await inTurns(columnBinder(footer, settings), signal);
+    const columns = fields.map((field) => bindColumn(field, mappingNamed(mapping, field.name)));
     const fallbacks = columns.map((column) => (column.kind === 'absent' ? (column.value ?? null) : null));
     for (const group of footer.rowGroups) {
       if (group.rows === 0) continue;

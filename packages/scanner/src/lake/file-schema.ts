@@ -1,4 +1,4 @@
-import { CoppiceError, type Field, pauseOrStop, typeName } from '@coppice/core';
+import { CoppiceError, type Field, inTurns, pauseOrStop, typeName } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
 import { ahead } from '@coppice/storage';
 import { fileColumns } from '../parquet/index.ts';
@@ -59,7 +59,7 @@ async function readColumns(
     const footer = await footers.get(file, (bytes) => {
       counters.bytesRead += bytes;
     });
-    return fileColumns(footer, settings);
+    return await inTurns(fileColumns(footer, settings), signal);
   } finally {
     file.close();
   }

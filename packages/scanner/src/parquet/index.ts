@@ -5,6 +5,6 @@ export { FooterCache, MOST_CACHED_FOOTERS } from './metadata/footer-cache.ts';
 export type { ColumnIndex } from './metadata/page-index.ts';
 export { readFooter } from './metadata/read-footer.ts';
 export { type ColumnReader, RowGroupReader, type RowRange } from './row-group-reader.ts';
-export { type BoundColumn, type BoundLeaf, bindColumn, leafAt, leavesOf } from './schema/bind.ts';
+export { type BoundColumn, type BoundLeaf, columnBinder, leafAt, leavesOf } from './schema/bind.ts';
 export { approximatedColumn, fileColumns } from './schema/file-schema.ts';
 export { type FieldMapping, mappingNamed } from './schema/mapping.ts';

@@ -1,7 +1,7 @@
-import { nameKey, type Settings, type Value } from '@coppice/core';
+import { mapInSteps, nameKey, type Settings, type Steps, type Value } from '@coppice/core';
 import {
   type BoundColumn,
-  bindColumn,
+  columnBinder,
   type FieldMapping,
   type Footer,
   leafAt,
@@ -39,20 +39,21 @@ export interface FileBinding {
 
 const ABSENT: FixedSource = { kind: 'absent', value: null };
 
-export function bindFile(
+export function* bindFile(
   shape: ScanShape,
   partitionColumns: readonly string[],
   footer: Footer,
   mappings?: readonly FieldMapping[],
   constants?: ReadonlyMap<string, Value>,
-): FileBinding {
+): Steps<FileBinding> {
   const levels = partitionColumns.map(nameKey);
-  const columns = shape.columns.map((field): FixedSource | StoredColumn => {
+  const bindColumn = yield* columnBinder(footer, shape.settings);
+  const columns = yield* mapInSteps(shape.columns, (field): FixedSource | StoredColumn => {
     // A directory gives its column's value, whatever the file stores under that name.
     const level = levels.indexOf(nameKey(field.name));
     if (level >= 0) return { kind: 'partition', level };
     const mapping = mappingNamed(mappings, field.name);
-    const column = bindColumn(footer, field, shape.settings, mapping);
+    const column = bindColumn(field, mapping);
     const leaves = leavesOf(column).map((leaf) => leaf.index);
     if (leaves.length > 0) return { kind: 'stored', column, leaves };
     const constant = constants?.get(nameKey(field.name));
@@ -60,8 +61,8 @@ export function bindFile(
   });
 
   const writer = parseWriter(footer.createdBy);
-  const orders = footer.columnOrders();
-  const inputs = shape.inputs.map(({ column, path }): FixedSource | StoredInput | undefined => {
+  const orders = yield* footer.columnOrders();
+  const inputs = yield* mapInSteps(shape.inputs, ({ column, path }): FixedSource | StoredInput | undefined => {
     const source = columns[shape.positionOf(column)];
     if (source.kind === 'absent' && source.value !== null && path.length > 0) return undefined;
     if (source.kind !== 'stored') return source;
@@ -84,8 +85,8 @@ export function evidenceIn(
   { inputs }: FileBinding,
   partitionValues: readonly Value[],
   { assumeNoNaN }: Settings,
-): (Evidence | undefined)[] {
-  return inputs.map((input) => {
+): Steps<(Evidence | undefined)[]> {
+  return mapInSteps(inputs, (input) => {
     if (input?.kind !== 'stored') return input && constantEvidence(fixedValue(input, partitionValues), group.rows);
     const { statistics = {} } = group.chunk(input.leaf.index);
     return weighStatistics(input, statistics, group.rows, assumeNoNaN);

@@ -1,4 +1,4 @@
-import { inTurns, mapEachInSteps, pauseOrStop, type Steps, toCoppiceError } from '@coppice/core';
+import { forEachInSteps, inTurns, mapEachInSteps, pauseOrStop, type Steps, toCoppiceError } from '@coppice/core';
 import type { ScanCounters, ScanProfile } from '@coppice/planner';
 import { parentPath } from '@coppice/storage';
 import { PartitionMap } from '../formats/partition-map.ts';
@@ -30,7 +30,7 @@ export class FilePlanner {
   readonly #partitionMap: PartitionMap | undefined;
   readonly #lateColumns: LateColumns | undefined;
   readonly #wantsFile: ((path: string) => boolean) | undefined;
-  readonly #bindings = new Map<string, FileBinding>();
+  readonly #bindings = new Map<string, Promise<FileBinding>>();
   /** The columns that are read whatever the footer decides. */
   readonly #alwaysRead: readonly number[];
   #filesOpened = 0;
@@ -80,7 +80,7 @@ export class FilePlanner {
         version: opened.version,
         size: opened.size,
         partitionValues,
-        binding: this.#bind(listed, footer),
+        binding: await this.#bindingOf(listed, footer),
       };
       await this.#prepare();
       const planning = mapEachInSteps(groups, (group, i) => this.#taskOf(file, group, deleted[i], counters));
@@ -106,16 +106,27 @@ export class FilePlanner {
     return this.#preparation;
   }
 
-  #bind({ path, constants }: DataFile, footer: Footer): FileBinding {
-    const { partitionColumns, snapshot } = this.#table;
-    if (constants?.size) return bindFile(this.#shape, partitionColumns, footer, snapshot?.mapping, constants);
+  /** Files that are planned side by side wait for the first of their schema. */
+  #bindingOf(file: DataFile, footer: Footer): Promise<FileBinding> {
+    const { signal } = this.#environment;
+    if (file.constants?.size) return inTurns(this.#bind(file, footer), signal);
     let binding = this.#bindings.get(footer.schemaKey);
     if (binding === undefined) {
-      binding = bindFile(this.#shape, partitionColumns, footer, snapshot?.mapping);
-      this.#lateColumns?.check(path, fileColumns(footer, this.#shape.settings));
+      binding = inTurns(this.#bindFirst(file, footer), signal);
       if (this.#bindings.size === MOST_BINDINGS) this.#bindings.clear();
       this.#bindings.set(footer.schemaKey, binding);
     }
+    return binding;
+  }
+
+  #bind({ constants }: DataFile, footer: Footer): Steps<FileBinding> {
+    const { partitionColumns, snapshot } = this.#table;
+    return bindFile(this.#shape, partitionColumns, footer, snapshot?.mapping, constants);
+  }
+
+  *#bindFirst(file: DataFile, footer: Footer): Steps<FileBinding> {
+    const binding = yield* this.#bind(file, footer);
+    this.#lateColumns?.check(file.path, yield* fileColumns(footer, this.#shape.settings));
     return binding;
   }
 
@@ -127,7 +138,7 @@ export class FilePlanner {
   ): Steps<ScanTask | undefined> {
     const { conditions, skipping, settings } = this.#shape;
     const { rows } = group;
-    const evidence = skipping ? evidenceIn(group, file.binding, file.partitionValues, settings) : [];
+    const evidence = skipping ? yield* evidenceIn(group, file.binding, file.partitionValues, settings) : [];
     const facts = evidence.map((each) => each?.facts);
     const undecided: number[] = [];
     for (const [position, condition] of conditions.entries()) {
@@ -150,13 +161,14 @@ export class FilePlanner {
     const columns = [...this.#alwaysRead];
     for (const condition of open) columns.push(...condition.columns);
     let [bytes, plainBytes] = [0, 0];
-    for (const leaf of new Set(leavesUnder(file.binding, columns))) {
+    yield* forEachInSteps(leavesUnder(file.binding, columns), (leaf) => {
+      if (chunks.has(leaf)) return;
       const chunk = group.chunk(leaf);
       // Raw statistics are views of the footer, all of which would be kept alive and copied to a worker with them.
       chunks.set(leaf, { ...chunk, statistics: undefined });
       bytes += chunk.compressedBytes;
       plainBytes += Math.max(chunk.compressedBytes, chunk.plainBytes);
-    }
+    });
     return { kind: 'read', bytes, plainBytes, rows, file, chunks, deleted, facts, undecided };
   }
 

@@ -167,7 +167,8 @@ export class Target {
   async columnsIn({ path }: TargetFile): Promise<Field[]> {
     const file = await this.#storage.open(childPath(this.location, path));
     try {
-      return fileColumns(await readFooter(file, () => undefined), { binaryAsString: false });
+      const footer = await readFooter(file, () => undefined);
+      return await inTurns(fileColumns(footer, { binaryAsString: false }), undefined);
     } finally {
       file.close();
     }

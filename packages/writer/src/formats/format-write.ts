@@ -1,4 +1,4 @@
-import { CoppiceError, pauseOrStop, type Settings, throwIfCancelled, type Value } from '@coppice/core';
+import { CoppiceError, inTurns, pauseOrStop, type Settings, throwIfCancelled, type Value } from '@coppice/core';
 import { FORMAT_SIGNS, fileStatistics, isHiddenName, readFooter } from '@coppice/scanner';
 import { childPath, isUndecided, listIfPresent, parentPath, type WritableStorage } from '@coppice/storage';
 import type { Transaction } from '../commit/transaction.ts';
@@ -95,7 +95,8 @@ export class FormatWrite {
     const file = await this.#storage.open(target);
     const footer = await readFooter(file, () => undefined).finally(() => file.close());
     const partition = this.#partitions.get(directory) ?? [];
-    return { path, bytes, partition, ...fileStatistics(footer, dataColumns, mapping, this.#settings) };
+    const statistics = await inTurns(fileStatistics(footer, dataColumns, mapping, this.#settings), undefined);
+    return { path, bytes, partition, ...statistics };
   }
 
   /** A new table's records would hide the files that are there. Those of a rival that creates it too do not count. */

@@ -77,7 +77,8 @@ async function parsedStatistics({ environment, counters }: Log, path: string): P
     const footer = await environment.footers.get(file, (bytes) => {
       counters.bytesRead += bytes;
     });
-    const add = fileColumns(footer, environment.settings).find(({ name }) => name === 'add')?.type;
+    const columns = await inTurns(fileColumns(footer, environment.settings), environment.signal);
+    const add = columns.find(({ name }) => name === 'add')?.type;
     return add?.kind === 'struct' ? add.fields.filter(({ name }) => name === PARSED_STATISTICS) : [];
   } finally {
     file.close();

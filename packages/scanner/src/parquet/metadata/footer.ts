@@ -1,4 +1,4 @@
-import { newArray } from '@coppice/core';
+import { ITEMS_PER_STEP, newArray, noSteps, type Steps } from '@coppice/core';
 import { check, inFile, Malformed } from '../errors.ts';
 import { type Chunk, chunkOf } from './chunk.ts';
 import { isStruct, LIST, ThriftReader, type ThriftStruct } from './thrift.ts';
@@ -18,9 +18,10 @@ export interface Footer {
   readonly createdBy: string | undefined;
   readonly keyValues: ReadonlyMap<string, string>;
   readonly rowGroups: readonly RowGroup[];
-  schemaElements(): ThriftStruct[];
+  /** Each is decoded as it is reached. */
+  schemaElements(): IterableIterator<ThriftStruct>;
   /** By leaf index. */
-  columnOrders(): readonly ColumnOrder[] | undefined;
+  columnOrders(): Steps<readonly ColumnOrder[] | undefined>;
 }
 
 const COLUMN_ORDERS: readonly ColumnOrder[] = ['unknown', 'typeDefined', 'ieee754Total', 'int96Timestamp'];
@@ -60,19 +61,21 @@ export function parseFooter(path: string, bytes: Uint8Array): Footer {
     keyValues,
     rowGroups,
     schemaElements: () => structsIn(schema),
-    columnOrders: () => orders && columnOrdersIn(orders),
+    columnOrders: () => (orders ? columnOrdersIn(orders) : noSteps(undefined)),
   };
 }
 
-function structsIn({ buffer, byteOffset, length }: Buffer): ThriftStruct[] {
-  const reader = new ThriftReader(new Uint8Array(buffer, byteOffset, length));
-  return reader.list(() => reader.struct());
+function structsIn({ buffer, byteOffset, length }: Buffer): IterableIterator<ThriftStruct> {
+  return new ThriftReader(new Uint8Array(buffer, byteOffset, length)).structs();
 }
 
 /** Damaged ones are as good as none. */
-function columnOrdersIn(list: Buffer): ColumnOrder[] | undefined {
+function* columnOrdersIn(list: Buffer): Steps<ColumnOrder[] | undefined> {
   try {
-    return structsIn(list).map((order) => COLUMN_ORDERS[order.member] ?? 'unknown');
+    const orders: ColumnOrder[] = [];
+    for (const { member } of structsIn(list))
+      if (orders.push(COLUMN_ORDERS[member] ?? 'unknown') % ITEMS_PER_STEP === 0) yield;
+    return orders;
   } catch (error) {
     if (error instanceof Malformed) return undefined;
     throw error;

@@ -105,6 +105,11 @@ export class ThriftReader {
     return items;
   }
 
+  /** Reads a list of structs one at a time. */
+  *structs(): Generator<ThriftStruct> {
+    for (let left = this.#listSize(this.#byte()); left > 0; left--) yield this.struct();
+  }
+
   /** It needs an open scratch scope, in which the bytes are brought to the kernels once. */
   skip(type: number): void {
     this.#address ??= addressOf(this.#bytes);

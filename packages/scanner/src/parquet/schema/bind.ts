@@ -1,14 +1,17 @@
 import {
+  atOnce,
   CoppiceError,
   canUpCast,
   type DataType,
   entryType,
   type Field,
+  forEachInSteps,
   isNested,
   layoutOf,
   MAX_DECIMAL_PRECISION,
   nameKey,
   type Settings,
+  type Steps,
   sqlTypeName,
   unsupported,
   type Value,
@@ -54,16 +57,39 @@ interface AbsentColumn {
 }
 
 /** Finds a column by name or `mapping`, at every depth. Throws on an ambiguous name, or a type that does not widen without loss. */
-export function bindColumn(
-  footer: Footer,
-  field: Field,
-  settings: Pick<Settings, 'binaryAsString'>,
-  mapping?: FieldMapping,
-): BoundColumn {
-  return bindField(footer, fileSchema(footer, settings), field, field.name, mapping);
+export type ColumnBinder = (field: Field, mapping?: FieldMapping) => BoundColumn;
+
+export function* columnBinder(footer: Footer, settings: Pick<Settings, 'binaryAsString'>): Steps<ColumnBinder> {
+  const root = yield* fileSchema(footer, settings);
+  yield* indexOf(root);
+  return (field, mapping) => bindField(footer, root, field, field.name, mapping);
 }
 
-const fieldsByName = new WeakMap<FileStruct, ReadonlyMap<string, readonly FileNode[]>>();
+interface FieldIndex {
+  readonly byName: ReadonlyMap<string, readonly FileNode[]>;
+  readonly byId: ReadonlyMap<number, readonly FileNode[]>;
+}
+
+const indexes = new WeakMap<FileStruct, FieldIndex>();
+
+function* indexOf(struct: FileStruct): Steps<FieldIndex> {
+  const known = indexes.get(struct);
+  if (known) return known;
+  const [byName, byId] = [new Map<string, FileNode[]>(), new Map<number, FileNode[]>()];
+  yield* forEachInSteps(struct.fields, ({ name, id, node }) => {
+    addTo(byName, nameKey(name), node);
+    if (id !== undefined) addTo(byId, id, node);
+  });
+  const index = { byName, byId };
+  indexes.set(struct, index);
+  return index;
+}
+
+function addTo<Key>(nodes: Map<Key, FileNode[]>, key: Key, node: FileNode): void {
+  const others = nodes.get(key);
+  if (others) others.push(node);
+  else nodes.set(key, [node]);
+}
 
 function bindField(
   footer: Footer,
@@ -72,7 +98,8 @@ function bindField(
   path: string,
   mapping?: FieldMapping,
 ): BoundColumn {
-  const [node, other] = mapping ? nodesMapped(struct, mapping) : nodesNamed(struct, name);
+  const index = atOnce(indexOf(struct));
+  const [node, other] = mapping ? nodesMapped(index, mapping) : nodesNamed(index, name);
   if (other) {
     throw new CoppiceError({
       code: 'AMBIGUOUS_REFERENCE',
@@ -84,23 +111,13 @@ function bindField(
   return bindNode(footer, node, type, path, mapping);
 }
 
-function nodesMapped(struct: FileStruct, { id, physicalNames }: FieldMapping): readonly FileNode[] {
-  if (id === undefined || struct.fields.every((field) => field.id === undefined)) {
-    return physicalNames.flatMap((name) => nodesNamed(struct, name)).slice(0, 1);
-  }
-  return struct.fields.filter((field) => field.id === id).map(({ node }) => node);
+function nodesMapped(index: FieldIndex, { id, physicalNames }: FieldMapping): readonly FileNode[] {
+  if (id !== undefined && index.byId.size > 0) return index.byId.get(id) ?? [];
+  return physicalNames.flatMap((name) => nodesNamed(index, name)).slice(0, 1);
 }
 
-function nodesNamed(struct: FileStruct, name: string): readonly FileNode[] {
-  let index = fieldsByName.get(struct);
-  if (!index) {
-    const built = new Map<string, FileNode[]>();
-    for (const field of struct.fields)
-      built.set(nameKey(field.name), [...(built.get(nameKey(field.name)) ?? []), field.node]);
-    fieldsByName.set(struct, built);
-    index = built;
-  }
-  return index.get(nameKey(name)) ?? [];
+function nodesNamed({ byName }: FieldIndex, name: string): readonly FileNode[] {
+  return byName.get(nameKey(name)) ?? [];
 }
 
 function bindNode(

@@ -1,4 +1,14 @@
-import { arrayType, type DataType, type Field, mapType, type Settings, structType, VOID } from '@coppice/core';
+import {
+  arrayType,
+  type DataType,
+  type Field,
+  mapType,
+  repeatInSteps,
+  type Settings,
+  type Steps,
+  structType,
+  VOID,
+} from '@coppice/core';
 import { check, checkLimit, inFile } from '../errors.ts';
 import { MAX_SCHEMA_DEPTH } from '../limits.ts';
 import type { Footer } from '../metadata/footer.ts';
@@ -26,7 +36,13 @@ export interface FileLeaf extends LeafType {
 export interface FileStruct {
   readonly kind: 'struct';
   readonly presentAt: number;
-  readonly fields: readonly { readonly name: string; readonly id: number | undefined; readonly node: FileNode }[];
+  readonly fields: readonly FileField[];
+}
+
+interface FileField {
+  readonly name: string;
+  readonly id: number | undefined;
+  readonly node: FileNode;
 }
 
 /** An array, or a map whose element is a struct of key and value. It has an element from level `presentAt + 1` up. */
@@ -58,18 +74,11 @@ interface Place {
 
 const schemas = new WeakMap<Footer, { readonly binaryAsString: boolean; readonly root: FileStruct }>();
 
-export function fileSchema(footer: Footer, { binaryAsString }: Options): FileStruct {
+export function* fileSchema(footer: Footer, { binaryAsString }: Options): Steps<FileStruct> {
   const known = schemas.get(footer);
   if (known?.binaryAsString === binaryAsString) return known.root;
   try {
-    const root = new SchemaBuilder(binaryAsString, declaredLeafTypes(footer)).struct(
-      nest(footer.schemaElements().reverse(), 0),
-      {
-        path: [],
-        definition: 0,
-        repetition: 0,
-      },
-    );
+    const root = yield* new SchemaBuilder(binaryAsString, declaredLeafTypes(footer)).root(footer.schemaElements());
     schemas.set(footer, { binaryAsString, root });
     return root;
   } catch (error) {
@@ -77,8 +86,8 @@ export function fileSchema(footer: Footer, { binaryAsString }: Options): FileStr
   }
 }
 
-export function fileColumns(footer: Footer, options: Options): Field[] {
-  return fieldsOf(fileSchema(footer, options));
+export function* fileColumns(footer: Footer, options: Options): Steps<Field[]> {
+  return fieldsOf(yield* fileSchema(footer, options));
 }
 
 /** A column that no SQL type holds as it is stored, so that it cannot be written back as it was. */
@@ -117,11 +126,16 @@ export function typeOfNode(node: FileNode): DataType {
   return mapType(key.type, value?.type ?? VOID);
 }
 
-/** Takes one element and its descendants from the end of `remaining`. */
-function nest(remaining: ThriftStruct[], depth: number): Element {
+function take(remaining: Iterator<ThriftStruct>): ThriftStruct {
+  const next = remaining.next();
+  check(!next.done, 'a group has fewer fields than it says');
+  return next.value;
+}
+
+/** Takes one element and its descendants. */
+function nest(remaining: Iterator<ThriftStruct>, depth: number): Element {
   checkLimit(depth, MAX_SCHEMA_DEPTH, 'levels of nesting or more');
-  const raw = remaining.pop();
-  check(raw, 'a group has fewer fields than it says');
+  const raw = take(remaining);
   const children: Element[] = [];
   while (children.length < (raw.int(5) ?? 0)) children.push(nest(remaining, depth + 1));
   return { raw, name: raw.text(4) ?? '', repetition: raw.int(3) ?? REQUIRED, children };
@@ -145,12 +159,19 @@ class SchemaBuilder {
     this.#binaryAsString = binaryAsString;
   }
 
-  struct({ children }: Element, place: Place): FileStruct {
-    return {
-      kind: 'struct',
-      presentAt: place.definition,
-      fields: children.map((child) => ({ name: child.name, id: child.raw.int(9), node: this.#field(child, place) })),
-    };
+  *root(elements: Iterator<ThriftStruct>): Steps<FileStruct> {
+    const fields: FileField[] = [];
+    const place = { path: [], definition: 0, repetition: 0 };
+    yield* repeatInSteps(take(elements).int(5) ?? 0, () => fields.push(this.#named(nest(elements, 1), place)));
+    return { kind: 'struct', presentAt: 0, fields };
+  }
+
+  #struct({ children }: Element, place: Place): FileStruct {
+    return { kind: 'struct', presentAt: place.definition, fields: children.map((child) => this.#named(child, place)) };
+  }
+
+  #named(element: Element, outer: Place): FileField {
+    return { name: element.name, id: element.raw.int(9), node: this.#field(element, outer) };
   }
 
   /** A repeated field that no list wraps is a list of its own. */
@@ -165,12 +186,12 @@ class SchemaBuilder {
     const { kind } = annotationOf(raw);
     const [repeated] = children;
     if ((kind !== 'list' && kind !== 'map') || children.length !== 1 || repeated.repetition !== REPEATED)
-      return this.struct(element, place);
+      return this.#struct(element, place);
 
     const inner = enter(repeated, place);
     const presentAt = place.definition;
     if (kind === 'map' && repeated.children.length > 0)
-      return { kind, presentAt, element: this.struct(repeated, inner) };
+      return { kind, presentAt, element: this.#struct(repeated, inner) };
     // The format's rules for lists from older writers, which have no level between the list and its element.
     const [only] = repeated.children;
     const isWrapper =
