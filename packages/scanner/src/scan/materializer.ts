@@ -38,6 +38,8 @@ interface Work {
   survivors: Selection | undefined;
   /** The columns decoded so far and still needed, with one value for each survivor. */
   readonly vectors: Map<number, Vector>;
+  /** How many output columns earlier turns have decoded. To look at them all again in each would be quadratic. */
+  decoded: number;
 }
 
 /** Fewer are read within one turn, and are spared a look at the clock for each. */
@@ -83,7 +85,7 @@ export class Materializer {
         length = consumer.mostRows(this.#lengthAt(start, Math.min(batchRows, range.end - start)));
         const survivors = this.#task.deleted && liveRows(this.#task.deleted, start, length);
         if (survivors?.length === 0) continue;
-        const work: Work = { start, length, stage: 0, survivors, vectors: new Map() };
+        const work: Work = { start, length, stage: 0, survivors, vectors: new Map(), decoded: 0 };
         counters.rowsRead += length;
         const advance = (): Fetching => scratch.fill(() => this.#advance(work, deliver));
         try {
@@ -108,7 +110,7 @@ export class Materializer {
   #advance(work: Work, deliver: (batch: Batch) => void): Fetching {
     for (; work.stage < this.#stages.length; work.stage++) {
       const { columns, filters } = this.#stages[work.stage];
-      const fetching = this.#fetch(columns, work);
+      const fetching = work.decoded > 0 ? undefined : this.#fetch(columns, work);
       if (fetching !== undefined) return fetching;
       let passed: Selection | undefined;
       for (const filter of filters) {
@@ -133,10 +135,11 @@ export class Materializer {
   /** However short a batch is, each of hundreds of columns may have a whole page to decompress for it. */
   #decodeForATurn(columns: readonly number[], work: Work): Fetching {
     if (columns.length < MANY_COLUMNS) return undefined;
-    for (const column of columns) {
-      const decoded = work.vectors.size;
+    while (work.decoded < columns.length) {
+      const column = columns[work.decoded++];
+      const known = work.vectors.size;
       this.#vector(column, work);
-      const turn = work.vectors.size > decoded ? yieldIfDue() : undefined;
+      const turn = work.vectors.size > known ? yieldIfDue() : undefined;
       if (turn !== undefined) return turn;
     }
     return undefined;
