@@ -13,12 +13,20 @@ function rebuilt(installments) {
 
 const treeOf = (depth) => (depth === 0 ? { leaf: 1n } : { left: treeOf(depth - 1), right: treeOf(depth - 1), depth });
 
-test('short data takes one installment, whatever its buffers and maps hold', () => {
-  const entries = Array.from({ length: 20_000 }, (_, i) => [i, i]);
+test('short data takes one installment, whatever its buffers hold', () => {
+  const entries = Array.from({ length: 20 }, (_, i) => [i, i]);
   const data = { bytes: new Uint8Array(20_000), map: new Map(entries), none: undefined, parts: [null, 'a', {}] };
   const installments = [...installmentsOf(data)];
   expect(installments).toHaveLength(1);
   expect(rebuilt(installments)).toStrictEqual(data);
+});
+
+test('a long map is cut like a list, and so is a long value in it', () => {
+  const list = Array.from({ length: 20_000 }, (_, i) => i);
+  const data = { map: new Map(list.map((i) => [2 * i, i === 7 ? list : { i }])) };
+  const installments = [...installmentsOf(data)];
+  expect(Math.max(...installments.map(({ fields }) => fields.length))).toBeLessThan(9000);
+  expect([...rebuilt(installments).map]).toEqual([...data.map]);
 });
 
 test('wide and deep data comes back whole, from installments of a bounded size', () => {

@@ -3,7 +3,7 @@ import type { RemoteRange } from '@coppice/scanner';
 import type { Piece } from '@coppice/storage';
 import { MOST_PARTITIONS } from '../exchange/parcel.ts';
 import type { Envelope } from '../memory/envelope.ts';
-import { blocksIn, type Output, type Pipeline, type Request, type SinkState, type Task } from '../pipeline/pipeline.ts';
+import { blocksIn, type Output, type Pipeline, type SinkState, type Task } from '../pipeline/pipeline.ts';
 import { mergeQueryProfile } from '../pipeline/profile.ts';
 import { holdsRows, tableBytesOf } from '../pipeline/weights.ts';
 import { Lane } from '../threads/lane.ts';
@@ -114,8 +114,8 @@ export class PipelineRun {
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#placement.isHeavy) lane.markHeavy();
     this.#context.litter.add(lane.thread, holdsRows(tasks[0]) ? weight : 0);
-    await inTurns(lane.finishOpening(), this.#context.signal);
-    this.#send(lane, { kind: 'tasks', tasks }, weight);
+    await inTurns(lane.feed(tasks), this.#context.signal);
+    this.#unread.push({ lane, weight, tasks: tasks.length });
     // While the encoder loads, this thread can learn whether the write stays small.
     if (this.#placement.isSmallWrite) await this.#queue.lookAhead(this.#placement.smallWriteWeight);
   }
@@ -128,12 +128,10 @@ export class PipelineRun {
     const rows = Math.max(1, ...[...this.#lanes.values()].map((lane) => lane.state.rows));
     const partitions = Math.min(MOST_PARTITIONS, 2 ** Math.ceil(Math.log2(Math.ceil(rows / ROWS_PER_PARTITION))));
     const lanes = [...this.#lanes.values()];
-    for (const lane of lanes) this.#send(lane, { kind: 'finish', partitions, isLast: lane === lanes.at(-1) }, 0);
-  }
-
-  #send(lane: Lane, request: Request, weight: number): void {
-    lane.send(request);
-    this.#unread.push({ lane, weight, tasks: request.kind === 'tasks' ? request.tasks.length : 0 });
+    for (const lane of lanes) {
+      lane.send({ kind: 'finish', partitions, isLast: lane === lanes.at(-1) });
+      this.#unread.push({ lane, weight: 0, tasks: 0 });
+    }
   }
 
   #laneOn(thread: Thread): Lane {

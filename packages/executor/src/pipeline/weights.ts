@@ -8,6 +8,7 @@ const VALUE_BYTES = 8;
 const BOXING_FACTOR = 32;
 /** Data that shrank by more than this, as logs do, is more work than its size on disk tells. */
 const USUAL_COMPRESSION = 4;
+const MOST_NARROW_COLUMNS = 1024;
 
 /** The cost of a task, in bytes to process. Rows count too, since a tiny chunk can hold millions. */
 export function weightOf(task: Task): number {
@@ -42,6 +43,13 @@ function weightOfPieces(pieces: readonly Piece[]): number {
 /** Whether all of a task's rows are sorted or hashed at once, and not batch by batch with pauses between. */
 export function isOneStep({ kind }: Task): boolean {
   return kind === 'share' || kind === 'groups' || kind === 'partition' || kind === 'range';
+}
+
+/** Whether a task tells of so many columns that it takes milliseconds to copy. */
+export function isWide(task: Task): boolean {
+  if (task.kind !== 'rowGroup' || task.rowGroup.kind !== 'read') return false;
+  const { chunks, file } = task.rowGroup;
+  return Math.max(chunks.size, file.binding.columns.length) > MOST_NARROW_COLUMNS;
 }
 
 /** Whether its rows exist already, and are not yet to be read or counted out. */

@@ -6,7 +6,7 @@ import { callBack, type Results } from './call-backs.ts';
 import { Fetches } from './fetches.ts';
 import { addInstallment, type Installment } from './installments.ts';
 import { Pins } from './pins.ts';
-import type { Command, Post, Reply } from './protocol.ts';
+import type { Cargo, Command, Post, Reply } from './protocol.ts';
 import { Wakeup } from './wakeup.ts';
 
 /** How far a lane may compute ahead of its reader, who may have to take in all of it in one turn of its event loop. */
@@ -23,7 +23,7 @@ export function createHost(post: Post<Reply<Output>>): (command: Command) => voi
         lanes.set(command.lane, new HostedLane(command.lane, command.pipeline as Pipeline, post));
         return;
       case 'installment':
-        return lanes.get(command.lane)?.extend(command.installment);
+        return lanes.get(command.lane)?.extend(command.of, command.installment);
       case 'request':
         return lanes.get(command.lane)?.enqueue(command.request);
       case 'consumed':
@@ -50,6 +50,7 @@ class HostedLane implements Outlet {
   readonly #pins = new Pins();
   #instance: PipelineInstance | undefined;
   #queue: Promise<void> = Promise.resolve();
+  #arriving: Partial<Request> = {};
   #unread = 0;
   #closed = false;
 
@@ -60,11 +61,12 @@ class HostedLane implements Outlet {
     this.fetches = new Fetches(id, post);
   }
 
-  extend(installment: Installment): void {
-    addInstallment(this.#pipeline, installment);
+  extend(cargo: Cargo, installment: Installment): void {
+    addInstallment(cargo === 'pipeline' ? this.#pipeline : this.#arriving, installment);
   }
 
-  enqueue(request: Request): void {
+  enqueue(request = this.#arriving as Request): void {
+    this.#arriving = {};
     this.#queue = this.#queue.then(() => this.#serve(request));
   }
 

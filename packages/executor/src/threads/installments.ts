@@ -1,12 +1,14 @@
-// Posting a message copies all of it in one step, which for the plan of a long statement outlasts a turn.
+// Posting a message copies all of it in one step, which outlasts a turn for the plan of a long statement,
+// or for a row group of thousands of columns.
 
-/** More fields for one object or array of some data that is being rebuilt. */
+/** More fields for one object, array or map of some data that is being rebuilt. */
 export interface Installment {
   /** The keys that lead to it from the top. */
   readonly path: readonly Key[];
   readonly fields: readonly Field[];
 }
 
+/** A map's keys must be such too. */
 type Key = string | number;
 type Field = readonly [Key, unknown];
 
@@ -21,7 +23,7 @@ export function fitsOneMessage(data: object): boolean {
 export function* installmentsOf(data: object, path: readonly Key[] = []): Generator<Installment> {
   let fields: Field[] = [];
   let room = VALUES_PER_INSTALLMENT;
-  for (const [key, part] of Array.isArray(data) ? data.entries() : Object.entries(data)) {
+  for (const [key, part] of Array.isArray(data) || data instanceof Map ? data.entries() : Object.entries(data)) {
     const size = VALUES_PER_INSTALLMENT - roomAfter(part, VALUES_PER_INSTALLMENT);
     const isLong = size > VALUES_PER_INSTALLMENT;
     fields.push([key, isLong ? emptyLike(part) : part]);
@@ -36,19 +38,30 @@ export function* installmentsOf(data: object, path: readonly Key[] = []): Genera
 
 /** Installments must be added in their order. */
 export function addInstallment(data: object, { path, fields }: Installment): void {
-  const target = path.reduce<object>((parent, key) => Reflect.get(parent, key), data);
-  for (const [key, part] of fields) Reflect.set(target, key, part);
+  const target = path.reduce<object>(
+    (parent, key) => (parent instanceof Map ? parent.get(key) : Reflect.get(parent, key)),
+    data,
+  );
+  for (const [key, part] of fields) {
+    if (target instanceof Map) target.set(key, part);
+    else Reflect.set(target, key, part);
+  }
 }
 
-/** Takes one off for each value, and stops once there is no room. Buffers and maps count as one, and are never cut. */
+/** Takes one off for each value, and stops once there is no room. A buffer counts as one, and is never cut. */
 function roomAfter(data: unknown, room: number): number {
   let left = room - 1;
   if (typeof data !== 'object' || data === null) return left;
-  const parts = Array.isArray(data) ? data : data.constructor === Object ? Object.values(data) : [];
+  const parts = partsOf(data);
   for (let i = 0; i < parts.length && left >= 0; i++) left = roomAfter(parts[i], left);
   return left;
 }
 
+function partsOf(data: object): readonly unknown[] {
+  if (data instanceof Map) return [...data.values()];
+  return Array.isArray(data) ? data : data.constructor === Object ? Object.values(data) : [];
+}
+
 function emptyLike(part: unknown): object {
-  return Array.isArray(part) ? [] : {};
+  return Array.isArray(part) ? [] : part instanceof Map ? new Map() : {};
 }

@@ -2,13 +2,14 @@ import { ELEMENTS_PER_TURN, type Steps, type Vector } from '@coppice/core';
 import type { Fetcher } from '@coppice/scanner';
 import { openEnvelope } from '../memory/envelope.ts';
 import { inLongSteps, inShortSteps } from '../pipeline/batching.ts';
-import type { Output, Pipeline, Request, SinkState } from '../pipeline/pipeline.ts';
+import type { Output, Pipeline, Request, SinkState, Task } from '../pipeline/pipeline.ts';
+import { isWide } from '../pipeline/weights.ts';
 import type { Workload } from '../pipeline/workload.ts';
 import { Callees } from './call-backs.ts';
 import { answer } from './fetches.ts';
 import { fitsOneMessage, type Installment, installmentsOf } from './installments.ts';
 import { LEAST_CLEARED_BYTES } from './litter.ts';
-import { discard, type Reply } from './protocol.ts';
+import { type Cargo, discard, type Reply } from './protocol.ts';
 import { CallingThread, type Thread } from './thread.ts';
 
 /** Saves a message for each small output. It must stay below what a lane may compute ahead, or the lane would stall. */
@@ -60,16 +61,24 @@ export class Lane {
     if (!isWhole) this.#unsent = installmentsOf(pipeline);
   }
 
-  /** Sends a worker what it still lacks of the pipeline, which must come before any request. */
-  *finishOpening(): Steps<void> {
-    for (const installment of this.#unsent) {
-      this.thread.post({ kind: 'installment', lane: this.#id, installment });
-      yield;
-    }
+  /** Sends a worker what it still lacks of the pipeline, and then the tasks. */
+  *feed(tasks: readonly Task[]): Steps<void> {
+    yield* this.#postEach('pipeline', this.#unsent);
     this.#unsent = [];
+    const request = { kind: 'tasks', tasks } as const;
+    if (this.thread instanceof CallingThread || !tasks.some(isWide)) return this.send(request);
+    yield* this.#postEach('request', installmentsOf(request));
+    this.send(undefined);
   }
 
-  send(request: Request): void {
+  *#postEach(of: Cargo, installments: Iterable<Installment>): Steps<void> {
+    for (const installment of installments) {
+      this.thread.post({ kind: 'installment', lane: this.#id, of, installment });
+      yield;
+    }
+  }
+
+  send(request: Request | undefined): void {
     this.backlog++;
     this.thread.post({ kind: 'request', lane: this.#id, request });
   }

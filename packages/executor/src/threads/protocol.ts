@@ -32,14 +32,17 @@ export interface CallRequest {
   readonly answered: Int32Array;
 }
 
+export type Cargo = 'pipeline' | 'request';
+
 export type Command =
   | Fetched
   /** A pipeline that is too long for one message comes empty, and installments fill it before the first request. */
   | { readonly kind: 'open'; readonly lane: number; readonly pipeline: Partial<Pipeline> }
-  | { readonly kind: 'installment'; readonly lane: number; readonly installment: Installment }
+  | { readonly kind: 'installment'; readonly lane: number; readonly of: Cargo; readonly installment: Installment }
   /** A lane is being given up, and has left garbage that an idle thread would keep. */
   | { readonly kind: 'collect' }
-  | { readonly kind: 'request'; readonly lane: number; readonly request: Request }
+  /** Without a `request`, it is the one that installments have brought. */
+  | { readonly kind: 'request'; readonly lane: number; readonly request?: Request }
   /** The reader has taken this many bytes of output, so the lane may compute that much further ahead. */
   | { readonly kind: 'consumed'; readonly lane: number; readonly bytes: number }
   | { readonly kind: 'close'; readonly lane: number }
