@@ -1,4 +1,4 @@
-import { nameKey, typeName } from '@coppice/core';
+import { inTurns, mapInSteps, nameKey, typeName } from '@coppice/core';
 import type { FormatName, LakeTable } from '@coppice/scanner';
 import { type CreateTable, parseDataType } from '@coppice/sql';
 import type { StoredTable } from '../catalog/format.ts';
@@ -21,7 +21,8 @@ export async function formatTarget(
   checkSameFormat(name, await formatAt(location, context), location);
   const existing = await openFormat(name, { path: location }, context.catalog.tables.environment(location, context));
   const { properties, comment } = table;
-  const columns = table.columns.map((column) => ({ ...column, type: parseDataType(column.type) }));
+  const parsing = mapInSteps(table.columns, (column) => ({ ...column, type: parseDataType(column.type) }));
+  const columns = await inTurns(parsing, context.signal);
   const format = { name, base: existing?.snapshot, schema: 'replace', columns, properties, comment } as const;
   return { ...storedTarget(table, fullName(table), location, columns), format };
 }

@@ -1,4 +1,4 @@
-import { CoppiceError, nameKey } from '@coppice/core';
+import { CoppiceError, nameKey, yieldIfDue } from '@coppice/core';
 import { layoutOfWrite, type WriteMode, type WriteRequest, type WriteSummary, writeTable } from '@coppice/executor';
 import { loadFormat } from '@coppice/formats';
 import { isUndecided } from '@coppice/storage';
@@ -41,7 +41,10 @@ export async function planWrite(
   const { codec, rowGroupRows, targetFileBytes } = target.options;
   const sortBy = placement.zorderBy ? undefined : target.options.sortBy;
   const layout = { location, columns: query.fields, partitionBy, inferredPartitions, checkedAt, buckets, sortBy };
+  // Making a committer and checking a layout each walk every column.
+  await yieldIfDue();
   const committer = await committerFor(target, placement, context);
+  await yieldIfDue();
   const pending = { location };
   const confirm =
     placement.mode === 'overwrite' ? (): Promise<void> => checkCachedInput(query.caches, pending, context) : undefined;

@@ -1,4 +1,4 @@
-import { ASCENDING, type Expr, inList, literal, resolveCase, STRING } from '@coppice/core';
+import { ASCENDING, type Expr, inList, literal, resolveCase, STRING, yieldIfDue } from '@coppice/core';
 import type { PhysicalPlan } from '@coppice/planner';
 import { NULL_PARTITION } from '@coppice/scanner';
 import {
@@ -31,7 +31,9 @@ export async function writeTable(
   request: WriteRequest,
   query: QueryContext,
 ): Promise<WriteSummary> {
+  await yieldIfDue();
   const layout = layoutOfWrite(request, query.settings);
+  await yieldIfDue();
   return writeRowGroups(
     runQuery(query, (context) => rowGroupsOf(input, layout, context)),
     request,

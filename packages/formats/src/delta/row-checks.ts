@@ -16,7 +16,8 @@ function checksOf({ name, type, nullable, metadata }: SchemaField, parents: read
   const path = [...parents, name];
   const [label, column] = [path.join('.'), quoted(path)];
   const checks: RowCheck[] = [];
-  const invariant = parseJson(String(metadata?.['delta.invariants']));
+  const declared = metadata?.['delta.invariants'];
+  const invariant = declared === undefined ? undefined : parseJson(String(declared));
   if (isRecord(invariant) && isRecord(invariant.expression)) {
     const sql = String(invariant.expression.expression);
     checks.push({ rule: `the invariant of ${label} (${sql})`, sql });

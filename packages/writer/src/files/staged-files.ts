@@ -77,6 +77,8 @@ export class StagedFiles {
   async add(directory: string, { bucket, startsFile, endsFile }: Place, group: SourceRowGroup): Promise<void> {
     const key = `${directory}/${bucket}`;
     if (startsFile) await this.#finish(key);
+    // For thousands of columns, finding a row group, moving it and writing the footer are each a step of their own.
+    await yieldIfDue();
     const file = this.#open.get(key) ?? this.#start(key, directory, bucket);
     const { smallestAppend } = this.#transaction.storage;
     // Remote files are better written many at a time, at the end.
@@ -123,6 +125,7 @@ export class StagedFiles {
   }
 
   async #finish(key: string): Promise<void> {
+    await yieldIfDue();
     const file = this.#open.get(key);
     if (file === undefined) return;
     const { staged, directory, bucket, sequence, assembler } = file;

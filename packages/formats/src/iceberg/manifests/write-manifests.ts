@@ -29,6 +29,7 @@ export function* encodeManifest(
     if (type === undefined) throw lacking(`the partition transform ${spec.transform}`, metadata.location);
     return { id: spec['field-id'], name: spec.name, type };
   });
+  yield;
   const schema = manifestSchema(metadata['format-version'], columns);
   const blank = nullsOf(manifestFileFields(schema));
   const records = yield* mapInSteps(change, ({ status, entry }) => ({
@@ -52,6 +53,7 @@ export function* encodeManifest(
     ['format-version', String(metadata['format-version'])],
     ['content', content === DATA ? 'data' : 'deletes'],
   ]);
+  yield;
   const bytes = yield* encodeAvro(schema, { properties, records }, MANIFEST_FIELDS);
 
   const [added, existing, deleted] = [ADDED, EXISTING, DELETED].map((wanted) =>

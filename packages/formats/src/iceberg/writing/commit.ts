@@ -5,7 +5,7 @@ import {
   findInSteps,
   forEachInSteps,
   inTurns,
-  mapInSteps,
+  mapEachInSteps,
   type Steps,
   throwIfCancelled,
 } from '@coppice/core';
@@ -56,15 +56,17 @@ export class Commit {
   ): Promise<Commit> {
     const { defined, locations } = plan;
     const describe = fileDescriber(defined);
-    const entryOf = (file: WrittenFile): Entry => ({
-      file: describe(file, locations.record(childPath(locations.root, file.path))),
-      specId: defined['default-spec-id'],
-      partition: file.partition,
-      snapshotId: null,
-      sequence: 0,
-      fileSequence: null,
-    });
-    const added = await inTurns(mapInSteps(change.files, entryOf), environment.signal);
+    function* entryOf(file: WrittenFile): Steps<Entry> {
+      return {
+        file: yield* describe(file, locations.record(childPath(locations.root, file.path))),
+        specId: defined['default-spec-id'],
+        partition: file.partition,
+        snapshotId: null,
+        sequence: 0,
+        fileSequence: null,
+      };
+    }
+    const added = await inTurns(mapEachInSteps(change.files, entryOf), environment.signal);
     return new Commit(plan, change, added, storage, environment);
   }
 
