@@ -1,4 +1,7 @@
 // Work that is slow out of proportion to what it reads, or that converts much on the calling thread.
+import { join } from 'node:path';
+import { connect } from 'coppice';
+
 const query = (sql) => (db) => db.query(sql);
 const MONTH = 'orders WHERE year = 2025 AND month = 3';
 const DAY = "sales WHERE event_date = DATE '2025-01-05'";
@@ -14,6 +17,17 @@ function withFunction(sql, length = 50) {
     db.registerFunction('slow', { params: ['DOUBLE'], returns: 'DOUBLE', deterministic: length > 50 }, spin);
     return db.query(sql);
   };
+}
+
+/** Runs on a table of 500 rows, which another connection has written. */
+function overColumns(count, run) {
+  const columns = Array.from({ length: count }, (_, i) => `double(id * ${i + 1} % 1001) c${i}`);
+  const prepare = async ({ folder }) => {
+    const db = await connect();
+    await db.write(`SELECT ${columns} FROM range(500)`, join(folder, 'wide'));
+    await db.close();
+  };
+  return Object.assign((db, { folder }) => run(db.read.parquet(join(folder, 'wide')), folder), { prepare });
 }
 
 /** Each is given a connection, a `folder` that it may write and, as `prepared`, what its `prepare` returned. */
@@ -99,6 +113,15 @@ export const AWKWARD = {
     await db.query(`CREATE TABLE wide USING parquet AS SELECT ${columns} FROM range(20000)`);
     await db.query('SELECT * FROM wide');
   },
+  '2,000 columns summarized': overColumns(2000, (wide) => wide.summary().collect()),
+  '2,000 columns described': overColumns(2000, (wide) => wide.describe().collect()),
+  '10,000 columns filtered': overColumns(10_000, (wide) => wide.where('c0 > 400 AND c5 < 900').result()),
+  '10,000 columns collected': overColumns(10_000, (wide) => wide.collect()),
+  '10,000 columns as Arrow': overColumns(10_000, (wide) => wide.toArrow()),
+  '10,000 columns streamed': overColumns(10_000, async (wide) => {
+    for await (const _ of wide.stream());
+  }),
+  '10,000 columns written': overColumns(10_000, (wide, folder) => wide.write.parquet(join(folder, 'copy'))),
   sketches: query(`SELECT max(n), max(p) FROM
     (SELECT approx_count_distinct(id) n, approx_percentile(id, 0.5) p FROM range(200000) GROUP BY id % 20000)`),
   'partitions shown': query('SHOW PARTITIONS events'),
