@@ -80,7 +80,8 @@ test('a summary is analyzed over many turns, and aggregated on a worker', async 
   expect(rows.map(({ c299 }) => c299)).toEqual(['3', '300.0', '1.0', '299', '301']);
   expect(added.total).toBe(5 * names.length);
   expect(added.most).toBeLessThan(names.length / 2);
-  expect(calls.filter(([{ pipeline }]) => pipeline?.sink.kind === 'hashAggregate')).toEqual([]);
+  const ends = calls.flatMap(([{ pipeline }]) => (pipeline ? [pipeline.source.kind, pipeline.sink.kind] : []));
+  expect(ends).not.toContain('hashAggregate');
 });
 
 test.each([1, 2, 1024, 1025, 2500])("a write's schema of %i columns is encoded by runs, and reads as one", (length) => {

@@ -10,7 +10,7 @@ const MOST_ROW_BYTES = 2 ** 40;
 
 /** A node is compiled, and then run. */
 const ELEMENTS_PER_NODE = 2;
-/** An aggregate's state is set up, and later packed into several columns. */
+/** An aggregate's state is set up, and packed into several columns or merged from them. */
 const ELEMENTS_PER_AGGREGATE = 8;
 
 /** Code that runs once is cold, and takes several times as long. */
@@ -27,8 +27,11 @@ const MOST_VALUE_SLOWNESS = 8;
 const LARGE_STATE_FACTOR = 1024;
 
 /** What the plan tells of the work on one row, in bytes to sort. */
-export function rowWeight({ workload, sink }: Pipeline): number {
-  const aggregates = sink.kind === 'hashAggregate' ? sink.aggregates.length : 0;
+export function rowWeight({ workload, source, sink }: Pipeline): number {
+  const aggregates = [source, sink].reduce(
+    (sum, end) => sum + (end.kind === 'hashAggregate' ? end.aggregates.length : 0),
+    0,
+  );
   // This is spent however short the first batch is.
   const bulk = ELEMENTS_PER_NODE * workload.nodes + ELEMENTS_PER_AGGREGATE * aggregates + workload.literalElements;
   const elements = workload.elements + (bulk > ELEMENTS_PER_TURN ? bulk : 0);
