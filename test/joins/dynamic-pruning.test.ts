@@ -1,4 +1,5 @@
 import { DuckDBInstance } from '@duckdb/node-api';
+import { makeData, Table, Utf8, Vector } from 'apache-arrow';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { ON_WORKERS, queryOnce } from '../support/engine.ts';
@@ -315,4 +316,17 @@ test('LIMIT stops a cross join that would not end', async () => {
     tables,
   });
   expect(result.table.numRows).toBe(5);
+});
+
+test('a key that is not UTF-8 is not ruled out by its bloom filter', async () => {
+  const [path, latin1] = [newDirectory(), Buffer.from('café', 'latin1')];
+  const duckDb = await (await DuckDBInstance.create(':memory:')).connect();
+  // Neither engine writes such text, so a file of bytes is declared as text.
+  await duckDb.run(
+    `COPY (SELECT if(i % 2 = 0, 'caf\\xE9'::BLOB, 'tea'::BLOB) AS k FROM range(5000) t(i)) TO '${path}' (FORMAT parquet)`,
+  );
+  const data = makeData({ type: new Utf8(), valueOffsets: Int32Array.of(0, latin1.length), data: latin1 });
+  const both = { f: { path, schema: 'k STRING' }, d: new Table({ k: new Vector([data]) }) };
+  for (const sql of ['FROM f JOIN d USING (k)', 'FROM f WHERE k IN (SELECT k FROM d)'])
+    expect((await queryOnce(`SELECT count(*) AS n ${sql}`, { tables: both })).rows()).toEqual([{ n: 2500n }]);
 });

@@ -73,3 +73,8 @@ export function literalKey(value: Value): string {
   if (Array.isArray(value)) return `[${value.map(literalKey).join()}]`;
   return Object.is(value, -0) ? '-0' : valueKey(value);
 }
+
+/** Bytes that are not UTF-8 become U+FFFD in a value, which then sorts and hashes unlike the row that it came from. */
+export function mayBeMisread(value: Value): boolean {
+  return typeof value === 'string' ? value.includes('\uFFFD') : Array.isArray(value) && value.some(mayBeMisread);
+}

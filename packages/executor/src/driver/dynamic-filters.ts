@@ -14,10 +14,12 @@ import {
   isFoldable,
   isNull,
   literal,
+  mayBeMisread,
   mayTakeLong,
   or,
   type Settings,
   substitute,
+  TRUE,
   transformUp,
   type Value,
   valueAt,
@@ -53,6 +55,7 @@ export async function conditionOf(
     onPartitions || checksRows ? MOST_PARTITION_KEYS : MOST_DATA_KEYS,
     settings,
   );
+  if (keys?.some(mayBeMisread)) return TRUE;
   const present = keys?.filter((key) => key !== null).map((key) => literal(key, target.type));
   const matches = present
     ? present.length > 0
@@ -95,11 +98,13 @@ async function withinRange(
   for await (const rows of inSlices(batches, [key])) withScratch(() => aggregation.add(rows));
   const [{ columns }] = aggregation.finish(1);
   const [min, max] = columns.map((column) => literal(valueAt(column, 0), type));
+  if (mayBeMisread([min.value, max.value])) return TRUE;
   return and(compare('>=', target, min), compare('<=', target, max));
 }
 
 function withRowValues(predicate: Expr, row: Batch, layout: readonly ColumnRef[], settings: Settings): Expr {
   const values = new Map(layout.map(({ id, type }, i) => [id, literal(valueAt(row.columns[i], 0), type)]));
+  if ([...values.values()].some(({ value }) => mayBeMisread(value))) return TRUE;
   return transformUp(substitute(predicate, values), (node) => {
     try {
       return isFoldable(node) && !mayTakeLong(node) ? literal(evaluateConstant(node, settings), node.type) : node;

@@ -5,6 +5,7 @@ import {
   isNested,
   isNull,
   literal,
+  mayBeMisread,
   or,
   type SortKey,
   type Value,
@@ -17,8 +18,7 @@ import type { ColumnFacts } from '../pruner/facts.ts';
  */
 export function thresholdFilter({ expr, descending, nullsFirst }: SortKey, threshold: Value): Expr | undefined {
   if (threshold === null) return nullsFirst ? isNull(expr) : undefined;
-  // Bytes that are not UTF-8 become U+FFFD in a value, which sorts elsewhere than they do.
-  if (isNested(expr.type) || (typeof threshold === 'string' && threshold.includes('\uFFFD'))) return undefined;
+  if (isNested(expr.type) || mayBeMisread(threshold)) return undefined;
   const reaches = compare(descending ? '>=' : '<=', expr, literal(threshold, expr.type));
   return nullsFirst ? or(isNull(expr), reaches) : reaches;
 }
