@@ -85,3 +85,10 @@ test('a column of only NULLs warns, and a later value is told the way out', asyn
   await write([{ a: 2, b: 5 }], t, APPEND);
   expect(await readRows(t, 'SELECT b FROM t ORDER BY a')).toEqual([[null], [5]]);
 });
+
+test('the two zeros are two partitions', async () => {
+  const t = fresh();
+  await write('SELECT * FROM VALUES (1, -0D), (2, 0D), (3, 0D) t(i, p)', t, { partitionBy: ['p'] });
+  await using db = await connect({ tables: { t } });
+  expect((await db.query('SELECT p FROM t ORDER BY i')).rows()).toEqual([{ p: -0 }, { p: 0 }, { p: 0 }]);
+});

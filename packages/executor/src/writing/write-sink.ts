@@ -1,15 +1,19 @@
 import {
   type Batch,
+  BOOLEAN,
   bucketOf,
   concatBatches,
   INT,
   internalError,
+  isFloating,
   newInt32s,
   regroup,
   type Settings,
   takeBatch,
   type Vector,
   valueReader,
+  vectorOf,
+  vectorValues,
   withoutScratch,
 } from '@coppice/core';
 import {
@@ -60,7 +64,8 @@ export class WriteSink implements Sink {
     const { partitionColumns, buckets, dataColumns } = spec.layout;
     this.#spec = spec;
     this.#send = send;
-    this.#keyTable = new KeyTable([...partitionColumns.map(({ type }) => type), ...(buckets ? [INT] : [])]);
+    const types = [...partitionColumns.map(({ type }) => type), ...(buckets ? [INT] : [])];
+    this.#keyTable = new KeyTable([...types, ...types.filter(isFloating).map(() => BOOLEAN)]);
     this.#partitions = new Partitions(spec.layout, settings);
     this.#buffers = new RowBuffers(
       dataColumns.map(({ type }) => type),
@@ -94,7 +99,7 @@ export class WriteSink implements Sink {
     const keys = partitionColumns.map(({ position }) => batch.columns[position]);
     if (buckets) keys.push(bucketsOf(batch, buckets));
     if (keys.length === 0) return 0;
-    const { ids, added } = this.#keyTable.insert(keys, batch.length);
+    const { ids, added } = this.#keyTable.insert([...keys, ...negativeZerosIn(keys)], batch.length);
     const readers = added.length > 0 ? keys.map(valueReader) : [];
     for (const row of added) {
       const partition = readers.map((read) => read(row));
@@ -195,4 +200,10 @@ function bucketsOf(batch: Batch, { columns, count }: NonNullable<WriteLayout['bu
       count,
     );
   return { kind: 'int32', type: INT, length: batch.length, valid: null, values };
+}
+
+/** The two zeros are one key in a table, and two partitions. */
+function negativeZerosIn(keys: readonly Vector[]): Vector[] {
+  const flagsOf = (key: Vector): boolean[] => vectorValues(key).map((value) => Object.is(value, -0));
+  return keys.filter(({ type }) => isFloating(type)).map((key) => vectorOf(BOOLEAN, flagsOf(key)));
 }

@@ -3,8 +3,8 @@ import {
   compareValues,
   type EvalContext,
   type Field,
+  literalKey,
   type Value,
-  valueKey,
   valueToString,
 } from '@coppice/core';
 import { declaredValue, formatSegment, isHiddenName, NULL_PARTITION } from '@coppice/scanner';
@@ -41,7 +41,7 @@ export class Partitions {
 
   #directoryOf(values: readonly Value[]): string {
     const segments = this.#layout.partitionColumns.map((column, level) => {
-      const key = valueKey(values[level]);
+      const key = literalKey(values[level]);
       const segment = this.#segments[level].get(key) ?? this.#segmentOf(column, values[level]);
       this.#segments[level].set(key, segment);
       return segment;
