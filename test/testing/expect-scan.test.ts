@@ -37,6 +37,7 @@ describe('pruning', () => {
     ["year = 2024 OR country = 'IT'", false],
     ['year IS NOT NULL', false],
     ['year = year', false],
+    ['year IN (2024, year)', false],
     ['year = 2024 OR year <> 2024', false],
     ['year IS NULL OR year IS NOT NULL', false],
     ['year = year(dt)', false],

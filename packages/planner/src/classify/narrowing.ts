@@ -35,6 +35,7 @@ const MATCH_ALL: Readonly<Record<string, RegExp>> = {
 };
 
 function keepsEveryValue(filter: Expr): boolean {
+  if (filter.kind === 'in') return filter.list.some((item) => sameExpr(item, filter.input));
   if (filter.kind === 'compare') return filter.op.includes('=') && sameExpr(filter.left, filter.right);
   if (filter.kind === 'call' && Object.hasOwn(MATCH_ALL, filter.name)) {
     const [, pattern] = filter.args;
