@@ -41,7 +41,7 @@ test("a footer's schema, orders and chunks are decoded over many turns", async (
 test('a batch that takes many turns does not ask its columns for their bytes in each', async () => {
   await using db = await open(NO_WORKERS);
   const read = meterOf(LeafReader.prototype, 'read');
-  const asked = meterOf(LeafReader.prototype, 'fetchUpTo', undefined, 0);
+  const asked = meterOf(LeafReader.prototype, 'fetch', undefined, 0);
   await db.query('FROM wide');
   expect(read.total / read.most).toBeGreaterThan(10);
   expect(asked.total).toBeLessThanOrEqual(4 * COLUMNS);

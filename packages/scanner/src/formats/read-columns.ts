@@ -56,7 +56,7 @@ export async function* readColumns(
         for (let start = 0; start < group.rows; start += BATCH_ROWS) {
           await pauseOrStop(signal);
           const length = Math.min(BATCH_ROWS, group.rows - start);
-          for (const reader of readers) await reader?.fetchUpTo(start + length);
+          for (const reader of readers) await reader?.fetch(start, start + length);
           const read = (reader: ColumnReader | undefined, i: number): Vector =>
             reader ? own(reader.read(start, length)) : constantVector(fields[i].type, fallbacks[i], length);
           yield { length, columns: withScratch(() => readers.map(read)) };

@@ -3,7 +3,7 @@ export type { Chunk, Extent, RawStatistics } from './metadata/chunk.ts';
 export type { ColumnOrder, Footer, RowGroup } from './metadata/footer.ts';
 export { FooterCache, MOST_CACHED_FOOTERS } from './metadata/footer-cache.ts';
 export type { ColumnIndex } from './metadata/page-index.ts';
-export { readFooter } from './metadata/read-footer.ts';
+export { readFooter, TAIL_BYTES } from './metadata/read-footer.ts';
 export { type ColumnReader, RowGroupReader, type RowRange } from './row-group-reader.ts';
 export { type BoundColumn, type BoundLeaf, columnBinder, leafAt, leavesOf } from './schema/bind.ts';
 export { approximatedColumn, fileColumns } from './schema/file-schema.ts';

@@ -32,8 +32,8 @@ export interface RowRange {
 
 /** Reads a column forward. Rows that are never asked for are never decoded. */
 export interface ColumnReader {
-  /** Must settle before the rows up to `row` are read. Undefined when they are at hand. */
-  fetchUpTo(row: number): Promise<unknown> | undefined;
+  /** Must settle before rows `start` up to `end` are read. Undefined when they are at hand. Earlier rows are given up. */
+  fetch(start: number, end: number): Promise<unknown> | undefined;
   /** How many rows from `row` on lie in one page, if that is known without work. */
   rowsInPage(row: number): number | undefined;
   /** All, or the selected ones, of `rows` rows from `start`. It needs a scratch scope, and is valid until the next read. */
@@ -134,10 +134,10 @@ export class RowGroupReader {
     };
     for (const leaf of leaves) readers.push(await this.#openWithin(leaf, ranges).catch(blame));
     // One after another, so that a failure leaves no read writing into memory that has been freed.
-    const fetchUpTo = (row: number): Promise<unknown> | undefined => {
+    const fetch = (start: number, end: number): Promise<unknown> | undefined => {
       for (const reader of readers) {
-        const fetching = reader.fetchUpTo(row);
-        if (fetching) return fetching.then(() => fetchUpTo(row), blame);
+        const fetching = reader.fetch(start, end);
+        if (fetching) return fetching.then(() => fetch(start, end), blame);
       }
       return undefined;
     };
@@ -151,7 +151,7 @@ export class RowGroupReader {
         return blame(error);
       }
     };
-    return { fetchUpTo, read, rowsInPage: (row) => readers.at(0)?.rowsInPage(row) };
+    return { fetch, read, rowsInPage: (row) => readers.at(0)?.rowsInPage(row) };
   }
 
   /** Frees every heap block. It leaves the file open. */

@@ -6,6 +6,7 @@ import {
   gatherInt32s,
   internalError,
   type Selection,
+  sliceBatch,
   take,
   type Vector,
   withScratch,
@@ -13,6 +14,7 @@ import {
 } from '@coppice/core';
 import type { ScanCounters } from '@coppice/planner';
 import type { ColumnReader, RowGroupReader, RowRange } from '../parquet/index.ts';
+import { affordableRows, copyableRows } from './batch-size.ts';
 import { fixedValue } from './binding.ts';
 import { liveRows } from './deleted-rows.ts';
 import { intersectRanges } from './row-ranges.ts';
@@ -73,10 +75,12 @@ export class Materializer {
   }
 
   async run(consumer: BatchConsumer, counters: ScanCounters): Promise<void> {
-    const batchRows = Math.min(this.#shape.settings.batchRows, affordableRows(this.#task));
+    let batchRows = Math.min(this.#shape.settings.batchRows, affordableRows(this.#task));
     const deliver = (batch: Batch): void => {
       counters.rowsOut += batch.length;
-      consumer.push(batch);
+      batchRows = Math.min(batchRows, copyableRows(batch));
+      for (let at = 0; at < batch.length && !consumer.done; at += batchRows)
+        consumer.push(sliceBatch(batch, at, Math.min(batch.length, at + batchRows)));
     };
     // Unlike a scope, it lasts while a batch waits for a column's bytes.
     const scratch = new Arena();
@@ -159,7 +163,7 @@ export class Materializer {
     for (const column of columns) {
       if (this.#task.file.binding.columns[column].kind !== 'stored') continue;
       const reader = this.#readers.get(column);
-      const fetching = reader === undefined ? loadAll() : reader.fetchUpTo(start + length)?.then(loadAll);
+      const fetching = reader === undefined ? loadAll() : reader.fetch(start, start + length)?.then(loadAll);
       if (fetching !== undefined) return fetching;
     }
     return undefined;
@@ -180,7 +184,7 @@ export class Materializer {
       if (source.kind !== 'stored') continue;
       const reader = this.#readers.get(column) ?? (await this.#rowGroup.column(source.column, ranges));
       this.#readers.set(column, reader);
-      await reader.fetchUpTo(end);
+      await reader.fetch(start, end);
       if (columns.length >= MANY_COLUMNS) await yieldIfDue();
     }
   }
@@ -204,12 +208,4 @@ export class Materializer {
 
 function countOf({ survivors, length }: Work): number {
   return survivors?.length ?? length;
-}
-
-/** A batch of thousands of columns, or of long values, takes fewer rows so that it stays near this size. */
-const BATCH_BYTES = 4 << 20;
-const BYTES_PER_VALUE = 8;
-
-function affordableRows({ plainBytes, rows, chunks }: ReadTask): number {
-  return Math.ceil(BATCH_BYTES / (plainBytes / rows + BYTES_PER_VALUE * chunks.size));
 }

@@ -3,9 +3,6 @@ import type { Evidence } from '../statistics/evidence.ts';
 import type { ScanShape } from './shape.ts';
 import type { Run, ScanTask } from './task.ts';
 
-/** A batch's length stays a small integer. */
-const LONGEST_RUN = 2 ** 30;
-
 /** A column of stand-in rows: its NULLs, then `first` once, then `rest` to the end. */
 interface Outline {
   readonly nulls: number;
@@ -56,8 +53,7 @@ export function joinStandIns(tasks: ScanTask[]): ScanTask[] {
   for (const run of standIns.flatMap((task) => task.runs)) {
     const last = runs.at(-1);
     const isAlike = last?.values.every((value, i) => Object.is(value, run.values[i]));
-    if (last && isAlike && last.length + run.length <= LONGEST_RUN)
-      runs[runs.length - 1] = { ...last, length: last.length + run.length };
+    if (last && isAlike) runs[runs.length - 1] = { ...last, length: last.length + run.length };
     else runs.push(run);
   }
   const rows = runs.reduce((sum, run) => sum + run.length, 0);

@@ -13,6 +13,9 @@ import type { BatchConsumer, ReadTask, ScanTask, StandInTask } from './task.ts';
 import { checkUnchanged, type Fetcher, reopen, unopened } from './task-file.ts';
 import { perThreshold } from './threshold.ts';
 
+/** A constant costs most aggregates nothing, but a FILTER or a CASE a few bytes for each row. */
+const STAND_IN_ROWS = 1 << 19;
+
 /** Reads the tasks of one scan on one thread. It keeps compiled filters between tasks, but no file and no memory. */
 export class TaskReader {
   readonly #shape: ScanShape;
@@ -74,12 +77,20 @@ export class TaskReader {
     return new Narrowing(task, reader, notes, consumer).apply(conditions);
   }
 
-  #pushStandIns({ runs, rowGroups }: StandInTask, consumer: BatchConsumer, counters: ScanCounters): void {
+  async #pushStandIns(
+    { runs, rowGroups }: StandInTask,
+    consumer: BatchConsumer,
+    counters: ScanCounters,
+  ): Promise<void> {
     counters.rowGroupsFromMetadata += rowGroups;
-    for (const { length, values } of runs) {
-      const columns = this.#shape.spec.output.map(({ type }, i) => constantVector(type, values[i], length));
-      counters.rowsOut += length;
-      withScratch(() => consumer.push({ length, columns }));
+    for (const run of runs) {
+      for (let left = run.length; left > 0; left -= STAND_IN_ROWS) {
+        const length = Math.min(left, STAND_IN_ROWS);
+        const columns = this.#shape.spec.output.map(({ type }, i) => constantVector(type, run.values[i], length));
+        counters.rowsOut += length;
+        withScratch(() => consumer.push({ length, columns }));
+        if (length === STAND_IN_ROWS) await consumer.pause();
+      }
     }
   }
 }

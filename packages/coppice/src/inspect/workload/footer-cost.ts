@@ -1,10 +1,8 @@
+import { TAIL_BYTES } from '@coppice/scanner';
 import type { Partition } from '../census.ts';
 import { sum } from '../sample.ts';
 import { groupRows, targetBytes } from '../statements.ts';
 import type { Survey } from '../survey.ts';
-
-/** A scan reads this much of the end of a file, however short its footer. */
-const TAIL_BYTES = 8192;
 
 export interface CostedPartition extends Partition {
   /** What it takes to read the footers of all its files. */

@@ -55,8 +55,9 @@ export class LeafReader implements ChunkDecoding {
   }
 
   /** Only decoding tells how many rows a page of lists holds, so those are all fetched at once. */
-  fetchUpTo(row: number): Promise<void> | undefined {
-    return this.pages.fetchUpTo(this.leaf.maxRepetitionLevel > 0 ? Infinity : row);
+  fetch(start: number, end: number): Promise<void> | undefined {
+    if (this.leaf.maxRepetitionLevel > 0) return this.pages.fetchUpTo(Infinity);
+    return this.pages.fetchUpTo(end, () => this.#passOverPages(start));
   }
 
   /** One object for the whole chunk, valid until it is closed. Undefined if there is none, or it is empty. */
@@ -88,18 +89,29 @@ export class LeafReader implements ChunkDecoding {
   }
 
   #skipTo(row: number): void {
-    while (this.#row < row) {
-      const next = this.#current?.cursor.isSpent === false ? undefined : this.pages.peek();
-      if (next?.firstRow !== undefined && next.firstRow > this.#row) {
-        this.#row = next.firstRow;
-      } else if (next && this.leaf.maxRepetitionLevel === 0 && this.#row + next.header.values <= row) {
-        this.#row += this.pages.shift().header.values;
-        this.#counters.pagesSkipped++;
-      } else {
-        withScratch(() => this.#advance(Math.min(row - this.#row, SKIP_ROWS), true));
-      }
+    for (this.#passOverPages(row); this.#row < row; this.#passOverPages(row)) {
+      withScratch(() => this.#advance(Math.min(row - this.#row, SKIP_ROWS), true));
     }
     check(this.#row === row, 'its page index disagrees with its pages');
+  }
+
+  /** Moves towards `row` as far as it can without decoding, and frees what it leaves behind. */
+  #passOverPages(row: number): void {
+    const isFlat = this.leaf.maxRepetitionLevel === 0;
+    const left = this.#current?.cursor.entriesLeft ?? 0;
+    if (left > 0) {
+      if (!isFlat || this.#row + left > row) return;
+      this.#row += left;
+      this.#current = undefined;
+    }
+    for (let next = this.pages.peek(); next && this.#row < row; next = this.pages.peek()) {
+      if (next.firstRow !== undefined && next.firstRow > this.#row) this.#row = next.firstRow;
+      else if (isFlat && this.#row + next.header.values <= row) {
+        this.#row += next.header.values;
+        this.pages.releaseBefore(this.pages.shift());
+        this.#counters.pagesSkipped++;
+      } else return;
+    }
   }
 
   /** Decodes `rows` rows. When skipping it stops at the end of a page, since the next may be passed over whole. */

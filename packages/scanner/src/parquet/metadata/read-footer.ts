@@ -8,7 +8,7 @@ export type OnRead = (bytes: number) => void;
 
 const CODE = 'CANNOT_READ_FILE_FOOTER';
 /** Most footers fit, so that one read is enough. */
-const TAIL_BYTES = 8192;
+export const TAIL_BYTES = 8192;
 /** The footer's length, and the magic number. */
 const TRAILER_BYTES = 8;
 

@@ -58,12 +58,13 @@ export class PageQueue {
     }
   }
 
-  /** Undefined when the pages before `row` are at hand already. */
-  fetchUpTo(row: number): Promise<void> | undefined {
+  /** Undefined when the pages before `row` are at hand already. `makeRoom` is called before each window. */
+  fetchUpTo(row: number, makeRoom?: () => void): Promise<void> | undefined {
     if (this.#fetchedRows >= row || this.#spans.length === 0) return undefined;
+    makeRoom?.();
     return this.#fetchWindow(WINDOW_BYTES).then(() => {
       this.#expect?.(this.upcoming());
-      return this.fetchUpTo(row);
+      return this.fetchUpTo(row, makeRoom);
     });
   }
 
