@@ -5,7 +5,7 @@ import type { Table } from 'apache-arrow';
 import type { Outcome, ScanReport } from '../session/outcome.ts';
 import { JSON_FORM, type JsonValue, type SqlValue } from '../values/convert.ts';
 import { formFor, type ValueOptions } from '../values/forms.ts';
-import { recordsOf } from '../values/rows.ts';
+import { recordMaker } from '../values/rows.ts';
 
 export interface Column {
   readonly name: string;
@@ -73,11 +73,11 @@ export class CollectedResult<R> implements QueryResult<R> {
   }
 
   rows<T = R>(): T[] {
-    return atOnce(recordsOf(this.#fields, this.#batches, formFor(this.#values))) as T[];
+    return atOnce(recordMaker(this.#fields, formFor(this.#values))(this.#batches)) as T[];
   }
 
   toJSON(): QueryResultJson {
     const { columns, warnings, scans } = this;
-    return { columns, rows: atOnce(recordsOf(this.#fields, this.#batches, JSON_FORM)), warnings, scans };
+    return { columns, rows: atOnce(recordMaker(this.#fields, JSON_FORM)(this.#batches)), warnings, scans };
   }
 }

@@ -17,7 +17,7 @@ import { chooseValues } from '../api/value-options.ts';
 import { printable } from '../cli/terminal.ts';
 import type { Outcome } from '../session/outcome.ts';
 import { formFor, type ValueOptions } from '../values/forms.ts';
-import { recordsOf } from '../values/rows.ts';
+import { recordMaker } from '../values/rows.ts';
 import type { Lineage } from './plans/lineage.ts';
 import { ACTION_OPTIONS, type FrameRunner, valueRows } from './plans/runner.ts';
 import { BUILT, callSyntax, nameParts, STAR, selection, tableSyntax } from './plans/syntax.ts';
@@ -163,7 +163,8 @@ export class Actions<R> {
   async *#rowsByBatch(method: string, lineage: Lineage, options: CollectOptions): AsyncGenerator<R[]> {
     const form = formFor(this.#valuesOf(method, options));
     const { fields, batches, warnings } = await this.runner.run(lineage, options);
-    for await (const batch of batches) yield (await inTurns(recordsOf(fields, [batch], form), options.signal)) as R[];
+    const recordsOf = recordMaker(fields, form);
+    for await (const batch of batches) yield (await inTurns(recordsOf([batch]), options.signal)) as R[];
     emitWarnings(warnings());
   }
 

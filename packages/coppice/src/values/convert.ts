@@ -89,8 +89,8 @@ function presentConverter<T>(type: DataType, form: Form<T>): Converter<T> {
 export function recordBuilder<T>(
   fields: readonly Field[],
   form: Form<T>,
+  names: readonly string[] = distinctNames(fields),
 ): (at: (i: number) => Value) => Record<string, T> {
-  const names = distinctNames(fields);
   const converters = fields.map((field) => converter(field.type, form));
   // Copying a template keeps every row in one hidden class, and makes `__proto__` an ordinary property.
   const template = Object.fromEntries(names.map((name) => [name, form.null]));

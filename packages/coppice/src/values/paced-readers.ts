@@ -12,9 +12,15 @@ import {
 import { converter, type Form, type Growing, recordBuilder } from './convert.ts';
 
 /** Converts a vector's value at a row. Only one that holds a list can be too long for one step. */
-export type Reader<T> =
+export type Reader<T> = (
   | { readonly atOnce: (row: number) => T; readonly inSteps?: undefined }
-  | { readonly inSteps: (row: number) => Steps<T> };
+  | { readonly inSteps: (row: number) => Steps<T> }
+) & {
+  /** How many items one value counts for, if more than one. */
+  readonly weight?: number;
+};
+
+const FIELDS_PER_ITEM = 64;
 
 /** Readers that share one pace, so that a step is as short for one long list as for many short ones. */
 export class PacedReaders<T> {
@@ -28,7 +34,10 @@ export class PacedReaders<T> {
   *fill<Item, Whole>(whole: Growing<Item, Whole>, reader: Reader<Item>, start: number, end: number): Steps<Whole> {
     for (let row = start; row < end; row++) {
       whole.add(reader.inSteps ? yield* reader.inSteps(row) : reader.atOnce(row));
-      if (++this.#count % ITEMS_PER_STEP === 0) yield;
+      this.#count += reader.weight ?? 1;
+      if (this.#count < ITEMS_PER_STEP) continue;
+      this.#count = 0;
+      yield;
     }
     return whole.value;
   }
@@ -38,7 +47,9 @@ export class PacedReaders<T> {
     fields: readonly Field[],
     finish: (record: Record<string, T>) => Item,
   ): (columns: readonly Vector[]) => Reader<Item> {
-    const [names, build] = [distinctNames(fields), recordBuilder(fields, this.#form)];
+    const names = distinctNames(fields);
+    const build = recordBuilder(fields, this.#form, names);
+    const weight = Math.ceil(fields.length / FIELDS_PER_ITEM);
     return (columns) => {
       const long = columns.flatMap((column, i) => {
         const inSteps = this.#inSteps(column, fields[i].type);
@@ -47,8 +58,9 @@ export class PacedReaders<T> {
       const values = columns.map(valueReader);
       for (const { position } of long) values[position] = () => null;
       const withoutLong = (row: number): Record<string, T> => build((i) => values[i](row));
-      if (long.length === 0) return { atOnce: (row) => finish(withoutLong(row)) };
+      if (long.length === 0) return { weight, atOnce: (row) => finish(withoutLong(row)) };
       return {
+        weight,
         *inSteps(row) {
           const record = withoutLong(row);
           for (const { position, inSteps } of long) record[names[position]] = yield* inSteps(row);

@@ -2,15 +2,19 @@ import type { Batch, Field, Steps } from '@coppice/core';
 import { type Form, growingList } from './convert.ts';
 import { PacedReaders } from './paced-readers.ts';
 
-/** One object for each row of the batches. */
-export function* recordsOf<T>(
+/** Makes one object for each row of some batches. */
+export function recordMaker<T>(
   fields: readonly Field[],
-  batches: readonly Batch[],
   form: Form<T>,
-): Steps<Record<string, T>[]> {
-  const records = growingList<Record<string, T>>();
+): (batches: readonly Batch[]) => Steps<Record<string, T>[]> {
   const readers = new PacedReaders(form);
   const readerOf = readers.ofRecords(fields, (record) => record);
-  for (const { columns, length } of batches) yield* readers.fill(records, readerOf(columns), 0, length);
-  return records.value;
+  return function* (batches) {
+    const records = growingList<Record<string, T>>();
+    for (const { columns, length } of batches) {
+      yield;
+      yield* readers.fill(records, readerOf(columns), 0, length);
+    }
+    return records.value;
+  };
 }

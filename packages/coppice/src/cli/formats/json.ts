@@ -1,7 +1,7 @@
 import { atOnce, type Batch, distinctNames, type Field } from '@coppice/core';
 import type { Outcome } from '../../session/outcome.ts';
 import { JSON_FORM } from '../../values/convert.ts';
-import { recordsOf } from '../../values/rows.ts';
+import { recordMaker } from '../../values/rows.ts';
 
 /** An array of objects, one to a line. */
 export async function* json({ fields, batches }: Outcome): AsyncGenerator<string> {
@@ -20,7 +20,7 @@ export async function* jsonLines({ fields, batches }: Outcome): AsyncGenerator<s
 /** Written member by member, since an object would move a name such as `2024` to the front. */
 function objectLines(fields: readonly Field[], batch: Batch): string[] {
   const members = distinctNames(fields).map((name) => ({ name, key: JSON.stringify(name) }));
-  return atOnce(recordsOf(fields, [batch], JSON_FORM)).map(
+  return atOnce(recordMaker(fields, JSON_FORM)([batch])).map(
     (record) => `{${members.map(({ name, key }) => `${key}:${JSON.stringify(record[name])}`).join(',')}}`,
   );
 }

@@ -4,7 +4,7 @@ import { KEYWORDS, tokenSpans } from '@coppice/sql';
 import { quoteName } from '../../catalog/names.ts';
 import type { Session } from '../../session/session.ts';
 import { JS_FORM } from '../../values/convert.ts';
-import { recordsOf } from '../../values/rows.ts';
+import { recordMaker } from '../../values/rows.ts';
 import { printable } from '../terminal.ts';
 
 /** Before FROM is typed, any table's columns may be meant. Each costs a discovery, so a larger catalog offers none. */
@@ -102,7 +102,7 @@ async function namesFrom(session: Session, sql: string, column: string): Promise
   try {
     const outcome = await session.run(sql, {});
     const batches = await gatherResult(outcome.batches, undefined);
-    return atOnce(recordsOf(outcome.fields, batches, JS_FORM)).map((row) => String(row[column]));
+    return atOnce(recordMaker(outcome.fields, JS_FORM)(batches)).map((row) => String(row[column]));
   } catch {
     return [];
   }
