@@ -5,7 +5,8 @@ import * as core from '../src/index.ts';
 // An entry claims that its fast paths agree with its row function, and may claim to be monotonic.
 // Both are checked on every call that can be put together from one column and these literals.
 
-const { BIGINT, DATE, DOUBLE, FLOAT, INT, STRING, TIMESTAMP, TIMESTAMP_NTZ, literal } = core;
+const { BIGINT, DATE, DAY_TO_SECOND, DOUBLE, FLOAT, INT, STRING, TIMESTAMP, TIMESTAMP_NTZ, YEAR_TO_MONTH, literal } =
+  core;
 
 const around = (values, steps) => values.flatMap((value) => steps.map((step) => value + step));
 const instants = [
@@ -61,16 +62,21 @@ function suits(entry, position, arg) {
   return core.sameType(accepts, arg.type) || (arg.type.kind === 'int' && core.isNumeric(accepts));
 }
 
-function* callsOf(entry, column, context) {
+function* callsOf(entry, column, context, literals = LITERALS) {
   let lists = [[]];
   for (let position = 0; position < Math.min(3, Object.keys(entry.params).length); position++) {
-    const choices = [column, ...LITERALS].filter((arg) => suits(entry, position, arg));
+    const choices = [column, ...literals].filter((arg) => suits(entry, position, arg));
     lists = lists.flatMap((list) => choices.map((arg) => [...list, arg]));
     for (const args of lists.filter((list) => list.filter((arg) => arg === column).length === 1)) {
       const call = attempt(() => core.resolveCall(entry.name, args, context));
       if (call?.kind === 'call') yield call;
     }
   }
+}
+
+function directionOf(expr, context) {
+  const folded = (node) => (core.isFoldable(node) ? literal(core.evaluateConstant(node, context), node.type) : node);
+  return attempt(() => core.monotonicity(core.transformUp(expr, folded), context))?.direction;
 }
 
 function checkCall(call, column, values, context) {
@@ -91,16 +97,11 @@ function checkCall(call, column, values, context) {
   );
   expect(together, label).toEqual(structuredClone(pairs.map(([, result]) => result)));
 
-  const step = core.monotonicity(
-    core.transformUp(call, (node) =>
-      core.isFoldable(node) ? literal(core.evaluateConstant(node, context), node.type) : node,
-    ),
-    context,
-  );
-  if (!step) return false;
+  const direction = directionOf(call, context);
+  if (!direction) return false;
   const known = pairs.filter((pair) => !pair.includes(null)).sort(([a], [b]) => core.compareValues(a, b));
   const results = known.map(([, result]) => result);
-  const sign = step.direction === 'non-decreasing' ? 1 : -1;
+  const sign = direction === 'non-decreasing' ? 1 : -1;
   expect(results, label).toEqual(results.toSorted((a, b) => sign * core.compareValues(a, b)));
   return known.length > 1;
 }
@@ -128,6 +129,83 @@ describe.each(['+05:30', 'Europe/Rome'])('in the zone %s', (timeZone) => {
     else expect(unchecked).toContain('date_trunc');
   });
 });
+
+// Order breaks where a month ends or clocks change, and only for some times of day, so those days are walked closely.
+const HOUR = 3_600_000_000n;
+const steps = (count, step) => Array.from({ length: count }, (_, i) => BigInt(i) * step);
+const walked = (days, offsets) =>
+  around(
+    days.map((day) => core.parseTimestampNtz(day)),
+    offsets,
+  );
+const closeMicros = [
+  ...walked(['2023-01-28', '2023-02-26', '2023-03-28', '2023-04-28', '2023-12-28', '2024-02-26'], steps(24, 5n * HOUR)),
+  // Rome's two changes, a half-hour one on Lord Howe, St John's going back over midnight, and the day that Samoa skipped.
+  ...walked(
+    ['2024-03-30 23:00', '2024-10-26 23:00', '2024-04-06 13:00', '2006-10-29 01:00', '2011-12-30 08:00'],
+    steps(20, HOUR / 4n),
+  ),
+].sort(core.compareValues);
+const closeDays = [
+  ...new Set(around(closeMicros, [-24n * HOUR, 0n, 24n * HOUR]).map((at) => Number(at / (24n * HOUR)))),
+];
+const extremes = [Number.MIN_VALUE, 1e-7, 2 ** 31, 2 ** 53, 2 ** 63, 3e38, Number.MAX_VALUE, Infinity];
+const doubles = [...fractions, ...extremes, ...extremes.map((value) => -value), Number.NaN];
+const longs = around([-(2n ** 62n), -(2n ** 53n), -(2n ** 31n), 0n, 2n ** 31n, 2n ** 53n, 2n ** 62n], [-1n, 0n, 1n]);
+
+const CLOSE_COLUMNS = [
+  [DATE, closeDays],
+  [TIMESTAMP, closeMicros],
+  [TIMESTAMP_NTZ, closeMicros],
+  [INT, Array.from({ length: 65 }, (_, i) => i - 32)],
+  [BIGINT, longs],
+  [core.decimalType(38, 18), longs],
+  [DOUBLE, doubles],
+  [FLOAT, doubles.map(Math.fround)],
+].map(([type, values]) => [type, values.toSorted(core.compareValues)]);
+const CLOSE_LITERALS = [
+  ...[1, -1].map((value) => literal(value, INT)),
+  ...['year', 'quarter', 'month', 'week', 'day', 'hour', 'mon', '+05:30', 'Europe/Rome'].map((value) =>
+    literal(value, STRING),
+  ),
+  ...['2023-02-28 12:00', '2023-05-01 06:00', '2024-01-01 06:00', '2024-10-26 00:30'].map((text) =>
+    literal(core.parseTimestampNtz(text), TIMESTAMP),
+  ),
+  literal(core.parseDate('2023-01-31'), DATE),
+  ...[1, -1].map((months) => literal(months, YEAR_TO_MONTH)),
+  ...[HOUR, -24n * HOUR].map((duration) => literal(duration, DAY_TO_SECOND)),
+];
+
+/** The neighbouring values whose results go against the direction that the expression claims. */
+function reversals(expr, column, values, context) {
+  const direction = directionOf(expr, context);
+  if (!direction) return [];
+  const evaluate = core.compileExpr(expr, [column], context);
+  const resultAt = (value) =>
+    attempt(() => core.valueAt(evaluate({ length: 1, columns: [core.vectorOf(column.type, [value])] }), 0)) ?? null;
+  const known = values.map((value) => [value, resultAt(value)]).filter(([, result]) => result !== null);
+  const sign = direction === 'non-decreasing' ? 1 : -1;
+  return known
+    .filter(([, result], i) => i > 0 && sign * core.compareValues(known[i - 1][1], result) > 0)
+    .map(([value]) => `${core.formatExpr(expr, context)} at ${value}`);
+}
+
+test.each(['UTC', '-03:30', 'Europe/Rome', 'Australia/Lord_Howe', 'America/St_Johns', 'Pacific/Apia'])(
+  'calls and casts keep the order that they claim around month ends, clock changes and extremes in %s',
+  (timeZone) => {
+    const context = { timeZone, now: 0n };
+    const found = CLOSE_COLUMNS.flatMap(([type, values]) => {
+      if (timeZone !== 'UTC' && !core.isDatetime(type) && type !== INT) return [];
+      const column = core.columnRef(1, 'x', type);
+      const calls = ENTRIES.filter((entry) => entry.monotonic).flatMap((entry) => [
+        ...callsOf(entry, column, context, CLOSE_LITERALS),
+      ]);
+      const casts = CLOSE_COLUMNS.flatMap(([to]) => ['ansi', 'try'].map((mode) => core.cast(column, to, mode)));
+      return [...calls, ...casts].flatMap((expr) => reversals(expr, column, values, context));
+    });
+    expect(found).toEqual([]);
+  },
+);
 
 test('no two functions share a name', () => {
   const names = core.scalarFunctions().flatMap((entry) => [entry.name, ...(entry.aliases ?? [])]);

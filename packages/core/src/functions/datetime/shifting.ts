@@ -194,8 +194,12 @@ export const SHIFTING: readonly ScalarFunction[] = [
     params: { unit: STRING, start: TIMESTAMP, end: TIMESTAMP },
     returns: BIGINT,
     nulls: 'exactly',
-    monotonic: (_, position, { timeZone }) =>
-      position === 0 || !isFixedOffset(timeZone) ? undefined : position === 1 ? 'non-increasing' : 'non-decreasing',
+    monotonic({ args: [unit] }, position, { timeZone }) {
+      if (!isFixedOffset(timeZone)) return undefined;
+      if (position === 2) return 'non-decreasing';
+      // Up to 06:00 on 1 May, it is no month from noon on 31 March, and one from 03:00 on 1 April.
+      return fixedUnitMicros(unit, timeZone) ? 'non-increasing' : undefined;
+    },
     prepare: (_, { timeZone }) => ({
       row: (unit: string, start: bigint, end: bigint) =>
         fitTimestamp(unitsBetween(unit, toLocalMicros(start, timeZone), toLocalMicros(end, timeZone))),
