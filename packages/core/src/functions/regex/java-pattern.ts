@@ -1,15 +1,5 @@
 import { fail } from '../failure.ts';
-import {
-  ANY_LINE_END,
-  ANY_LINE_START,
-  BOUNDARIES,
-  CONTROL_CHARACTERS,
-  compiled,
-  LINE_ENDS,
-  propertyMembers,
-  SHORTHAND_CLASSES,
-  TEXT_END,
-} from './syntax.ts';
+import { boundary, CONTROL_CHARACTERS, compiled, lineEnds, propertyMembers, SHORTHAND_CLASSES } from './syntax.ts';
 
 export interface JavaPattern {
   /** Global, so a search starts from its `lastIndex`. */
@@ -117,15 +107,24 @@ class Translator {
   #atom(): string {
     if (this.#eat(/[*+?{]/y)) this.#reject('a quantifier has nothing to repeat');
     if (this.#eat(/\(/y)) return this.#nested(() => this.#group());
-    if (this.#eat(/\./y)) return this.#has('s') ? '[\\s\\S]' : `[^${this.#has('d') ? '\\n' : LINE_ENDS}]`;
-    if (this.#eat(/\^/y)) return this.#has('m') ? ANY_LINE_START : '^';
-    if (this.#eat(/\$/y)) return this.#has('m') ? ANY_LINE_END : TEXT_END;
-    const [, boundary, number, name] = this.#eat(/\\(?:([AzZbBR])|([1-9])|k<(\w+)>)/y) ?? [];
-    if (number ?? name) return `\\k<g${number ?? this.#numbers.get(name)}>`;
-    const known = BOUNDARIES.get(boundary) ?? this.#set();
+    if (this.#eat(/\./y)) return this.#has('s') ? '[\\s\\S]' : `[^${lineEnds(this.#flags)}]`;
+    const [, anchor, letter] = this.#eat(/([$^])|\\([AzZbBR])/y) ?? [];
+    if (anchor ?? letter) return boundary(anchor ?? letter, this.#flags);
+    const known = this.#backreference() ?? this.#set();
     if (known !== undefined) return known;
     const point = this.#codePoint();
     return this.#has('i') ? `[${this.#range(point, point)}]` : escaped(point);
+  }
+
+  #backreference(): string | undefined {
+    const [, digit, name] = this.#eat(/\\(?:([1-9])|k<(\w+)>)/y) ?? [];
+    if (digit === undefined) return name && `\\k<g${this.#numbers.get(name)}>`;
+    let number = digit;
+    // A further digit belongs to the number only if that many groups have begun.
+    while (/\d/.test(this.#pattern.charAt(this.#at)) && Number(number + this.#pattern[this.#at]) <= this.#groupCount) {
+      number += this.#pattern[this.#at++];
+    }
+    return `\\k<g${number}>`;
   }
 
   #group(): string {
@@ -154,7 +153,9 @@ class Translator {
     if (letter === undefined) return undefined;
     const shorthand = SHORTHAND_CLASSES.get(letter.toLowerCase())?.at(this.#has('U') ? -1 : 0);
     const members =
-      shorthand ?? propertyMembers(braced ?? single) ?? this.#reject(`${braced ?? single} is not a known property`);
+      shorthand ??
+      propertyMembers(braced ?? single, this.#flags) ??
+      this.#reject(`${braced ?? single} is not a known property`);
     return `[${letter === letter.toLowerCase() ? '' : '^'}${members}]`;
   }
 
