@@ -11,6 +11,7 @@ import {
 } from '../../../time/index.ts';
 import { DAY_NAMES, dayOfYear, MONTH_NAMES, quarterOf } from '../fields.ts';
 import { patternTokens } from './tokens.ts';
+import { zoneNamePrinter } from './zone-names.ts';
 
 /** An instant as a zone's wall clock shows it. */
 interface Moment extends CivilDate {
@@ -91,8 +92,10 @@ function fieldPrinter(letter: string, count: number, zone: string): Printer {
       return ({ microsOfDay }) => `${zeroPadded(microsOfDay % MICROS_PER_SECOND, 6)}000`.slice(0, count);
     case 'V':
       return () => zone;
-    case 'z':
-      return zoneNamePrinter(zone, count < 4 ? 'short' : 'long');
+    case 'z': {
+      const print = zoneNamePrinter(zone, count < 4);
+      return ({ instant, offsetSeconds }) => print(instant, offsetText(offsetSeconds, 'O', 4));
+    }
     case 'O':
     case 'X':
     case 'x':
@@ -123,14 +126,4 @@ function offsetText(offset: number, letter: string, count: number): string {
   if (letter === 'Z' && count < 4) return sign + fields(2, '');
   if (offset === 0 && letter !== 'x') return 'Z';
   return sign + fields(count > 3 ? exact : Math.min(exact, 2), count === 3 || count === 5 ? ':' : '');
-}
-
-function zoneNamePrinter(timeZone: string, timeZoneName: 'short' | 'long'): Printer {
-  if (/^(Z|(UTC?|GMT)?[+-].*)$/.test(timeZone)) return () => timeZone;
-  const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName });
-  // Intl has no names for times before 1970, so those borrow the name of their season in that year.
-  const named = (millis: number): number => (millis < 0 ? new Date(millis).setUTCFullYear(1970) : millis);
-  return ({ instant }) =>
-    format.formatToParts(named(Number(instant / 1000n) % 8.64e15)).find(({ type }) => type === 'timeZoneName')?.value ??
-    timeZone;
 }

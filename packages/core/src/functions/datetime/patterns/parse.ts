@@ -3,7 +3,6 @@ import {
   civilDate,
   epochDay,
   fractionMicros,
-  isTimeZone,
   joinMicros,
   MICROS_PER_HOUR,
   MICROS_PER_MINUTE,
@@ -12,6 +11,7 @@ import {
 import { nameKey } from '../../../types/data-type.ts';
 import { dayOfYear, MONTH_NAMES } from '../fields.ts';
 import { type PatternToken, patternTokens } from './tokens.ts';
+import { parsedZone } from './zone-names.ts';
 
 /** What a text said: a wall clock's reading, and its zone if it named one. */
 export interface ParsedTime {
@@ -36,15 +36,17 @@ export function patternParser(pattern: string): (text: string) => ParsedTime | u
     for (const [i, { letter, count }] of fields.entries()) {
       const found = match[i + 1];
       if (found === undefined) continue;
-      if (ZONE_LETTERS.includes(letter)) zone = found === 'z' ? 'Z' : found;
-      else {
+      if (ZONE_LETTERS.includes(letter)) {
+        zone = parsedZone(found, letter, count);
+        if (zone === undefined) return undefined;
+      } else {
         const [key, value] = [letter === 'L' ? 'M' : letter, fieldValue(found, letter, count)];
         if ((values.get(key) ?? value) !== value) return undefined;
         values.set(key, value);
       }
     }
     const [days, microsOfDay] = [resolveDate(values), resolveClock(values)];
-    if (days === undefined || microsOfDay === undefined || (zone !== undefined && !isTimeZone(zone))) return undefined;
+    if (days === undefined || microsOfDay === undefined) return undefined;
     return { local: joinMicros(days, microsOfDay), zone };
   };
 }
@@ -72,8 +74,9 @@ function fieldSource(letter: string, count: number): string {
     case 'D':
       return `\\d{${count},3}`;
     case 'V':
+      return '(?:GMT|UTC?)?[+-]\\d\\d(?::\\d\\d){1,2}|[a-z]\\w*(?:/[\\w+-]+)*';
     case 'z':
-      return '[a-z][\\w/]*(?:[+-][\\w:]+)*|[+-]\\d\\d:\\d\\d';
+      return `${count < 4 ? '' : '(?:[a-z-]+ ){1,4}?Time|'}${fieldSource('V', 2)}`;
     case 'O':
       return 'GMT(?:[+-]\\d\\d?(?::\\d\\d){0,2})?';
     case 'Z':
