@@ -29,6 +29,10 @@ function unitsOf({ from, to }: IntervalType): typeof UNITS {
   return UNITS.slice(intervalUnitRank(from), intervalUnitRank(to) + 1);
 }
 
+function unitsText({ from, to }: IntervalType): string {
+  return (from === to ? from : `${from} to ${to}`).toUpperCase();
+}
+
 /** Months or microseconds as a value of the type, or undefined if they do not fit. */
 export function intervalValue(amount: bigint, type: IntervalType): number | bigint | undefined {
   if (type.kind === 'dayTimeInterval') return BigInt.asIntN(64, amount) === amount ? amount : undefined;
@@ -38,7 +42,8 @@ export function intervalValue(amount: bigint, type: IntervalType): number | bigi
 /** Reads `1 02:03:04.5` or `1-6`, as the type's units need, with or without `INTERVAL '...' UNITS` around it. */
 export function parseInterval(text: string, type: IntervalType): number | bigint | undefined {
   const units = unitsOf(type);
-  const wrapped = /^interval\s+([+-]?)'([^']*)'\s+[a-z\s]+$/i.exec(trimAscii(text));
+  const wrapped = /^interval\s+([+-]?)'([^']*)'\s+([a-z][a-z\s]*)$/i.exec(trimAscii(text));
+  if (wrapped && wrapped[3].toUpperCase().replace(/\s+/g, ' ') !== unitsText(type)) return undefined;
   const fields = units.map(({ after }, i) => (i === 0 ? '(\\d{1,19})' : `${after}(\\d\\d?)`)).join('');
   const fraction = type.to === 'second' ? '(?:\\.(\\d{1,9}))?' : '';
   const match = new RegExp(`^([+-]?)${fields}${fraction}$`).exec(trimAscii(wrapped?.[2] ?? text));
@@ -58,5 +63,5 @@ export function formatInterval(value: number | bigint, type: IntervalType): stri
     rest %= size;
   }
   if (type.to === 'second') text += fractionText(Number(rest));
-  return `INTERVAL '${text}' ${(type.from === type.to ? type.from : `${type.from} to ${type.to}`).toUpperCase()}`;
+  return `INTERVAL '${text}' ${unitsText(type)}`;
 }
