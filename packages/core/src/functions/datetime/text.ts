@@ -24,6 +24,7 @@ import {
 import { integerFitter } from '../../types/range.ts';
 import type { Value } from '../../types/value.ts';
 import { callText, optionText, planWithZone } from '../call-text.ts';
+import { constantText } from '../constant.ts';
 import { type Primitive, type ScalarFunction, scalar } from '../definition.ts';
 import { fail } from '../failure.ts';
 import { lastUsed } from '../last-used.ts';
@@ -95,6 +96,11 @@ const toUnixTimestamp = scalar({
   name: 'to_unix_timestamp',
   summary: 'The seconds from 1970 to a date, a timestamp, or text in a pattern.',
   params: { time: TEXT_OR_DATETIME, pattern: defaulted(STRING, DEFAULT_PATTERN) },
+  // Only text needs the pattern, so for any other time it may be NULL.
+  unify: ([time, pattern]) => [
+    time,
+    isDatetime(time.type) && constantText(pattern) === undefined ? literal(DEFAULT_PATTERN, STRING) : pattern,
+  ],
   returns: BIGINT,
   infersNotNull: false,
   monotonic: ({ args: [{ type }] }, position, { timeZone }) =>
