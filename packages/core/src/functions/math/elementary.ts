@@ -3,6 +3,7 @@ import { BIGINT, DOUBLE, INT } from '../../types/data-type.ts';
 import { callText, inCapitals } from '../call-text.ts';
 import { type Macro, macro, type Primitive, type ScalarFunction, scalar } from '../definition.ts';
 import { optional } from '../signature.ts';
+import { saturated } from './rounding.ts';
 
 type OnDoubles = (...args: number[]) => number;
 
@@ -63,7 +64,8 @@ function widthBucket(value: number, from: number, to: number, count: bigint): bi
   if (!Number.isFinite(from) || !Number.isFinite(to)) return null;
   if (from < to ? value < from : value > from) return 0n;
   if (from < to ? value >= to : value <= to) return count + 1n;
-  return BigInt(Math.trunc((Number(count) * (value - from)) / (to - from))) + 1n;
+  // Near the largest doubles the quotient is NaN or infinite, and the sum wraps as Java's does.
+  return BigInt.asIntN(64, saturated(Math.trunc((Number(count) * (value - from)) / (to - from))) + 1n);
 }
 
 const LARGEST_FACTORIAL = 20;

@@ -9,6 +9,8 @@ import type { Terms } from './arithmetic-kernel.ts';
 /** One operator on each kind of number. Integers are decimals of scale 0, so they share the exact forms. */
 export interface Arithmetic {
   readonly floating: (a: number, b: number) => number;
+  /** For FLOAT, where rounding only the result of `floating` would not do. */
+  readonly single?: (a: number, b: number) => number;
   readonly decimalType: (a: DecimalType, b: DecimalType) => DecimalType;
   /** Exact, or rounded to `scale` where there is no exact answer. */
   readonly exact: (a: Decimal, b: Decimal, scale: number) => Decimal;
@@ -100,6 +102,7 @@ export const REMAINDER: Arithmetic = {
 export const POSITIVE_REMAINDER: Arithmetic = {
   ...REMAINDER,
   floating: (a, b) => (a % b < 0 ? ((a % b) + b) % b : a % b),
+  single: (a, b) => (a % b < 0 ? Math.fround((a % b) + b) % b : a % b),
   exact: atCommonScale((a, b) => (a % b < 0n ? ((a % b) + b) % b : a % b)),
   narrow: (left, right) => (left === right ? (a, b) => (a % b < 0 ? safe((a % b) + b) % b : a % b) : undefined),
 };

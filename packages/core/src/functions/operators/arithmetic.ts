@@ -62,12 +62,13 @@ function failOnOverflow(type: DataType, code = 'ARITHMETIC_OVERFLOW'): never {
 }
 
 function computeOf(rule: Arithmetic, { type, args }: Call): Required<Pick<Compute, 'row'>> & Compute {
-  const { byZero, floating } = rule;
+  const { byZero } = rule;
   const [left, right, result] = [args[0].type, args[1].type, type].map(scaleOf);
   const terms = rule.terms?.(left, right, result);
   const vector = terms && inKernel(terms, type);
   if (isFloating(type)) {
-    const round = type.kind === 'float' ? Math.fround : Number;
+    const [floating, round] =
+      type.kind === 'float' ? [rule.single ?? rule.floating, Math.fround] : [rule.floating, Number];
     return {
       row: (a: number, b: number) => (byZero && b === 0 ? failOnZero(byZero) : round(floating(a, b))),
       narrow: floating,
