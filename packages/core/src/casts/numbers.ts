@@ -1,11 +1,8 @@
-import { decimalToNumber, fitDecimal, parseDecimal, rescale } from '../decimal/decimal.ts';
+import { decimalToNumber, fitDecimal, MAX_EXACT_POWER, parseDecimal, rescale } from '../decimal/decimal.ts';
 import { scaleOf } from '../decimal/types.ts';
 import { type DataType, isFloating } from '../types/data-type.ts';
 import { integerFitter } from '../types/range.ts';
 import type { Conversion } from './conversion.ts';
-
-/** Ten to this power is the last that a double holds exactly. */
-const MAX_EXACT_POWER = 22;
 
 /** Casts among booleans and numbers. */
 export function numberConversion(from: DataType, to: DataType): Conversion {

@@ -1,9 +1,16 @@
-import { decimalToString } from '../decimal/decimal.ts';
+import { decimalToScientific, decimalToString } from '../decimal/decimal.ts';
 import type { EvalContext } from '../expressions/expr.ts';
 import { formatDate, formatInterval, formatTimestamp } from '../time/index.ts';
 import type { DataType } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { doubleToString, floatToString } from './float-text.ts';
+
+/** A value in JSON, in CSV or for `%s`: as a cast spells it, except that a tiny decimal has an exponent. */
+export function valueToJavaString(value: Value, type: DataType, context: EvalContext): string {
+  return type.kind === 'decimal' && typeof value === 'bigint'
+    ? decimalToScientific(value, type.scale)
+    : valueToString(value, type, context);
+}
 
 /** `CAST(value AS STRING)`, with NULL as `null`. The casts rest on the table in `Value`. */
 export function valueToString(value: Value, type: DataType, context: EvalContext): string {

@@ -57,6 +57,14 @@ export function decimalToString(unscaled: bigint, scale: number): string {
   return (unscaled < 0n ? '-' : '') + (scale === 0 ? digits : `${digits.slice(0, -scale)}.${digits.slice(-scale)}`);
 }
 
+/** As Java prints a BigDecimal: with an exponent if more than five zeros would follow the point before a digit. */
+export function decimalToScientific(unscaled: bigint, scale: number): string {
+  const places = digitCount(unscaled) - 1;
+  return places - scale < -6
+    ? `${decimalToString(unscaled, places)}E${places - scale}`
+    : decimalToString(unscaled, scale);
+}
+
 /** An exponent can make the scale negative. */
 export function parseDecimal(text: string): Decimal | undefined {
   const match = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,9}))?$/i.exec(text);
@@ -65,6 +73,9 @@ export function parseDecimal(text: string): Decimal | undefined {
   if (whole === '' && fraction === '') return undefined;
   return { unscaled: BigInt(sign + whole + fraction), scale: fraction.length - Number(exponent) };
 }
+
+/** Ten to this power is the last that a double holds exactly. */
+export const MAX_EXACT_POWER = 22;
 
 /** The nearest double. */
 export function decimalToNumber(unscaled: bigint, scale: number): number {

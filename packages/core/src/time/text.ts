@@ -7,12 +7,13 @@ const DATE = /^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?)?$/s;
 const TIMESTAMP =
   /^([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))? *(\S*))?)?)?)?)?$/;
 
+const isSpaceOrControl = (code: number): boolean => code <= 0x20 || code === 0x7f;
+
 /** Spark's casts drop spaces and ASCII control characters around a value, and no other white space. */
-export function trimAscii(text: string): string {
-  const isBlank = (at: number): boolean => text.charCodeAt(at) <= 0x20 || text.charCodeAt(at) === 0x7f;
+export function trimAscii(text: string, isBlank: (code: number) => boolean = isSpaceOrControl): string {
   let [start, end] = [0, text.length];
-  while (start < end && isBlank(start)) start++;
-  while (end > start && isBlank(end - 1)) end--;
+  while (start < end && isBlank(text.charCodeAt(start))) start++;
+  while (end > start && isBlank(text.charCodeAt(end - 1))) end--;
   return text.slice(start, end);
 }
 

@@ -1,5 +1,6 @@
 import { sqlTypeName, typeMismatch } from '../../coercion/mismatch.ts';
 import type { EvalContext, Expr } from '../../expressions/expr.ts';
+import { trimAscii } from '../../time/index.ts';
 import { type DataType, isIntegral, isNested, STRING, type StructType } from '../../types/data-type.ts';
 import type { Value } from '../../types/value.ts';
 import { type ScalarFunction, scalar } from '../definition.ts';
@@ -31,7 +32,12 @@ function recordType(type: DataType, name: string): StructType {
   throw typeMismatch('UNSUPPORTED_INPUT_TYPE', message, 'Use JSON for nested values.');
 }
 
-/** A field that goes on after its closing quote is taken as it is written. */
+/** To CSV, white space is the space and every character below it. */
+function trimmed(text: string): string {
+  return trimAscii(text, (code) => code <= 0x20);
+}
+
+/** A field that goes on after its closing quote, with more than white space, is taken as it is written. */
 function splitRecord(line: string, { separator, quote, escaper }: Dialect): string[] {
   const fields: string[] = [];
   for (let start = 0; start <= line.length; ) {
@@ -43,7 +49,7 @@ function splitRecord(line: string, { separator, quote, escaper }: Dialect): stri
     }
     const next = line.indexOf(separator, at);
     const end = next < 0 ? line.length : next;
-    fields.push(isQuoted && end <= at + 1 ? unquoted : line.slice(start, end));
+    fields.push(isQuoted && trimmed(line.slice(at + 1, end)) === '' ? unquoted : line.slice(start, end));
     start = end + separator.length;
   }
   return fields;
@@ -70,14 +76,16 @@ function recordReader(type: StructType, dialect: Dialect): (line: string) => Val
 function recordWriter(type: StructType, dialect: Dialect): (values: readonly Value[]) => string {
   const { separator, quote, escaper, nullText } = dialect;
   const writers = type.fields.map((field) => fieldWriter(field.type, dialect));
-  const cell = (text: string): string =>
-    text === '' || [separator, quote, '\n', '\r'].some((special) => text.includes(special))
-      ? quote +
-        Array.from(text, (each) => (each === quote || each === escaper ? escaper + each : each)).join('') +
-        quote
-      : text;
-  return (values) =>
-    values.map((value, i) => (value === null ? nullText : cell(writers[i](value).trim()))).join(separator);
+  const cell = (written: string): string => {
+    const text = trimmed(written);
+    // White space at the end is dropped only after it has had its say about quotes.
+    const withEnd = written.slice(written.indexOf(text));
+    if (text !== '' && ![separator, quote, '\n', '\r'].some((special) => withEnd.includes(special))) return text;
+    return (
+      quote + Array.from(text, (each) => (each === quote || each === escaper ? escaper + each : each)).join('') + quote
+    );
+  };
+  return (values) => values.map((value, i) => (value === null ? nullText : cell(writers[i](value)))).join(separator);
 }
 
 export const CSV_FUNCTIONS: readonly ScalarFunction[] = [

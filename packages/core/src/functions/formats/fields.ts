@@ -1,5 +1,5 @@
 import { textReader } from '../../casts/from-string.ts';
-import { valueToString } from '../../casts/to-string.ts';
+import { valueToJavaString } from '../../casts/to-string.ts';
 import { sqlTypeName } from '../../coercion/mismatch.ts';
 import { joinMicros } from '../../time/index.ts';
 import type { DataType } from '../../types/data-type.ts';
@@ -10,7 +10,7 @@ import { fail } from '../failure.ts';
 import { zoneOf } from '../operators/temporal.ts';
 import type { FormatOptions } from './options.ts';
 
-// In JSON and CSV a single value is spelt as a cast spells it, except that times follow patterns.
+// In JSON and CSV a single value is spelt much as a cast spells it, except that times follow patterns.
 
 const DEFAULT_PATTERNS = {
   date: 'yyyy-MM-dd',
@@ -31,7 +31,7 @@ export function fieldReader(type: DataType, options: FormatOptions): (text: stri
 }
 
 export function fieldWriter(type: DataType, options: FormatOptions): (value: Value) => string {
-  if (!isTime(type.kind)) return (value) => valueToString(value, type, options);
+  if (!isTime(type.kind)) return (value) => valueToJavaString(value, type, options);
   const format = patternFormatter(options.patterns[type.kind] ?? DEFAULT_PATTERNS[type.kind], zoneOf(type, options));
   return (time) => format(typeof time === 'bigint' ? time : joinMicros(Number(time), 0));
 }

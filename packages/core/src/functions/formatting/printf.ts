@@ -1,4 +1,4 @@
-import { valueToString } from '../../casts/to-string.ts';
+import { valueToJavaString } from '../../casts/to-string.ts';
 import { sqlTypeName } from '../../coercion/mismatch.ts';
 import { absolute, type Decimal, digitCount, rescale } from '../../decimal/decimal.ts';
 import type { EvalContext } from '../../expressions/expr.ts';
@@ -72,7 +72,7 @@ function justified(text: string, { flags, width }: Specifier): string {
 function convert(value: Value, type: DataType, specifier: Specifier, context: EvalContext): string | undefined {
   const { conversion, precision } = specifier;
   if (conversion === 'b') return String(value !== null && value !== false).slice(0, precision);
-  if (conversion === 's' || value === null) return valueToString(value, type, context).slice(0, precision);
+  if (conversion === 's' || value === null) return valueToJavaString(value, type, context).slice(0, precision);
   if (typeof value !== 'number' && typeof value !== 'bigint') return undefined;
   if (isIntegral(type)) return convertInteger(BigInt(value), type, specifier);
   if (!isNumeric(type) || !/[efg]/.test(conversion) || (precision ?? 0) > MOST_PRECISION) return undefined;

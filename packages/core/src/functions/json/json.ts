@@ -9,12 +9,12 @@ import { declaredType, formatOptions, OPTIONS } from '../formats/options.ts';
 import { lastUsed } from '../last-used.ts';
 import { ANY } from '../signature.ts';
 import { inferredType } from './infer.ts';
-import { isJsonObject, parseJson } from './parse.ts';
+import { isJsonObject, LOOKUP_DIALECT, parseJson, RECORD_DIALECT } from './parse.ts';
 import { parseJsonPath, textAtPath } from './path.ts';
 import { documentReader } from './read.ts';
 import { jsonWriter } from './write.ts';
 
-const JSON_OPTIONS = ['ignoreNullFields'];
+const JSON_OPTIONS = ['ignoreNullFields', ...Object.keys(RECORD_DIALECT)];
 
 function schemaOf(schema: Expr, context: BindContext): DataType {
   const type = declaredType(schema, 'from_json', context);
@@ -38,7 +38,7 @@ export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
       const pathOf = lastUsed(parseJsonPath);
       return {
         row(text: string, pathText: string) {
-          const [json, path] = [parseJson(text), pathOf(pathText)];
+          const [json, path] = [parseJson(text, LOOKUP_DIALECT), pathOf(pathText)];
           return json === undefined || path === undefined ? null : textAtPath(json, path);
         },
       };
@@ -51,7 +51,7 @@ export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
     returns: INT,
     total: true,
     row(text: string) {
-      const json = parseJson(text);
+      const json = parseJson(text, LOOKUP_DIALECT);
       return Array.isArray(json) ? json.length : null;
     },
   }),
@@ -62,7 +62,7 @@ export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
     returns: arrayType(STRING),
     total: true,
     row(text: string) {
-      const json = parseJson(text);
+      const json = parseJson(text, LOOKUP_DIALECT);
       return isJsonObject(json) ? json.members.map(([name]) => name) : null;
     },
   }),
@@ -101,7 +101,7 @@ export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
     params: { json: STRING },
     constants: () => true,
     expand([sample], context) {
-      const json = parseJson(String(constantValue(sample, 'schema_of_json', context)));
+      const json = parseJson(String(constantValue(sample, 'schema_of_json', context)), RECORD_DIALECT);
       if (json === undefined)
         return fail('INVALID_JSON_RECORD_TYPE', 'The sample is not JSON.', 'Pass one whole document.');
       return literal(sqlTypeName(inferredType([json])), STRING);

@@ -22,13 +22,27 @@ export function isJsonInteger({ number }: JsonNumber): boolean {
   return /^-?\d+$/.test(number);
 }
 
+/** What is taken beyond the standard, by the names of Spark's options. */
+export interface JsonDialect {
+  /** A bare NaN or Infinity. */
+  readonly allowNonNumericNumbers: boolean;
+  /** A raw tab or line end in a string. */
+  readonly allowUnquotedControlChars: boolean;
+}
+
+/** For JSON that is read with a schema. */
+export const RECORD_DIALECT: JsonDialect = { allowNonNumericNumbers: true, allowUnquotedControlChars: false };
+/** For JSON that is only looked into. */
+export const LOOKUP_DIALECT: JsonDialect = { allowNonNumericNumbers: false, allowUnquotedControlChars: true };
+
 /** The first value in the text, or undefined if it is malformed. As in Spark, single quotes do and the rest is ignored. */
-export function parseJson(text: string): Json | undefined {
-  return new JsonReader(text).value(0);
+export function parseJson(text: string, dialect: JsonDialect): Json | undefined {
+  return new JsonReader(text, dialect).value(0);
 }
 
 const DEEPEST_NESTING = 1000;
 const SCALAR = /(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)(?![\w.])/y;
+const NOT_FINITE = /NaN|[+-]?Infinity|[+-]INF/y;
 const WORDS: ReadonlyMap<string, Json> = new Map([
   ['true', true],
   ['false', false],
@@ -49,10 +63,12 @@ const ESCAPES: Readonly<Record<string, string>> = {
 /** Each method gives undefined on malformed text, which is too common in real data to throw for. */
 class JsonReader {
   readonly #text: string;
+  readonly #dialect: JsonDialect;
   #at = 0;
 
-  constructor(text: string) {
+  constructor(text: string, dialect: JsonDialect) {
     this.#text = text;
+    this.#dialect = dialect;
   }
 
   value(depth: number): Json | undefined {
@@ -62,11 +78,22 @@ class JsonReader {
       const members = this.#items('}', () => this.#member(depth + 1));
       return members && { members };
     }
-    SCALAR.lastIndex = this.#at;
-    const word = SCALAR.exec(this.#text)?.[0];
-    if (word === undefined) return this.#string();
-    this.#at += word.length;
+    const next = this.#peek();
+    if (next === '"' || next === "'") return this.#string();
+    const word = this.#word(SCALAR) ?? this.#notFinite();
+    if (word === undefined) return undefined;
     return WORDS.has(word) ? WORDS.get(word) : { number: word };
+  }
+
+  #notFinite(): string | undefined {
+    return this.#dialect.allowNonNumericNumbers ? this.#word(NOT_FINITE)?.replace('INF', 'Infinity') : undefined;
+  }
+
+  #word(token: RegExp): string | undefined {
+    token.lastIndex = this.#at;
+    const word = token.exec(this.#text)?.[0];
+    this.#at += word?.length ?? 0;
+    return word;
   }
 
   #peek(): string {
@@ -111,6 +138,7 @@ class JsonReader {
         this.#at = at + 1;
         return result + text.slice(copied, at);
       }
+      if (text.charCodeAt(at) < 0x20 && !this.#dialect.allowUnquotedControlChars) return undefined;
       if (text[at] !== '\\') continue;
       const unit = /^u[\da-fA-F]{4}/.exec(text.slice(at + 1, at + 6))?.[0];
       const char = unit ? String.fromCharCode(Number.parseInt(unit.slice(1), 16)) : ESCAPES[text[at + 1]];

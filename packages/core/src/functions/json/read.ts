@@ -6,7 +6,15 @@ import type { Value } from '../../types/value.ts';
 import { fieldReader, malformedRecord } from '../formats/fields.ts';
 import type { FormatOptions } from '../formats/options.ts';
 import { bytesOfBase64 } from '../strings/encodings.ts';
-import { isJsonInteger, isJsonNumber, isJsonObject, type Json, parseJson } from './parse.ts';
+import {
+  isJsonInteger,
+  isJsonNumber,
+  isJsonObject,
+  type Json,
+  type JsonDialect,
+  parseJson,
+  RECORD_DIALECT,
+} from './parse.ts';
 import { jsonText } from './write.ts';
 
 /** Gives undefined for JSON that is not of the type. */
@@ -15,15 +23,24 @@ type Reader = (json: Json) => Value | undefined;
 /** Reads documents as a struct, an array or a map. Unless told to fail, what does not fit becomes NULL. */
 export function documentReader(type: DataType, options: FormatOptions): (text: string) => Value {
   const read = readerOf(type, options);
+  const dialect = dialectOf(options);
   const unreadable = type.kind === 'struct' ? type.fields.map(() => null) : null;
   const holdsStructs = type.kind === 'array' && type.element.kind === 'struct';
   return (text) => {
-    if (text.trim() === '') return null;
-    const json = parseJson(text);
+    if (/^[ \t\r\n]*$/.test(text)) return null;
+    const json = parseJson(text, dialect);
     const value =
       json === undefined || json === null ? undefined : read(holdsStructs && isJsonObject(json) ? [json] : json);
     if (value !== undefined) return value;
     return options.failFast ? malformedRecord(text, 'JSON', type) : unreadable;
+  };
+}
+
+function dialectOf({ given }: FormatOptions): JsonDialect {
+  const allows = (name: keyof JsonDialect): boolean => /^true$/i.test(given.get(name) ?? String(RECORD_DIALECT[name]));
+  return {
+    allowNonNumericNumbers: allows('allowNonNumericNumbers'),
+    allowUnquotedControlChars: allows('allowUnquotedControlChars'),
   };
 }
 
@@ -62,7 +79,7 @@ function presentReader(type: DataType, options: FormatOptions): Reader {
   }
 }
 
-/** A field that does not fit is NULL, and leaves the others as they are. */
+/** A field that does not fit is passed over, and leaves the others as they are. */
 function structReader({ fields }: StructType, options: FormatOptions): Reader {
   const readers = new Map(fields.map(({ name, type }, place) => [name, { place, read: readerOf(type, options) }]));
   return (json) => {
@@ -72,8 +89,8 @@ function structReader({ fields }: StructType, options: FormatOptions): Reader {
       const field = readers.get(name);
       if (!field) continue;
       const value = field.read(member);
-      if (value === undefined && options.failFast) return undefined;
-      values[field.place] = value ?? null;
+      if (value !== undefined) values[field.place] = value;
+      else if (options.failFast) return undefined;
     }
     return values;
   };
@@ -85,7 +102,9 @@ function scalarReader(type: DataType, options: FormatOptions): Reader {
   if (isIntegral(type))
     return (json) => (isJsonNumber(json) && isJsonInteger(json) ? fromText(json.number) : undefined);
   if (isNumeric(type)) {
-    const takesText = (text: string): boolean => type.kind === 'decimal' || /^(NaN|[+-]?Infinity|[+-]INF)$/.test(text);
+    const { allowNonNumericNumbers } = dialectOf(options);
+    const takesText = (text: string): boolean =>
+      type.kind === 'decimal' || (allowNonNumericNumbers && /^(NaN|[+-]?Infinity|[+-]INF)$/.test(text));
     return (json) =>
       isJsonNumber(json)
         ? fromText(json.number)

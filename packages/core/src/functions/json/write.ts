@@ -1,5 +1,5 @@
 import { doubleToString } from '../../casts/float-text.ts';
-import { valueToString } from '../../casts/to-string.ts';
+import { valueToJavaString } from '../../casts/to-string.ts';
 import { isInterval } from '../../coercion/common-type.ts';
 import type { DataType } from '../../types/data-type.ts';
 import type { Value } from '../../types/value.ts';
@@ -35,7 +35,7 @@ export function jsonWriter(type: DataType, options: FormatOptions): (value: Valu
 }
 
 function presentWriter(type: DataType, options: FormatOptions): (value: never) => string {
-  const text = (value: Value): string => valueToString(value, type, options);
+  const text = (value: Value): string => valueToJavaString(value, type, options);
   switch (type.kind) {
     case 'array': {
       const element = jsonWriter(type.element, options);
@@ -44,7 +44,7 @@ function presentWriter(type: DataType, options: FormatOptions): (value: never) =
     case 'map': {
       const write = jsonWriter(type.value, options);
       return (entries: Entries) =>
-        `{${entries.map(([key, value]) => `${quoted(valueToString(key, type.key, options))}:${write(value)}`)}}`;
+        `{${entries.map(([key, value]) => `${quoted(valueToJavaString(key, type.key, options))}:${write(value)}`)}}`;
     }
     case 'struct': {
       const omitsNulls = options.given.get('ignoreNullFields')?.toLowerCase() !== 'false';

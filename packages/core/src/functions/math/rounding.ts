@@ -1,6 +1,6 @@
 import { implicitCast } from '../../coercion/implicit.ts';
 import { sqlTypeName } from '../../coercion/mismatch.ts';
-import { decimalToNumber, powerOfTen, type Rounding, rescale } from '../../decimal/decimal.ts';
+import { decimalToNumber, MAX_EXACT_POWER, powerOfTen, type Rounding, rescale } from '../../decimal/decimal.ts';
 import { asDecimalType, boundedDecimal, scaleOf } from '../../decimal/types.ts';
 import type { Compute } from '../../evaluator/compute.ts';
 import { cast } from '../../expressions/build.ts';
@@ -28,8 +28,6 @@ export const DECIMAL: TypeRule = {
 
 /** Further than this either way, rounding keeps every number or none of it. */
 const FURTHEST_PLACE = 400;
-/** Doubles hold every power of ten up to this one exactly. */
-const EXACT_POWERS = 22;
 /** Below this, a tie has at most 15 digits, so a double that equals it also prints as it. */
 const EXACT_TIES_BELOW = 1e14;
 
@@ -53,7 +51,7 @@ function roundsUp(below: number, pastHalf: number, rounding: Rounding): boolean 
 
 /** A double rounds as the decimal that it prints as, so 1.005 is a tie although its bits are a little less. */
 function doubleRounder(places: number, rounding: Rounding): (value: number) => number {
-  const factor = places >= 0 && places <= EXACT_POWERS ? Number(powerOfTen(places)) : Number.NaN;
+  const factor = places >= 0 && places <= MAX_EXACT_POWER ? Number(powerOfTen(places)) : Number.NaN;
   const throughText = (value: number): number => {
     if (!Number.isFinite(value)) return value;
     const { unscaled, scale } = printedDecimal(value, DOUBLE);
