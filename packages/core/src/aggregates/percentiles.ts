@@ -1,15 +1,17 @@
 import { isDatetime, isInterval } from '../coercion/common-type.ts';
 import { implicitCast } from '../coercion/implicit.ts';
 import { typeMismatch } from '../coercion/mismatch.ts';
+import { rescale } from '../decimal/decimal.ts';
 import { scaleOf } from '../decimal/types.ts';
 import type { AggregateCall, Expr } from '../expressions/expr.ts';
 import { fail } from '../functions/failure.ts';
+import { printedDecimal } from '../functions/formatting/digits.ts';
 import { defaulted, NUMERIC_OR_INTERVAL, type TypeRule, typeRule } from '../functions/signature.ts';
 import { arrayType, BIGINT, type DataType, DOUBLE, INT, isNumeric, layoutOf } from '../types/data-type.ts';
 import { integerRange } from '../types/range.ts';
 import type { Value } from '../types/value.ts';
 import { vectorOf } from '../vectors/build.ts';
-import { nearestDoubles } from '../vectors/doubles.ts';
+import { scaledDoubles } from '../vectors/doubles.ts';
 import type { Vector } from '../vectors/vector.ts';
 import { type Accumulator, adapted, type GroupedRows, groupIdsOf, presentRows } from './accumulator.ts';
 import { CollectedRows, listsByGroup } from './accumulators/collected-rows.ts';
@@ -56,13 +58,14 @@ function exactType({ type }: Expr): DataType {
   return isInterval(type) ? averageType(type) : DOUBLE;
 }
 
-/** Turns a double back into a value of the type, which for a decimal is unscaled. */
+/** Turns a double back into a value of the type. A decimal gets the digits that the double prints with. */
 function converterTo(type: DataType): (value: number) => Value {
   const range = integerRange(type);
   if (range === undefined) return (value) => value;
   if (layoutOf(type) === 'int32') return Math.trunc;
   return (value) => {
-    const integer = BigInt(Math.trunc(value));
+    const { unscaled, scale } = printedDecimal(value, DOUBLE);
+    const integer = type.kind === 'decimal' ? rescale(unscaled, scale, type.scale) : BigInt(Math.trunc(value));
     return integer < range.min ? range.min : integer > range.max ? range.max : integer;
   };
 }
@@ -104,11 +107,9 @@ function exactPercentiles(
   const inputs = aggregateInputs(call);
   const types = positions.map((position) => inputs[position].type);
   const finish = percentilesOf(call, percentage, reading);
-  const unit = Number(`1e${scaleOf(types[0])}`);
   const collected = new CollectedRows(types, (rows, groupCount) => {
     const lists = rows.columns.map((column) => listsByGroup(column, groupIdsOf(rows), groupCount));
-    const [values, weights] = lists.map(({ elements }) => nearestDoubles(elements));
-    if (unit !== 1) for (let i = 0; i < values.length; i++) values[i] /= unit;
+    const [values, weights] = lists.map(({ elements }, i) => scaledDoubles(elements, scaleOf(types[i])));
     if (weights?.some((weight) => weight < 0)) {
       fail('NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION', 'A frequency cannot be negative.', 'Filter out those rows.');
     }
@@ -179,6 +180,10 @@ export const PERCENTILES: readonly AggregateFunction[] = [
     returns: ([value, percentage]) => shaped(value.type, percentage),
     largeState: true,
     accumulator: (call) =>
-      new QuantileSketch(Number(constantAt(call.args, 2)), percentilesOf(call, constantAt(call.args, 1), discrete)),
+      new QuantileSketch(
+        scaleOf(call.args[0].type),
+        Number(constantAt(call.args, 2)),
+        percentilesOf(call, constantAt(call.args, 1), discrete),
+      ),
   }),
 ];

@@ -1,3 +1,4 @@
+import { decimalToNumber, MAX_EXACT_POWER } from '../decimal/decimal.ts';
 import { kernels } from '../memory/kernels.ts';
 import { newFloat64s } from '../memory/scratch.ts';
 import { addressOf, MOST_STAGED_ROWS, writeWith } from '../memory/staging.ts';
@@ -31,6 +32,17 @@ export function doublesOf(vector: Vector): Float64Array | undefined {
 /** Numbers, unscaled decimals, dates, times and intervals as doubles, rounded if they have to be. */
 export function nearestDoubles(vector: Vector): Float64Array {
   return doublesOf(vector) ?? Float64Array.from(vectorValues(vector), Number);
+}
+
+/** The same, with decimals of some scale as the numbers that they stand for. */
+export function scaledDoubles(vector: Vector, scale: number): Float64Array {
+  if (scale === 0) return nearestDoubles(vector);
+  const unit = Number(`1e${scale}`);
+  const narrow = scale <= MAX_EXACT_POWER ? doublesOf(vector) : undefined;
+  if (narrow) return narrow.map((value) => value / unit);
+  return Float64Array.from(vectorValues(vector), (value) =>
+    typeof value === 'bigint' ? decimalToNumber(value, scale) : 0,
+  );
 }
 
 function fromInt32s(values: Int32Array): Float64Array {

@@ -1,7 +1,7 @@
 import { arrayType, DOUBLE } from '../../types/data-type.ts';
 import { compareNumbers } from '../../types/value.ts';
 import { vectorOf } from '../../vectors/build.ts';
-import { nearestDoubles } from '../../vectors/doubles.ts';
+import { scaledDoubles } from '../../vectors/doubles.ts';
 import { asList } from '../../vectors/narrowing.ts';
 import type { Vector } from '../../vectors/vector.ts';
 import { type Accumulator, asDoubles, type GroupedRows, groupIdsOf, presentRows } from '../accumulator.ts';
@@ -28,6 +28,7 @@ const CAPACITY_PER_ACCURACY = 16;
  * and passes every other value up, so a rank is off by about `rows / accuracy` at most, and small groups are exact.
  */
 export class QuantileSketch implements Accumulator {
+  readonly #scale: number;
   readonly #capacity: number;
   readonly #finish: (distributionOf: (group: number) => Distribution, groupCount: number) => Vector;
   /** By group, then by level. */
@@ -35,9 +36,11 @@ export class QuantileSketch implements Accumulator {
   #sampleCount = 0;
 
   constructor(
+    scale: number,
     accuracy: number,
     finish: (distributionOf: (group: number) => Distribution, groupCount: number) => Vector,
   ) {
+    this.#scale = scale;
     this.#capacity = CAPACITY_PER_ACCURACY * accuracy;
     this.#finish = finish;
   }
@@ -52,7 +55,7 @@ export class QuantileSketch implements Accumulator {
 
   add(input: GroupedRows): void {
     const rows = presentRows(input);
-    const [groups, values] = [groupIdsOf(rows), nearestDoubles(rows.columns[0])];
+    const [groups, values] = [groupIdsOf(rows), scaledDoubles(rows.columns[0], this.#scale)];
     for (let row = 0; row < groups.length; row++) this.#push(this.#samples[groups[row]], 0, values[row]);
   }
 
