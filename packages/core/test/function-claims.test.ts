@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { LIBRARY } from '../src/functions/library.ts';
+import { ARITHMETIC } from '../src/functions/operators/arithmetic.ts';
+import { BITWISE } from '../src/functions/operators/bitwise.ts';
+import { dateAdd, dateSub } from '../src/functions/operators/temporal.ts';
 import * as core from '../src/index.ts';
 
 // An entry claims that its fast paths agree with its row function, and may claim to be monotonic.
@@ -108,7 +111,10 @@ function checkCall(call, column, values, context) {
 
 const hasFastPath = ({ narrow, vector }) => narrow || vector;
 const hasClaim = (entry) => entry.monotonic || hasFastPath(entry) || /narrow|vector/.test(String(entry.prepare));
-const ENTRIES = LIBRARY.filter((entry) => hasClaim(entry) && entry.deterministic !== false);
+// Operations on times and intervals are reached through the operators that stand for them.
+const ENTRIES = [...LIBRARY, ...ARITHMETIC, ...BITWISE, dateAdd, dateSub].filter(
+  (entry) => hasClaim(entry) && entry.deterministic !== false,
+);
 
 describe.each(['+05:30', 'Europe/Rome'])('in the zone %s', (timeZone) => {
   test('fast paths agree with rows, and monotonic functions keep order', () => {
@@ -164,7 +170,9 @@ const CLOSE_COLUMNS = [
   [FLOAT, doubles.map(Math.fround)],
 ].map(([type, values]) => [type, values.toSorted(core.compareValues)]);
 const CLOSE_LITERALS = [
-  ...[1, -1].map((value) => literal(value, INT)),
+  ...[1, -1, -3].map((value) => literal(value, INT)),
+  ...[0.3, -0.3, 0, Infinity].map((value) => literal(value, DOUBLE)),
+  literal(-75n, core.decimalType(3, 2)),
   ...['year', 'quarter', 'month', 'week', 'day', 'hour', 'mon', '+05:30', 'Europe/Rome'].map((value) =>
     literal(value, STRING),
   ),
