@@ -6,6 +6,7 @@ import {
   evaluateConstant,
   isFoldable,
   literal,
+  mapType,
   nameKey,
   resolveCall,
   resolveSubscript,
@@ -79,6 +80,15 @@ const stack: Generator = {
   columns: fieldsOf,
 };
 
+/** json_tuple takes the JSON that get_json_object does. */
+const AS_LOOKUP = literal(
+  [
+    ['allowNonNumericNumbers', 'false'],
+    ['allowUnquotedControlChars', 'true'],
+  ],
+  mapType(STRING, STRING),
+);
+
 const jsonTuple: Generator = {
   name: 'json_tuple',
   summary: 'One row with the named members of a JSON object as text, as `c0`, `c1` and so on.',
@@ -87,8 +97,10 @@ const jsonTuple: Generator = {
     if (args.every(({ type }) => type.kind === 'string')) return args;
     throw typeMismatch('NON_STRING_TYPE', 'Every argument of json_tuple must be a STRING.');
   },
-  collection: ([json], context) =>
-    resolveCall('array', [resolveCall('from_json', [json, literal('map<string,string>', STRING)], context)], context),
+  collection([json], context) {
+    const members = resolveCall('from_json', [json, literal('map<string,string>', STRING), AS_LOOKUP], context);
+    return resolveCall('array', [members], context);
+  },
   columns: (members, [, ...names]) =>
     names.map((name, i) => ({ name: `c${i}`, expr: resolveSubscript(members, name) })),
 };
