@@ -101,6 +101,18 @@ describe('an overwrite is refused', () => {
     await expectRefused('different columns');
   });
 
+  test.each([
+    ['words', (n) => `customers_${n}.parquet`, 'orders_1.parquet', CUSTOMERS],
+    ['folder', (n) => `env=dev/customers/part-${n}.parquet`, 'env=prod/orders/part-0.parquet', CUSTOMERS],
+    ['writer', (n) => `data_${n}.parquet`, 'part-0.parquet', 'SELECT 1 AS other'],
+  ])('though only a file in the middle of those with one %s is sound', async (_, nameOf, orders, sql) => {
+    const { lake, put, expectRefused } = await inLake();
+    await put(ORDERS, orders);
+    await put(sql, nameOf(30));
+    for (let n = 10; n < 50; n++) if (n !== 30) writeFileSync(`${lake}/${nameOf(n)}`, 'PAR1');
+    await expectRefused('different columns');
+  });
+
   test('though the first file of one name is empty, or an earlier partition had those names alike', async () => {
     const [empty, earlier] = [await inLake(), await inLake()];
     await empty.put(ORDERS, 'orders_2.parquet');

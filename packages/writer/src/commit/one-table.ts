@@ -48,13 +48,19 @@ interface Shape {
   readonly columns: ReadonlySet<string>;
 }
 
-/** Follows one clue. In each scope, one file is read for each mark, once there are two. */
+interface Scope {
+  readonly first: TargetFile;
+  readonly marks: Set<string>;
+  /** The files of the first mark, until a second shows. Any of them may be the only one that can be read. */
+  unread: TargetFile[] | undefined;
+}
+
+/** Follows one clue. In each scope, one sound file is read for each mark, once there are two. */
 class Inquiry {
   readonly #clue: Clue;
   readonly #target: Target;
   #footersRead = 0;
-  #previous: TargetFile | undefined;
-  #scope: { readonly first: TargetFile; readonly marks: Set<string> } | undefined;
+  #scope: Scope | undefined;
   /** Those of the scope. They are few, since each has all the columns of another, or the clue is weak. */
   #shapes: Shape[] = [];
 
@@ -68,24 +74,26 @@ class Inquiry {
     const mark = isWeak && this.#footersRead >= WEAK_SAMPLE ? undefined : markOf(file);
     if (mark === undefined) return;
     if (!this.#scope || scopeOf?.(this.#scope.first) !== scopeOf?.(file)) {
-      this.#scope = { first: file, marks: new Set([mark]) };
+      this.#scope = { first: file, marks: new Set([mark]), unread: [] };
       this.#shapes = [];
     }
-    const { first, marks } = this.#scope;
-    const previous = this.#previous;
-    this.#previous = file;
-    if (marks.has(mark)) return;
-    // All files so far have had one mark, so the last can stand in for a damaged first.
-    if (this.#shapes.length === 0 && !(await this.#add(first)) && !(await this.#add(previous ?? first))) marks.clear();
-    if (await this.#add(file)) marks.add(mark);
+    const { marks, unread } = this.#scope;
+    if (marks.has(mark)) return void unread?.push(file);
+    this.#scope.unread = undefined;
+    if (unread && !(await this.#addOneOf(unread))) marks.clear();
+    if (await this.#addOneOf([file])) marks.add(mark);
   }
 
-  /** Gives false for a damaged file, which cannot speak for its mark. */
-  async #add(file: TargetFile): Promise<boolean> {
-    const shape = { path: file.path, columns: await this.#columnsOf(file) };
-    this.#footersRead++;
-    if (!this.#shapes.some((other) => this.#differences(other, shape) === 0)) this.#shapes.push(shape);
-    return shape.columns.size > 0;
+  /** Gives false if all are damaged, and so none can speak for their mark. */
+  async #addOneOf(files: readonly TargetFile[]): Promise<boolean> {
+    for (const file of files) {
+      const shape = { path: file.path, columns: await this.#columnsOf(file) };
+      if (shape.columns.size === 0) continue;
+      this.#footersRead++;
+      if (!this.#shapes.some((other) => this.#differences(other, shape) === 0)) this.#shapes.push(shape);
+      return true;
+    }
+    return false;
   }
 
   /** Counts the columns that only one has, or throws. The files of one table only gain columns, unless the clue is weak. */

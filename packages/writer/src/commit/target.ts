@@ -165,6 +165,7 @@ export class Target {
   }
 
   async columnsIn({ path }: TargetFile): Promise<Field[]> {
+    await pauseOrStop(this.#signal);
     const file = await this.#storage.open(childPath(this.location, path));
     try {
       const footer = await readFooter(file, () => undefined);
