@@ -172,6 +172,10 @@ export class Commit {
       yield* forEachInSteps(entries, ({ file }) => known.add(file.file_path));
     const isNew = ({ file }: Entry): boolean => !known.has(file.file_path);
     if (yield* findInSteps(removed, isNew)) throw this.#conflict('changed rows that this one would replace');
+    const going = new Set<string>();
+    yield* forEachInSteps(removed, ({ file }) => going.add(file.file_path));
+    if (yield* findInSteps(foreseen.removed, (entry) => contentOf(entry) === DATA && !going.has(entry.file.file_path)))
+      throw this.#conflict('removed rows that this one would replace');
     const index = new DeleteIndex(partitioning, locations);
     yield* index.add(yield* filterInSteps(deletes, isNew));
     if (yield* findInSteps(removed, (entry) => index.deletesOf(entry, locations.find(entry.file.file_path)).length > 0))
