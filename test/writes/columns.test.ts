@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { Transaction } from '../../packages/writer/src/commit/transaction.ts';
@@ -50,6 +51,17 @@ describe.each(['begin', 'commit'])('another write lands just before the %s of an
     meanwhile(() => write([{ a: 'x' }], t, { mode: 'overwrite' }));
     expect((await failureOf(append(db, t))).code).toBe('CONCURRENT_WRITE');
     expect(await readRows(t)).toEqual([['x']]);
+  });
+
+  test('and starts the table again with other columns, and with the same number', async () => {
+    const t = fresh();
+    await write([{ a: 1 }], t);
+    meanwhile(() => {
+      rmSync(t, { recursive: true });
+      return write([{ a: 'x' }], t);
+    });
+    expect((await failureOf(write([{ a: 2 }], t, APPEND))).code).toBe('CONCURRENT_WRITE');
+    expect([await readRows(t), leftoversOf(t)]).toEqual([[['x']], []]);
   });
 });
 

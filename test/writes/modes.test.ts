@@ -174,7 +174,7 @@ describe('modes', () => {
       ],
       NESTED,
     );
-    const drop = () => dropPartitions(t, NESTED.columns.slice(1), [['b', 1]], writeContext());
+    const drop = () => dropPartitions({ location: t }, NESTED.columns.slice(1), [['b', 1]], writeContext());
     expect(await drop()).toMatchObject({ partitions: 2, filesRemoved: 2 });
     expect(await drop()).toMatchObject({ partitions: 0, filesRemoved: 0 });
     expect([await valuesOf(t), leftoversOf(t)]).toEqual([[2], []]);

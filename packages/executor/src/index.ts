@@ -3,6 +3,7 @@ export type {
   ForeignFile,
   Overwrite,
   PartitionSpec,
+  Witness,
   WriteLayout,
   WriteMode,
   WriteRequest,
@@ -10,11 +11,13 @@ export type {
 } from '@coppice/writer';
 export {
   afterCancelledWrites,
-  afterWritesIn,
   afterWritesOf,
   dropPartitions,
+  inOrder,
   layoutOfWrite,
+  witnessIn,
   writeForeignFiles,
+  writesBeside,
 } from '@coppice/writer';
 export { compute } from './driver/compute.ts';
 export type { MemoryTable, Progress, QueryContext } from './driver/context.ts';

@@ -1,4 +1,5 @@
-export { afterCancelledWrites, afterWritesIn, afterWritesOf } from './commit/open-writes.ts';
+export { afterCancelledWrites, afterWritesOf, inOrder, writesBeside } from './commit/open-writes.ts';
+export { witnessIn } from './commit/witness.ts';
 export { Partitions } from './files/partitions.ts';
 export type { ForeignFile, Place, PlacedRowGroups } from './files/staged-files.ts';
 export type * from './formats/committer.ts';

@@ -21,6 +21,14 @@ export interface Bucketing {
   readonly count: number;
 }
 
+/**
+ * Any one file that a table had at some moment, if it had one. A commit that starts a table or changes its columns
+ * leaves no older file, so there has been none while this is there. Numbers of commits would restart with the table.
+ */
+export interface Witness {
+  readonly path?: string;
+}
+
 /** What is left out comes from the connection's settings. */
 export interface WriteRequest {
   readonly location: string;
@@ -29,14 +37,16 @@ export interface WriteRequest {
   readonly partitionBy: readonly string[];
   /** The types that readers infer for partition columns, where nothing declares them. */
   readonly inferredPartitions?: readonly Field[];
-  /** The table's last commit before its columns were looked at. By default, the last before the write begins. */
-  readonly checkedAt?: number;
+  /** From before the table's columns were looked at. By default, from when the write begins. */
+  readonly witness?: Witness;
+  /** Whether the rows may come from the table itself. */
+  readonly readsTarget?: boolean;
   readonly mode: WriteMode;
   /** Used in the mode `overwrite`. */
   readonly overwrite?: Overwrite;
   /** For a table in a format, which commits in place of the journal. */
   readonly committer?: Committer;
-  /** May refuse the write. It is called once every later commit would count as one that raced it. */
+  /** May refuse the write. It is called before anything is touched, and last before each attempt to commit. */
   readonly confirm?: () => Promise<void>;
   readonly buckets?: Bucketing;
   readonly sortBy?: readonly string[];

@@ -9,9 +9,10 @@ import {
 } from '@coppice/core';
 import { baseName, resolveLocation } from '@coppice/storage';
 import { afterCancelledWrites, clearedUp } from './commit/open-writes.ts';
-import { partitionsOf, Replacement, removalsOf } from './commit/replacement.ts';
+import { onePerPartition, partitionsOf, Replacement, removalsOf } from './commit/replacement.ts';
 import { Target, type TargetFile } from './commit/target.ts';
 import { type Change, Transaction } from './commit/transaction.ts';
+import { witnessOf } from './commit/witness.ts';
 import { commitOfFile, dataFileName, fileId } from './files/names.ts';
 import { Partitions } from './files/partitions.ts';
 import { type ForeignFile, type PlacedRowGroups, type StagedFile, StagedFiles } from './files/staged-files.ts';
@@ -20,13 +21,15 @@ import type { WriteLayout } from './layout.ts';
 import { encodingOf, loadEncoder } from './parquet/row-group.ts';
 import { rowGroupsIn } from './parquet/source-groups.ts';
 import { areStoredAlike } from './parquet/stored-types.ts';
-import type { Overwrite, PartitionSpec, WriteRequest, WriteSummary } from './request.ts';
+import type { Overwrite, PartitionSpec, Witness, WriteRequest, WriteSummary } from './request.ts';
 import { tinyFileWarnings, unreplacedWarnings, untypedWarnings } from './warnings.ts';
 
 export interface WriteContext {
   readonly settings: Settings;
   readonly signal?: AbortSignal;
 }
+
+type Subject = Pick<WriteRequest, 'location' | 'confirm'>;
 
 type FileMaker = (folder: string) => Promise<readonly ForeignFile[]>;
 
@@ -39,6 +42,16 @@ interface Input {
 interface Plan extends Change {
   readonly files: readonly StagedFile[];
   readonly removed: readonly TargetFile[];
+  /** The table's first file. */
+  readonly existing: TargetFile | undefined;
+}
+
+/** The table as it was before the write read a row. */
+interface Start {
+  readonly commit: number;
+  readonly witness: Witness | undefined;
+  /** A file of each partition that it may replace. */
+  readonly held: readonly TargetFile[];
 }
 
 /** Stages row groups and commits them. `groups` is first read once the location is known to accept the write. */
@@ -49,12 +62,11 @@ export function writeRowGroups(
   context: WriteContext,
 ): Promise<WriteSummary> {
   const { committer, mode } = request;
-  return inTransaction(request.location, context, async (transaction, target) => {
+  return inTransaction(request, context, async (transaction, target) => {
     if (!committer) return new TableWrite(transaction, target, request, layout, context.settings).run({ groups });
     if (committer.exists && mode === 'error') throw alreadyExists(target.location);
     if (committer.exists && mode === 'ignore') return nothingWritten();
     if (await target.isFile()) throw target.notATable('it is a file, and a table is a folder');
-    await request.confirm?.();
     const write = new FormatWrite(transaction, target.location, layout, context.settings);
     return (await write.run(groups, committer, overwriteOf(request, context.settings))) ?? nothingWritten();
   });
@@ -67,19 +79,19 @@ export function writeForeignFiles(
   layout: WriteLayout,
   context: WriteContext,
 ): Promise<WriteSummary> {
-  return inTransaction(request.location, context, (transaction, target) =>
+  return inTransaction(request, context, (transaction, target) =>
     new TableWrite(transaction, target, request, layout, context.settings).run({ make }),
   );
 }
 
 /** Removes the partitions that match, in one commit. The summary counts them as its `partitions`. */
 export function dropPartitions(
-  location: string,
+  table: Subject,
   partitionBy: readonly Field[],
   partition: PartitionSpec,
   context: WriteContext,
 ): Promise<WriteSummary> {
-  return inTransaction(location, context, async (transaction, target) => {
+  return inTransaction(table, context, async (transaction, target) => {
     const replacement = new Replacement(target, partitionBy, context.settings);
     await transaction.begin();
     const change = await transaction.commit(async () => {
@@ -93,14 +105,15 @@ export function dropPartitions(
 }
 
 async function inTransaction(
-  path: string,
+  { location: path, confirm = async () => undefined }: Subject,
   { settings, signal }: WriteContext,
   work: (transaction: Transaction, target: Target) => Promise<WriteSummary>,
 ): Promise<WriteSummary> {
   const location = resolveLocation(path);
   const { access } = settings;
   await afterCancelledWrites(location, signal);
-  const transaction = new Transaction(location, access, signal);
+  await confirm();
+  const transaction = new Transaction(location, access, signal, confirm);
   const outcome = work(transaction, new Target(transaction.storage, location, signal));
   return clearedUp({ location, access, signal }, outcome, transaction.close.bind(transaction));
 }
@@ -113,8 +126,8 @@ class TableWrite {
   readonly #transaction: Transaction;
   readonly #target: Target;
   readonly #mode: WriteRequest['mode'];
-  readonly #checkedAt: number | undefined;
-  readonly #confirm: WriteRequest['confirm'];
+  readonly #witness: Witness | undefined;
+  readonly #readsTarget: boolean;
   readonly #overwrite: Overwrite | undefined;
   readonly #layout: WriteLayout;
   readonly #partitions: Partitions;
@@ -132,8 +145,8 @@ class TableWrite {
     this.#transaction = transaction;
     this.#target = target;
     this.#mode = request.mode;
-    this.#checkedAt = request.checkedAt;
-    this.#confirm = request.confirm;
+    this.#witness = request.witness;
+    this.#readsTarget = request.readsTarget ?? false;
     this.#overwrite = overwriteOf(request, settings);
     this.#layout = layout;
     this.#partitions = new Partitions(layout, settings);
@@ -148,14 +161,11 @@ class TableWrite {
 
   async run(input: Input): Promise<WriteSummary> {
     const transaction = this.#transaction;
-    const first = await transaction.begin();
-    await this.#confirm?.();
-    // A trial, so that a write which is bound to be refused is refused before its query runs.
-    const trial = await transaction.consult((last) => this.#plan([], first, last));
-    if (trial.result === undefined) return nothingWritten();
+    const start = await this.#begin();
+    if (start === undefined) return nothingWritten();
     await transaction.openStaging();
     const { files, rows } = await this.#stage(input);
-    const plan = await transaction.commit((last) => this.#plan(files, first, last));
+    const plan = await transaction.commit((last) => this.#plan(files, start, last));
     if (plan === undefined) return nothingWritten();
 
     const { directories, warnings } = this.#partitions;
@@ -177,6 +187,19 @@ class TableWrite {
         ...tinyFileWarnings(plan.files),
       ],
     };
+  }
+
+  /** Gives `undefined` if there is nothing to do. */
+  async #begin(): Promise<Start | undefined> {
+    const [transaction, target] = [this.#transaction, this.#target];
+    const start = { commit: await transaction.begin(), witness: this.#witness, held: [] };
+    // A trial, so that a write which is bound to be refused is refused before its query runs.
+    const { result: trial } = await transaction.consult((last) => this.#plan([], start, last));
+    if (trial === undefined) return undefined;
+    // A dynamic overwrite may fill any partition, but only one that reads the table can bring rows back.
+    const mayRestoreAny = this.#overwrite?.kind === 'dynamic' && this.#readsTarget;
+    const held = await onePerPartition(mayRestoreAny ? target.files('all') : trial.removed, transaction.signal);
+    return { ...start, witness: start.witness ?? witnessOf(target.location, trial.existing), held };
   }
 
   async #stage({ groups, make }: Input): Promise<{ files: readonly StagedFile[]; rows: number }> {
@@ -204,8 +227,8 @@ class TableWrite {
     return { files: await staged.finishAll(), rows };
   }
 
-  /** The change to make to the table as it is now, at commit `last`. The write began at commit `first`. */
-  async #plan(files: readonly StagedFile[], first: number, last: number): Promise<Plan | undefined> {
+  /** The change to make to the table as it is now, at commit `last`. */
+  async #plan(files: readonly StagedFile[], start: Start, last: number): Promise<Plan | undefined> {
     const target = this.#target;
     const overwrite = this.#overwrite;
     if ((this.#mode === 'error' || this.#mode === 'ignore') && (await target.exists())) {
@@ -220,12 +243,11 @@ class TableWrite {
         existing,
         this.#layout.partitionColumns.map(({ name }) => name),
       );
-      await this.#checkColumns(existing, this.#checkedAt ?? first, last);
+      await this.#checkColumns(existing, start, last);
     }
 
     const removed = overwrite ? await this.#replacement.filesFor(overwrite, this.#partitions.directories) : [];
-    const unseen = await target.inTurns(findInSteps(removed, (file) => cameBetween(file, first, last)));
-    if (unseen && overwrite?.kind !== 'files') throw wouldLoseRows(target.location, unseen);
+    if (overwrite) await this.#checkUnchanged(overwrite, removed, start, last);
     if (overwrite) await this.#checkSpellings(overwrite, removed);
 
     const id = fileId(last + 1);
@@ -237,13 +259,31 @@ class TableWrite {
       await target.inTurns(mapInSteps(files, addition)),
       await target.inTurns(removalsOf(removed)),
     ];
-    return { add, remove, durable: existing !== undefined, files, removed };
+    return { add, remove, durable: existing !== undefined, files, removed, existing };
   }
 
-  /** A commit that starts a table or changes its columns leaves no older file, so any one file shows it. */
-  async #checkColumns(existing: TargetFile, checkedAt: number, last: number): Promise<void> {
+  /** An overwrite must neither lose rows that have come since its start, nor bring back those that have gone. */
+  async #checkUnchanged(
+    overwrite: Overwrite,
+    removed: readonly TargetFile[],
+    { commit, held }: Start,
+    last: number,
+  ): Promise<void> {
+    // Compaction has found exactly the files that it read.
+    if (overwrite.kind === 'files') return;
+    const target = this.#target;
+    const unseen = await target.inTurns(findInSteps(removed, (file) => cameBetween(file, commit, last)));
+    if (unseen) throw wouldLoseRows(target.location, unseen);
+    const { directories } = this.#partitions;
+    const gone = await target.inTurns(this.#replacement.vanished(held, removed, overwrite, directories));
+    if (gone) throw wouldRestoreRows(target.location, gone);
+  }
+
+  async #checkColumns(existing: TargetFile, { witness }: Start, last: number): Promise<void> {
     // Compaction fails anyway once its own files have gone.
-    if (this.#overwrite?.kind === 'files' || !cameBetween(existing, checkedAt, last)) return;
+    if (this.#overwrite?.kind === 'files' || !witness) return;
+    // Another engine's file may lack columns that the table has gained.
+    if (!cameBetween(existing, 0, last) || (await this.#target.stillHas(witness))) return;
     if (areStoredAlike(await this.#target.columnsIn(existing), this.#layout.dataColumns)) return;
     throw otherColumns(this.#target.location, existing);
   }
@@ -290,6 +330,12 @@ function spelledOtherwise(path: string, { partition }: TargetFile): CoppiceError
 function otherColumns(path: string, file: TargetFile): CoppiceError {
   const message = `Another write added ${file.path} to ${path} while this one ran. Their columns differ, so nothing was changed.`;
   const hint = 'Run the write again, which checks its rows against the table as it is now.';
+  return new CoppiceError({ code: 'CONCURRENT_WRITE', message, path, hint });
+}
+
+function wouldRestoreRows(path: string, file: TargetFile): CoppiceError {
+  const message = `Another write removed ${file.path} from ${path} while this overwrite ran. Its rows could come back, so nothing was changed.`;
+  const hint = 'Run the overwrite again if it should apply to the table as it is now.';
   return new CoppiceError({ code: 'CONCURRENT_WRITE', message, path, hint });
 }
 

@@ -1,5 +1,5 @@
 import { inTurns, mapInSteps, nameKey, typeName } from '@coppice/core';
-import type { FormatName, LakeTable } from '@coppice/scanner';
+import type { FormatName, LakeTable, TableSnapshot } from '@coppice/scanner';
 import { type CreateTable, parseDataType } from '@coppice/sql';
 import type { StoredTable } from '../catalog/format.ts';
 import { fullName } from '../catalog/names.ts';
@@ -16,15 +16,24 @@ export async function formatTarget(
   table: StoredTable,
   name: FormatName,
   location: string,
+  earlier: TableSnapshot | undefined,
   context: StatementContext,
 ): Promise<Target> {
   checkSameFormat(name, await formatAt(location, context), location);
-  const existing = await openFormat(name, { path: location }, context.catalog.tables.environment(location, context));
+  const base = earlier ?? (await snapshotAt(location, name, context));
   const { properties, comment } = table;
   const parsing = mapInSteps(table.columns, (column) => ({ ...column, type: parseDataType(column.type) }));
   const columns = await inTurns(parsing, context.signal);
-  const format = { name, base: existing?.snapshot, schema: 'replace', columns, properties, comment } as const;
+  const format = { name, base, schema: 'replace', columns, properties, comment } as const;
   return { ...storedTarget(table, fullName(table), location, columns), format };
+}
+
+export async function snapshotAt(
+  path: string,
+  name: FormatName,
+  context: StatementContext,
+): Promise<TableSnapshot | undefined> {
+  return (await openFormat(name, { path }, context.catalog.tables.environment(path, context)))?.snapshot;
 }
 
 /** A table that exists has its definition in its records, and a statement that names it cannot give another. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CoppiceError, INT, type Span, unsupported } from '@coppice/core';
 import { afterCancelledWrites, type WriteSummary } from '@coppice/executor';
-import { discover, isHiddenName, type LakeTable } from '@coppice/scanner';
+import { discover, isHiddenName, type LakeTable, type TableSnapshot } from '@coppice/scanner';
 import type { CreateTable } from '@coppice/sql';
 import {
   checkAllowed,
@@ -33,10 +33,12 @@ import {
 } from '../writing/nesting.ts';
 import { fileOptions } from '../writing/options.ts';
 import { isDynamic, NOTHING_WRITTEN, type Placement, type PlannedWrite, planWrite } from '../writing/planned-write.ts';
+import { stillHolds, tableGone } from '../writing/same-table.ts';
 import { storedTarget } from '../writing/target.ts';
-import { checkMatchesRecords, formatTarget } from './create-in-format.ts';
+import { checkMatchesRecords, formatTarget, snapshotAt } from './create-in-format.ts';
 import { removeFiles } from './drop.ts';
 import { invalidClause, newName, storageOf } from './named.ts';
+import { OutgoingTable } from './outgoing-table.ts';
 import { checkColumnSource, declaredColumn, sameLayout, shapeOf, type TableShape } from './table-definition.ts';
 
 /** How long the creator who won a folder gets to record its table, before the folder is taken for a leftover. */
@@ -54,16 +56,18 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
   const before = await creation.warehouse.read();
   const mayCreate = creation.mayCreate(before);
   checkColumnSource(create);
+  const former = findRelation(before, creation.name);
+  const outgoing = mayCreate && former?.kind === 'table' ? await OutgoingTable.of(former, context) : undefined;
+  const base = await creation.base(former);
   const query = await PreparedQuery.prepare(create.query ?? noRows(FOLDER_ONLY), context);
   if (!mayCreate) return { query, run: async () => NOTHING_WRITTEN };
 
   const files = create.query ? undefined : await creation.discover();
   const shape = shapeOf(create, create.query ? { columns: query.fields } : files, context.settings);
-  const former = findRelation(before, creation.name);
   const table = creation.place(shape, former);
-  const write = await creation.planFiles(query, table, former, files?.snapshot !== undefined);
+  const write = await creation.planFiles(query, table, former, base, files?.snapshot !== undefined);
   const run = async (): Promise<WriteSummary> => {
-    const summary = await creation.run(write, table, former);
+    const summary = await creation.run({ query, write, table, former, outgoing });
     return {
       ...summary,
       warnings: [...(files?.warnings ?? []), ...summary.warnings, ...hiddenWarnings(create, table, context)],
@@ -106,6 +110,15 @@ async function checkUnclaimed(path: string, { provider }: StoredTable, context: 
   await checkApartFromTables(path, context);
 }
 
+interface Planned {
+  readonly query: PreparedQuery;
+  /** Absent where the files are there already. */
+  readonly write: PlannedWrite | undefined;
+  readonly table: StoredTable;
+  readonly former: StoredRelation | undefined;
+  readonly outgoing: OutgoingTable | undefined;
+}
+
 class Creation {
   readonly name: QualifiedName;
   readonly warehouse: Warehouse;
@@ -136,6 +149,15 @@ class Creation {
     if (onConflict === 'fail') throw relationExists(fullName(this.name), this.#span);
     if (onConflict === 'replace' && former.kind === 'view') throw wrongKind(fullName(this.name), 'view', this.#span);
     return onConflict === 'replace';
+  }
+
+  /** The table in a format that it will overwrite. Its commit notices only what came later, so this precedes the query. */
+  async base(former: StoredRelation | undefined): Promise<TableSnapshot | undefined> {
+    const { format } = storageOf(this.#create);
+    if (!format || !this.#create.query || this.#create.onConflict !== 'replace') return undefined;
+    const keepsFolder = former?.kind === 'table' && former.managed && former.provider === format;
+    const location = this.#path ?? (keepsFolder ? this.warehouse.locationOf(former) : undefined);
+    return location === undefined ? undefined : snapshotAt(location, format, this.#context);
   }
 
   /** What the files at its LOCATION say, if it leaves out its columns or its partitioning. */
@@ -183,6 +205,7 @@ class Creation {
     query: PreparedQuery,
     table: StoredTable,
     former: StoredRelation | undefined,
+    base: TableSnapshot | undefined,
     isInRecords: boolean,
   ): Promise<PlannedWrite | undefined> {
     const location = this.warehouse.locationOf(table);
@@ -194,27 +217,25 @@ class Creation {
       return undefined;
     await checkOutsideFormats(location, this.#context);
     const placement = await this.#placement(table, former);
+    const stored = former?.kind === 'table' ? former : undefined;
     if (table.provider) {
-      const target = await formatTarget(table, table.provider, location, this.#context);
+      const target = await formatTarget(table, table.provider, location, base, this.#context);
       const rows = hasQuery ? query : await PreparedQuery.prepare(noRows(target.columns), this.#context);
-      return planWrite(rows, target, placement, this.#context);
+      return planWrite(rows, { ...target, stored }, placement, this.#context);
     }
     const target = hasQuery
       ? storedTarget(table, fullName(table), location, query.fields)
       : { name: fullName(table), location, partitionBy: ['partition'], options: {} };
-    return planWrite(query, target, placement, this.#context);
+    return planWrite(query, { ...target, stored }, placement, this.#context);
   }
 
-  async run(
-    write: PlannedWrite | undefined,
-    table: StoredTable,
-    former: StoredRelation | undefined,
-  ): Promise<WriteSummary> {
+  async run({ query, write, table, former, outgoing }: Planned): Promise<WriteSummary> {
     const location = this.warehouse.locationOf(table);
     const { access } = this.#context.settings;
     const storage = storageFor(location, access, { signal: this.#context.signal });
     const ownsFolder = write !== undefined && (table.managed || !(await storage.stat(location)));
-    const isNew = ownsFolder && !this.#replacesInPlace(table, former);
+    const isInPlace = this.#replacesInPlace(table, former);
+    const isNew = ownsFolder && !isInPlace;
     const run = async (planned: PlannedWrite): Promise<WriteSummary> => {
       if (isNew) await checkVacant(location, this.#context);
       return planned.run();
@@ -225,12 +246,17 @@ class Creation {
     if (summary === undefined) return NOTHING_WRITTEN;
 
     let replaced: StoredRelation | undefined;
-    let mayYetBeRecorded = false;
-    try {
-      await this.#steady.update((state) => {
+    const record = (): Promise<void> =>
+      this.#steady.update((state) => {
         replaced = findRelation(state, this.name);
+        if (former?.kind === 'table' && !this.#maySucceed(table, former, state)) throw tableGone(former);
         return this.mayCreate(state) ? withRelation(state, this.name, table) : state;
       });
+    let stranded: string | undefined;
+    let mayYetBeRecorded = false;
+    try {
+      if (outgoing && !isInPlace) stranded = await outgoing.giveWay(query, record);
+      else await record();
     } catch (error) {
       mayYetBeRecorded = isUndecided(error);
       throw error;
@@ -240,8 +266,14 @@ class Creation {
     }
     const isSuperseded =
       replaced?.kind === 'table' && this.#create.onConflict === 'replace' && !this.#replacesInPlace(table, replaced);
-    const kept = replaced && isSuperseded ? await removeFiles(replaced, this.#context) : [];
+    const kept = stranded ? [stranded] : replaced && isSuperseded ? await removeFiles(replaced, this.#context) : [];
     return { ...summary, warnings: [...(this.#create.query ? summary.warnings : []), ...kept] };
+  }
+
+  /** Files that were overwritten in place need their definition, unless a DROP or a swap is deleting them. */
+  #maySucceed(table: StoredTable, former: StoredTable, state: CatalogState): boolean {
+    if (!this.#replacesInPlace(table, former)) return stillHolds(state, former);
+    return !former.managed || this.#replacesInPlace(table, findRelation(state, this.name));
   }
 
   async #placement(table: StoredTable, former: StoredRelation | undefined): Promise<Placement> {

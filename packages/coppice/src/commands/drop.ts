@@ -1,5 +1,5 @@
 import { toCoppiceError, unsupported } from '@coppice/core';
-import { afterWritesIn, dropPartitions as dropFromFolder } from '@coppice/executor';
+import { dropPartitions as dropFromFolder, inOrder, type PartitionSpec } from '@coppice/executor';
 import { tableReference } from '@coppice/planner';
 import type { DropPartitions, DropRelation } from '@coppice/sql';
 import { overlaps, realLocation, writableStorageFor } from '@coppice/storage';
@@ -12,7 +12,8 @@ import { PreparedQuery } from '../session/prepared-query.ts';
 import { noRows } from '../tables/open-tables.ts';
 import { hasFiles } from '../tables/table-files.ts';
 import { planWrite } from '../writing/planned-write.ts';
-import { targetOf, writableLake } from '../writing/target.ts';
+import { checkStillStored } from '../writing/same-table.ts';
+import { type Lake, targetOf, writableLake } from '../writing/target.ts';
 import { invalidClause, relationNamed } from './named.ts';
 import { checkPartitioned, partitionFilters, pickedValues } from './partition-spec.ts';
 
@@ -42,15 +43,18 @@ export async function dropRelation(drop: DropRelation, context: StatementContext
 }
 
 /** Deletes the folder of a managed table that the catalog no longer has, unless another table has files in it. */
-export async function removeFiles(
-  dropped: StoredRelation,
-  { catalog, settings, signal }: StatementContext,
-): Promise<string[]> {
+export async function removeFiles(dropped: StoredRelation, context: StatementContext): Promise<string[]> {
   if (dropped.kind === 'view' || !dropped.managed) return [];
+  const { catalog, settings, signal } = context;
+  const location = catalog.warehouse({ settings }).locationOf(dropped);
+  // A write beside the deletion would put files back into the folder.
+  return inOrder({ location, access: settings.access, signal, isExclusive: true }, () =>
+    removeFolder(location, context),
+  );
+}
+
+async function removeFolder(location: string, { catalog, settings }: StatementContext): Promise<string[]> {
   const warehouse = catalog.warehouse({ settings });
-  const location = warehouse.locationOf(dropped);
-  // A write that began before the drop would put files back into the folder. A cancel only ends the wait.
-  await afterWritesIn(location, signal).catch(() => undefined);
   const real = await realLocation(location, settings.access);
   const sharer = [...(await warehouse.tablesByFolder())].find(([folder]) => overlaps(folder, real))?.[1];
   if (sharer) return [`${location} was kept, because the table ${fullName(sharer)} has files there.`];
@@ -84,13 +88,28 @@ export async function dropPartitions(drop: DropPartitions, context: StatementCon
       hint,
     );
   }
-  for (const partition of specs) {
-    if (target.format) {
-      const query = await PreparedQuery.prepare(noRows(lake.table.columns), context);
-      await (
-        await planWrite(query, target, { mode: 'overwrite', overwrite: { kind: 'static', partition } }, context)
-      ).run();
-    } else await dropFromFolder(target.location, lake.table.partitionFields, partition, context);
+  const warnings: string[] = [];
+  for (const partition of specs) warnings.push(...(await dropPartition(lake, partition, context)));
+  return [...new Set(warnings)];
+}
+
+async function dropPartition(lake: Lake, partition: PartitionSpec, context: StatementContext): Promise<string[]> {
+  const target = targetOf(lake);
+  if (target.format) {
+    const query = await PreparedQuery.prepare(noRows(lake.table.columns), context);
+    const write = await planWrite(
+      query,
+      target,
+      { mode: 'overwrite', overwrite: { kind: 'static', partition } },
+      context,
+    );
+    return (await write.run()).warnings;
   }
-  return context.catalog.changed(target.location, context.settings);
+  const { location, stored } = target;
+  const { catalog, settings, signal } = context;
+  const confirm = (): Promise<void> => checkStillStored(stored, context);
+  return inOrder({ location, access: settings.access, signal }, async () => {
+    await dropFromFolder({ location, confirm }, lake.table.partitionFields, partition, context);
+    return catalog.changed(location, settings);
+  });
 }

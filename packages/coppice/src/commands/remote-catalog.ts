@@ -106,6 +106,10 @@ export async function planRemoteTable(
   const { path, format = 'iceberg' } = storageOf(create);
   if (format !== 'iceberg' || (create.format && storageOf(create).format === undefined))
     throw unsupported('other formats than Iceberg in a REST catalog', span, 'Write USING iceberg.');
+  // Before the query, so that the commit notices all that the query has not read.
+  const found = await name.catalog.find(name.parts, signal);
+  const replaced = create.onConflict === 'replace' ? found : undefined;
+  const base = replaced && (await lakeOf(remoteRelation(name, replaced), 'REPLACE', context, span)).table.snapshot;
   const query = create.query && (await PreparedQuery.prepare(create.query, context));
   const shape = shapeOf({ ...create, format: { text: format, span } }, query && { columns: query.fields }, settings);
   const columns = shape.columns.map((column) => ({ ...column, type: parseDataType(column.type) }));
@@ -118,7 +122,6 @@ export async function planRemoteTable(
     );
   const rows = query ?? (await PreparedQuery.prepare(noRows(columns), context));
 
-  const found = await name.catalog.find(name.parts, signal);
   if (found && create.onConflict === 'fail') throw relationExists(name.written, span);
   if (found && create.onConflict === 'ignore') return { query: rows, run: async () => NOTHING_WRITTEN };
   const wanted = path === undefined ? undefined : resolveLocation(path);
@@ -127,7 +130,6 @@ export async function planRemoteTable(
   if (wanted !== undefined) await checkWritable(wanted, settings.access);
 
   const { partitionBy, properties, comment } = shape;
-  const base = found && (await lakeOf(remoteRelation(name, found), 'REPLACE', context, span)).table.snapshot;
   const definition = { base, schema: 'replace', columns, properties, comment } as const;
   const mode = create.onConflict === 'ignore' ? 'ignore' : 'error';
   const table =

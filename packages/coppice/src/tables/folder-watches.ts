@@ -7,14 +7,8 @@ export interface FolderWatch {
   changed: boolean;
 }
 
-/** A write of the connection that has begun, and of which the watches have yet to hear. */
-export interface PendingWrite {
-  readonly location: string;
-}
-
 /** Held weakly, since a cached DataFrame that is garbage never says so. */
 export class FolderWatches {
-  readonly pending: Set<PendingWrite> = new Set();
   readonly #watches = new Set<WeakRef<FolderWatch>>();
   /** For each watch that is being set up, the folders that have changed meanwhile. `undefined` stands for all. */
   readonly #missed = new Set<Set<string | undefined>>();

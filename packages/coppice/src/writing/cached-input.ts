@@ -1,6 +1,7 @@
 import { CoppiceError } from '@coppice/core';
+import { writesBeside } from '@coppice/executor';
 import type { StatementContext } from '../session/context.ts';
-import { type FolderWatch, type PendingWrite, touchesAny } from '../tables/folder-watches.ts';
+import { type FolderWatch, touchesAny } from '../tables/folder-watches.ts';
 
 /**
  * An overwrite notices the commits that follow its start. One that reads its own table from a cache must also know of
@@ -8,19 +9,19 @@ import { type FolderWatch, type PendingWrite, touchesAny } from '../tables/folde
  */
 export async function checkCachedInput(
   caches: readonly FolderWatch[],
-  own: PendingWrite,
-  { catalog, settings }: StatementContext,
+  location: string,
+  { settings: { access }, signal }: StatementContext,
 ): Promise<void> {
-  const others = [...catalog.tables.watches.pending].filter((write) => write !== own);
-  const touches = (locations: readonly string[]): Promise<boolean> =>
-    touchesAny(own.location, locations, settings.access);
+  // The caches have yet to hear of these.
+  const others = writesBeside({ access, signal });
+  const touches = (locations: readonly string[]): Promise<boolean> => touchesAny(location, locations, access);
   for (const cache of caches) {
     if (!(await touches(cache.locations))) continue;
-    if (!cache.changed && !(await touches(others.map(({ location }) => location)))) continue;
+    if (!cache.changed && !(await touches(others))) continue;
     throw new CoppiceError({
       code: 'CONCURRENT_WRITE',
-      message: `Another write ran beside this overwrite of ${own.location}, which reads a cache of that table. Nothing was changed.`,
-      path: own.location,
+      message: `Another write ran beside this overwrite of ${location}, which reads a cache of that table. Nothing was changed.`,
+      path: location,
       hint: 'Run the overwrite again once the other has ended.',
     });
   }

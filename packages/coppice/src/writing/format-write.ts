@@ -50,7 +50,7 @@ export async function planFormatWrite(
     const query = await PreparedQuery.prepare(source, context);
     const partitionBy = write.partitionBy ?? (write.overwriteSchema ? existing?.partitionBy : undefined) ?? [];
     const format = { name, base: table?.snapshot, schema: 'replace', columns: query.fields } as const;
-    const target = { name: location, location, partitionBy, options, format };
+    const target = { name: location, location, partitionBy, options, format, stored: relation.stored };
     return planWrite(query, target, placementOf(mode, target, context), context);
   }
 

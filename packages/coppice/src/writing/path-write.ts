@@ -13,7 +13,7 @@ import { matchByName, NO_VALUE, noDataFor } from './matching.ts';
 import { checkHoldsNoTable, checkOutsideFormats, enclosureOf, partitionOf } from './nesting.ts';
 import type { FileOptions } from './options.ts';
 import { checkLayout, type PlannedWrite, placementOf, planWrite } from './planned-write.ts';
-import { lastCommitAt, type Target, targetOf, writableLake } from './target.ts';
+import { type Target, targetOf, writableLake } from './target.ts';
 
 export interface PathWrite {
   readonly path: string;
@@ -53,7 +53,6 @@ export async function planPathWrite(
     );
   }
 
-  const checkedAt = await lastCommitAt(location, context);
   const existing = await tableToFit(location, write, context);
   if (!existing) {
     const query = await PreparedQuery.prepare(source, context);
@@ -61,7 +60,7 @@ export async function planPathWrite(
       name: location,
       location,
       partitionBy: write.partitionBy ?? [],
-      checkedAt,
+      witness: {},
       options: write.options,
     };
     if (write.mode === 'overwrite') {
@@ -71,7 +70,7 @@ export async function planPathWrite(
   }
 
   checkLayout(existing, write);
-  const target = { ...existing, checkedAt, options: { ...existing.options, ...write.options } };
+  const target = { ...existing, options: { ...existing.options, ...write.options } };
   const { fromObjects } = write;
   const assignment = new Assignment(target, { byName: true, keepFractions: true, fromObjects }, context);
   const query = await PreparedQuery.prepare(source, context, (data, ids) => {

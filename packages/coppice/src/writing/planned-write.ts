@@ -1,13 +1,22 @@
 import { CoppiceError, nameKey, yieldIfDue } from '@coppice/core';
-import { layoutOfWrite, type WriteMode, type WriteRequest, type WriteSummary, writeTable } from '@coppice/executor';
+import {
+  inOrder,
+  layoutOfWrite,
+  type WriteMode,
+  type WriteRequest,
+  type WriteSummary,
+  writeTable,
+} from '@coppice/executor';
 import { loadFormat } from '@coppice/formats';
 import { isUndecided } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { type Placed, place } from '../session/placement.ts';
 import type { PreparedQuery } from '../session/prepared-query.ts';
+import { touchesAny } from '../tables/folder-watches.ts';
 import type { Assignment } from './assignment.ts';
 import { checkCachedInput } from './cached-input.ts';
 import { withPartitionKeys } from './partition-keys.ts';
+import { checkStillStored } from './same-table.ts';
 import type { Target } from './target.ts';
 
 /** A write that has been checked and has touched nothing, which is all that EXPLAIN needs. */
@@ -37,18 +46,23 @@ export async function planWrite(
   context: StatementContext,
   assignment?: Assignment,
 ): Promise<PlannedWrite> {
-  const { location, partitionBy, inferredPartitions, checkedAt, buckets } = target;
+  const { location, partitionBy, inferredPartitions, witness, buckets } = target;
+  const { access } = context.settings;
   const { codec, rowGroupRows, targetFileBytes } = target.options;
   const sortBy = placement.zorderBy ? undefined : target.options.sortBy;
-  const layout = { location, columns: query.fields, partitionBy, inferredPartitions, checkedAt, buckets, sortBy };
+  const layout = { location, columns: query.fields, partitionBy, inferredPartitions, buckets, sortBy };
   // Making a committer and checking a layout each walk every column.
   await yieldIfDue();
   const committer = await committerFor(target, placement, context);
   await yieldIfDue();
-  const pending = { location };
-  const confirm =
-    placement.mode === 'overwrite' ? (): Promise<void> => checkCachedInput(query.caches, pending, context) : undefined;
-  const asked: WriteRequest = { ...layout, codec, rowGroupRows, targetFileBytes, committer, confirm, ...placement };
+  const overwrites = placement.mode === 'overwrite';
+  const confirm = async (): Promise<void> => {
+    await checkStillStored(target.stored, context);
+    if (overwrites) await checkCachedInput(query.caches, location, context);
+  };
+  const sources = [...query.locations, ...query.caches.flatMap(({ locations }) => locations)];
+  const checks = { witness, confirm, readsTarget: overwrites && (await touchesAny(location, sources, access)) };
+  const asked: WriteRequest = { ...layout, ...checks, codec, rowGroupRows, targetFileBytes, committer, ...placement };
   const { plan, request } = withPartitionKeys(query.plan.physical, asked);
   const placed = await place(query, context, {
     request,
@@ -65,12 +79,7 @@ export async function planWrite(
     const late = await context.catalog.changed(location, context.settings);
     return { ...summary, warnings: [...query.warnings(), ...summary.warnings, ...late] };
   };
-  const run = (): Promise<WriteSummary> => {
-    const { watches } = context.catalog.tables;
-    watches.pending.add(pending);
-    return commit().finally(() => watches.pending.delete(pending));
-  };
-  return { query, placed, run };
+  return { query, placed, run: () => inOrder({ location, access, signal: context.signal }, commit) };
 }
 
 function mayBeCommitted(error: unknown): boolean {

@@ -1,8 +1,8 @@
 import { CoppiceError, type Field, nameKey, type Span } from '@coppice/core';
-import type { Bucketing } from '@coppice/executor';
+import { type Bucketing, type Witness, witnessIn } from '@coppice/executor';
 import type { FormatWrite, TableFormat } from '@coppice/formats';
 import type { FormatColumn, FormatName, LakeTable } from '@coppice/scanner';
-import { checkWritable, hasGlobSyntax, Journal, resolveLocation, storageFor } from '@coppice/storage';
+import { checkWritable, hasGlobSyntax, resolveLocation, storageFor } from '@coppice/storage';
 import type { StoredColumn, StoredTable } from '../catalog/format.ts';
 import type { StatementContext } from '../session/context.ts';
 import type { Relation, TableRelation } from '../tables/relation.ts';
@@ -24,8 +24,10 @@ export interface Target {
   readonly columns: readonly TargetColumn[];
   readonly partitionBy: readonly string[];
   readonly inferredPartitions?: readonly Field[];
-  /** The last commit before `columns` were learnt from the files. */
-  readonly checkedAt?: number;
+  /** From before `columns` were learnt from the files. */
+  readonly witness?: Witness;
+  /** What the catalog said of the table, and must still say at the commit. */
+  readonly stored?: StoredTable;
   readonly buckets?: Bucketing;
   readonly options: FileOptions;
   readonly format?: TargetFormat;
@@ -39,7 +41,7 @@ export interface TargetFormat extends Pick<FormatWrite, 'base' | 'schema' | 'col
 }
 
 /** A table of Parquet files that exists. */
-export interface Lake extends Pick<Target, 'checkedAt'> {
+export interface Lake extends Pick<Target, 'witness'> {
   readonly relation: TableRelation;
   readonly table: LakeTable;
 }
@@ -70,12 +72,12 @@ export async function writableLake(
   context: StatementContext,
   span?: Span,
 ): Promise<Lake> {
-  const { catalog, settings } = context;
+  const { catalog, settings, signal } = context;
   const notWhole = (hint: string, path: string): CoppiceError => {
     const message = `${action} needs a table that is one whole folder, which "${relation.name}" is not.`;
     return new CoppiceError({ code: 'UNSUPPORTED_INSERT.NOT_ALLOWED', message, span, path, hint });
   };
-  let checkedAt: number | undefined;
+  let witness: Witness | undefined;
   if (relation.kind === 'table' && relation.definition.kind === 'lake' && !relation.stored) {
     const location = resolveLocation(relation.definition.source.path);
     await checkWritable(location, settings.access);
@@ -86,26 +88,22 @@ export async function writableLake(
     const root = (await enclosureOf(location, context))?.root;
     if (root !== undefined && !hasGlobSyntax(location))
       throw notWhole(`Name the table ${root}, and choose its partitions in the statement.`, location);
-    checkedAt = await lastCommitAt(location, context);
+    witness = await witnessIn(location, storageFor(location, settings.access, { signal }), signal);
     // Another process may have rewritten it since this connection last looked.
     await catalog.tables.outdate(location, settings);
   }
   const lake = await lakeOf(relation, action, context, span);
   const { location, basePath, partitionRoot = location } = lake.table;
-  const found = await storageFor(location, settings.access, { signal: context.signal }).stat(location);
+  const found = await storageFor(location, settings.access, { signal }).stat(location);
   const isFolder = found ? found.kind === 'directory' : !hasGlobSyntax(location);
-  if (isFolder && (basePath ?? location) === location && partitionRoot === location) return { ...lake, checkedAt };
+  if (isFolder && (basePath ?? location) === location && partitionRoot === location) return { ...lake, witness };
   throw notWhole(
     'Name the folder that directly holds its files or outermost partitions, with no pattern and no basePath.',
     location,
   );
 }
 
-export function lastCommitAt(location: string, { settings, signal }: StatementContext): Promise<number> {
-  return new Journal(storageFor(location, settings.access, { signal }), location).number();
-}
-
-export function targetOf({ relation, table, checkedAt }: Lake): Target {
+export function targetOf({ relation, table, witness }: Lake): Target {
   const { name, stored } = relation;
   const { snapshot, location } = table;
   if (snapshot) {
@@ -119,9 +117,10 @@ export function targetOf({ relation, table, checkedAt }: Lake): Target {
       partitionBy: snapshot.partitionedBy ?? snapshot.partitionColumns,
       options,
       format,
+      stored,
     };
   }
-  if (stored) return storedTarget(stored, name, table.location, table.columns);
+  if (stored) return { ...storedTarget(stored, name, table.location, table.columns), stored };
   const inferred = new Set(table.partitionFields.filter((field) => !field.declared).map((field) => field.name));
   const columns = table.columns.map((column) => ({ ...column, inferred: inferred.has(column.name) }));
   const inferredPartitions = table.columns.filter((column) => inferred.has(column.name));
@@ -131,7 +130,7 @@ export function targetOf({ relation, table, checkedAt }: Lake): Target {
     columns,
     partitionBy: table.partitionColumns,
     inferredPartitions,
-    checkedAt,
+    witness,
     options: {},
   };
 }

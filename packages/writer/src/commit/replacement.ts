@@ -7,6 +7,7 @@ import {
   filterInSteps,
   forEachInSteps,
   mapInSteps,
+  pauseOrStop,
   type Steps,
   sortDistinctInSteps,
   type Value,
@@ -53,6 +54,20 @@ export class Replacement {
       case 'files':
         return this.#exactly(overwrite.paths);
     }
+  }
+
+  /** One of the `earlier` files that the overwrite would have replaced, and that is no longer there to be `removed`. */
+  *vanished(
+    earlier: readonly TargetFile[],
+    removed: readonly TargetFile[],
+    overwrite: Overwrite,
+    written: ReadonlySet<string>,
+  ): Steps<TargetFile | undefined> {
+    const isReplaced = overwrite.kind === 'dynamic' ? yield* this.#leadingTo([...written]) : () => true;
+    const missing = new Map<string, TargetFile>();
+    yield* forEachInSteps(earlier, (file) => isReplaced(file.segments) && missing.set(file.path, file));
+    yield* forEachInSteps(removed, ({ path }) => missing.delete(path));
+    return missing.values().next().value;
   }
 
   /** The partitions of `removed` that are not among those written. */
@@ -158,6 +173,19 @@ export function* removalsOf(files: readonly TargetFile[]): Steps<string[]> {
     if (checksum !== undefined) paths.push(checksum);
   });
   return paths;
+}
+
+/** A commit that takes files from a partition takes all or adds one, so any one file shows that it was emptied. */
+export async function onePerPartition(
+  files: Iterable<TargetFile> | AsyncIterable<TargetFile>,
+  signal: AbortSignal | undefined,
+): Promise<TargetFile[]> {
+  const chosen: TargetFile[] = [];
+  for await (const file of files) {
+    if (file.partition !== chosen.at(-1)?.partition) chosen.push(file);
+    await pauseOrStop(signal);
+  }
+  return chosen;
 }
 
 /** In order of name. */

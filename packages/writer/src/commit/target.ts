@@ -22,6 +22,7 @@ import {
   SUCCESS_FILE,
   TreeLister,
 } from '@coppice/storage';
+import type { Witness } from '../request.ts';
 
 /** A file that readers would take for data. */
 export interface TargetFile {
@@ -77,6 +78,10 @@ export class Target {
 
   async isFile(): Promise<boolean> {
     return (await this.#storage.stat(this.location))?.kind === 'file';
+  }
+
+  async stillHas({ path }: Witness): Promise<boolean> {
+    return path !== undefined && (await this.#storage.stat(path, 'file')) !== undefined;
   }
 
   /** A table without rows counts, and empty directories do not. */

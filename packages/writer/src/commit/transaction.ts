@@ -1,9 +1,11 @@
 import { type Access, CoppiceError, pauseOrStop, throwIfCancelled, toCoppiceError } from '@coppice/core';
 import {
   childPath,
+  isNotFound,
   isUndecided,
   type JournalEntry,
   JournalWriter,
+  listIfPresent,
   parentPath,
   type WritableStorage,
   writableStorageFor,
@@ -22,6 +24,8 @@ const LONGEST_PATH_BYTES = 4095;
 export class Transaction {
   readonly storage: WritableStorage;
   readonly signal: AbortSignal | undefined;
+  /** Throws if the caller no longer wants the write. */
+  readonly confirm: () => Promise<void>;
   readonly #journal: JournalWriter;
   /** From the commit on, and while clearing up, nothing is cut short by the signal. */
   readonly #steady: WritableStorage;
@@ -38,12 +42,18 @@ export class Transaction {
   /** Its entry may still arrive, and would then need what was staged. */
   #undecided = false;
 
-  constructor(table: string, access: Access | undefined, signal: AbortSignal | undefined) {
+  constructor(
+    table: string,
+    access: Access | undefined,
+    signal: AbortSignal | undefined,
+    confirm: () => Promise<void>,
+  ) {
     this.storage = writableStorageFor(table, access, { signal });
     this.#steady = writableStorageFor(table, access);
     this.#journal = new JournalWriter(this.storage, table, signal);
     this.#finisher = new JournalWriter(this.#steady, table);
     this.signal = signal;
+    this.confirm = confirm;
   }
 
   /** Finishes what dead writers committed, and deletes what they only staged. Gives the last commit's number. */
@@ -76,8 +86,12 @@ export class Transaction {
   /** Appends to a file in the staging folder, or finishes it. */
   stage(name: string, parts: readonly Uint8Array[], step: 'append' | 'finish'): Promise<void> {
     throwIfCancelled(this.signal);
-    return this.storage[step](this.#journal.stagedPath(this.#write, name), parts);
+    return this.storage[step](this.#journal.stagedPath(this.#write, name), parts).catch(this.#failInStaging);
   }
+
+  readonly #failInStaging = (error: unknown): never => {
+    throw isNotFound(error) ? stagingDeleted(this.#journal.table) : error;
+  };
 
   /** A folder for another engine to write in. It goes with the staging folder. */
   get workFolder(): string {
@@ -101,11 +115,10 @@ export class Transaction {
     this.#released ??= [];
     this.#released.push(path);
     await journal.sync([from]);
-    for (;;) {
-      await this.storage.makeDirectory(parentPath(to));
-      if (await this.storage.move(from, to)) return;
-      // Another write may have pruned the directory while it was empty.
+    // The directory is made only for a file that is still there, or it could bring back a folder that was dropped.
+    while (!(await this.storage.move(from, to))) {
       if (!(await this.storage.stat(from, 'file'))) throw stagingDeleted(journal.table);
+      await this.storage.makeDirectory(parentPath(to));
     }
   }
 
@@ -125,6 +138,9 @@ export class Transaction {
       const { last, result: change } = await this.consult(plan);
       if (change === undefined) return undefined;
       await this.#prepare(change);
+      await this.confirm();
+      await this.#checkStaged(change);
+      throwIfCancelled(this.signal);
       if (await this.#publishAndApply(last + 1, change)) return change;
     }
   }
@@ -185,13 +201,19 @@ export class Transaction {
     const unsynced = durable ? add.map(({ staged }) => staged).filter((name) => !this.#synced.has(name)) : [];
     await journal.sync(unsynced.map((name) => journal.stagedPath(this.#write, name)));
     for (const name of unsynced) this.#synced.add(name);
-    await journal.draft({ write: this.#write, add, remove }, durable);
+    await journal.draft({ write: this.#write, add, remove }, durable).catch(this.#failInStaging);
     this.#drafted = true;
     for (const directory of new Set(targets.map(parentPath))) {
       await pauseOrStop(this.signal);
       await this.storage.makeDirectory(directory);
     }
-    throwIfCancelled(this.signal);
+  }
+
+  /** An object store has no folders, so it goes on taking files after a DROP has deleted the earlier ones. */
+  async #checkStaged({ add }: Change): Promise<void> {
+    const entries = await listIfPresent(this.storage, this.#journal.stagingFolder(this.#write));
+    const names = new Set(entries.map(({ name }) => name));
+    if (add.some(({ staged }) => !names.has(staged))) throw stagingDeleted(this.#journal.table);
   }
 
   async #publishAndApply(number: number, { add, remove, durable }: Change): Promise<boolean> {

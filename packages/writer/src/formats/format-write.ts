@@ -50,6 +50,7 @@ export class FormatWrite {
         throwIfCancelled(this.#transaction.signal);
         await this.#storage.sync(folder);
       }
+      await this.#transaction.confirm();
       const committed = await committer.commit({ files, overwrite }, this.#storage);
       if (committed === undefined) return undefined;
       this.#transaction.keepReleased();

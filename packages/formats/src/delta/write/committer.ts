@@ -86,7 +86,7 @@ export class DeltaCommitter implements Committer {
       mapInSteps(change.files, (file) => this.#add(file, dataChange)),
       signal,
     );
-    await storage.makeDirectory(logFolder(location));
+    if (!this.exists) await storage.makeDirectory(logFolder(location));
     let current = this.#base;
     for (let attempt = 0; ; attempt++) {
       const log = await Log.list(location, this.#environment);

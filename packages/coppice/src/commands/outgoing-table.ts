@@ -1,0 +1,74 @@
+import { CoppiceError, throwIfCancelled, toCoppiceError } from '@coppice/core';
+import { inOrder } from '@coppice/executor';
+import { FORMAT_SIGNS } from '@coppice/scanner';
+import { childPath, JOURNAL_FOLDER, listIfPresent, storageFor } from '@coppice/storage';
+import type { StoredTable } from '../catalog/format.ts';
+import { fullName } from '../catalog/names.ts';
+import type { StatementContext } from '../session/context.ts';
+import type { PreparedQuery } from '../session/prepared-query.ts';
+import { checkCachedInput } from '../writing/cached-input.ts';
+
+const JOURNAL = { folder: JOURNAL_FOLDER, record: /\.commit$/ };
+
+/** A table that is being replaced. If its successor has another folder, no commit there notices writes to this one. */
+export class OutgoingTable {
+  readonly #table: StoredTable;
+  readonly #context: StatementContext;
+  readonly #commits: string;
+
+  /** Before the replacement's query is planned, which already settles what it reads of a table in a format. */
+  static async of(table: StoredTable, context: StatementContext): Promise<OutgoingTable> {
+    return new OutgoingTable(table, context, await commitsOf(table, context));
+  }
+
+  private constructor(table: StoredTable, context: StatementContext, commits: string) {
+    this.#table = table;
+    this.#context = context;
+    this.#commits = commits;
+  }
+
+  /**
+   * Runs `swap` unless the table has been written to. Writes of this thread wait meanwhile, and then find it gone.
+   * Gives a warning if another process committed during the swap. The old folder must then stay.
+   */
+  giveWay(query: PreparedQuery, swap: () => Promise<void>): Promise<string | undefined> {
+    const [table, context] = [this.#table, this.#context];
+    const { catalog, settings, signal } = context;
+    const location = catalog.warehouse(context).locationOf(table);
+    return inOrder({ location, access: settings.access, signal, isExclusive: true }, async () => {
+      await checkCachedInput(query.caches, location, context);
+      const isUnchanged = (await commitsOf(table, context)) === this.#commits;
+      throwIfCancelled(signal);
+      if (!isUnchanged) throw writtenMeanwhile(table, location);
+      await swap();
+      if ((await commitsOf(table, { catalog, settings })) === this.#commits) return undefined;
+      return `${location} was kept, because another write committed rows there just as ${fullName(table)} was replaced.`;
+    });
+  }
+}
+
+/** Text that any commit changes. A table that cannot be read can still be replaced. */
+function commitsOf(table: StoredTable, asker: Reader): Promise<string> {
+  return recordsOf(table, asker).catch((error: unknown) => toCoppiceError(error).code);
+}
+
+type Reader = Pick<StatementContext, 'catalog' | 'settings'> & { readonly signal?: AbortSignal };
+
+async function recordsOf(table: StoredTable, { catalog, settings, signal }: Reader): Promise<string> {
+  const { folder, record } = FORMAT_SIGNS.find(({ name }) => name && name === table.provider) ?? JOURNAL;
+  const records = childPath(catalog.warehouse({ settings }).locationOf(table), folder);
+  const storage = storageFor(records, settings.access, { signal });
+  const names = (await listIfPresent(storage, records)).flatMap(({ name }) => (record.test(name) ? name : [])).sort();
+  // A table that was dropped and made again has the same names.
+  const last = names.length > 0 && (await storage.stat(childPath(records, names[names.length - 1]), 'file'));
+  return JSON.stringify([names, last]);
+}
+
+function writtenMeanwhile(table: StoredTable, path: string): CoppiceError {
+  return new CoppiceError({
+    code: 'CONCURRENT_WRITE',
+    message: `Another write changed ${fullName(table)} while this statement ran. That would be lost, so the table was not replaced.`,
+    path,
+    hint: 'Run the statement again if it should replace the table as it is now.',
+  });
+}
