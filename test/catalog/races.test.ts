@@ -1,11 +1,13 @@
-import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Warehouse } from '../../packages/coppice/src/catalog/warehouse.ts';
 import { OutgoingTable } from '../../packages/coppice/src/commands/outgoing-table.ts';
 import { PreparedQuery } from '../../packages/coppice/src/session/prepared-query.ts';
 import { Catalog } from '../../packages/coppice/src/tables/catalog.ts';
 import { OpenTables } from '../../packages/coppice/src/tables/open-tables.ts';
+import { Journal, JournalWriter } from '../../packages/storage/src/index.ts';
 import { Transaction } from '../../packages/writer/src/commit/transaction.ts';
+import { newWriteId } from '../../packages/writer/src/commit/write-id.ts';
 import { StagedFiles } from '../../packages/writer/src/files/staged-files.ts';
 import { failureOf } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -164,6 +166,16 @@ describe.each(FORMATS)('a table in %s', (format) => {
       expect([await replacing, await values()]).toEqual(['CONCURRENT_WRITE', [0, 1, 2]]);
     });
 
+    test('while another process is about to commit', async () => {
+      const { code, values, folder, warehouse } = await withTable();
+      before(OutgoingTable.prototype, 'giveWay', async () => {
+        const commit = await elsewhere(warehouse, 'INSERT INTO t VALUES (2, 1)');
+        mkdirSync(`${folder}/_coppice/${newWriteId()}`, { recursive: true });
+        after(Journal.prototype, 'contents', commit);
+      });
+      expect([await code(TO_PARQUET), await values()]).toEqual(['CONCURRENT_WRITE', [0, 1, 2]]);
+    });
+
     test('after a DROP', async () => {
       const { code, rows, warehouse } = await withTable();
       after(Catalog.prototype, 'changed', async () => (await elsewhere(warehouse, 'DROP TABLE t'))());
@@ -266,6 +278,17 @@ test('an overwrite from a cache is refused beside a DROP PARTITION that the cach
   });
   await run('ALTER TABLE t DROP PARTITION (p = 0)');
   expect([outcome, await rows('SELECT int(v) FROM t')]).toEqual(['CONCURRENT_WRITE', [[1]]]);
+});
+
+test('a write that has drafted its entry does not bring back a folder that another process dropped', async () => {
+  const warehouse = newDirectory();
+  const { run, code } = await open({ warehouse });
+  await run('CREATE TABLE t PARTITIONED BY (p) AS SELECT 0 AS v, 0 AS p');
+  after(JournalWriter.prototype, 'draft', await elsewhere(warehouse, 'DROP TABLE t'));
+  expect([await code('INSERT INTO t VALUES (1, 1)'), readdirSync(warehouse)]).toEqual([
+    'CONCURRENT_WRITE',
+    ['_coppice-catalog'],
+  ]);
 });
 
 test('a write commits no entry whose staged files have gone, though its staging folder is there', async () => {

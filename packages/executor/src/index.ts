@@ -11,6 +11,7 @@ export type {
 } from '@coppice/writer';
 export {
   afterCancelledWrites,
+  afterOtherWriters,
   afterWritesOf,
   dropPartitions,
   inOrder,

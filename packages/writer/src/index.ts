@@ -1,4 +1,5 @@
 export { afterCancelledWrites, afterWritesOf, inOrder, writesBeside } from './commit/open-writes.ts';
+export { afterOtherWriters } from './commit/other-writers.ts';
 export { witnessIn } from './commit/witness.ts';
 export { Partitions } from './files/partitions.ts';
 export type { ForeignFile, Place, PlacedRowGroups } from './files/staged-files.ts';

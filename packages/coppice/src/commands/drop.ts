@@ -1,5 +1,5 @@
 import { toCoppiceError, unsupported } from '@coppice/core';
-import { dropPartitions as dropFromFolder, inOrder, type PartitionSpec } from '@coppice/executor';
+import { afterOtherWriters, dropPartitions as dropFromFolder, inOrder, type PartitionSpec } from '@coppice/executor';
 import { tableReference } from '@coppice/planner';
 import type { DropPartitions, DropRelation } from '@coppice/sql';
 import { overlaps, realLocation, writableStorageFor } from '@coppice/storage';
@@ -53,7 +53,8 @@ export async function removeFiles(dropped: StoredRelation, context: StatementCon
   );
 }
 
-async function removeFolder(location: string, { catalog, settings }: StatementContext): Promise<string[]> {
+async function removeFolder(location: string, { catalog, settings, signal }: StatementContext): Promise<string[]> {
+  await afterOtherWriters(location, settings.access, signal);
   const warehouse = catalog.warehouse({ settings });
   const real = await realLocation(location, settings.access);
   const sharer = [...(await warehouse.tablesByFolder())].find(([folder]) => overlaps(folder, real))?.[1];

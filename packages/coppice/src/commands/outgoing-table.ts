@@ -1,5 +1,5 @@
 import { CoppiceError, throwIfCancelled, toCoppiceError } from '@coppice/core';
-import { inOrder } from '@coppice/executor';
+import { afterOtherWriters, inOrder } from '@coppice/executor';
 import { FORMAT_SIGNS } from '@coppice/scanner';
 import { childPath, JOURNAL_FOLDER, listIfPresent, storageFor } from '@coppice/storage';
 import type { StoredTable } from '../catalog/format.ts';
@@ -37,13 +37,19 @@ export class OutgoingTable {
     const location = catalog.warehouse(context).locationOf(table);
     return inOrder({ location, access: settings.access, signal, isExclusive: true }, async () => {
       await checkCachedInput(query.caches, location, context);
-      const isUnchanged = (await commitsOf(table, context)) === this.#commits;
+      const isUnchanged = await this.#isUnchanged(location, signal);
       throwIfCancelled(signal);
       if (!isUnchanged) throw writtenMeanwhile(table, location);
       await swap();
-      if ((await commitsOf(table, { catalog, settings })) === this.#commits) return undefined;
+      if (await this.#isUnchanged(location, undefined)) return undefined;
       return `${location} was kept, because another write committed rows there just as ${fullName(table)} was replaced.`;
     });
+  }
+
+  async #isUnchanged(location: string, signal: AbortSignal | undefined): Promise<boolean> {
+    const { catalog, settings } = this.#context;
+    await afterOtherWriters(location, settings.access, signal);
+    return (await commitsOf(this.#table, { catalog, settings, signal })) === this.#commits;
   }
 }
 

@@ -78,9 +78,19 @@ export class Transaction {
     if (this.#created !== undefined) return;
     this.#created = [];
     const outermost = await this.storage.makeDirectory(this.#journal.stagingFolder(this.#write));
-    if (outermost === undefined) return;
-    for (let path = this.#journal.folder; path.length >= outermost.length; path = parentPath(path))
-      this.#created.push(path);
+    if (outermost !== undefined) this.#noteCreated(this.#journal.folder, outermost);
+  }
+
+  #noteCreated(deepest: string, outermost: string): void {
+    for (let path = deepest; path.length >= outermost.length; path = parentPath(path)) this.#created?.push(path);
+  }
+
+  /** Makes a directory for data. If the table's own was missing, a DROP has deleted it, and it must go again. */
+  async #makeInTable(directory: string): Promise<void> {
+    const outermost = await this.storage.makeDirectory(directory);
+    if (outermost === undefined || outermost.length > this.#journal.table.length) return;
+    this.#noteCreated(directory, outermost);
+    throw stagingDeleted(this.#journal.table);
   }
 
   /** Appends to a file in the staging folder, or finishes it. */
@@ -115,10 +125,11 @@ export class Transaction {
     this.#released ??= [];
     this.#released.push(path);
     await journal.sync([from]);
-    // The directory is made only for a file that is still there, or it could bring back a folder that was dropped.
-    while (!(await this.storage.move(from, to))) {
+    for (;;) {
+      await this.#makeInTable(parentPath(to));
+      if (await this.storage.move(from, to)) return;
+      // Another write may have pruned the directory while it was empty.
       if (!(await this.storage.stat(from, 'file'))) throw stagingDeleted(journal.table);
-      await this.storage.makeDirectory(parentPath(to));
     }
   }
 
@@ -205,7 +216,7 @@ export class Transaction {
     this.#drafted = true;
     for (const directory of new Set(targets.map(parentPath))) {
       await pauseOrStop(this.signal);
-      await this.storage.makeDirectory(directory);
+      await this.#makeInTable(directory);
     }
   }
 
