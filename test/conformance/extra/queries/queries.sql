@@ -155,3 +155,9 @@ PIVOT (first(v) AS f, last(v) AS l FOR p IN ('a', 'b'));
 -- case pivot-first-of-numbers
 SELECT * FROM (SELECT * FROM VALUES (1, 'a', NULL), (1, 'a', 3), (1, 'b', 4), (1, 'b', NULL) t(k, p, v))
 PIVOT (first(v) AS f, last(v) AS l FOR p IN ('a', 'b'));
+
+-- case union-chain-casts-by-pairs
+SELECT '2020-01-02 10:00:00' AS t UNION SELECT DATE '2020-01-02' UNION SELECT TIMESTAMP '2020-01-03 00:00:00';
+
+-- case union-all-chain-casts-by-pairs
+SELECT CAST(0.5 AS DECIMAL(38, 10)) AS n UNION ALL SELECT CAST(1 AS DECIMAL(38, 0)) UNION ALL SELECT 2D UNION ALL SELECT 0.25;

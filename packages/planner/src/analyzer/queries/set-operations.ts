@@ -18,6 +18,7 @@ import {
   resolveCall,
   type Steps,
   sameShape,
+  sameType,
   sqlTypeName,
   TRUE,
 } from '@coppice/core';
@@ -54,35 +55,50 @@ export function* combine(operator: SetOperator, sources: readonly Source[], cont
 }
 
 function* inCommonTypes(operator: SetOperator, sources: readonly Source[], { ids }: ExpressionContext): Steps<Plan[]> {
-  const types = commonTypes(operator, sources);
-  const plans = yield* mapInSteps(sources, (source) => conformed(source, types, ids));
+  const stages = stagesOf(operator, sources);
+  const plans = yield* mapInSteps([...sources.keys()], (i) => {
+    const ahead = stages.map((all) => all.slice(all.findLastIndex(({ from }) => from <= i)));
+    return conformed(sources[i], ahead, ids);
+  });
   if (operator.name !== 'UNION' || !operator.all) checkComparable(outputOf(plans[0]), operator.name, operator.span);
   return plans;
 }
 
-function commonTypes({ name, span }: SetOperator, sources: readonly Source[]): DataType[] {
-  const [first, ...others] = sources.map(({ scope }) => scope.bindings.map(({ column }) => column.type));
-  return others.reduce((left, right) => {
-    if (left.length !== right.length) {
-      const message = `${name} has ${left.length} columns on its left, and ${right.length} on its right.`;
+/** A type that a column has from one source on, until a later source widens it. */
+interface Stage {
+  readonly from: number;
+  readonly type: DataType;
+}
+
+/** For each column. Spark widens a pair at a time, so text beside a date is a date before it becomes a timestamp. */
+function stagesOf({ name, span }: SetOperator, sources: readonly Source[]): Stage[][] {
+  const stages = sources[0].scope.bindings.map(({ column }) => [{ from: 0, type: column.type }]);
+  for (const [from, { scope }] of sources.entries()) {
+    const { bindings } = scope;
+    if (stages.length !== bindings.length) {
+      const message = `${name} has ${stages.length} columns on its left, and ${bindings.length} on its right.`;
       const hint = 'Select as many columns on each side. NULL can fill a gap.';
       throw new CoppiceError({ code: 'NUM_COLUMNS_MISMATCH', message, span, hint });
     }
-    return left.map((type, i) => {
-      const common = sameShape(type, right[i]) ? type : commonType([type, right[i]]);
-      if (common) return common;
-      const message = `Column ${i + 1} is ${sqlTypeName(type)} on the left of ${name}, and ${sqlTypeName(right[i])} on its right.`;
-      const hint = 'Columns are matched by position. Reorder them, or add a CAST.';
-      throw new CoppiceError({ code: 'INCOMPATIBLE_COLUMN_TYPE', message, span, hint });
-    });
-  }, first);
+    for (const [i, earlier] of stages.entries()) {
+      const [left, right] = [earlier[earlier.length - 1].type, bindings[i].column.type];
+      const type = sameShape(left, right) ? left : commonType([left, right]);
+      if (!type) {
+        const message = `Column ${i + 1} is ${sqlTypeName(left)} on the left of ${name}, and ${sqlTypeName(right)} on its right.`;
+        const hint = 'Columns are matched by position. Reorder them, or add a CAST.';
+        throw new CoppiceError({ code: 'INCOMPATIBLE_COLUMN_TYPE', message, span, hint });
+      }
+      if (!sameType(type, left)) earlier.push({ from, type });
+    }
+  }
+  return stages;
 }
 
-/** A plan with one column of the given type for each of the source's, even for one that it selects twice. */
-function conformed({ plan, scope }: Source, types: readonly DataType[], ids: ColumnIds): Plan {
+/** A plan with one column, cast through its stages, for each of the source's, even for one that it selects twice. */
+function conformed({ plan, scope }: Source, stages: readonly (readonly Stage[])[], ids: ColumnIds): Plan {
   const used = new Set<number>();
   const items = scope.bindings.map(({ column, name }, i): NamedExpr => {
-    const expr = cast(column, types[i]);
+    const expr = stages[i].reduce<Expr>((value, { type }) => cast(value, type), column);
     const isReusable = expr === column && !used.has(column.id);
     used.add(column.id);
     return isReusable ? passThrough(column) : { column: ids.newColumn(name, expr.type, isNullable(expr)), expr };
