@@ -1,5 +1,6 @@
 import { makeData, Table, tableFromArrays, tableFromIPC, tableToIPC, Utf8, Vector } from 'apache-arrow';
 import { describe, expect, test } from 'vitest';
+import { connect } from '../../packages/coppice/src/index.ts';
 import { failureOf, queryOnce } from '../support/engine.ts';
 
 const row = async (sql: string, options = {}, params = undefined) =>
@@ -140,6 +141,39 @@ describe('values in', () => {
     const tables = { t: new Table({ s: new Vector([data]) }) };
     const { table } = await queryOnce('SELECT is_valid_utf8(s) AS valid, hex(binary(s)) AS bytes FROM t', { tables });
     expect(table.toArray().map(({ valid, bytes }) => `${valid} ${bytes}`)).toEqual(['false 80', 'true 61']);
+  });
+
+  test('sorting an Arrow result in place leaves its table alone', async () => {
+    const db = await connect({ tables: { t: [{ v: 3.5 }, { v: 1.5 }] } });
+    (await db.query('SELECT v FROM t')).table.getChild('v').toArray().sort();
+    expect((await db.query('SELECT v FROM t')).rows()).toEqual([{ v: 3.5 }, { v: 1.5 }]);
+  });
+
+  test('bytes are taken as they are at the call', async () => {
+    const [db, bytes] = [await connect(), Buffer.of(1)];
+    const result = db.query('SELECT hex(?) AS h', { params: [bytes] });
+    bytes.fill(2);
+    expect((await result).rows()).toEqual([{ h: '01' }]);
+  });
+
+  test('half a surrogate pair is the same text in a row and in a parameter', async () => {
+    const tables = { t: [{ s: 'a\ud800' }] };
+    expect(await row("SELECT s IN (?, 'x') AS found FROM t", { tables }, ['a\ud800'])).toEqual({ found: true });
+  });
+
+  test.each([
+    [[null, 1], 'NULL_MAP_KEY'],
+    [[1, 1n], 'DUPLICATED_MAP_KEY'],
+  ])('a map with the keys %s is refused', async (keys, code) => {
+    const m = new Map(keys.map((key) => [key, 'v']));
+    expect((await failureOf(queryOnce('SELECT * FROM t', { tables: { t: [{ m }] } }))).code).toBe(code);
+    expect((await failureOf(row('SELECT ?', {}, [m]))).code).toBe(code);
+  });
+
+  test('a schema takes no two properties, or keys, for one', async () => {
+    const db = await connect();
+    expect(() => db.createDataFrame([{ id: 1, ID: 2 }], 'id INT')).toThrow('a property "ID"');
+    expect(() => db.createDataFrame([{ m: { 1: 'a', '01': 'b' } }], 'm MAP<INT, STRING>')).toThrow('occurs twice');
   });
 
   test('values that share no type are refused, naming the column', async () => {

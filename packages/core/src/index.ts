@@ -27,6 +27,7 @@ export * from './expressions/resolve.ts';
 export * from './expressions/stepping.ts';
 export * from './expressions/tree.ts';
 export * from './expressions/work.ts';
+export { checkedEntries } from './functions/collections/elements.ts';
 export * from './functions/definition.ts';
 export * from './functions/hashes/bucket.ts';
 export { likeSegments } from './functions/operators/like-pattern.ts';

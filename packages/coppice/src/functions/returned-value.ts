@@ -29,7 +29,7 @@ function presentReader(type: DataType, context: EvalContext): Reader {
     case 'boolean':
       return (value) => (typeof value === 'boolean' ? value : undefined);
     case 'string':
-      return (value) => (typeof value === 'string' ? value : undefined);
+      return (value) => (typeof value === 'string' ? value.toWellFormed() : undefined);
     case 'binary':
       // The function may fill the same array for its next row.
       return (value) => (types.isUint8Array(value) ? Uint8Array.from(value) : undefined);

@@ -3,6 +3,7 @@ import {
   CoppiceError,
   canCast,
   castValue,
+  checkedEntries,
   type DataType,
   type EvalContext,
   type Field,
@@ -26,7 +27,7 @@ export function toDeclared(value: unknown, type: DataType, subject: string, cont
   if (type.kind === 'map' && (types.isMap(value) || isRecord(value))) {
     const entries = types.isMap(value) ? [...value] : Object.entries(value);
     if (entries.some(([key]) => key === null || key === undefined)) throw misfit(subject, 'a NULL key', type);
-    return entries.map(([key, item]) => [inner(key, type.key), inner(item, type.value)]);
+    return checkedEntries(entries.map(([key, item]) => [inner(key, type.key), inner(item, type.value)]));
   }
   const own = inferType(value, subject);
   if (isIntegral(type) && typeof value === 'number' && !Number.isInteger(value))
@@ -54,10 +55,10 @@ export function toDeclaredFields(
 /** A getter that the schema lacks is passed over, as a class may derive values that are not meant for the table. */
 function inOrder(record: Record<string, unknown>, fields: readonly Field[], subject: string): unknown[] {
   const given = new Map(propertyNames(record).map((name) => [nameKey(name), name]));
-  const values = fields.map(({ name }) => propertyOf(record, given.get(nameKey(name)) ?? name));
-  for (const { name } of fields) given.delete(nameKey(name));
-  const stray = Object.keys(record).find((name) => given.has(nameKey(name)));
-  if (stray === undefined) return values;
+  const read = fields.map(({ name }) => (Object.hasOwn(record, name) ? name : (given.get(nameKey(name)) ?? name)));
+  const known = new Set(read);
+  const stray = Object.keys(record).find((name) => !known.has(name));
+  if (stray === undefined) return read.map((name) => propertyOf(record, name));
   const names = fields.map(({ name }) => name);
   const message = `${subject} has a property "${stray}", which the schema lacks.`;
   throw new CoppiceError({ code: 'INVALID_ARGUMENT', message, hint: suggestName(stray, names, 'The schema has') });

@@ -5,6 +5,7 @@ import {
   BINARY,
   BOOLEAN,
   CoppiceError,
+  checkedEntries,
   type DataType,
   DOUBLE,
   decimalType,
@@ -115,10 +116,9 @@ export function toSqlValue(value: unknown, type: DataType): Value {
     case 'array':
       return Array.from(value as unknown[], (element) => toSqlValue(element, type.element));
     case 'map':
-      return [...(value as Map<unknown, unknown>)].map(([k, v]) => [
-        toSqlValue(k, type.key),
-        toSqlValue(v, type.value),
-      ]);
+      return checkedEntries(
+        [...(value as Map<unknown, unknown>)].map(([k, v]) => [toSqlValue(k, type.key), toSqlValue(v, type.value)]),
+      );
     case 'struct':
       return type.fields.map((field) => toSqlValue(propertyOf(value as object, field.name), field.type));
     case 'bigint':
@@ -129,6 +129,12 @@ export function toSqlValue(value: unknown, type: DataType): Value {
       return Number(value);
     case 'timestamp':
       return microsOf(value as Date);
+    case 'binary':
+      // The program may fill the same array again.
+      return new Uint8Array(value as Uint8Array);
+    case 'string':
+      // As it is once it has been through UTF-8.
+      return (value as string).toWellFormed();
     default:
       return value as Value;
   }

@@ -15,7 +15,8 @@ export function toArrowSchema(fields: readonly Field[]): arrow.Schema {
 export function* toRecordBatch(schema: arrow.Schema, fields: readonly Field[], batch: Batch): Steps<arrow.RecordBatch> {
   const children: arrow.Data[] = [];
   for (const [i, column] of batch.columns.entries()) {
-    const layout = arrowLayout(isLaidOut(column) ? column : concat(fields[i].type, [column]));
+    // The program may change the arrays that it gets, and others' rows belong to a table in memory.
+    const layout = arrowLayout(batch.isOwned && isLaidOut(column) ? column : concat(fields[i].type, [column]));
     children.push(toArrowData(layout, schema.fields[i].type));
     yield;
   }

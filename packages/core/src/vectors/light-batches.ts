@@ -27,5 +27,5 @@ export function* inLightBatches(batch: Batch): Generator<Batch> {
   if (rows >= batch.length) yield batch;
   else
     for (let start = 0; start < batch.length; start += rows)
-      yield ownBatch(sliceBatch(batch, start, Math.min(batch.length, start + rows)));
+      yield { ...ownBatch(sliceBatch(batch, start, Math.min(batch.length, start + rows))), isOwned: true };
 }
