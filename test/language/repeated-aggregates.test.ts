@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { col, connect } from '../../packages/coppice/src/index.ts';
 import { ON_WORKERS } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -15,57 +15,65 @@ beforeAll(async () => {
 });
 afterAll(() => db.close());
 
-test.each([
-  ['a CTE', `WITH s AS (${MEANS}) SELECT count(*) FROM s WHERE a = (SELECT max(a) FROM s)`, 1n],
-  ['a view', 'SELECT count(*) FROM means x JOIN means y USING (a)', 50n],
-  ['repeated text', `SELECT count(*) FROM (${MEANS} EXCEPT ${MEANS})`, 0n],
-  ['a subquery', `SELECT count(*) FROM (${MEANS}) s WHERE (SELECT count(*) FROM range(1000) WHERE id > s.a) > 0`, 50n],
-  [
-    'a lateral join',
-    `SELECT count(*) FROM means s, LATERAL (SELECT id FROM range(1000) WHERE id < s.a ORDER BY id LIMIT 1)`,
-    50n,
-  ],
-  [
-    'another such aggregate',
-    `WITH total AS (SELECT sum(a) AS s FROM means) SELECT count(*) FROM total x JOIN total y USING (s), means`,
-    50n,
-  ],
-  [
-    'a lambda',
-    `WITH s AS (SELECT sum(aggregate(array(v), 0D, (x, y) -> x + y)) AS a FROM t) SELECT count(*) FROM s x JOIN s y USING (a)`,
-    1n,
-  ],
-])('a sum of doubles that is repeated through %s runs once', async (_, sql, count) => {
-  const result = await db.query(sql);
-  expect([Object.values(result.rows()[0]), result.scans.length]).toEqual([[count], 1]);
+const firstRow = async (sql) => Object.values((await db.query(sql)).rows()[0]);
+
+describe('a sum of doubles agrees with itself', () => {
+  test.each([
+    ['a CTE', `WITH s AS (${MEANS}) SELECT count(*) FROM s WHERE a = (SELECT max(a) FROM s)`, 1n],
+    ['a view', 'SELECT count(*) FROM means x JOIN means y USING (a) WHERE x.k < 10', 10n],
+    ['repeated text', `SELECT count(*) FROM (${MEANS} EXCEPT ${MEANS})`, 0n],
+    ['another order', 'SELECT (SELECT sum(v) FROM t) = (SELECT sum(v) FROM (FROM t ORDER BY v DESC))', true],
+  ])('through %s', async (_, sql, expected) => {
+    expect(await firstRow(sql)).toEqual([expected]);
+  });
+
+  test('through a DataFrame', async () => {
+    const means = db.table('t').groupBy('k').avg('v').toDF('k', 'a');
+    expect(await means.join(means.select(col('a')), 'a').count()).toBe(50);
+  });
+
+  test.each([
+    ['1e16, 1D, NULL, -1e16', 1],
+    ["1D, double('inf')", Infinity],
+    ["double('inf'), double('-inf')", Number.NaN],
+    ['-0D', 0],
+    ['double(NULL)', null],
+  ])('on %s', async (values, sum) => {
+    const total = `(SELECT sum(v) FROM (SELECT explode(array(${values})) AS v))`;
+    expect(await firstRow(`SELECT ${total}, ${total} + 0`)).toEqual([sum, sum]);
+  });
+
+  test('and each use still prunes by its own filters', async () => {
+    const sums = 'WITH s AS (SELECT p, sum(v) AS total FROM t GROUP BY p)';
+    const { scans } = await db.query(
+      `${sums} SELECT * FROM s WHERE p = 1 AND total > 1 UNION ALL SELECT * FROM s WHERE p % 8 = 2`,
+    );
+    expect(scans.map(({ metrics }) => metrics.directoriesPruned)).toEqual([7, 7]);
+  });
 });
 
-test('and so does one in a DataFrame', async () => {
-  const means = db.table('t').groupBy('k').avg('v').toDF('k', 'a');
-  const result = await means.join(means.select(col('a')), 'a').result();
-  expect([result.table.numRows, result.scans.length]).toEqual([50, 1]);
+test('a sum that a statement has once is added as Spark adds it', async () => {
+  expect(await firstRow('SELECT sum(v) FROM VALUES (0.1D), (0.2D), (0.3D) t(v)')).toEqual([0.1 + 0.2 + 0.3]);
 });
 
-test('its uses still prune, by all of their filters', async () => {
-  const sums = 'WITH s AS (SELECT p, sum(v) AS total FROM t GROUP BY p)';
-  const result = await db.query(
-    `${sums} SELECT x.p, y.p AS q FROM s x JOIN s y ON y.p = x.p + 1 WHERE x.p = 1 AND y.p = 2`,
-  );
-  expect(result.rows()).toEqual([{ p: 1, q: 2 }]);
-  expect(result.scans.map(({ metrics }) => metrics.directoriesPruned)).toEqual([6]);
-});
+describe('the outer rows of a subquery', () => {
+  const SPREADS = '(SELECT k, stddev(v) + 1 AS a, count(*) AS n FROM t WHERE p % 8 < 4 GROUP BY k) s';
+  const above = (column) => `(SELECT count(*) FROM range(1000) WHERE id > s.${column})`;
 
-test.each([
-  ['other filters', 'sum(v) FROM t WHERE k = 1', 'sum(v) FROM t WHERE k = 2'],
-  ['other columns', 'sum(v + k - p) FROM t', 'sum(v + p - k) FROM t'],
-  ['other zeros', 'first(string(if(k >= 0, 0D, 1))) FROM t', 'first(string(if(k >= 0, -0D, 1))) FROM t'],
-  ['random values', 'sum(r) FROM (SELECT v * rand() AS r FROM t)', 'sum(r) FROM (SELECT v * rand() AS r FROM t)'],
-])('aggregates with %s are not shared', async (_, left, right) => {
-  const result = await db.query(`SELECT (SELECT ${left}) = (SELECT ${right}) AS same`);
-  expect([result.rows(), result.scans.length]).toEqual([[{ same: false }], 2]);
-});
+  test.each([
+    ['WHERE', `SELECT count(*) FROM ${SPREADS} WHERE ${above('a')} > 0 AND ${above('a + 1')} > 0`],
+    ['SELECT', `SELECT count_if(c > 0) FROM (SELECT ${above('a')} AS c FROM ${SPREADS})`],
+    [
+      'LATERAL',
+      `SELECT count(*) FROM ${SPREADS}, LATERAL (SELECT id FROM range(1000) WHERE id < s.a ORDER BY id LIMIT 1)`,
+    ],
+  ])('in %s are computed once if their values depend on the order of rows', async (_, sql) => {
+    const result = await db.query(sql);
+    expect(Object.values(result.rows()[0])).toEqual([50n]);
+    expect(result.scans.map(({ metrics }) => metrics.directoriesPruned)).toEqual([4]);
+  });
 
-test('an exact aggregate is planned for each use', async () => {
-  const result = await db.query('WITH s AS (SELECT sum(k) AS n FROM t) SELECT * FROM s x JOIN s y USING (n)');
-  expect(result.scans).toHaveLength(2);
+  test('are not shared otherwise', async () => {
+    expect((await db.query(`SELECT a, ${above('n')} FROM ${SPREADS}`)).scans).toHaveLength(2);
+  });
 });

@@ -2,7 +2,7 @@ import { sqlTypeName } from '../coercion/mismatch.ts';
 import { decimalToString, divideRounded, fitsPrecision, powerOfTen } from '../decimal/decimal.ts';
 import { boundedDecimal, scaleOf } from '../decimal/types.ts';
 import { cast } from '../expressions/build.ts';
-import type { Expr } from '../expressions/expr.ts';
+import type { AggregateCall, Expr } from '../expressions/expr.ts';
 import { fail, orNull } from '../functions/failure.ts';
 import { NUMERIC, NUMERIC_OR_INTERVAL, type TypeRule } from '../functions/signature.ts';
 import {
@@ -23,6 +23,7 @@ import { vectorValues } from '../vectors/read.ts';
 import { flatten } from '../vectors/take.ts';
 import type { Vector } from '../vectors/vector.ts';
 import { type Accumulator, adapted, asDoubles, type GroupedRows, presentRows } from './accumulator.ts';
+import { CompensatedSums } from './accumulators/compensated-sums.ts';
 import { Counts } from './accumulators/counts.ts';
 import { DoubleSums, IntegerSums } from './accumulators/sums.ts';
 import { type AggregateFunction, aggregate } from './definition.ts';
@@ -71,8 +72,13 @@ function mapTotals(
   );
 }
 
-function sum(type: DataType, onOverflow: OnOverflow): Accumulator {
-  if (type.kind === 'double') return new DoubleSums();
+function doubleSums({ compensated }: AggregateCall): Accumulator {
+  return compensated ? new CompensatedSums() : new DoubleSums();
+}
+
+function sum(call: AggregateCall, onOverflow: OnOverflow): Accumulator {
+  const { type } = call;
+  if (type.kind === 'double') return doubleSums(call);
   const fit = integerFitter(type);
   const limit = Number(integerRange(type)?.max);
   const result = (totals: Vector): Vector => {
@@ -85,8 +91,9 @@ function sum(type: DataType, onOverflow: OnOverflow): Accumulator {
   return adapted(new IntegerSums(), { result });
 }
 
-function average(input: DataType, type: DataType, onOverflow: OnOverflow): Accumulator {
-  const sums = isFloating(input) ? new DoubleSums() : new IntegerSums();
+function average(call: AggregateCall, position: number, onOverflow: OnOverflow): Accumulator {
+  const [input, type] = [call.args[position].type, call.type];
+  const sums = isFloating(input) ? doubleSums(call) : new IntegerSums();
   const counts = new Counts();
   return {
     get byteSize(): number {
@@ -101,8 +108,8 @@ function average(input: DataType, type: DataType, onOverflow: OnOverflow): Accum
       counts.add(rows);
     },
     merge(states: GroupedRows): void {
-      sums.merge({ ...states, columns: states.columns.slice(0, 1) });
-      counts.merge({ ...states, columns: states.columns.slice(1) });
+      sums.merge({ ...states, columns: states.columns.slice(0, -1) });
+      counts.merge({ ...states, columns: states.columns.slice(-1) });
     },
     state: () => [...sums.state(), ...counts.state()],
     result(): Vector {
@@ -137,7 +144,14 @@ function exactMean(input: DataType, type: DataType): (total: bigint, count: bigi
 
 function sumEntry(name: string, summary: string, onOverflow: OnOverflow): AggregateFunction {
   const params = { value: SUMMABLE };
-  return aggregate({ name, summary, params, returns: sumType, accumulator: ({ type }) => sum(type, onOverflow) });
+  return aggregate({
+    name,
+    summary,
+    params,
+    returns: sumType,
+    compensates: true,
+    accumulator: (call) => sum(call, onOverflow),
+  });
 }
 
 function averageEntry(name: string, summary: string, onOverflow: OnOverflow): AggregateFunction {
@@ -146,7 +160,8 @@ function averageEntry(name: string, summary: string, onOverflow: OnOverflow): Ag
     summary,
     params: { value: SUMMABLE },
     returns: ([value]) => averageType(value.type),
-    accumulator: ({ args, type }) => average(args[0].type, type, onOverflow),
+    compensates: true,
+    accumulator: (call) => average(call, 0, onOverflow),
   });
 }
 
@@ -159,7 +174,7 @@ function pairedAverageEntry(variable: 'y' | 'x'): AggregateFunction {
     summary: `The mean of ${variable} over the rows in which neither number is NULL.`,
     params: { y: NUMERIC, x: NUMERIC },
     returns: (args) => averageType(args[position].type),
-    accumulator: ({ args, type }) => adapted(average(args[position].type, type, 'fail'), { input }),
+    accumulator: (call) => adapted(average(call, position, 'fail'), { input }),
   });
 }
 

@@ -5,9 +5,8 @@ import { type CommonQuery, outputOf, type Plan, passThrough, type Scan } from '.
 import { rewriteDown } from '../logical/plan-walk.ts';
 import { BATCHES } from './batches.ts';
 import { type Optimization, type RuleFiring, runBatches } from './driver.ts';
-import { shareRepeatedAggregates } from './repeated-aggregates.ts';
 
-/** A random CTE or a repeated aggregate, which runs once for all of its scans. */
+/** A query that runs once for all of its scans. */
 export interface SharedQuery {
   readonly plan: Plan;
   /** What the scans call its columns, by position. */
@@ -19,13 +18,12 @@ export interface OptimizedQuery extends Optimization {
 }
 
 /**
- * Optimizes a plan and the common queries that it scans. One that is scanned once takes the place of its scan. Any other
+ * Optimizes a plan and the common queries that it scans, such as random CTEs. One that is scanned once takes the place of its scan. Any other
  * is optimized by itself, after all that scan it, for just what those still read.
  */
 export function* optimizeQuery(analyzed: Plan, context: PlanningContext): Steps<OptimizedQuery> {
-  const root = yield* shareRepeatedAggregates(analyzed, context.ids);
-  const uses = yield* usesIn(root);
-  if (uses.size === 0) return { ...(yield* runBatches(root, BATCHES, context)), shared: new Map() };
+  const uses = yield* usesIn(analyzed);
+  if (uses.size === 0) return { ...(yield* runBatches(analyzed, BATCHES, context)), shared: new Map() };
 
   const trace: RuleFiring[] = [];
   const readings = new Map<CommonQuery, Reading[]>([...uses.keys()].map((common) => [common, []]));
@@ -42,7 +40,7 @@ export function* optimizeQuery(analyzed: Plan, context: PlanningContext): Steps<
     });
   }
 
-  const plan = yield* optimize(root);
+  const plan = yield* optimize(analyzed);
   const shared = new Map<CommonQuery, SharedQuery>();
   for (const [common, all] of [...readings].sort(([a], [b]) => b.number - a.number)) {
     if (all.length === 0) continue;
