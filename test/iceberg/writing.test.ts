@@ -224,6 +224,81 @@ describe('columns', () => {
     expect(metadataOf(path).schemas.map(({ fields }) => fields.map(({ id }) => id))).toEqual([[1, 2], [1, 2, 5], [6]]);
   });
 
+  const MERGE = { mode: 'append', mergeSchema: true };
+
+  test.each([
+    'uuid',
+    'fixed[4]',
+    'time',
+    { type: 'list', 'element-id': 3, 'element-required': false, element: 'uuid' },
+  ])('a merge does not replace a column of %j with one that coppice can write', async (type) => {
+    const { db, path } = await created('(a INT, b STRING) USING iceberg');
+    editMetadata(path, ({ schemas: [{ fields }] }) => Object.assign(fields[1], { type }));
+    const before = treeOf(path);
+    const { code } = await failureOf(db.write('SELECT 1 AS a', path, MERGE));
+    expect([code, treeOf(path)]).toEqual(['UNSUPPORTED_FEATURE', before]);
+  });
+
+  test('a merge keeps identifier fields, docs and defaults, and a replacement revives none', async () => {
+    const { db, path } = await created("(a INT NOT NULL COMMENT 'key', s STRUCT<x: INT>) USING iceberg");
+    editMetadata(path, (metadata) => {
+      metadata.schemas.push({ ...metadata.schemas[0], 'schema-id': 1, 'identifier-field-ids': [1] });
+      metadata['current-schema-id'] = 1;
+    });
+    await db.write('SELECT 1 AS a', path, MERGE);
+    expect(metadataOf(path)['current-schema-id']).toBe(1);
+
+    const details = { doc: 'inner', 'initial-default': 4, 'write-default': 5 };
+    editMetadata(path, ({ schemas }) => Object.assign(schemas[1].fields[1].type.fields[0], details));
+    await db.write("SELECT 2 AS a, named_struct('y', 1) AS s, 3 AS b", path, MERGE);
+    expect(metadataOf(path).schemas[2]).toMatchObject({
+      'identifier-field-ids': [1],
+      fields: [
+        { id: 1, required: true, doc: 'key' },
+        { type: { fields: [{ id: 3, ...details }, { id: 4 }] } },
+        { id: 5 },
+      ],
+    });
+
+    await db.query(`CREATE OR REPLACE TABLE t (a INT NOT NULL COMMENT 'key', s STRUCT<x: INT, y: INT>, b INT)
+      USING iceberg LOCATION '${path}'`);
+    const { schemas, 'current-schema-id': current } = metadataOf(path);
+    expect([current, schemas[current]['identifier-field-ids']]).toEqual([3, undefined]);
+  });
+
+  test.each([
+    [
+      'a',
+      undefined,
+      [
+        [1, null],
+        [2, 'theirs'],
+        [9, null],
+      ],
+    ],
+    [
+      'a, 0 AS c',
+      'CONCURRENT_WRITE',
+      [
+        [1, null],
+        [2, 'theirs'],
+      ],
+    ],
+  ])('a merge of %s keeps a column that another write has just added', async (columns, code, expected) => {
+    const { db, rows, path } = await created('USING iceberg AS SELECT 1 AS a');
+    const rival = fresh();
+    cpSync(path, rival, { recursive: true });
+    await (await open()).db.write("SELECT 2 AS a, 'theirs' AS b", rival, MERGE);
+    db.registerFunction('interrupt', { params: ['BIGINT'], returns: 'INT' }, () => {
+      cpSync(rival, path, { recursive: true });
+      return 9;
+    });
+    const outcome = await db
+      .write(`SELECT interrupt(id) AS ${columns} FROM range(1)`, path, MERGE)
+      .catch((error) => error);
+    expect([outcome.code, await rows('SELECT * FROM t ORDER BY a')]).toEqual([code, expected]);
+  });
+
   test.each(['prototype', 'constructor', '__proto__'])(
     'a tag or a property named %s outlives a commit',
     async (name) => {

@@ -43,6 +43,7 @@ export type IcebergType = Primitive | Struct | List | Mapping;
 
 export interface Schema extends Struct {
   readonly 'schema-id': number;
+  readonly 'identifier-field-ids'?: unknown;
 }
 
 const TYPE: Shape<IcebergType> = v.lazy(() => NAMED_OR_NESTED);

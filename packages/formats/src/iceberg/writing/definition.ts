@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { CoppiceError, type DataType, nameKey } from '@coppice/core';
+import { CoppiceError } from '@coppice/core';
 import type { FormatColumn } from '@coppice/scanner';
 import type { FormatWrite } from '../../table-format.ts';
 import { lacking } from '../errors.ts';
 import { sameJson } from '../metadata/json.ts';
-import { highestId, type IcebergType, icebergTypeOf, type Schema, type Struct, structOf } from '../metadata/schema.ts';
+import { highestId, type Schema } from '../metadata/schema.ts';
 import {
   FIRST_PARTITION_ID,
   type Spec,
@@ -13,6 +13,7 @@ import {
   UNSORTED,
 } from '../metadata/table-metadata.ts';
 import { fieldsOfTerms } from '../partitioning/terms.ts';
+import { declaredStruct, mergedStruct } from './field-ids.ts';
 
 /** The table as a write needs it to be: made, given more columns, or defined anew. Its snapshots stay as they are. */
 export function definedTable(write: FormatWrite, base: TableMetadata | undefined): TableMetadata {
@@ -61,47 +62,18 @@ function withSchema(table: TableMetadata, columns: readonly FormatColumn[], isAn
   let last = table['last-column-id'];
   const nextId = (): number => ++last;
   const old = table.schemas.length > 0 ? schemaWithId(table) : undefined;
-  const numbered = old ? grownStruct(old, columns, nextId) : structOf(columns, nextId);
-  const declared = numbered.fields.map((field, i) => ({
-    ...field,
-    required: columns[i].notNull ?? false,
-    doc: columns[i].comment,
-  }));
-  const fields = isAnew ? declared : numbered.fields;
-  const same = table.schemas.find((each) => sameJson(each.fields, fields));
+  const wanted = old && !isAnew ? mergedStruct(old, columns, nextId) : declaredStruct(old, columns, nextId);
+  if (old && sameSchema(old, wanted)) return table;
+  const same = table.schemas.find((each) => sameSchema(each, wanted));
   if (same) return { ...table, 'current-schema-id': same['schema-id'] };
   const id = Math.max(-1, ...table.schemas.map((each) => each['schema-id'])) + 1;
-  const schema: Schema = { ...(isAnew ? undefined : old), type: 'struct', 'schema-id': id, fields };
+  const schema: Schema = { ...wanted, 'schema-id': id };
   const lastId = Math.max(table['last-column-id'], highestId(schema));
   return { ...table, schemas: [...table.schemas, schema], 'current-schema-id': id, 'last-column-id': lastId };
 }
 
-/** A field that keeps its name and type keeps its id. Any other gets a new one, and so none of the old data. */
-function grownStruct(old: Struct, columns: readonly FormatColumn[], nextId: () => number): Struct {
-  const known = new Map(old.fields.map((field) => [nameKey(field.name), field]));
-  const fields = columns.map((column) => {
-    const field = known.get(nameKey(column.name));
-    const type = field && grownType(field.type, column.type, nextId);
-    return field && type ? { ...field, name: column.name, type } : structOf([column], nextId).fields[0];
-  });
-  return { type: 'struct', fields };
-}
-
-function grownType(old: IcebergType, type: DataType, nextId: () => number): IcebergType | undefined {
-  if (typeof old === 'string') return keepsValues(old, type) ? old : undefined;
-  if (old.type === 'struct') return type.kind === 'struct' ? grownStruct(old, type.fields, nextId) : undefined;
-  if (old.type === 'list') {
-    const element = type.kind === 'array' && grownType(old.element, type.element, nextId);
-    return element ? { ...old, element } : undefined;
-  }
-  if (type.kind !== 'map') return undefined;
-  const [key, value] = [grownType(old.key, type.key, nextId), grownType(old.value, type.value, nextId)];
-  return key && value ? { ...old, key, value } : undefined;
-}
-
-function keepsValues(old: string, type: DataType): boolean {
-  const wanted = icebergTypeOf(type, '', () => 0);
-  return typeof wanted === 'string' && wanted.replace(' ', '') === old.replace(' ', '');
+function sameSchema(a: Omit<Schema, 'schema-id'>, b: Omit<Schema, 'schema-id'>): boolean {
+  return sameJson([a.fields, a['identifier-field-ids'] ?? []], [b.fields, b['identifier-field-ids'] ?? []]);
 }
 
 function withSpec(table: TableMetadata, terms: readonly string[]): TableMetadata {
