@@ -79,6 +79,23 @@ test('columns change only when asked to', async () => {
   expect(await rows('SELECT * FROM t')).toEqual([['z', 1]]);
 });
 
+test('overwriteSchema is refused in the dynamic mode, which CREATE OR REPLACE ignores', async () => {
+  const { write, rows, run, path } = await table();
+  await write("SELECT * FROM VALUES (1, 'a'), (2, 'b') AS v(p, v)", { partitionBy: ['p'] });
+  const anew = { mode: 'overwrite', overwriteSchema: true };
+  const refusal = async (options) => (await failureOf(write('SELECT 1 AS p, 9 AS v', { ...anew, ...options }))).code;
+  const code = 'DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE';
+  expect(await refusal({ partitionOverwriteMode: 'dynamic' })).toBe(code);
+  await run('SET spark.sql.sources.partitionOverwriteMode = dynamic');
+  expect(await refusal({ partitionBy: ['v'] })).toBe(code);
+  expect([await rows('SELECT v FROM t ORDER BY p'), parquetFiles(path).length]).toEqual([[['a'], ['b']], 2]);
+  await write('SELECT 1 AS p, 9 AS v', { ...anew, partitionOverwriteMode: 'static' });
+  expect(await rows('SELECT * FROM t')).toEqual([[1, 9]]);
+  for (const p of [1, 2])
+    await run(`CREATE OR REPLACE TABLE s USING delta PARTITIONED BY (p) AS SELECT 'z' AS w, ${p} AS p`);
+  expect(await rows('SELECT w, p FROM s')).toEqual([['z', 2]]);
+});
+
 test('constraints, invariants, generated columns and appendOnly hold', async () => {
   const { commit, code, rows, path } = await table();
   const invariant = { 'delta.invariants': JSON.stringify({ expression: { expression: 'a < 10' } }) };

@@ -1,5 +1,5 @@
 import type { FormatColumn, History, LakeEnvironment, TableSnapshot, TimeTravel } from '@coppice/scanner';
-import type { Committer, WriteMode } from '@coppice/writer';
+import type { Committer, Overwrite, WriteMode } from '@coppice/writer';
 
 /** What the engine asks of a table format. */
 export interface TableFormat {
@@ -25,6 +25,7 @@ export interface FormatWrite {
   readonly columns: readonly FormatColumn[];
   readonly partitionBy: readonly string[];
   readonly mode: WriteMode;
+  readonly overwrite?: Overwrite;
   /**
    * `keep`: the columns are those of `base`. `merge`: they are those and more, at any depth.
    * `replace`: they and the partitioning are new, as the table may be. Every old row goes.

@@ -89,12 +89,12 @@ function mayBeCommitted(error: unknown): boolean {
 /** For a table in a format. It refuses a write that the table does not allow, and touches nothing. */
 export async function committerFor(
   { format, location, partitionBy }: Omit<Target, 'columns'>,
-  { mode, zorderBy }: Placement,
+  { mode, overwrite, zorderBy }: Placement,
   context: StatementContext,
 ): Promise<WriteRequest['committer']> {
   if (!format) return undefined;
   const environment = context.catalog.tables.environment(location, context);
-  const write = { ...format, location, partitionBy, mode, zorderBy };
+  const write = { ...format, location, partitionBy, mode, overwrite, zorderBy };
   return (format.through ?? (await loadFormat(format.name))).committer(write, environment);
 }
 
