@@ -145,6 +145,31 @@ describe('statistics', () => {
     }
   });
 
+  test.each([
+    ['decimal(38,0)', '100000000000000000000', '5', '9223372036854775807', 'd < 5'],
+    ['decimal(19,0)', '-9999999999999999999', '-9223372036854775808', '1', 'd > 1'],
+    ['decimal(38,0)', '100000000000000000000', '5', '9.223372036854776E18', 'd < 5'],
+  ])('a bound of %s that was clamped to 64 bits does not hide %s', async (type, value, min, max, skipped) => {
+    const { add, commit, scan } = await table();
+    const clamped = { stats: `{"numRecords":1,"minValues":{"d":${min}},"maxValues":{"d":${max}}}` };
+    const file = await add('f.parquet', `SELECT CAST(${value} AS ${type}) AS d`, clamped);
+    commit(0, protocol(), metaData([field('d', type)]), file);
+    expect((await scan(`SELECT count(*) FROM t WHERE d = ${value}`)).rows).toEqual([[1]]);
+    expect((await scan(`SELECT * FROM t WHERE ${skipped}`)).files).toBe(0);
+  });
+
+  test.each([
+    ['a', 'a\uFFFD'],
+    ['a\uFFFD', 'a\uFFFD\uFFFD'],
+    ['a', 'a?\uFFFD'],
+  ])('%s and an emoji are within the maximum %s of an older Spark', async (start, max) => {
+    const { add, commit, scan } = await table();
+    const file = await add('f.parquet', `SELECT '${start}😀 and more' AS s`, stats(1, { s: 'a' }, { s: max }));
+    commit(0, protocol(), metaData([field('s', 'string')]), file);
+    expect((await scan(`SELECT count(*) FROM t WHERE s = '${start}😀 and more'`)).rows).toEqual([[1]]);
+    expect((await scan("SELECT * FROM t WHERE s >= 'b'")).files).toBe(0);
+  });
+
   test('64-bit bounds are exact, and a column without any keeps its files', async () => {
     const { write, scan } = await table();
     const wide = Array.from({ length: 32 }, (_, i) => `id AS c${i + 2}`);

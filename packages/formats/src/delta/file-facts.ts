@@ -22,6 +22,10 @@ const LONG_DIGITS = /\d[\d.]{15}/;
 const STRING_OR_LONG_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.]{15,}(?:e[+-]?\d+)?/gi;
 /** Some writers pass decimals through a double, which keeps about this many units. */
 const EXACT_UNITS = 10n ** 14n;
+/** deltalake gives a whole decimal as a 64-bit integer, and the nearest one if it does not fit. */
+const CLAMPED = 2 ** 63;
+/** Older Spark ends a cut string with U+FFFD, which sorts below an emoji. Half of a pair before it turns into `?`. */
+const MARK_OF_CUT = /\??\uFFFD$/;
 
 /** Turns the statistics of a table's files into what they prove. */
 export class FileFacts {
@@ -65,10 +69,12 @@ export class FileFacts {
     if (json === null || json === undefined || typeof json === 'object') return undefined;
     const text = String(json);
     switch (type.kind) {
-      case 'string':
+      case 'string': {
         // Half of a surrogate pair sorts elsewhere than the character that was cut.
         if (typeof json !== 'string' || /\p{Surrogate}/u.test(text)) return undefined;
-        return side === 'min' ? text : text + AFTER_ANY_TEXT.repeat(2);
+        const prefix = text.replace(MARK_OF_CUT, '');
+        return side === 'min' ? prefix : prefix + AFTER_ANY_TEXT.repeat(2);
+      }
       case 'binary':
         return undefined;
       case 'date':
@@ -88,6 +94,7 @@ export class FileFacts {
       }
       default: {
         if (type.kind === 'bigint' && Number.isSafeInteger(json)) return BigInt(text);
+        if (type.kind === 'decimal' && Math.abs(Number(text)) === CLAMPED) return undefined;
         const value = castValue(text, STRING, type, this.#settings, 'try') ?? undefined;
         return type.kind === 'decimal' && typeof value === 'bigint' ? loosened(value, type.precision, side) : value;
       }
