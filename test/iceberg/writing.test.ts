@@ -128,6 +128,23 @@ describe('overwrites', () => {
     expect([await column('SELECT v FROM t ORDER BY v'), dataFilesOf(path)]).toEqual([[3, 4, 9], before]);
   });
 
+  test('a field that version 1 has dropped does not shield the files that it divided', async () => {
+    const { db, column, path } = await created(
+      "(v INT, p INT, q INT) USING iceberg PARTITIONED BY (p, q) TBLPROPERTIES ('format-version' = 1)",
+    );
+    await db.query('INSERT INTO t VALUES (1, 1, 1), (2, 1, 2), (3, 1, NULL), (4, 2, 1)');
+    editMetadata(path, (metadata) => {
+      const [p, q] = metadata['partition-specs'][0].fields;
+      metadata['partition-specs'].push({ 'spec-id': 1, fields: [p, { ...q, transform: 'void' }] });
+      metadata['default-spec-id'] = 1;
+    });
+    await db.query(DYNAMIC);
+    for (const v of [8, 9]) {
+      await db.query(`INSERT OVERWRITE t VALUES (${v}, 1, ${v})`);
+      expect(await column('SELECT v FROM t ORDER BY v')).toEqual([4, v]);
+    }
+  });
+
   test('a new definition replaces every row, even in the dynamic mode', async () => {
     const { db, rows, path } = await created(TABLE);
     await db.query(FIRST);

@@ -102,9 +102,11 @@ function inPartitions(
 
 /** Every transform but `bucket` keeps the order of its source. */
 function resultFacts({ transform, spec }: WritableField, source: ColumnFacts): ColumnFacts {
+  // This is `void`, which gives NULL for every row.
+  if (transform === undefined) return constantFacts(null);
   const { min, max, mayBeNull, mayHaveValue, mayBeNaN } = source;
   const unbounded = { mayBeNull, mayHaveValue, mayBeNaN };
-  if (min === undefined || max === undefined || transform === undefined) return unbounded;
+  if (min === undefined || max === undefined) return unbounded;
   if (spec.transform.startsWith('bucket') && compareValues(min, max) !== 0) return unbounded;
   const [low, high] = [transform.apply(min), transform.apply(max)];
   return compareValues(low, high) > 0 ? unbounded : { ...unbounded, min: low, max: high };
