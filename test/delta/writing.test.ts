@@ -1,9 +1,9 @@
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { open, parquetFiles } from '../catalog/support.ts';
 import { failureOf, projectPath } from '../support/engine.ts';
-import { deltaTables, field, metaData } from './support.ts';
+import { deltaTables, field, logName, metaData } from './support.ts';
 
 const table = deltaTables();
 const legacy = (minWriterVersion) => ({ protocol: { minReaderVersion: 1, minWriterVersion } });
@@ -141,6 +141,21 @@ test("a checkpoint carries other programs' transactions and the tombstones", asy
   expect(await rows(`SELECT count(add), count(remove), max(txn.version) FROM parquet.\`${checkpoint}\``)).toEqual([
     [1, 3, 7],
   ]);
+});
+
+test('the versions of transactions keep all 64 bits, from one checkpoint to the next', async () => {
+  const { commit, write, rows, path } = await table();
+  const versions = ['-9223372036854775808', '9007199254740993', '1798912746123456789', '9223372036854775807'];
+  commit(0, legacy(2), metaData([field('v', 'integer')], [], { 'delta.checkpointInterval': '1' }));
+  for (const n of versions)
+    appendFileSync(`${path}/${logName(0)}`, `\n{"txn":{"appId":"${n}","version":${n},"lastUpdated":${n}}}`);
+  for (const version of [1, 2]) {
+    await write('SELECT 1 AS v');
+    const checkpoint = `parquet.\`${path}/${logName(version, 'checkpoint.parquet')}\``;
+    const sql = `SELECT txn.appId, string(txn.version), string(txn.lastUpdated) FROM ${checkpoint}
+      WHERE txn IS NOT NULL ORDER BY txn.version`;
+    expect(await rows(sql)).toEqual(versions.map((n) => [n, n, n]));
+  }
 });
 
 test('a checkpoint of many files is encoded in several row groups, which hold them all', async () => {

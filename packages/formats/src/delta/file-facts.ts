@@ -11,15 +11,13 @@ import {
   type Value,
 } from '@coppice/core';
 import type { ColumnFacts, Facts } from '@coppice/scanner';
-import { isRecord, type Metadata, type Optional, parseJson } from './log/actions.ts';
+import { isRecord, type Metadata, type Optional, parseExactly } from './log/actions.ts';
 import type { Schema } from './schema.ts';
 
 type Side = 'min' | 'max';
 
 /** Follows any text that could come after a prefix. Unicode keeps this code point out of interchange. */
 export const AFTER_ANY_TEXT = '\u{10FFFF}';
-const LONG_DIGITS = /\d[\d.]{15}/;
-const STRING_OR_LONG_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.]{15,}(?:e[+-]?\d+)?/gi;
 /** Some writers pass decimals through a double, which keeps about this many units. */
 const EXACT_UNITS = 10n ** 14n;
 /** deltalake gives a whole decimal as a 64-bit integer, and the nearest one if it does not fit. */
@@ -106,12 +104,6 @@ function loosened(units: bigint, precision: number, side: Side): bigint | undefi
   const slack = (units < 0n ? -units : units) / EXACT_UNITS;
   const bound = side === 'min' ? units - slack : units + slack;
   return (bound < 0n ? -bound : bound) < 10n ** BigInt(precision) ? bound : undefined;
-}
-
-/** Numbers with more digits than a double keeps are read as text. */
-function parseExactly(text: string): unknown {
-  const quote = (token: string): string => (token[0] === '"' ? token : `"${token}"`);
-  return parseJson(LONG_DIGITS.test(text) ? text.replace(STRING_OR_LONG_NUMBER, quote) : text);
 }
 
 function memberAt(root: unknown, names: readonly string[]): unknown {

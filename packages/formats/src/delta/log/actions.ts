@@ -80,7 +80,9 @@ export function* parseActions(bytes: Uint8Array, path: string): Steps<Action[]> 
     const line = decoder.decode(bytes.subarray(start, end));
     start = end;
     if (line.trim() === '') continue;
-    const action = parseJson(line);
+    const rounded = parseJson(line);
+    // A transaction's numbers are its writer's own, and may need all 64 bits.
+    const action = isRecord(rounded) && rounded.txn ? parseExactly(line) : rounded;
     if (!isAction(action)) throw corruptLog(path, `line ${number} is not an action`);
     actions.push(action);
     yield;
@@ -96,6 +98,15 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+const LONG_DIGITS = /\d[\d.]{15}/;
+const STRING_OR_LONG_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.]{15,}(?:e[+-]?\d+)?/gi;
+
+/** Numbers with more digits than a double keeps are read as text. */
+export function parseExactly(text: string): unknown {
+  const quote = (token: string): string => (token[0] === '"' ? token : `"${token}"`);
+  return parseJson(LONG_DIGITS.test(text) ? text.replace(STRING_OR_LONG_NUMBER, quote) : text);
 }
 
 const REQUIRED: readonly (readonly [action: string, field: string, type: string])[] = [
