@@ -1,5 +1,5 @@
 import { appendFileSync, cpSync, existsSync, readdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { open, parquetFiles } from '../catalog/support.ts';
 import { failureOf, projectPath } from '../support/engine.ts';
@@ -191,4 +191,43 @@ test('a partition column that the new columns lack is named, and the table stays
     expect(error.code).toBe('COLUMN_NOT_DEFINED_IN_TABLE');
   }
   expect((await scan('SELECT * FROM t')).rows).toEqual([[1, 2]]);
+});
+
+describe('OPTIMIZE of TIMESTAMP partitions', () => {
+  async function partitionedAs(...texts) {
+    const made = await table();
+    const files = [];
+    for (const [v, p] of texts.entries())
+      files.push(await made.add(`${v}.parquet`, `SELECT ${v} AS v`, { partitionValues: { p } }));
+    made.commit(0, legacy(2), metaData([field('v', 'integer'), field('p', 'timestamp')], ['p']), ...files);
+    const optimized = async (zone) => {
+      await made.run(`SET TIME ZONE '${zone}'`, 'OPTIMIZE t');
+      return made.actions(1).flatMap(({ add }) => (add ? [add.partitionValues.p] : []));
+    };
+    return { ...made, optimized };
+  }
+
+  test('keeps the text of each, whatever the time zone', async () => {
+    // The clocks of Los Angeles skip the second.
+    const texts = ['2024-01-01 00:00:00', '2024-03-10 02:30:00', '2024-05-01T00:00:00.000000Z', null];
+    const { optimized, run, rows } = await partitionedAs(...texts, ...texts);
+    const inUtc = async () => {
+      await run("SET TIME ZONE 'UTC'");
+      return rows('SELECT v, string(p) FROM t ORDER BY v');
+    };
+    const before = await inUtc();
+    expect((await optimized('America/Los_Angeles')).sort()).toEqual(texts);
+    expect(await inUtc()).toEqual(before);
+  });
+
+  test('merges two spellings of one time in UTC, under the one that names its zone', async () => {
+    const { optimized } = await partitionedAs('2024-01-01 00:00:00', '2024-01-01T00:00:00.000000Z');
+    expect(await optimized('UTC')).toEqual(['2024-01-01T00:00:00.000000Z']);
+  });
+
+  test('does not merge partitions that only the time zone makes one', async () => {
+    const { optimized, path } = await partitionedAs('2024-01-01 00:00:00', '2024-01-01T08:00:00.000000Z');
+    expect((await failureOf(optimized('America/Los_Angeles'))).code).toBe('AMBIGUOUS_PARTITION_VALUE');
+    expect([existsSync(`${path}/${logName(1)}`), parquetFiles(path).length]).toEqual([false, 2]);
+  });
 });

@@ -13,7 +13,7 @@ import {
 import type { Add, Strings } from './log/actions.ts';
 import type { Schema } from './schema.ts';
 
-const UTC: EvalContext = { timeZone: 'UTC' };
+export const UTC: EvalContext = { timeZone: 'UTC' };
 
 /** Partition values as the log spells them: as text, under physical names, with `''` for NULL too. */
 export class PartitionValues {
@@ -32,8 +32,7 @@ export class PartitionValues {
   }
 
   read(add: Add): readonly Value[] {
-    const given = (this.#keys.length > 0 && add.partitionValues) || {};
-    const texts = this.#keys.map((key) => textUnder(given, key) ?? '');
+    const texts = this.#textsOf(add);
     const identity = texts.length === 1 ? texts[0] : JSON.stringify(texts);
     let values = this.#lists.get(identity);
     if (values === undefined) {
@@ -57,6 +56,16 @@ export class PartitionValues {
 
   write(values: readonly Value[]): Strings {
     return Object.fromEntries(this.spell(values).map((text, i) => [this.#keys[i], text]));
+  }
+
+  /** For a file in the same partition, in the very same words. */
+  copy(add: Add): Strings {
+    return Object.fromEntries(this.#textsOf(add).map((text, i) => [this.#keys[i], text || null]));
+  }
+
+  #textsOf(add: Add): string[] {
+    const given = (this.#keys.length > 0 && add.partitionValues) || {};
+    return this.#keys.map((key) => textUnder(given, key) ?? '');
   }
 
   #parse(text: string, { name, type }: Field, { path }: Add): Value {

@@ -12,7 +12,7 @@ import {
 } from '@coppice/core';
 import { type FieldMapping, formatSegment, isHiddenName, type LakeEnvironment, NULL_PARTITION } from '@coppice/scanner';
 import { joinBytes, type WritableStorage } from '@coppice/storage';
-import type { Committed, Committer, FormatChange, WrittenFile } from '@coppice/writer';
+import type { Committed, Committer, FormatChange } from '@coppice/writer';
 import type { FormatWrite } from '../../table-format.ts';
 import { lackedFeature } from '../errors.ts';
 import { type Action, type Add, isEnabled, type Metadata, type Remove } from '../log/actions.ts';
@@ -25,7 +25,8 @@ import { DeltaSnapshot } from '../snapshot.ts';
 import { isCheckpointDue, writeCheckpoint } from './checkpoint.ts';
 import { commitInfo } from './commit-info.ts';
 import { metadataAfter, neededFeatures, sameDefinition } from './definition.ts';
-import { concurrentWrite, removals } from './removals.ts';
+import { concurrentWrite, type RemovalContext, removals } from './removals.ts';
+import { rewrittenPartitions } from './rewritten-partitions.ts';
 import { statisticsOf } from './statistics.ts';
 
 const LONGEST_NAME_BYTES = 255;
@@ -83,10 +84,8 @@ export class DeltaCommitter implements Committer {
     const dataChange = change.overwrite?.kind !== 'files';
     if (dataChange && change.files.length > 0) this.#refuseComputedColumns();
     const { settings, signal } = this.#environment;
-    const adds = await inTurns(
-      mapInSteps(change.files, (file) => this.#add(file, dataChange)),
-      signal,
-    );
+    const context = { location, schema: this.#schema, settings };
+    const adds = await inTurns(this.#adds(change, dataChange, context), signal);
     if (!this.exists) await storage.makeDirectory(logFolder(location));
     let current = this.#base;
     for (let attempt = 0; ; attempt++) {
@@ -95,10 +94,7 @@ export class DeltaCommitter implements Committer {
       if (current && mode === 'ignore') return undefined;
       if (current && mode === 'error') throw alreadyExists(location);
       const definition = this.#definitionActions(current);
-      const removed = await inTurns(
-        removals(change, this.#base, current, { location, schema: this.#schema, settings }),
-        signal,
-      );
+      const removed = await inTurns(removals(change, this.#base, current, context), signal);
       if (dataChange && removed.length > 0 && current && isEnabled(current.metadata, 'delta.appendOnly'))
         throw appendOnly(location);
       if (definition.length + removed.length + adds.length === 0) return { filesRemoved: 0 };
@@ -140,15 +136,17 @@ export class DeltaCommitter implements Committer {
     }
   }
 
-  #add(file: WrittenFile, dataChange: boolean): Add {
-    return {
+  *#adds(change: FormatChange, dataChange: boolean, context: RemovalContext): Steps<Add[]> {
+    const sources = dataChange ? [] : yield* removals(change, this.#base, this.#base, context);
+    const formerText = yield* rewrittenPartitions(sources, context);
+    return yield* mapInSteps(change.files, (file) => ({
       path: file.path.replace(/[^/=]+/g, encodeURIComponent),
-      partitionValues: this.#partitions.write(file.partition),
+      partitionValues: formerText(file.partition) ?? this.#partitions.write(file.partition),
       size: file.bytes,
       modificationTime: Date.now(),
       dataChange,
       stats: statisticsOf(file, this.#schema, this.#metadata),
-    };
+    }));
   }
 
   /** The write has succeeded, and a caller who saw an error would repeat it. So this gives warnings. */
