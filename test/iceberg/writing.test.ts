@@ -55,6 +55,19 @@ describe('hidden partitioning', () => {
     expect((await rows('DESCRIBE t')).at(-1)).toEqual(['Part 0', 'months(d)', '']);
   });
 
+  test.each([
+    ['INT', 32n, 'int'],
+    ['BIGINT', 64n, 'long'],
+    ['INT', 32n, 'long'],
+  ])('the least %s, whose %s bits wrap when it is truncated, is found in a column of %s', async (type, bits, now) => {
+    const [least, most] = [-(2n ** (bits - 1n)), 2n ** (bits - 1n) - 1n];
+    const { db, column, path } = await created(`(x ${type}) USING iceberg PARTITIONED BY (truncate(100, x))`);
+    await db.query(`INSERT INTO t VALUES (${least}), (0), (${most})`);
+    editMetadata(path, ({ schemas: [{ fields }] }) => Object.assign(fields[0], { type: now }));
+    for (const filter of ['x < 0', `x = ${least}`])
+      expect(await column(`SELECT string(x) FROM t WHERE ${filter}`)).toEqual([String(least)]);
+  });
+
   test('workers compute the same partitions, in UTC whatever the time zone', async () => {
     const config = { ...ON_WORKERS.config, 'spark.sql.session.timeZone': 'Asia/Tokyo' };
     const { column } = await created(`USING iceberg PARTITIONED BY (days(ts)) AS ${ROWS}`, { ...ON_WORKERS, config });
@@ -126,6 +139,19 @@ describe('overwrites', () => {
       'CANNOT_OVERWRITE_PART_OF_FILE',
     );
     expect([await column('SELECT v FROM t ORDER BY v'), dataFilesOf(path)]).toEqual([[3, 4, 9], before]);
+  });
+
+  test('an earlier file whose least value wraps when it is truncated may hold any partition', async () => {
+    const { db, failure, path } = await created(
+      'USING iceberg AS SELECT explode(array(-2147483648, 0, 2147483647)) AS x',
+    );
+    editMetadata(path, (metadata) => {
+      const fields = [{ 'source-id': 1, 'field-id': 1000, name: 'x_trunc', transform: 'truncate[100]' }];
+      metadata['partition-specs'].push({ 'spec-id': 1, fields });
+      Object.assign(metadata, { 'default-spec-id': 1, 'last-partition-id': 1000 });
+    });
+    await db.query(DYNAMIC);
+    expect((await failure('INSERT OVERWRITE t VALUES (1)')).code).toBe('CANNOT_OVERWRITE_PART_OF_FILE');
   });
 
   test('a field that version 1 has dropped does not shield the files that it divided', async () => {

@@ -52,6 +52,11 @@ function integerOf(value: Value): bigint {
 function multiple(width: bigint, type: DataType): PartitionTransform | undefined {
   if (type.kind !== 'int' && type.kind !== 'bigint' && type.kind !== 'decimal') return undefined;
   const fit = integerFitter(type);
+  // A BIGINT may have been an INT when its files were written.
+  const sizes = type.kind === 'decimal' ? [] : [32, bitWidth(type)];
+  const wrappedResults = sizes
+    .map((bits) => BigInt.asIntN(bits, floorDiv(-(1n << BigInt(bits - 1)), width) * width))
+    .filter((result) => result > 0n);
   return {
     resultType: type,
     apply(value) {
@@ -61,8 +66,9 @@ function multiple(width: bigint, type: DataType): PartitionTransform | undefined
     },
     sources(low, high) {
       const [first, last] = [integerOf(low), integerOf(high)];
-      const wrapped = first % width !== 0n || last % width !== 0n;
-      return wrapped ? {} : { min: fit(first), max: fit(last + width - 1n) };
+      if (first % width !== 0n || last % width !== 0n) return {};
+      const mayHaveWrapped = wrappedResults.some((result) => first < result && result < last);
+      return { min: mayHaveWrapped ? undefined : fit(first), max: fit(last + width - 1n) };
     },
     probes: false,
   };

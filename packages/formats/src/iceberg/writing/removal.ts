@@ -100,14 +100,15 @@ function inPartitions(
   };
 }
 
-/** Every transform but `bucket` keeps the order of its source. */
+/** A transform keeps the order of its source, except for `bucket`, and for `truncate` where the least integers wrap. */
 function resultFacts({ transform, spec }: WritableField, source: ColumnFacts): ColumnFacts {
   // This is `void`, which gives NULL for every row.
   if (transform === undefined) return constantFacts(null);
   const { min, max, mayBeNull, mayHaveValue, mayBeNaN } = source;
   const unbounded = { mayBeNull, mayHaveValue, mayBeNaN };
   if (min === undefined || max === undefined) return unbounded;
-  if (spec.transform.startsWith('bucket') && compareValues(min, max) !== 0) return unbounded;
   const [low, high] = [transform.apply(min), transform.apply(max)];
-  return compareValues(low, high) > 0 ? unbounded : { ...unbounded, min: low, max: high };
+  const wraps = spec.transform.startsWith('truncate') && compareValues(low, min) > 0;
+  const losesOrder = wraps || spec.transform.startsWith('bucket') || compareValues(low, high) > 0;
+  return losesOrder && compareValues(min, max) !== 0 ? unbounded : { ...unbounded, min: low, max: high };
 }
