@@ -104,6 +104,29 @@ describe('the log', () => {
 });
 
 describe('deletion vectors', () => {
+  test.each([
+    { storageType: null, pathOrInlineDv: null, offset: null, sizeInBytes: null, cardinality: null },
+    { storageType: '', pathOrInlineDv: '', offset: 0, sizeInBytes: 0, cardinality: 0 },
+  ])('%j is no vector, in an add or in a remove', async (deletionVector) => {
+    const { add, commit, rows, write, actions } = await table();
+    const files = [];
+    for (const [id, more] of [{ deletionVector }, {}, { deletionVector }].entries())
+      files.push(await add(`${id}.parquet`, `SELECT ${id}L AS id`, more));
+    commit(0, protocol('deletionVectors'), metaData(ID), ...files);
+    commit(1, { remove: { path: '0.parquet' } }, { remove: { path: '1.parquet', deletionVector } });
+    expect(await rows('SELECT id FROM t')).toEqual([[2]]);
+    await write('SELECT 3L AS id', { mode: 'overwrite' });
+    expect(actions(2).find(({ remove }) => remove).remove).not.toHaveProperty('deletionVector');
+    expect(await rows('SELECT id FROM t')).toEqual([[3]]);
+  });
+
+  test('one that has lost its storage type is an error, not more rows', async () => {
+    const { add, commit, code } = await table();
+    const deletionVector = { ...inlineVector([0]), storageType: '' };
+    commit(0, protocol('deletionVectors'), metaData(ID), await add('f.parquet', 'SELECT 1L AS id', { deletionVector }));
+    expect(await code('SELECT * FROM t')).toMatch(/UNSUPPORTED/);
+  });
+
   test.each([1, 2])('a file that is added again with one stays, less those rows, on %i threads', async (threads) => {
     const { add, commit, rows } = await table({ threads, config: { 'coppice.parallel.threshold': '1' } });
     const file = await add(

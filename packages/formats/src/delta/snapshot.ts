@@ -14,7 +14,7 @@ import { fileGroups } from '../file-groups.ts';
 import { readDeletionVector } from './deletion-vector.ts';
 import { lackedFeature } from './errors.ts';
 import { FileFacts } from './file-facts.ts';
-import { type Add, locate, propertiesOf } from './log/actions.ts';
+import { type Add, locate, propertiesOf, vectorOf } from './log/actions.ts';
 import type { TableState } from './log/replay.ts';
 import { PartitionValues } from './partition-values.ts';
 import { checkReadable } from './protocol.ts';
@@ -82,8 +82,8 @@ class DeltaFile implements FormatFile {
   }
 
   get deletes(): FormatFile['deletes'] {
-    const vector = this.#add.deletionVector;
-    return vector?.storageType ? (environment) => readDeletionVector(vector, this.#location, environment) : undefined;
+    const vector = vectorOf(this.#add);
+    return vector ? (environment) => readDeletionVector(vector, this.#location, environment) : undefined;
   }
 
   facts(): Facts {

@@ -125,9 +125,15 @@ function isAction(value: unknown): value is Action {
   });
 }
 
+/** Some writers give a struct of NULLs, or of empty strings, for a file that has none. */
+export function vectorOf({ deletionVector: vector }: FileAction): VectorDescriptor | undefined {
+  return vector?.storageType || vector?.pathOrInlineDv ? vector : undefined;
+}
+
 /** A file with another deletion vector is another file. Writers escape paths differently, so they are decoded. */
-export function fileKey({ path, deletionVector: vector }: FileAction): string {
-  const name = unescapeName(path);
+export function fileKey(file: FileAction): string {
+  const name = unescapeName(file.path);
+  const vector = vectorOf(file);
   return vector ? `${name}\0${vector.storageType}${vector.pathOrInlineDv}@${vector.offset ?? ''}` : name;
 }
 

@@ -15,7 +15,7 @@ import { joinBytes, type WritableStorage } from '@coppice/storage';
 import type { Committed, Committer, FormatChange } from '@coppice/writer';
 import type { FormatWrite } from '../../table-format.ts';
 import { lackedFeature } from '../errors.ts';
-import { type Action, type Add, isEnabled, type Metadata, type Remove } from '../log/actions.ts';
+import { type Action, type Add, isEnabled, type Metadata, type Remove, vectorOf } from '../log/actions.ts';
 import { Log, logFolder, logPath } from '../log/listing.ts';
 import { stateAt, type TableState } from '../log/replay.ts';
 import { PartitionValues } from '../partition-values.ts';
@@ -192,8 +192,9 @@ function lineOf(action: Action): Buffer {
   return Buffer.from(`${JSON.stringify(action)}\n`);
 }
 
-function tombstone({ path, partitionValues, size, deletionVector }: Add, dataChange: boolean): Remove {
-  const file = { path, partitionValues: partitionValues ?? {}, size, deletionVector: deletionVector ?? undefined };
+function tombstone(add: Add, dataChange: boolean): Remove {
+  const { path, partitionValues, size } = add;
+  const file = { path, partitionValues: partitionValues ?? {}, size, deletionVector: vectorOf(add) };
   return { ...file, dataChange, deletionTimestamp: Date.now(), extendedFileMetadata: true };
 }
 
