@@ -220,6 +220,38 @@ describe('finding the current version', () => {
   });
 });
 
+describe('names that differ only in letter case', () => {
+  async function twins(partitioning) {
+    const path = fresh();
+    const engine = await open();
+    await engine.db.query(`CREATE TABLE t USING iceberg ${partitioning} LOCATION '${path}'
+      AS SELECT 0 AS id, 1 AS k, 2 AS j, named_struct('x', 3, 'y', 4, 'z', 5) AS s`);
+    editMetadata(path, ({ schemas: [{ fields }] }) => {
+      fields.find(({ name }) => name === 'j').name = 'K';
+      fields.find(({ name }) => name === 's').type.fields[1].name = 'X';
+    });
+    return on(path);
+  }
+
+  test.each(['', 'PARTITIONED BY (k)', 'PARTITIONED BY (j)'])(
+    'are named, and others read: %s',
+    async (partitioning) => {
+      const { failure, rows } = await twins(partitioning);
+      for (const [sql, names] of [
+        ['SELECT * FROM t', '"k" and "K"'],
+        ['SELECT b FROM t AS u(a, b, c, d)', '"k" and "K"'],
+        ['SELECT c FROM t AS u(a, b, c, d)', '"k" and "K"'],
+        ['SELECT a FROM t AS u(a, b, c, d) WHERE b = 1', '"k" and "K"'],
+        ['SELECT s FROM t', '"x" and "X"'],
+      ]) {
+        const { code, message } = await failure(sql);
+        expect([code, message], sql).toEqual(['AMBIGUOUS_REFERENCE', expect.stringContaining(names)]);
+      }
+      expect(await rows('SELECT id, s.z FROM t')).toEqual([[0, 5]]);
+    },
+  );
+});
+
 describe('refusals', () => {
   test.each([
     [{ 'format-version': 3 }, 'UNSUPPORTED_FEATURE', 'format version 3'],

@@ -17,7 +17,15 @@ import { type Entry, entriesOf, hasLiveFiles } from '../manifests/read-manifests
 import { DATA, type Manifest } from '../manifests/records.ts';
 import { defaultOf, readingMapper } from '../metadata/field-mapping.ts';
 import type { Moment } from '../metadata/history.ts';
-import { type Leaf, leavesOf, namesOf, requiredParts, type SchemaField, sqlTypeOf } from '../metadata/schema.ts';
+import {
+  type Leaf,
+  leavesOf,
+  namesOf,
+  requiredParts,
+  type SchemaField,
+  type Struct,
+  sqlTypeOf,
+} from '../metadata/schema.ts';
 import { schemaWithId } from '../metadata/table-metadata.ts';
 import { segmentsOf } from '../partitioning/names.ts';
 import { Partitioning } from '../partitioning/partitioning.ts';
@@ -73,7 +81,7 @@ export class IcebergSnapshot implements TableSnapshot {
     this.#schemaId = moment.schemaId;
     this.#manifests = manifests.filter(hasLiveFiles);
     this.#view = { partitioning, locations, mapper: readingMapper(metadata) };
-    this.#leaves = new Map(leavesOf(schema).map((leaf) => [pathKey(namesOf(leaf)), leaf]));
+    this.#leaves = leavesByPath(schema);
     this.columns = schema.fields.map((field) => ({
       name: field.name,
       type: sqlTypeOf(field.type, locations.root),
@@ -90,6 +98,7 @@ export class IcebergSnapshot implements TableSnapshot {
     this.#partitionFields = [...partitioning.identityLevels(current).keys()]
       .filter((id) => specs.every((spec) => partitioning.identityLevels(spec).has(id)))
       .flatMap((id) => schema.fields.find((field) => field.id === id) ?? [])
+      .filter(({ name }) => this.#leaves.has(nameKey(name)))
       // A partition does not tell the sign of its rows' zeros.
       .filter(({ type }) => type !== 'float' && type !== 'double');
     this.partitionColumns = this.#partitionFields.map(({ name }) => name);
@@ -188,6 +197,19 @@ export class IcebergSnapshot implements TableSnapshot {
       if (entries) this.#entries.set(key, entries);
     }
   }
+}
+
+/** A key that stands for both `k` and `K` is left out, or the facts of one would be taken for the other. */
+function leavesByPath(schema: Struct): Map<string, Leaf> {
+  const leaves = new Map<string, Leaf>();
+  const seen = new Set<string>();
+  for (const leaf of leavesOf(schema)) {
+    const key = pathKey(namesOf(leaf));
+    if (seen.has(key)) leaves.delete(key);
+    else leaves.set(key, leaf);
+    seen.add(key);
+  }
+  return leaves;
 }
 
 /** For a column, this is its `nameKey`. */
