@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { types } from 'node:util';
 import { Data, Dictionary, Int32, makeData, Table, tableFromArrays, Utf8, Vector, vectorFromArray } from 'apache-arrow';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
@@ -123,10 +122,10 @@ test.each([
   ['toArrow', (frame) => frame.toArrow()],
   ['stream', (frame) => frame.stream().next()],
 ])('%s converts a wide batch over many turns', async (_, act) => {
-  const columns = Array.from({ length: 100 }, (_, i) => `id + ${i} AS c${i}`);
+  const columns = Array.from({ length: 100 }, (_, i) => `string(id + ${i}) AS c${i}`);
   const frame = (await connect()).sql(`SELECT ${columns} FROM range(5)`).cache();
   await frame.count();
-  const laidOut = meterOf(types, 'isSharedArrayBuffer', 1);
+  const laidOut = meterOf(Int32Array.prototype, 'set', 1);
   await act(frame);
   expectSpread(laidOut, columns.length);
 });

@@ -149,6 +149,12 @@ describe('values in', () => {
     expect((await db.query('SELECT v FROM t')).rows()).toEqual([{ v: 3.5 }, { v: 1.5 }]);
   });
 
+  test('each row has bytes of its own', async () => {
+    const frame = (await connect()).sql("SELECT X'01' AS b FROM range(2)").cache();
+    (await frame.collect())[0].b.fill(7);
+    expect(await frame.collect()).toEqual([{ b: Uint8Array.of(1) }, { b: Uint8Array.of(1) }]);
+  });
+
   test('bytes are taken as they are at the call', async () => {
     const [db, bytes] = [await connect(), Buffer.of(1)];
     const result = db.query('SELECT hex(?) AS h', { params: [bytes] });

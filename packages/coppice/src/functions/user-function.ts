@@ -9,7 +9,7 @@ import {
   sqlTypeName,
   type Value,
 } from '@coppice/core';
-import { converter, type Form, JS_FORM, type SqlValue } from '../values/convert.ts';
+import { converter, JS_FORM, type SqlValue } from '../values/convert.ts';
 import { CallTimer } from './call-timer.ts';
 import { readerOf } from './returned-value.ts';
 
@@ -21,12 +21,6 @@ export interface UserFunction {
   readonly callOnNull: boolean;
   readonly body: (...args: SqlValue[]) => unknown;
 }
-
-/** Bytes are copied, because they lie in memory that the next batch reuses and the function may keep or change them. */
-const ARGUMENT_FORM: Form<SqlValue> = {
-  ...JS_FORM,
-  scalar: (type) => (type.kind === 'binary' ? (value) => Uint8Array.from(value as Uint8Array) : JS_FORM.scalar(type)),
-};
 
 /**
  * A JavaScript function as a registry entry, which is planned, pruned with and evaluated like any other.
@@ -60,7 +54,7 @@ export class UserFunctionEntry implements Primitive {
 }
 
 function rowFunction({ name, params, returns, body }: UserFunction, context: EvalContext): (row: Value[]) => Value {
-  const converters = params.map((type) => converter(type, ARGUMENT_FORM));
+  const converters = params.map((type) => converter(type, JS_FORM));
   const argumentsOf = (row: readonly Value[]): SqlValue[] => row.map((value, i) => converters[i](value));
   const read = readerOf(returns, context);
   const failure = (row: readonly Value[], problem: string, hint: string, options?: ErrorOptions): CoppiceError => {

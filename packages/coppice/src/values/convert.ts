@@ -119,6 +119,8 @@ export const JS_FORM: Form<SqlValue> = {
   map: growingMap,
   scalar(type) {
     if (type.kind === 'timestamp' || type.kind === 'timestamp_ntz') return (value) => toDate(value as bigint);
+    // The bytes of a constant would otherwise be one array for all its rows.
+    if (type.kind === 'binary') return (value) => new Uint8Array(value as Uint8Array);
     return textConverter(type) ?? ((value) => value as SqlValue);
   },
 };
