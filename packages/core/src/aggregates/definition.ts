@@ -15,8 +15,6 @@ export interface AggregateFunction extends Signature {
   readonly neverNull: boolean;
   /** Its state is a sketch or the values themselves, and so is slow to copy. */
   readonly largeState?: true;
-  /** It heeds a call's `compensated`. */
-  readonly compensates?: true;
   /** Throws if the inputs have the right types and still cannot be taken. */
   readonly check?: (inputs: readonly Expr[]) => void;
   readonly returns: DataType | ((inputs: readonly Expr[]) => DataType);

@@ -2,7 +2,7 @@ import { sqlTypeName } from '../coercion/mismatch.ts';
 import { decimalToString, divideRounded, fitsPrecision, powerOfTen } from '../decimal/decimal.ts';
 import { boundedDecimal, scaleOf } from '../decimal/types.ts';
 import { cast } from '../expressions/build.ts';
-import type { AggregateCall, Expr } from '../expressions/expr.ts';
+import type { Expr } from '../expressions/expr.ts';
 import { fail, orNull } from '../functions/failure.ts';
 import { NUMERIC, NUMERIC_OR_INTERVAL, type TypeRule } from '../functions/signature.ts';
 import {
@@ -23,7 +23,6 @@ import { vectorValues } from '../vectors/read.ts';
 import { flatten } from '../vectors/take.ts';
 import type { Vector } from '../vectors/vector.ts';
 import { type Accumulator, adapted, asDoubles, type GroupedRows, presentRows } from './accumulator.ts';
-import { CompensatedSums } from './accumulators/compensated-sums.ts';
 import { Counts } from './accumulators/counts.ts';
 import { DoubleSums, IntegerSums } from './accumulators/sums.ts';
 import { type AggregateFunction, aggregate } from './definition.ts';
@@ -72,13 +71,8 @@ function mapTotals(
   );
 }
 
-function doubleSums({ compensated }: AggregateCall): Accumulator {
-  return compensated ? new CompensatedSums() : new DoubleSums();
-}
-
-function sum(call: AggregateCall, onOverflow: OnOverflow): Accumulator {
-  const { type } = call;
-  if (type.kind === 'double') return doubleSums(call);
+function sum(type: DataType, onOverflow: OnOverflow): Accumulator {
+  if (type.kind === 'double') return new DoubleSums();
   const fit = integerFitter(type);
   const limit = Number(integerRange(type)?.max);
   const result = (totals: Vector): Vector => {
@@ -91,9 +85,8 @@ function sum(call: AggregateCall, onOverflow: OnOverflow): Accumulator {
   return adapted(new IntegerSums(), { result });
 }
 
-function average(call: AggregateCall, position: number, onOverflow: OnOverflow): Accumulator {
-  const [input, type] = [call.args[position].type, call.type];
-  const sums = isFloating(input) ? doubleSums(call) : new IntegerSums();
+function average(input: DataType, type: DataType, onOverflow: OnOverflow): Accumulator {
+  const sums = isFloating(input) ? new DoubleSums() : new IntegerSums();
   const counts = new Counts();
   return {
     get byteSize(): number {
@@ -108,8 +101,8 @@ function average(call: AggregateCall, position: number, onOverflow: OnOverflow):
       counts.add(rows);
     },
     merge(states: GroupedRows): void {
-      sums.merge({ ...states, columns: states.columns.slice(0, -1) });
-      counts.merge({ ...states, columns: states.columns.slice(-1) });
+      sums.merge({ ...states, columns: states.columns.slice(0, 1) });
+      counts.merge({ ...states, columns: states.columns.slice(1) });
     },
     state: () => [...sums.state(), ...counts.state()],
     result(): Vector {
@@ -144,14 +137,7 @@ function exactMean(input: DataType, type: DataType): (total: bigint, count: bigi
 
 function sumEntry(name: string, summary: string, onOverflow: OnOverflow): AggregateFunction {
   const params = { value: SUMMABLE };
-  return aggregate({
-    name,
-    summary,
-    params,
-    returns: sumType,
-    compensates: true,
-    accumulator: (call) => sum(call, onOverflow),
-  });
+  return aggregate({ name, summary, params, returns: sumType, accumulator: ({ type }) => sum(type, onOverflow) });
 }
 
 function averageEntry(name: string, summary: string, onOverflow: OnOverflow): AggregateFunction {
@@ -160,8 +146,7 @@ function averageEntry(name: string, summary: string, onOverflow: OnOverflow): Ag
     summary,
     params: { value: SUMMABLE },
     returns: ([value]) => averageType(value.type),
-    compensates: true,
-    accumulator: (call) => average(call, 0, onOverflow),
+    accumulator: ({ args, type }) => average(args[0].type, type, onOverflow),
   });
 }
 
@@ -174,7 +159,7 @@ function pairedAverageEntry(variable: 'y' | 'x'): AggregateFunction {
     summary: `The mean of ${variable} over the rows in which neither number is NULL.`,
     params: { y: NUMERIC, x: NUMERIC },
     returns: (args) => averageType(args[position].type),
-    accumulator: (call) => adapted(average(call, position, 'fail'), { input }),
+    accumulator: ({ args, type }) => adapted(average(args[position].type, type, 'fail'), { input }),
   });
 }
 

@@ -143,8 +143,6 @@ export interface AggregateCall {
   readonly filter?: Expr;
   /** From WITHIN GROUP. */
   readonly order?: readonly SortKey[];
-  /** Its sum of doubles must not depend on the order of the rows. */
-  readonly compensated?: true;
   readonly span?: Span;
 }
 

@@ -27,7 +27,6 @@ import { reorderJoins } from './joins/reorder-joins.ts';
 import { rewriteMarkJoin } from './joins/rewrite-mark-join.ts';
 import { collapseProject } from './operators/collapse-project.ts';
 import { collapseWindow } from './operators/collapse-window.ts';
-import { compensateRepeatedSums } from './operators/compensate-repeated-sums.ts';
 import { eliminateLimits } from './operators/eliminate-limits.ts';
 import { eliminateSorts } from './operators/eliminate-sorts.ts';
 import { extractSlowCalls } from './operators/extract-slow-calls.ts';
@@ -100,5 +99,4 @@ export const BATCHES: readonly RuleBatch[] = [
   },
   { name: 'Prune nested fields', runs: 'once', rules: [schemaPruning] },
   { name: 'Narrow joins', runs: 'once', rules: [narrowJoins] },
-  { name: 'Compensate sums', runs: 'once', rules: [compensateRepeatedSums] },
 ];

@@ -15,11 +15,9 @@ import type { Expression, Identifier, Join as JoinSyntax } from '@coppice/sql';
 import { filterBy, idsOf } from '../../logical/build.ts';
 import { type Join, type JoinType, keepsUnmatched, outputOf, type Plan } from '../../logical/plan.ts';
 import { isConstant, splitBy } from '../../logical/predicates.ts';
-import { outerReferences } from '../../logical/references.ts';
 import { at, type QueryContext } from '../context.ts';
 import { unsupportedSubquery } from '../decorrelation/domain.ts';
 import { Decorrelator, growsFromOneRow, isOneRow } from '../decorrelation/lift.ts';
-import { steadyRows } from '../decorrelation/steady-rows.ts';
 import { bindFilter } from '../expressions/bind.ts';
 import { type Environment, refuseAggregates, rowEnvironment } from '../expressions/environment.ts';
 import { Scope, type Source } from '../scope.ts';
@@ -144,12 +142,11 @@ function usesOf(column: ColumnRef, condition: Expr): Expr[] {
 }
 
 function lateralJoin(join: Join, context: QueryContext): Plan {
-  const left = steadyRows(join.left, outerReferences(join.right), context.ids);
-  const decorrelator = new Decorrelator({ rows: left }, context);
+  const decorrelator = new Decorrelator({ rows: join.left }, context);
   const conjuncts = conjunctsOf(join.condition).filter((conjunct) => !isConstant(conjunct, true));
   if (join.type === 'inner' ? growsFromOneRow(join.right) : isOneRow(join.right) && conjuncts.length === 0) {
     return filterBy(conjuncts, decorrelator.appendRow(join.right));
   }
   const { plan, conditions } = decorrelator.lift(join.right);
-  return { ...join, condition: allOf([...conditions, ...conjuncts]), left, right: plan };
+  return { ...join, condition: allOf([...conditions, ...conjuncts]), right: plan };
 }

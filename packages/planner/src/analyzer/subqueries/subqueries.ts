@@ -4,7 +4,6 @@ import { outputOf, type Plan } from '../../logical/plan.ts';
 import { splitBy } from '../../logical/predicates.ts';
 import { outerReferences, substituteInPlan } from '../../logical/references.ts';
 import type { QueryContext } from '../context.ts';
-import { steadyRows } from '../decorrelation/steady-rows.ts';
 import type { Environment, SubqueryBinder, SubqueryForm } from '../expressions/environment.ts';
 import { checkPlanSize } from '../limits.ts';
 import { wording } from '../wording.ts';
@@ -80,17 +79,7 @@ export class Subqueries implements SubqueryBinder {
   }
 
   /** Adds to a plan the columns of the subqueries that the expressions need. */
-  attach(exprs: readonly Expr[], input: Plan): Plan {
-    const origin = this.#steady(exprs, input);
-    return this.#attach(exprs, origin, origin);
-  }
-
-  #steady(exprs: readonly Expr[], input: Plan): Plan {
-    const read = this.readBy(exprs).flatMap(({ references }) => references);
-    return steadyRows(input, read, this.#context.ids);
-  }
-
-  #attach(exprs: readonly Expr[], input: Plan, origin: Plan): Plan {
+  attach(exprs: readonly Expr[], input: Plan, origin: Plan = input): Plan {
     const needed = this.readBy(exprs);
     if (needed.length === 0) return input;
     const present = idsOf(outputOf(input));
@@ -103,7 +92,7 @@ export class Subqueries implements SubqueryBinder {
   filter(condition: Expr, input: Plan): Plan {
     if (this.readBy([condition]).length === 0) return { kind: 'filter', condition, input };
     const [joined, plain] = splitBy(conjunctsOf(condition), (conjunct) => this.readBy([conjunct]).length > 0);
-    const origin = this.#steady(joined, filterBy(plain, input));
+    const origin = filterBy(plain, input);
     return joined.reduce((plan, conjunct) => this.#filterByJoin(conjunct, plan, origin), origin);
   }
 
@@ -114,13 +103,13 @@ export class Subqueries implements SubqueryBinder {
     // NOT IN is no anti join: a NULL on either side makes it NULL, which only a mark can say.
     const isAnti = subquery?.kind === 'exists' && subquery.references.length > 0;
     if (subquery && subquery.kind !== 'scalarQuery' && (!isNegated || isAnti)) {
-      const rows = this.#attach(inputsOf(subquery), input, origin);
+      const rows = this.attach(inputsOf(subquery), input, origin);
       return this.#checked(
         joinFilter({ rows, origin }, subquery, isNegated ? 'anti' : 'semi', this.#context),
         subquery,
       );
     }
-    return filterBy([conjunct], this.#attach([conjunct], input, origin));
+    return filterBy([conjunct], this.attach([conjunct], input, origin));
   }
 
   #checked(plan: Plan, { span }: Subquery): Plan {

@@ -1,8 +1,8 @@
 import { isDeterministic } from '@coppice/core';
-import { dependsOnOrder } from '../../logical/order-dependence.ts';
 import type { Join, Plan } from '../../logical/plan.ts';
 import { isLiteral } from '../../logical/predicates.ts';
 import { exprsOf, mapInputs } from '../../logical/tree.ts';
+import { dependsOnOrder } from '../facts/order-dependence.ts';
 import { matchesAtMostOnce } from '../facts/uniqueness.ts';
 import { testsExistence, withSide } from '../joins/sides.ts';
 import { bottomUpRule, type Rule } from '../rule.ts';

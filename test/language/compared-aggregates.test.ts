@@ -1,0 +1,92 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { col, connect } from '../../packages/coppice/src/index.ts';
+import { ON_WORKERS } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
+
+const path = temporaryDirectories()();
+const MEANS = 'SELECT k, avg(v) AS a FROM t GROUP BY k';
+let db;
+
+beforeAll(async () => {
+  const rows = 'SELECT id % 50 AS k, rand(1) * 1000 AS v, id % 8 AS p FROM range(40000)';
+  await (await connect()).write(rows, path, { partitionBy: ['p'] });
+  db = await connect({ ...ON_WORKERS, tables: { t: path } });
+  await db.query(`CREATE TEMPORARY VIEW means AS ${MEANS}`);
+});
+afterAll(() => db.close());
+
+test.each([
+  ['a CTE', `WITH s AS (${MEANS}) SELECT count(*) FROM s WHERE a = (SELECT max(a) FROM s)`, 1n],
+  ['a view', 'SELECT count(*) FROM means x JOIN means y USING (a)', 50n],
+  ['repeated text', `SELECT count(*) FROM (${MEANS} EXCEPT ${MEANS})`, 0n],
+  ['a subquery', `SELECT count(*) FROM (${MEANS}) s WHERE (SELECT count(*) FROM range(1000) WHERE id > s.a) > 0`, 50n],
+  [
+    'a ranking',
+    'SELECT count(DISTINCT r) FROM (SELECT (SELECT count(*) FROM means y WHERE y.a >= x.a) AS r FROM means x)',
+    50n,
+  ],
+  [
+    'a lateral join',
+    `SELECT count(*) FROM means s, LATERAL (SELECT id FROM range(1000) WHERE id < s.a ORDER BY id LIMIT 1)`,
+    50n,
+  ],
+  [
+    'another such aggregate',
+    `WITH total AS (SELECT sum(a) AS s FROM means) SELECT count(*) FROM total x JOIN total y USING (s)`,
+    1n,
+  ],
+  [
+    'a lambda',
+    `WITH s AS (SELECT sum(aggregate(array(v), 0D, (x, y) -> x + y)) AS a FROM t) SELECT count(*) FROM s x JOIN s y USING (a)`,
+    1n,
+  ],
+])('a sum of doubles that is compared with itself through %s runs once', async (_, sql, count) => {
+  const result = await db.query(sql);
+  expect([Object.values(result.rows()[0]), result.scans.length]).toEqual([[count], 1]);
+});
+
+test('and so does one in a DataFrame', async () => {
+  const means = db.table('t').groupBy('k').avg('v').toDF('k', 'a');
+  const result = await means.join(means.select(col('a')), 'a').result();
+  expect([result.table.numRows, result.scans.length]).toEqual([50, 1]);
+});
+
+const SUMS = 'WITH s AS (SELECT p, sum(v) AS total, count(*) AS n FROM t GROUP BY p)';
+const prunedBy = async (sql) =>
+  (await db.query(`${SUMS} ${sql}`)).scans.map(({ metrics }) => metrics.directoriesPruned);
+
+test.each([
+  ['SELECT * FROM s x JOIN s y ON x.total <> y.total WHERE x.p = 1 AND x.total > 1 AND y.p = 2 AND y.total > 2', [6]],
+  ['SELECT * FROM s WHERE p % 8 = 1 AND total = (SELECT max(total) FROM s WHERE p % 8 = 1)', [7]],
+  ['SELECT * FROM s WHERE p % 8 = 1 AND (SELECT count(*) FROM range(9) WHERE id < s.total) > 0', [7]],
+])('a shared one prunes by the filters of all its uses: %s', async (sql, pruned) => {
+  expect(await prunedBy(sql)).toEqual(pruned);
+});
+
+test.each([
+  'SELECT * FROM s WHERE p % 8 = 1 AND total > 1 UNION ALL SELECT * FROM s WHERE p % 8 = 2',
+  'SELECT x.total / y.total FROM s x JOIN s y ON x.n = y.n WHERE x.p % 8 = 1 AND y.p % 8 = 2',
+])('copies whose sums are not compared prune apart: %s', async (sql) => {
+  expect(await prunedBy(sql)).toEqual([7, 7]);
+});
+
+test('what is computed from a shared one stays behind its filter', async () => {
+  const sql = `SELECT count(q) AS n FROM (SELECT k, avg(v) AS a, 1 / k AS q FROM t GROUP BY k) s,
+    LATERAL (SELECT count(*) FROM range(9) WHERE id < s.a) WHERE k <> 0`;
+  expect((await db.query(sql)).rows()).toEqual([{ n: 49n }]);
+});
+
+test.each([
+  ['other filters', 'sum(v) FROM t WHERE k = 1', 'sum(v) FROM t WHERE k = 2'],
+  ['other columns', 'sum(v + k - p) FROM t', 'sum(v + p - k) FROM t'],
+  ['other zeros', 'first(string(if(k >= 0, 0D, 1))) FROM t', 'first(string(if(k >= 0, -0D, 1))) FROM t'],
+  ['random values', 'sum(r) FROM (SELECT v * rand() AS r FROM t)', 'sum(r) FROM (SELECT v * rand() AS r FROM t)'],
+])('aggregates with %s are not shared', async (_, left, right) => {
+  const result = await db.query(`SELECT (SELECT ${left}) = (SELECT ${right}) AS same`);
+  expect([result.rows(), result.scans.length]).toEqual([[{ same: false }], 2]);
+});
+
+test('an exact aggregate is planned for each use', async () => {
+  const result = await db.query('WITH s AS (SELECT sum(k) AS n FROM t) SELECT * FROM s x JOIN s y USING (n)');
+  expect(result.scans).toHaveLength(2);
+});
