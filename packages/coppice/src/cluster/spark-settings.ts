@@ -37,6 +37,8 @@ export function sparkSettings(configuration: Configuration): Options {
 
 /** Java reads fewer spellings of a zone than we do, and minds their letter case. */
 function javaZone(zone: string): string {
+  // The pattern letter `z` prints it as itself.
+  if (zone.toUpperCase() === 'GMT') return 'GMT';
   const micros = fixedOffsetMicros(zone);
   if (micros === undefined) return new Intl.DateTimeFormat('en-US', { timeZone: zone }).resolvedOptions().timeZone;
   const clock = new Date(Math.abs(micros) / 1000).toISOString().slice(11, 19);
