@@ -92,8 +92,10 @@ export const AWKWARD = {
   'written Arrow lists': Object.assign(
     (db, { folder, prepared }) => db.write(prepared, folder, { mode: 'overwrite' }),
     {
-      prepare: (db) =>
-        db.sql('SELECT collect_list(struct(id, string(id) s)) l FROM range(1000000) GROUP BY id % 4').toArrow(),
+      prepare: async () =>
+        (await connect())
+          .sql('SELECT collect_list(struct(id, string(id) s)) l FROM range(1000000) GROUP BY id % 4')
+          .toArrow(),
     },
   ),
   'compressible text': async (db) => {
