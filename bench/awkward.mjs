@@ -21,8 +21,8 @@ function withFunction(sql, length = 50) {
 
 /** Runs on a table of 500 rows, which another connection has written. */
 function overColumns(count, run) {
-  const columns = Array.from({ length: count }, (_, i) => `double(id * ${i + 1} % 1001) c${i}`);
   const prepare = async ({ folder }) => {
+    const columns = Array.from({ length: count }, (_, i) => `double(id * ${i + 1} % 1001) c${i}`);
     const db = await connect();
     await db.write(`SELECT ${columns} FROM range(500)`, join(folder, 'wide'));
     await db.close();
