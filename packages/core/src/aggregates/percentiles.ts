@@ -63,10 +63,12 @@ function converterTo(type: DataType): (value: number) => Value {
   const range = integerRange(type);
   if (range === undefined) return (value) => value;
   if (layoutOf(type) === 'int32') return Math.trunc;
+  const clamped = (integer: bigint): bigint =>
+    integer < range.min ? range.min : integer > range.max ? range.max : integer;
+  if (type.kind !== 'decimal') return (value) => clamped(BigInt(Math.trunc(value)));
   return (value) => {
     const { unscaled, scale } = printedDecimal(value, DOUBLE);
-    const integer = type.kind === 'decimal' ? rescale(unscaled, scale, type.scale) : BigInt(Math.trunc(value));
-    return integer < range.min ? range.min : integer > range.max ? range.max : integer;
+    return clamped(rescale(unscaled, scale, type.scale));
   };
 }
 

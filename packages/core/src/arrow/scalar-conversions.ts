@@ -10,12 +10,14 @@ import {
 } from 'apache-arrow';
 import { lastUsed } from '../functions/last-used.ts';
 import type { Steps } from '../memory/steps.ts';
+import { MICROS_PER_SECOND } from '../time/index.ts';
 import * as types from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { BYTES_PER_WEIGHT, batchesOfRows } from '../vectors/batches-of-rows.ts';
 import { adjacentRanges } from '../vectors/build.ts';
 import { concat } from '../vectors/concat.ts';
 import { bytesVector, float64Vector, int32Vector, type Vector } from '../vectors/vector.ts';
+import { WORD_RANGE } from '../vectors/words.ts';
 import { type Conversion, offsetAt, type Run, sizeAt, validityOf } from './conversion.ts';
 
 /** `known` is our type for the same values, where that is more exact than Arrow can say. */
@@ -67,8 +69,6 @@ function copied(run: Run, type: types.DataType): Vector {
     : float64Vector(type, validityOf(run), new Float64Array(values));
 }
 
-const WORD = 2 ** 32;
-
 /** For signed integers of two words or more, multiplied or divided. It declines unless each result is a safe integer. */
 function narrowed(bitWidth: number, times = 1, over = 1): Scalar['whole'] {
   const stride = bitWidth / 32;
@@ -85,8 +85,8 @@ function narrowed(bitWidth: number, times = 1, over = 1): Scalar['whole'] {
       for (let i = 2; i < stride; i++) if (words[at + i] !== high >> 31) return undefined;
       // A word at a time, since nanoseconds are not safe integers before they are divided.
       const quotient = Math.floor(high / over);
-      const rest = (high - quotient * over) * WORD + (words[at] >>> 0);
-      values[row] = (quotient * WORD + Math.floor(rest / over)) * times;
+      const rest = (high - quotient * over) * WORD_RANGE + (words[at] >>> 0);
+      values[row] = (quotient * WORD_RANGE + Math.floor(rest / over)) * times;
       if (Math.abs(values[row]) > Number.MAX_SAFE_INTEGER) return undefined;
     }
     return float64Vector(type, validityOf(run), values);
@@ -123,8 +123,6 @@ function unscaledAt({ values, stride }: Data, row: number): bigint {
     words.reduceRight((sum, word) => (sum << 32n) | BigInt(word), 0n),
   );
 }
-
-const MICROS_PER_SECOND = 1_000_000;
 
 function timeScalar(type: ArrowType): Scalar | undefined {
   if (is.isDate(type)) {
