@@ -3,6 +3,7 @@ import v8 from 'node:v8';
 import { MessagePort } from 'node:worker_threads';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
+import { byteSizeOf } from '../../packages/core/src/index.ts';
 import * as envelopes from '../../packages/executor/src/memory/envelope.ts';
 import { Thread } from '../../packages/executor/src/threads/thread.ts';
 import { failureOf } from '../support/engine.ts';
@@ -70,8 +71,18 @@ describe('a result', () => {
     const numbers = Array.from({ length: 4097 }, (_, i) => i);
     const result = await db.query(`SELECT ${numbers.map((i) => `id + ${i} c${i}`)} FROM range(3)`);
     expect(result.rows().map(Object.values)).toEqual([0, 1, 2].map((id) => numbers.map((i) => BigInt(id + i))));
-    expect([...new Set(opened.map(({ value }) => value[0].columns.length))]).toEqual([1024, 1]);
-    expect(made).toHaveLength(0);
+    expect(Math.max(...opened.map(({ value }) => value[0].columns.length))).toBeLessThanOrEqual(1024);
+    expect([opened.length >= 5, made.length]).toEqual([true, 0]);
+  });
+
+  test('of heavy batches is taken in a few megabytes at a time', async () => {
+    await using db = await connect({ threads: 2, config });
+    const opened = vi.spyOn(envelopes, 'openEnvelope').mock.results;
+    const numbers = Array.from({ length: 500 }, (_, i) => i);
+    const { table } = await db.query(`SELECT ${numbers.map((i) => `id + ${i} c${i}`)} FROM range(20000)`);
+    expect(Object.values(table.get(19_999).toJSON())).toEqual(numbers.map((i) => BigInt(19_999 + i)));
+    const sizes = opened.map(({ value }) => byteSizeOf(value[0]));
+    expect(Math.max(...sizes) / 2 ** 20).toBeCloseTo(3.5, 0);
   });
 
   test('makes no copy of a table in memory', async () => {

@@ -1,6 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import type { Batch } from '@coppice/core';
-import { COLUMNS_PER_ENVELOPE, envelopeOf } from './memory/envelope.ts';
+import { copyCostOf, envelopeOf, inLightRuns } from './memory/envelope.ts';
 import type { Output } from './pipeline/pipeline.ts';
 import { createHost } from './threads/host.ts';
 import type { Reply } from './threads/protocol.ts';
@@ -20,10 +20,7 @@ function post(reply: Reply<Output>): void {
   } else if (reply.kind === 'failure') {
     // Anything else may not survive the copy.
     parentPort?.postMessage({ ...reply, cause: reply.cause instanceof Error ? reply.cause : undefined });
-  } else if (
-    output?.kind === 'batch' &&
-    (bytes >= LEAST_ENVELOPED_BYTES || output.batch.columns.length > COLUMNS_PER_ENVELOPE)
-  ) {
+  } else if (output?.kind === 'batch' && copyCostOf(output.batch) >= LEAST_ENVELOPED_BYTES) {
     postEnveloped(reply.lane, output.batch, bytes);
   } else {
     const isTransferred = output?.kind === 'encoded' && bytes >= LEAST_TRANSFERRED_BYTES;
@@ -32,15 +29,13 @@ function post(reply: Reply<Output>): void {
 }
 
 function postEnveloped(lane: number, batch: Batch, bytes: number): void {
-  let start = 0;
-  do {
-    const columns = batch.columns.slice(start, start + COLUMNS_PER_ENVELOPE);
-    const output = envelopeOf([{ ...batch, columns }]);
-    start += COLUMNS_PER_ENVELOPE;
+  const runs = inLightRuns(batch);
+  for (const run of runs) {
+    const output = envelopeOf([run]);
     const reply: Reply =
-      start < batch.columns.length ? { kind: 'columns', lane, output } : { kind: 'output', lane, output, bytes };
+      run === runs.at(-1) ? { kind: 'output', lane, output, bytes } : { kind: 'columns', lane, output };
     parentPort?.postMessage(reply, [output.port]);
-  } while (start < batch.columns.length);
+  }
 }
 
 parentPort?.on('message', createHost(post));

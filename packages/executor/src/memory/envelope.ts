@@ -1,5 +1,5 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import type { Batch } from '@coppice/core';
+import { type Batch, byteSizeOf, LIGHT_BYTES, type Vector } from '@coppice/core';
 
 /**
  * Batches as a message that has not been received. Rows that wait as objects grow old, and then only a full collection
@@ -10,8 +10,31 @@ export interface Envelope {
   readonly port: MessagePort;
 }
 
-/** Taking in so many vectors is a few milliseconds' work, however short they are. */
-export const COLUMNS_PER_ENVELOPE = 1024;
+/** Copying a vector's objects takes as long as copying this many bytes. */
+const VECTOR_OVERHEAD = 4096;
+/** A few milliseconds' work to take in. */
+const HEAVIEST_RUN = LIGHT_BYTES / 2;
+
+/** What it costs to put the columns into an envelope or take them out, in bytes. */
+export function copyCostOf(batch: Batch): number {
+  return byteSizeOf(batch) + VECTOR_OVERHEAD * batch.columns.length;
+}
+
+/** Cuts a batch into runs of columns that can each be copied in one step. One column is never cut. */
+export function inLightRuns(batch: Batch): Batch[] {
+  const runs: Vector[][] = [[]];
+  let cost = 0;
+  for (const column of batch.columns) {
+    const added = copyCostOf({ length: batch.length, columns: [column] });
+    if (cost > 0 && cost + added > HEAVIEST_RUN) {
+      runs.push([]);
+      cost = 0;
+    }
+    runs[runs.length - 1].push(column);
+    cost += added;
+  }
+  return runs.map((columns) => ({ ...batch, columns }));
+}
 
 /** The batches must own their arrays, since a message copies all of a buffer. */
 export function envelopeOf(batches: readonly Batch[]): Envelope {

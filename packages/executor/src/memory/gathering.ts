@@ -1,9 +1,7 @@
-import { type Batch, byteSizeOf, isHeapSmall, pauseOrStop } from '@coppice/core';
-import { COLUMNS_PER_ENVELOPE, type Envelope, envelopeOf, openEnvelope } from './envelope.ts';
+import { type Batch, isHeapSmall, pauseOrStop } from '@coppice/core';
+import { copyCostOf, type Envelope, envelopeOf, inLightRuns, openEnvelope } from './envelope.ts';
 
 const ENVELOPE_BYTES = 2 << 20;
-/** Copying a vector's objects takes as long as copying this many bytes. */
-const VECTOR_OVERHEAD = 2048;
 /** Freeing this many takes a few milliseconds. */
 const DISCARDED_PER_TURN = 16;
 
@@ -33,9 +31,9 @@ class GrowingResult {
 
   add(batch: Batch): void {
     this.#loose.push(batch);
-    this.#looseBytes += byteSizeOf(batch) + VECTOR_OVERHEAD * batch.columns.length;
+    this.#looseBytes += copyCostOf(batch);
     // Other rows may belong to a table in memory, which keeps them anyway. Very wide ones would take too long to copy.
-    if (!batch.isOwned || batch.columns.length > COLUMNS_PER_ENVELOPE) this.#settle(this.#loose);
+    if (!batch.isOwned || inLightRuns(batch).length > 1) this.#settle(this.#loose);
     else if (this.#looseBytes >= ENVELOPE_BYTES) this.#settle(isHeapSmall() ? this.#loose : [envelopeOf(this.#loose)]);
   }
 

@@ -26,6 +26,8 @@ export function createHost(post: Post<Reply<Output>>): (command: Command) => voi
         return lanes.get(command.lane)?.extend(command.of, command.installment);
       case 'request':
         return lanes.get(command.lane)?.enqueue(command.request);
+      case 'assembled':
+        return lanes.get(command.lane)?.enqueueAssembled();
       case 'consumed':
         return lanes.get(command.lane)?.refund(command.bytes);
       case 'fetched':
@@ -65,9 +67,13 @@ class HostedLane implements Outlet {
     addInstallment(cargo === 'pipeline' ? this.#pipeline : this.#arriving, installment);
   }
 
-  enqueue(request = this.#arriving as Request): void {
-    this.#arriving = {};
+  enqueue(request: Request): void {
     this.#queue = this.#queue.then(() => this.#serve(request));
+  }
+
+  enqueueAssembled(): void {
+    this.enqueue(this.#arriving as Request);
+    this.#arriving = {};
   }
 
   refund(bytes: number): void {

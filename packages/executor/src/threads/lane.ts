@@ -68,7 +68,8 @@ export class Lane {
     const request = { kind: 'tasks', tasks } as const;
     if (this.thread instanceof CallingThread || !tasks.some(isWide)) return this.send(request);
     yield* this.#postEach('request', installmentsOf(request));
-    this.send(undefined);
+    this.backlog++;
+    this.thread.post({ kind: 'assembled', lane: this.#id });
   }
 
   *#postEach(of: Cargo, installments: Iterable<Installment>): Steps<void> {
@@ -78,7 +79,7 @@ export class Lane {
     }
   }
 
-  send(request: Request | undefined): void {
+  send(request: Request): void {
     this.backlog++;
     this.thread.post({ kind: 'request', lane: this.#id, request });
   }

@@ -41,8 +41,9 @@ export type Command =
   | { readonly kind: 'installment'; readonly lane: number; readonly of: Cargo; readonly installment: Installment }
   /** A lane is being given up, and has left garbage that an idle thread would keep. */
   | { readonly kind: 'collect' }
-  /** Without a `request`, it is the one that installments have brought. */
-  | { readonly kind: 'request'; readonly lane: number; readonly request?: Request }
+  | { readonly kind: 'request'; readonly lane: number; readonly request: Request }
+  /** The installments of a request have all come. */
+  | { readonly kind: 'assembled'; readonly lane: number }
   /** The reader has taken this many bytes of output, so the lane may compute that much further ahead. */
   | { readonly kind: 'consumed'; readonly lane: number; readonly bytes: number }
   | { readonly kind: 'close'; readonly lane: number }
@@ -55,7 +56,7 @@ export type Reply<Rows = Output | Envelope> =
   | FetchRequest
   | CallRequest
   | { readonly kind: 'output'; readonly lane: number; readonly output: Rows; readonly bytes: number }
-  /** Leading columns of the next output, which is a batch too wide to be taken in at once. */
+  /** Leading columns of the next output, which is a batch too heavy to be taken in at once. */
   | { readonly kind: 'columns'; readonly lane: number; readonly output: Envelope }
   /** Ends a request. */
   | { readonly kind: 'report'; readonly lane: number; readonly report: Report }
