@@ -171,11 +171,15 @@ describe('overwrites', () => {
     }
   });
 
-  test('a new definition replaces every row, even in the dynamic mode', async () => {
+  test('a new definition replaces every row, so the dynamic mode refuses it', async () => {
     const { db, rows, path } = await created(TABLE);
     await db.query(FIRST);
     const options = { mode: 'overwrite', overwriteSchema: true, partitionOverwriteMode: 'dynamic', partitionBy: ['r'] };
-    await db.write("SELECT 'new' AS v, 'a' AS r", path, options);
+    const before = await rows('SELECT * FROM t ORDER BY v');
+    const anew = "SELECT 'new' AS v, 'a' AS r";
+    await expect(db.write(anew, path, options)).rejects.toThrow('a dynamic overwrite keeps some');
+    expect(await rows('SELECT * FROM t ORDER BY v')).toEqual(before);
+    await db.write(anew, path, { ...options, partitionOverwriteMode: 'static' });
     expect(await rows('SELECT * FROM t')).toEqual([['new', 'a']]);
   });
 

@@ -51,7 +51,9 @@ export async function planFormatWrite(
     const partitionBy = write.partitionBy ?? (write.overwriteSchema ? existing?.partitionBy : undefined) ?? [];
     const format = { name, base: table?.snapshot, schema: 'replace', columns: query.fields } as const;
     const target = { name: location, location, partitionBy, options, format, stored: relation.stored };
-    return planWrite(query, target, placementOf(mode, target, context), context);
+    const placement = placementOf(mode, target, context);
+    if (existing && placement.overwrite?.kind === 'dynamic') throw partlyRedefined(location, name);
+    return planWrite(query, target, placement, context);
   }
 
   checkLayout(existing, write);
@@ -66,6 +68,15 @@ export async function planFormatWrite(
   const format = { name, base: table?.snapshot, schema: write.mergeSchema ? 'merge' : 'keep', columns } as const;
   const target: Target = { ...existing, options: { ...existing.options, ...options }, format };
   return planWrite(query, target, placementOf(mode, target, context), context, assignment);
+}
+
+function partlyRedefined(path: string, format: FormatName): CoppiceError {
+  return new CoppiceError({
+    code: format === 'delta' ? 'DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE' : 'INVALID_ARGUMENT',
+    message: `overwriteSchema replaces every row of ${path}, but a dynamic overwrite keeps some. Nothing was changed.`,
+    path,
+    hint: 'Set partitionOverwriteMode to static to replace every row, or use mergeSchema to add columns.',
+  });
 }
 
 /** Adds what is new at any depth. What the table has keeps its type. */

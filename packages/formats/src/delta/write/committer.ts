@@ -51,7 +51,6 @@ export class DeltaCommitter implements Committer {
     const base = write.base instanceof DeltaSnapshot ? write.base : undefined;
     const changesNothing = base !== undefined && (write.mode === 'error' || write.mode === 'ignore');
     if (base && !changesNothing) checkWritable(base.state.protocol, location);
-    if (base && write.schema === 'replace' && write.overwrite?.kind === 'dynamic') throw partlyRedefined(location);
     this.exists = base !== undefined;
     this.#write = write;
     this.#environment = environment;
@@ -201,15 +200,6 @@ function tombstone(add: Add, dataChange: boolean): Remove {
 function alreadyExists(path: string): CoppiceError {
   const message = `Another write has just created ${path}.`;
   return new CoppiceError({ code: 'PATH_ALREADY_EXISTS', message, path, hint: 'Use the mode append to add to it.' });
-}
-
-function partlyRedefined(path: string): CoppiceError {
-  return new CoppiceError({
-    code: 'DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE',
-    message: `overwriteSchema replaces every row of ${path}, but a dynamic overwrite keeps some. Nothing was changed.`,
-    path,
-    hint: 'Set partitionOverwriteMode to static to replace every row, or use mergeSchema to add columns.',
-  });
 }
 
 function appendOnly(path: string): CoppiceError {
