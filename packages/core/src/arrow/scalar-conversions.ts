@@ -47,10 +47,8 @@ interface Scalar {
 function* rowByRow({ data, start, end }: Run, type: types.DataType, { at }: Scalar): Steps<Vector> {
   const rowAt = (row: number): Value[] => [data.getValid(start + row) ? at(data, start + row) : null];
   const batches = yield* batchesOfRows([type], end - start, rowAt, end - start);
-  return concat(
-    type,
-    batches.map(({ columns }) => columns[0]),
-  );
+  const parts = batches.map(({ columns }) => columns[0]);
+  return parts.length === 1 ? parts[0] : concat(type, parts);
 }
 
 function fixedWidth(
@@ -61,12 +59,12 @@ function fixedWidth(
   return { type, at: (data, row) => convert(data.values[row]), whole };
 }
 
-/** For values that Arrow stores as plain numbers. */
-function copied(run: Run, type: types.DataType): Vector {
+/** For values that Arrow stores as plain numbers. Only those of a narrower kind are copied. */
+function plain(run: Run, type: types.DataType): Vector {
   const values = run.data.values.subarray(run.start, run.end);
   return types.layoutOf(type) === 'int32'
-    ? int32Vector(type, validityOf(run), new Int32Array(values))
-    : float64Vector(type, validityOf(run), new Float64Array(values));
+    ? int32Vector(type, validityOf(run), values instanceof Int32Array ? values : new Int32Array(values))
+    : float64Vector(type, validityOf(run), values instanceof Float64Array ? values : new Float64Array(values));
 }
 
 /** For signed integers of two words or more, multiplied or divided. It declines unless each result is a safe integer. */
@@ -104,12 +102,12 @@ function numberScalar(type: ArrowType): Scalar | undefined {
   if (is.isInt(type)) {
     // An unsigned type takes the next wider signed one.
     const ours = INTEGER_TYPES[Math.log2(type.bitWidth / 8) + (type.isSigned ? 0 : 1)];
-    const whole = type.bitWidth < 64 ? copied : type.isSigned ? narrowed(64) : undefined;
+    const whole = type.bitWidth < 64 ? plain : type.isSigned ? narrowed(64) : undefined;
     return fixedWidth(ours, types.layoutOf(ours) === 'exact' ? BigInt : Number, whole);
   }
   if (is.isFloat(type)) {
     if (type.precision === Precision.HALF) return fixedWidth(types.FLOAT, (bits) => util.uint16ToFloat64(Number(bits)));
-    return fixedWidth(type.precision === Precision.SINGLE ? types.FLOAT : types.DOUBLE, Number, copied);
+    return fixedWidth(type.precision === Precision.SINGLE ? types.FLOAT : types.DOUBLE, Number, plain);
   }
   if (!is.isDecimal(type) || type.precision > types.MAX_DECIMAL_PRECISION || type.scale < 0) return undefined;
   const whole = type.bitWidth < 64 ? undefined : narrowed(type.bitWidth);
@@ -126,7 +124,7 @@ function unscaledAt({ values, stride }: Data, row: number): bigint {
 
 function timeScalar(type: ArrowType): Scalar | undefined {
   if (is.isDate(type)) {
-    if (type.unit === DateUnit.DAY) return fixedWidth(types.DATE, Number, copied);
+    if (type.unit === DateUnit.DAY) return fixedWidth(types.DATE, Number, plain);
     return fixedWidth(types.DATE, (stored) => Math.floor(Number(stored) / 86_400_000));
   }
   if (is.isInterval(type) && type.unit === IntervalUnit.YEAR_MONTH) return fixedWidth(types.YEAR_TO_MONTH, Number);
