@@ -201,6 +201,9 @@ describe.each(FORMATS)('a table in %s', (format) => {
     beforeSwap(async () => (await elsewhere(warehouse, 'INSERT INTO t VALUES (2, 1)'))());
     expect((await run(TO_PARQUET)).warnings).toEqual([expect.stringContaining(`${folder} was kept`)]);
     expect((await rows(`SELECT v FROM ${format}.\`${folder}\` ORDER BY v`)).flat()).toEqual([0, 1, 2]);
+    await run("CREATE OR REPLACE TABLE t AS SELECT 'third' AS w");
+    expect(await rows('SELECT * FROM t')).toEqual([['third']]);
+    expect((await rows(`SELECT v FROM ${format}.\`${folder}\` ORDER BY v`)).flat()).toEqual([0, 1, 2]);
   });
 
   describe.each([

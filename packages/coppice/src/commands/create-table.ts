@@ -64,7 +64,7 @@ export async function planCreateTable(create: CreateTable, context: StatementCon
 
   const files = create.query ? undefined : await creation.discover();
   const shape = shapeOf(create, create.query ? { columns: query.fields } : files, context.settings);
-  const table = creation.place(shape, former);
+  const table = await creation.place(shape, former);
   const write = await creation.planFiles(query, table, former, base, files?.snapshot !== undefined);
   const run = async (): Promise<WriteSummary> => {
     const summary = await creation.run({ query, write, table, former, outgoing });
@@ -190,15 +190,18 @@ class Creation {
   }
 
   /** A replacement whose files would not suit the table that it replaces gets another folder, to swap in at once. */
-  place(shape: TableShape, former: StoredRelation | undefined): StoredTable {
+  async place(shape: TableShape, former: StoredRelation | undefined): Promise<StoredTable> {
     const named = { ...this.name, ...shape };
     if (this.#path !== undefined) return { ...named, managed: false, location: this.#path };
     const usual = folderOf(this.name);
     if (former?.kind !== 'table' || !former.managed) return { ...named, managed: true, location: usual };
     const keepsHistory = shape.provider !== undefined && shape.provider === former.provider;
     if (keepsHistory || sameLayout(former, shape)) return { ...named, managed: true, location: former.location };
-    const location = former.location === usual ? `${usual}-${crypto.randomUUID().slice(0, 8)}` : usual;
-    return { ...named, managed: true, location };
+    const atUsual: StoredTable = { ...named, managed: true, location: usual };
+    // An earlier replacement may have had to keep that folder.
+    const isTaken =
+      former.location === usual || (await holdsSomething(this.warehouse.locationOf(atUsual), this.#context));
+    return isTaken ? { ...atUsual, location: `${usual}-${crypto.randomUUID().slice(0, 8)}` } : atUsual;
   }
 
   async planFiles(
