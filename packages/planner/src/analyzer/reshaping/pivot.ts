@@ -77,16 +77,15 @@ export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContex
     pivotColumn('kind' in name ? name : { kind: 'name', parts: [name], span: name.span }, plain),
   );
 
+  // Where all cells are numbers or booleans, Spark leaves those with no rows NULL, even for a count.
+  // Otherwise it has `first` and `last` pass over NULLs.
+  const isSparse = yield* areNumbersOrBooleans(aggregates, source, context);
+
   function* cellsOf(value: Expression): Steps<NamedValue[]> {
     const { name, filter } = yield* atInSteps(value.span, bindHeading(value, columns, plain));
-    const bindCells = (within: Environment): Steps<Expr[]> =>
-      mapEachInSteps(aggregates, (syntax) => bindCell(syntax, within));
     const environment = environmentFor(filter);
-    const asWritten = yield* bindCells(environment);
-    // Where all cells are numbers or booleans, Spark leaves those with no rows NULL, even for a count.
-    // Otherwise it has `first` and `last` pass over NULLs.
-    const isSparse = asWritten.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
-    const exprs = isSparse ? asWritten : yield* bindCells(environmentFor(filter, passingOverNulls));
+    const forCells = isSparse ? environment : environmentFor(filter, passingOverNulls);
+    const exprs = yield* mapEachInSteps(aggregates, (syntax) => bindCell(syntax, forCells));
     const suffixes =
       exprs.length === 1 ? [] : yield* mapEachInSteps(aggregates, (syntax) => columnName(syntax, environment));
     return exprs.map(
@@ -110,6 +109,23 @@ export function* analyzePivot(source: Source, pivot: Pivot, context: QueryContex
   );
   const grouped = keys.map((key) => ({ ...key, expr: aggregation.overKeys(key.expr) }));
   return projectValues([...grouped, ...cells], rows, context.ids);
+}
+
+/** Binds the aggregates apart from the query, only to learn their types. */
+function* areNumbersOrBooleans(
+  aggregates: readonly Expression[],
+  { scope }: Source,
+  context: QueryContext,
+): Steps<boolean> {
+  const apart = new Aggregation(scope, context);
+  const environment = rowEnvironment(
+    context,
+    scope,
+    (call, name) => apart.addAggregate(call, name),
+    new Subqueries(context),
+  );
+  const cells = yield* mapEachInSteps(aggregates, (syntax) => bindCell(syntax, environment));
+  return cells.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
 }
 
 function* pivotColumn(name: Expression, environment: Environment): Steps<Expr> {
