@@ -93,6 +93,10 @@ export const LONG_STATEMENTS = {
     () => `WITH v AS (SELECT * FROM ${DAY} AND (${pairs(10_000)})) SELECT count(*) FROM v a JOIN v b ON a.id = b.id`,
   ),
   'array of 100,000': query(() => `SELECT count(*) FROM stores WHERE array_contains(array(${ids(100_000)}), store_id)`),
+  'array parameter of 500,000': prepared(
+    () => [ids(500_000)],
+    (db, params) => db.query('SELECT count(*) FROM stores WHERE array_contains(?, store_id)', { params }),
+  ),
   'constant from 4 MB': query(() => `SELECT size(split('${'ab,'.repeat(1_400_000)}', ','))`),
   'literal of 2 million escapes': query(() => `SELECT '${String.raw`\n`.repeat(2_000_000)}' a`),
 };

@@ -114,6 +114,17 @@ test('parameters are converted over many turns, as they were at the call', async
   expectSpread(converted);
 });
 
+test('an array parameter is bounded and printed over many turns', async () => {
+  await using db = await connect({ warehouse: newDirectory() });
+  await db.query('CREATE TABLE t AS SELECT int(id) v FROM range(10)');
+  const wanted = Array.from({ length: 4 * TERMS }, (_, i) => (i === 7 ? null : i + 5));
+  const [compared, printed] = [meterOf(values, 'compareValues'), meterOf(toText, 'valueToString')];
+  const result = await db.query('SELECT count(*) n FROM t WHERE array_contains(?, v)', { params: [wanted] });
+  expect(result.rows()).toEqual([{ n: 5n }]);
+  expectSpread(compared);
+  expectSpread(printed);
+});
+
 test('a long view is parsed and analyzed over many turns', async () => {
   await using db = await connect({ warehouse: newDirectory() });
   await db.query(`CREATE VIEW v AS ${IN}`);

@@ -81,7 +81,7 @@ export class TypeInference {
 
   #addParts(value: unknown, nested: Nested): void {
     if (nested.kind === 'array' && Array.isArray(value)) {
-      for (const element of value) nested.element.add(element);
+      for (let i = 0; i < value.length; i++) nested.element.add(value[i]);
     } else if (nested.kind === 'map' && types.isMap(value)) {
       for (const [key, item] of value) {
         nested.key.add(key);
@@ -114,7 +114,8 @@ export function toSqlValue(value: unknown, type: DataType): Value {
   }
   switch (type.kind) {
     case 'array':
-      return Array.from(value as unknown[], (element) => toSqlValue(element, type.element));
+      // Spreading fills holes, which `map` would keep.
+      return [...(value as unknown[])].map((element) => toSqlValue(element, type.element));
     case 'map':
       return checkedEntries(
         [...(value as Map<unknown, unknown>)].map(([k, v]) => [toSqlValue(k, type.key), toSqlValue(v, type.value)]),

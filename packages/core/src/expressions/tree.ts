@@ -126,12 +126,19 @@ export function someNode(expr: Expr, test: (node: Expr) => boolean): boolean {
 /** An expression of up to this many nodes is short, and any walk over it is one step. */
 export const NODES_PER_STEP = 500;
 
-/** It stops counting once there are too many for a step. */
+/** It stops counting once there are too many for a step. The elements of a constant array count as nodes. */
 export function boundedSize(expr: Expr): number {
-  if (isLeaf(expr)) return 1;
+  if (isLeaf(expr)) return ownSize(expr);
   let nodes = 0;
-  someNode(expr, () => ++nodes > NODES_PER_STEP);
+  someNode(expr, (node) => {
+    nodes += ownSize(node);
+    return nodes > NODES_PER_STEP;
+  });
   return nodes;
+}
+
+function ownSize(node: Expr): number {
+  return node.kind === 'literal' && Array.isArray(node.value) ? 1 + Math.min(node.value.length, NODES_PER_STEP) : 1;
 }
 
 export function isShort(expr: Expr): boolean {

@@ -107,10 +107,14 @@ export function* forEachRunInSteps<T>(items: readonly T[], visit: (run: readonly
   }
 }
 
-export function* joinInSteps(texts: readonly string[], separator: string): Steps<string> {
+export function* joinInSteps<T>(
+  items: readonly T[],
+  separator: string,
+  spell: (item: T) => string = String,
+): Steps<string> {
   let joined: string | undefined;
-  yield* forEachRunInSteps(texts, (run) => {
-    joined = (joined === undefined ? '' : joined + separator) + run.join(separator);
+  yield* forEachRunInSteps(items, (run) => {
+    joined = (joined === undefined ? '' : joined + separator) + run.map((item) => spell(item)).join(separator);
   });
   return joined ?? '';
 }

@@ -5,7 +5,7 @@ import { definitionOf } from '../functions/registry.ts';
 import { forEachRunInSteps, joinInSteps, mapInSteps, type Steps, sortInSteps } from '../memory/steps.ts';
 import { type DataType, typeName } from '../types/data-type.ts';
 import { compareCodeUnits, type Value } from '../types/value.ts';
-import { type Print, printInSteps, printWith, type Spelling } from './printer.ts';
+import { type Print, printInSteps, printWith, type Spelling, type Text, wholeText } from './printer.ts';
 
 /** Spark turns an IN with more literals than this into a set, and prints it differently. */
 export const IN_SET_THRESHOLD = 10;
@@ -28,7 +28,7 @@ function planSpelling(context: EvalContext, { ids }: Style): Spelling {
   return (expr, print) => {
     switch (expr.kind) {
       case 'literal':
-        return formatLiteral(expr.value, expr.type, context);
+        return literalText(expr.value, expr.type, context);
       case 'column': {
         const name = lambdaParams.has(expr.id) ? `lambda ${expr.name}` : expr.name;
         return ids ? `${name}#${expr.id}${expr.type.kind === 'bigint' ? 'L' : ''}` : name;
@@ -90,13 +90,20 @@ export function* caseText({ branches, otherwise }: Case, print: Print): Steps<st
 
 /** A value as Spark prints a literal in a plan. */
 export function formatLiteral(value: Value, type: DataType, context: EvalContext): string {
+  return wholeText(literalText(value, type, context));
+}
+
+function literalText(value: Value, type: DataType, context: EvalContext): Text {
   if (value instanceof Uint8Array) return `0x${Buffer.from(value).toString('hex').toUpperCase()}`;
   if (type.kind === 'decimal' && typeof value === 'bigint') return javaDecimalText(value, type.scale);
-  if (type.kind === 'array' && Array.isArray(value))
-    return `[${value.map((item) => formatLiteral(item, type.element, context))}]`;
+  if (type.kind === 'array' && Array.isArray(value)) return arrayText(value, type.element, context);
   if (type.kind === 'struct' && Array.isArray(value))
     return `[${value.map((item, i) => formatLiteral(item, type.fields[i].type, context))}]`;
   return valueToString(value, type, context);
+}
+
+function* arrayText(items: readonly Value[], type: DataType, context: EvalContext): Steps<string> {
+  return `[${yield* joinInSteps(items, ',', (item) => formatLiteral(item, type, context))}]`;
 }
 
 /** Java's BigDecimal turns to an exponent below a millionth. */

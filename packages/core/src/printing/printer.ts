@@ -4,14 +4,18 @@ import { atOnce, type Steps } from '../memory/steps.ts';
 
 export type Print = (expr: Expr) => string;
 
-/** Spells one node, and asks `print` for the text of its parts. One that may have very many gives its steps. */
-export type Spelling = (expr: Expr, print: Print) => string | Steps<string>;
+/** What may have very many parts gives its steps. */
+export type Text = string | Steps<string>;
+
+/** Spells one node, and asks `print` for the text of its parts. */
+export type Spelling = (expr: Expr, print: Print) => Text;
+
+export function wholeText(text: Text): string {
+  return typeof text === 'string' ? text : atOnce(text);
+}
 
 export function printWith(spelling: Spelling, root: Expr): string {
-  const print: Print = (expr) => {
-    const text = spelling(expr, print);
-    return typeof text === 'string' ? text : atOnce(text);
-  };
+  const print: Print = (expr) => wholeText(spelling(expr, print));
   return print(root);
 }
 

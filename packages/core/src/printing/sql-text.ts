@@ -2,11 +2,11 @@ import { valueToString } from '../casts/to-string.ts';
 import { sqlName, sqlTypeName } from '../coercion/mismatch.ts';
 import type { EvalContext, Expr } from '../expressions/expr.ts';
 import { definitionOf } from '../functions/registry.ts';
-import { joinInSteps, mapInSteps, type Steps } from '../memory/steps.ts';
+import { joinInSteps, type Steps } from '../memory/steps.ts';
 import { type DataType, isFloating, STRING } from '../types/data-type.ts';
 import type { Value } from '../types/value.ts';
 import { caseText } from './plan-text.ts';
-import { type Print, printInSteps, printWith, type Spelling } from './printer.ts';
+import { type Print, printInSteps, printWith, type Spelling, type Text, wholeText } from './printer.ts';
 
 /** An expression as SQL that a user could paste. */
 export function formatSql(root: Expr, context: EvalContext): string {
@@ -24,7 +24,7 @@ function sqlSpelling(context: EvalContext): Spelling {
     const operand = (part: Expr): string => (LOOSE_KINDS.includes(part.kind) ? `(${print(part)})` : print(part));
     switch (expr.kind) {
       case 'literal':
-        return sqlLiteral(expr.value, expr.type, context);
+        return literalText(expr.value, expr.type, context);
       case 'column':
         return sqlName(expr.name);
       case 'field':
@@ -60,6 +60,10 @@ function sqlSpelling(context: EvalContext): Spelling {
 }
 
 export function sqlLiteral(value: Value, type: DataType, context: EvalContext): string {
+  return wholeText(literalText(value, type, context));
+}
+
+function literalText(value: Value, type: DataType, context: EvalContext): Text {
   if (value === null) return 'NULL';
   if (value instanceof Uint8Array) return `X'${Buffer.from(value).toString('hex').toUpperCase()}'`;
   if (Array.isArray(value)) return nestedLiteral(value, type, context);
@@ -71,18 +75,21 @@ export function sqlLiteral(value: Value, type: DataType, context: EvalContext): 
   return Number.isFinite(value) ? text + (type.kind === 'float' ? 'F' : '') : `${type.kind}('${text}')`;
 }
 
-function nestedLiteral(items: readonly Value[], type: DataType, context: EvalContext): string {
+function* nestedLiteral(items: readonly Value[], type: DataType, context: EvalContext): Steps<string> {
   const spell = (value: Value, of: DataType): string => sqlLiteral(value, of, context);
-  if (type.kind === 'array') return `array(${items.map((item) => spell(item, type.element)).join(', ')})`;
-  if (type.kind === 'map')
-    return `map(${items
-      .flat()
-      .map((item, i) => spell(item, i % 2 === 0 ? type.key : type.value))
-      .join(', ')})`;
+  if (type.kind === 'array') return `array(${yield* joinInSteps(items, ', ', (item) => spell(item, type.element))})`;
+  if (type.kind === 'map') {
+    const entry = (pair: Value): string =>
+      [pair]
+        .flat()
+        .map((item, i) => spell(item, i === 0 ? type.key : type.value))
+        .join(', ');
+    return `map(${yield* joinInSteps(items, ', ', entry)})`;
+  }
   const fields = type.kind === 'struct' ? type.fields : [];
   return `named_struct(${fields.map((field, i) => `${spell(field.name, STRING)}, ${spell(items[i], field.type)}`).join(', ')})`;
 }
 
 function* inListText(input: string, list: readonly Expr[], print: Print): Steps<string> {
-  return `${input} IN (${yield* joinInSteps(yield* mapInSteps(list, print), ', ')})`;
+  return `${input} IN (${yield* joinInSteps(list, ', ', print)})`;
 }

@@ -1,6 +1,7 @@
 import {
   and,
   anyOf,
+  atOnce,
   type Call,
   type Case,
   type Coalesce,
@@ -11,6 +12,8 @@ import {
   type Expr,
   evaluateConstant,
   FALSE,
+  filterInSteps,
+  forEachInSteps,
   type InList,
   inList,
   isIntegral,
@@ -71,7 +74,8 @@ export class Derivation {
 
   *#fromLongLeaf(leaf: Expr): Steps<Implied | undefined> {
     yield;
-    return leaf.kind === 'case' ? loosely(yield* this.fromInSteps(anyBranch(leaf))) : this.#fromLeaf(leaf);
+    if (leaf.kind === 'case') return loosely(yield* this.fromInSteps(anyBranch(leaf)));
+    return isArraySearch(leaf) ? yield* this.#fromArray(leaf) : this.#fromLeaf(leaf);
   }
 
   #fromLeaf(leaf: Expr): Implied | undefined {
@@ -94,7 +98,7 @@ export class Derivation {
       case 'coalesce':
         return this.from(firstPresent(leaf, (arg) => arg));
       default:
-        return leaf.kind === 'call' && leaf.name === 'array_contains' ? this.#fromArray(leaf) : this.#fromPattern(leaf);
+        return isArraySearch(leaf) ? atOnce(this.#fromArray(leaf)) : this.#fromPattern(leaf);
     }
   }
 
@@ -131,22 +135,25 @@ export class Derivation {
     const values = list.map(({ value }) => value).filter((value) => value !== null);
     if (values.length <= MOST_LISTED_RANGES)
       return this.from(anyOf(values.map((value) => compareWith(input, '=', value))));
-    return this.#fromRangeOf(input, values);
+    return atOnce(this.#fromRangeOf(input, values));
   }
 
-  #fromArray({ args: [array, sought] }: Call): Implied | undefined {
+  *#fromArray({ args: [array, sought] }: Call): Steps<Implied | undefined> {
     if (!isLiteral(array) || !Array.isArray(array.value) || isNested(sought.type)) return undefined;
-    const values = array.value.filter((value) => value !== null);
-    if (values.length > MOST_LISTED_ELEMENTS) return this.#fromRangeOf(sought, values);
+    const values = yield* filterInSteps<Value>(array.value, (value) => value !== null);
+    if (values.length > MOST_LISTED_ELEMENTS) return yield* this.#fromRangeOf(sought, values);
     const members = values.map((value) => literal(value, sought.type));
     return this.from(members.length === 0 ? FALSE : inList(sought, members));
   }
 
-  #fromRangeOf(input: Expr, values: readonly Value[]): Implied | undefined {
+  *#fromRangeOf(input: Expr, values: readonly Value[]): Steps<Implied | undefined> {
     // No statistics bound a row or an array.
     if (isNested(input.type)) return undefined;
-    const least = values.reduce((a, b) => (compareValues(a, b) <= 0 ? a : b));
-    const greatest = values.reduce((a, b) => (compareValues(a, b) >= 0 ? a : b));
+    let [least, greatest] = [values[0], values[0]];
+    yield* forEachInSteps(values, (value) => {
+      if (compareValues(value, least) < 0) least = value;
+      else if (compareValues(value, greatest) > 0) greatest = value;
+    });
     return loosely(this.from(and(compareWith(input, '>=', least), compareWith(input, '<=', greatest))));
   }
 
@@ -157,6 +164,10 @@ export class Derivation {
     const prefix = like && fixedPrefix(like);
     return prefix ? loosely(this.from(predicateCall('startswith', [like.input, literal(prefix, STRING)]))) : undefined;
   }
+}
+
+function isArraySearch(expr: Expr): expr is Call & { readonly name: 'array_contains' } {
+  return expr.kind === 'call' && expr.name === 'array_contains';
 }
 
 /** True wherever the CASE is: some branch's condition and result both hold, or the ELSE does. */

@@ -43,6 +43,7 @@ export function folder(context: EvalContext, slowValue: SlowValue, mayNeverRun =
       return isFoldable(expr) ? foldConstant(expr) : mapChildren(expr, below(expr).short);
     },
     *long(expr) {
+      if (isLeaf(expr)) return expr;
       if (!isFoldable(expr)) return yield* rewriteChildren(expr, below(expr));
       const simpler = yield* rewriteChildren(expr, quickFolder(context));
       yield;
