@@ -8,6 +8,7 @@ import { runInNewContext } from 'node:vm';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { threadHeap, yieldIfDue } from '../../packages/core/src/index.ts';
+import { PipelineInstance } from '../../packages/executor/src/pipeline/instance.ts';
 import { Lane } from '../../packages/executor/src/threads/lane.ts';
 import { Litter } from '../../packages/executor/src/threads/litter.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
@@ -277,9 +278,49 @@ test('a query that shares a worker with a cancelled heavy one still finishes', a
   placement.mockReturnValue([shared]);
   for await (const _ of db.stream(ONE_WINDOW)) break;
   placement.mockRestore();
-  expect(shared.takesLanes).toBe(false);
+  expect(pool.workers(2)).not.toContain(shared);
   for await (const batch of other) rows += batch.numRows;
-  expect(rows).toBe(3_000_000);
+  expect([rows, shared.takesLanes]).toEqual([3_000_000, false]);
+});
+
+test('workers that slow readers keep from ending count towards the size of the pool', () => {
+  const lanes = Array.from({ length: 10 }, () => {
+    const [worker] = pool.workers(1);
+    const lane = worker.addLane(() => undefined);
+    worker.shed();
+    return [worker, lane];
+  });
+  const workers = new Set(lanes.map(([worker]) => worker));
+  for (const [worker, lane] of lanes) worker.removeLane(lane);
+  expect(workers.size).toBeLessThan(10);
+  expect([...workers].filter((worker) => worker.takesLanes)).toEqual([]);
+});
+
+test('a narrow run gets a spare beside a wide one that is on every worker', () => {
+  for (const worker of pool.workers(8)) worker.shed();
+  const wide = pool.workers(5);
+  const lanes = wide.map((worker) => [worker, worker.addLane(() => undefined)]);
+  const [spare] = pool.workers(1, 1, true);
+  for (const [worker, lane] of lanes) worker.removeLane(lane);
+  for (const worker of [...wide, spare]) worker.shed();
+  expect(wide).not.toContain(spare);
+});
+
+test('a cancelled lane counts as stopped only once the read that it waits for has ended', async () => {
+  await using db = await connect({ tables: { sales }, config: { 'coppice.parallel.threshold': '1p' } });
+  let endRead;
+  const serve = vi.spyOn(PipelineInstance.prototype, 'serve');
+  serve.mockImplementationOnce(() => new Promise((_, reject) => (endRead = reject)));
+  const controller = new AbortController();
+  const failure = failureOf(db.query('FROM sales', { signal: controller.signal }));
+  await vi.waitFor(() => expect(serve).toHaveBeenCalled());
+  const { calls } = vi.spyOn(Thread.prototype, 'deliver').mock;
+  const stops = () => calls.filter(([{ kind }]) => kind === 'stopped').length;
+  controller.abort();
+  await failure;
+  expect(stops()).toBe(0);
+  endRead(new Error('The read failed.'));
+  await vi.waitFor(() => expect(stops()).toBe(1));
 });
 
 test.each([

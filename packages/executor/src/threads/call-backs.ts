@@ -1,4 +1,3 @@
-import { AsyncResource } from 'node:async_hooks';
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import {
   type Batch,
@@ -89,8 +88,6 @@ interface Callee {
 /** The calling thread's end, for one lane. */
 export class Callees {
   readonly #byName = new Map<string, Callee>();
-  /** A worker's messages come in the asynchronous context of whoever started it, and a function must see its query's. */
-  readonly #scope = new AsyncResource('coppice.call');
   #failure: CoppiceError | undefined;
   #closed = false;
 
@@ -109,7 +106,7 @@ export class Callees {
     const callee = this.#byName.get(request.name);
     if (this.#closed || !callee) return refuse(request);
     try {
-      respond(request, this.#scope.runInAsyncScope(resultsOf, undefined, callee, request.args));
+      respond(request, resultsOf(callee, request.args));
     } catch (error) {
       this.#failure = toCoppiceError(error);
       respond(request, this.#failure.details);

@@ -34,8 +34,6 @@ export function createHost(post: Post<Reply<Output>>): (command: Command) => voi
         return lanes.get(command.lane)?.fetches.settle(command);
       case 'collect':
         return collectSoon();
-      case 'ping':
-        return post({ kind: 'echo', lane: command.lane });
       case 'close':
         lanes.get(command.lane)?.close();
         lanes.delete(command.lane);
@@ -86,7 +84,10 @@ class HostedLane implements Outlet {
     this.#closed = true;
     this.#wakeup.notify();
     // A request under way uses them until its next pause.
-    this.#queue = this.#queue.then(() => this.#pins.close());
+    this.#queue = this.#queue.then(() => {
+      this.#pins.close();
+      this.#post({ kind: 'stopped', lane: this.#id });
+    });
   }
 
   send(output: Output): void {

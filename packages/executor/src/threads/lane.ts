@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { ELEMENTS_PER_TURN, type Steps, type Vector } from '@coppice/core';
 import type { Fetcher } from '@coppice/scanner';
 import { openEnvelope } from '../memory/envelope.ts';
@@ -42,7 +43,7 @@ export class Lane {
     this.thread = thread;
     this.#workload = pipeline.workload;
     this.#callees = pipeline.callsBack ? new Callees(pipeline.workload.calls, pipeline.settings) : undefined;
-    this.#id = thread.addLane((reply) => {
+    const receive = (reply: Reply): void => {
       if (reply.kind === 'fetch') return void answer(reply, fetch, (command) => this.#closed || thread.post(command));
       if (reply.kind === 'call') return void this.#callees?.answer(reply);
       if (reply.kind === 'report') {
@@ -53,7 +54,9 @@ export class Lane {
       if (reply.kind === 'output') this.#outputBytes += reply.bytes;
       this.#inbox.push(reply);
       onReply(reply);
-    });
+    };
+    // A registered function or a source of credentials must see the asynchronous context of its own query.
+    this.#id = thread.addLane(AsyncResource.bind(receive));
     if (this.#workload.mayNeverEnd || pipeline.callsBack) thread.markSlow(this.#id);
     // The calling thread takes no copy.
     const isWhole = isHere || fitsOneMessage(pipeline);

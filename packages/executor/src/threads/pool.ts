@@ -15,6 +15,8 @@ const CORES = availableParallelism();
 class Pool {
   readonly calling: Thread = new CallingThread();
   #workers: WorkerThread[] = [];
+  /** Of any run since the pool was last idle. Spares come on top, or a narrow run beside a wide one would find none. */
+  #mostThreads = 0;
 
   /** The bytes of work from which workers are quicker, given that `threshold` repays running ones. */
   breakEven(threshold: number): number {
@@ -29,8 +31,10 @@ class Pool {
     const suits = (worker: Thread): boolean =>
       own.includes(worker) || (!worker.isHeavy && !(heavy && worker.laneCount > 0));
     this.#workers = this.#workers.filter((worker) => worker.takesLanes);
+    const isIdle = this.#workers.every((worker) => worker.laneCount === 0);
+    this.#mostThreads = Math.max(isIdle ? 0 : this.#mostThreads, threads);
     // However much heavy work there is, the last spare stays free for the rest.
-    const most = threads + MOST_SPARES - (heavy ? 1 : 0);
+    const most = this.#mostThreads + MOST_SPARES - (heavy ? 1 : 0);
     while (this.#workers.filter(suits).length < count && this.#workers.length < most)
       this.#workers.push(new WorkerThread());
     const usable = heavy ? this.#workers.slice(0, most) : this.#workers;

@@ -46,9 +46,7 @@ export type Command =
   | { readonly kind: 'assembled'; readonly lane: number }
   /** The reader has taken this many bytes of output, so the lane may compute that much further ahead. */
   | { readonly kind: 'consumed'; readonly lane: number; readonly bytes: number }
-  | { readonly kind: 'close'; readonly lane: number }
-  /** Asks for an `echo`, which shows that the thread has reached a pause. */
-  | { readonly kind: 'ping'; readonly lane: number };
+  | { readonly kind: 'close'; readonly lane: number };
 
 /** A worker sends a large batch in an envelope, since it may have to wait for its reader. */
 export type Reply<Rows = Output | Envelope> =
@@ -60,7 +58,8 @@ export type Reply<Rows = Output | Envelope> =
   | { readonly kind: 'columns'; readonly lane: number; readonly output: Envelope }
   /** Ends a request. */
   | { readonly kind: 'report'; readonly lane: number; readonly report: Report }
-  | { readonly kind: 'echo'; readonly lane: number }
+  /** Answers `close`, once the lane can compute no more. */
+  | { readonly kind: 'stopped'; readonly lane: number }
   /** Ends the lane. */
   | { readonly kind: 'failure'; readonly lane: number; readonly error: ErrorDetails; readonly cause?: unknown };
 

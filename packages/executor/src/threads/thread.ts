@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { Worker } from 'node:worker_threads';
 import { assetUrl, CoppiceError, collectLitter, type ErrorDetails } from '@coppice/core';
 import { createHost } from './host.ts';
@@ -66,7 +67,8 @@ export abstract class Thread {
   }
 
   protected deliver(reply: Reply): void {
-    (this.#listeners.get(reply.lane) ?? discard)(reply);
+    if (reply.kind === 'stopped') this.noteStopped(reply.lane);
+    else (this.#listeners.get(reply.lane) ?? discard)(reply);
   }
 
   protected lanes(): number[] {
@@ -90,31 +92,44 @@ export class CallingThread extends Thread {
 /** How much of the process's CPU time a worker gets to reach a pause after a cancellation. */
 const PATIENCE_MS = 60;
 
+/** A worker keeps the asynchronous context in which it was started, and with it what a request has stored there. */
+const BEFORE_ANY_QUERY = new AsyncResource('coppice.worker');
+
 export class WorkerThread extends Thread {
-  readonly #worker = startWorker();
-  /** By lane, the timers that an echo calls off. */
+  readonly #worker = BEFORE_ANY_QUERY.runInAsyncScope(startWorker);
+  /** By lane, the timers that its stopping calls off. */
   readonly #ultimatums = new Map<number, NodeJS.Timeout>();
   #holds = 0;
-  #retired = false;
+  /** It ends once it has no lanes. */
+  #retiring = false;
+  /** A lane that was given up still computes. */
+  #stuck = false;
   #failure: { error: ErrorDetails; cause: Error } | undefined;
 
   constructor() {
     super();
-    this.#worker.on('message', (reply: Reply) =>
-      reply.kind === 'echo' ? this.noteStopped(reply.lane) : this.deliver(reply),
-    );
+    this.#worker.on('message', (reply: Reply) => this.deliver(reply));
     this.#worker.on('error', (error: Error) => this.#died(error));
     this.#worker.on('exit', (code) => this.#died(new Error(`It exited with code ${code}.`)));
     this.#worker.unref();
   }
 
   override get takesLanes(): boolean {
-    return this.#failure === undefined && !this.#retired;
+    return this.#failure === undefined && !this.#stuck && !this.#isDone;
+  }
+
+  /** One that is retiring is avoided in the same way, so that it can end. It still counts towards the pool's size. */
+  override get isHeavy(): boolean {
+    return this.#retiring || super.isHeavy;
+  }
+
+  get #isDone(): boolean {
+    return this.#retiring && this.laneCount === 0;
   }
 
   /** Only ending a thread stops a long step, and frees memory without waiting for a collection. */
   shed(): void {
-    this.#retired = true;
+    this.#retiring = true;
     // Other queries may keep it running for long.
     if (this.laneCount > 0) this.post({ kind: 'collect' });
     this.#endIfDone();
@@ -122,14 +137,15 @@ export class WorkerThread extends Thread {
 
   override checkStopped(lane: number): void {
     if (!this.takesLanes) return;
-    this.post({ kind: 'ping', lane });
     const since = process.cpuUsage();
     const check = (): void => {
       const { user, system } = process.cpuUsage(since);
       // On a busy machine the worker may just not have been run, and replacing it would add to the load.
-      if (user + system >= 1000 * PATIENCE_MS && this.#callOff(lane)) this.shed();
+      if (user + system < 1000 * PATIENCE_MS || !this.#callOff(lane)) return;
+      this.#stuck = true;
+      this.shed();
     };
-    // An echo that came while this thread was busy is read before an immediate runs.
+    // A reply that came while this thread was busy is read before an immediate runs.
     this.#ultimatums.set(lane, setInterval(() => setImmediate(check), PATIENCE_MS / 4).unref());
   }
 
@@ -162,7 +178,7 @@ export class WorkerThread extends Thread {
   }
 
   #endIfDone(): void {
-    if (this.#retired && this.laneCount === 0) void this.#worker.terminate();
+    if (this.#isDone) void this.#worker.terminate();
   }
 
   #died(cause: Error): void {
