@@ -35,6 +35,18 @@ test.each([
     `WITH total AS (SELECT sum(a) AS s FROM means) SELECT count(*) FROM total x JOIN total y USING (s)`,
     1n,
   ],
+  ['a difference', 'SELECT count(*) FROM means WHERE a - (SELECT max(a) FROM means) = 0', 1n],
+  ['a ratio', 'SELECT count(*) FROM (SELECT a / (SELECT max(a) FROM means) AS r FROM means) WHERE r = 1', 1n],
+  ['a list', 'SELECT count(*) FROM means WHERE a IN ((SELECT max(a) FROM means), (SELECT min(a) FROM means))', 2n],
+  ['an array', 'SELECT count(*) FROM means WHERE array_contains((SELECT collect_list(a) FROM means), a)', 50n],
+  ['a generator', 'SELECT count(*) FROM means WHERE a IN (SELECT explode(array(max(a), min(a))) FROM means)', 2n],
+  ['UNION', 'SELECT count(*) FROM (TABLE means UNION SELECT * FROM means WHERE k < 9)', 50n],
+  ['INTERSECT ALL', 'SELECT count(*) FROM (FROM means INTERSECT ALL FROM means)', 50n],
+  [
+    'a random CTE',
+    'WITH r AS (SELECT uuid() AS u FROM means WHERE a = (SELECT max(a) FROM means)) SELECT count(*) FROM r JOIN r s USING (u)',
+    1n,
+  ],
   [
     'a lambda',
     `WITH s AS (SELECT sum(aggregate(array(v), 0D, (x, y) -> x + y)) AS a FROM t) SELECT count(*) FROM s x JOIN s y USING (a)`,
@@ -59,6 +71,7 @@ test.each([
   ['SELECT * FROM s x JOIN s y ON x.total <> y.total WHERE x.p = 1 AND x.total > 1 AND y.p = 2 AND y.total > 2', [6]],
   ['SELECT * FROM s WHERE p % 8 = 1 AND total = (SELECT max(total) FROM s WHERE p % 8 = 1)', [7]],
   ['SELECT * FROM s WHERE p % 8 = 1 AND (SELECT count(*) FROM range(9) WHERE id < s.total) > 0', [7]],
+  ['SELECT * FROM s x, s y WHERE x.p % 8 = 1 AND y.p * 2 = 4 AND x.total > y.total', [6]],
 ])('a shared one prunes by the filters of all its uses: %s', async (sql, pruned) => {
   expect(await prunedBy(sql)).toEqual(pruned);
 });
@@ -66,6 +79,7 @@ test.each([
 test.each([
   'SELECT * FROM s WHERE p % 8 = 1 AND total > 1 UNION ALL SELECT * FROM s WHERE p % 8 = 2',
   'SELECT x.total / y.total FROM s x JOIN s y ON x.n = y.n WHERE x.p % 8 = 1 AND y.p % 8 = 2',
+  'SELECT * FROM (SELECT * FROM s WHERE p % 8 = 1 UNION ALL SELECT * FROM s WHERE p % 8 = 2) WHERE total > 1',
 ])('copies whose sums are not compared prune apart: %s', async (sql) => {
   expect(await prunedBy(sql)).toEqual([7, 7]);
 });
@@ -74,6 +88,17 @@ test('what is computed from a shared one stays behind its filter', async () => {
   const sql = `SELECT count(q) AS n FROM (SELECT k, avg(v) AS a, 1 / k AS q FROM t GROUP BY k) s,
     LATERAL (SELECT count(*) FROM range(9) WHERE id < s.a) WHERE k <> 0`;
   expect((await db.query(sql)).rows()).toEqual([{ n: 49n }]);
+});
+
+test.each([
+  ['sum(v / k)', 'k <> 0'],
+  ['sum(v / k)', 'k * 2 = 2'],
+  ['count(*) FILTER (WHERE v / k > 1)', 'k > 0'],
+])('%s is computed only for the groups of the use that reads it, with %s', async (call, guard) => {
+  const groups = `SELECT k, avg(v) AS a, ${call} AS q FROM t GROUP BY k`;
+  const select = `WITH s AS (${groups}) SELECT k, round(q) AS q FROM s WHERE ${guard}`;
+  const shared = await db.query(`${select} AND a >= (SELECT min(a) FROM s) ORDER BY k`);
+  expect([shared.rows(), shared.scans.length]).toEqual([(await db.query(`${select} ORDER BY k`)).rows(), 1]);
 });
 
 test.each([

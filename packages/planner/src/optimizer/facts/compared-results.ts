@@ -1,4 +1,4 @@
-import { aggregateInputs, childrenOf, columnsOf, type Expr, type Steps, someNode } from '@coppice/core';
+import { aggregateInputs, columnsOf, type Expr, type Steps, someNode } from '@coppice/core';
 import { outputOf, type Plan } from '../../logical/plan.ts';
 import { rewriteUp } from '../../logical/plan-walk.ts';
 import { exprsOf } from '../../logical/tree.ts';
@@ -9,23 +9,36 @@ export function* comparedAggregates(root: Plan): Steps<Set<Plan>> {
   const compared = new Set<Plan>();
   /** By a column's id, the aggregates that have a say in its last bits. */
   const origins = new Map<number, readonly Plan[]>();
-  const originsOf = (exprs: readonly Expr[]): Plan[] =>
-    origins.size === 0 ? [] : [...new Set(columnsOf(exprs).flatMap(({ id }) => origins.get(id) ?? []))];
+  /** The columns that are computed from two such results, as a difference is. */
+  const mixed = new Set<number>();
+  const resultsIn = (exprs: readonly Expr[]): number[] =>
+    columnsOf(exprs).flatMap(({ id }) => (origins.has(id) ? id : []));
+  const originsOf = (results: readonly number[]): Plan[] => [
+    ...new Set(results.flatMap((id) => origins.get(id) ?? [])),
+  ];
+  const mixes = (results: readonly number[]): boolean => results.length > 1 || mixed.has(results[0]);
 
-  function noteComparison(node: Expr): boolean {
-    if (node.kind !== 'compare') return false;
-    const [left, right] = childrenOf(node).map((side) => originsOf([side]));
-    const both = new Set([...left, ...right]);
-    if (left.length > 0 && right.length > 0 && both.size > 1) for (const plan of both) compared.add(plan);
+  function note(results: readonly number[]): void {
+    const plans = originsOf(results);
+    if (plans.length > 1) for (const plan of plans) compared.add(plan);
+  }
+
+  function noteTest(node: Expr): boolean {
+    const results = isTest(node) ? resultsIn([node]) : [];
+    if (mixes(results)) note(results);
     return false;
   }
 
   yield* rewriteUp(root, (plan) => {
-    if (origins.size === 0 && plan.kind !== 'aggregate') return plan;
-    for (const expr of exprsOf(plan)) if (originsOf([expr]).length > 1) someNode(expr, noteComparison);
-    for (const [id, sources] of sourcesIn(plan)) {
-      const inherited = originsOf(sources);
-      if (inherited.length > 0) origins.set(id, inherited);
+    if (origins.size > 0) {
+      for (const expr of exprsOf(plan)) if (mixes(resultsIn([expr]))) someNode(expr, noteTest);
+      // Grouping compares a key with itself, and a union can have put two results into one column.
+      if (plan.kind === 'aggregate') for (const { expr } of plan.keys) note(resultsIn([expr]));
+      for (const [id, sources] of sourcesIn(plan)) {
+        const results = resultsIn(sources);
+        if (results.length > 0) origins.set(id, originsOf(results));
+        if (plan.kind === 'union' ? results.some((each) => mixed.has(each)) : mixes(results)) mixed.add(id);
+      }
     }
     if (plan.kind !== 'aggregate') return plan;
     for (const { column, call } of plan.aggregates)
@@ -33,6 +46,10 @@ export function* comparedAggregates(root: Plan): Steps<Set<Plan>> {
     return plan;
   });
   return compared;
+}
+
+function isTest({ kind, type }: Expr): boolean {
+  return kind === 'compare' || kind === 'in' || (kind === 'call' && type.kind === 'boolean');
 }
 
 /** What each column that an operator makes is computed from, by its id. */
@@ -47,6 +64,8 @@ function sourcesIn(plan: Plan): [id: number, sources: readonly Expr[]][] {
       ];
     case 'window':
       return plan.calls.map(({ column, call }) => [column.id, call.args]);
+    case 'generate':
+      return [[plan.element.id, [plan.array]]];
     case 'union': {
       const outputs = plan.inputs.map(outputOf);
       return plan.columns.map(({ id }, i) => [id, outputs.map((output) => output[i])]);

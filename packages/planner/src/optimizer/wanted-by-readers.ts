@@ -1,0 +1,104 @@
+import {
+  aggregateInputs,
+  allOf,
+  anyOf,
+  type ColumnRef,
+  canFail,
+  columnsOf,
+  conjunctsOf,
+  type Expr,
+  isDeterministic,
+  substitute,
+} from '@coppice/core';
+import { definitionsOf, filterBy, idsOf } from '../logical/build.ts';
+import { distinctExprs, Meanings } from '../logical/equivalence.ts';
+import { type Aggregate, outputOf, type Plan, passThrough, type Scan } from '../logical/plan.ts';
+import { readsOnly } from '../logical/predicates.ts';
+
+/** A scan of a shared query, and the filter right above it. */
+export interface Reading {
+  readonly scan: Scan;
+  readonly condition: Expr | undefined;
+}
+
+/** What one scan asks for, in terms of the query's own columns. */
+interface Wish {
+  readonly columns: readonly Expr[];
+  readonly conjuncts: readonly Expr[];
+}
+
+/** The columns and the rows of a query that some scan of it wants. */
+export function wantedByReaders(query: Plan, readings: readonly Reading[]): Plan {
+  const byName = new Map(outputOf(query).map((column) => [column.name, column]));
+  const wishes = readings.map(({ scan, condition }): Wish => {
+    const own = new Map(scan.columns.map((column) => [column.id, byName.get(column.name) ?? column]));
+    const conjuncts = condition ? conjunctsOf(condition).filter(isDeterministic) : [];
+    return { columns: [...own.values()], conjuncts: conjuncts.map((conjunct) => substitute(conjunct, own)) };
+  });
+  const read = idsOf(columnsOf(wishes.flatMap(({ columns }) => columns)));
+  const columns = outputOf(query).filter(({ id }) => read.has(id));
+  const rows = filterBy(wantedByAny(wishes.map(({ conjuncts }) => conjuncts)), withGuardedCalls(query, wishes));
+  return { kind: 'project', items: columns.map(passThrough), input: rows };
+}
+
+/**
+ * Keeps an aggregate call that can fail to the groups of the scans that read it. Otherwise `sum(x / k)` would fail for
+ * a scan with `k <> 0`, because another scan wants something else of every group.
+ */
+function withGuardedCalls(query: Plan, wishes: readonly Wish[]): Plan {
+  if (query.kind === 'aggregate') return guarded(query, wishes);
+  if (query.kind !== 'project') return query;
+  const definitions = definitionsOf(query.items);
+  const below = (exprs: readonly Expr[]): Expr[] => exprs.map((expr) => substitute(expr, definitions));
+  const wishesBelow = wishes.map(({ columns, conjuncts }) => ({
+    columns: below(columns),
+    conjuncts: below(conjuncts),
+  }));
+  return query.input.kind === 'aggregate' ? { ...query, input: guarded(query.input, wishesBelow) } : query;
+}
+
+function guarded(aggregate: Aggregate, wishes: readonly Wish[]): Aggregate {
+  const keys = idsOf(aggregate.keys.map(({ column }) => column));
+  const definitions = definitionsOf(aggregate.keys);
+  const readers = wishes.map(({ columns, conjuncts }) => ({
+    read: idsOf(columnsOf(columns)),
+    onKeys: conjuncts
+      .filter((conjunct) => readsOnly(conjunct, keys))
+      .map((conjunct) => substitute(conjunct, definitions))
+      .filter(isDeterministic),
+  }));
+  const aggregates = aggregate.aggregates.map((item) => {
+    const { column, call } = item;
+    const own = readers.filter(({ read }) => read.has(column.id));
+    const inputs = [...aggregateInputs(call), call.filter ?? []].flat();
+    if (own.length === 0 || own.length === readers.length || !inputs.some(canFail)) return item;
+    const guards = wantedByAny(own.map(({ onKeys }) => onKeys));
+    return guards.length === 0
+      ? item
+      : { column, call: { ...call, filter: allOf([...guards, call.filter ?? []].flat()) } };
+  });
+  return { ...aggregate, aggregates };
+}
+
+/** Conjuncts that hold wherever all those of one filter do. */
+function wantedByAny(filters: readonly (readonly Expr[])[]): Expr[] {
+  const meanings = filters.map((conjuncts) => new Meanings(conjuncts));
+  const isCommon = (conjunct: Expr): boolean => meanings.every((each) => each.has(conjunct));
+  const common = safeAmong(filters[0], isCommon).filter(isCommon);
+  // In an OR, one that can fail may be moved ahead of any guard.
+  const others = filters.map((conjuncts) => safeAmong(conjuncts, () => false).filter((each) => !isCommon(each)));
+  // An OR that also reads an aggregate's results stays above it, so each column gets one of its own too.
+  const onColumn = ({ id }: ColumnRef): Expr[][] =>
+    others.map((conjuncts) => conjuncts.filter((each) => readsOnly(each, new Set([id]))));
+  const choices = [others, ...columnsOf(others[0]).map(onColumn)];
+  const ors = choices
+    .filter((sides) => sides.every(({ length }) => length > 0))
+    .map((sides) => anyOf(sides.map(allOf)));
+  return distinctExprs([...common, ...ors]);
+}
+
+/** Leaves out the conjuncts that can fail and that follow one which will not be there to guard them. */
+function safeAmong(conjuncts: readonly Expr[], staysAhead: (conjunct: Expr) => boolean): Expr[] {
+  const firstLost = conjuncts.findIndex((conjunct) => conjunct.kind !== 'isNotNull' && !staysAhead(conjunct));
+  return conjuncts.filter((conjunct, i) => firstLost < 0 || i <= firstLost || !canFail(conjunct));
+}
