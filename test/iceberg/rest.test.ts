@@ -2,7 +2,10 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { failureOf } from '../support/engine.ts';
 import { dataFilesOf } from '../support/writing.ts';
@@ -12,6 +15,8 @@ import { metadataFiles, useEngine } from './support.ts';
 
 const { open, fresh } = useEngine();
 const [table, SECRET] = [fresh(), 'dummy secret+1'];
+setFlagsFromString('--expose-gc');
+const collectGarbage = runInNewContext('gc');
 let url;
 let state;
 
@@ -30,10 +35,11 @@ function answer({ method, url: path, headers }, body) {
   return [200, `{"metadata":${readFileSync(metadataFiles(table).at(-1))}}`];
 }
 
+const send = (response, status, body) => response.writeHead(status).end(body);
 const server = createServer(async (request, response) => {
   state.paths.push(request.url);
   const [status, reply] = answer(request, await text(request));
-  response.writeHead(status).end(typeof reply === 'string' ? reply : JSON.stringify(reply));
+  state.send(response, status, typeof reply === 'string' ? reply : JSON.stringify(reply));
 });
 
 beforeAll(async () => {
@@ -42,7 +48,7 @@ beforeAll(async () => {
   await (await open()).db.write('SELECT 1 AS v', table, { format: 'iceberg' });
 });
 beforeEach(() => {
-  state = { token: 'dummy-token', grants: 0, outages: 0, paths: [] };
+  state = { token: 'dummy-token', grants: 0, outages: 0, paths: [], send };
 });
 afterAll(() => server.close().closeAllConnections());
 
@@ -94,6 +100,33 @@ test('an outage that outlasts the retries is reported', async () => {
   expect((await (await signedIn(undefined, { requests: { retries: 1 } })).failure(SELECT)).code).toBe(
     'CATALOG_UNAVAILABLE',
   );
+});
+
+test('a silent catalog is given up, though garbage is collected meanwhile', async () => {
+  state.send = () => collectGarbage();
+  const { failure } = await signedIn(undefined, { requests: { timeoutMs: 500, retries: 1 } });
+  expect([(await failure(SELECT)).code, state.paths.length]).toEqual(['CATALOG_UNAVAILABLE', 2]);
+}, 10_000);
+
+test('a reply may take longer than the time-out, as long as it keeps coming', async () => {
+  state.send = async (response, status, body) => {
+    response.writeHead(status);
+    for (let i = 0; i < 12 && body.includes('metadata'); i++) await sleep(100, response.write(' '));
+    response.end(body);
+  };
+  const { column } = await signedIn(undefined, { requests: { timeoutMs: 1000, retries: 0 } });
+  expect(await column(SELECT)).toEqual([1]);
+});
+
+test('a token stays out of an error after another statement has replaced it', async () => {
+  const { column, failure } = await signedIn({ oauth: { clientId: 'me', clientSecret: SECRET } });
+  await column(SELECT);
+  state.send = async (response) => {
+    Object.assign(state, { token: 'ended', send });
+    await column(SELECT);
+    send(response, 403, JSON.stringify({ error: { message: `Bad ${response.req.headers.authorization}` } }));
+  };
+  expect((await failure(SELECT)).message).toContain('Bad Bearer ***');
 });
 
 test('a name stays one segment of the URL', async () => {

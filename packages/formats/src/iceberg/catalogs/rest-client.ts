@@ -141,26 +141,30 @@ export class RestClient {
 
   async #exchange({ url, method, headers, body }: Request, signal: AbortSignal | undefined): Promise<Reply> {
     throwIfCancelled(signal);
-    const limit = AbortSignal.any([
-      AbortSignal.timeout(this.#access.requests?.timeoutMs ?? TIMEOUT_MS),
-      ...(signal ? [signal] : []),
-    ]);
+    // `AbortSignal.timeout` would bound the whole reply, and Node may collect it unfired inside `AbortSignal.any`.
+    const patience = new AbortController();
+    const giveUp = (): void => patience.abort(new DOMException('The server is silent.', 'TimeoutError'));
+    const silence = setTimeout(giveUp, this.#access.requests?.timeoutMs ?? TIMEOUT_MS);
+    const limit = AbortSignal.any([patience.signal, signal ?? []].flat());
     let status = NO_REPLY;
     try {
       // A redirect could take the secrets elsewhere.
       const response = await fetch(url, { method, headers, body, redirect: 'manual', signal: limit });
-      const bytes = new Uint8Array(await response.arrayBuffer());
+      const bytes = await bodyOf(response, silence);
       status = response.status;
       const json = bytes.length === 0 ? undefined : await inTurns(readJson(bytes, url), signal);
-      return { status, json, complaint: v.is(FAILURE, json) ? this.#withoutSecrets(json.error.message) : '' };
+      return { status, json, complaint: v.is(FAILURE, json) ? this.#withoutSecrets(json.error.message, headers) : '' };
     } catch (error) {
       throwIfCancelled(signal);
       return { status, json: undefined, complaint: status === NO_REPLY ? reasonOf(error) : 'its reply is not JSON' };
+    } finally {
+      clearTimeout(silence);
     }
   }
 
-  #withoutSecrets(text: string): string {
-    const secrets = [this.#token?.value, this.#access.oauth?.clientSecret].flatMap((secret) =>
+  /** The token that was sent may no longer be the current one. */
+  #withoutSecrets(text: string, { authorization }: Request['headers']): string {
+    const secrets = [authorization?.replace('Bearer ', ''), this.#access.oauth?.clientSecret].flatMap((secret) =>
       secret ? [secret, new URLSearchParams({ '': secret }).toString().slice(1)] : [],
     );
     return secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text).slice(0, LONGEST_COMPLAINT);
@@ -177,6 +181,17 @@ export function segment(name: string): string {
   if (!/^\.{0,2}$/.test(name) && !/\p{Cc}|\p{Cs}/u.test(name)) return encodeURIComponent(name);
   const message = `${JSON.stringify(name)} cannot name a table or a namespace of a catalog.`;
   throw new CoppiceError({ code: 'INVALID_SCHEMA_OR_RELATION_NAME', message, hint: 'Choose another name.' });
+}
+
+/** Each sign of life starts the timer anew. */
+async function bodyOf({ body }: Response, silence: NodeJS.Timeout): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  silence.refresh();
+  for await (const chunk of body ?? []) {
+    chunks.push(chunk);
+    silence.refresh();
+  }
+  return Buffer.concat(chunks);
 }
 
 /** Only a code is kept, since the error itself can hold the whole request. */
