@@ -158,3 +158,15 @@ test.each([
   const error = await (await signedIn()).failure('INSERT INTO lake.a.b.t VALUES (2)');
   expect([error.code, dataFilesOf(table).length]).toEqual([code, files]);
 });
+
+test('a commit that is answered with 409 is in doubt if the table cannot be seen afterwards', async () => {
+  state.commitStatus = 409;
+  state.send = (response, status, body) => {
+    if (status === 409) state.outages = Infinity;
+    send(response, status, body);
+  };
+  const before = dataFilesOf(table).length;
+  const { failure } = await signedIn(undefined, { requests: { retries: 0 } });
+  const error = await failure('INSERT INTO lake.a.b.t VALUES (2)');
+  expect([error.code, dataFilesOf(table).length]).toEqual(['COMMIT_STATE_UNKNOWN', before + 1]);
+});

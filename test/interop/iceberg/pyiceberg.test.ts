@@ -7,6 +7,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { useEngine } from '../../iceberg/support.ts';
 import { projectPath } from '../../support/engine.ts';
 import { range } from '../../support/writing.ts';
+import { startProxy } from '../s3/proxy.mjs';
 
 const { open, fresh } = useEngine();
 const PYTHON = process.env.COPPICE_ICEBERG_PYTHON ?? projectPath('.cache/iceberg/bin/python');
@@ -202,6 +203,25 @@ result = url`);
   await db.query('DROP TABLE lake.shop.empty');
   expect(await rows('SHOW TABLES IN lake.shop')).toEqual([['shop', 'theirs', false]]);
   expect(await column('SHOW NAMESPACES IN lake')).toEqual(['db', 'lab', 'shop']);
+});
+
+describe('a commit to a REST catalog', () => {
+  let proxy;
+  const isCommit = ({ body }) => body.includes('"requirements"');
+  const connected = () => open({ catalogs: { lake: { url: proxy.endpoint, token: 'dummy-token' } } });
+  beforeAll(async () => {
+    proxy = await startProxy(await python('result = url'));
+  });
+  afterAll(() => proxy.stop());
+
+  test('is made once if a proxy repeats it, and passes on the conflict', async () => {
+    const { db, column } = await connected();
+    await db.query('CREATE TABLE lake.db.repeated AS SELECT 1 AS v');
+    proxy.handle = (call, forward) => (isCommit(call) ? forward().then(() => forward()) : forward());
+    await db.query('INSERT INTO lake.db.repeated VALUES (2)');
+    expect(await column('SELECT v FROM lake.db.repeated ORDER BY v')).toEqual([1, 2]);
+    expect(await python("result = len(catalog.load_table('db.repeated').scan().to_arrow())")).toBe(2);
+  });
 });
 
 test('eight processes appending at once lose no commit', async () => {

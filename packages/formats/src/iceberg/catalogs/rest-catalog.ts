@@ -102,15 +102,22 @@ export class RestCatalog implements TableCatalog {
         const request = { identifier, ...commitRequest(base?.metadata, next) };
         const reply = await this.#client.call('POST', await this.#tablePath(name), request);
         const action = `commit to ${this.#shown(name)}`;
-        if (!isInDoubt(reply.status)) return this.#done(reply, CONFLICT, action);
-        const after = await this.#load(name).catch(() => undefined);
-        const id = next['current-snapshot-id'];
-        const isThere = after?.metadata.snapshots.some((snapshot) => snapshot['snapshot-id'] === id);
-        if (isThere && id !== base?.metadata['current-snapshot-id']) return true;
+        const isConflict = reply.status === CONFLICT;
+        if (!isConflict && !isInDoubt(reply.status)) return this.#done(reply, CONFLICT, action);
+        // If a proxy has repeated the request, the conflict is with this very commit.
+        const isMade = await this.#hasNewSnapshot(name, base, next).catch(() => undefined);
+        if (isMade !== undefined && (isMade || isConflict)) return isMade;
         const hint = 'The commit may still take effect. Look at DESCRIBE HISTORY before you repeat it.';
         throw new CoppiceError({ ...this.#client.failure(action, reply).details, code: 'COMMIT_STATE_UNKNOWN', hint });
       },
     };
+  }
+
+  async #hasNewSnapshot(name: readonly string[], base: LoadedTable | undefined, next: TableMetadata): Promise<boolean> {
+    const id = next['current-snapshot-id'];
+    if (id === base?.metadata['current-snapshot-id']) return false;
+    const after = await this.#load(name);
+    return after?.metadata.snapshots.some((snapshot) => snapshot['snapshot-id'] === id) ?? false;
   }
 
   async #load(name: readonly string[], signal?: AbortSignal): Promise<LoadedTable | undefined> {
