@@ -222,6 +222,19 @@ describe('a commit to a REST catalog', () => {
     expect(await column('SELECT v FROM lake.db.repeated ORDER BY v')).toEqual([1, 2]);
     expect(await python("result = len(catalog.load_table('db.repeated').scan().to_arrow())")).toBe(2);
   });
+
+  test("keeps a rival's change to a property that it does not set", async () => {
+    const { db } = await connected();
+    proxy.reset();
+    await db.query("CREATE TABLE lake.db.owned (v INT) TBLPROPERTIES ('team' = 'old')");
+    const table = "catalog.load_table('db.owned')";
+    proxy.handle = async (call, forward) => {
+      if (isCommit(call)) await python(`${table}.transaction().set_properties(team='new').commit_transaction()`);
+      return forward();
+    };
+    await db.query("CREATE OR REPLACE TABLE lake.db.owned (v INT) TBLPROPERTIES ('tier' = 'gold')");
+    expect(await python(`result = ${table}.properties`)).toMatchObject({ team: 'new', tier: 'gold' });
+  });
 });
 
 test('eight processes appending at once lose no commit', async () => {

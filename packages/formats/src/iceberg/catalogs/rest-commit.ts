@@ -1,4 +1,3 @@
-import { sameJson } from '../metadata/json.ts';
 import { currentSnapshot, schemaWithId, specWithId, type TableMetadata } from '../metadata/table-metadata.ts';
 
 /** Stands for the schema, spec or sort order that the same request has just added. */
@@ -41,8 +40,9 @@ export function commitRequest(
       'sort-order-id': isNew ? JUST_ADDED : next['default-sort-order-id'],
     });
   }
-  if (!sameJson(next.properties, base?.properties ?? {}))
-    updates.push({ action: 'set-properties', updates: next.properties });
+  // No requirement covers properties, so sending the others too would undo a rival's change to them.
+  const changed = Object.entries(next.properties).filter(([key, value]) => base?.properties[key] !== value);
+  if (changed.length > 0) updates.push({ action: 'set-properties', updates: Object.fromEntries(changed) });
   if (next['current-snapshot-id'] !== base?.['current-snapshot-id']) {
     updates.push({ action: 'add-snapshot', snapshot: currentSnapshot(next) });
     updates.push({ action: 'set-snapshot-ref', 'ref-name': 'main', ...next.refs.main });
