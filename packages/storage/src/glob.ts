@@ -133,12 +133,16 @@ class ShownEntry {
 }
 
 /**
- * Parentheses are common in names and are not wildcards in Spark, and fast-glob overlooks a bare `?`
- * in a directory's name. Written as classes of characters, both mean what they should. It also takes
- * a list of one value for plain text.
+ * Parentheses, quotes, `|`, `+` and `!` are plain text in Spark and syntax to fast-glob, which also overlooks a bare `?`
+ * in a directory's name. Written as classes of characters, they all mean what they should. It also takes a list of one
+ * value for plain text.
  */
 function inFastGlobSyntax(pattern: string): string {
   return pattern
     .replace(/=\{(?![^}]*\.\.)([^{},]+)\}/g, '=$1')
-    .replace(/\[[^\]]+\]|[()|?]/g, (token) => (token === '?' ? '[^/]' : token.length > 1 ? token : `[${token}]`));
+    .replace(/\[[^\]]+\]|\?|\\([!-.0-~])|([()"'`|+!])/g, (token, escaped?: string, mark?: string) => {
+      const plain = escaped ?? mark;
+      if (plain !== undefined) return `[\\x${plain.charCodeAt(0).toString(16)}]`;
+      return token === '?' ? '[^/]' : token;
+    });
 }

@@ -77,6 +77,20 @@ test('a list of values may have only one, unless a directory has that very name'
   expect(await storage.glob(`${base}/one/k={3}/?`)).toEqual([paths[2]]);
 });
 
+test.each([...`!"'\`+()|$^@`])('%s in a pattern stands for itself', async (char) => {
+  const folder = `marks-${char.charCodeAt(0)}`;
+  const paths = [`${char}a`, `a${char}b`, 'ab', 'z'].map((name) => write(`${folder}/${name}/f`));
+  const matches = async (pattern) => (await storage.glob(`${base}/${folder}/${pattern}/f`)).sort();
+  expect(await matches(`{${char}a,a${char}b,z}`)).toEqual(paths.toSpliced(2, 1).sort());
+  expect(await matches(`${char}?`)).toEqual([paths[0]]);
+  for (const pattern of [`?${char}b`, `[a]${char}b`, `?\\${char}b`]) expect(await matches(pattern)).toEqual([paths[1]]);
+});
+
+test('a backslash in a pattern makes the next character plain', async () => {
+  const paths = ['a?', 'a*', 'a\\', 'a[', 'a]', 'ad', 'a1'].map((name) => write(`escapes/${name}`));
+  for (const path of paths) expect(await storage.glob(`${base}/escapes/?\\${path.at(-1)}`)).toEqual([path]);
+});
+
 test('resolves file URLs and relative paths, and refuses other schemes by name', () => {
   expect(resolveLocation(`${pathToFileURL(join(base, 'a b'))}/k=?/`)).toBe(`${base}/a b/k=?`);
   expect(resolveLocation('./x/../y/')).toBe(join(process.cwd(), 'y'));
