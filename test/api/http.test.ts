@@ -55,6 +55,11 @@ test.each([
   ['has no ETags', (request, reply) => sendRange(request, reply, {})],
   ['redirects', (request, reply) => (request.url === '/b' ? sendRange(request, reply) : redirect(reply, '/b'))],
   [
+    'redirects to a name in raw UTF-8',
+    (request, reply) =>
+      request.url === '/%C3%A9' ? sendRange(request, reply) : redirect(reply, Buffer.from('/é').toString('latin1')),
+  ],
+  [
     'is busy at first',
     (request, reply) => (requests.length < 3 ? reply.writeHead(503).end() : sendRange(request, reply)),
   ],
@@ -104,6 +109,14 @@ test('a password and a query are sent, tell files apart, and are shown nowhere',
   expect(JSON.stringify([plan, plan.text, results, results[0].scans]) + inspect(failures)).not.toContain('hidden');
   expect(failures[1].code).toBe('UNSUPPORTED_FEATURE');
   await db.close();
+});
+
+test.each([
+  ['100%', '100%'],
+  ['a%40b%zz', 'a@b%zz'],
+])('the password %s is sent as %s', async (written, meant) => {
+  expect((await sumAt(`${origin.replace('//', `//me:${written}@`)}/a`)).rows()).toEqual(ANSWER);
+  expect(requests.at(-1).headers.authorization).toBe(`Basic ${btoa(`me:${meant}`)}`);
 });
 
 test('a syntax error that shortens a URL shows none of its password', async () => {

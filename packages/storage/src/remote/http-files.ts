@@ -1,3 +1,4 @@
+import querystring from 'node:querystring';
 import { CoppiceError } from '@coppice/core';
 import { publicName } from '../paths.ts';
 import type { FileState, ReadableFile, RequestScope, Stat } from '../storage.ts';
@@ -65,7 +66,8 @@ export class HttpFiles {
       if (!REDIRECTS.includes(status) || headers.location === undefined) throw refusal(path, status);
       if (redirects === MOST_REDIRECTS) throw badRedirect(path, `more than ${MOST_REDIRECTS} times`);
       // As in a browser, a user and password go on only to a relative URL.
-      const next = URL.canParse(headers.location, url.href) ? new URL(headers.location, url) : undefined;
+      const location = escapedBytes(headers.location);
+      const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
       if (next === undefined || ![url.protocol, 'https:'].includes(next.protocol))
         throw badRedirect(path, 'to a URL that is invalid or less secure');
       this.#check(next.href);
@@ -75,7 +77,12 @@ export class HttpFiles {
 
   #send(path: string, url: URL, { headers, mostBytes }: RangeRequest): Promise<HttpReply> {
     const { requests } = this.#remote;
-    const request = { method: 'GET', url, headers: { ...headers, 'accept-encoding': 'identity' }, mostBytes } as const;
+    const request = {
+      method: 'GET',
+      url: withEscapedLogin(url),
+      headers: { ...headers, 'accept-encoding': 'identity' },
+      mostBytes,
+    } as const;
     return withRetries({ action: 'read', path, countsAs: 'get' }, requests, this.#scope, async () => {
       const reply = await exchange(request, requests.timeoutMs ?? DEFAULT_TIMEOUT_MILLISECONDS, this.#scope);
       if (isPassingStatus(reply.status)) throw new Setback(`the server answered ${reply.status}`, 'broken');
@@ -83,6 +90,19 @@ export class HttpFiles {
       return reply;
     });
   }
+}
+
+/** Node gives a header one character for each byte, which a URL would encode as UTF-8 a second time. */
+function escapedBytes(header: string): string {
+  return header.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+/** A URL keeps a stray `%` in its user or password, on which Node's client throws. */
+function withEscapedLogin(url: URL): URL {
+  const [username, password] = [url.username, url.password].map((text) =>
+    encodeURIComponent(querystring.unescape(text)),
+  );
+  return Object.assign(new URL(url), { username, password });
 }
 
 function refusal(path: string, status: number): CoppiceError {
