@@ -76,11 +76,11 @@ describe('one clear error, soon and with no secret in it, for', () => {
   });
 });
 
-test("without a region, the bucket's own is used", async () => {
+test.each([8, 0])("without a region, the bucket's own is used, with %i retries", async (retries) => {
   const moved = { ...refusal(301, 'PermanentRedirect'), headers: { 'x-amz-bucket-region': 'eu-west-1' } };
   const isForIreland = ({ headers }) => headers.authorization.includes('/eu-west-1/s3/');
   s3.proxy.handle = (call) => (isForIreland(call) ? refusal(404, 'NoSuchBucket') : moved);
-  expect((await failureOf(sumWith({ region: undefined }))).code).toBe('BUCKET_NOT_FOUND');
+  expect((await failureOf(sumWith({ region: undefined }, { requests: { retries } }))).code).toBe('BUCKET_NOT_FOUND');
   expect(isForIreland(s3.proxy.calls.at(-1))).toBe(true);
 });
 
@@ -102,10 +102,10 @@ describe('credentials', () => {
     expect([await callsAfter(0), await callsAfter(6), await callsAfter(8)]).toEqual([1, 1, 2]);
   });
 
-  test('are renewed when the server says, with status 400, that they have lapsed', async () => {
+  test.each([8, 0])('are renewed when status 400 says that they have lapsed, with %i retries', async (retries) => {
     const credentials = vi.fn(() => KEYS);
     s3.proxy.handle = onFirst('list', () => refusal(400, 'ExpiredToken'));
-    expect(await sumWith({ credentials })).toEqual([[45n]]);
+    expect(await sumWith({ credentials }, { requests: { retries } })).toEqual([[45n]]);
     expect(credentials).toHaveBeenCalledTimes(2);
     s3.proxy.handle = () => refusal(400, 'ExpiredToken');
     expect((await failureOf(sumWith({ credentials }))).code).toBe('INVALID_CREDENTIALS');

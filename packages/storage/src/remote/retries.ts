@@ -20,6 +20,8 @@ export const DEFAULT_TIMEOUT_MILLISECONDS = 20_000;
 const DEFAULT_RETRIES = 8;
 /** A server that is not there, or says nothing, is seldom about to recover, and the user should hear of it soon. */
 const RETRIES_WITHOUT_ANSWER = 2;
+/** Learning a bucket's region and renewing keys are no failures, so they work without retries too. */
+const FREE_CORRECTIONS = 2;
 const FIRST_PAUSE_MILLISECONDS = 25;
 const LONGEST_PAUSE_MILLISECONDS = 5000;
 
@@ -41,7 +43,7 @@ export async function withRetries<T>(
   { signal, counts }: RequestScope,
   attempt: () => Promise<T>,
 ): Promise<T> {
-  for (let failed = 0, unanswered = 0; ; failed++) {
+  for (let failed = 0, unanswered = 0, corrected = 0; ; failed++) {
     throwIfCancelled(signal);
     if (counts && countsAs) counts[countsAs]++;
     if (counts && failed > 0) counts.retries++;
@@ -51,7 +53,9 @@ export async function withRetries<T>(
       throwIfCancelled(signal);
       if (!(error instanceof Setback)) throw error;
       if (error.kind === 'unreachable' || error.kind === 'silent') unanswered++;
-      if (failed >= retries || unanswered > RETRIES_WITHOUT_ANSWER) throw unavailable(action, path, error, failed + 1);
+      if (error.kind === 'declined' && corrected < FREE_CORRECTIONS) corrected++;
+      if (failed >= retries + corrected || unanswered > RETRIES_WITHOUT_ANSWER)
+        throw unavailable(action, path, error, failed + 1);
     }
     const longest = Math.min(LONGEST_PAUSE_MILLISECONDS, FIRST_PAUSE_MILLISECONDS * 2 ** failed);
     // A signal of its own, so that many pauses do not pile listeners on the scope's.
