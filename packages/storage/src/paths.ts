@@ -43,6 +43,22 @@ export function isWebUrl(location: string): boolean {
   return /^https?:\/\//i.test(location);
 }
 
+/**
+ * A table's metadata can name a file anywhere. To a disk a URL would be a relative path, and to S3 the end of a path
+ * would be a bucket and a key.
+ */
+export function checkLiesOn(storage: 'a disk' | 'S3' | 'a web server', path: string): void {
+  const scheme = schemeOf(path) ?? 'file';
+  if ({ 'a disk': scheme === 'file', S3: scheme === 's3', 'a web server': isWebUrl(path) }[storage]) return;
+  const name = publicName(path);
+  throw new CoppiceError({
+    code: 'UNSUPPORTED_FEATURE',
+    message: `coppice does not support using ${name} in a table that is on ${storage}.`,
+    path: name,
+    hint: "A table's metadata and its files must lie on one kind of storage.",
+  });
+}
+
 let salt: string | undefined;
 
 /** What a location is called in plans and errors. A tag stands for the user info and query of a URL, which may be secret. */

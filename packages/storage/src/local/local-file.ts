@@ -1,5 +1,6 @@
 import { constants, type Stats } from 'node:fs';
 import { internalError } from '@coppice/core';
+import { checkLiesOn } from '../paths.ts';
 import type { ReadableFile } from '../storage.ts';
 import type { Disk, DiskFile } from './disk.ts';
 import { diskError, endedEarly, notAFile } from './errors.ts';
@@ -17,6 +18,7 @@ export class LocalFile implements ReadableFile {
   #file: DiskFile | undefined;
 
   static async open(disk: Disk, path: string): Promise<LocalFile> {
+    checkLiesOn('a disk', path);
     let file: DiskFile | undefined;
     try {
       file = await disk.open(path, OPEN_FLAGS);

@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import { yieldIfDue } from '@coppice/core';
 import { globIn, type Searched } from '../glob.ts';
+import { checkLiesOn } from '../paths.ts';
 import type { Entry, ReadableFile, Stat, Storage } from '../storage.ts';
 import { listDirectory } from './directory.ts';
 import type { Disk } from './disk.ts';
@@ -22,6 +23,7 @@ export class LocalStorage implements Storage {
   }
 
   async list(directory: string): Promise<Entry[]> {
+    checkLiesOn('a disk', directory);
     try {
       return await listDirectory(this.disk, directory, this.#signal);
     } catch (error) {
@@ -64,6 +66,7 @@ export class LocalStorage implements Storage {
 
   /** With `lstat`, of a link itself and not of what it leads to. */
   protected async statsOf(path: string, call: 'stat' | 'lstat'): Promise<Stats | undefined> {
+    checkLiesOn('a disk', path);
     try {
       return await this.disk[call](path);
     } catch (error) {

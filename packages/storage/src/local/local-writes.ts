@@ -1,6 +1,6 @@
 import { type Dirent, promises } from 'node:fs';
 import { CoppiceError, yieldIfDue } from '@coppice/core';
-import { childPath, parentPath, resolveLocation } from '../paths.ts';
+import { checkLiesOn, childPath, parentPath, resolveLocation } from '../paths.ts';
 import type { WritableStorage } from '../storage.ts';
 import { mayBeLarge, readDirectory } from './directory.ts';
 import { type DiskFile, pooledDisk } from './disk.ts';
@@ -23,6 +23,7 @@ export class WritableLocalStorage extends LocalStorage implements WritableStorag
   }
 
   async makeDirectory(path: string): Promise<string | undefined> {
+    checkLiesOn('a disk', path);
     for (let attempt = 1; ; attempt++) {
       try {
         const outermost = await this.disk.mkdir(path, { recursive: true });

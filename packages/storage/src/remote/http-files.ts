@@ -1,6 +1,6 @@
 import querystring from 'node:querystring';
 import { CoppiceError } from '@coppice/core';
-import { publicName } from '../paths.ts';
+import { checkLiesOn, publicName } from '../paths.ts';
 import type { FileState, ReadableFile, RequestScope, Stat } from '../storage.ts';
 import { exchange, type HttpReply } from './exchange.ts';
 import type { RemoteAccess } from './remote-access.ts';
@@ -57,6 +57,7 @@ export class HttpFiles {
   }
 
   async #get(name: string, request: RangeRequest): Promise<HttpReply> {
+    checkLiesOn('a web server', name);
     const path = publicName(name);
     let url = this.#remote.urlOf(name);
     for (let redirects = 0; ; redirects++) {

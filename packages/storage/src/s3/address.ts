@@ -1,4 +1,5 @@
 import { CoppiceError } from '@coppice/core';
+import { checkLiesOn } from '../paths.ts';
 import type { S3Options } from '../remote/options.ts';
 
 export interface ObjectName {
@@ -34,6 +35,7 @@ export function serviceOf(options: S3Options, env: NodeJS.ProcessEnv): Service {
 }
 
 export function objectName(path: string): ObjectName {
+  checkLiesOn('S3', path);
   const [bucket, ...names] = path.slice('s3://'.length).split('/');
   const key = names.join('/');
   if (!BUCKET_NAME.test(bucket)) throw invalidName(path, `"${bucket}" is not the name of a bucket`);
