@@ -21,6 +21,16 @@ test('an Iceberg table takes appends at once and an overwrite, and is pruned', a
   expect([result.rows(), result.scans[0].metrics.filesRead]).toEqual([[{ v: 4 }], 1]);
 });
 
+test('a data file that has been emptied is called empty, after one request', async () => {
+  const t = s3.fresh();
+  const db = await s3.open({ tables: { t } });
+  await db.write('SELECT 1 AS v', t, { format: 'iceberg' });
+  await s3.admin.put(`${t}/data/${(await s3.admin.keys(`${t}/data`))[0]}`);
+  s3.proxy.reset();
+  expect((await failureOf(db.query('SELECT * FROM t'))).message).toContain('it is empty');
+  expect(s3.proxy.calls.filter(({ url }) => url.includes('/data/'))).toHaveLength(1);
+});
+
 describe('a table that names files on another kind of storage is refused', () => {
   const METADATA = 'metadata/v1.metadata.json';
 

@@ -91,8 +91,9 @@ export function checkComplete(reply: HttpReply): void {
     throw new Setback('the reply was not the range that it claimed to be', 'broken');
 }
 
+/** MinIO calls the end of an empty object `bytes 0--1/0`. */
 function rangeOf({ headers }: HttpReply): { offset: number; length: number; size: number } | undefined {
-  const [first, last, size] = /^bytes (\d+)-(\d+)\/(\d+)$/.exec(headers['content-range'] ?? '')?.slice(1) ?? [];
+  const [first, last, size] = /^bytes (\d+)-(\d+|-1)\/(\d+)$/.exec(headers['content-range'] ?? '')?.slice(1) ?? [];
   return size ? { offset: Number(first), length: Number(last) - Number(first) + 1, size: Number(size) } : undefined;
 }
 
