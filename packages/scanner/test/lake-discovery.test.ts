@@ -144,6 +144,8 @@ describe('layouts', () => {
     ['a=[12]', ['1a', '2a', '2b']],
     ['a={1,2}/*/*.parquet', ['1a', '2a', '2b']],
     ['a=*/b=b/?.parquet', ['2b']],
+    ['{a=1/b=a,a=2/b=b}', ['1a', '2b']],
+    ['a={3,2/b={b,c}}/**/*.parquet', ['2b', '3a']],
     ['**/b=b', ['2b']],
   ])('the glob %s keeps the columns below its root', async (pattern, partitions) => {
     const files = [

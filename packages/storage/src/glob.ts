@@ -3,7 +3,7 @@ import { compareCodeUnits, inTurns, pauseOrStop, sortDistinctInSteps } from '@co
 import type FastGlob from 'fast-glob';
 import { ahead, concurrencyOf, inParallel } from './concurrency.ts';
 import { listIfPresent } from './journal/journal.ts';
-import { childPath, hasGlobSyntax, parentPath } from './paths.ts';
+import { beginsPattern, childPath, parentPath } from './paths.ts';
 import type { Entry, Storage } from './storage.ts';
 
 /** What a pattern is expanded in. */
@@ -29,7 +29,7 @@ export async function globIn(
   const { default: fastGlob } = await import('fast-glob');
   // A directory that exists is literal, whatever its name holds.
   let top = parentPath(pattern);
-  while (hasGlobSyntax(top) && parentPath(top) !== top && !(await store.exists(top))) top = parentPath(top);
+  while (beginsPattern(top) && parentPath(top) !== top && !(await store.exists(top))) top = parentPath(top);
   const width = concurrencyOf(store);
   const matches: string[] = [];
   const visit = async (below: string): Promise<string> => {

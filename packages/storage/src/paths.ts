@@ -101,6 +101,11 @@ export function hasGlobSyntax(text: string): boolean {
   return GLOB_SYNTAX.test(text) && !isWebUrl(text);
 }
 
+/** The same of the leading directories of a pattern, which may end within braces that hold a slash. */
+export function beginsPattern(directory: string): boolean {
+  return hasGlobSyntax(directory) || directory.lastIndexOf('{') > directory.lastIndexOf('}');
+}
+
 function pathOfFileUrl(url: string): string {
   try {
     // `?` is a wildcard here, and `#` or a stray `%` is part of a name.

@@ -1,6 +1,6 @@
 import { compareCodeUnits, nameKey } from '@coppice/core';
 import { discover, formatSignIn, isHiddenName, type LakeEnvironment } from '@coppice/scanner';
-import { baseName, childPath, type Entry, hasGlobSyntax, parentPath } from '@coppice/storage';
+import { baseName, beginsPattern, childPath, type Entry, hasGlobSyntax, parentPath } from '@coppice/storage';
 import { PARQUET_SUFFIX, tablesIn } from '../tables/lake-folder.ts';
 import { faultOfLake } from './visit.ts';
 
@@ -27,7 +27,7 @@ export async function findTables(location: string, environment: LakeEnvironment)
     }
   }
   let named = location;
-  while (!found && hasGlobSyntax(named)) named = parentPath(named);
+  while (!found && beginsPattern(named)) named = parentPath(named);
   return [{ name: baseName(named).replace(PARQUET_SUFFIX, ''), path: location }];
 }
 

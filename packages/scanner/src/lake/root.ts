@@ -1,6 +1,7 @@
 import { atOnce, CoppiceError, inTurns } from '@coppice/core';
 import {
   baseName,
+  beginsPattern,
   childPath,
   hasGlobSyntax,
   isDenied,
@@ -57,7 +58,7 @@ async function patternRoot(
   { storage, signal }: Surroundings,
 ): Promise<Folder> {
   let prefix = parentPath(pattern);
-  while (hasGlobSyntax(prefix) && parentPath(prefix) !== prefix && (await storage.stat(prefix)) === undefined)
+  while (beginsPattern(prefix) && parentPath(prefix) !== prefix && (await storage.stat(prefix)) === undefined)
     prefix = parentPath(prefix);
   const names = namesBelow(prefix, pattern);
   const expanded = names.findLastIndex((name) => /[?\]}]/.test(name)) + 1;

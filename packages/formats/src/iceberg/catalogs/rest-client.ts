@@ -135,7 +135,8 @@ export class RestClient {
       const reply = await this.#exchange(request, signal);
       const mayRepeat = reply.status === 429 || (request.repeatable && isInDoubt(reply.status));
       if (!mayRepeat || attempt > (this.#access.requests?.retries ?? RETRIES)) return reply;
-      await sleep(Math.random() * Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** attempt));
+      const pause = Math.random() * Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** attempt);
+      await sleep(pause, undefined, { signal }).catch(() => throwIfCancelled(signal));
     }
   }
 
