@@ -46,6 +46,7 @@ test.each([
   ['orders/year=????/**/*.parquet', 1],
   ['order[s]/year=*', 1],
   ['orders/{year=*,month=*}', 1],
+  ['{orders/year=*,none/a}', 1],
   ['orders/year=2024', 0],
   ['orders/year={2024}', 0],
   ['orders/year=2024/*', 0],

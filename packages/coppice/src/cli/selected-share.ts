@@ -1,4 +1,4 @@
-import { hasGlobSyntax, isWithin, parentPath, realLocation, type Storage } from '@coppice/storage';
+import { beginsPattern, hasGlobSyntax, isWithin, parentPath, realLocation, type Storage } from '@coppice/storage';
 import { PARQUET_SUFFIX } from '../tables/lake-folder.ts';
 
 /** Such as `year=2024` or `year=202*`, and not `year=*`. */
@@ -31,7 +31,7 @@ export async function shareSelected(
 async function reaches(selection: string, folder: string, storage: () => Storage): Promise<boolean> {
   if (isWithin(selection, folder)) return true;
   let start = selection;
-  while (hasGlobSyntax(start) && !isWithin(folder, start) && parentPath(start) !== start) start = parentPath(start);
+  while (beginsPattern(start) && !isWithin(folder, start) && parentPath(start) !== start) start = parentPath(start);
   // Only a pattern that starts above the folder has to be expanded.
   if (start === selection || !isWithin(folder, start)) return false;
   for (const match of await storage().glob(selection)) if (isWithin(await realLocation(match), folder)) return true;
