@@ -129,6 +129,20 @@ test('a token stays out of an error after another statement has replaced it', as
   expect((await failure(SELECT)).message).toContain('Bad Bearer ***');
 });
 
+test('a listing follows its pages, and fails if they go round in a circle', async () => {
+  const { db, failure } = await signedIn();
+  const following = { '': 'x', x: 'y', y: null };
+  state.send = (response, status, body) => {
+    const token = new URL(response.req.url, url).searchParams.get('pageToken');
+    const page = { identifiers: [{ namespace: ['a'], name: `t${token}` }], 'next-page-token': following[token] };
+    return token === null ? send(response, status, body) : send(response, 200, JSON.stringify(page));
+  };
+  const listed = (await db.query('SHOW TABLES IN lake.a')).rows();
+  expect(listed.map(({ tableName }) => tableName)).toEqual(['t', 'tx', 'ty']);
+  following.y = 'x';
+  expect((await failure('SHOW TABLES IN lake.a')).message).toContain('repeats a page token');
+});
+
 test('a name stays one segment of the URL', async () => {
   const { failure } = await signedIn();
   expect((await failure('SELECT * FROM lake.`a/..`.`t?x#`')).code).toBe('TABLE_OR_VIEW_NOT_FOUND');

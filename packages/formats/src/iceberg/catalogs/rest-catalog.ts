@@ -140,14 +140,18 @@ export class RestCatalog implements TableCatalog {
   ): Promise<v.InferOutput<typeof PAGE>[]> {
     const pages: v.InferOutput<typeof PAGE>[] = [];
     const seen = new Set<string>();
-    for (let token = ''; !seen.has(token); token = pages[pages.length - 1]['next-page-token'] ?? '') {
+    const action = `list ${this.#shown(namespace)}`;
+    for (let token = ''; ; ) {
       seen.add(token);
       const reply = await this.#client.call('GET', `${path}pageToken=${encodeURIComponent(token)}`, undefined, signal);
       if (reply.status === NOT_FOUND) throw this.#noNamespace(namespace);
-      if (reply.status !== 200) throw this.#client.failure(`list ${this.#shown(namespace)}`, reply);
-      pages.push(checked(PAGE, reply.json, this.#shown(namespace)));
+      if (reply.status !== 200) throw this.#client.failure(action, reply);
+      const page = checked(PAGE, reply.json, this.#shown(namespace));
+      pages.push(page);
+      token = page['next-page-token'] ?? '';
+      if (token === '') return pages;
+      if (seen.has(token)) throw this.#client.failure(action, { ...reply, complaint: 'it repeats a page token' });
     }
-    return pages;
   }
 
   /** False for the one refusal that the caller has a use for. */
