@@ -125,6 +125,17 @@ test('an array parameter is bounded and printed over many turns', async () => {
   expectSpread(printed);
 });
 
+test.each([
+  ['copies', numbers, BigInt(TERMS)],
+  ['no copies', numbers.with(-1, TERMS), null],
+])('long aggregates are found to be %s over many turns', async (_, members, n) => {
+  const spelled = meterOf(JSON, 'stringify');
+  const means = (ids) => `(SELECT id, avg(id / 3) a FROM range(5000) WHERE id IN (${ids}) GROUP BY id)`;
+  const text = `SELECT max(id) + 1 n FROM ${means(numbers)} WHERE a = (SELECT max(a) FROM ${means(members)})`;
+  expect((await (await connect()).query(text)).rows()).toEqual([{ n }]);
+  expectSpread(spelled);
+});
+
 test('a long view is parsed and analyzed over many turns', async () => {
   await using db = await connect({ warehouse: newDirectory() });
   await db.query(`CREATE VIEW v AS ${IN}`);

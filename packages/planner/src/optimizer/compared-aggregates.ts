@@ -1,4 +1,12 @@
-import { distinctNames, isDeterministic, nameKey, type Steps, valueKey } from '@coppice/core';
+import {
+  distinctNames,
+  ITEMS_PER_STEP,
+  isDeterministic,
+  joinInSteps,
+  nameKey,
+  type Steps,
+  valueKey,
+} from '@coppice/core';
 import { commonTable } from '../logical/common-table.ts';
 import type { ColumnIds } from '../logical/context.ts';
 import { outputOf, type Plan, type TableInfo } from '../logical/plan.ts';
@@ -51,7 +59,7 @@ function* copiesAmong(aggregates: Iterable<Plan>): Steps<Map<Plan, readonly Plan
   const byShape = new Map<string, Plan[]>();
   for (const aggregate of aggregates) {
     if (!operatorsOf(aggregate).flatMap(exprsOf).every(isDeterministic)) continue;
-    const shape = shapeOf(aggregate);
+    const shape = yield* shapeOf(aggregate);
     const copies = byShape.get(shape) ?? [];
     if (copies.push(aggregate) === 1) byShape.set(shape, copies);
     yield;
@@ -61,15 +69,22 @@ function* copiesAmong(aggregates: Iterable<Plan>): Steps<Map<Plan, readonly Plan
 }
 
 /** A text that two plans share if they differ only in their columns' ids, and in where they were written. */
-function shapeOf(plan: Plan): string {
+function* shapeOf(plan: Plan): Steps<string> {
   const numbers = new Map<unknown, number>();
-  return JSON.stringify(plan, function (this: { readonly table?: TableInfo }, key, value: unknown) {
+  const lists: unknown[][] = [[plan]];
+  function spelled(this: { readonly table?: TableInfo }, key: string, value: unknown): unknown {
     if (key === 'span' || key === 'definition') return undefined;
     if (key === 'table') return this.table?.key;
     if (key === 'id') return numbers.get(value) ?? numbers.set(value, numbers.size).size - 1;
     if (value instanceof Uint8Array) return valueKey(value);
     // JSON has no bigint, NaN or -0.
     if (typeof value === 'bigint' || typeof value === 'number') return Object.is(value, -0) ? '-0' : String(value);
-    return value;
-  });
+    // JSON.stringify cannot pause, so a long list leaves its length here and is spelled afterwards.
+    if (!Array.isArray(value) || value.length <= ITEMS_PER_STEP) return value;
+    lists.push(value);
+    return value.length;
+  }
+  let shape = '';
+  for (const list of lists) shape += `${yield* joinInSteps(list, ',', (item) => JSON.stringify(item, spelled))};`;
+  return shape;
 }
