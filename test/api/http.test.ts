@@ -134,6 +134,15 @@ test('allowedPaths holds for URLs, and for where they redirect', async () => {
   expect(requests.map(({ url }) => url)).toEqual(['/open/a']);
 });
 
+test('an allowed URL with a password or a query allows what lies under it, with those alone', async () => {
+  const signed = origin.replace('//', '//me:secret@');
+  const options = { allowedPaths: [`${signed}/open`, `${origin}/shared?key=1`] };
+  for (const url of [`${signed}/open/a`, `${origin}/shared/a?key=1`])
+    expect((await sumAt(url, options)).rows()).toEqual(ANSWER);
+  for (const url of [`${origin}/open/a`, `${signed}/shared/a`, `${signed}/closed/a`, `${origin}/shared?key=2`])
+    expect((await failureOf(sumAt(url, options))).code).toBe('PATH_NOT_ALLOWED');
+});
+
 test.each([
   [{ s3: 'hidden' }],
   [{ s3: { credentials: 'hidden' } }],

@@ -52,10 +52,17 @@ export class Boundary {
 
 function rootAmong(roots: readonly string[], location: string): string | undefined {
   const path = publicName(location);
-  // Whoever may read a URL may read it with any password or query.
-  const plain = isWebUrl(path) ? path.split('#')[0] : path;
   if ((schemeOf(path) === undefined ? CLIMBS_IN_PATH : CLIMBS_IN_URL).test(path)) return undefined;
-  return roots.find((root) => path === root || plain === root || plain.startsWith(childPath(root, '')));
+  const [name, secrets] = nameAndSecrets(path);
+  return roots.find((root) => {
+    const [prefix, required = secrets] = nameAndSecrets(root);
+    // A URL that is allowed without a password or a query may be read with any.
+    return secrets === required && (name === prefix || name.startsWith(childPath(prefix, '')));
+  });
+}
+
+function nameAndSecrets(path: string): string[] {
+  return isWebUrl(path) ? path.split('#') : [path];
 }
 
 export function boundaryOf(access: Access | undefined): Boundary | undefined {
