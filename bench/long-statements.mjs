@@ -61,7 +61,7 @@ export const LONG_STATEMENTS = {
   ),
   'IN of 200,000 under a compared aggregate': query(
     () => `WITH s AS (SELECT store_id, avg(store_id / 3) a FROM stores WHERE store_id IN (${ids(200_000)}) GROUP BY 1)
-      FROM s WHERE a = (SELECT max(a) FROM s)`,
+      SELECT * FROM s WHERE a = (SELECT max(a) FROM s)`,
   ),
   'UNION ALL of 10,000': query(() => list(10_000, (i) => `SELECT ${i} a`, ' UNION ALL ')),
   '30,000 CTEs': query(() => `WITH ${list(30_000, (i) => `c${i} AS (SELECT ${i} a)`)} SELECT * FROM c7`),
