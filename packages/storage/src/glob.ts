@@ -18,6 +18,8 @@ interface Found extends Entry {
 
 const OPTIONS = { onlyFiles: false, dot: true };
 const NAMES_AT_ONCE = 1024;
+/** fast-glob matches UTF-16 units, of which an emoji has two. */
+const ONE_CHARACTER = '[^/\udc00-\udfff]*([\udc00-\udfff])';
 
 /** The paths that match a pattern, which means the same on every storage. */
 export async function globIn(
@@ -143,6 +145,6 @@ function inFastGlobSyntax(pattern: string): string {
     .replace(/\[[^\]]+\]|\?|\\([!-.0-~])|([()"'`|+!])/g, (token, escaped?: string, mark?: string) => {
       const plain = escaped ?? mark;
       if (plain !== undefined) return `[\\x${plain.charCodeAt(0).toString(16)}]`;
-      return token === '?' ? '[^/]' : token;
+      return token === '?' ? ONE_CHARACTER : token;
     });
 }

@@ -86,6 +86,23 @@ test.each([...`!"'\`+()|$^@`])('%s in a pattern stands for itself', async (char)
   for (const pattern of [`?${char}b`, `[a]${char}b`, `?\\${char}b`]) expect(await matches(pattern)).toEqual([paths[1]]);
 });
 
+test('? in a pattern stands for one character, whatever its code', async () => {
+  const [one, two] = [
+    ['a', 'é', '🌳'],
+    ['ab', 'a🌳', '🌳🌲'],
+  ].map((names) => names.map((name) => write(`wide/${name}/${name}`)));
+  expect(await storage.glob(`${base}/wide/?/?`)).toEqual(one);
+  expect(await storage.glob(`${base}/wide/??/*`)).toEqual(two);
+  expect(await storage.glob(`${base}/wide/{?,a?}/?*`)).toEqual([...one, two[0], two[1]].sort());
+});
+
+test.runIf(process.platform === 'linux')('a name that is not UTF-8 is named as the cause', async () => {
+  write('latin/a');
+  mkdirSync(Buffer.from(`${base}/latin/k=é`, 'latin1'));
+  const { name } = (await storage.list(`${base}/latin`)).find(({ kind }) => kind === 'directory');
+  await expect(storage.list(`${base}/latin/${name}`)).rejects.toMatchObject({ hint: expect.stringContaining('UTF-8') });
+});
+
 test('a backslash in a pattern makes the next character plain', async () => {
   const paths = ['a?', 'a*', 'a\\', 'a[', 'a]', 'ad', 'a1'].map((name) => write(`escapes/${name}`));
   for (const path of paths) expect(await storage.glob(`${base}/escapes/?\\${path.at(-1)}`)).toEqual([path]);

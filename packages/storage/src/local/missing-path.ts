@@ -24,6 +24,8 @@ async function nearestPathHint(disk: Disk, path: string): Promise<string> {
   const [parent, name] = [parentPath(missing), baseName(missing)];
   const nearest = closestName(name, (await namesIn(disk, parent)).sort());
   if (nearest === undefined) return `There is no "${name}" in ${parent}.`;
+  // Node lists such a name with U+FFFD in place of its stray bytes, and cannot then open it.
+  if (nearest === name && name.includes('\uFFFD')) return `The name of ${missing} is not UTF-8. Rename it.`;
   if (nearest === name) return `${missing} is a broken symbolic link, or not a directory.`;
   return `Did you mean ${childPath(parent, nearest)}${path.slice(missing.length)}?`;
 }
