@@ -1,9 +1,11 @@
 import { AssertionError } from 'node:assert';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { connect, sql as tagged } from '../../packages/coppice/src/index.ts';
 import { declareLake, expectScan } from '../../packages/coppice/src/testing/index.ts';
 import { corpusLake } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
 
+const newPath = temporaryDirectories();
 const ORDERS = {
   schema:
     'id BIGINT, total DOUBLE, country STRING, dt DATE, ship STRUCT<city: STRING, zip: INT>, year INT, area STRING',
@@ -226,4 +228,20 @@ test("a connection's results are judged alike, and a run can prove that an unfil
   const sql = 'SELECT count(*) FROM orders o LEFT SEMI JOIN first f ON o.month = f.qty + 10';
   verify(expectScan(await db.explain(sql), 'orders'), false, 'toPrune');
   verify(expectScan(await db.query(sql), 'orders'), true, 'toPruneDynamically', 'month');
+});
+
+test.each(['parquet', 'delta'])('in %s, a run proves only what the unfiltered join itself skipped', async (format) => {
+  const db = await connect({ threads: 1, warehouse: newPath() });
+  onTestFinished(() => db.close());
+  await db.query(`CREATE TABLE facts USING ${format} PARTITIONED BY (a, b)
+    AS SELECT id, nullif(id % 3, 2) AS a, id % 2 AS b FROM range(6)`);
+  await db.query('CREATE TABLE keys USING parquet AS SELECT id AS k, id = 1 AS chosen FROM range(2)');
+  const facts = async (joins: string) => {
+    const result = await db.query(`SELECT sum(id) FROM facts ${joins}`);
+    expect(result.scans.find(({ table }) => table.endsWith('facts')).metrics.directoriesPruned).toBeGreaterThan(0);
+    return expectScan(result, 'facts');
+  };
+  verify(await facts('JOIN keys ON a = k'), false, 'toPrune');
+  verify(await facts('JOIN keys ON a = k + 1'), true, 'toPruneDynamically', 'a');
+  verify(await facts('JOIN keys x ON b = x.k JOIN keys y ON a = y.k AND y.chosen'), false, 'toPrune', 'b');
 });

@@ -127,12 +127,12 @@ export class PreparedQuery {
     const discoveryOf = this.discoveries();
     return this.#descriptions.map(({ id, ...description }) => {
       const discovery = discoveryOf(tables.get(id)?.key ?? '');
-      const { counters, requests } = this.profile.scans.get(id) ?? newScanProfile();
+      const { counters, requests, hasPrunedValues } = this.profile.scans.get(id) ?? newScanProfile();
       const report = {
         ...description,
         metrics: { ...counters, ...(requests && { requests: { ...requests } }), discovery },
       };
-      rememberScan(report, usageOf(this.plan, id));
+      rememberScan(report, usageOf(this.plan, id), hasPrunedValues);
       return report;
     });
   }

@@ -1,5 +1,5 @@
 import { nameKey } from '@coppice/core';
-import type { ScanCounters, ScanDescription, ScanUsage } from '@coppice/planner';
+import type { ScanDescription, ScanUsage } from '@coppice/planner';
 import { invalidArgument } from '../api/arguments.ts';
 
 /** A scan's filters, by where they act. */
@@ -15,18 +15,18 @@ export interface JudgedScan extends ScanUsage {
 }
 
 /** Kept beside the reports, so that a result neither pays for the judgement nor carries its tables' schemas as JSON. */
-const origins = new WeakMap<ScanPlan, () => ScanUsage>();
+const origins = new WeakMap<ScanPlan, { readonly usage: () => ScanUsage; readonly hasPrunedValues: boolean }>();
 
-export function rememberScan(report: ScanPlan, usage: () => ScanUsage): void {
-  origins.set(report, usage);
+export function rememberScan(report: ScanPlan, usage: () => ScanUsage, hasPrunedValues = false): void {
+  origins.set(report, { usage, hasPrunedValues });
 }
 
-/** A join with an unfiltered table counts as pruning only on the caller's word, or once a run has skipped directories. */
-export function judge(report: ScanPlan & { readonly metrics?: ScanCounters }, anyJoin = false): JudgedScan {
+/** A join with an unfiltered table counts as pruning only on the caller's word, or once a run has shown that it does. */
+export function judge(report: ScanPlan, anyJoin = false): JudgedScan {
   const origin = origins.get(report);
   if (origin === undefined) throw invalidArgument('A scan', 'one that coppice gave, and not a copy', report);
-  const scan = { ...origin(), report };
-  const isProved = scan.prunedStatically.length === 0 && Boolean(report.metrics?.directoriesPruned);
+  const scan = { ...origin.usage(), report };
+  const isProved = origin.hasPrunedValues && prunedBy(scan).length === 0;
   if (!anyJoin && !isProved) return scan;
   return { ...scan, prunedDynamically: [...scan.prunedDynamically, ...scan.joinedUnfiltered], joinedUnfiltered: [] };
 }

@@ -52,6 +52,8 @@ export interface ScanProfile {
   readonly counters: ScanCounters;
   /** Absent for a local table. */
   requests?: RequestCounters;
+  /** Whether a filter excluded a partition other than that of NULL, which nearly every join or comparison excludes. */
+  hasPrunedValues?: boolean;
   /** Why statistics could not skip, each reason once. */
   readonly notes: Set<string>;
   /** What the user should know about the table, each once. */

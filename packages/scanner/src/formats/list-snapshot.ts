@@ -80,7 +80,7 @@ class FileSelection {
     this.#environment = environment;
     this.#profile = profile;
     this.#map = map;
-    this.#partitions = new PartitionFilter(snapshot.partitionColumns, { filters, skipFilters }, environment);
+    this.#partitions = new PartitionFilter(snapshot.partitionColumns, { filters, skipFilters }, environment, profile);
     this.#levels = new Map(snapshot.partitionColumns.map((name, level) => [nameKey(name), level]));
     this.#exact = settings.pruning ? filters.flatMap(conjunctsOf) : [];
     this.#statistical =

@@ -40,7 +40,7 @@ export async function* listFiles(
     return;
   }
   const reader = new FolderReader(await findRoot(table, environment), environment, profile.counters);
-  const filter = new PartitionFilter(table.partitionColumns, request, environment);
+  const filter = new PartitionFilter(table.partitionColumns, request, environment, profile);
   const walk = new Walk(table, reader, filter, environment.settings, profile);
   await reader.inTurns(walk.begin());
   let count = 0;

@@ -24,6 +24,7 @@ import {
   vectorOf,
   vectorValues,
 } from '@coppice/core';
+import type { ScanProfile } from '@coppice/planner';
 import { trialEvaluator } from '../pruner/enumeration.ts';
 import { constantFacts, type Facts } from '../pruner/facts.ts';
 import { LazyPruner } from '../pruner/lazy-pruner.ts';
@@ -71,17 +72,19 @@ export class PartitionFilter {
   readonly #settings: Settings;
   readonly #environment: LakeEnvironment;
   readonly #request: ListingRequest;
+  readonly #profile: ScanProfile;
   readonly #order: (Bound & SortKey) | undefined;
   readonly #threshold: (() => Expr | undefined) | undefined;
   #conjuncts: readonly Conjunct[] | undefined;
   #lastThreshold: Conjunct | undefined;
 
-  constructor(columns: readonly string[], request: ListingRequest, environment: LakeEnvironment) {
+  constructor(columns: readonly string[], request: ListingRequest, environment: LakeEnvironment, profile: ScanProfile) {
     const { settings } = environment;
     this.#columns = columns;
     this.#settings = settings;
     this.#environment = environment;
     this.#request = request;
+    this.#profile = profile;
     this.#order = request.order && { ...request.order, ...this.#bind(request.order.expr) };
     this.#threshold = settings.pruning ? request.threshold : undefined;
   }
@@ -98,6 +101,7 @@ export class PartitionFilter {
       if (conjunct.depth > level) kept = this.#settings.pruning ? yield* prune(conjunct, kept, parent) : kept;
       else kept = yield* this.#decide(conjunct, kept, parent, level);
     }
+    this.#profile.hasPrunedValues ||= kept.length < candidates.length && valuesIn(kept) < valuesIn(candidates);
     return this.#order?.depth === level && level > 0 ? yield* this.#sort(this.#order, kept, parent, level) : kept;
   }
 
@@ -206,6 +210,10 @@ export class PartitionFilter {
     );
     return { expr, layout, levels, depth: levels.reduce((deepest, level) => Math.max(deepest, level), 0) };
   }
+}
+
+function valuesIn(candidates: readonly Candidate[]): number {
+  return candidates.reduce((count, { value }) => (value === null ? count : count + 1), 0);
 }
 
 /** The candidates that the pruner cannot rule out. */

@@ -21,6 +21,7 @@ export function newScanProfile(mapsDirectories = false): ScanProfile {
 
 export function mergeScanProfile(into: ScanProfile, from: ScanProfile): void {
   addCounters(into.counters, from.counters);
+  into.hasPrunedValues ||= from.hasPrunedValues;
   for (const note of from.notes) into.notes.add(note);
   for (const warning of from.warnings) into.warnings.add(warning);
   for (const [path, { counters }] of from.directories ?? [])
