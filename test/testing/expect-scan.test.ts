@@ -81,6 +81,17 @@ describe('pruning', () => {
     verify(expectScan(plan, 'orders', { anyJoin: true }), false, 'toPrune');
   });
 
+  test.each([
+    ['orders', 'WHERE year = 1', true],
+    ['orders', 'WHERE (year = 1 AND id = 1) OR (year = 2 AND id = 2)', true],
+    ['orders', "JOIN years ON year = y WHERE label = 'x'", false],
+    ['orders', 'JOIN years ON year = y', false],
+    ['shop.visits', 'WHERE user = 1', false],
+  ])('with pruning off, %s %s leaves files unopened: %s', (table, rest, expected) => {
+    const plan = lake.plan(`SELECT * FROM ${table} ${rest}`, { config: { 'coppice.pruning.enabled': false } });
+    verify(expectScan(plan, table, { anyJoin: true }), expected, 'toPrune');
+  });
+
   test('of several columns, all must prune, and after `not` none may', () => {
     verify(where("year = 1 AND area = 'n'"), true, 'toPrune', 'Year', 'area');
     expect(() => where('year = 1').toPrune('year', 'area')).toThrow(AssertionError);

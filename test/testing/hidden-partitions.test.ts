@@ -1,5 +1,5 @@
 import { AssertionError } from 'node:assert';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { expectScan } from '../../packages/coppice/src/testing/index.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -81,3 +81,14 @@ test('EXPLAIN says that a join key feeds a hidden partition', async () => {
   });
   expect(text).toContain('The key is the source of a hidden partition');
 });
+
+test.each(['coppice.pruning.enabled', 'spark.sql.parquet.filterPushdown'])(
+  'hidden partitions do not prune with %s off',
+  async (setting) => {
+    await db.query(`SET ${setting} = false`);
+    onTestFinished(async () => void (await db.query('RESET')));
+    const { scan, skips } = await run('days(ts)', "WHERE ts >= '2024-01-09'");
+    expect(skips).toBe(false);
+    expect(() => scan.toPrune()).toThrow(`${setting} is off`);
+  },
+);

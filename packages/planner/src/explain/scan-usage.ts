@@ -28,7 +28,7 @@ export interface ScanUsage {
   readonly derived: readonly string[];
   /** Unknown for a scan that another engine planned. */
   readonly residual: readonly string[] | undefined;
-  /** What the joins and filters above the scan do for it, or why they cannot. */
+  /** What the settings, and the joins and filters above the scan, do for it, or why they cannot. */
   readonly remarks: readonly string[];
 }
 
@@ -46,12 +46,17 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
   );
   const bucketColumns = spec.buckets?.columns.map(({ name }) => name) ?? [];
   const skipping = [...filters('pushed'), ...filters('derived')];
+  const { pruning, filterPushdown } = plan.context;
   const picksBuckets =
-    spec.buckets?.count !== 1 && bucketColumns.every((name) => skipping.some((expr) => listsValuesOf(name, expr)));
-  const hidden = new HiddenPartitions({ table, columns }, plan.context);
+    pruning &&
+    spec.buckets?.count !== 1 &&
+    bucketColumns.every((name) => skipping.some((expr) => listsValuesOf(name, expr)));
+  // Files are ruled out for their hidden partitions as they are for their statistics.
+  const acting = pruning && filterPushdown ? table.hiddenPartitions : [];
+  const hidden = new HiddenPartitions({ table: { ...table, hiddenPartitions: acting }, columns }, plan.context);
   const byHidden = classification.filters.flatMap(({ expr }) => hidden.prunedBy(expr));
   const above = pathUp(operator, plan.physical);
-  const joins = above.filter((each) => each.kind === 'join');
+  const joins = pruning ? above.filter((each) => each.kind === 'join') : [];
   const hasFewKeys = (join: JoinExec): boolean => join.type === 'single' || isSelection(join[join.first]);
   return {
     location: table.location,
@@ -74,7 +79,7 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
     pushed: distinct(filters('pushed').flatMap(narrowedPaths)),
     derived: distinct(filters('derived').flatMap(narrowedPaths)),
     residual: distinct(filters('residual').flatMap(pathsIn)),
-    remarks: above.flatMap((each) => remarkOn(each, operator, plan)),
+    remarks: [...above.flatMap((each) => remarkOn(each, operator, plan)), ...remarkOnSettings(operator, plan)],
   };
 }
 
@@ -115,6 +120,12 @@ function remarkOn(operator: PhysicalPlan, scan: FileScanExec, { context }: Query
     `above the scan ${formatExpr(operator.condition, context)}: It is tested after a limit, a window, an aggregate ` +
       'or an outer join, since dropping rows before that would change the answer.',
   ];
+}
+
+function remarkOnSettings({ table }: FileScanExec, { context }: QueryPlan): string[] {
+  if (!context.pruning) return ['coppice.pruning.enabled is off, so no join, bucket or hidden partition prunes.'];
+  if (context.filterPushdown || !table.hiddenPartitions?.length) return [];
+  return ['spark.sql.parquet.filterPushdown is off, so no hidden partition prunes.'];
 }
 
 function distinct(names: readonly string[]): string[] {
