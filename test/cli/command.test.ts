@@ -148,3 +148,13 @@ test.each(['\ufeffSELECT 1', 'SELECT 1'])('%j in UTF-16 is refused for its encod
   for (const { status, stderr } of [coppice(['query', '--file', file]), coppice(['query'], bytes.swap16())])
     expect([status, stderr]).toEqual([1, expect.stringMatching(/UTF-16.*Save it as UTF-8/s)]);
 });
+
+test('SQL that begins with a ruled comment is no option, and an option may hold blanks', () => {
+  const args = ['query', '--=======\nSELECT :a AS a', '--param=a=b c', '--format=csv'];
+  expect(coppice(args)).toMatchObject({ status: 0, stdout: 'a\nb c\n' });
+});
+
+test.each(['CREATE TEMP VIEW v AS SELECT 1 AS a', 'SELECT 1 AS a; RESET'])('write refuses to end in %s', (script) => {
+  const { status, stderr } = coppice(['write', script, '--to', newPath()]);
+  expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining('nothing was written') });
+});

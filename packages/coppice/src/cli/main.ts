@@ -29,7 +29,7 @@ export async function main(argv: readonly string[]): Promise<void> {
   }
 }
 
-/** SQL that begins with a comment would be taken for an option. */
+/** SQL that begins with a comment would be taken for an option, in which blanks can only follow `name=`. */
 function asOperand(argument: string): string {
-  return /^--[^=\s]*\s/.test(argument) ? ` ${argument}` : argument;
+  return /^--(?![a-z][\w-]*=)\S*\s/.test(argument) ? ` ${argument}` : argument;
 }
