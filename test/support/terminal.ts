@@ -90,6 +90,13 @@ export function shellTests(launcher: string[]) {
     await leave();
   });
 
+  test('a tab in a marked paste is text, even where the paste stalls', async () => {
+    const { type, leave } = await open();
+    await type(`${PASTE_START}SELECT hex('a\t`, "hex('a");
+    await type(`b') AS h;\r${PASTE_END}`, 'h\n610962\n');
+    await leave();
+  });
+
   test('Ctrl-C cancels a query or a draft and keeps the shell, Tab completes, and a paste runs in order', async () => {
     const { type, leave } = await open();
     await type(`${ENDLESS}\r`, 'range');

@@ -38,7 +38,9 @@ export class InteractiveShell {
       history: [...history.entries],
       historySize: HISTORY_SIZE,
       completer: (line: string, done: (error: Error | null, found?: Completions) => void) => {
-        this.#complete(line).then((found) => done(null, found), done);
+        // The editor takes a tab for the key whenever it ends a piece of input, even in the middle of a paste.
+        if (this.#paste.isBetweenMarks) done(null, [['\t'], '']);
+        else this.#complete(line).then((found) => done(null, found), done);
       },
     });
   }

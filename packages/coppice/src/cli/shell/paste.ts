@@ -33,6 +33,10 @@ export class PasteWatch {
     process.once('exit', () => this.stop());
   }
 
+  get isBetweenMarks(): boolean {
+    return this.#isBetweenMarks;
+  }
+
   start(): void {
     tellTerminal(MARKS_ON);
   }
