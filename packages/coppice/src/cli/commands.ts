@@ -7,7 +7,7 @@ import type { Outcome } from '../session/outcome.ts';
 import type { Session, StatementOptions } from '../session/session.ts';
 import { type Format, render } from './formats/index.ts';
 import type { HtmlReport } from './html-report.ts';
-import { openSession, type SessionFlags } from './open-session.ts';
+import { closeOnInterrupt, openSession, type SessionFlags } from './open-session.ts';
 import { ProgressBar } from './progress-bar.ts';
 import { RequiredPruning } from './required-pruning.ts';
 import { forEachStatement, readScript } from './script.ts';
@@ -71,10 +71,12 @@ export async function runScript(
 ): Promise<Session> {
   const script = await readScript(sql, flags.file);
   const session = await openSession(flags);
-  process.once('SIGINT', () => session.close());
+  const signal = closeOnInterrupt(session);
   await forEachStatement(script, (statement, isLast) =>
     // Echoing a setting before a query would spoil that query's CSV or JSON.
-    runStatement(session, statement, { ...flags, echoesSettings: isLast }, (...args) => answer(...args, isLast)),
+    runStatement(session, statement, { ...flags, signal, echoesSettings: isLast }, (...args) =>
+      answer(...args, isLast),
+    ),
   );
   return session;
 }
@@ -86,6 +88,7 @@ export async function runStatement(
   flags: ScriptFlags & { readonly echoesSettings: boolean; readonly signal?: AbortSignal },
   answer: Answerer,
 ): Promise<void> {
+  throwIfCancelled(flags.signal);
   const bar = process.stderr.isTTY ? new ProgressBar(process.stderr) : undefined;
   try {
     // These take effect under any command.
@@ -96,9 +99,11 @@ export async function runStatement(
       ? session.run(statement, options)
       : answer(session, statement, options));
     const isSilent = outcome.fields.length === 0 || (changesSession && !flags.echoesSettings);
+    // A write has committed by now, and must not be reported as cancelled.
+    const signal = outcome.written ? undefined : flags.signal;
     // A statement ends only once its batches are read.
     if (isSilent) for await (const _ of outcome.batches);
-    else await print(chunksOf(outcome, flags, session.timeZone), bar, flags.signal);
+    else await print(chunksOf(outcome, flags, session.timeZone), bar, signal);
     bar?.stop();
     for (const warning of outcome.warnings()) process.stderr.write(`Warning: ${printable(warning)}\n`);
   } finally {
@@ -130,7 +135,8 @@ async function print(chunks: Chunks, bar: ProgressBar | undefined, signal?: Abor
       // A terminal is written to synchronously, and Ctrl-C is seen only when the event loop turns.
       if (signal) await setImmediate();
       throwIfCancelled(signal);
-      if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+      if (!process.stdout.write(chunk))
+        await once(process.stdout, 'drain', { signal }).finally(() => throwIfCancelled(signal));
     }
   };
   try {

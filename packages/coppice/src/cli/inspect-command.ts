@@ -10,7 +10,7 @@ import { queryOf } from '../session/explain.ts';
 import type { Session } from '../session/session.ts';
 import { affectsOnlySession } from './commands.ts';
 import { reportText } from './inspect-text.ts';
-import { openSession, type SessionFlags } from './open-session.ts';
+import { closeOnInterrupt, openSession, type SessionFlags } from './open-session.ts';
 import { forEachStatement, readScript } from './script.ts';
 
 export interface InspectFlags extends SessionFlags {
@@ -24,7 +24,7 @@ export interface InspectFlags extends SessionFlags {
 
 export async function inspectCommand(path: string, flags: InspectFlags): Promise<void> {
   const session = await openSession(flags);
-  process.once('SIGINT', () => session.close());
+  closeOnInterrupt(session);
   const report = await lakeReport(path, session, flags);
   process.stdout.write(flags.format === 'json' ? `${JSON.stringify(report, null, 2)}\n` : reportText(report));
 }

@@ -31,6 +31,16 @@ export async function closeSessions(): Promise<void> {
   await Promise.all(opened.map((session) => session.close()));
 }
 
+/** Has Ctrl-C cancel the session's work, and gives a signal for the command's own. A second one kills the process. */
+export function closeOnInterrupt(session: Session): AbortSignal {
+  const interrupt = new AbortController();
+  process.once('SIGINT', () => {
+    interrupt.abort();
+    void session.close();
+  });
+  return interrupt.signal;
+}
+
 export async function openSession(flags: SessionFlags): Promise<Session> {
   const session = new Session({
     config: Object.fromEntries(flags.set ?? []),

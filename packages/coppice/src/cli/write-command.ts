@@ -21,7 +21,7 @@ export async function writeCommand(sql: string | undefined, flags: WriteFlags): 
     const fields = COUNTS.map((name) => ({ name, type: BIGINT }));
     // A cluster that commits by itself does not tell them.
     const counts = COUNTS.map((name) => (Number.isNaN(summary[name]) ? null : BigInt(summary[name])));
-    return { ...rowsOutcome(fields, [counts]), warnings: () => summary.warnings };
+    return { ...rowsOutcome(fields, [counts]), written: summary, warnings: () => summary.warnings };
   });
   // A statement that changes only the session takes effect without being answered.
   if (hasWritten) return;

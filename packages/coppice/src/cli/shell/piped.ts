@@ -1,14 +1,16 @@
-import { CoppiceError, toCoppiceError } from '@coppice/core';
+import { addAbortSignal } from 'node:stream';
+import { CoppiceError, cancelled, toCoppiceError } from '@coppice/core';
 import { isDotCommand, runDotCommand } from './dot-commands.ts';
 import type { Runner } from './runner.ts';
 import { StatementBuffer } from './statement-buffer.ts';
 
 /** Answers each statement as soon as it has arrived. The first error ends the shell, as it ends a script. */
-export async function runPiped(runner: Runner): Promise<void> {
+export async function runPiped(runner: Runner, interrupt: AbortSignal): Promise<void> {
+  interrupt.addEventListener('abort', () => runner.cancel());
   const buffer = new StatementBuffer();
   let lineNumber = 0;
   try {
-    for await (const line of linesOf(process.stdin.setEncoding('utf8'))) {
+    for await (const line of linesOf(addAbortSignal(interrupt, process.stdin).setEncoding('utf8'))) {
       lineNumber++;
       if (buffer.text === '' && isDotCommand(line)) await runDotCommand(line, runner);
       else for (const sql of buffer.add(line)) await runner.run(sql);
@@ -16,7 +18,7 @@ export async function runPiped(runner: Runner): Promise<void> {
     }
     for (const sql of buffer.take()) await runner.run(sql);
   } catch (error) {
-    const { details } = toCoppiceError(error);
+    const { details } = interrupt.aborted ? cancelled(interrupt.reason) : toCoppiceError(error);
     throw new CoppiceError({ ...details, message: `${details.message} The input was read up to line ${lineNumber}.` });
   }
 }
