@@ -296,6 +296,20 @@ test('workers that slow readers keep from ending count towards the size of the p
   expect([...workers].filter((worker) => worker.takesLanes)).toEqual([]);
 });
 
+test('among workers that are all retiring, light work still avoids an endless step', () => {
+  const lanes = Array.from({ length: 10 }, () => {
+    const [worker] = pool.workers(1, 2);
+    const lane = worker.addLane(() => undefined);
+    worker.shed();
+    return [worker, lane];
+  });
+  const [[searching, lane]] = lanes;
+  searching.markSlow(lane);
+  const [light, [heavy]] = [pool.workers(8, 2), pool.workers(1, 2, true)];
+  for (const [worker, lane] of lanes) worker.removeLane(lane);
+  expect([light.length > 0, light.includes(searching), heavy === searching]).toEqual([true, false, true]);
+});
+
 test('a narrow run gets a spare beside a wide one that is on every worker', () => {
   for (const worker of pool.workers(8)) worker.shed();
   const wide = pool.workers(5);

@@ -90,7 +90,7 @@ export class RunPlacement {
     if (lazy && lanes.size === 0 && !isOneStep(next) && !this.#startsSlowly) return;
     // A worker that has had no task yet may have been given heavy work since it was chosen.
     const isPlaced = this.threads.every(
-      (thread) => thread !== pool.calling && thread.takesLanes && (lanes.has(thread) || !thread.isHeavy),
+      (thread) => thread !== pool.calling && thread.takesLanes && (lanes.has(thread) || thread.isInviting),
     );
     const isOneBundle = (this.#queue.totalWeight ?? Infinity) < this.bundleWeight;
     const count = serial || isOneBundle || this.isTentative || this.isSmallWrite ? 1 : this.#mostThreads;

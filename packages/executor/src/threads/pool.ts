@@ -15,7 +15,7 @@ const CORES = availableParallelism();
 class Pool {
   readonly calling: Thread = new CallingThread();
   #workers: WorkerThread[] = [];
-  /** Of any run since the pool was last idle. Spares come on top, or a narrow run beside a wide one would find none. */
+  /** The most that a run has asked for since the pool was idle. Spares come on top, so a narrow run beside it finds one. */
   #mostThreads = 0;
 
   /** The bytes of work from which workers are quicker, given that `threshold` repays running ones. */
@@ -29,26 +29,37 @@ class Pool {
    */
   workers(count: number, threads: number = count, heavy = false, own: readonly Thread[] = []): Thread[] {
     const suits = (worker: Thread): boolean =>
-      own.includes(worker) || (!worker.isHeavy && !(heavy && worker.laneCount > 0));
+      own.includes(worker) || (worker.isInviting && !(heavy && worker.laneCount > 0));
+    // However much heavy work there is, the last spare stays free for the rest.
+    const most = this.#resize(threads) - (heavy ? 1 : 0);
+    while (this.#workers.filter(suits).length < count && this.#workers.length < most)
+      this.#workers.push(new WorkerThread());
+    const usable = heavy ? this.#workers.slice(0, most) : forLightWork(this.#workers, suits, threads, own);
+    // Failing an idle worker, heavy work waits behind its like rather than hold up light work.
+    const rank = (worker: Thread): number => (suits(worker) ? 0 : worker.isHeavy ? 1 : 2);
+    return usable.toSorted((a, b) => rank(a) - rank(b) || a.laneCount - b.laneCount).slice(0, count);
+  }
+
+  /** Forgets the workers that have ended, and gives how many there may be now that a run asks for `threads`. */
+  #resize(threads: number): number {
     this.#workers = this.#workers.filter((worker) => worker.takesLanes);
     const isIdle = this.#workers.every((worker) => worker.laneCount === 0);
     this.#mostThreads = Math.max(isIdle ? 0 : this.#mostThreads, threads);
-    // However much heavy work there is, the last spare stays free for the rest.
-    const most = this.#mostThreads + MOST_SPARES - (heavy ? 1 : 0);
-    while (this.#workers.filter(suits).length < count && this.#workers.length < most)
-      this.#workers.push(new WorkerThread());
-    const usable = heavy ? this.#workers.slice(0, most) : this.#workers;
-    // Outputs are read in order, so one task behind a long step would hold up all the others.
-    const chosen = !heavy && usable.some(suits) ? forLightWork(usable.filter(suits), threads, own) : usable;
-    // Failing an idle worker, heavy work waits behind its like rather than hold up light work.
-    const rank = (worker: Thread): number => (suits(worker) ? 0 : worker.isHeavy ? 1 : 2);
-    return chosen.toSorted((a, b) => rank(a) - rank(b) || a.laneCount - b.laneCount).slice(0, count);
+    return this.#mostThreads + MOST_SPARES;
   }
 }
 
-/** Spread over more workers than cores, it would starve the calling thread, and with it the queries that need it most. */
-function forLightWork(workers: readonly Thread[], threads: number, own: readonly Thread[]): Thread[] {
-  return workers.filter((worker, i) => i < Math.max(threads, CORES) || own.includes(worker));
+function forLightWork(
+  workers: readonly Thread[],
+  suits: (worker: Thread) => boolean,
+  threads: number,
+  own: readonly Thread[],
+): Thread[] {
+  // Outputs are read in order, so one task behind a long step would hold up all the others.
+  const choices = [workers.filter(suits), workers.filter(({ isHeavy }) => !isHeavy)];
+  const best = choices.find(({ length }) => length > 0) ?? workers;
+  // Spread over more workers than cores, it would starve the calling thread, and with it the queries that need it most.
+  return best.filter((worker, i) => i < Math.max(threads, CORES) || own.includes(worker));
 }
 
 export const pool: Pool = new Pool();

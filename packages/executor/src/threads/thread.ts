@@ -26,6 +26,16 @@ export abstract class Thread {
     return this.#heavyLanes.size > 0 || this.#slowLanes.size > 0;
   }
 
+  /** It ends once it has no lanes, so it is given more only for want of another. */
+  get isRetiring(): boolean {
+    return false;
+  }
+
+  /** Whether new work would neither wait here nor keep the thread from ending. */
+  get isInviting(): boolean {
+    return !this.isHeavy && !this.isRetiring;
+  }
+
   get takesLanes(): boolean {
     return true;
   }
@@ -100,7 +110,6 @@ export class WorkerThread extends Thread {
   /** By lane, the timers that its stopping calls off. */
   readonly #ultimatums = new Map<number, NodeJS.Timeout>();
   #holds = 0;
-  /** It ends once it has no lanes. */
   #retiring = false;
   /** A lane that was given up still computes. */
   #stuck = false;
@@ -118,9 +127,8 @@ export class WorkerThread extends Thread {
     return this.#failure === undefined && !this.#stuck && !this.#isDone;
   }
 
-  /** One that is retiring is avoided in the same way, so that it can end. It still counts towards the pool's size. */
-  override get isHeavy(): boolean {
-    return this.#retiring || super.isHeavy;
+  override get isRetiring(): boolean {
+    return this.#retiring;
   }
 
   get #isDone(): boolean {
