@@ -41,6 +41,12 @@ test.each([
   ['an array', 'SELECT count(*) FROM means WHERE array_contains((SELECT collect_list(a) FROM means), a)', 50n],
   ['a generator', 'SELECT count(*) FROM means WHERE a IN (SELECT explode(array(max(a), min(a))) FROM means)', 2n],
   ['UNION', 'SELECT count(*) FROM (TABLE means UNION SELECT * FROM means WHERE k < 9)', 50n],
+  ['DISTINCT in a call', 'SELECT count(DISTINCT a) FROM (FROM means UNION ALL FROM means)', 50n],
+  [
+    'a window',
+    'SELECT max(r) FROM (SELECT dense_rank() OVER (ORDER BY a) r FROM (FROM means UNION ALL FROM means))',
+    50,
+  ],
   ['INTERSECT ALL', 'SELECT count(*) FROM (FROM means INTERSECT ALL FROM means)', 50n],
   [
     'a random CTE',
@@ -71,6 +77,7 @@ test.each([
   ['SELECT * FROM s x JOIN s y ON x.total <> y.total WHERE x.p = 1 AND x.total > 1 AND y.p = 2 AND y.total > 2', [6]],
   ['SELECT * FROM s WHERE p % 8 = 1 AND total = (SELECT max(total) FROM s WHERE p % 8 = 1)', [7]],
   ['SELECT * FROM s WHERE p % 8 = 1 AND (SELECT count(*) FROM range(9) WHERE id < s.total) > 0', [7]],
+  ['SELECT * FROM s x, s y WHERE x.p = 1 AND y.total > 0 AND y.p % 8 = 2 AND x.total / y.total > 0.1', [6]],
   ['SELECT * FROM s x, s y WHERE x.p % 8 = 1 AND y.p * 2 = 4 AND x.total > y.total', [6]],
 ])('a shared one prunes by the filters of all its uses: %s', async (sql, pruned) => {
   expect(await prunedBy(sql)).toEqual(pruned);
@@ -94,11 +101,22 @@ test.each([
   ['sum(v / k)', 'k <> 0'],
   ['sum(v / k)', 'k * 2 = 2'],
   ['count(*) FILTER (WHERE v / k > 1)', 'k > 0'],
+  ['sum(if(k = 0, 9223372036854775807, 1))', 'k > 0'],
+  ['count(k + 1)', 'a / q > 0 AND k % 2 = 1'],
+  ['sum(k) / count(DISTINCT int(v))', 'q > 0 AND k = 1'],
+  ['collect_list(k + 1)[0]', 'q > 0 AND k % 2 = 1'],
 ])('%s is computed only for the groups of the use that reads it, with %s', async (call, guard) => {
   const groups = `SELECT k, avg(v) AS a, ${call} AS q FROM t GROUP BY k`;
   const select = `WITH s AS (${groups}) SELECT k, round(q) AS q FROM s WHERE ${guard}`;
   const shared = await db.query(`${select} AND a >= (SELECT min(a) FROM s) ORDER BY k`);
   expect([shared.rows(), shared.scans.length]).toEqual([(await db.query(`${select} ORDER BY k`)).rows(), 1]);
+});
+
+test('a call that every use reads is not computed for a group that none wants', async () => {
+  const sql = `WITH s AS (SELECT k, p, sum(v / k) AS q FROM t GROUP BY k, p)
+    SELECT count(*) AS n FROM s x JOIN s y USING (q) WHERE x.k > 0 AND y.k + y.p > 8 AND y.q / 2 > 0`;
+  const alone = 'SELECT count(DISTINCT k, p) AS n FROM t WHERE k + p > 8';
+  expect((await db.query(sql)).rows()).toEqual((await db.query(alone)).rows());
 });
 
 test.each([

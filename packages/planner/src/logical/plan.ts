@@ -38,6 +38,8 @@ export interface CommonQuery {
   readonly number: number;
   /** It gives the table's columns, whose names differ. */
   readonly query: Plan;
+  /** If it is just an aggregate, the names of the columns that are its keys. */
+  readonly keys?: readonly string[];
 }
 
 /** A resolved relational expression. Nodes are immutable, and a rewrite that changes nothing returns its argument. */

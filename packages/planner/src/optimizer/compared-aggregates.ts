@@ -17,7 +17,7 @@ import { comparedAggregates } from './facts/compared-results.ts';
 
 /**
  * Has the copies of an aggregate scan one table of its rows, where their results are compared. Threads add up doubles in
- * no fixed order, so otherwise `WITH s AS (SELECT k, avg(x) a ...) FROM s WHERE a = (SELECT max(a) FROM s)` may find no
+ * no fixed order, so otherwise `WITH s AS (SELECT k, avg(x) a ...) ... WHERE a = (SELECT max(a) FROM s)` may find no
  * row. Copies come from CTEs, views, DataFrames, and the outer values that a correlated subquery is joined with.
  * Other copies stay apart, so that each prunes by its own filters and joins.
  */
@@ -51,7 +51,8 @@ function tableOf(aggregate: Plan, ids: ColumnIds): TableInfo {
     column: ids.newColumn(name, output[i].type, output[i].nullable),
     expr: output[i],
   }));
-  return commonTable('aggregate', { number: ids.newTable(), query: { kind: 'project', items, input } });
+  const keys = items.slice(0, input.kind === 'aggregate' ? input.keys.length : 0).map(({ column }) => column.name);
+  return commonTable('aggregate', { number: ids.newTable(), query: { kind: 'project', items, input }, keys });
 }
 
 /** For each that has copies, all of them. Random ones are no copies of one another. */

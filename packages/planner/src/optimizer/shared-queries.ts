@@ -5,7 +5,7 @@ import { rewriteDown } from '../logical/plan-walk.ts';
 import { BATCHES } from './batches.ts';
 import { shareComparedAggregates } from './compared-aggregates.ts';
 import { type Optimization, type RuleFiring, runBatches } from './driver.ts';
-import { type Reading, wantedByReaders } from './wanted-by-readers.ts';
+import { type Reading, wantedByReaders, withKeysFirst } from './wanted-by-readers.ts';
 
 /** A random CTE or a compared aggregate, which runs once for all of its scans. */
 export interface SharedQuery {
@@ -42,8 +42,7 @@ export function* optimizeQuery(analyzed: Plan, context: PlanningContext): Steps<
       context,
     );
     for (const firing of optimized.trace) trace.push(firing);
-    if (uses.size > 0) yield* addReadings(optimized.plan, pending);
-    return optimized.plan;
+    return uses.size > 0 ? yield* addReadings(optimized.plan, pending) : optimized.plan;
   }
 
   const plan = yield* optimize(analyzed);
@@ -52,16 +51,21 @@ export function* optimizeQuery(analyzed: Plan, context: PlanningContext): Steps<
     // A query scans only those with lower numbers, and the aggregates that were shared within it.
     const [common, readings] = [...pending].reduce((a, b) => (a[0].number > b[0].number ? a : b));
     pending.delete(common);
-    const wanted = wantedByReaders(common.query, readings);
+    const wanted = wantedByReaders(common, readings);
     shared.set(common, { plan: yield* optimize(wanted), names: outputOf(wanted).map(({ name }) => name) });
   }
   return { plan, trace, shared };
 }
 
+/** Gives the plan whose filters are as the readings have them. */
 function addReadings(plan: Plan, readings: Map<CommonQuery, Reading[]>): Steps<Plan> {
   const conditions = new Map<Plan, Expr>();
   return rewriteDown(plan, (node) => {
-    if (node.kind === 'filter') conditions.set(node.input, node.condition);
+    if (node.kind === 'filter' && node.input.kind === 'scan' && node.input.table.common) {
+      const condition = withKeysFirst(node.input, node.condition);
+      conditions.set(node.input, condition);
+      return { ...node, condition };
+    }
     if (node.kind !== 'scan' || !node.table.common) return node;
     const ofQuery = readings.get(node.table.common) ?? [];
     ofQuery.push({ scan: node, condition: conditions.get(node) });

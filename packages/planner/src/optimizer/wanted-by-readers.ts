@@ -1,5 +1,4 @@
 import {
-  aggregateInputs,
   allOf,
   anyOf,
   type ColumnRef,
@@ -12,8 +11,8 @@ import {
 } from '@coppice/core';
 import { definitionsOf, filterBy, idsOf } from '../logical/build.ts';
 import { distinctExprs, Meanings } from '../logical/equivalence.ts';
-import { type Aggregate, outputOf, type Plan, passThrough, type Scan } from '../logical/plan.ts';
-import { readsOnly } from '../logical/predicates.ts';
+import { type Aggregate, type CommonQuery, outputOf, type Plan, passThrough, type Scan } from '../logical/plan.ts';
+import { readsOnly, splitBy } from '../logical/predicates.ts';
 
 /** A scan of a shared query, and the filter right above it. */
 export interface Reading {
@@ -28,7 +27,8 @@ interface Wish {
 }
 
 /** The columns and the rows of a query that some scan of it wants. */
-export function wantedByReaders(query: Plan, readings: readonly Reading[]): Plan {
+export function wantedByReaders(common: CommonQuery, readings: readonly Reading[]): Plan {
+  const { query } = common;
   const byName = new Map(outputOf(query).map((column) => [column.name, column]));
   const wishes = readings.map(({ scan, condition }): Wish => {
     const own = new Map(scan.columns.map((column) => [column.id, byName.get(column.name) ?? column]));
@@ -37,24 +37,37 @@ export function wantedByReaders(query: Plan, readings: readonly Reading[]): Plan
   });
   const read = idsOf(columnsOf(wishes.flatMap(({ columns }) => columns)));
   const columns = outputOf(query).filter(({ id }) => read.has(id));
-  const rows = filterBy(wantedByAny(wishes.map(({ conjuncts }) => conjuncts)), withGuardedCalls(query, wishes));
+  const rows = filterBy(wantedByAny(wishes.map(({ conjuncts }) => conjuncts)), withGuardedCalls(common, wishes));
   return { kind: 'project', items: columns.map(passThrough), input: rows };
 }
 
 /**
- * Keeps an aggregate call that can fail to the groups of the scans that read it. Otherwise `sum(x / k)` would fail for
+ * Puts a scan's conditions on the keys of a shared aggregate first, as pushing them below an aggregate of its own would.
+ * The rest then never meet a group that it does not want, whose results may not even have been computed.
+ */
+export function withKeysFirst({ columns, table }: Scan, condition: Expr): Expr {
+  const keys = idsOf(columns.filter(({ name }) => table.common?.keys?.includes(name)));
+  const [onKeys, others] = splitBy(conjunctsOf(condition), (each) => isOnKeys(each, keys));
+  return onKeys.length === 0 ? condition : allOf([...onKeys, ...others]);
+}
+
+function isOnKeys(conjunct: Expr, keys: ReadonlySet<number>): boolean {
+  return isDeterministic(conjunct) && readsOnly(conjunct, keys);
+}
+
+/**
+ * Keeps each call of a shared aggregate to the groups of the scans that read it. Otherwise `sum(x / k)` would fail for
  * a scan with `k <> 0`, because another scan wants something else of every group.
  */
-function withGuardedCalls(query: Plan, wishes: readonly Wish[]): Plan {
-  if (query.kind === 'aggregate') return guarded(query, wishes);
-  if (query.kind !== 'project') return query;
+function withGuardedCalls({ query, keys }: CommonQuery, wishes: readonly Wish[]): Plan {
+  if (!keys || query.kind !== 'project' || query.input.kind !== 'aggregate') return query;
   const definitions = definitionsOf(query.items);
   const below = (exprs: readonly Expr[]): Expr[] => exprs.map((expr) => substitute(expr, definitions));
   const wishesBelow = wishes.map(({ columns, conjuncts }) => ({
     columns: below(columns),
     conjuncts: below(conjuncts),
   }));
-  return query.input.kind === 'aggregate' ? { ...query, input: guarded(query.input, wishesBelow) } : query;
+  return { ...query, input: guarded(query.input, wishesBelow) };
 }
 
 function guarded(aggregate: Aggregate, wishes: readonly Wish[]): Aggregate {
@@ -62,22 +75,18 @@ function guarded(aggregate: Aggregate, wishes: readonly Wish[]): Aggregate {
   const definitions = definitionsOf(aggregate.keys);
   const readers = wishes.map(({ columns, conjuncts }) => ({
     read: idsOf(columnsOf(columns)),
-    onKeys: conjuncts
-      .filter((conjunct) => readsOnly(conjunct, keys))
-      .map((conjunct) => substitute(conjunct, definitions))
-      .filter(isDeterministic),
+    onKeys: conjuncts.filter((each) => isOnKeys(each, keys)).map((each) => substitute(each, definitions)),
   }));
+  const guardsOf = (some: typeof readers): Expr[] => wantedByAny(some.map(({ onKeys }) => onKeys));
   const aggregates = aggregate.aggregates.map((item) => {
     const { column, call } = item;
     const own = readers.filter(({ read }) => read.has(column.id));
-    const inputs = [...aggregateInputs(call), call.filter ?? []].flat();
-    if (own.length === 0 || own.length === readers.length || !inputs.some(canFail)) return item;
-    const guards = wantedByAny(own.map(({ onKeys }) => onKeys));
+    const guards = own.length === 0 || own.length === readers.length ? [] : guardsOf(own);
     return guards.length === 0
       ? item
       : { column, call: { ...call, filter: allOf([...guards, call.filter ?? []].flat()) } };
   });
-  return { ...aggregate, aggregates };
+  return { ...aggregate, aggregates, input: filterBy(guardsOf(readers), aggregate.input) };
 }
 
 /** Conjuncts that hold wherever all those of one filter do. */

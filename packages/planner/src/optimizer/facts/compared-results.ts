@@ -32,8 +32,8 @@ export function* comparedAggregates(root: Plan): Steps<Set<Plan>> {
   yield* rewriteUp(root, (plan) => {
     if (origins.size > 0) {
       for (const expr of exprsOf(plan)) if (mixes(resultsIn([expr]))) someNode(expr, noteTest);
-      // Grouping compares a key with itself, and a union can have put two results into one column.
-      if (plan.kind === 'aggregate') for (const { expr } of plan.keys) note(resultsIn([expr]));
+      // A union can have put two results into one column.
+      for (const expr of comparedAcrossRows(plan)) note(resultsIn([expr]));
       for (const [id, sources] of sourcesIn(plan)) {
         const results = resultsIn(sources);
         if (results.length > 0) origins.set(id, originsOf(results));
@@ -50,6 +50,14 @@ export function* comparedAggregates(root: Plan): Steps<Set<Plan>> {
 
 function isTest({ kind, type }: Expr): boolean {
   return kind === 'compare' || kind === 'in' || (kind === 'call' && type.kind === 'boolean');
+}
+
+/** The values of which an operator asks whether two rows have the same. */
+function comparedAcrossRows(plan: Plan): Expr[] {
+  if (plan.kind === 'window') return [...plan.partition, ...plan.order.map(({ expr }) => expr)];
+  if (plan.kind !== 'aggregate') return [];
+  const distinct = plan.aggregates.flatMap(({ call }) => (call.distinct ? call.args : []));
+  return [...plan.keys.map(({ expr }) => expr), ...distinct];
 }
 
 /** What each column that an operator makes is computed from, by its id. */
