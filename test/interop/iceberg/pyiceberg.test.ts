@@ -221,6 +221,8 @@ describe('a commit to a REST catalog', () => {
     await db.query('INSERT INTO lake.db.repeated VALUES (2)');
     expect(await column('SELECT v FROM lake.db.repeated ORDER BY v')).toEqual([1, 2]);
     expect(await python("result = len(catalog.load_table('db.repeated').scan().to_arrow())")).toBe(2);
+    await db.query('CREATE TABLE lake.db.repeated_empty (v INT)');
+    expect(await column('SELECT count(*) FROM lake.db.repeated_empty')).toEqual([0n]);
   });
 
   test("keeps a rival's change to a property that it does not set", async () => {

@@ -105,7 +105,7 @@ export class RestCatalog implements TableCatalog {
         const isConflict = reply.status === CONFLICT;
         if (!isConflict && !isInDoubt(reply.status)) return this.#done(reply, CONFLICT, action);
         // If a proxy has repeated the request, the conflict is with this very commit.
-        const isMade = await this.#hasNewSnapshot(name, base, next).catch(() => undefined);
+        const isMade = await this.#shows(name, base, next).catch(() => undefined);
         if (isMade !== undefined && (isMade || isConflict)) return isMade;
         const hint = 'The commit may still take effect. Look at DESCRIBE HISTORY before you repeat it.';
         throw new CoppiceError({ ...this.#client.failure(action, reply).details, code: 'COMMIT_STATE_UNKNOWN', hint });
@@ -113,11 +113,13 @@ export class RestCatalog implements TableCatalog {
     };
   }
 
-  async #hasNewSnapshot(name: readonly string[], base: LoadedTable | undefined, next: TableMetadata): Promise<boolean> {
+  /** Whether the catalog has the table or the snapshot that a commit made. */
+  async #shows(name: readonly string[], base: LoadedTable | undefined, next: TableMetadata): Promise<boolean> {
     const id = next['current-snapshot-id'];
-    if (id === base?.metadata['current-snapshot-id']) return false;
-    const after = await this.#load(name);
-    return after?.metadata.snapshots.some((snapshot) => snapshot['snapshot-id'] === id) ?? false;
+    if (base && id === base.metadata['current-snapshot-id']) return false;
+    const after = (await this.#load(name))?.metadata;
+    if (!base && after && after['table-uuid'] === next['table-uuid']) return true;
+    return after?.snapshots.some((snapshot) => snapshot['snapshot-id'] === id) ?? false;
   }
 
   async #load(name: readonly string[], signal?: AbortSignal): Promise<LoadedTable | undefined> {
