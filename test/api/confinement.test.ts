@@ -62,7 +62,7 @@ describe('allowedPaths', () => {
     `${lake}/doo?/secre?`,
     `${lake}/.{.,x}/lake-private/secret`,
     `${lake}/.{.,x}/lake-privat?/secret`,
-    `${lake}/{orders/p=0,../lake-private/secret}`,
+    `${lake}/{orders/p=0,.{.,x}/lake-private/secret}`,
     `${lake}*/secret`,
     `${top}/*/secret`,
     `${outside}/back`,

@@ -6,6 +6,8 @@ import { CoppiceError } from '@coppice/core';
 const URL_SCHEME = /^([a-z][a-z\d+.-]+):\/\/|^(file|dbfs):\//i;
 /** Braces around one item are common in plain names, but not in a partition's value, where writers escape them. */
 const GLOB_SYNTAX = /[*?]|\[.+\]|\{.*(?:,|\.\.).*\}|=\{.+\}/;
+/** Resolving such a name would reach across the commas, and lose the items beside it. */
+const DOTS_IN_BRACES = /\{(?:[^{}]*[,/])?\.\.?\/|\{[^{}]*\/\.\.?[,}]/;
 
 /** The scheme of a URL in lower case, or `undefined` for a plain path. */
 export function schemeOf(location: string): string | undefined {
@@ -20,6 +22,8 @@ export function resolveLocation(location: string): string {
   if (scheme === 's3' || scheme === 's3a') return bucketLocation(location);
   if (isWebUrl(location)) return webLocation(location);
   if (scheme !== undefined && scheme !== 'file') return location.replace(/\/+$/, '');
+  if (DOTS_IN_BRACES.test(location) && hasGlobSyntax(location))
+    throw invalidPath(location, 'it has . or .. between braces');
   const path = scheme === 'file' ? pathOfFileUrl(location) : location.replace(/^~(?=\/|$)/, homedir);
   return resolve(path).replaceAll(sep, '/');
 }
@@ -101,7 +105,7 @@ export function hasGlobSyntax(text: string): boolean {
   return GLOB_SYNTAX.test(text) && !isWebUrl(text);
 }
 
-/** The same of the leading directories of a pattern, which may end within braces that hold a slash. */
+/** Whether a path's leading directories could be those of a pattern. They may end within braces that hold a slash. */
 export function beginsPattern(directory: string): boolean {
   return hasGlobSyntax(directory) || directory.lastIndexOf('{') > directory.lastIndexOf('}');
 }

@@ -108,6 +108,10 @@ test('a backslash in a pattern makes the next character plain', async () => {
   for (const path of paths) expect(await storage.glob(`${base}/escapes/?\\${path.at(-1)}`)).toEqual([path]);
 });
 
+test.each(['{./a,b}', '{a,../b}', '{a,b/c/../../d}', '{a/..,b}'])('%s is refused rather than resolved', (pattern) => {
+  expect(() => resolveLocation(`./lake/${pattern}`)).toThrow('between braces');
+});
+
 test('resolves file URLs and relative paths, and refuses other schemes by name', () => {
   expect(resolveLocation(`${pathToFileURL(join(base, 'a b'))}/k=?/`)).toBe(`${base}/a b/k=?`);
   expect(resolveLocation('./x/../y/')).toBe(join(process.cwd(), 'y'));
