@@ -80,6 +80,13 @@ test.each([
         .orderBy('qty'),
     [0, 7],
   ],
+
+  [(s) => s.where('id = 1').select(F.array(['id', col('qty')]), F.array([]), F.array(lit([1]))), [[1, 7], [], [[1]]]],
+  [(s) => s.where('id = 1').select(F.struct(['id', 'qty'])), [{ id: 1, qty: 7 }]],
+  [(s) => s.where('id = 1').select(F.map_concat([F.create_map(['id', 'qty'])])), [new Map([[1, 7]])]],
+  [(s) => s.limit(1).select(F.concat_ws('-', ['id', 'qty']), F.coalesce(['k', 'id'])), ['0-0', 0]],
+  [(s) => s.agg(F.countDistinct(['id', 'shop'])), [8n]],
+  [(s) => s.limit(1).select(F.concat(F.array('note'), ['id']), F.size(['id', 'x'])), [[null, 'id'], 2]],
 ])('%s', async (build, expected) => {
   expect(await valuesOf(build(rows()))).toEqual(expected);
 });

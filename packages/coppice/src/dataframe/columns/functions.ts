@@ -1,3 +1,4 @@
+import type { ParameterDescription } from '@coppice/core';
 import { describeFunctions, type FunctionDescription } from '@coppice/planner';
 import type { Expression } from '@coppice/sql';
 import { broadcast } from '../dataframe.ts';
@@ -51,10 +52,10 @@ const HELPERS: Helpers = {
   desc: ordering('desc'),
   desc_nulls_first: ordering('desc', 'first'),
   desc_nulls_last: ordering('desc', 'last'),
-  count_distinct: (...columns) => call<bigint>('count', columns).distinct(),
+  count_distinct: (...columns) => registryCall<bigint>('count', columns).distinct(),
   countDistinct: (...columns) => HELPERS.count_distinct(...columns),
   sum_distinct: (column) => call('sum', [column]).distinct(),
-  create_map: (...keysAndValues) => call('map', keysAndValues),
+  create_map: (...keysAndValues) => registryCall('map', keysAndValues),
   trim: trimming('trim'),
   ltrim: trimming('ltrim'),
   rtrim: trimming('rtrim'),
@@ -69,8 +70,21 @@ function trimming(name: string): Trim {
   return (text, characters) => call(name, characters === undefined ? [text] : [characters, text]);
 }
 
+function registryCall<T>(name: string, args: readonly unknown[]): Col<T> {
+  return call(name, args, registry().get(name));
+}
+
+/** As in PySpark's `array(['a', 'b'])`, one array may list all the columns of a function that takes any number. */
+function withListSpread(name: string, args: unknown[], parameters: readonly ParameterDescription[]): unknown[] {
+  const list = args.at(-1);
+  const isOnlyColumn = parameters.findIndex((parameter) => !takesText(name, parameter)) === args.length - 1;
+  const isList = Array.isArray(list) && isOnlyColumn && parameters.at(-1)?.arity === 'rest';
+  return isList ? [...args.slice(0, -1), ...list] : args;
+}
+
 function call<T>(name: string, args: readonly unknown[], entry?: FunctionDescription): Col<T> {
-  const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
+  const defined = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
+  const given = withListSpread(name, defined, entry?.parameters ?? []);
   // As in Spark, the seed is picked now, so that every action draws the same numbers.
   if (lacksSeed(name, given.length)) given.push(newSeed());
   const syntaxOf = (arg: unknown, position: number): Expression => {
@@ -98,13 +112,22 @@ function lambdaSyntax(body: Lambda): Expression {
   }
 }
 
+let entries: ReadonlyMap<string, FunctionDescription> | undefined;
+
+function registry(): ReadonlyMap<string, FunctionDescription> {
+  entries ??= new Map(
+    describeFunctions()
+      .filter(({ kind }) => kind !== 'table')
+      .flatMap((entry) => entry.names.map((name) => [name, entry] as const)),
+  );
+  return entries;
+}
+
 let table: object | undefined;
 
 function functionTable(): object {
   table ??= Object.fromEntries([
-    ...describeFunctions()
-      .filter(({ kind }) => kind !== 'table')
-      .flatMap((entry) => entry.names.map((name) => [name, (...args: unknown[]) => call(name, args, entry)])),
+    ...Array.from(registry().keys(), (name) => [name, (...args: unknown[]) => registryCall(name, args)]),
     ...Object.entries(HELPERS),
   ]);
   return table as object;
