@@ -87,6 +87,9 @@ test.each([
   [(s) => s.limit(1).select(F.concat_ws('-', ['id', 'qty']), F.coalesce(['k', 'id'])), ['0-0', 0]],
   [(s) => s.agg(F.countDistinct(['id', 'shop'])), [8n]],
   [(s) => s.limit(1).select(F.concat(F.array('note'), ['id']), F.size(['id', 'x'])), [[null, 'id'], 2]],
+  [(s) => s.limit(1).select(F.to_json(F.struct('k'), { ignoreNullFields: false })), ['{"k":null}']],
+  [(s) => s.limit(1).select(F.from_csv(lit('1;2'), 'a INT, b INT', { sep: ';' })), [{ a: 1, b: 2 }]],
+  [(s) => s.limit(1).select(F.from_json(lit('{"a":1}'), 'a INT', {})), [{ a: 1 }]],
 ])('%s', async (build, expected) => {
   expect(await valuesOf(build(rows()))).toEqual(expected);
 });

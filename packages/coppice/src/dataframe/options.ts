@@ -5,8 +5,8 @@ import { isRecord } from '../values/infer.ts';
 
 export type OptionValue = string | number | boolean;
 
-/** The options of a reader or a writer, with more of them. Their names ignore letter case. */
-export function withOptions(options: Properties, more: Readonly<Record<string, OptionValue>>): Properties {
+/** The options of a reader, a writer or a function, with more of them. Their names ignore letter case. */
+export function withOptions(options: Properties, more: Readonly<Record<string, unknown>>): Properties {
   if (!isRecord(more)) throw invalidArgument('The options', 'an object of names and values', more);
   const added = Object.entries(more).map(([name, value]) => {
     if (typeof value !== 'number' && typeof value !== 'boolean') checkString(`The option ${name}`, value);

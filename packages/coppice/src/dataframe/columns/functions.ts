@@ -1,7 +1,9 @@
 import type { ParameterDescription } from '@coppice/core';
 import { describeFunctions, type FunctionDescription } from '@coppice/planner';
 import type { Expression } from '@coppice/sql';
+import { isRecord } from '../../values/infer.ts';
 import { broadcast } from '../dataframe.ts';
+import { withOptions } from '../options.ts';
 import { BUILT, callSyntax, identifier, nameSyntax } from '../plans/syntax.ts';
 import { lacksSeed, newSeed } from '../seeds.ts';
 import { col, expr, lit, when } from './basics.ts';
@@ -90,6 +92,7 @@ function call<T>(name: string, args: readonly unknown[], entry?: FunctionDescrip
   const syntaxOf = (arg: unknown, position: number): Expression => {
     if (typeof arg === 'function') return lambdaSyntax(arg as Lambda);
     const parameter = entry?.parameters.at(position) ?? entry?.parameters.at(-1);
+    if (parameter?.name === 'options' && isRecord(arg)) return operand(new Map(Object.entries(withOptions({}, arg))));
     const isText = parameter && takesText(name, parameter);
     return typeof arg === 'string' && !isText ? namedColumn(arg) : operand(arg);
   };
