@@ -115,6 +115,17 @@ test.each([
   expect((await failureOf((async () => build(rows()).collect())())).message).toContain(words);
 });
 
+test.each([
+  [(s) => s.select(col('id').as('z').cast('string'), col('id').plus(1).alias('y').tryCast('int')), ['z', 'y']],
+  [(s) => s.select(col('id').cast('long').cast('string'), col('id').as('z').cast('long').cast('int')), ['id', 'z']],
+  [(s) => s.groupBy(col('shop').as('z').cast('long')).agg(F.sum('id').as('s').cast('int')), ['z', 's']],
+  [(s) => s.select(F.posexplode(F.array('id')).alias('p', 'v')), ['p', 'v']],
+  [(s) => s.agg(F.mean('qty')), ['avg(qty)']],
+  [(s) => s.select(F.pow('id', 2), F.log('id'), F.log(2, 'id')), ['POWER(id, 2)', 'ln(id)', 'LOG(2, id)']],
+])('%s names its columns as PySpark does', async (build, names) => {
+  expect(await build(rows()).columns()).toEqual(names);
+});
+
 test('agg takes the names of functions, and names its columns as Spark does', async () => {
   expect(await rows().agg({ qty: 'SUM', id: 'mean', '*': 'count', k: 'std' }).collect()).toEqual([
     { 'sum(qty)': 42n, 'avg(id)': 3.5, 'count(1)': 8n, 'stddev(k)': expect.closeTo(2.3874672772626644, 12) },

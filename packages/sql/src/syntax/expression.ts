@@ -198,6 +198,8 @@ export interface CastSyntax extends Located {
   readonly input: Expression;
   readonly type: DataType;
   readonly mode: 'ansi' | 'try';
+  /** A DataFrame's cast hands on a column's name through other casts too, where SQL's does not. */
+  readonly keepsName?: boolean;
 }
 
 /** `(a, b)`. */

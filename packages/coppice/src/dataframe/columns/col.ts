@@ -52,17 +52,13 @@ export class Col<T = unknown, Name extends string = string> {
   as<Alias extends string>(name: Alias): Col<T, Alias>;
   as<Alias extends string>(...names: readonly [Alias, Alias, ...Alias[]]): Col<SqlValue, Alias>;
   as(...names: readonly string[]): Col {
-    const [first, ...others] = names;
-    return new Col({
-      kind: 'alias',
-      input: unaliased(this.syntax),
-      names: [first, ...others].map(identifier),
-      span: BUILT,
-    });
+    return this.#named(names);
   }
 
-  alias<Alias extends string>(name: Alias): Col<T, Alias> {
-    return this.as(name);
+  alias<Alias extends string>(name: Alias): Col<T, Alias>;
+  alias<Alias extends string>(...names: readonly [Alias, Alias, ...Alias[]]): Col<SqlValue, Alias>;
+  alias(...names: readonly string[]): Col {
+    return this.#named(names);
   }
 
   cast<Type extends string>(type: Type): Col<CastValue<Type>> {
@@ -250,6 +246,11 @@ export class Col<T = unknown, Name extends string = string> {
     return this.#withClause('withinGroup', { withinGroup: keys.map(sortItem) });
   }
 
+  #named([first, ...others]: readonly string[]): Col {
+    const names = [first, ...others].map(identifier);
+    return new Col({ kind: 'alias', input: unaliased(this.syntax), names, span: BUILT });
+  }
+
   #withClause(method: string, clause: Partial<CallSyntax>): Col<T> {
     if (this.syntax.kind === 'call') return new Col({ ...this.syntax, ...clause });
     const hint = `Call ${method}() on the function itself, before as() or any arithmetic.`;
@@ -282,7 +283,7 @@ export class Col<T = unknown, Name extends string = string> {
 
   #cast<Result>(type: string, mode: 'ansi' | 'try'): Col<Result> {
     checkString('The type', type);
-    return new Col({ kind: 'cast', input: this.syntax, type: parseDataType(type), mode, span: BUILT });
+    return new Col({ kind: 'cast', input: this.syntax, type: parseDataType(type), mode, keepsName: true, span: BUILT });
   }
 }
 

@@ -64,6 +64,13 @@ const HELPERS: Helpers = {
   call_function: (name, ...args) => call(name, args),
 };
 
+/** PySpark calls these by another name, after which their columns are named. */
+const RENAMED: Pick<RegistryFunctions, 'mean' | 'pow' | 'log'> = {
+  mean: (...args) => registryCall('avg', args),
+  pow: (...args) => registryCall('power', args),
+  log: (...args) => registryCall(args.at(1) === undefined ? 'ln' : 'log', args),
+};
+
 function ordering(direction: 'asc' | 'desc', nulls?: 'first' | 'last'): Ordering {
   return (column) => new Col(namedColumn(column))[direction](nulls);
 }
@@ -131,7 +138,7 @@ let table: object | undefined;
 function functionTable(): object {
   table ??= Object.fromEntries([
     ...Array.from(registry().keys(), (name) => [name, (...args: unknown[]) => registryCall(name, args)]),
-    ...Object.entries(HELPERS),
+    ...Object.entries({ ...RENAMED, ...HELPERS }),
   ]);
   return table as object;
 }

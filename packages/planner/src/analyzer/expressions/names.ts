@@ -49,8 +49,11 @@ export function* columnName(syntax: Expression, environment: Environment): Steps
   if (syntax.kind === 'alias') return syntax.names[0].text;
   if (syntax.kind === 'name' && match(syntax)) return syntax.parts[syntax.parts.length - 1].text;
   if (syntax.kind === 'field' && syntax.input.kind === 'name') return syntax.name.text;
-  if (syntax.kind === 'cast' && syntax.input.kind === 'name' && match(syntax.input)?.fields.length === 0) {
-    return yield* columnName(syntax.input, environment);
+  if (syntax.kind === 'cast') {
+    let { input } = syntax;
+    while (syntax.keepsName && input.kind === 'cast') input = input.input;
+    const isNamed = input.kind === 'alias' || (input.kind === 'name' && match(input)?.fields.length === 0);
+    if (isNamed) return yield* columnName(input, environment);
   }
   return yield* expressionText(syntax, environment);
 }
