@@ -90,6 +90,11 @@ test.each([
   [(s) => s.limit(1).select(F.to_json(F.struct('k'), { ignoreNullFields: false })), ['{"k":null}']],
   [(s) => s.limit(1).select(F.from_csv(lit('1;2'), 'a INT, b INT', { sep: ';' })), [{ a: 1, b: 2 }]],
   [(s) => s.limit(1).select(F.from_json(lit('{"a":1}'), 'a INT', {})), [{ a: 1 }]],
+
+  [(s) => s.select('shop', 'b').toDF('a', 'A').dropDuplicates('a').select(F.count('*')), [6n]],
+  [(s) => s.withColumnRenamed('shop', 'a.b').dropDuplicates('a.b').select(F.count('*')), [3n]],
+  [(s) => s.withColumnRenamed('shop', 'a.b').dropDuplicates('`a.b`').select(F.count('*')), [3n]],
+  [(s) => s.alias('a').crossJoin(s.alias('b')).dropDuplicates('b.shop').select(F.count('*')), [3n]],
 ])('%s', async (build, expected) => {
   expect(await valuesOf(build(rows()))).toEqual(expected);
 });
@@ -104,6 +109,7 @@ test.each([
   [(s) => s.na.fill({ nope: 1 }), 'Did you mean "note"?'],
   [(s) => s.na.fill(null), 'a number, a string or a boolean'],
   [(s) => s.na.drop('some'), "'any' or 'all'"],
+  [(s) => s.select(F.struct('id', 'shop').as('st')).dropDuplicates('st.shop'), 'a field of a struct'],
   [(s) => s.sample(true, 0.5), 'from 0 to 1'],
   [(s) => s.repartition(2, 'shp'), 'Did you mean "shop"?'],
   [(s) => s.coalesce(0), 'from 1 up'],

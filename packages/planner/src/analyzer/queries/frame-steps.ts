@@ -8,6 +8,7 @@ import {
   type Steps,
   sameType,
   suggestName,
+  unsupported,
   VOID,
 } from '@coppice/core';
 import type { Expression, FrameOperator, Located, NameSyntax } from '@coppice/sql';
@@ -17,7 +18,7 @@ import { Aggregation } from '../grouping/aggregation.ts';
 import { withTimeWindow } from '../grouping/time-window.ts';
 import { analyzeMelt } from '../reshaping/melt.ts';
 import { analyzeSummary } from '../reshaping/summary.ts';
-import { type Binding, Scope, type Source, unresolvedColumn } from '../scope.ts';
+import { type Binding, dotted, Scope, type Source, unresolvedColumn } from '../scope.ts';
 import { Subqueries } from '../subqueries/subqueries.ts';
 import { hintForResult } from './hints.ts';
 import { withLabel, withoutLabel } from './labels.ts';
@@ -160,12 +161,7 @@ function fieldNames(type: Binding['column']['type']): string {
 }
 
 function deduplicate({ plan, scope, hint }: Source, step: Step<'deduplicate'>, context: QueryContext): Source {
-  const keyOf = (name: NameSyntax): Binding['column'] => {
-    const match = scope.find(name);
-    if (!match) throw unresolvedColumn(name, [scope]);
-    return match.binding.column;
-  };
-  const keys = step.keys?.map(keyOf) ?? scope.bindings.map(({ column }) => column);
+  const keys = (step.keys?.flatMap((name) => keysNamed(name, scope)) ?? scope.bindings).map(({ column }) => column);
   checkComparable(keys, step.keys ? 'dropDuplicates' : 'DISTINCT', step.span);
   const aggregation = new Aggregation(scope, context);
   for (const key of keys) aggregation.addKey(key, key.name);
@@ -175,6 +171,20 @@ function deduplicate({ plan, scope, hint }: Source, step: Step<'deduplicate'>, c
     return { ...binding, column: aggregation.addAggregate(first, binding.name) };
   });
   return { plan: aggregation.plan(plan, new Subqueries(context)), scope: firsts, hint };
+}
+
+/** As in Spark, a key is every column with just that name, dots and all. It may also be qualified, but not a field. */
+function keysNamed(name: NameSyntax, scope: Scope): readonly Binding[] {
+  const namesakes = scope.named(dotted(name.parts));
+  if (namesakes.length > 0) return namesakes;
+  const match = scope.find(name);
+  if (!match) throw unresolvedColumn(name, [scope]);
+  if (match.fields.length === 0) return [match.binding];
+  throw unsupported(
+    'a field of a struct as a key of dropDuplicates',
+    name.span,
+    'Make a column of it with withColumn.',
+  );
 }
 
 function heldRows({ scope, hint }: Source, held: Source): Source {
