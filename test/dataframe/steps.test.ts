@@ -110,6 +110,8 @@ test.each([
   [(s) => s.na.fill(null), 'a number, a string or a boolean'],
   [(s) => s.na.drop('some'), "'any' or 'all'"],
   [(s) => s.select(F.struct('id', 'shop').as('st')).dropDuplicates('st.shop'), 'a field of a struct'],
+  [(s) => s.na.drop('any', ['k']), '{ how, thresh, subset }'],
+  [(s) => s.dropna('any', null, ['k']), '{ how, thresh, subset }'],
   [(s) => s.sample(true, 0.5), 'from 0 to 1'],
   [(s) => s.repartition(2, 'shp'), 'Did you mean "shop"?'],
   [(s) => s.coalesce(0), 'from 1 up'],

@@ -233,8 +233,8 @@ export class DataFrame<R = Row> extends Actions<R> {
     return new DataFrameNaFunctions((step) => this.#then(step));
   }
 
-  dropna(choice?: Parameters<DataFrameNaFunctions<R>['drop']>[0]): DataFrame<R> {
-    return this.na.drop(choice);
+  dropna(...args: Parameters<DataFrameNaFunctions<R>['drop']>): DataFrame<R> {
+    return this.na.drop(...args);
   }
 
   /** `na.fill`, in both of its forms. */
