@@ -116,6 +116,24 @@ describe('sources', () => {
     expect(await valuesOf(two.select('year').distinct().orderBy('year'))).toEqual([2021, 2024]);
   });
 
+  test('several paths below a basePath are one table', async () => {
+    const path = lake.newDirectory();
+    const rows = ['007', 'a,b', 'abc', 'x'].flatMap((code) => [1, 2].map((n) => ({ id: 0, code, n })));
+    await lake.db.write(rows, path, { partitionBy: ['code', 'n'] });
+    const read = (...parts) => lake.db.read.option('basePath', path).parquet(...parts.map((part) => `${path}/${part}`));
+    const keysOf = (frame) => valuesOf(frame.orderBy('code', 'n').select(F.concat_ws(' ', 'code', 'n')));
+    expect(await keysOf(read('code=007', 'code=a,b/n=2'))).toEqual(['007 1', '007 2', 'a,b 2']);
+    expect(await keysOf(read('code=x', 'code=x', 'code=[ax]*/n=1'))).toEqual(['a,b 1', 'abc 1', 'x 1', 'x 2']);
+    expect(await read('code=x', '').count()).toBe(8);
+    const { scans } = await read('code=007', 'code=x').where("code = 'x' AND n = 1").result();
+    expect(scans.map(({ metrics }) => metrics.filesRead)).toEqual([1]);
+    for (const missing of ['code=nope', 'code=nope*']) {
+      const { code, message } = await failureOf(read('code=x', missing).count());
+      expect([code, message]).toEqual(['PATH_NOT_FOUND', expect.stringContaining(missing)]);
+    }
+    expect((await failureOf(read('code=x', '../other').count())).code).toBe('INVALID_BASE_PATH');
+  });
+
   test('a temporary view can take the name that its DataFrame reads', async () => {
     const { db } = lake;
     await db.createDataFrame([{ n: 1 }]).createOrReplaceTempView('v');

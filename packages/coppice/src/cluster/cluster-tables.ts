@@ -45,7 +45,7 @@ export async function filesTable(relation: TableRelation, columnsOf: ColumnsOf):
   const location = resolveLocation(source.path);
   const read = filesRead(
     { ...source, basePath: source.basePath && resolveLocation(source.basePath) },
-    [location],
+    source.parts?.map((part) => resolveLocation(part)) ?? [location],
     false,
   );
   return clusterTable(relation, location, read, source.schema ?? (await columnsOf(read)), source.partitionedBy);

@@ -30,8 +30,8 @@ export async function readOf({ open }: Resolution, context: StatementContext): P
   // The cluster reads the log itself, with Delta Lake's connector.
   if (snapshot) return filesRead({ format: snapshot.format, asOf }, [location], false);
   const { storage } = context.catalog.tables.environment(location, context);
-  // Hadoop's patterns are not ours, so one is expanded here.
-  const isPattern = hasGlobSyntax(location) && !(await storage.stat(location));
+  // Hadoop's patterns are not ours, so one is expanded here, as are parts, which may be patterns.
+  const isPattern = table.parts !== undefined || (hasGlobSyntax(location) && !(await storage.stat(location)));
   const paths = isPattern ? await pathsOf(filesOf(table, [], context)) : [location];
   if (paths.length === 0) return { columns, batches: [] };
   const root = table.partitionColumns.length > 0 ? (table.basePath ?? table.partitionRoot) : undefined;

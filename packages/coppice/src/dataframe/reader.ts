@@ -47,10 +47,14 @@ export class DataFrameReader {
     return this.#with({ options: withOptions(this.#request.options, options) });
   }
 
-  /** Each path is a folder, a file, a glob or a URL. The columns of several are matched by name. */
+  /** Each path is a folder, a file, a glob or a URL. Several are one table with `basePath`, and otherwise united by name. */
   load<R = Row>(...paths: readonly (string | URL)[]): DataFrame<NoInfer<R>> {
     if (paths.length === 0) throw invalidArgument('The paths to read', 'at least one', paths);
-    const frames = paths.map((path) => this.#frameOf(locationOf('The path to read', path)));
+    const locations = paths.map((path) => locationOf('The path to read', path));
+    const basePath = optionNamed(this.#request.options, 'basePath');
+    // Read one by one, each would infer its own types for the partition columns.
+    if (basePath !== undefined && paths.length > 1) return this.#frameOf(basePath, locations).as();
+    const frames = locations.map((path) => this.#frameOf(path));
     return frames.reduce((all, frame) => all.unionByName(frame, { allowMissingColumns: true })).as();
   }
 
@@ -69,7 +73,7 @@ export class DataFrameReader {
     return tableFrame(this.#runner, name);
   }
 
-  #frameOf(path: string): DataFrame {
+  #frameOf(path: string, parts?: readonly string[]): DataFrame {
     const { format, schema, options } = this.#request;
     if (formatNamed(format)) return this.#formatFrame(path);
     if (format !== 'parquet') throw unsupported(`the format "${format}"`, BUILT);
@@ -79,8 +83,8 @@ export class DataFrameReader {
     if (schema === undefined && basePath === undefined && mergeSchema === undefined)
       return relationFrame(this.#runner, tableSyntax([format, path].map(identifier)));
     const { kind, source } = lakeDefinition(path, { path, schema, basePath });
-    const definition = { kind, source: { ...source, mergeSchema } };
-    const key = `declared:${JSON.stringify([path, schema, basePath, mergeSchema])}`;
+    const definition = { kind, source: { ...source, parts, mergeSchema } };
+    const key = `declared:${JSON.stringify([path, parts, schema, basePath, mergeSchema])}`;
     return attachedFrame(this.#runner, { ...pathRelation(path), key, definition });
   }
 

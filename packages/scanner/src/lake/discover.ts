@@ -13,7 +13,7 @@ import {
   VOID,
 } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
-import { newRequestCounts, type Storage } from '@coppice/storage';
+import { hasGlobSyntax, newRequestCounts, type Storage } from '@coppice/storage';
 import { uniteFooters } from './file-schema.ts';
 import type { Folder } from './folders.ts';
 import { sameName, subfolderHint } from './layout.ts';
@@ -21,7 +21,7 @@ import { inferredValue, isPaddedCode, widenedType } from './partition-values.ts'
 import { findRoot, locate } from './root.ts';
 import { Snapshot } from './snapshot.ts';
 import { evenlySpread, type Sample, Survey } from './survey.ts';
-import type { LakeEnvironment, LakeSource, LakeTable, Layout, PartitionField } from './types.ts';
+import type { LakeEnvironment, LakeLocation, LakeSource, LakeTable, Layout, PartitionField } from './types.ts';
 
 const DIRECTORIES_PER_LEVEL = 16;
 const FILES_MEASURED = 4;
@@ -59,6 +59,7 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
     return { ...known, ...declaredShape(schema, partitionedBy, where.location), warnings: [] };
   }
 
+  await checkPatterns(where.parts ?? [], environment, discovery);
   const survey = new Survey(await findRoot(where, environment), environment, discovery);
   const { fullDiscovery, mergeSchema } = environment.settings;
   await survey.read(survey.root, fullDiscovery || (mergeSchema && schema === undefined));
@@ -86,6 +87,18 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
     estimatedBytes: await estimateBytes(sample, environment.storage),
     warnings,
   };
+}
+
+/** A pattern that matches nothing is a slip, even where other parts have files. */
+async function checkPatterns(
+  parts: readonly LakeLocation[],
+  environment: LakeEnvironment,
+  discovery: DiscoveryCounters,
+): Promise<void> {
+  for (const part of parts.filter(({ location }) => hasGlobSyntax(location))) {
+    const survey = new Survey(await findRoot(part, environment), environment, discovery);
+    if ((await survey.anyFileUnder(survey.root)) === undefined) throw await noData(part.location, survey);
+  }
 }
 
 type Shape = Pick<LakeTable, 'columns' | 'partitionColumns' | 'partitionFields'>;

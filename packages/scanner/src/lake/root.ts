@@ -1,8 +1,10 @@
 import { atOnce, CoppiceError, inTurns } from '@coppice/core';
 import {
+  ahead,
   baseName,
   beginsPattern,
   childPath,
+  concurrencyOf,
   hasGlobSyntax,
   isDenied,
   isWebUrl,
@@ -12,7 +14,7 @@ import {
   resolveLocation,
 } from '@coppice/storage';
 import type { Folder } from './folders.ts';
-import { literalScope, namesBelow, wildcardScope } from './scope.ts';
+import { literalScope, namesBelow, unitedScope, wildcardScope } from './scope.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource } from './types.ts';
 
 type Surroundings = Pick<LakeEnvironment, 'storage' | 'signal'>;
@@ -21,7 +23,8 @@ export function locate(source: LakeSource): LakeLocation {
   const location = publicName(resolveLocation(source.path));
   if (source.basePath === undefined) return { location };
   const basePath = resolveLocation(source.basePath);
-  if (isWithin(location, basePath)) return { location, basePath };
+  const parts = source.parts?.map((path) => locate({ path, basePath }));
+  if (isWithin(location, basePath)) return { location, basePath, ...(parts && { parts }) };
   throw new CoppiceError({
     code: 'INVALID_BASE_PATH',
     message: `The basePath ${basePath} does not hold ${location}.`,
@@ -31,7 +34,11 @@ export function locate(source: LakeSource): LakeLocation {
 }
 
 /** The folder at which a walk of the table starts. It is found anew for each walk, so that new files show. */
-export async function findRoot({ location, basePath }: LakeLocation, environment: Surroundings): Promise<Folder> {
+export async function findRoot(
+  { location, basePath, parts }: LakeLocation,
+  environment: Surroundings,
+): Promise<Folder> {
+  if (parts) return rootOfParts(parts, environment);
   const { storage } = environment;
   const isPlain = basePath === undefined && !hasGlobSyntax(location);
   const found = await storage.stat(location, isPlain ? 'file' : undefined).catch((error: unknown) => {
@@ -46,6 +53,15 @@ export async function findRoot({ location, basePath }: LakeLocation, environment
   // Listing a path that is missing fails with the storage's own account of it.
   if (found === undefined || basePath === undefined) return { path: location, scope: 'whole' };
   return { path: basePath, scope: atOnce(literalScope(basePath, [location], 'whole')) };
+}
+
+async function rootOfParts(parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
+  const roots: Folder[] = [];
+  const lead = { width: concurrencyOf(environment.storage) };
+  for await (const root of ahead(parts, lead, (part) => findRoot(part, environment))) roots.push(root);
+  // A part that is missing is its own root, whose listing fails.
+  const missing = roots.find(({ path }, i) => path !== parts[i].basePath);
+  return missing ?? { path: roots[0].path, scope: unitedScope(roots.map(({ scope }) => scope)) };
 }
 
 /**

@@ -32,6 +32,18 @@ export function* literalScope(root: string, paths: readonly string[], rest: Scop
   return trails[0] === '' ? rest : scopeAt('');
 }
 
+/** Selects what any of them does. */
+export function unitedScope(scopes: readonly (Scope | 'whole')[]): Scope | 'whole' {
+  if (scopes.includes('whole')) return 'whole';
+  const open = scopes.filter((scope): scope is Scope => scope !== NOTHING);
+  if (open.length <= 1) return open.at(0) ?? NOTHING;
+  return {
+    entersAll: open.some(({ entersAll }) => entersAll),
+    enter: (name) => unitedScope(open.map((scope) => scope.enter(name))),
+    admits: (name) => open.some((scope) => scope.admits(name)),
+  };
+}
+
 export function namesBelow(directory: string, path: string): string[] {
   return path
     .slice(directory.length)

@@ -13,6 +13,8 @@ export interface LakeSource {
   readonly partitionedBy?: readonly string[];
   /** A directory above `path`, from which on `key=value` names are columns. */
   readonly basePath?: string;
+  /** The only directories, files and globs below `basePath` that belong to the table. */
+  readonly parts?: readonly string[];
   /** Where it is not left to the folder to show. */
   readonly format?: FormatName;
   readonly asOf?: TimeTravel;
@@ -39,10 +41,12 @@ export interface LakeEnvironment {
   readonly commitsSeen?: Map<string, number>;
 }
 
-/** Where a table's files are. Both paths are resolved. */
+/** Where a table's files are. All paths are resolved. */
 export interface LakeLocation {
   readonly location: string;
   readonly basePath?: string;
+  /** If given, the table has only their files. */
+  readonly parts?: readonly LakeLocation[];
 }
 
 /** The shape of a table's directory tree. */
