@@ -170,3 +170,8 @@ const medians = await sales.stat.approxQuantile(['id', 'shop'], [0.5], 0.01);
 exactly<typeof medians, number[][]>();
 // @ts-expect-error
 sales.stat.corr('id', 'shp');
+
+const counted = await sales.agg(F.countDistinct(['id', 'shop']).alias('n')).collect();
+exactly<typeof counted, { n: bigint }[]>();
+const placed = await sales.select(F.posexplode(F.array(['id', 'shop'])).alias('at', 'value')).collect();
+exactly<typeof placed, { at: SqlValue; value: SqlValue }[]>();

@@ -25,6 +25,7 @@ interface Helpers {
   desc_nulls_first: Ordering;
   desc_nulls_last: Ordering;
   count_distinct(...columns: readonly [string | Col, ...(string | Col)[]]): Col<bigint>;
+  count_distinct(columns: readonly (string | Col)[]): Col<bigint>;
   countDistinct: Helpers['count_distinct'];
   sum_distinct(column: string | Col): Col;
   create_map: RegistryFunctions['map'];
@@ -54,8 +55,8 @@ const HELPERS: Helpers = {
   desc: ordering('desc'),
   desc_nulls_first: ordering('desc', 'first'),
   desc_nulls_last: ordering('desc', 'last'),
-  count_distinct: (...columns) => registryCall<bigint>('count', columns).distinct(),
-  countDistinct: (...columns) => HELPERS.count_distinct(...columns),
+  count_distinct: countDistinct,
+  countDistinct,
   sum_distinct: (column) => call('sum', [column]).distinct(),
   create_map: (...keysAndValues) => registryCall('map', keysAndValues),
   trim: trimming('trim'),
@@ -70,6 +71,10 @@ const RENAMED: Pick<RegistryFunctions, 'mean' | 'pow' | 'log'> = {
   pow: (...args) => registryCall('power', args),
   log: (...args) => registryCall(args.at(1) === undefined ? 'ln' : 'log', args),
 };
+
+function countDistinct(...columns: readonly unknown[]): Col<bigint> {
+  return registryCall<bigint>('count', columns).distinct();
+}
 
 function ordering(direction: 'asc' | 'desc', nulls?: 'first' | 'last'): Ordering {
   return (column) => new Col(namedColumn(column))[direction](nulls);
