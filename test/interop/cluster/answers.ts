@@ -130,6 +130,17 @@ describe('a cluster gives the answers that this process gives', () => {
     expect(Object.values((await expectSame((db) => db.query(text), { tables })).rows[0])).not.toContain(null);
   });
 
+  test('several paths below a base path', async () => {
+    const paths = ['year=2024/month=1', 'year=2025/month=[12]'].map((part) => `${TABLES.orders}/${part}`);
+    const months = (db) =>
+      db.read
+        .option('basePath', TABLES.orders)
+        .parquet(...paths)
+        .select('year', 'month');
+    const { rows } = await expectSame((db) => months(db).distinct().orderBy('year', 'month').result());
+    expect(rows.map(({ year, month }) => `${year}-${month}`)).toEqual(['2024-1', '2025-1', '2025-2']);
+  });
+
   test('half of a surrogate pair is sent as it is stored', async () => {
     const { rows } = await expectSame((db) => db.query('SELECT ? || id AS s FROM range(1)', { params: ['a\ud83c'] }));
     expect(rows).toEqual([{ s: 'a\ufffd0' }]);

@@ -36,7 +36,11 @@ export async function readOf({ open }: Resolution, context: StatementContext): P
   if (paths.length === 0) return { columns, batches: [] };
   const root = table.partitionColumns.length > 0 ? (table.basePath ?? table.partitionRoot) : undefined;
   const isBelow = root !== undefined && root.length > location.length && !isPattern;
-  return filesRead({ schema: columns, basePath: root === location ? undefined : root }, isBelow ? [root] : paths, true);
+  return filesRead(
+    { schema: columns, basePath: root === location && !isPattern ? undefined : root },
+    isBelow ? [root] : paths,
+    true,
+  );
 }
 
 /** Unless they are `literal`, Spark takes the paths of Parquet files for patterns. */

@@ -1,4 +1,4 @@
-import { atOnce, CoppiceError, inTurns } from '@coppice/core';
+import { atOnce, CoppiceError, inTurns, pauseOrStop } from '@coppice/core';
 import {
   ahead,
   baseName,
@@ -38,7 +38,7 @@ export async function findRoot(
   { location, basePath, parts }: LakeLocation,
   environment: Surroundings,
 ): Promise<Folder> {
-  if (parts) return rootOfParts(parts, environment);
+  if (parts) return rootOfParts(location, parts, environment);
   const { storage } = environment;
   const isPlain = basePath === undefined && !hasGlobSyntax(location);
   const found = await storage.stat(location, isPlain ? 'file' : undefined).catch((error: unknown) => {
@@ -55,13 +55,19 @@ export async function findRoot(
   return { path: basePath, scope: atOnce(literalScope(basePath, [location], 'whole')) };
 }
 
-async function rootOfParts(parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
-  const roots: Folder[] = [];
-  const lead = { width: concurrencyOf(environment.storage) };
-  for await (const root of ahead(parts, lead, (part) => findRoot(part, environment))) roots.push(root);
-  // A part that is missing is its own root, whose listing fails.
-  const missing = roots.find(({ path }, i) => path !== parts[i].basePath);
-  return missing ?? { path: roots[0].path, scope: unitedScope(roots.map(({ scope }) => scope)) };
+async function rootOfParts(path: string, parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
+  const { storage, signal } = environment;
+  const [literal, patterns]: [string[], Folder['scope'][]] = [[], []];
+  const lookUp = async ({ location }: LakeLocation) => ({ location, found: await storage.stat(location) });
+  for await (const { location, found } of ahead(parts, { width: concurrencyOf(storage) }, lookUp)) {
+    await pauseOrStop(signal);
+    if (found) literal.push(location);
+    else if (hasGlobSyntax(location)) patterns.push((await patternRoot(location, path, environment)).scope);
+    // A part that is missing is its own root, whose listing fails.
+    else return { path: location, scope: 'whole' };
+  }
+  // One scope holds all the literal ones, since a union asks each of its members about every name.
+  return { path, scope: unitedScope([await inTurns(literalScope(path, literal, 'whole'), signal), ...patterns]) };
 }
 
 /**
