@@ -2,7 +2,7 @@ import { hasGlobSyntax, isWithin, parentPath, realLocation, type Storage } from 
 import { PARQUET_SUFFIX } from '../tables/lake-folder.ts';
 
 /** Such as `year=2024` or `year=202*`, and not `year=*`. */
-const CHOOSES_VALUES = /=[^,]*[^*?{},]/;
+const CHOOSES_VALUES = /=.*[^*?{}]/;
 /** The end of a table's own path, as in `orders/year=*` or `orders/*`. */
 const PATTERN_OF_PARTITIONS = /\/[^/=]+=[^/]*[*?[{].*|(?:\/\*+)+$/;
 
@@ -38,7 +38,8 @@ async function shareOfOne(path: string, table: string, storage: () => Storage): 
     .slice(folder.split('/').length)
     .filter((name) => !own.includes(name));
   const isOneFile = names.some((name) => PARQUET_SUFFIX.test(name)) && !names.some(hasGlobSyntax);
-  return isOneFile || names.some((name) => CHOOSES_VALUES.test(name)) ? 'some' : 'all';
+  const choosesValues = (name: string): boolean => alternativesOf(name).every((each) => CHOOSES_VALUES.test(each));
+  return isOneFile || names.some(choosesValues) ? 'some' : 'all';
 }
 
 async function reaches(selection: string, folder: string, storage: () => Storage): Promise<boolean> {
