@@ -91,6 +91,7 @@ test.each([
   [(s) => s.limit(1).select(F.from_csv(lit('1;2'), 'a INT, b INT', { sep: ';' })), [{ a: 1, b: 2 }]],
   [(s) => s.limit(1).select(F.from_json(lit('{"a":1}'), 'a INT', {})), [{ a: 1 }]],
 
+  [(s) => s.select('id').dropna('any', null, undefined).select(F.count('*')), [8n]],
   [(s) => s.select('shop', 'b').toDF('a', 'A').dropDuplicates('a').select(F.count('*')), [6n]],
   [(s) => s.withColumnRenamed('shop', 'a.b').dropDuplicates('a.b').select(F.count('*')), [3n]],
   [(s) => s.withColumnRenamed('shop', 'a.b').dropDuplicates('`a.b`').select(F.count('*')), [3n]],

@@ -32,8 +32,9 @@ export class DataFrameNaFunctions<R> {
 
   drop(choice: 'any' | 'all' | DropOptions<R> = {}, ...others: readonly never[]): DataFrame<R> {
     // Spark's order of arguments must not be ignored, as rows would then go for columns outside the subset.
-    if (others.length > 0)
-      throw invalidArgument('A further argument of na.drop', 'in one object: { how, thresh, subset }', others.at(-1));
+    const other: unknown = others.findLast((each) => each !== undefined && each !== null);
+    if (other !== undefined)
+      throw invalidArgument('A further argument of na.drop', 'in one object: { how, thresh, subset }', other);
     const options = typeof choice === 'string' ? { how: choice } : choice;
     checkOptions('na.drop', options, ['how', 'thresh', 'subset']);
     const { how = 'any', thresh, subset } = options;
