@@ -19,6 +19,8 @@ import type { Folder } from './folders.ts';
 import { sameName, subfolderHint } from './layout.ts';
 import { inferredValue, isPaddedCode, widenedType } from './partition-values.ts';
 import { findRoot, locate } from './root.ts';
+import { namesBelow } from './scope.ts';
+import { isHiddenName } from './segments.ts';
 import { Snapshot } from './snapshot.ts';
 import { evenlySpread, type Sample, Survey } from './survey.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource, LakeTable, Layout, PartitionField } from './types.ts';
@@ -59,7 +61,7 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
     return { ...known, ...declaredShape(schema, partitionedBy, where.location), warnings: [] };
   }
 
-  await checkPatterns(where.parts ?? [], environment, discovery);
+  await checkParts(where.parts ?? [], environment, discovery);
   const survey = new Survey(await findRoot(where, environment), environment, discovery);
   const { fullDiscovery, mergeSchema } = environment.settings;
   await survey.read(survey.root, fullDiscovery || (mergeSchema && schema === undefined));
@@ -89,16 +91,22 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   };
 }
 
-/** A pattern that matches nothing is a slip, even where other parts have files. */
-async function checkPatterns(
+/** A pattern that matches nothing, or a path that the walk would pass over, is a slip even where other parts have files. */
+async function checkParts(
   parts: readonly LakeLocation[],
   environment: LakeEnvironment,
   discovery: DiscoveryCounters,
 ): Promise<void> {
-  for (const part of parts.filter(({ location }) => hasGlobSyntax(location))) {
+  for (const part of parts) {
+    const { location, basePath = location } = part;
+    if (!hasGlobSyntax(location) && !isHiddenBelow(basePath, location)) continue;
     const survey = new Survey(await findRoot(part, environment), environment, discovery);
-    if ((await survey.anyFileUnder(survey.root)) === undefined) throw await noData(part.location, survey);
+    if ((await survey.anyFileUnder(survey.root)) === undefined) throw await noData(location, survey);
   }
+}
+
+function isHiddenBelow(root: string, path: string): boolean {
+  return namesBelow(root, path).some(isHiddenName);
 }
 
 type Shape = Pick<LakeTable, 'columns' | 'partitionColumns' | 'partitionFields'>;
@@ -210,7 +218,9 @@ async function noData(path: string, survey: Survey): Promise<CoppiceError> {
   const { root } = survey;
   const file = await survey.anyFileUnder(root);
   if (file === undefined && root.scope !== 'whole') {
-    const hint = 'In a pattern, * stays within one name and ** crosses directories.';
+    const hint = isHiddenBelow(root.path, path)
+      ? `Below ${root.path}, names that start with . or _ are not data.`
+      : 'In a pattern, * stays within one name and ** crosses directories.';
     return new CoppiceError({ code: 'PATH_NOT_FOUND', message: `No data file matches ${path}.`, path, hint });
   }
   const isInSubfolder = file !== undefined && (await survey.read(root)).folders.some(({ segment }) => !segment);
