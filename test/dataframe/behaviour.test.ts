@@ -125,6 +125,7 @@ describe('sources', () => {
     expect(await keysOf(read('code=007', 'code=a,b/n=2'))).toEqual(['007 1', '007 2', 'a,b 2']);
     expect(await keysOf(read('code=x', 'code=x', 'code=[ax]*/n=1'))).toEqual(['a,b 1', 'abc 1', 'x 1', 'x 2']);
     expect(await read('code=x', '').count()).toBe(8);
+    expect((await read('code=007', 'code=x').explain()).text).toContain('Location: 2 paths in ');
     const { scans } = await read('code=007', 'code=x').where("code = 'x' AND n = 1").result();
     expect(scans.map(({ metrics }) => metrics.filesRead)).toEqual([1]);
     for (const missing of ['code=nope', 'code=nope*']) {

@@ -196,6 +196,7 @@ export function openLake({ key, name, stored, definition }: TableRelation, table
     name,
     format: 'parquet',
     location,
+    partCount: table.parts?.length,
     columns,
     partitionColumns,
     hiddenPartitions: table.snapshot?.hiddenPartitions,

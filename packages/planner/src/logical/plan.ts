@@ -19,6 +19,8 @@ export interface TableInfo {
   readonly format: 'parquet' | 'memory';
   /** The root directory, file or glob. Empty for a table in memory. */
   readonly location: string;
+  /** If only some paths below `location` belong to the table, how many. */
+  readonly partCount?: number;
   /** Every column, partition columns included, in the order of `SELECT *`. */
   readonly columns: readonly Field[];
   /** Outermost first, spelled as in `columns`. */
