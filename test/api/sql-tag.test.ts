@@ -147,6 +147,16 @@ describe('value options', () => {
     expect((await failureOf(valueFor(expression, values))).code).toBe(code);
   });
 
+  test('a timestamp beyond the years of a Date fails, and names the choice that holds it', async () => {
+    const [last, beyond] = ['timestamp_micros(8640000000000000999)', 'timestamp_micros(8640000000000001000)'];
+    expect(await valueFor(last, {})).toEqual(new Date(8.64e15));
+    expect(await valueFor(beyond, { timestamp: 'string' })).toBe('+275760-09-13T00:00:00.001Z');
+    for (const far of [beyond, `array(${beyond})`, "TIMESTAMP_NTZ '-280000-01-01 00:00:00'"]) {
+      const { code, message } = await failureOf(valueFor(far, {}));
+      expect([code, message]).toEqual(['VALUE_DOES_NOT_FIT', expect.stringContaining("timestamp: 'string'")]);
+    }
+  });
+
   test("a query's choices lie over the connection's", async () => {
     const options = { values: { bigint: 'number', decimal: 'number' } };
     const result = await queryOnce('SELECT 1L a, 1.5 b', options, { values: { bigint: 'string', decimal: undefined } });

@@ -63,9 +63,10 @@ function rowFunction({ name, params, returns, body }: UserFunction, context: Eva
   };
 
   return (row) => {
+    const args = argumentsOf(row);
     let result: unknown;
     try {
-      result = body(...argumentsOf(row));
+      result = body(...args);
     } catch (cause) {
       const problem = `threw ${types.isNativeError(cause) ? `${cause.name}: ${cause.message}` : shown(cause)}`;
       throw failure(row, problem, 'Mend the function, or keep such rows from it with CASE.', { cause });

@@ -1,4 +1,5 @@
 import {
+  CoppiceError,
   type DataType,
   decimalToString,
   distinctNames,
@@ -126,7 +127,13 @@ export const JS_FORM: Form<SqlValue> = {
 };
 
 function toDate(micros: bigint): Date {
-  return new Date(Number(micros / 1000n - (micros % 1000n < 0n ? 1n : 0n)));
+  const date = new Date(Number(micros / 1000n - (micros % 1000n < 0n ? 1n : 0n)));
+  if (!Number.isNaN(date.getTime())) return date;
+  throw new CoppiceError({
+    code: 'VALUE_DOES_NOT_FIT',
+    message: `The timestamp ${isoText(micros)} lies outside the years that a Date holds.`,
+    hint: "In the option values, choose timestamp: 'string' or 'micros'. Give a registered function a STRING instead.",
+  });
 }
 
 /** Loses nothing: whatever a JSON number cannot hold is a string. */
