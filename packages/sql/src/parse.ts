@@ -38,6 +38,11 @@ export function parseSchema(ddl: string): Field[] {
   return [...(type?.kind === 'struct' ? type.fields : parse(ddl, ({ fields }) => fields))];
 }
 
+/** For a field as the parser gave it, at any depth. */
+export function isDeclaredNotNull(field: Field): boolean {
+  return grammar?.notNullFields.has(field) === true;
+}
+
 /** A type, or a column list as the struct of those columns: what `from_json` and its kin accept. */
 export function parseTypeOrSchema(ddl: string): DataType {
   const [first, second] = atOnce(tokenize(ddl));

@@ -10,6 +10,7 @@ import {
 import type { MemoryTable } from '@coppice/executor';
 import { toDeclaredFields } from '../values/declared.ts';
 import { isRecord, TypeInference, toSqlValue } from '../values/infer.ts';
+import { checkNotNull } from '../values/not-null.ts';
 import { propertyOf } from '../values/properties.ts';
 
 /** A table with a column for each property that any of the objects has. */
@@ -38,7 +39,11 @@ export function tableOfDeclared(
   columns: readonly Field[],
   settings: Settings,
 ): Steps<MemoryTable> {
-  const valuesAt = (row: number): Value[] => toDeclaredFields(rows[row], columns, 'A row of data', settings);
+  const valuesAt = (row: number): Value[] => {
+    const values = toDeclaredFields(rows[row], columns, 'A row of data', settings);
+    checkNotNull(values, columns, 'A row of data');
+    return values;
+  };
   return tableOf(columns, rows.length, valuesAt, settings.batchRows);
 }
 

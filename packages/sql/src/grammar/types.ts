@@ -5,6 +5,9 @@ import { BaseGrammar, type Rule } from './base.ts';
 
 /** Type names and column lists. */
 export abstract class TypeGrammar extends BaseGrammar {
+  /** The fields that were declared NOT NULL. Kept beside them, since a type says nothing of NULL. */
+  readonly notNullFields: WeakSet<Field> = new WeakSet();
+
   readonly dataType: Rule<DataType> = this.rule(
     'dataType',
     this.nested(() =>
@@ -85,8 +88,9 @@ export abstract class TypeGrammar extends BaseGrammar {
     const name = this.SUBRULE(this.identifier).text;
     this.accept(0, ':');
     const type = this.SUBRULE(this.dataType);
-    this.accept(1, 'NOT', 'NULL');
+    const field = { name, type };
+    if (this.accept(1, 'NOT', 'NULL')) this.notNullFields.add(field);
     this.accept(2, 'COMMENT', Text);
-    return { name, type };
+    return field;
   });
 }
