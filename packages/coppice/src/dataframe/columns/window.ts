@@ -26,19 +26,29 @@ export class WindowSpec {
 
   /** Both ends count rows from the current one, and those before it are negative. */
   rowsBetween(start: number, end: number): WindowSpec {
-    return new WindowSpec({ ...this.syntax, frame: { unit: 'rows', start: boundAt(start), end: boundAt(end) } });
+    return new WindowSpec({ ...this.syntax, frame: frameOf('rows', start, end) });
   }
 
   /** Both ends are distances from the current row's key. */
   rangeBetween(start: number, end: number): WindowSpec {
-    return new WindowSpec({ ...this.syntax, frame: { unit: 'range', start: boundAt(start), end: boundAt(end) } });
+    return new WindowSpec({ ...this.syntax, frame: frameOf('range', start, end) });
   }
 }
 
 /** The window of all rows, from which the others are made. */
 export const Window: WindowSpec = new WindowSpec({ kind: 'window', partitionBy: [], orderBy: [], span: BUILT });
 
-function boundAt(distance: number): FrameBound {
+/**
+ * PySpark takes `sys.maxsize` and beyond for no bound. No partition has 2^53 rows,
+ * whereas BIGINT keys can lie that far apart, so there it stays a distance.
+ */
+const UNBOUNDED_FROM = { rows: Number.MAX_SAFE_INTEGER, range: 2 ** 63 } as const;
+
+function frameOf(unit: keyof typeof UNBOUNDED_FROM, start: number, end: number): WindowSyntax['frame'] {
+  return { unit, start: boundAt(start, UNBOUNDED_FROM[unit]), end: boundAt(end, UNBOUNDED_FROM[unit]) };
+}
+
+function boundAt(distance: number, unboundedFrom: number): FrameBound {
   if (typeof distance !== 'number' || Number.isNaN(distance))
     throw invalidArgument(
       'The end of a frame',
@@ -47,6 +57,6 @@ function boundAt(distance: number): FrameBound {
     );
   if (distance === 0) return { side: 'current' };
   const side = distance < 0 ? 'preceding' : 'following';
-  if (!Number.isFinite(distance)) return { side };
+  if (Math.abs(distance) >= unboundedFrom) return { side };
   return { side, offset: { kind: 'number', text: String(Math.abs(distance)), span: BUILT } };
 }
