@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { openSession } from '../../packages/coppice/src/cli/open-session.ts';
 import { completeSql } from '../../packages/coppice/src/cli/shell/completion.ts';
@@ -15,9 +15,9 @@ const newPath = temporaryDirectories();
 // Pipes that pass for a terminal. test/interop does the same in a real one.
 shellTests([process.execPath, '--import', 'data:text/javascript,process.stdin.isTTY = process.stderr.isTTY = true']);
 
-function piped(input: string) {
+function piped(input: string, env = process.env) {
   const args = [projectPath('dist/bin.js'), 'shell', '--format', 'csv'];
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, { input, encoding: 'utf8' });
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { input, env, encoding: 'utf8' });
   return { status, stdout, stderr };
 }
 
@@ -34,6 +34,16 @@ test('piped input keeps the line breaks inside a string, as a script does', () =
   const args = [projectPath('dist/bin.js'), 'query', '--format', 'csv'];
   expect(piped(script).stdout).toBe('h\n610D0A620D630A\n');
   expect(spawnSync(process.execPath, args, { input: script, encoding: 'utf8' }).stdout).toBe(piped(script).stdout);
+});
+
+test('.read takes a path in quotes, and one below ~', () => {
+  const home = newPath();
+  mkdirSync(home, { recursive: true });
+  const file = `${home}/my script.sql`;
+  writeFileSync(file, 'SELECT 2 AS b;');
+  const paths = [file, `'${file}'`, `"${file}";`, '~/my script.sql', "'~/my script.sql'"];
+  const { stdout, stderr } = piped(paths.map((path) => `.read ${path}\n`).join(''), { ...process.env, HOME: home });
+  expect([stdout.match(/^2$/gm)?.length, stderr]).toEqual([paths.length, '']);
 });
 
 test('.schema takes a name as .tables lists it, or as SQL', () => {

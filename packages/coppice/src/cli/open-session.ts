@@ -1,5 +1,3 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { nameKey } from '@coppice/core';
 import { resolveLocation, schemeOf, storageFor } from '@coppice/storage';
 import { clusterOf } from '../api/cluster-options.ts';
@@ -7,6 +5,7 @@ import { byteLimit, threadCount } from '../api/limits.ts';
 import { lakeDefinition } from '../api/table-source.ts';
 import { Session } from '../session/session.ts';
 import { tablesIn } from '../tables/lake-folder.ts';
+import { expandHome } from './home.ts';
 
 type Pairs = readonly (readonly [string, string])[];
 
@@ -67,9 +66,4 @@ export async function openSession(flags: SessionFlags): Promise<Session> {
     session.catalog.register(name, lakeDefinition(name, { path }));
   }
   return session;
-}
-
-/** A shell leaves the tilde alone in `--table name=~/path` unless it is bash. */
-function expandHome(path: string): string {
-  return path.startsWith('~/') ? join(homedir(), path.slice(2)) : path;
 }

@@ -2,13 +2,14 @@ import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { CoppiceError, toCoppiceError } from '@coppice/core';
 import { splitScript } from '@coppice/sql';
+import { expandHome } from './home.ts';
 
 /** The SQL from the argument, the file or standard input. */
 export async function readScript(sql: string | undefined, file: string | undefined): Promise<string> {
   if (sql !== undefined && file !== undefined) throw usage('The SQL was given both as an argument and by --file.');
   if (sql !== undefined && sql !== '-') return sql;
   if (file !== undefined && file !== '-')
-    return checkedText(await readFile(file, 'utf8').catch((cause: Error) => unreadable(file, cause)), file);
+    return checkedText(await readFile(expandHome(file), 'utf8').catch((cause: Error) => unreadable(file, cause)), file);
   if (process.stdin.isTTY) throw usage('No SQL was given.');
   return checkedText(await text(process.stdin), 'on standard input');
 }

@@ -56,7 +56,7 @@ const COMMANDS: readonly DotCommand[] = [
       shell.timing = state === 'on';
     },
   },
-  { names: ['.read'], argument: 'FILE', summary: 'Run a script', run: (shell, path) => shell.runFile(path) },
+  { names: ['.read'], argument: 'FILE', summary: 'Run a script', run: (shell, path) => shell.runFile(unquoted(path)) },
   { names: ['.help', 'help'], summary: 'Show this', run: () => process.stdout.write(help()) },
   { names: ['.quit', '.exit', 'quit', 'exit'], summary: 'Leave', run: (shell) => shell.quit() },
 ];
@@ -91,6 +91,10 @@ function partsOf(line: string): [name: string, argument: string] {
   const text = line.trim().replace(/;$/, '');
   const [name] = text.split(/\s/, 1);
   return [name.toLowerCase(), text.slice(name.length).trim()];
+}
+
+function unquoted(path: string): string {
+  return path.replace(/^(['"`])(.+)\1$/, '$2');
 }
 
 function commandNamed(name: string): DotCommand | undefined {
