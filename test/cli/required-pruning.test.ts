@@ -83,3 +83,14 @@ test.each([
   const { status, stderr } = spawnSync(process.execPath, [projectPath('dist/bin.js'), ...args], { encoding: 'utf8' });
   expect([status, stderr.split(':')[0]]).toEqual([expected, expected === 0 ? '' : 'PRUNING_REQUIRED']);
 });
+
+test.each(['`orders`', '`odd one`', '`odd.one`'])('%s names its table as in SQL', (table) => {
+  const known = ['orders', 'odd one', 'odd.one'].flatMap((name) => ['--table', `${name}=${ORDERS}`]);
+  const outcomeOf = (sql: string) => {
+    const args = [projectPath('dist/bin.js'), 'explain', sql, ...known, '--require-pruning', table];
+    const { status, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8' });
+    return [status, stderr.split(':')[0]];
+  };
+  expect(outcomeOf(`SELECT total FROM ${table} WHERE year = 2024`)).toEqual([0, '']);
+  expect(outcomeOf(`SELECT total FROM parquet.\`${ORDERS}\``)).toEqual([1, 'PRUNING_REQUIRED']);
+});

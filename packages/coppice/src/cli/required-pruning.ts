@@ -1,6 +1,7 @@
 import { CoppiceError } from '@coppice/core';
 import { storageFor } from '@coppice/storage';
 import { quoteName } from '../catalog/names.ts';
+import { nameParts } from '../dataframe/plans/syntax.ts';
 import type { Outcome } from '../session/outcome.ts';
 import type { Session } from '../session/session.ts';
 import { describeScan } from '../testing/describe-scan.ts';
@@ -83,7 +84,9 @@ async function scansOf(
 }
 
 async function locationOf(table: string, session: Session): Promise<string> {
-  const sql = `SELECT * FROM ${table.split('.').map(quoteName).join('.')}`;
+  const sql = `SELECT * FROM ${nameParts(table)
+    .map(({ text }) => quoteName(text))
+    .join('.')}`;
   const { scans } = await session.explain(sql, 'simple', false, {}).catch((error: CoppiceError) => {
     const { message } = error.details;
     throw new CoppiceError({ ...error.details, message: `--require-pruning: ${message}`, span: undefined });

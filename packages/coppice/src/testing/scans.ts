@@ -38,5 +38,6 @@ export function prunedBy({ prunedStatically, prunedDynamically }: JudgedScan): s
 
 /** Spellings of one table's name have one key. */
 export function tableKey(name: string): string {
-  return nameKey(name).replace(/^(?:spark_catalog\.)?(?:default\.)?/, '');
+  const unquoted = name.replace(/`((?:[^`]|``)+)`/g, (_, part: string) => part.replaceAll('``', '`'));
+  return nameKey(unquoted).replace(/^(?:spark_catalog\.)?(?:default\.)?/, '');
 }
