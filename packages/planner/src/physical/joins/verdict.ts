@@ -29,9 +29,10 @@ const SETTING = 'spark.sql.optimizer.dynamicPartitionPruning';
 
 export function verdictOn(facts: Deliberation): PruningVerdict {
   const { join, terms, chosen, first, settings } = facts;
+  if (!settings.pruning) return { prunes: false, reason: 'It is switched off: coppice.pruning.enabled is false.' };
   const pruning = chosen.filter(({ onPartitions }) => onPartitions);
   if (pruning.length === 0) {
-    const skipping = chosen.filter(({ table }) => table.format === 'parquet');
+    const skipping = chosen.filter(({ table }) => settings.filterPushdown && table.format === 'parquet');
     const consolation =
       skipping.length > 0 ? ` It still skips row groups and pages of ${targets(skipping, settings)}.` : '';
     return { prunes: false, reason: obstacle(facts) + consolation };
@@ -73,7 +74,9 @@ function obstacle({ join, inputs, terms, method, possible, settings }: Deliberat
     return 'A NULL anywhere in the subquery changes the answer of IN, so all of it is read.';
   if (partitioned) return 'The key is a struct or an array. Compare its parts one by one to prune.';
   if (JOIN_SIDES.some((side) => keys.some((key) => feedsHiddenPartition(inputs[side], key[side]))))
-    return 'The key is the source of a hidden partition, which rules out files as their statistics do.';
+    return settings.filterPushdown
+      ? 'The key is the source of a hidden partition, which rules out files as their statistics do.'
+      : 'The key is the source of a hidden partition, and spark.sql.parquet.filterPushdown is false.';
   const isOutOfReach = JOIN_SIDES.some(
     (side) => keys.every((key) => originsOf(inputs[side], key[side]).length === 0) && hasPartitions(inputs[side]),
   );
