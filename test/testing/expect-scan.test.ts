@@ -256,3 +256,33 @@ test.each(['parquet', 'delta'])('in %s, a run proves only what the unfiltered jo
   verify(await facts('JOIN keys ON a = k + 1'), true, 'toPruneDynamically', 'a');
   verify(await facts('JOIN keys x ON b = x.k JOIN keys y ON a = y.k AND y.chosen'), false, 'toPrune', 'b');
 });
+
+describe('a column with a dot in its name', () => {
+  const dotted = declareLake({
+    tables: {
+      t: { schema: '`a.b` INT, a STRUCT<b: INT, `c.d`: INT>, `p.q` INT', partitionedBy: ['p.q'] },
+      few: { schema: 'k INT', size: '1KB' },
+    },
+  });
+  const scanOf = (sql) => expectScan(dotted.plan(sql), 't');
+
+  test.each([
+    ['`a.b`', ['a.b', 'a']],
+    ['a.b', ['`a.b`']],
+    ['`a`.`c.d`', ['a.b', '`a.b`']],
+  ])('%s is not taken for %j', (used, others) => {
+    const scan = scanOf(`SELECT ${used} FROM t WHERE ${used} > 1 AND hash(${used}) = 2`);
+    for (const assertion of ['toRead', 'toReadOnly', 'toPush', 'toLeaveResidual']) {
+      verify(scan, true, assertion, used);
+      for (const other of others) verify(scan, false, assertion, other);
+    }
+  });
+
+  test('needs no backquotes where no field is spelled the same, and is no struct', () => {
+    for (const rest of ['WHERE `p.q` = 1', 'WHERE `p.q` = (SELECT max(k) FROM few)']) {
+      const scan = scanOf(`SELECT * FROM t ${rest}`);
+      for (const name of ['p.q', '`P.Q`']) verify(scan, true, 'toPrune', name);
+      expect(() => scan.toPrune('p')).toThrow(failsWith('UNRESOLVED_COLUMN'));
+    }
+  });
+});

@@ -1,4 +1,4 @@
-import { nameKey, structType, typeName } from '@coppice/core';
+import { dottedPath, nameKey, structType, typeName } from '@coppice/core';
 import type { ScanCounters, ScanDescription, ScanUsage, TableInfo } from '@coppice/planner';
 import { newScanProfile } from '@coppice/scanner';
 import { type OperatorMetrics, type SparkScan, splitList } from '@coppice/spark';
@@ -72,7 +72,7 @@ export function usageOf(scan: SparkScan, { location, columns, partitionColumns }
   const pushed = scan.pushedFilters
     .join()
     .replace(/IsNotNull\([^()]*\)/g, '')
-    .replaceAll('`', '');
+    .replace(/`((?:[^`]|``)*)`/g, (_, name: string) => dottedPath(name.replaceAll('``', '`')));
   return {
     location,
     columns: paths,
@@ -80,8 +80,8 @@ export function usageOf(scan: SparkScan, { location, columns, partitionColumns }
     hiddenPartitions: [],
     bucketColumns: [],
     read: leavesOf('', scan.readSchema),
-    prunedStatically: pruning(false),
-    prunedDynamically: pruning(true),
+    prunedStatically: pruning(false).map((name) => dottedPath(name)),
+    prunedDynamically: pruning(true).map((name) => dottedPath(name)),
     joinedUnfiltered: [],
     pushed: paths.filter((path) => pushed.includes(`(${path},`) || pushed.includes(`(${path})`)),
     derived: [],
@@ -99,6 +99,6 @@ function leavesOf(path: string, type: string): string[] {
   if (kind === 'array') return leavesOf(path, inside);
   return splitList(inside, ',', '(<').flatMap((field) => {
     const colon = field.indexOf(':');
-    return leavesOf(`${path && `${path}.`}${field.slice(0, colon)}`, field.slice(colon + 1));
+    return leavesOf(`${path && `${path}.`}${dottedPath(field.slice(0, colon))}`, field.slice(colon + 1));
   });
 }

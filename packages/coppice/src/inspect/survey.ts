@@ -1,4 +1,4 @@
-import { isNested } from '@coppice/core';
+import { dottedPath, isNested } from '@coppice/core';
 import { type Census, medianOf, type Partition, rolledUp } from './census.ts';
 import type { FooterSample } from './footers.ts';
 import type { Layout, SizeRule } from './report.ts';
@@ -53,7 +53,7 @@ export function partitionsBy(names: readonly string[], { visit, census, footers 
 export function soundLayout(survey: Survey): Layout {
   const { columns, partitionColumns, snapshot } = survey.visit.table;
   const hidden = columns.filter(({ name }) =>
-    snapshot?.hiddenPartitions?.some(({ path }) => `${path}.`.startsWith(`${name}.`)),
+    snapshot?.hiddenPartitions?.some(({ path }) => `${path}.`.startsWith(`${dottedPath(name)}.`)),
   );
   const isSound = (depth: number): boolean =>
     depth === partitionColumns.length + hidden.length

@@ -1,4 +1,5 @@
-import { CoppiceError, nameKey, suggestName } from '@coppice/core';
+import { CoppiceError, dottedPath, nameKey, suggestName } from '@coppice/core';
+import { nameParts } from '../dataframe/plans/syntax.ts';
 import { listed } from './describe-scan.ts';
 import { type JudgedScan, prunedBy } from './scans.ts';
 
@@ -14,6 +15,8 @@ interface Use {
   /** For no column in particular, and before a list of them. */
   readonly phrases: readonly [any: string, named: string];
   paths(scan: JudgedScan): readonly string[];
+  /** Whether it is used at all, where that can be so with no path. */
+  isUsed?(scan: JudgedScan): boolean;
 }
 
 export const USES = {
@@ -24,8 +27,9 @@ export const USES = {
   derive: { phrases: ['derive a filter', 'derive a filter on'], paths: (scan) => scan.derived },
   leaveResidual: {
     phrases: ['leave a residual filter', 'leave a residual filter on'],
-    // The text stands in for the columns of a filter that has none, such as rand() < 0.1.
-    paths: (scan) => [...(scan.residual ?? untold()), ...scan.report.residualFilters],
+    paths: (scan) => scan.residual ?? untold(),
+    // A filter such as rand() < 0.1 has no column.
+    isUsed: (scan) => scan.report.residualFilters.length > 0,
   },
   read: { phrases: ['read a column from files', 'read'], paths: (scan) => scan.read },
 } as const satisfies Record<string, Use>;
@@ -37,10 +41,10 @@ function untold(): never {
 }
 
 /** It holds if each of the columns is so used, and is denied if none is. With no columns named, any will do. */
-export function usesColumns({ phrases, paths }: Use, columns: readonly string[]): Claim {
+export function usesColumns({ phrases, paths, isUsed }: Use, columns: readonly string[]): Claim {
   const findings = (scan: JudgedScan): boolean[] => {
     const used = paths(scan);
-    return columns.length > 0 ? columns.map(overlapping(used)) : [used.length > 0];
+    return columns.length > 0 ? columns.map(overlapping(used)) : [used.length > 0 || isUsed?.(scan) === true];
   };
   return {
     phrase: columns.length > 0 ? `${phrases[1]} ${listed(columns)}` : phrases[0],
@@ -56,15 +60,21 @@ export function readsOnly(columns: readonly string[]): Claim {
   return { phrase, holds, isDenied: (scan) => !holds(scan) };
 }
 
-/** A name that the table lacks would make every denial true. */
-export function checkColumns({ columns, report }: JudgedScan, names: readonly string[]): void {
+/**
+ * The paths that names stand for. A name that the table lacks would make every denial true.
+ * One with a dot needs its backquotes only where a struct's field is spelled the same.
+ */
+export function resolveColumns({ columns, report }: JudgedScan, names: readonly string[]): string[] {
   const known = new Set(columns.flatMap(lineage));
-  const stray = names.find((name) => !known.has(nameKey(name)));
-  if (stray === undefined) return;
-  throw new CoppiceError({
-    code: 'UNRESOLVED_COLUMN',
-    message: `The table "${report.table}" has no column named "${stray}".`,
-    hint: suggestName(stray, columns, 'Its columns'),
+  return names.map((name) => {
+    if (known.has(nameKey(name))) return name;
+    const path = [...known].find((key) => partsOf(key).join('.') === nameKey(name)) ?? dottedPath(...partsOf(name));
+    if (known.has(nameKey(path))) return path;
+    throw new CoppiceError({
+      code: 'UNRESOLVED_COLUMN',
+      message: `The table "${report.table}" has no column named "${name}".`,
+      hint: suggestName(name, columns, 'Its columns'),
+    });
   });
 }
 
@@ -76,6 +86,10 @@ function overlapping(paths: readonly string[]): (path: string) => boolean {
 
 /** For `a.b`, the keys of `a` and `a.b`. */
 function lineage(path: string): string[] {
-  const parts = nameKey(path).split('.');
-  return parts.map((_, i) => parts.slice(0, i + 1).join('.'));
+  const parts = partsOf(nameKey(path));
+  return parts.map((_, i) => dottedPath(...parts.slice(0, i + 1)));
+}
+
+function partsOf(path: string): string[] {
+  return nameParts(path).map(({ text }) => text);
 }

@@ -1,7 +1,7 @@
 import { AssertionError } from 'node:assert';
 import { CoppiceError, suggestName } from '@coppice/core';
 import { checkOptions, checkString, invalidArgument } from '../api/arguments.ts';
-import { type Claim, checkColumns, readsOnly, USES, usesColumns } from './claims.ts';
+import { type Claim, readsOnly, resolveColumns, USES, usesColumns } from './claims.ts';
 import { describeScan } from './describe-scan.ts';
 import { type JudgedScan, judge, type PlanWithScans, type ScanPlan, tableKey } from './scans.ts';
 
@@ -72,8 +72,7 @@ function assertions(chosen: readonly JudgedScan[], all: readonly JudgedScan[], n
   const assertion = (claimOf: (columns: readonly string[]) => Claim): ((...columns: string[]) => void) =>
     function check(...columns: string[]): void {
       for (const column of columns) checkString('A column', column);
-      checkColumns(all[0], columns);
-      const claim = claimOf(columns);
+      const claim = claimOf(resolveColumns(all[0], columns));
       const failed = chosen.filter((scan) => !(negated ? claim.isDenied(scan) : claim.holds(scan)));
       if (failed.length === 0) return;
       const { table } = all[0].report;

@@ -139,6 +139,11 @@ export function nameKey(name: string): string {
   return name.toLowerCase();
 }
 
+/** A column and the fields within it, with dots between. Backquotes tell a column `a.b` from the field b of a. */
+export function dottedPath(...names: readonly string[]): string {
+  return names.map((name) => (/^[^.`]+$/.test(name) ? name : `\`${name.replaceAll('`', '``')}\``)).join('.');
+}
+
 export function isIntegral({ kind }: DataType): boolean {
   return kind === 'tinyint' || kind === 'smallint' || kind === 'int' || kind === 'bigint';
 }

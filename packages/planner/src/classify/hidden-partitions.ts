@@ -1,4 +1,12 @@
-import { childrenOf, columnsOf, type EvalContext, type Expr, isDeterministic, monotonicity } from '@coppice/core';
+import {
+  childrenOf,
+  columnsOf,
+  dottedPath,
+  type EvalContext,
+  type Expr,
+  isDeterministic,
+  monotonicity,
+} from '@coppice/core';
 import { idsOf } from '../logical/build.ts';
 import type { HiddenPartition, Scan } from '../logical/plan.ts';
 import { narrowedPaths, pathOf, pathsIn } from './narrowing.ts';
@@ -14,7 +22,7 @@ export class HiddenPartitions {
   constructor({ table, columns }: Pick<Scan, 'table' | 'columns'>, context: EvalContext) {
     const { partitionColumns, hiddenPartitions = [] } = table;
     // A file knows both kinds at once, so an OR of the two rules files out.
-    const plain = partitionColumns.map((path) => ({ path, tells: 'value' }) as const);
+    const plain = partitionColumns.map((name) => ({ path: dottedPath(name), tells: 'value' }) as const);
     this.#partitions = hiddenPartitions.length > 0 ? [...hiddenPartitions, ...plain] : [];
     this.#own = idsOf(columns);
     this.#context = context;

@@ -1,4 +1,4 @@
-import { childrenOf, type Expr, sameExpr } from '@coppice/core';
+import { childrenOf, dottedPath, type Expr, sameExpr } from '@coppice/core';
 
 /** The columns and struct fields that an expression reads, as dotted paths. */
 export function pathsIn(expr: Expr): string[] {
@@ -7,10 +7,10 @@ export function pathsIn(expr: Expr): string[] {
 }
 
 export function pathOf(expr: Expr): string | undefined {
-  if (expr.kind === 'column') return expr.name;
+  if (expr.kind === 'column') return dottedPath(expr.name);
   if (expr.kind !== 'field') return undefined;
   const parent = pathOf(expr.input);
-  return parent === undefined ? undefined : `${parent}.${expr.name}`;
+  return parent === undefined ? undefined : `${parent}.${dottedPath(expr.name)}`;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { columnsOf, compare, type DataType, type Expr, formatExpr, internalError } from '@coppice/core';
+import { columnsOf, compare, type DataType, dottedPath, type Expr, formatExpr, internalError } from '@coppice/core';
 import type { ClassifiedFilter } from '../classify/classify.ts';
 import { HiddenPartitions } from '../classify/hidden-partitions.ts';
 import { listsValuesOf, narrowedPaths, pathsIn } from '../classify/narrowing.ts';
@@ -9,7 +9,7 @@ import type { PlannedScan } from '../physical/planner.ts';
 import { isSelection } from '../physical/selection.ts';
 import type { QueryPlan } from '../plan-query.ts';
 
-/** What a scan does with each column. A field of a struct is a dotted path, and all are spelled as in the table. */
+/** What a scan does with each column. A field of a struct is a `dottedPath`, and all are spelled as in the table. */
 export interface ScanUsage {
   readonly location: string;
   /** Every column of the table, down to its innermost fields. */
@@ -60,15 +60,17 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
   const hasFewKeys = (join: JoinExec): boolean => join.type === 'single' || isSelection(join[join.first]);
   return {
     location: table.location,
-    columns: table.columns.flatMap(({ name, type }) => leavesOf(name, type)),
+    columns: table.columns.flatMap(({ name, type }) => leavesOf(dottedPath(name), type)),
     partitionColumns: table.partitionColumns,
     hiddenPartitions: table.hiddenPartitions ?? [],
     bucketColumns,
-    read: columns.filter(({ name }) => !isPartition(name)).flatMap(({ name, type }) => leavesOf(name, type)),
+    read: columns
+      .filter(({ name }) => !isPartition(name))
+      .flatMap(({ name, type }) => leavesOf(dottedPath(name), type)),
     prunedStatically: distinct([
       ...onDirectories.flatMap(narrowedPaths),
       ...byHidden,
-      ...(picksBuckets ? bucketColumns : []),
+      ...(picksBuckets ? bucketColumns.map((name) => dottedPath(name)) : []),
     ]),
     prunedDynamically: prunedByJoins(scan, hidden, joins.filter(hasFewKeys)),
     joinedUnfiltered: prunedByJoins(
@@ -91,7 +93,9 @@ function pathUp(scan: FileScanExec, root: PhysicalPlan): PhysicalPlan[] {
 
 function leavesOf(path: string, type: DataType): string[] {
   if (type.kind === 'array') return leavesOf(path, type.element);
-  return type.kind === 'struct' ? type.fields.flatMap(({ name, type }) => leavesOf(`${path}.${name}`, type)) : [path];
+  return type.kind === 'struct'
+    ? type.fields.flatMap(({ name, type }) => leavesOf(`${path}.${dottedPath(name)}`, type))
+    : [path];
 }
 
 function prunedByJoins(
@@ -104,7 +108,7 @@ function prunedByJoins(
   const targets = filters.filter(({ onPartitions }) => onPartitions).map(({ target }) => target);
   return distinct([
     // The condition on a scalar subquery also reads the subquery's column.
-    ...columnsOf(targets).flatMap(({ id, name }) => (own.has(id) ? name : [])),
+    ...columnsOf(targets).flatMap(({ id, name }) => (own.has(id) ? dottedPath(name) : [])),
     ...filters
       .filter(({ onPartitions }) => !onPartitions)
       .flatMap(({ target, source }) => hidden.prunedBy(source ? compare('=', target, source) : target)),

@@ -4,7 +4,7 @@ import type { AggregateCall, ColumnRef, Expr, Field, SortKey, Value, WindowCall 
 export interface HiddenPartition {
   /** Such as `days(ts)`. */
   readonly term: string;
-  /** Of its source: a column, or a struct's field with dots. */
+  /** Of its source: a column or a struct's field, as `dottedPath` spells it. */
   readonly path: string;
   /** What a file's partition says of the source in its rows. */
   readonly tells: 'value' | 'range' | 'hash';

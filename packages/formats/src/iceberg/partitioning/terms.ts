@@ -1,4 +1,4 @@
-import { CoppiceError, nameKey, sqlTypeName, suggestName } from '@coppice/core';
+import { CoppiceError, dottedPath, nameKey, sqlTypeName, suggestName } from '@coppice/core';
 import type { HiddenPartition } from '@coppice/planner';
 import { type Leaf, leavesOf, namesOf, type Schema, sqlTypeOf } from '../metadata/schema.ts';
 import type { SpecField } from '../metadata/table-metadata.ts';
@@ -32,7 +32,7 @@ export function hiddenPartitionOf(field: PartitionField): HiddenPartition | unde
   if (!source || !transform || term === undefined || spec.transform === 'bucket[1]') return undefined;
   const isExact = spec.transform === 'identity' || (spec.transform === 'day' && source.type === 'date');
   const tells = isExact ? 'value' : spec.transform.startsWith('bucket') ? 'hash' : 'range';
-  return { term, path: namesOf(source).join('.'), tells };
+  return { term, path: dottedPath(...namesOf(source)), tells };
 }
 
 /** The fields that terms stand for, under the names that other engines would give them. */
