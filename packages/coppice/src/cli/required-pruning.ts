@@ -84,9 +84,8 @@ async function scansOf(
 }
 
 async function locationOf(table: string, session: Session): Promise<string> {
-  const sql = `SELECT * FROM ${nameParts(table)
-    .map(({ text }) => quoteName(text))
-    .join('.')}`;
+  const parts = nameParts(table).map(({ text }) => quoteName(text));
+  const sql = `SELECT * FROM ${parts.join('.')}`;
   const { scans } = await session.explain(sql, 'simple', false, {}).catch((error: CoppiceError) => {
     const { message } = error.details;
     throw new CoppiceError({ ...error.details, message: `--require-pruning: ${message}`, span: undefined });
