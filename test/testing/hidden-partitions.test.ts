@@ -92,3 +92,13 @@ test.each(['coppice.pruning.enabled', 'spark.sql.parquet.filterPushdown'])(
     expect(() => scan.toPrune()).toThrow(`${setting} is off`);
   },
 );
+
+test('the source of a hidden partition may have a dot in its name', async () => {
+  await db.query(`CREATE TABLE dotted USING iceberg PARTITIONED BY (bucket(8, \`a.b\`))
+    AS SELECT id AS \`a.b\`, id % 7 AS other FROM range(700)`);
+  const sql = 'SELECT * FROM dotted WHERE `a.b` = 350';
+  expect((await db.query(sql)).scans[0].metrics.filesRead).toBe(1);
+  const scan = expectScan(await db.explain(sql), 'dotted');
+  scan.toPruneStatically('`a.b`');
+  scan.not.toPrune('other');
+});
