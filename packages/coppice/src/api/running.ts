@@ -1,4 +1,4 @@
-import { inLightBatches, inTurns } from '@coppice/core';
+import { inLightSlices, inTurns } from '@coppice/core';
 import { toArrowSchema, toRecordBatch } from '@coppice/core/arrow';
 import type { Progress } from '@coppice/executor';
 import type { RecordBatch } from 'apache-arrow';
@@ -68,7 +68,7 @@ export async function* arrowBatches(
 ): AsyncGenerator<RecordBatch, void, undefined> {
   const schema = toArrowSchema(fields);
   for await (const batch of batches)
-    for (const rows of inLightBatches(batch)) yield await inTurns(toRecordBatch(schema, fields, rows), signal);
+    for (const rows of inLightSlices(batch)) yield await inTurns(toRecordBatch(schema, fields, rows), signal);
   emitWarnings(warnings());
 }
 

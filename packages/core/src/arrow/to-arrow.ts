@@ -5,7 +5,7 @@ import { type DataType, entryType, type Field } from '../types/data-type.ts';
 import { type ArrowLayout, arrowLayout } from '../vectors/arrow-layout.ts';
 import type { Ranges } from '../vectors/build.ts';
 import { concat } from '../vectors/concat.ts';
-import { inLightBatches } from '../vectors/light-batches.ts';
+import { inLightSlices } from '../vectors/light-batches.ts';
 import type { Batch, FlatVector, Vector } from '../vectors/vector.ts';
 
 export function toArrowSchema(fields: readonly Field[]): arrow.Schema {
@@ -15,7 +15,7 @@ export function toArrowSchema(fields: readonly Field[]): arrow.Schema {
 export function* toRecordBatch(schema: arrow.Schema, fields: readonly Field[], batch: Batch): Steps<arrow.RecordBatch> {
   const children: arrow.Data[] = [];
   for (const [i, column] of batch.columns.entries()) {
-    // The program may change the arrays that it gets, and others' rows belong to a table in memory.
+    // The program may change the arrays that it gets, and others' rows belong to a table in memory or a longer batch.
     const layout = arrowLayout(batch.isOwned && isLaidOut(column) ? column : concat(fields[i].type, [column]));
     children.push(toArrowData(layout, schema.fields[i].type));
     yield;
@@ -51,7 +51,7 @@ export function* toArrowTable(fields: readonly Field[], batches: readonly Batch[
   const schema = toArrowSchema(fields);
   const converted: arrow.RecordBatch[] = [];
   for (const batch of batches)
-    for (const rows of inLightBatches(batch)) converted.push(yield* toRecordBatch(schema, fields, rows));
+    for (const rows of inLightSlices(batch)) converted.push(yield* toRecordBatch(schema, fields, rows));
   return new arrow.Table(schema, converted);
 }
 

@@ -1,5 +1,4 @@
 import { withScratch } from '../memory/scratch.ts';
-import { ownBatch } from './concat.ts';
 import { byteSizeOf } from './size.ts';
 import { flatten, sliceBatch } from './take.ts';
 import type { Batch, Vector } from './vector.ts';
@@ -16,8 +15,8 @@ export function flatSizeOf(column: Vector): number {
   return column.length * withScratch(() => sizeOf(flatten({ ...column, length: 1 })));
 }
 
-/** The batch itself or, if its values are long, copies of a few rows at a time. */
-export function* inLightBatches(batch: Batch): Generator<Batch> {
+/** The batch itself or, if its values are long, views of a few rows at a time. */
+export function* inLightSlices(batch: Batch): Generator<Batch> {
   const sizes = batch.columns.map(flatSizeOf);
   const weight = sizes.reduce(
     (most, size) => Math.max(most, CONVERSION_FACTOR * size),
@@ -27,5 +26,5 @@ export function* inLightBatches(batch: Batch): Generator<Batch> {
   if (rows >= batch.length) yield batch;
   else
     for (let start = 0; start < batch.length; start += rows)
-      yield { ...ownBatch(sliceBatch(batch, start, Math.min(batch.length, start + rows))), isOwned: true };
+      yield sliceBatch(batch, start, Math.min(batch.length, start + rows));
 }

@@ -1,4 +1,4 @@
-import { type Batch, type ColumnRef, inLightBatches, type Settings } from '@coppice/core';
+import { type Batch, type ColumnRef, inLightSlices, ownBatch, type Settings } from '@coppice/core';
 import { aggregationSink } from '../aggregation/sink.ts';
 import { Exchange } from '../exchange/exchange.ts';
 import type { Parcel } from '../exchange/parcel.ts';
@@ -91,5 +91,9 @@ function asOutput(parcel: Parcel): Output {
 }
 
 function* asOutputs(batches: Iterable<Batch>): Iterable<Output> {
-  for (const batch of batches) for (const light of inLightBatches(batch)) yield { kind: 'batch', batch: light };
+  for (const batch of batches) {
+    // A message would copy all of the buffers that a slice views.
+    for (const rows of inLightSlices(batch))
+      yield { kind: 'batch', batch: rows === batch ? batch : { ...ownBatch(rows), isOwned: true } };
+  }
 }
