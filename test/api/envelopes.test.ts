@@ -116,4 +116,22 @@ describe('a result', () => {
     expect([failure.code, made.length > 16]).toEqual([code, true]);
     await vi.waitFor(() => expect(open()).toEqual([]));
   });
+
+  test('that is cancelled while its rows are opened frees those that are out already', async () => {
+    await using db = await connect({ threads: 2, config });
+    heapOf(300);
+    const controller = new AbortController();
+    const { openEnvelope } = envelopes;
+    const out = [];
+    vi.spyOn(envelopes, 'openEnvelope').mockImplementation((envelope) => {
+      const batches = openEnvelope(envelope);
+      if (made.some(({ value }) => value === envelope)) out.push(...batches);
+      if (envelope === made[2]?.value) controller.abort();
+      return batches;
+    });
+    expect((await failureOf(db.query(WIDE, { signal: controller.signal }))).code).toBe('OPERATION_CANCELED');
+    expect(out.length).toBeGreaterThanOrEqual(3);
+    await vi.waitFor(() => expect(out.filter(({ columns: [ids] }) => ids.values.byteLength > 0)).toEqual([]));
+    expect((await db.query(WIDE)).table.numRows).toBe(150_000);
+  });
 });

@@ -1,5 +1,6 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { type Batch, byteSizeOf, LIGHT_BYTES, type Vector } from '@coppice/core';
+import { isTypedArray, replacingParts } from './plain-data.ts';
 
 /**
  * Batches as a message that has not been received. Rows that wait as objects grow old, and then only a full collection
@@ -48,4 +49,21 @@ export function openEnvelope({ port }: Envelope): Batch[] {
   const batches: Batch[] = receiveMessageOnPort(port)?.message;
   port.close();
   return batches;
+}
+
+/**
+ * Frees the arrays that came out of an envelope, which nothing may read again. It is for rare occasions, since from then
+ * on V8 checks this thread's typed arrays for a detached buffer.
+ */
+export function freeOpened(batches: readonly Batch[]): void {
+  const buffers = new Set<ArrayBuffer>();
+  replacingParts(batches, (part) => {
+    if (!isTypedArray(part)) return undefined;
+    if (part.buffer instanceof ArrayBuffer) buffers.add(part.buffer);
+    return part;
+  });
+  const { port1, port2 } = new MessageChannel();
+  port1.postMessage(undefined, [...buffers]);
+  port1.close();
+  port2.close();
 }

@@ -1,5 +1,5 @@
 import { type Batch, isHeapSmall, pauseOrStop } from '@coppice/core';
-import { copyCostOf, type Envelope, envelopeOf, inLightRuns, openEnvelope } from './envelope.ts';
+import { copyCostOf, type Envelope, envelopeOf, freeOpened, inLightRuns, openEnvelope } from './envelope.ts';
 
 const ENVELOPE_BYTES = 2 << 20;
 /** Freeing this many takes a few milliseconds. */
@@ -28,6 +28,8 @@ class GrowingResult {
   /** The latest batches, which may yet share an envelope. */
   #loose: Batch[] = [];
   #looseBytes = 0;
+  /** What each envelope that has been opened held. */
+  #opened: Batch[][] = [];
 
   add(batch: Batch): void {
     this.#loose.push(batch);
@@ -40,16 +42,23 @@ class GrowingResult {
   async open(signal: AbortSignal | undefined): Promise<Batch[]> {
     const batches: Batch[] = [];
     for (const part of this.#parts) {
-      if ('port' in part) await pauseOrStop(signal);
-      for (const batch of 'port' in part ? openEnvelope(part) : [part]) batches.push(batch);
+      for (const batch of 'port' in part ? await this.#takeOut(part, signal) : [part]) batches.push(batch);
     }
     return batches.concat(this.#loose);
   }
 
   discard(): void {
-    closeInTurns(this.#parts.filter((part) => 'port' in part));
+    const sealed = this.#parts.filter((part) => 'port' in part).slice(this.#opened.length);
+    freeInTurns([...this.#opened, ...sealed]);
     // An error's stack keeps this object.
-    [this.#parts, this.#loose] = [[], []];
+    [this.#parts, this.#loose, this.#opened] = [[], [], []];
+  }
+
+  async #takeOut(envelope: Envelope, signal: AbortSignal | undefined): Promise<Batch[]> {
+    await pauseOrStop(signal);
+    const batches = openEnvelope(envelope);
+    this.#opened.push(batches);
+    return batches;
   }
 
   #settle(parts: readonly (Batch | Envelope)[]): void {
@@ -59,7 +68,10 @@ class GrowingResult {
 }
 
 /** A port frees its message after the turn, where no pacer could time it. */
-function closeInTurns(envelopes: Envelope[]): void {
-  for (const { port } of envelopes.splice(-DISCARDED_PER_TURN)) port.close();
-  if (envelopes.length > 0) setImmediate(closeInTurns, envelopes);
+function freeInTurns(parts: (Envelope | Batch[])[]): void {
+  for (const part of parts.splice(-DISCARDED_PER_TURN)) {
+    if ('port' in part) part.port.close();
+    else freeOpened(part);
+  }
+  if (parts.length > 0) setImmediate(freeInTurns, parts);
 }
