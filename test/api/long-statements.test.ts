@@ -241,7 +241,7 @@ describe('a long filter of a view that is joined to itself', () => {
 });
 
 test('the repeats in a long IN are dropped over many turns', async () => {
-  const keyed = meterOf(values, 'setKey');
+  const keyed = meterOf(values, 'valueKey');
   const { text } = await (await connect()).explain(`${COUNT} WHERE array(id) IN (${list((i) => `array(${i % 2}L)`)})`);
   expect(text).toContain('IN ([0],[1])');
   expectSpread(keyed);

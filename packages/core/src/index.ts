@@ -43,6 +43,7 @@ export * from './memory/garbage.ts';
 export * from './memory/grow.ts';
 export * from './memory/heap.ts';
 export * from './memory/kernels.ts';
+export * from './memory/large-map.ts';
 export * from './memory/pacer.ts';
 export * from './memory/prefetch.ts';
 export * from './memory/ranges.ts';

@@ -1,6 +1,7 @@
 import {
   and,
   anyOf,
+  atOnce,
   BIGINT,
   BOOLEAN,
   cast,
@@ -95,7 +96,7 @@ test('long lists and chains are decided', () => {
 });
 
 test('reports what it looks at, and where a bloom filter may help', () => {
-  const inputs = prunerInputs(and(or(is(pointY, '=', 1), is(x, '<', 1)), not(inList(i, [int(1)]))));
+  const inputs = atOnce(prunerInputs(and(or(is(pointY, '=', 1), is(x, '<', 1)), not(inList(i, [int(1)])))));
   const described = inputs.map(({ column, path, bloomMayHelp }) => [column.name, ...path, bloomMayHelp].join(' '));
   expect(described).toEqual(['p y true', 'x false', 'i false']);
 });

@@ -1,4 +1,4 @@
-import { and, compare, type Expr, formatSql, isNested, literal, typeName } from '@coppice/core';
+import { and, atOnce, compare, type Expr, formatSql, isNested, literal, typeName } from '@coppice/core';
 import { type ColumnFacts, compilePruner, type LakeTable, prunerInputs } from '@coppice/scanner';
 import { type FooterSample, withFields } from './footers.ts';
 import type { ColumnHealth } from './report.ts';
@@ -18,7 +18,7 @@ export function describeColumns({ partitionColumns }: LakeTable, sample: FooterS
       const named = { name: formatSql(expr, shape.settings), type: typeName(expr.type), partition, bytes };
       if (partition || isNested(expr.type) || groups.length === 0) return { ...named, doubts: [] };
 
-      const input = shape.inputOf(column, prunerInputs(expr)[0].path);
+      const input = shape.inputOf(column, atOnce(prunerInputs(expr))[0].path);
       const facts = compared.map(({ item, weight }) => ({
         item: item.evidence[input]?.facts,
         weight: weight * item.weight,

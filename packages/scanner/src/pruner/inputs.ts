@@ -6,7 +6,9 @@ import {
   type Expr,
   isShort,
   mapChildren,
+  NODES_PER_STEP,
   readsField,
+  type Steps,
   someChild,
 } from '@coppice/core';
 
@@ -30,8 +32,8 @@ export function columnPathOf(expr: Expr): ColumnPath | undefined {
 }
 
 /** The facts that a pruner for `predicate` may ask for, each once, so that a caller can load only those. */
-export function prunerInputs(predicate: Expr): PrunerInput[] {
-  const probed = equalityOperands(predicate, true, new Set());
+export function* prunerInputs(predicate: Expr): Steps<PrunerInput[]> {
+  const probed = yield* probedIn(predicate);
   return [...pathsIn([predicate])].map(([key, { column, path }]) => ({ column, path, bloomMayHelp: probed.has(key) }));
 }
 
@@ -84,22 +86,23 @@ export function isolated(expr: Expr, inputs: Inputs): Expr {
 }
 
 /** A bloom filter proves only that an equality fails, which skips nothing under a NOT. */
-function equalityOperands(expr: Expr, wanted: boolean, found: Set<InputKey | undefined>): Set<InputKey | undefined> {
-  switch (expr.kind) {
-    case 'and':
-    case 'or':
-      return equalityOperands(expr.right, wanted, equalityOperands(expr.left, wanted, found));
-    case 'not':
-      return equalityOperands(expr.input, !wanted, found);
-    case 'compare':
-      if (wanted && (expr.op === '=' || expr.op === '<=>')) found.add(keyOf(expr.left)).add(keyOf(expr.right));
-      return found;
-    case 'in':
-      if (wanted) found.add(keyOf(expr.input));
-      return found;
-    default:
-      return found;
+function* probedIn(predicate: Expr): Steps<Set<InputKey | undefined>> {
+  const found = new Set<InputKey | undefined>();
+  const pending = [{ expr: predicate, isNegated: false }];
+  for (let visited = 1, next = pending.pop(); next; visited++, next = pending.pop()) {
+    const { expr, isNegated } = next;
+    if (expr.kind === 'not') pending.push({ expr: expr.input, isNegated: !isNegated });
+    else if (expr.kind === 'and' || expr.kind === 'or')
+      pending.push({ expr: expr.left, isNegated }, { expr: expr.right, isNegated });
+    else if (!isNegated) for (const operand of equalityOperands(expr)) found.add(keyOf(operand));
+    if (visited % NODES_PER_STEP === 0) yield;
   }
+  return found;
+}
+
+function equalityOperands(expr: Expr): Expr[] {
+  if (expr.kind === 'in') return [expr.input];
+  return expr.kind === 'compare' && (expr.op === '=' || expr.op === '<=>') ? [expr.left, expr.right] : [];
 }
 
 function keyOf(expr: Expr): InputKey | undefined {

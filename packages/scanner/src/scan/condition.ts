@@ -1,4 +1,4 @@
-import { canFail, type Expr, type Steps, type Stride, strideFor } from '@coppice/core';
+import { atOnce, canFail, type Expr, type Steps, type Stride, strideFor } from '@coppice/core';
 import type { Verdict } from '../pruner/facts.ts';
 import { type ColumnPath, prunerInputs } from '../pruner/inputs.ts';
 import { LazyPruner } from '../pruner/lazy-pruner.ts';
@@ -46,7 +46,7 @@ export class Condition {
 
   /** Does beforehand, with pauses, what its first use would. */
   *prepare(): Steps<void> {
-    this.#locate();
+    this.#positions ??= yield* positionsIn(this.#shape, this.expr);
     yield;
     yield* this.#pruner.prepare();
   }
@@ -66,13 +66,13 @@ export class Condition {
   }
 
   #locate(): Positions {
-    this.#positions ??= positionsIn(this.#shape, this.expr);
+    this.#positions ??= atOnce(positionsIn(this.#shape, this.expr));
     return this.#positions;
   }
 }
 
-function positionsIn(shape: ScanShape, expr: Expr): Positions {
-  const inputs = prunerInputs(expr);
+function* positionsIn(shape: ScanShape, expr: Expr): Steps<Positions> {
+  const inputs = yield* prunerInputs(expr);
   const positionOf = ({ column, path }: ColumnPath): number => shape.inputOf(column, path);
   return {
     columns: [...new Set(inputs.map(({ column }) => shape.positionOf(column)))],

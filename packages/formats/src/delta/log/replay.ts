@@ -1,6 +1,5 @@
-import { type Field, filterInSteps, forEachInSteps, inTurns, type Steps, sumInSteps } from '@coppice/core';
+import { type Field, filterInSteps, forEachInSteps, inTurns, LargeMap, type Steps, sumInSteps } from '@coppice/core';
 import { ahead, concurrencyOf } from '@coppice/storage';
-import { LargeMap } from '../../large-map.ts';
 import { corruptLog } from '../errors.ts';
 import { type Action, type Add, fileKey, type Metadata, type Protocol } from './actions.ts';
 import { DEFINITION_COLUMNS } from './checkpoint-schema.ts';

@@ -3,6 +3,7 @@ import {
   type Field,
   forEachInSteps,
   inTurns,
+  LargeMap,
   repeatInSteps,
   STRING,
   type Value,
@@ -10,7 +11,6 @@ import {
   valueReader,
 } from '@coppice/core';
 import { type Deletes, type FieldMapping, type LakeEnvironment, readColumns } from '@coppice/scanner';
-import { LargeMap } from '../../large-map.ts';
 import { damaged } from '../errors.ts';
 import type { Entry } from '../manifests/read-manifests.ts';
 import { EQUALITY_DELETES } from '../manifests/records.ts';

@@ -1,4 +1,4 @@
-import { compare, FALSE, filterInSteps, setKey } from '@coppice/core';
+import { compare, FALSE, filterInSteps, LargeMap, valueKey } from '@coppice/core';
 import { isLiteral } from '../../logical/predicates.ts';
 import { exprRule, type Rule } from '../rule.ts';
 
@@ -9,8 +9,8 @@ import { exprRule, type Rule } from '../rule.ts';
 export const optimizeIn: Rule = exprRule('OptimizeIn', ['in'], function* (expr) {
   if (expr.list.length === 0) return FALSE;
   if (!expr.list.every(isLiteral)) return expr;
-  const seen = new Set<unknown>();
-  const list = yield* filterInSteps(expr.list, ({ value }) => seen.size !== seen.add(setKey(value)).size);
+  const seen = new LargeMap<true>();
+  const list = yield* filterInSteps(expr.list, ({ value }) => seen.add(valueKey(value), true));
   if (list.length === 1) return compare('=', expr.input, list[0]);
   return list.length === expr.list.length ? expr : { ...expr, list };
 });

@@ -20,6 +20,13 @@ export class LargeMap<V> {
     for (const entry of shard) this.set(...entry);
   }
 
+  /** Sets a key that is not there yet, and says whether it did. */
+  add(key: string, value: V): boolean {
+    if (this.#shardOf(key).has(key)) return false;
+    this.set(key, value);
+    return true;
+  }
+
   #shardOf(key: string): Map<string, V> {
     return this.#shards[this.#shards.length === 1 ? 0 : hashOf(key) >>> (32 - SHARD_BITS)];
   }
