@@ -42,6 +42,18 @@ describe('pruning', () => {
     ['year IN (2024, year)', false],
     ['year = 2024 OR year <> 2024', false],
     ['year IS NULL OR year IS NOT NULL', false],
+    ['(year < 2025 AND total > 5) OR (year >= 2025 AND total > 50)', false],
+    ['(year = 2024 AND total > 5) OR (year <> 2024 AND total > 50)', false],
+    ['(year IN (1, 3) AND total > 5) OR (year NOT IN (1, 3) AND total > 50)', false],
+    ['year <= 2024 OR 2025 <= year', false],
+    ['year <= 2023 OR 2025 <= year', true],
+    ["year < 2020 OR area = 'n' OR year BETWEEN 2020 AND 2022 OR year > 2021", false],
+    ["year < 2020 OR (area = 'n' AND year >= 2020)", true],
+    ['year NOT IN (1, NULL) OR year = 1', true],
+    ["area < 'm' OR area > 'c'", false],
+    ["area < 'm' OR area > 'm'", true],
+    ["area <= 'm' OR area >= 'n'", true],
+    ["upper(area) < 'M' OR upper(area) > 'C'", false],
     ['year = year(dt)', false],
     ["area LIKE '%'", false],
     ["area ILIKE '%%'", false],
@@ -257,6 +269,13 @@ test.each(['parquet', 'delta'])('in %s, a run proves only what the unfiltered jo
   verify(await facts('JOIN keys x ON b = x.k JOIN keys y ON a = y.k AND y.chosen'), false, 'toPrune', 'b');
 });
 
+test("a filter on one element's field is on that field, and on what picks the element", () => {
+  const lake = declareLake({ tables: { t: { schema: 'i INT, items ARRAY<STRUCT<u: INT, v: INT>>' } } });
+  const scan = expectScan(lake.plan('SELECT 1 FROM t WHERE items[i].u = 1'), 't');
+  for (const name of ['items.u', 'items', 'i']) verify(scan, true, 'toLeaveResidual', name);
+  verify(scan, false, 'toLeaveResidual', 'items.v');
+});
+
 describe('a column with a dot in its name', () => {
   const dotted = declareLake({
     tables: {
@@ -276,6 +295,13 @@ describe('a column with a dot in its name', () => {
       verify(scan, true, assertion, used);
       for (const other of others) verify(scan, false, assertion, other);
     }
+  });
+
+  test('needs its backquotes where two are spelled the same without them', () => {
+    const lake = declareLake({ tables: { t: { schema: '`a.b` STRUCT<c: INT>, a STRUCT<`b.c`: INT>' } } });
+    const scan = expectScan(lake.plan('SELECT a.`b.c` FROM t'), 't');
+    expect(() => scan.not.toRead('a.b.c')).toThrow(failsWith('AMBIGUOUS_REFERENCE'));
+    verify(scan, false, 'toRead', '`a.b`.c');
   });
 
   test('needs no backquotes where no field is spelled the same, and is no struct', () => {

@@ -14,6 +14,7 @@ export * from './errors/coppice-error.ts';
 export * from './errors/redact.ts';
 export * from './errors/suggest.ts';
 export { DICTIONARY_TO_BATCH } from './evaluator/apply.ts';
+export { holdsInOrder } from './evaluator/comparisons.ts';
 export * from './evaluator/compile.ts';
 export type { Compute } from './evaluator/compute.ts';
 export * from './evaluator/select.ts';

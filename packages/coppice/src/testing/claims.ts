@@ -68,7 +68,12 @@ export function resolveColumns({ columns, report }: JudgedScan, names: readonly 
   const known = new Set(columns.flatMap(lineage));
   return names.map((name) => {
     if (known.has(nameKey(name))) return name;
-    const path = [...known].find((key) => partsOf(key).join('.') === nameKey(name)) ?? dottedPath(...partsOf(name));
+    const alike = [...known].filter((key) => partsOf(key).join('.') === nameKey(name));
+    if (alike.length > 1) {
+      const message = `"${name}" could be ${alike.join(' or ')}.`;
+      throw new CoppiceError({ code: 'AMBIGUOUS_REFERENCE', message, hint: 'Write it with its backquotes.' });
+    }
+    const path = alike[0] ?? dottedPath(...partsOf(name));
     if (known.has(nameKey(path))) return path;
     throw new CoppiceError({
       code: 'UNRESOLVED_COLUMN',

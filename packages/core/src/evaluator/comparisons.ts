@@ -19,6 +19,11 @@ const HOLDS: Readonly<Record<StrictOperator, readonly [number, number, number]>>
   '>=': [0, 1, 1],
 };
 
+/** For two values that are not NULL, and the `order` that `compareValues` gives them. */
+export function holdsInOrder(op: ComparisonOperator, order: number): boolean {
+  return HOLDS[op === '<=>' ? '=' : op][Math.sign(order) + 1] === 1;
+}
+
 const ON_INTEGERS: Readonly<Record<StrictOperator, Compute['narrow']>> = {
   '=': (a, b) => +(a === b),
   '<': (a, b) => +(a < b),

@@ -1,16 +1,31 @@
-import { childrenOf, dottedPath, type Expr, sameExpr } from '@coppice/core';
+import { childrenOf, disjunctsOf, dottedPath, type Expr, sameExpr } from '@coppice/core';
+import { containerOf } from '../logical/access.ts';
+import { coversEveryValue } from './coverage.ts';
 
 /** The columns and struct fields that an expression reads, as dotted paths. */
 export function pathsIn(expr: Expr): string[] {
   const path = pathOf(expr);
-  return path === undefined ? childrenOf(expr).flatMap(pathsIn) : [path];
+  return path === undefined ? childrenOf(expr).flatMap(pathsIn) : [path, ...positionsIn(expr).flatMap(pathsIn)];
 }
 
+/** A field of one element, as in `items[0].price`, has the path of that field in all of them. */
 export function pathOf(expr: Expr): string | undefined {
   if (expr.kind === 'column') return dottedPath(expr.name);
   if (expr.kind !== 'field') return undefined;
-  const parent = pathOf(expr.input);
+  const parent = pathOf(arrayOf(expr.input) ?? expr.input);
   return parent === undefined ? undefined : `${parent}.${dottedPath(expr.name)}`;
+}
+
+/** The array of which an expression picks an element, through any arrays of arrays. */
+function arrayOf(expr: Expr): Expr | undefined {
+  const container = expr.kind === 'call' ? containerOf(expr) : undefined;
+  return container?.type.kind === 'array' ? (arrayOf(container) ?? container) : undefined;
+}
+
+/** What picks the elements along a path. */
+function positionsIn(path: Expr): Expr[] {
+  const [parent, ...positions] = childrenOf(path);
+  return parent ? [...positionsIn(parent), ...positions] : [];
 }
 
 /**
@@ -20,7 +35,8 @@ export function pathOf(expr: Expr): string | undefined {
 export function narrowedPaths(filter: Expr): string[] {
   if (filter.kind === 'and') return childrenOf(filter).flatMap(narrowedPaths);
   if (filter.kind !== 'or') return keepsEveryValue(filter) ? [] : pathsIn(filter);
-  const sides = childrenOf(filter).map(narrowedPaths);
+  if (coversEveryValue(filter)) return [];
+  const sides = disjunctsOf(filter).map(narrowedPaths);
   return sides.some((paths) => paths.length === 0) ? [] : sides.flat();
 }
 

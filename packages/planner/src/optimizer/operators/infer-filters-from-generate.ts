@@ -1,7 +1,7 @@
 import { type Expr, INT, isNested, isNotNull } from '@coppice/core';
+import { elementTypeOf } from '../../logical/access.ts';
 import { filterBy } from '../../logical/build.ts';
 import { compareWith } from '../../logical/predicates.ts';
-import { elementTypeOf } from '../pruning/access.ts';
 import { bottomUpRule, type Rule } from '../rule.ts';
 
 /**

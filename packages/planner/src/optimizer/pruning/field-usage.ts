@@ -1,5 +1,5 @@
 import { arrayType, childrenOf, type DataType, type Expr, mapType, structType } from '@coppice/core';
-import { containerOf } from './access.ts';
+import { containerOf } from '../../logical/access.ts';
 
 /** One use of a column. The path names struct fields, and passes through arrays and map values without a word. */
 export interface Use {

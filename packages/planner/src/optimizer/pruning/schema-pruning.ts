@@ -12,10 +12,10 @@ import {
   sameType,
   withParts,
 } from '@coppice/core';
+import { containerOf, elementTypeOf } from '../../logical/access.ts';
 import { outputOf, type Plan } from '../../logical/plan.ts';
 import { exprsOf, mapExprs, planInputs, transformPlanUp } from '../../logical/tree.ts';
 import type { Rule } from '../rule.ts';
-import { containerOf, elementTypeOf } from './access.ts';
 import { FieldUsage, narrowedType, SHAPE, type Use, WHOLE } from './field-usage.ts';
 
 /**
