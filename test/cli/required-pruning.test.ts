@@ -94,3 +94,22 @@ test.each(['`orders`', '`odd one`', '`odd.one`'])('%s names its table as in SQL'
   expect(outcomeOf(`SELECT total FROM ${table} WHERE year = 2024`)).toEqual([0, '']);
   expect(outcomeOf(`SELECT total FROM parquet.\`${ORDERS}\``)).toEqual([1, 'PRUNING_REQUIRED']);
 });
+
+test.each([
+  ['orders', 'CREATE OR REPLACE TEMP VIEW orders AS SELECT 1'],
+  ['orders', 'CREATE OR REPLACE TEMP VIEW orders AS SELECT * FROM unused'],
+  [ORDERS, 'SELECT 1'],
+])('a whole scan under another name fails %s, though the script ends with %s', (table, last) => {
+  const [own, other] = table === 'orders' ? [table, `parquet.\`${ORDERS}\``] : [`parquet.\`${ORDERS}\``, 'orders'];
+  const { status, stderr } = explain(
+    `SELECT 1 FROM ${own} WHERE year = 2024; SELECT total FROM ${other}; ${last}`,
+    table,
+  );
+  expect([status, stderr.split(':')[0]]).toEqual([1, 'PRUNING_REQUIRED']);
+  expect(stderr).toContain('in query 2');
+});
+
+test('a table may be given as a path is in SQL', () => {
+  const statusOf = (rest) => explain(`SELECT total FROM orders ${rest}`, `parquet.\`${ORDERS}\``).status;
+  expect([statusOf('WHERE year = 2024'), statusOf('')]).toEqual([0, 1]);
+});

@@ -64,34 +64,38 @@ async function scansOf(
   session: Session,
 ): Promise<Map<JudgedScan, 'some' | 'all'>> {
   const isNamed = ({ report }: JudgedScan): boolean => tableKey(report.table) === tableKey(table);
-  const location = await locationOf(table, session).catch((error) => {
-    // The script may have used a path, or a name that it went on to hide.
-    if (!scans.some(isNamed)) throw error;
-  });
-  const shareOf = async (scan: JudgedScan): ReturnType<typeof shareSelected> => {
-    if (isNamed(scan)) return 'all';
-    if (!location) return 'none';
-    return session.within({}, ({ settings, signal }) =>
-      shareSelected(scan.location, location, () => storageFor(location, settings.access, { signal })),
-    );
-  };
-  const own = new Map<JudgedScan, 'some' | 'all'>();
-  for (const scan of scans) {
-    const share = await shareOf(scan);
-    if (share !== 'none') own.set(scan, share);
+  const named = scans.filter(isNamed);
+  // The script may have used a path, or a name that it went on to hide or to give another meaning.
+  const locations = new Set(named.map(({ location }) => location));
+  try {
+    locations.add(await locationOf(table, session));
+  } catch (error) {
+    if (named.length === 0) throw error;
+  }
+  const own = new Map<JudgedScan, 'some' | 'all'>(named.map((scan) => [scan, 'all']));
+  for (const location of locations) {
+    for (const scan of scans.filter((each) => own.get(each) !== 'all')) {
+      const share = await session.within({}, ({ settings, signal }) =>
+        shareSelected(scan.location, location, () => storageFor(location, settings.access, { signal })),
+      );
+      if (share !== 'none') own.set(scan, share);
+    }
   }
   return own;
 }
 
 async function locationOf(table: string, session: Session): Promise<string> {
-  const parts = nameParts(table).map(({ text }) => quoteName(text));
-  const sql = `SELECT * FROM ${parts.join('.')}`;
+  const parts = nameParts(table).map(({ text }) => text);
+  const sql = `SELECT * FROM ${parts.map((part) => quoteName(part)).join('.')}`;
   const { scans } = await session.explain(sql, 'simple', false, {}).catch((error: CoppiceError) => {
     const { message } = error.details;
     throw new CoppiceError({ ...error.details, message: `--require-pruning: ${message}`, span: undefined });
   });
   const reports = scans();
-  const own = reports.find((report) => `.${tableKey(report.table)}`.endsWith(`.${tableKey(table)}`));
+  // A report may add the database to a name, and has only the path of parquet.`path`.
+  const isOwn = (name: string): boolean =>
+    `.${tableKey(name)}`.endsWith(`.${tableKey(table)}`) || name === parts.at(-1);
+  const own = reports.find((report) => isOwn(report.table));
   if (own) return judge(own).location;
   const read = [...new Set(reports.map((report) => report.table))];
   throw new CoppiceError({
