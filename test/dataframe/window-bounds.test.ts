@@ -18,3 +18,10 @@ test.each([
   const rows = await keys.withColumn('n', count).orderBy('k').collect();
   expect(rows.map(({ n }) => n)).toEqual(expected);
 });
+
+test('a large distance is exact', async () => {
+  const keys = lake.db.createDataFrame([[0n], [2n ** 62n], [2n ** 62n + 1n]], 'k BIGINT');
+  const count = F.count(F.lit(1)).over(Window.orderBy('k').rangeBetween(-(2 ** 62), 0));
+  const rows = await keys.withColumn('n', count).orderBy('k').collect();
+  expect(rows.map(({ n }) => n)).toEqual([1n, 2n, 2n]);
+});

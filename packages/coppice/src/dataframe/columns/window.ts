@@ -58,5 +58,7 @@ function boundAt(distance: number, unboundedFrom: number): FrameBound {
   if (distance === 0) return { side: 'current' };
   const side = distance < 0 ? 'preceding' : 'following';
   if (Math.abs(distance) >= unboundedFrom) return { side };
-  return { side, offset: { kind: 'number', text: String(Math.abs(distance)), span: BUILT } };
+  // A number past 2 ** 53 prints rounded.
+  const text = String(Number.isInteger(distance) ? BigInt(Math.abs(distance)) : Math.abs(distance));
+  return { side, offset: { kind: 'number', text, span: BUILT } };
 }
