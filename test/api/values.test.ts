@@ -149,6 +149,15 @@ describe('values in', () => {
     expect((await db.query('SELECT v FROM t')).rows()).toEqual([{ v: 3.5 }, { v: 1.5 }]);
   });
 
+  test("sorting a result's Arrow table in place leaves its rows alone", async () => {
+    const result = await queryOnce('SELECT -int(id) AS i, -id / 2 AS d FROM range(1, 3)');
+    for (const name of ['i', 'd']) result.table.getChild(name).toArray().sort();
+    expect(result.rows().map(Object.values)).toEqual([
+      [-1, -0.5],
+      [-2, -1],
+    ]);
+  });
+
   test('each row has bytes of its own', async () => {
     const frame = (await connect()).sql("SELECT X'01' AS b FROM range(2)").cache();
     (await frame.collect())[0].b.fill(7);

@@ -68,7 +68,9 @@ export class CollectedResult<R> implements QueryResult<R> {
   }
 
   get table(): Table {
-    this.#table ??= atOnce(toArrowTable(this.#fields, this.#batches));
+    // The batches stay for `rows`, so the table must not share their arrays.
+    const kept = (): Batch[] => this.#batches.map((batch) => ({ ...batch, isOwned: false }));
+    this.#table ??= atOnce(toArrowTable(this.#fields, kept()));
     return this.#table;
   }
 
