@@ -11,7 +11,7 @@ test.each([
   ['a ARRAY<STRUCT<b: INT NOT NULL>>', [[{ b: 1 }, { b: null }]], 'a.b'],
   ['a MAP<STRING, STRUCT<b: INT NOT NULL>>', [{ k: { b: null } }], 'a.b'],
 ])('createDataFrame refuses a NULL under %s', (schema, row, path) => {
-  const message = expect.stringContaining(`data.${path} holds NULL`);
+  const message = expect.stringContaining(`data[0].${path} holds NULL`);
   expect(() => lake.db.createDataFrame([row], schema)).toThrow(
     expect.objectContaining({ code: 'NOT_NULL_ASSERT_VIOLATION', message }),
   );

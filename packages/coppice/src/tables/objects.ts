@@ -10,7 +10,6 @@ import {
 import type { MemoryTable } from '@coppice/executor';
 import { toDeclaredFields } from '../values/declared.ts';
 import { isRecord, TypeInference, toSqlValue } from '../values/infer.ts';
-import { checkNotNull } from '../values/not-null.ts';
 import { propertyOf } from '../values/properties.ts';
 
 /** A table with a column for each property that any of the objects has. */
@@ -39,11 +38,7 @@ export function tableOfDeclared(
   columns: readonly Field[],
   settings: Settings,
 ): Steps<MemoryTable> {
-  const valuesAt = (row: number): Value[] => {
-    const values = toDeclaredFields(rows[row], columns, 'A row of data', settings);
-    checkNotNull(values, columns, 'A row of data');
-    return values;
-  };
+  const valuesAt = (row: number): Value[] => toDeclaredFields(rows[row], columns, `data[${row}]`, settings);
   return tableOf(columns, rows.length, valuesAt, settings.batchRows);
 }
 

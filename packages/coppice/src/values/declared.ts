@@ -13,12 +13,13 @@ import {
   suggestName,
   type Value,
 } from '@coppice/core';
+import { isDeclaredNotNull } from '@coppice/sql';
 import { isWallClock, wallClockOf } from './dates.ts';
 import { inferType, isRecord, toSqlValue } from './infer.ts';
 import { propertyNames, propertyOf } from './properties.ts';
 
 /** Converts a JavaScript value to a type that was declared for it, as CAST would. `subject` names it in errors. */
-export function toDeclared(value: unknown, type: DataType, subject: string, context: EvalContext): Value {
+function toDeclared(value: unknown, type: DataType, subject: string, context: EvalContext): Value {
   if (value === null || value === undefined) return null;
   const inner = (part: unknown, partType: DataType): Value => toDeclared(part, partType, subject, context);
   if (type.kind === 'struct') return toDeclaredFields(value, type.fields, subject, context);
@@ -49,7 +50,13 @@ export function toDeclaredFields(
     const what = Array.isArray(values) ? `${values.length} values` : `a ${typeof row}`;
     throw misfit(subject, what, { kind: 'struct', fields });
   }
-  return fields.map(({ name, type }, i) => toDeclared(values[i], type, `${subject}.${name}`, context));
+  return fields.map((field, i) => {
+    const path = `${subject}.${field.name}`;
+    const value = toDeclared(values[i], field.type, path, context);
+    if (value !== null || !isDeclaredNotNull(field)) return value;
+    const message = `${path} holds NULL, and is declared NOT NULL.`;
+    throw new CoppiceError({ code: 'NOT_NULL_ASSERT_VIOLATION', message, hint: 'Change the value or the schema.' });
+  });
 }
 
 /** A getter that the schema lacks is passed over, as a class may derive values that are not meant for the table. */
