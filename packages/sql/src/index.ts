@@ -1,3 +1,4 @@
+export { respellQuotedNames } from './lexer/quoting.ts';
 export { KEYWORDS } from './lexer/tokens.ts';
 export * from './parse.ts';
 export type * from './syntax/command.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { expectScan } from '../../../dist/testing.js';
 import { loadClient, parseEndpoint } from '../../../packages/spark/src/index.ts';
-import { lastJob, local, remote, spark, TABLES, urlOf } from './support.ts';
+import { lastJob, local, newDirectory, remote, spark, TABLES, urlOf } from './support.ts';
 
 const FILTERED =
   "SELECT sum(total) FROM orders WHERE year = 2024 AND month IN (1, 2) AND country = 'IT' AND total > qty";
@@ -41,6 +41,19 @@ describe("Spark's own plan", () => {
       await db.explain('SELECT * FROM sales WHERE event_date = (SELECT max(dt) FROM orders)'),
       'sales',
     ).toPruneDynamically('event_date');
+  });
+
+  test("tells a column with a dot in its name from a struct's field", async () => {
+    const path = join(newDirectory(), 'dotted');
+    await (await local()).write("SELECT id AS `a.b`, named_struct('b', id, 'c d', id) AS a FROM range(9)", path);
+    const db = await remote({ tables: { t: path } });
+    const names = ['`a.b`', 'a.b', 'a.`c d`'];
+    for (const name of names) {
+      const scan = expectScan(await db.explain(`SELECT ${name} FROM t WHERE ${name} > 3`), 't');
+      scan.toReadOnly(name);
+      scan.not.toPush(...names.filter((other) => other !== name));
+      scan.toPush(name);
+    }
   });
 
   test('counts the files that a run left, and says which counts it lacks', async () => {

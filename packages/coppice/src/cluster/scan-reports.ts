@@ -2,6 +2,7 @@ import { dottedPath, nameKey, structType, typeName } from '@coppice/core';
 import type { ScanCounters, ScanDescription, ScanUsage, TableInfo } from '@coppice/planner';
 import { newScanProfile } from '@coppice/scanner';
 import { type OperatorMetrics, type SparkScan, splitList } from '@coppice/spark';
+import { respellQuotedNames } from '@coppice/sql';
 import { hadoopPath } from './table-reads.ts';
 
 /** A filter that waits for another part of the query. */
@@ -69,10 +70,7 @@ export function usageOf(scan: SparkScan, { location, columns, partitionColumns }
       .map(({ name }) => name)
       .filter((name) => [' ', '(', ',', '-'].some((before) => text.includes(`${before}${name}#`)));
   };
-  const pushed = scan.pushedFilters
-    .join()
-    .replace(/IsNotNull\([^()]*\)/g, '')
-    .replace(/`((?:[^`]|``)*)`/g, (_, name: string) => dottedPath(name.replaceAll('``', '`')));
+  const pushed = respellQuotedNames(scan.pushedFilters.join().replace(/IsNotNull\([^()]*\)/g, ''), dottedPath);
   return {
     location,
     columns: paths,

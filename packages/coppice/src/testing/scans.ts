@@ -1,5 +1,6 @@
 import { nameKey } from '@coppice/core';
 import type { ScanDescription, ScanUsage } from '@coppice/planner';
+import { respellQuotedNames } from '@coppice/sql';
 import { invalidArgument } from '../api/arguments.ts';
 
 /** A scan's filters, by where they act. */
@@ -38,6 +39,6 @@ export function prunedBy({ prunedStatically, prunedDynamically }: JudgedScan): s
 
 /** Spellings of one table's name have one key. */
 export function tableKey(name: string): string {
-  const unquoted = name.replace(/`((?:[^`]|``)+)`/g, (_, part: string) => part.replaceAll('``', '`'));
+  const unquoted = respellQuotedNames(name, (part) => part);
   return nameKey(unquoted).replace(/^(?:spark_catalog\.)?(?:default\.)?/, '');
 }

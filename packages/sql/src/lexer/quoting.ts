@@ -64,3 +64,8 @@ export function unquoteText({ image, payload }: IToken): string {
 export function unquoteName({ image, tokenType }: IToken): string {
   return tokenType === QuotedName ? image.slice(1, -1).replaceAll('``', '`') : image;
 }
+
+/** Puts what `spell` makes of each name between backquotes in its place. */
+export function respellQuotedNames(text: string, spell: (name: string) => string): string {
+  return text.replace(/`((?:[^`]|``)+)`/g, (_, name: string) => spell(name.replaceAll('``', '`')));
+}
