@@ -3,6 +3,7 @@ import { mkdirSync, statSync, symlinkSync, truncateSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { reportText } from '../../packages/coppice/src/cli/inspect-text.ts';
+import { openSession } from '../../packages/coppice/src/cli/open-session.ts';
 import { takeCensus } from '../../packages/coppice/src/inspect/census.ts';
 import { sampleFooters } from '../../packages/coppice/src/inspect/footers.ts';
 import { sampleOf, sum } from '../../packages/coppice/src/inspect/sample.ts';
@@ -10,10 +11,11 @@ import { Visit } from '../../packages/coppice/src/inspect/visit.ts';
 import { DEFAULT_SETTINGS } from '../../packages/core/src/index.ts';
 import { discover, FooterCache } from '../../packages/scanner/src/index.ts';
 import { storageFor } from '../../packages/storage/src/index.ts';
+import { writeWithDuckDb } from '../pruning/support/files.ts';
 import { failureOf, projectPath } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { askDuckDB, dataFilesOf, range } from '../support/writing.ts';
-import { codesOf, reportOn, tableAt, write } from './support.ts';
+import { codesOf, reportOn, runScript, tableAt, write } from './support.ts';
 
 const newPath = temporaryDirectories();
 const ROWS = 'SELECT id, hash(id) AS noise, id DIV 300 AS day, id % 3 AS region FROM range(6000)';
@@ -116,9 +118,52 @@ describe('what a path is taken for', () => {
     expect(await namesAt(join(path, 'five/*.parquet'))).toEqual(['five 5']);
   });
 
-  test('files are one table unless both their names and their columns differ', async () => {
-    expect(await namesAt(await folderOf({ 'a.parquet': 'SELECT 1 x', 'b.parquet': 'SELECT 1 y' }))).toHaveLength(2);
-    expect(await namesAt(await folderOf({ 'a.parquet': 'SELECT 1 x', 'b.parquet': 'SELECT 2 x' }))).toHaveLength(1);
+  const filesOf = (columns) =>
+    folderOf(Object.fromEntries(Object.entries(columns).map(([name, list]) => [`${name}.parquet`, `SELECT ${list}`])));
+  const underLake = async (lake) => (await openSession({ lake: [lake] })).catalog.temporary.map(({ name }) => name);
+
+  test.each([
+    { countries: '1 id', customers: '1 id, 2 email' },
+    { '2024_targets': '1 id, 2 a', customers: '1 id, 2 b', orders: '1 id, 2 c' },
+    { brands: '1 id', orders: '1 id, 2 total', stores: '1 id' },
+    { brands: '1 id', stores: '1 id' },
+  ])('the files %o are tables to inspect, --lake and OPTIMIZE', async (columns) => {
+    const path = await filesOf(columns);
+    const { tables } = await reportOn(path);
+    expect(tables.map(({ name, findings }) => [name, findings])).toEqual(
+      Object.keys(columns).map((name) => [name, []]),
+    );
+    expect(await underLake(path)).toEqual(Object.keys(columns));
+    const warehouse = newPath();
+    expect((await failureOf(runScript(`OPTIMIZE parquet.\`${path}\``, { warehouse }))).code).toBe('NOT_A_TABLE');
+    expect(dataFilesOf(path)).toHaveLength(tables.length);
+  });
+
+  test('the catalog may vouch that such files are one table', async () => {
+    const path = await filesOf({ january: '1 id', february: '2 id' });
+    await runScript(`CREATE TABLE t USING parquet LOCATION '${path}'; OPTIMIZE t`, { warehouse: newPath() });
+    expect(dataFilesOf(path)).toHaveLength(1);
+  });
+
+  test('files that a writer named are one table to inspect and --lake', async () => {
+    const path = await filesOf({ 'part-0': '1 id', 'part-1': '2 id' });
+    expect((await tableAt(path)).findings[0].statement).toContain('OPTIMIZE');
+    expect((await failureOf(underLake(path))).message).toContain('it is one table');
+  });
+
+  test.each([
+    ['dimensions/brands', 'dimensions/stores', 'id'],
+    ['users_v1', 'users_v2', 'id'],
+    ['2024', 'customers', 'id'],
+    ['day=1/brands', 'day=1/stores', 'id'],
+    ['part-0', 'data_0', 'other'],
+  ])('no merge in place is advised of %s and %s', async (first, second, column) => {
+    const path = newPath();
+    await writeWithDuckDb(join(path, `${first}.parquet`), 'SELECT 1 AS id');
+    await writeWithDuckDb(join(path, `${second}.parquet`), `SELECT 2 AS ${column}`);
+    const { advice, statement } = (await tableAt(path)).findings.find(({ code }) => code === 'SMALL_FILES');
+    expect(advice).toContain('Only if they are one, write a copy');
+    expect(statement).not.toContain('OPTIMIZE');
   });
 
   test('bad input is refused', async () => {

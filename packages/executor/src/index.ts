@@ -13,6 +13,8 @@ export {
   afterCancelledWrites,
   afterOtherWriters,
   afterWritesOf,
+  chosenWords,
+  doubtOfOneTable,
   dropPartitions,
   inOrder,
   layoutOfWrite,

@@ -1,3 +1,5 @@
+export { doubtOfOneTable } from './commit/merge-doubt.ts';
+export { chosenWords } from './commit/name-words.ts';
 export { afterCancelledWrites, afterWritesOf, inOrder, writesBeside } from './commit/open-writes.ts';
 export { afterOtherWriters } from './commit/other-writers.ts';
 export { witnessIn } from './commit/witness.ts';

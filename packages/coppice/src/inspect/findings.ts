@@ -86,7 +86,8 @@ function rewriteOf(subject: Case, statements: Statements): Remedy {
     : "and put it in the table's place";
   const texts = statements.keptAsText.map(sqlName).join(', ');
   const kept = texts && ` It keeps ${texts} as text, spelled as in the directories, so check the queries that use it.`;
-  return { advice: `Write a copy, ${layoutText(layout)}, ${then}.${kept}${unseen}`, statement };
+  const write = statements.doubt ? `${statements.doubt} Only if they are one, write` : 'Write';
+  return { advice: `${write} a copy, ${layoutText(layout)}, ${then}.${kept}${unseen}`, statement };
 }
 
 export function layoutText({ partitionBy, sortBy }: Layout): string {

@@ -1,4 +1,5 @@
 import { type Configuration, type Settings, STRING, sqlLiteral, sqlName, sqlTypeName } from '@coppice/core';
+import { doubtOfOneTable } from '@coppice/executor';
 import type { LakeTable } from '@coppice/scanner';
 import { baseName, childPath, parentPath, resolveLocation, storageFor } from '@coppice/storage';
 import { quoteName } from '../catalog/names.ts';
@@ -52,6 +53,8 @@ export function groupRows({ visit, census, footers, rule }: Survey): number {
 export class Statements {
   /** The partition columns that a copy reads as text. */
   readonly keptAsText: readonly string[];
+  /** Why the files may be separate tables, which nothing must then merge in place. */
+  readonly doubt: string | undefined;
   readonly #survey: Survey;
   readonly #configuration: Configuration;
   readonly #source: string;
@@ -78,7 +81,10 @@ export class Statements {
     const create = `CREATE TABLE ${copyName(copyPath)} USING ${format} LOCATION ${location} AS SELECT * FROM ${source}`;
     // A format has types that can be read and not written.
     const copy = isExact && (!table.snapshot || (await passesChecks(create, context)));
-    return new Statements(survey, context.configuration, source, copyPath, { ...inPlace, copy });
+    const paths = new Set(survey.census.files.map((file) => file.path));
+    const isPlainFolder = inPlace.optimize && !table.snapshot;
+    const doubt = isPlainFolder ? await doubtOfOneTable(table.location, paths, storage, context.signal) : undefined;
+    return new Statements(survey, context.configuration, source, copyPath, { ...inPlace, copy }, doubt);
   }
 
   private constructor(
@@ -87,7 +93,9 @@ export class Statements {
     source: string,
     copyPath: string,
     allowed: AllowedWrites & { copy: boolean },
+    doubt: string | undefined,
   ) {
+    this.doubt = doubt;
     this.keptAsText = spelledColumns(survey);
     this.#survey = survey;
     this.#configuration = configuration;
@@ -96,11 +104,11 @@ export class Statements {
     this.#allowed = allowed;
   }
 
-  /** Absent where OPTIMIZE cannot write, or by path would mix the table's buckets. */
+  /** Absent where OPTIMIZE cannot write, or might mix tables, or by path would mix the table's buckets. */
   optimize(): string | undefined {
     const { visit, census } = this.#survey;
     const isBucketed = !visit.table.snapshot && census.files.some(({ path }) => BUCKET_IN_NAME.test(path));
-    if (!this.#allowed.optimize || isBucketed) return undefined;
+    if (!this.#allowed.optimize || this.doubt || isBucketed) return undefined;
     return this.#script({ ...this.#partitionLimit(), ...this.#targetSize() }, [`OPTIMIZE ${this.#source};`]);
   }
 

@@ -13,9 +13,14 @@ interface Clue {
   readonly isWeak?: boolean;
 }
 
+/** Those that a person put in a file's path, below its partition. */
+export function wordsIn({ path, partition }: TargetFile): string {
+  return chosenWords(path.slice(partition.length));
+}
+
 const CLUES: readonly Clue[] = [
   // orders.parquet beside customers.parquet.
-  { markOf: ({ path, partition }) => chosenWords(path.slice(partition.length)), scopeOf: ({ partition }) => partition },
+  { markOf: wordsIn, scopeOf: ({ partition }) => partition },
   // env=prod/orders/ and env=dev/customers/.
   { markOf: ({ folders }) => (folders && chosenWords(folders)) || undefined },
   // table=orders/ and table=customers/, each written by its own path, or the files of two writers.

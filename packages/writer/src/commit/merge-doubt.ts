@@ -1,0 +1,37 @@
+import { toCoppiceError } from '@coppice/core';
+import { childPath, type Storage } from '@coppice/storage';
+import { OneTable, wordsIn } from './one-table.ts';
+import { Target, type TargetFile } from './target.ts';
+
+/**
+ * Why these files of a folder may be separate tables, if they may. A write lets like columns settle that, since the
+ * user named the folder as a table. Advice may not: `brands.parquet` and `stores.parquet` can both be `(id, name)`.
+ */
+export async function doubtOfOneTable(
+  location: string,
+  paths: ReadonlySet<string>,
+  storage: Storage,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const target = new Target(storage, location, signal);
+  const table = new OneTable(target);
+  let previous: TargetFile | undefined;
+  try {
+    for await (const file of target.files('all')) {
+      if (!paths.has(childPath(location, file.path))) continue;
+      if (previous && mayBeApart(previous, file)) return `${previous.path} and ${file.path} may be separate tables.`;
+      await table.admit(file);
+      previous = file;
+    }
+  } catch (error) {
+    if (toCoppiceError(error).code !== 'NOT_A_TABLE') throw error;
+    return 'Its files do not all seem to be of one table.';
+  }
+  return undefined;
+}
+
+/** Outside partitions, any name that a person chose may be a table's: `users_v1.parquet` beside `users_v2.parquet`. */
+function mayBeApart(a: TargetFile, b: TargetFile): boolean {
+  if (a.partition !== b.partition) return false;
+  return a.partition === '' ? wordsIn(a) + wordsIn(b) !== '' : wordsIn(a) !== wordsIn(b);
+}
