@@ -1,5 +1,7 @@
 import { cpSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { tableAt } from '../inspect/support.ts';
+import { writeWithDuckDb } from '../pruning/support/files.ts';
 import { REAL, restoreWriters, writersDisk } from '../support/disk.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { open, parquetFiles } from './support.ts';
@@ -129,4 +131,45 @@ test('files that cannot be deleted are named in a warning, and the other tables 
   expect(warnings).toEqual([expect.stringMatching(/d\.db\/a is no longer a table's.* It is in use\./)]);
   expect(parquetFiles(warehouse)).toEqual([stuck]);
   expect((await rows('SHOW DATABASES')).flat()).toEqual(['default']);
+});
+
+describe("OPTIMIZE of files that store a partition column's name", () => {
+  async function storing(directory: string, value: string) {
+    const t = newDirectory();
+    for (const part of [0, 1])
+      await writeWithDuckDb(
+        `${t}/day=${directory}/part-${part}.parquet`,
+        `SELECT i, ${value} AS Day FROM range(9000) r(i)`,
+      );
+    return { t, ...(await open({ tables: { t }, warehouse: newDirectory() })) };
+  }
+
+  test.each([
+    ['2024-01-05', "DATE '2024-01-05'"],
+    ['2024-01-05', "TIMESTAMP '2024-01-05 00:00:00'"],
+    ['05', '5'],
+    ['a%2Fb', "'a/b'"],
+    ['__HIVE_DEFAULT_PARTITION__', 'NULL::INT'],
+  ])('merges those in day=%s that repeat it as %s', async (directory, value) => {
+    const { t, run } = await storing(directory, value);
+    await run('OPTIMIZE t');
+    expect(parquetFiles(t)).toHaveLength(1);
+  });
+
+  test.each([
+    ['2024-01-05', "TIMESTAMP '2024-01-05 13:14:00'"],
+    ['5', 'if(i < 8999, 5, 6)'],
+    ['5', '[5]'],
+    ['x', '5'],
+    ['__HIVE_DEFAULT_PARTITION__', '5'],
+  ])('refuses those in day=%s that hold %s', async (directory, value) => {
+    const { t, code } = await storing(directory, value);
+    expect([await code('OPTIMIZE t'), parquetFiles(t).length]).toEqual(['UNSUPPORTED_FEATURE', 2]);
+  });
+
+  test('is not advised where it would be refused', async () => {
+    const { findings } = await tableAt((await storing('5', 'i')).t);
+    const { advice, statement } = findings.find(({ code }) => code === 'SMALL_FILES');
+    expect([advice, statement]).toEqual([expect.stringContaining("other than its directory's"), undefined]);
+  });
 });

@@ -1,10 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { tableAt } from '../inspect/support.ts';
 import { int32, setFooter } from '../pruning/support/metadata.ts';
 import { encodeStruct } from '../pruning/support/thrift.ts';
 import { failureOf, queryOnce } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
+import { dataFilesOf } from '../support/writing.ts';
 
 // No writer at hand makes these files, so each is put together from parquet.thrift's field ids.
 
@@ -118,6 +120,37 @@ describe("Spark's legacy calendar", () => {
     const path = bySpark(int96s(), { version: '3.5.0', legacyINT96: '', timeZone: 'Europe/Rome' });
     const code = 'INCONSISTENT_BEHAVIOR_CROSS_VERSION.READ_ANCIENT_DATETIME';
     expect(await failureOf(textsOf(path))).toMatchObject({ code, path });
+  });
+});
+
+describe.each([
+  ['a column', column(INT96), []],
+  ['a list', column(INT96, { 3: REPEATED }), [Uint8Array.of(0b0100_0000), Uint8Array.of(0b1100_0000)]],
+])('OPTIMIZE of INT96 in %s', (_, schema, levels) => {
+  function tableEndingIn(nanos: bigint) {
+    const folder = newDirectory();
+    const rows = levels.length > 0 ? 1 : 2;
+    for (const [name, last] of [5000n, nanos].entries()) {
+      const values = [1000n, last].flatMap((each) => [int64(each), int32(2_440_588)]);
+      writePage(schema, [...levels, ...values], rows, { folder, name: String(name), values: 2 });
+    }
+    return folder;
+  }
+  const optimize = (t: string) => queryOnce('OPTIMIZE t', { tables: { t }, warehouse: newDirectory() });
+
+  test('keeps microseconds', async () => {
+    const folder = tableEndingIn(123_456_000n);
+    const before = (await textsOf(folder)).sort();
+    await optimize(folder);
+    expect([dataFilesOf(folder).length, (await textsOf(folder)).sort()]).toEqual([1, before]);
+  });
+
+  test('refuses nanoseconds, and is not advised', async () => {
+    const folder = tableEndingIn(123_456_781n);
+    expect((await failureOf(optimize(folder))).message).toContain('timestamps in nanoseconds');
+    expect(dataFilesOf(folder)).toEqual(['0.parquet', '1.parquet']);
+    const { advice, statement } = (await tableAt(folder)).findings.find(({ code }) => code === 'SMALL_FILES');
+    expect([advice, statement]).toEqual([expect.stringContaining('nanoseconds'), undefined]);
   });
 });
 

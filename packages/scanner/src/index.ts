@@ -10,7 +10,15 @@ export { declaredValue } from './lake/partition-values.ts';
 export * from './lake/segments.ts';
 export { Snapshot } from './lake/snapshot.ts';
 export * from './lake/types.ts';
-export { approximatedColumn, type Footer, FooterCache, fileColumns, readFooter, TAIL_BYTES } from './parquet/index.ts';
+export {
+  approximatedColumn,
+  columnWithNanos,
+  type Footer,
+  FooterCache,
+  fileColumns,
+  readFooter,
+  TAIL_BYTES,
+} from './parquet/index.ts';
 export { SPARK_SCHEMA_KEY } from './parquet/schema/intervals.ts';
 export { type FieldMapping, mappingNamed } from './parquet/schema/mapping.ts';
 export * from './pruner/facts.ts';

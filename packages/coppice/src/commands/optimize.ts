@@ -13,13 +13,14 @@ import {
   valueKey,
 } from '@coppice/core';
 import { analyzeCondition, ColumnIds } from '@coppice/planner';
-import { approximatedColumn, discover, type LakeTable, Snapshot } from '@coppice/scanner';
+import { discover, type LakeTable, Snapshot } from '@coppice/scanner';
 import type { Expression, Optimize } from '@coppice/sql';
 import { baseName, parentPath } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, rowsOutcome } from '../session/outcome.ts';
 import { PreparedQuery } from '../session/prepared-query.ts';
 import { folderKind } from '../tables/lake-folder.ts';
+import { lossyColumn } from '../tables/lossy-column.ts';
 import { openLake } from '../tables/open-tables.ts';
 import { filesOf, pathsOf, type TableFile } from '../tables/table-files.ts';
 import { columnFinder } from '../writing/columns.ts';
@@ -133,21 +134,23 @@ async function checkNotLake({ location, stored, format }: Target, context: State
 
 /** Compaction must change nothing but how rows are spread over files. */
 async function checkRewritable(table: LakeTable, paths: readonly string[], context: StatementContext): Promise<void> {
-  const { storage, footers } = context.catalog.tables.environment(table.location, context);
-  const snapshot = new Snapshot(storage);
+  const shared = context.catalog.tables.environment(table.location, context);
+  const snapshot = new Snapshot(shared.storage);
+  const environment = { ...shared, storage: snapshot };
   // The listing finds any files that a commit has yet to move into place.
   await snapshot.list(table.location);
   for (const path of paths) {
     await pauseOrStop(context.signal);
     const file = await snapshot.open(path);
     try {
-      const column = file.size > 0 ? approximatedColumn(await footers.get(file, () => undefined)) : undefined;
+      if (file.size === 0) continue;
+      const column = await lossyColumn(file, await shared.footers.get(file, () => undefined), table, environment);
       if (column === undefined) continue;
       throw new CoppiceError({
         code: 'UNSUPPORTED_FEATURE',
         message: `OPTIMIZE would change "${column.name}" in ${path}: it holds ${column.holds}, which cannot be written back.`,
         path,
-        hint: 'To store the types that DESCRIBE shows instead, INSERT OVERWRITE the table from itself.',
+        hint: 'To keep only what a query shows, INSERT OVERWRITE the table from itself.',
       });
     } finally {
       file.close();

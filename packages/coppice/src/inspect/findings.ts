@@ -77,7 +77,7 @@ function rewriteOf(subject: Case, statements: Statements): Remedy {
   const layout = workload ?? soundLayout(subject);
   const statement = statements.copy(layout);
   if (statement === undefined) {
-    const { approximated: lossy } = subject.footers;
+    const { lossy } = subject.footers;
     const why = lossy ? ` coppice would change ${sqlName(lossy.name)}, which holds ${lossy.holds}.` : '';
     return { advice: `Have the engine that wrote it write it again, ${layoutText(layout)}.${why}` };
   }

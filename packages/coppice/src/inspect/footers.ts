@@ -1,7 +1,6 @@
 import { atOnce, type ColumnRef, columnRef, type Expr, isNotNull, nameKey } from '@coppice/core';
 import type { ScanSpec } from '@coppice/planner';
 import {
-  approximatedColumn,
   bindFile,
   type DataFile,
   type Evidence,
@@ -14,6 +13,7 @@ import {
   ScanShape,
 } from '@coppice/scanner';
 import type { ReadableFile } from '@coppice/storage';
+import { type LossyColumn, lossyColumn } from '../tables/lossy-column.ts';
 import type { Census, SizedFile } from './census.ts';
 import { sampleOf, sum, type Weighted } from './sample.ts';
 import type { Visit } from './visit.ts';
@@ -23,6 +23,8 @@ const MOST_GROUPS = 4096;
 /** Column chunks to look at, so that a wide table takes no longer than a narrow one. */
 const MOST_CHUNKS = 200_000;
 const FEWEST = 16;
+/** What a rewrite would lose may show only in values, of which this many files give this many rows each. */
+const [PROBED_FILES, PROBED_ROWS] = [16, 8192];
 
 /** A row group, which stands for `weight` of the table's. */
 export interface SampledGroup {
@@ -56,8 +58,8 @@ export interface FooterSample {
   readonly writers: readonly string[];
   /** Those that some file has and the table's schema lacks. */
   readonly missedColumns: readonly string[];
-  /** A column that a rewrite would change, since no SQL type holds it as some file does. */
-  readonly approximated: ReturnType<typeof approximatedColumn>;
+  /** A column that a rewrite would change. */
+  readonly lossy: LossyColumn | undefined;
 }
 
 interface FileSummary extends Pick<FooterSample, 'groups' | 'rows' | 'deletedRows' | 'rowGroups' | 'footerBytes'> {
@@ -97,9 +99,10 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
   const known = new Set(columns.map(({ name }) => nameKey(name)));
   const missed = new Map<string, string>();
   const bindings = new Map<string, FileBinding>();
-  let approximated: FooterSample['approximated'];
+  const [probedFiles, probedRows] = fileCount === Infinity ? [Infinity, Infinity] : [PROBED_FILES, PROBED_ROWS];
+  const probed = new Set(sampleOf(chosen, probedFiles).map(({ item }) => item.item));
+  let lossy: LossyColumn | undefined;
   const bind = ({ constants }: DataFile, footer: Footer): FileBinding => {
-    approximated ??= approximatedColumn(footer);
     // A format's records say which columns there are, and each file may bring values of its own.
     if (table.snapshot)
       return atOnce(bindFile(shape, table.partitionColumns, footer, table.snapshot.mapping, constants));
@@ -110,9 +113,23 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
     return binding;
   };
 
-  const summarize = async ({ item: file, weight }: Weighted<SizedFile>): Promise<FileSummary> => {
+  const look = async (file: SizedFile): ReturnType<typeof measureFooter> => {
     const opened = await storage.open(file.path);
-    const { footer, bytesRead, length } = await measureFooter(opened).finally(() => opened.close());
+    try {
+      const measured = await measureFooter(opened);
+      const rows = probed.has(file) ? probedRows : 0;
+      if (rows > 0 || !bindings.has(measured.footer.schemaKey)) {
+        const found = await lossyColumn(opened, measured.footer, table, environment, rows);
+        lossy ??= found;
+      }
+      return measured;
+    } finally {
+      opened.close();
+    }
+  };
+
+  const summarize = async ({ item: file, weight }: Weighted<SizedFile>): Promise<FileSummary> => {
+    const { footer, bytesRead, length } = await look(file);
     const properties = sum([...footer.keyValues], ([key, value]) => key.length + value.length);
     const binding = bindings.get(footer.schemaKey) ?? bind(file.listed, footer);
     const all = footer.rowGroups.filter(({ rows }) => rows > 0);
@@ -155,7 +172,7 @@ export async function sampleFooters(visit: Visit, { files, bytes }: Census, file
     groupFooterBytes: sum(summaries, ({ listingBytes }) => listingBytes) / Math.max(1, rowGroups),
     writers: [...new Set(summaries.flatMap(({ writer }) => writer ?? []))],
     missedColumns: [...missed.values()],
-    approximated,
+    lossy,
   };
 }
 

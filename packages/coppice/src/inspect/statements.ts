@@ -65,7 +65,7 @@ export class Statements {
     const { table } = survey.visit;
     const format = table.snapshot?.format ?? 'parquet';
     const source = `${format}.${quoteName(path)}`;
-    const isExact = survey.footers.approximated === undefined;
+    const isExact = survey.footers.lossy === undefined;
     const inPlace =
       !isExact || baseName(path).includes('=')
         ? { optimize: false, overwrite: false }

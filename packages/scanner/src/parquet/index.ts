@@ -1,4 +1,5 @@
 export { decodeBound } from './columns/stored-value.ts';
+export { columnWithNanos } from './int96-nanos.ts';
 export type { Chunk, Extent, RawStatistics } from './metadata/chunk.ts';
 export type { ColumnOrder, Footer, RowGroup } from './metadata/footer.ts';
 export { FooterCache, MOST_CACHED_FOOTERS } from './metadata/footer-cache.ts';

@@ -6,6 +6,7 @@ import {
   type Selection,
   type Value,
   type Vector,
+  valueAt,
   withScratch,
 } from '@coppice/core';
 import type { ScanCounters } from '@coppice/planner';
@@ -152,6 +153,21 @@ export class RowGroupReader {
       }
     };
     return { fetch, read, rowsInPage: (row) => readers.at(0)?.rowsInPage(row) };
+  }
+
+  /** Whether a leaf has a value that passes, at any depth, in `rows` rows from `start`. It reads forward. */
+  async someValue(leaf: BoundLeaf, start: number, rows: number, passes: (value: Value) => boolean): Promise<boolean> {
+    try {
+      const reader = await this.#readerOf(leaf);
+      await reader.fetch(start, start + rows);
+      return withScratch(() => {
+        const { values } = reader.read(start, rows);
+        for (let i = 0; values && i < values.length; i++) if (passes(valueAt(values, i))) return true;
+        return false;
+      });
+    } catch (error) {
+      throw this.#inColumn(error, leaf);
+    }
   }
 
   /** Frees every heap block. It leaves the file open. */
