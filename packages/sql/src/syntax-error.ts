@@ -1,6 +1,6 @@
-import { atOnce, CoppiceError, closestName, redactUrls, type Span } from '@coppice/core';
-import { EOF, type IParserErrorMessageProvider, type IToken, tokenLabel } from 'chevrotain';
-import { matchParentheses, spanOf } from './lexer/tokenize.ts';
+import { atOnce, CoppiceError, closestName, redactUrls, type Span, type Steps } from '@coppice/core';
+import { type IParserErrorMessageProvider, type IToken, tokenLabel } from 'chevrotain';
+import { matchParentheses, respelled, spanOf } from './lexer/tokenize.ts';
 import { Unclosed, Word } from './lexer/tokens.ts';
 
 /** Makes the message of each of chevrotain's errors say only what was expected, if anything was. */
@@ -27,21 +27,34 @@ const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map([
 ]);
 
 const CLAUSES: readonly string[] = ['FROM', 'WHERE', 'GROUP', 'HAVING', 'ORDER', 'LIMIT', 'OFFSET'];
+const BEFORE_CONDITIONS: readonly string[] = ['WHERE', 'HAVING', 'ON'];
 const LONGEST_QUOTED = 40;
 
-/** The error for a parse that stopped at `found`. */
-export function syntaxError(tokens: readonly IToken[], found: IToken, expected: string): CoppiceError {
+/** The token at which a parse failed, or the number of tokens if it ran out of them. */
+export interface Stop {
+  readonly index: number;
+  readonly expected: string;
+}
+
+type Reparse = (tokens: IToken[]) => Steps<{ readonly stop?: Stop }>;
+
+interface Advice {
+  readonly hint: string;
+  readonly span?: Span;
+}
+
+export function* syntaxError(tokens: readonly IToken[], stop: Stop, reparse: Reparse): Steps<CoppiceError> {
   const last = tokens.at(-1);
   if (last?.tokenType === Unclosed) return unclosedError(last);
-  const atEnd = found.tokenType === EOF;
-  const index = atEnd ? tokens.length : tokens.indexOf(found);
+  const { index, expected } = stop;
+  const found = tokens.at(index);
   const end = last ? spanOf(last).end : 0;
-  const what = atEnd ? 'the end of the text' : `"${abbreviate(found.image)}"`;
-  const advice = adviceFor(tokens, index, expected);
+  const what = found ? `"${abbreviate(found.image)}"` : 'the end of the text';
+  const advice = yield* adviceFor(tokens, stop, reparse);
   return new CoppiceError({
     code: 'PARSE_SYNTAX_ERROR',
     message: expected ? `Expected ${expected}, but found ${what}.` : `Did not expect ${what} here.`,
-    span: advice.span ?? (atEnd ? { start: end, end } : spanOf(found)),
+    span: advice.span ?? (found ? spanOf(found) : { start: end, end }),
     hint: advice.hint,
   });
 }
@@ -68,7 +81,7 @@ function unclosedError({ image, startOffset: start }: IToken): CoppiceError {
 }
 
 /** What most likely went wrong, and where if that is not where the parser stopped. */
-function adviceFor(tokens: readonly IToken[], index: number, expected: string): { hint: string; span?: Span } {
+function* adviceFor(tokens: readonly IToken[], { index, expected }: Stop, reparse: Reparse): Steps<Advice> {
   const found = tokens[index]?.image ?? '';
   const previous = tokens[index - 1]?.image;
   if (/^[\u2018-\u201f\u00b4]$/.test(found)) {
@@ -80,12 +93,46 @@ function adviceFor(tokens: readonly IToken[], index: number, expected: string): 
   if (previous === ',' && expected)
     return { hint: 'Remove the comma, or add an item after it.', span: spanOf(tokens[index - 1]) };
 
-  // A misspelled keyword may pass for a name, and only a later token gives it away.
-  for (const token of tokens.slice(Math.max(0, index - 2), index + 1).reverse()) {
-    const hint = token.tokenType === Word ? keywordHint(token.image.toUpperCase()) : undefined;
-    if (hint) return { hint, span: spanOf(token) };
+  return (
+    (yield* mistakenWord(tokens, index, reparse)) ??
+    missingCondition(tokens, index) ?? { hint: structureHint(tokens, index, expected) }
+  );
+}
+
+/** A misspelled or foreign keyword may pass for a name, and only a later token gives it away. */
+function* mistakenWord(tokens: readonly IToken[], index: number, reparse: Reparse): Steps<Advice | undefined> {
+  for (const at of [index, index - 1, index - 2]) {
+    const token: IToken | undefined = tokens[at];
+    if (token?.tokenType !== Word) continue;
+    const word = token.image.toUpperCase();
+    const foreign = at >= index - 1 ? FOREIGN_WORDS.get(word) : undefined;
+    if (foreign) return { hint: foreign, span: spanOf(token) };
+    // `orders` is near ORDER, but is no slip where ORDER would do no better.
+    const keyword = keywordNear(word);
+    if (keyword && (yield* getsPast(index, reparse(tokens.with(at, respelled(token, keyword))))))
+      return { hint: `Did you mean ${keyword}?`, span: spanOf(token) };
   }
-  return { hint: structureHint(tokens, index, expected) };
+  return undefined;
+}
+
+function* getsPast(index: number, parse: ReturnType<Reparse>): Steps<boolean> {
+  try {
+    return ((yield* parse).stop?.index ?? Infinity) > index;
+  } catch (error) {
+    if (error instanceof CoppiceError) return false;
+    throw error;
+  }
+}
+
+/** The next clause's keyword may pass for the condition's column, as in `WHERE LIMIT 5`. */
+function missingCondition(tokens: readonly IToken[], index: number): Advice | undefined {
+  for (const at of [index, index - 1]) {
+    const [before, next] = [tokens[at - 1]?.image.toUpperCase(), tokens.at(at)];
+    const endsClause = !next || next.image === ')' || CLAUSES.includes(next.image.toUpperCase());
+    if (endsClause && BEFORE_CONDITIONS.includes(before))
+      return { hint: `The condition after ${before} is missing.`, span: next && spanOf(next) };
+  }
+  return undefined;
 }
 
 function startsParameter(tokens: readonly IToken[], index: number): boolean {
@@ -104,11 +151,10 @@ function parameterHint(previous: string | undefined, expected: string): string |
   return /^an? /.test(expected) ? 'A parameter stands only where an expression can. Write this part out.' : undefined;
 }
 
-function keywordHint(word: string): string | undefined {
+function keywordNear(word: string): string | undefined {
   const keyword = word.length > 2 ? closestName(word, COMMON_KEYWORDS) : undefined;
   // `name` is as near to CASE as many a slip is to its keyword, but slips rarely touch the first letter.
-  const isLikely = keyword !== word && keyword?.[0] === word[0];
-  return FOREIGN_WORDS.get(word) ?? (isLikely ? `Did you mean ${keyword}?` : undefined);
+  return keyword !== word && keyword?.[0] === word[0] ? keyword : undefined;
 }
 
 function structureHint(tokens: readonly IToken[], index: number, expected: string): string {

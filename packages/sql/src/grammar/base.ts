@@ -13,7 +13,7 @@ import { matchParentheses, spanOf } from '../lexer/tokenize.ts';
 import { Name, Numeral, type Spelling, spelledTokens, Text, vocabulary } from '../lexer/tokens.ts';
 import type { Expression, Identifier, NameSyntax } from '../syntax/expression.ts';
 import type { Query } from '../syntax/query.ts';
-import { EXPECTATIONS, syntaxError } from '../syntax-error.ts';
+import { EXPECTATIONS, type Stop, syntaxError } from '../syntax-error.ts';
 import { Bookmarks, LEAST_BOOKMARKED_TOKENS, type Series } from './bookmarks.ts';
 import { NextTokenLookahead } from './lookahead.ts';
 import { Mentions } from './mentions.ts';
@@ -63,8 +63,15 @@ export abstract class BaseGrammar extends EmbeddedActionsParser {
     });
   }
 
-  /** Applies a rule to all of the tokens. Each step sets the whole state, so other parses may come between. */
+  /** Applies a rule to all of the tokens. */
   *parse<T>(source: string, tokens: IToken[], rule: Rule<T>): Steps<T> {
+    const { result, stop } = yield* this.#attempt(source, tokens, rule);
+    if (!stop) return result;
+    throw yield* syntaxError(tokens, stop, (others) => this.#attempt(source, others, rule));
+  }
+
+  /** Each step sets the whole state, so other parses may come between. */
+  *#attempt<T>(source: string, tokens: IToken[], rule: Rule<T>): Steps<{ result: T; stop?: Stop }> {
     const closers = yield* matchParentheses(tokens);
     for (const bookmarks = new Bookmarks(); ; yield) {
       this.source = source;
@@ -76,8 +83,9 @@ export abstract class BaseGrammar extends EmbeddedActionsParser {
       try {
         const result = rule.call(this);
         const [error] = this.errors;
-        if (error) throw syntaxError(tokens, error.token, error.message);
-        return result;
+        if (!error) return { result };
+        const index = error.token.tokenType === EOF ? tokens.length : tokens.indexOf(error.token);
+        return { result, stop: { index, expected: error.message } };
       } catch (error) {
         if (error !== PAUSE) throw error;
       } finally {

@@ -40,6 +40,11 @@ function newToken(matched: TokenType, image: string, startOffset: number, payloa
   return { image, startOffset, tokenType, tokenTypeIdx: tokenType.tokenTypeIdx ?? 0, payload };
 }
 
+/** The token that `word` would be in the place of another. */
+export function respelled({ startOffset }: IToken, word: string): IToken {
+  return newToken(Word, word, startOffset);
+}
+
 const NESTED_TYPE = /^(?:array|map|struct)$/i;
 const MATCHES_PER_STEP = 256;
 
