@@ -125,3 +125,16 @@ test('values stay text in markup', () => {
   expect(html`<a title="${'"<'}">${['&', html`<b>`, false]}</a>`.source).toBe('<a title="&#34;&#60;">&#38;<b></a>');
   expect(jsonMarkup('</script>').source).toBe('"\\u003c/script>"');
 });
+
+test.each([
+  ['id > 999', { threads: 1 }],
+  ['id > 999', ON_WORKERS],
+  ['m = 1', { threads: 1 }],
+])('a scan that reads nothing for %s shows 0 rows, as does each operator above it', async (filter, options) => {
+  const sql = `SELECT id + 1 FROM parquet.\`${path}\` WHERE ${filter} ORDER BY id`;
+  const { text, profile } = await new Session(options).explain(sql, 'simple', true, {});
+  const operators = text.match(/\b(?:Project|Sort|FileScan) /g);
+  expect(text.match(/Actual: 0 rows in/g)).toHaveLength(operators.length);
+  const [scan] = profile.scans.keys();
+  expect(profile.operators.get(scan).milliseconds).not.toBe(0);
+});

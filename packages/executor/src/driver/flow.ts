@@ -103,6 +103,10 @@ function outputsOf(
   options: RunOptions,
   context: ExecutionContext,
 ): AsyncIterable<Output> {
+  // An operator that no row reaches has run all the same.
+  for (const part of [pipeline.source, ...pipeline.steps, pipeline.sink]) {
+    if ('id' in part) record(context.profile, part.id, 0, 0);
+  }
   return new PipelineRun(
     pipeline,
     flow.tasks,
@@ -121,6 +125,7 @@ export async function* collect(flow: Flow, context: ExecutionContext, limit?: nu
     yield* batchesIn(drain(flow, { kind: 'collect', limit }, { lazy: limit !== undefined }, context));
     return;
   }
+  record(context.profile, flow.source.id, 0, 0);
   for await (const batch of batchesIn(flow.tasks)) {
     record(context.profile, flow.source.id, batch.length, 0);
     yield batch;

@@ -2,7 +2,7 @@ import { allOf, type Batch, batchesOfRows, type Expr, inTurns, nameKey, type Val
 import type { FileScanExec, LocalScanExec, MemoryScanExec } from '@coppice/planner';
 import { type ReadAhead, scanTasks } from '@coppice/scanner';
 import type { Task } from '../pipeline/pipeline.ts';
-import { scanProfileOf } from '../pipeline/profile.ts';
+import { record, Stopwatch, scanProfileOf } from '../pipeline/profile.ts';
 import { pool } from '../threads/pool.ts';
 import type { ExecutionContext } from './context.ts';
 import { type Flow, flowOfBatches, withStep } from './flow.ts';
@@ -49,11 +49,16 @@ export function fileScanFlow(
   };
   const { table, environment: shared } = context.lake(scan.table);
   const environment = { ...shared, readAhead: readAheadOf(context) };
+  // Listing and reading footers are the scan's work too, and all of it where no row group is read.
   async function* tasks(): AsyncGenerator<Task> {
+    const stopwatch = new Stopwatch();
     for await (const rowGroup of scanTasks(table, spec, environment, scanProfileOf(context.profile, id), threshold)) {
+      record(context.profile, id, 0, stopwatch.lap());
       context.litter.add(pool.calling, LITTER_PER_TASK);
       yield { kind: 'rowGroup', rowGroup };
+      stopwatch.lap();
     }
+    record(context.profile, id, 0, stopwatch.lap());
   }
   // The listing decides the partition filters. Left out, a registered function among them keeps no scan from the workers.
   return {
