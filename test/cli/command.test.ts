@@ -15,6 +15,12 @@ function coppice(args: string[], input: string | Buffer = '') {
   return { status, bytes: stdout, stdout: stdout.toString(), stderr: stderr.toString() };
 }
 
+function saved(content: string | Buffer) {
+  const file = `${newPath()}.sql`;
+  writeFileSync(file, content);
+  return file;
+}
+
 const AWKWARD = `SELECT * FROM VALUES (1, '東京'), (-20, '=1+1'), (NULL, 'a,"b"\\n'), (3, '') t(n, s)`;
 
 test('a table lines up wide characters, and spells out control characters', () => {
@@ -147,6 +153,39 @@ test.each(['\ufeffSELECT 1', 'SELECT 1'])('%j in UTF-16 is refused for its encod
   writeFileSync(file, bytes);
   for (const { status, stderr } of [coppice(['query', '--file', file]), coppice(['query'], bytes.swap16())])
     expect([status, stderr]).toEqual([1, expect.stringMatching(/UTF-16.*Save it as UTF-8/s)]);
+});
+
+test('a script in Windows-1252 is refused, from a file and from standard input', () => {
+  const bytes = Buffer.from("SELECT 'café'", 'latin1');
+  for (const { status, stderr } of [coppice(['query', '--file', saved(bytes)]), coppice(['query'], bytes)])
+    expect([status, stderr]).toEqual([1, expect.stringContaining('Save it as UTF-8')]);
+});
+
+test('every --file is run, in order and in one session, and an error names its file', () => {
+  const files = ['CREATE TEMP VIEW v AS SELECT 1 AS a -- no semicolon', 'TABLE v', '\nSELECT b'].map(saved);
+  const { stdout, stderr } = coppice(['query', '--format', 'csv', ...files.flatMap((file) => ['-f', file])]);
+  expect([stdout, stderr]).toEqual(['a\n1\n', expect.stringContaining(`at 2:8: In ${files[2]}: `)]);
+});
+
+test('--require-pruning judges every --file', () => {
+  const files = ['TABLE orders', 'SELECT * FROM orders WHERE year = 2024'].flatMap((sql) => ['--file', saved(sql)]);
+  const { status, stderr } = coppice(['explain', ...files, ...ORDERS, '--require-pruning', 'orders']);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('PRUNING_REQUIRED')]);
+});
+
+test('write stores the last statement of the last --file', () => {
+  const files = ['SELECT 1 AS a', 'SELECT * FROM range(3)'].flatMap((sql) => ['--file', saved(sql)]);
+  expect(coppice(['write', ...files, '--to', newPath(), '--format', 'csv']).stdout).toMatch(/^a\n1\nrows,.*\n3,/);
+});
+
+test.each([
+  [['--to', newPath()], 'only once'],
+  [['--mode', 'append', '--mode=overwrite'], 'only once'],
+  [['-w', newPath(), '--warehouse', newPath()], 'only once'],
+  [['--param', 'a=1', '--param', 'a=2'], 'a already has a value'],
+])('a repeat that would drop a value is refused: %#', (args, message) => {
+  const { status, stderr } = coppice(['write', 'SELECT 1 AS a', '--to', newPath(), ...args]);
+  expect([status, stderr]).toEqual([1, expect.stringContaining(message)]);
 });
 
 test('SQL that begins with a ruled comment is no option, and an option may hold blanks', () => {

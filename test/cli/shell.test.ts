@@ -15,7 +15,7 @@ const newPath = temporaryDirectories();
 // Pipes that pass for a terminal. test/interop does the same in a real one.
 shellTests([process.execPath, '--import', 'data:text/javascript,process.stdin.isTTY = process.stderr.isTTY = true']);
 
-function piped(input: string, env = process.env) {
+function piped(input: string | Buffer, env = process.env) {
   const args = [projectPath('dist/bin.js'), 'shell', '--format', 'csv'];
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { input, env, encoding: 'utf8' });
   return { status, stdout, stderr };
@@ -34,6 +34,19 @@ test('piped input keeps the line breaks inside a string, as a script does', () =
   const args = [projectPath('dist/bin.js'), 'query', '--format', 'csv'];
   expect(piped(script).stdout).toBe('h\n610D0A620D630A\n');
   expect(spawnSync(process.execPath, args, { input: script, encoding: 'utf8' }).stdout).toBe(piped(script).stdout);
+});
+
+test.each([
+  ['latin1', "SELECT 1 AS a;\nSELECT 'é';\n", 'a\n1\n'],
+  ['utf16le', '\ufeffSELECT 1;\n', ''],
+  ['utf16le', 'SELECT 1;\n', ''],
+])('piped input in %s stops at the first line that is not UTF-8', (encoding, script, stdout) => {
+  const stderr = expect.stringContaining('Save it as UTF-8');
+  expect(piped(Buffer.from(script, encoding))).toEqual({ status: 1, stdout, stderr });
+});
+
+test('piped input may have a character that spans two reads', () => {
+  expect(piped(`SELECT length('${'東'.repeat(100_000)}') AS n`).stdout).toBe('n\n100000\n');
 });
 
 test('.read takes a path in quotes, and one below ~', () => {

@@ -274,6 +274,13 @@ describe('a file of queries', () => {
     expect(dataFilesOf(path)).toHaveLength(9);
   });
 
+  test('may be one of several, and its queries then name it', async () => {
+    const queries = ['p = 1', 'id = 2'].map((filter) => saved(`SELECT * FROM sales WHERE ${filter};\nSHOW TABLES`));
+    const report = await reportOn(await small, { queries });
+    expect(report.tables[0].workload.queries).toMatchObject(queries.map((file) => ({ file, line: 1 })));
+    for (const file of queries) expect(reportText(report)).toContain(`Line 2 of ${file}: It has no query.`);
+  });
+
   test('with a mistake, or with nothing about the table, is refused', async () => {
     const failure = async (text) => failureOf(reportOn(await small, { queries: saved(text) }));
     expect((await failure('SELECT 1;\nSELECT nope FROM sales')).position).toEqual({ line: 2, column: 8 });

@@ -3,7 +3,8 @@ import { openSession } from '../../packages/coppice/src/cli/open-session.ts';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { splitScript } from '../../packages/sql/src/index.ts';
 
-export const reportOn = async (path: string, flags = {}) => lakeReport(path, await openSession(flags), flags);
+export const reportOn = async (path: string, flags = {}) =>
+  lakeReport(path, await openSession(flags), { ...flags, queries: flags.queries && [flags.queries].flat() });
 export const tableAt = async (path: string, flags = {}) => (await reportOn(path, flags)).tables[0];
 export const codesOf = ({ findings }) => findings.map(({ code }) => code);
 

@@ -10,11 +10,11 @@ import type { HtmlReport } from './html-report.ts';
 import { closeOnInterrupt, openSession, type SessionFlags } from './open-session.ts';
 import { ProgressBar } from './progress-bar.ts';
 import { RequiredPruning } from './required-pruning.ts';
-import { forEachStatement, readScript } from './script.ts';
+import { forEachStatement, readScripts } from './script.ts';
 import { output, printable } from './terminal.ts';
 
 export interface ScriptFlags extends SessionFlags {
-  readonly file?: string;
+  readonly file?: readonly string[];
   readonly param?: readonly (readonly [string, string])[];
   readonly format?: Format;
   readonly escapeFormulas?: boolean;
@@ -60,8 +60,8 @@ export async function explainCommand(sql: string | undefined, flags: ExplainFlag
   await required?.check(session);
 }
 
-async function htmlReport(path: string, script: string | undefined): Promise<HtmlReport> {
-  return (await import('./html-report.ts')).HtmlReport.at(path, script);
+async function htmlReport(path: string, scripts: readonly string[] = []): Promise<HtmlReport> {
+  return (await import('./html-report.ts')).HtmlReport.at(path, scripts);
 }
 
 export async function runScript(
@@ -69,15 +69,18 @@ export async function runScript(
   flags: ScriptFlags,
   answer: (session: Session, statement: string, options: StatementOptions, isLast: boolean) => Promise<Answer>,
 ): Promise<Session> {
-  const script = await readScript(sql, flags.file);
+  const scripts = await readScripts(sql, flags.file);
   const session = await openSession(flags);
   const signal = closeOnInterrupt(session);
-  await forEachStatement(script, (statement, isLast) =>
-    // Echoing a setting before a query would spoil that query's CSV or JSON.
-    runStatement(session, statement, { ...flags, signal, echoesSettings: isLast }, (...args) =>
-      answer(...args, isLast),
-    ),
-  );
+  for (const script of scripts) {
+    await forEachStatement(script, (statement, endsScript) => {
+      const isLast = endsScript && script === scripts.at(-1);
+      // Echoing a setting before a query would spoil that query's CSV or JSON.
+      return runStatement(session, statement, { ...flags, signal, echoesSettings: isLast }, (...args) =>
+        answer(...args, isLast),
+      );
+    });
+  }
   return session;
 }
 

@@ -10,12 +10,14 @@ export class HtmlReport {
   readonly #queries: ExplainedQuery[] = [];
 
   /** A slip of the hand must not put the page in place of the script, or of data. */
-  static async at(path: string, script: string | undefined): Promise<HtmlReport> {
+  static async at(path: string, scripts: readonly string[]): Promise<HtmlReport> {
     const page = resolveLocation(path);
     const former = await stat(page).catch(() => undefined);
     if (!former?.isFile() || former.size === 0) return new HtmlReport(page);
     const target = await realLocation(page);
-    const isScript = script !== undefined && target === (await realLocation(resolveLocation(script)));
+    const isScript = (await Promise.all(scripts.map((script) => realLocation(resolveLocation(script))))).includes(
+      target,
+    );
     if (!isScript && /\.html?$/i.test(target)) return new HtmlReport(page);
     const message = `The page would overwrite ${path}, which is ${isScript ? 'the script' : 'not named as a page is'}.`;
     const hint = 'Give --html a new file, or an earlier page that ends in .html.';

@@ -11,11 +11,11 @@ import type { Session } from '../session/session.ts';
 import { affectsOnlySession } from './commands.ts';
 import { reportText } from './inspect-text.ts';
 import { closeOnInterrupt, openSession, type SessionFlags } from './open-session.ts';
-import { forEachStatement, readScript } from './script.ts';
+import { forEachStatement, readScripts, type Script } from './script.ts';
 
 export interface InspectFlags extends SessionFlags {
   readonly format?: 'text' | 'json';
-  readonly queries?: string;
+  readonly queries?: readonly string[];
   readonly param?: readonly (readonly [string, string])[];
   readonly sample?: string;
   readonly minFileSize?: string;
@@ -32,28 +32,37 @@ export async function inspectCommand(path: string, flags: InspectFlags): Promise
 export async function lakeReport(path: string, session: Session, flags: InspectFlags): Promise<LakeReport> {
   const options = { rule: sizeRule(flags), sample: sampleSize(flags.sample) };
   if (flags.queries === undefined) return inspect(path, session, options);
-  const script = await readScript(undefined, flags.queries);
+  const scripts = await readScripts(undefined, flags.queries);
   const params = Object.fromEntries(flags.param ?? []);
-  const report = await inspect(path, session, { ...options, planWorkload: () => planScript(script, session, params) });
+  const planWorkload = async (): Promise<Workload> => {
+    const parts: Workload[] = [];
+    for (const script of scripts) parts.push(await planScript(script, session, params));
+    return { scans: parts.flatMap(({ scans }) => scans), skipped: parts.flatMap(({ skipped }) => skipped) };
+  };
+  const report = await inspect(path, session, { ...options, planWorkload });
   if (report.tables.some(({ health, workload }) => workload || !health?.rows)) return report;
   throw new CoppiceError({
     code: 'INVALID_ARGUMENT',
-    message: `No query in ${flags.queries} gives an estimate for a table at ${report.path}.`,
-    path: flags.queries,
+    message: `No query in ${flags.queries.join(' or ')} gives an estimate for a table at ${report.path}.`,
+    path: flags.queries[0],
     hint:
       report.skippedQueries.at(0)?.reason ?? `The tables there: ${report.tables.map(({ name }) => name).join(', ')}.`,
   });
 }
 
 /** Plans each query and runs none. Only what changes the session alone takes effect. */
-async function planScript(script: string, session: Session, params: Record<string, string>): Promise<Workload> {
+async function planScript(script: Script, session: Session, params: Record<string, string>): Promise<Workload> {
   const scans: WorkloadScan[] = [];
   const skipped: SkippedQuery[] = [];
   let [line, counted] = [1, 0];
   await forEachStatement(script, async (sql, _, start) => {
-    line += script.slice(counted, start).split(/\r\n?|\n/).length - 1;
+    line += script.text.slice(counted, start).split(/\r\n?|\n/).length - 1;
     counted = start;
-    const query = { line, sql: redactUrls(sql.replace(/\r\n?/g, '\n')) };
+    const query = {
+      ...(script.file !== undefined && { file: script.file }),
+      line,
+      sql: redactUrls(sql.replace(/\r\n?/g, '\n')),
+    };
     const parsed = parseStatement(sql);
     const statement = parsed.kind === 'explain' ? parsed.statement : parsed;
     try {

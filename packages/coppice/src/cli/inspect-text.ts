@@ -6,6 +6,7 @@ import type {
   Finding,
   LakeReport,
   Partitioning,
+  QuerySource,
   SizeBand,
   TableHealth,
   TableReport,
@@ -23,7 +24,7 @@ const MOST_LISTED = 20;
 
 /** The report for people. Long lists are cut, and JSON has them whole. */
 export function reportText({ tables, skippedQueries }: LakeReport): string {
-  const skipped = skippedQueries.map(({ line, reason }) => `Line ${line}: ${reason}`);
+  const skipped = skippedQueries.map((query) => `Line ${placeOf(query)}: ${query.reason}`);
   const lines = [
     ...tables.flatMap((table, i) => [...(i > 0 ? ['', ''] : []), ...tableLines(table)]),
     ...section('Queries left out', cut(skipped)),
@@ -103,13 +104,17 @@ function histogram(bands: readonly SizeBand[]): string[] {
   return aligned(rows, [1, 2]);
 }
 
+function placeOf({ file, line }: QuerySource): string {
+  return file === undefined ? String(line) : `${line} of ${file}`;
+}
+
 function workloadLines(workload: WorkloadReport): string[] {
   const { queries, bytesNow, bytesAfter, rowsSampled } = workload;
   const costliest = queries.toSorted((a, b) => b.bytesNow - a.bytesNow).slice(0, MOST_LISTED);
   const rows = queries
     .filter((query) => costliest.includes(query))
     .map((query) => [
-      String(query.line),
+      placeOf(query),
       ...[query.bytesNow, query.bytesAfter].map((bytes) => `${query.atMost ? 'up to ' : ''}${sizeText(bytes)}`),
       shortened(query.sql.replace(/\s+/g, ' '), SQL_WIDTH),
     ]);

@@ -88,7 +88,7 @@ export function createProgram(): Command {
   withNameOptions(program.command('inspect'))
     .description("report a lake's health, and advise how to improve it")
     .argument('<path>', 'a table, a file, a glob or a folder of tables')
-    .option('-q, --queries <file>', 'recommend partition and sort columns for the SQL in a file')
+    .option('-q, --queries <file>', 'recommend partition and sort columns for the SQL in a file (repeatable)', addValue)
     .option('--sample <files>', "how many footers of each table to read, or 'all' (default: 1000)")
     .option('--min-file-size <size>', 'the least that a file should hold (default: 100MB)')
     .option('--max-file-size <size>', 'the most that a file should hold (default: 1GB)')
@@ -98,13 +98,25 @@ export function createProgram(): Command {
       (await import('./inspect-command.ts')).inspectCommand(path, flags),
     );
 
+  for (const command of program.commands) refuseRepeats(command);
   return program;
+}
+
+/** Left to itself, commander keeps the last value of an option that does not gather them. */
+function refuseRepeats(command: Command): void {
+  const gatherers: unknown[] = [addValue, addNames, addPair];
+  for (const option of command.options.filter(({ required, parseArg }) => required && !gatherers.includes(parseArg))) {
+    let count = 0;
+    command.on(`option:${option.name()}`, () => {
+      if (++count > 1) command.error(`error: option '${option.flags}' can be given only once`);
+    });
+  }
 }
 
 function withScriptOptions(command: Command): Command {
   return withSessionOptions(command)
     .argument('[sql]', 'statements separated by semicolons; without it, --file or standard input')
-    .option('-f, --file <path>', 'read the SQL from a file');
+    .option('-f, --file <path>', 'read the SQL from a file (repeatable)', addValue);
 }
 
 /** What the names in a query mean. */
@@ -139,5 +151,7 @@ function addNames(text: string, earlier: readonly string[] = []): string[] {
 function addPair(text: string, earlier: readonly [string, string][] = []): [string, string][] {
   const equals = text.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('It needs a name, then =, then a value.');
-  return [...earlier, [text.slice(0, equals), text.slice(equals + 1)]];
+  const name = text.slice(0, equals);
+  if (earlier.some(([other]) => other === name)) throw new InvalidArgumentError(`${name} already has a value.`);
+  return [...earlier, [name, text.slice(equals + 1)]];
 }

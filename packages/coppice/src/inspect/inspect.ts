@@ -1,4 +1,4 @@
-import { type CoppiceError, nameKey } from '@coppice/core';
+import { type CoppiceError, compareCodeUnits, nameKey } from '@coppice/core';
 import { TableFormatFound } from '@coppice/scanner';
 import { childPath, publicName, realLocation, resolveLocation } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
@@ -58,7 +58,9 @@ export async function inspect(path: string, session: Session, options: InspectOp
       tables.push({ ...table, findings: [{ code, severity: 'error', message, advice: hint }] });
     }
   }
-  const skippedQueries = [...skipped, ...leftOut].sort((a, b) => a.line - b.line);
+  const skippedQueries = [...skipped, ...leftOut].sort(
+    (a, b) => compareCodeUnits(a.file ?? '', b.file ?? '') || a.line - b.line,
+  );
   return { version: 1, path: location, ...options.rule, tables, skippedQueries };
 }
 

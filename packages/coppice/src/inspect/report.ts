@@ -114,6 +114,8 @@ export interface QueryEstimate extends QuerySource, Estimate {
 }
 
 export interface QuerySource {
+  /** Present where the queries came from several. */
+  readonly file?: string;
   readonly line: number;
   readonly sql: string;
 }

@@ -3,7 +3,7 @@ import type { Outcome, ScanReport } from '../../session/outcome.ts';
 import type { Session } from '../../session/session.ts';
 import { type Answerer, queryAnswerer, runStatement, type ScriptFlags } from '../commands.ts';
 import type { Format } from '../formats/index.ts';
-import { forEachStatement, readScript } from '../script.ts';
+import { forEachStatement, readScripts } from '../script.ts';
 import type { ShellControls } from './dot-commands.ts';
 
 /** More than anyone reads on a screen, and few enough that a forgotten LIMIT costs nothing. */
@@ -50,7 +50,8 @@ export class Runner implements ShellControls {
 
   async runFile(path: string): Promise<void> {
     const { signal } = this.#running;
-    await forEachStatement(await readScript(undefined, path), (sql) => this.run(sql, signal));
+    const [script] = await readScripts(undefined, [path]);
+    await forEachStatement(script, (sql) => this.run(sql, signal));
   }
 
   /** Stops what is running now. */
