@@ -104,15 +104,15 @@ describe('sources', () => {
   });
 
   test('files are read by path, with a schema or a base', async () => {
-    const { read } = lake.db;
+    const { db } = lake;
     const { sales: path } = lake.paths;
-    const { scans } = await read.parquet(path).where('year = 2021').result();
+    const { scans } = await db.read.parquet(path).where('year = 2021').result();
     expect(scans[0].metrics.directoriesPruned).toBe(3);
-    expect(await read.schema('id BIGINT, year STRING').parquet(path).orderBy('id').first()).toEqual({
+    expect(await db.read.schema('id BIGINT, year STRING').parquet(path).orderBy('id').first()).toEqual({
       id: 0n,
       year: '2021',
     });
-    const two = read.option('basePath', path).load(`${path}/year=2021`, `${path}/year=2024`);
+    const two = db.read.option('basePath', path).load(`${path}/year=2021`, `${path}/year=2024`);
     expect(await valuesOf(two.select('year').distinct().orderBy('year'))).toEqual([2021, 2024]);
   });
 
@@ -360,7 +360,7 @@ describe('writing', () => {
     expect((await db.query('DESCRIBE EXTENDED kept')).rows()).toContainEqual(
       expect.objectContaining({ col_name: 'Num Buckets', data_type: '2' }),
     );
-    expect((await failureOf(writer.saveAsTable('kept'))).code).toBe('TABLE_OR_VIEW_ALREADY_EXISTS');
+    expect((await failureOf(writer.mode('error').saveAsTable('kept'))).code).toBe('TABLE_OR_VIEW_ALREADY_EXISTS');
     await writer.mode('append').saveAsTable('kept');
     expect((await failureOf(writer.bucketBy(3, 'id').mode('append').saveAsTable('kept'))).message).toContain(
       'this bucketBy',

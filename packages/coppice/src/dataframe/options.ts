@@ -3,12 +3,13 @@ import { checkString, invalidArgument } from '../api/arguments.ts';
 import type { Properties } from '../catalog/format.ts';
 import { isRecord } from '../values/infer.ts';
 
-export type OptionValue = string | number | boolean;
+export type OptionValue = string | number | boolean | URL;
 
 /** The options of a reader, a writer or a function, with more of them. Their names ignore letter case. */
 export function withOptions(options: Properties, more: Readonly<Record<string, unknown>>): Properties {
   if (!isRecord(more)) throw invalidArgument('The options', 'an object of names and values', more);
   const added = Object.entries(more).map(([name, value]) => {
+    if (value instanceof URL) return [name, value.href];
     if (typeof value !== 'number' && typeof value !== 'boolean') checkString(`The option ${name}`, value);
     return [name, String(value)];
   });

@@ -18,15 +18,14 @@ interface ReadRequest {
   readonly options: Properties;
 }
 
-/** Makes a DataFrame of files. Each method gives a new reader. */
+/** Makes a DataFrame of files. As in Spark, each setter changes it and returns it, which leaves the DataFrames it made as they are. */
 export class DataFrameReader {
   readonly #runner: FrameRunner;
-  readonly #request: ReadRequest;
+  #request: ReadRequest = { format: 'parquet', options: {} };
 
   /** @internal */
-  constructor(runner: FrameRunner, request: ReadRequest = { format: 'parquet', options: {} }) {
+  constructor(runner: FrameRunner) {
     this.#runner = runner;
-    this.#request = request;
   }
 
   format(name: string): DataFrameReader {
@@ -101,6 +100,7 @@ export class DataFrameReader {
   }
 
   #with(change: Partial<ReadRequest>): DataFrameReader {
-    return new DataFrameReader(this.#runner, { ...this.#request, ...change });
+    this.#request = { ...this.#request, ...change };
+    return this;
   }
 }

@@ -11,13 +11,14 @@ import { discard, insertInto, saveAsTable, saveToPath, type Write } from './plan
 
 export type SaveMode = 'error' | 'errorifexists' | 'append' | 'overwrite' | 'ignore';
 
-/** Says how a DataFrame is to be written, and then writes it in one commit. Each method gives a new writer. */
+/** Says how a DataFrame is to be written, and then writes it in one commit. As in Spark, each setter changes it and returns it. */
 export class DataFrameWriter {
-  readonly #write: Write;
+  /** Replaced, never changed, so that a running write keeps what it began with. */
+  #write: Write;
 
   /** @internal */
-  constructor(runner: FrameRunner, lineage: Lineage, chosen?: Partial<Write>) {
-    this.#write = { runner, lineage, format: 'parquet', mode: 'error', options: {}, ...chosen };
+  constructor(runner: FrameRunner, lineage: Lineage) {
+    this.#write = { runner, lineage, format: 'parquet', mode: 'error', options: {} };
   }
 
   /** What to do if the table exists. The default is `error`. */
@@ -83,7 +84,8 @@ export class DataFrameWriter {
   }
 
   #with(change: Partial<Write>): DataFrameWriter {
-    return new DataFrameWriter(this.#write.runner, this.#write.lineage, { ...this.#write, ...change });
+    this.#write = { ...this.#write, ...change };
+    return this;
   }
 }
 
