@@ -135,25 +135,6 @@ describe('sources', () => {
     expect((await failureOf(read('code=x', '../other').count())).code).toBe('INVALID_BASE_PATH');
   });
 
-  test('a hidden path below a basePath is refused, and not left out', async () => {
-    const path = lake.newDirectory();
-    const [shown, hidden] = [`${path}/n=1`, `${path}/_staging/n=2`];
-    for (const part of [hidden, shown]) await lake.db.write([{ id: 1 }], part);
-    for (const parts of [[hidden], [shown, hidden]]) {
-      const {
-        code,
-        path: named,
-        hint,
-      } = await failureOf(
-        lake.db.read
-          .option('basePath', path)
-          .parquet(...parts)
-          .count(),
-      );
-      expect([code, named, hint]).toEqual(['PATH_NOT_FOUND', hidden, expect.stringContaining('start with . or _')]);
-    }
-  });
-
   test('a temporary view can take the name that its DataFrame reads', async () => {
     const { db } = lake;
     await db.createDataFrame([{ n: 1 }]).createOrReplaceTempView('v');

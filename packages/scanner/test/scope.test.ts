@@ -1,6 +1,6 @@
 import { atOnce } from '@coppice/core';
 import { expect, test } from 'vitest';
-import { literalScope, NOTHING } from '../src/lake/scope.ts';
+import { literalScope, NOTHING, WHOLE } from '../src/lake/scope.ts';
 
 // A hyphen sorts before the slash between names, and a digit after it.
 const NAMES = ['a', 'a-', 'a0'];
@@ -8,11 +8,11 @@ const PATHS = [...NAMES, ...NAMES.flatMap((outer) => NAMES.map((inner) => `${out
 
 function selects(scope, path) {
   const [name, ...below] = path.split('/');
-  if (scope === 'whole') return true;
+  if (scope.isWhole) return true;
   return below.length === 0 ? scope.admits(name) : selects(scope.enter(name), below.join('/'));
 }
 
-const scopeOf = (paths) => atOnce(literalScope('/t', paths, 'whole'));
+const scopeOf = (paths) => atOnce(literalScope('/t', paths, WHOLE));
 
 test('every set of literal paths selects them and what lies under them, and nothing named alike', () => {
   for (let set = 0; set < 2 ** PATHS.length; set++) {
@@ -28,6 +28,6 @@ test('a folder on no path is not entered', () => {
 });
 
 test('the root selects everything, and a closing slash changes nothing', () => {
-  expect(scopeOf(['/t/a', '/t/'])).toBe('whole');
-  expect(scopeOf(['/t/a/']).enter('a')).toBe('whole');
+  expect(scopeOf(['/t/a', '/t/']).isWhole).toBe(true);
+  expect(scopeOf(['/t/a/']).enter('a')).toBe(WHOLE);
 });

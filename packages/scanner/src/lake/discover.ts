@@ -19,8 +19,6 @@ import type { Folder } from './folders.ts';
 import { sameName, subfolderHint } from './layout.ts';
 import { inferredValue, isPaddedCode, widenedType } from './partition-values.ts';
 import { findRoot, locate } from './root.ts';
-import { namesBelow } from './scope.ts';
-import { isHiddenName } from './segments.ts';
 import { Snapshot } from './snapshot.ts';
 import { evenlySpread, type Sample, Survey } from './survey.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource, LakeTable, Layout, PartitionField } from './types.ts';
@@ -69,7 +67,7 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   const layout: Layout = { ...found, partitionColumns: partitionedBy ?? found?.partitionColumns ?? [] };
   const sample = await survey.sample(layout, fullDiscovery ? Infinity : DIRECTORIES_PER_LEVEL);
   const fields = schema ?? (await uniteFooters(survey, layout, environment, discovery));
-  if (fields === undefined) throw survey.firstFailure ?? (await noData(where.location, survey));
+  if (fields === undefined) throw survey.firstFailure ?? (await noData(where, survey));
 
   const partitionFields: PartitionField[] = [];
   const warnings: string[] = [];
@@ -91,22 +89,21 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   };
 }
 
-/** A pattern that matches nothing, or a path that the walk would pass over, is a slip even where other parts have files. */
+/** A pattern that matches nothing is a slip even where other parts have files. One that matches an empty folder is not. */
 async function checkParts(
   parts: readonly LakeLocation[],
   environment: LakeEnvironment,
   discovery: DiscoveryCounters,
 ): Promise<void> {
+  const { storage } = environment;
   for (const part of parts) {
-    const { location, basePath = location } = part;
-    if (!hasGlobSyntax(location) && !isHiddenBelow(basePath, location)) continue;
+    const { location } = part;
+    if (!hasGlobSyntax(location)) continue;
     const survey = new Survey(await findRoot(part, environment), environment, discovery);
-    if ((await survey.anyFileUnder(survey.root)) === undefined) throw await noData(location, survey);
+    // The walk stops at its first file, whereas an expansion lists all that could match.
+    if ((await survey.anyFileUnder(survey.root)) !== undefined || (await storage.stat(location))) continue;
+    if ((await storage.glob(location)).length === 0) throw noMatch(location);
   }
-}
-
-function isHiddenBelow(root: string, path: string): boolean {
-  return namesBelow(root, path).some(isHiddenName);
 }
 
 type Shape = Pick<LakeTable, 'columns' | 'partitionColumns' | 'partitionFields'>;
@@ -214,21 +211,23 @@ async function estimateBytes({ files, estimatedFileCount }: Sample, storage: Sto
   return Math.round((estimatedFileCount * sizes.reduce((sum, size) => sum + size, 0)) / Math.max(1, sizes.length));
 }
 
-async function noData(path: string, survey: Survey): Promise<CoppiceError> {
+function noMatch(path: string): CoppiceError {
+  const hint = 'In a pattern, * stays within one name and ** crosses directories. Neither matches a leading . or _.';
+  return new CoppiceError({ code: 'PATH_NOT_FOUND', message: `No data file matches ${path}.`, path, hint });
+}
+
+async function noData({ location, parts }: LakeLocation, survey: Survey): Promise<CoppiceError> {
   const { root } = survey;
   const file = await survey.anyFileUnder(root);
-  if (file === undefined && root.scope !== 'whole') {
-    const hint = isHiddenBelow(root.path, path)
-      ? `Below ${root.path}, names that start with . or _ are not data.`
-      : 'In a pattern, * stays within one name and ** crosses directories.';
-    return new CoppiceError({ code: 'PATH_NOT_FOUND', message: `No data file matches ${path}.`, path, hint });
-  }
+  if (file === undefined && !parts && !root.scope.isWhole && hasGlobSyntax(location)) return noMatch(location);
+  const path = parts?.[0].location ?? location;
+  const subject = parts ? `${path} (and ${parts.length - 1} more)` : path;
   const isInSubfolder = file !== undefined && (await survey.read(root)).folders.some(({ segment }) => !segment);
   return new CoppiceError({
     code: 'UNABLE_TO_INFER_SCHEMA',
     message: isInSubfolder
-      ? `${path} has no data files or key=value directories of its own, only subfolders with files such as ${file}.`
-      : `There is no data to take a schema from in ${path}.`,
+      ? `${subject} has no data files or key=value directories of its own, only subfolders with files such as ${file}.`
+      : `There is no data to take a schema from in ${subject}.`,
     path,
     hint: isInSubfolder
       ? `Name one of the subfolders. ${subfolderHint(root)}`

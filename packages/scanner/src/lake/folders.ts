@@ -1,14 +1,18 @@
 import { forEachRunInSteps, inTurns, pauseOrStop, type Steps, sortInSteps } from '@coppice/core';
-import { byName, childPath, concurrencyOf, type Entry } from '@coppice/storage';
+import { byName, childPath, concurrencyOf, type Entry, JOURNAL_FOLDER } from '@coppice/storage';
 import { type FormatFolder, formatAbove, formatSignIn, TableFormatFound } from '../formats/recognize.ts';
-import { NOTHING, type Scope } from './scope.ts';
+import { NOTHING, type Scope, unitedScope, WHOLE } from './scope.ts';
 import { isHiddenName, parseSegment, type Segment } from './segments.ts';
 import type { LakeEnvironment } from './types.ts';
 
 /** A directory of a table. */
 export interface Folder {
   readonly path: string;
-  readonly scope: Scope | 'whole';
+  readonly scope: Scope;
+  /** Whether it is in scope because the folder that holds it is whole. The layout then says what it is to the table. */
+  readonly isInherited?: boolean;
+  /** An inherited one, confined to what other paths name in it. */
+  readonly namedPart?: Folder;
   /** Absent for the root, and for a folder with a plain name. */
   readonly segment?: Segment;
   /** For a table that is one file, whose directory is never listed. */
@@ -36,9 +40,14 @@ class Subfolder implements Folder {
     return this.#parent.prefix + this.#name;
   }
 
-  get scope(): Folder['scope'] {
-    const { scope } = this.#parent;
-    return scope === 'whole' ? scope : scope.enter(this.#name);
+  get scope(): Scope {
+    const named = this.#parent.scope.enter(this.#name);
+    if (!this.isInherited) return named;
+    return named === NOTHING ? WHOLE : unitedScope([WHOLE, named]);
+  }
+
+  get isInherited(): boolean {
+    return this.#parent.scope.isWhole === true && !isHiddenName(this.#name);
   }
 
   get segment(): Segment | undefined {
@@ -47,6 +56,16 @@ class Subfolder implements Folder {
 
   get within(): FormatFolder | undefined {
     return this.#parent.within;
+  }
+}
+
+/** One that is inherited, and that another path names or leads through. */
+class NamedSubfolder extends Subfolder {
+  readonly namedPart: Folder;
+
+  constructor(parent: Parent, name: string) {
+    super(parent, name);
+    this.namedPart = new Subfolder({ ...parent, scope: { ...parent.scope, isWhole: false } }, name);
   }
 }
 
@@ -76,9 +95,9 @@ export class FolderReader {
   async read(folder: Folder, prunesNothing = false): Promise<Contents> {
     const { path, scope, onlyFile } = folder;
     if (onlyFile !== undefined) return { fileNames: [onlyFile], folders: [] };
-    const entries = await this.#list(path, prunesNothing && (scope === 'whole' || scope.entersAll));
+    const entries = await this.#list(path, prunesNothing && scope.entersAll);
     const within = folder.within ?? (await this.#formatOf(folder, entries));
-    if (within && folder === this.root && scope === 'whole') throw new TableFormatFound(within.path, within.sign);
+    if (within && folder === this.root && scope.isWhole) throw new TableFormatFound(within.path, within.sign);
 
     const contents = await this.inTurns(contentsOf(folder, entries, within));
     // A pattern may pass through such a table and match nothing there.
@@ -133,13 +152,17 @@ function* contentsOf({ path, scope }: Folder, entries: readonly Entry[], within:
   const folders: Folder[] = [];
   yield* forEachRunInSteps(yield* sortInSteps(entries, byName), (run) => {
     for (const { name, kind } of run) {
-      if (isHiddenName(name)) continue;
       if (kind === 'file') {
-        if (scope === 'whole' || scope.admits(name)) fileNames.push(name);
+        // As in Spark, a hidden file is no data even if it is named, as `_SUCCESS` is in a list of a folder's files.
+        if (!isHiddenName(name) && scope.admits(name)) fileNames.push(name);
         continue;
       }
-      const folder = new Subfolder(parent, name);
-      if (folder.scope !== NOTHING) folders.push(folder);
+      // What is staged there has not been committed.
+      if (name === JOURNAL_FOLDER) continue;
+      const isNamed = scope.enter(name) !== NOTHING;
+      const isInherited = scope.isWhole && !isHiddenName(name);
+      if (isNamed && isInherited) folders.push(new NamedSubfolder(parent, name));
+      else if (isNamed || isInherited) folders.push(new Subfolder(parent, name));
     }
   });
   return { fileNames, folders };

@@ -13,8 +13,13 @@ import type { Layout } from './types.ts';
  */
 export type Role = 'partition' | 'passage' | 'outside' | 'conflict';
 
-/** The role of a folder in `parent`, which lies under `level` partition directories. */
-export function roleOf(folder: Folder, parent: Folder, level: number, layout: Layout): Role {
+/** An unpartitioned table leaves out its subfolders, but not what another of its paths names in one. */
+export function asPlaced(folder: Folder, { partitionColumns }: Layout): Folder {
+  return partitionColumns.length === 0 ? (folder.namedPart ?? folder) : folder;
+}
+
+/** The role of a folder that lies under `level` partition directories. */
+export function roleOf(folder: Folder, level: number, layout: Layout): Role {
   const { partitionColumns, partitionRoot } = layout;
   const { segment } = folder;
   if (segment !== undefined) {
@@ -23,7 +28,7 @@ export function roleOf(folder: Folder, parent: Folder, level: number, layout: La
       ? 'partition'
       : 'conflict';
   }
-  if (parent.scope !== 'whole') return 'passage';
+  if (!folder.isInherited) return 'passage';
   if (partitionColumns.length === 0) return 'outside';
   const leadsToPartitions = partitionRoot !== undefined && `${partitionRoot}/`.startsWith(`${folder.path}/`);
   return level === partitionColumns.length || leadsToPartitions ? 'passage' : 'conflict';

@@ -13,7 +13,7 @@ import { listSnapshot } from '../formats/list-snapshot.ts';
 import { PartitionMap } from '../formats/partition-map.ts';
 import { markDirectory } from '../scan/profile.ts';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
-import { layoutConflict, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
+import { asPlaced, layoutConflict, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
 import { type Candidate, type Partition, PartitionFilter } from './partition-filter.ts';
 import { declaredValue, inferredValue } from './partition-values.ts';
 import { findRoot } from './root.ts';
@@ -175,19 +175,20 @@ class Walk {
   }
 
   /** Queues those of a directory's folders that the filters leave. */
-  async #queue(folders: readonly Folder[], { folder: directory, values, failure }: Visit): Promise<void> {
+  async #queue(folders: readonly Folder[], { values, failure }: Visit): Promise<void> {
     const parent: Partition = { values, failure };
-    const { children, passages, strays } = await this.#reader.inTurns(this.#sortOut(folders, directory, parent));
+    const { children, passages, strays } = await this.#reader.inTurns(this.#sortOut(folders, parent));
     for (const { folder, role } of strays) await this.#report(folder, role);
     const excluded = await this.#reader.inTurns(this.#push(children, passages, parent));
     for (const folder of excluded) await this.#listInVain(folder);
   }
 
-  *#sortOut(folders: readonly Folder[], directory: Folder, parent: Partition): Steps<Subfolders> {
+  *#sortOut(folders: readonly Folder[], parent: Partition): Steps<Subfolders> {
     const sorted: Subfolders = { children: [], passages: [], strays: [] };
     yield* forEachRunInSteps(folders, (run) => {
-      for (const folder of run) {
-        const role = roleOf(folder, directory, parent.values.length, this.#table);
+      for (const listed of run) {
+        const folder = asPlaced(listed, this.#table);
+        const role = roleOf(folder, parent.values.length, this.#table);
         if (role === 'partition') sorted.children.push(this.#childOf(folder, parent));
         else if (role === 'passage') sorted.passages.push(new Visit(folder, parent.values, undefined, parent.failure));
         else sorted.strays.push({ folder, role });

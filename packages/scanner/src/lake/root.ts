@@ -1,4 +1,4 @@
-import { atOnce, CoppiceError, inTurns, pauseOrStop } from '@coppice/core';
+import { atOnce, CoppiceError, filterInSteps, inTurns, pauseOrStop } from '@coppice/core';
 import {
   ahead,
   baseName,
@@ -14,7 +14,17 @@ import {
   resolveLocation,
 } from '@coppice/storage';
 import type { Folder } from './folders.ts';
-import { literalScope, namesBelow, unitedScope, wildcardScope } from './scope.ts';
+import {
+  isOutOfSight,
+  literalScope,
+  NAMED,
+  namesBelow,
+  type Scope,
+  unitedScope,
+  WHOLE,
+  wildcardScope,
+} from './scope.ts';
+import { isHiddenName } from './segments.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource } from './types.ts';
 
 type Surroundings = Pick<LakeEnvironment, 'storage' | 'signal'>;
@@ -47,27 +57,27 @@ export async function findRoot(
     return undefined;
   });
   if (found?.kind === 'file' && basePath === undefined) {
-    return { path: parentPath(location), scope: 'whole', onlyFile: baseName(location) };
+    return { path: parentPath(location), scope: WHOLE, onlyFile: baseName(location) };
   }
   if (found === undefined && hasGlobSyntax(location)) return patternRoot(location, basePath, environment);
   // Listing a path that is missing fails with the storage's own account of it.
-  if (found === undefined || basePath === undefined) return { path: location, scope: 'whole' };
-  return { path: basePath, scope: atOnce(literalScope(basePath, [location], 'whole')) };
+  if (found === undefined || basePath === undefined) return { path: location, scope: WHOLE };
+  return { path: basePath, scope: atOnce(literalScope(basePath, [location], NAMED)) };
 }
 
 async function rootOfParts(path: string, parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
   const { storage, signal } = environment;
-  const [literal, patterns]: [string[], Folder['scope'][]] = [[], []];
+  const [literal, patterns]: [string[], Scope[]] = [[], []];
   const lookUp = async ({ location }: LakeLocation) => ({ location, found: await storage.stat(location) });
   for await (const { location, found } of ahead(parts, { width: concurrencyOf(storage) }, lookUp)) {
     await pauseOrStop(signal);
     if (found) literal.push(location);
     else if (hasGlobSyntax(location)) patterns.push((await patternRoot(location, path, environment)).scope);
     // A part that is missing is its own root, whose listing fails.
-    else return { path: location, scope: 'whole' };
+    else return { path: location, scope: WHOLE };
   }
   // One scope holds all the literal ones, since a union asks each of its members about every name.
-  return { path, scope: unitedScope([await inTurns(literalScope(path, literal, 'whole'), signal), ...patterns]) };
+  return { path, scope: unitedScope([await inTurns(literalScope(path, literal, NAMED), signal), ...patterns]) };
 }
 
 /**
@@ -84,7 +94,14 @@ async function patternRoot(
     prefix = parentPath(prefix);
   const names = namesBelow(prefix, pattern);
   const expanded = names.findLastIndex((name) => /[?\]}]/.test(name)) + 1;
-  const heads = expanded === 0 ? [prefix] : await storage.glob(childPath(prefix, names.slice(0, expanded).join('/')));
+  const head = names.slice(0, expanded).join('/');
+  const matched = expanded === 0 ? [prefix] : await storage.glob(childPath(prefix, head));
+  const starts = head
+    .split(/[/{},]/)
+    .map((text) => text.replace(/[*?[].*/, ''))
+    .filter(isHiddenName);
+  const isInSight = (match: string): boolean => !namesBelow(prefix, match).some((name) => isOutOfSight(name, starts));
+  const heads = await inTurns(filterInSteps(matched, isInSight), signal);
   const path = basePath ?? prefix;
   return { path, scope: await inTurns(literalScope(path, heads, wildcardScope(names.slice(expanded))), signal) };
 }

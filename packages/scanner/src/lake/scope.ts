@@ -1,47 +1,60 @@
 import { compareCodeUnits, countWhile, mapInSteps, type Steps, sortInSteps } from '@coppice/core';
+import { isHiddenName } from './segments.ts';
 
 /**
  * The part of a directory tree that a glob, or a path below `basePath`, selects.
  * It is matched a name at a time during the walk, so that a pattern costs no pruning.
  */
 export interface Scope {
-  /** What is selected inside a subdirectory: `whole` for everything in it, and `NOTHING` for none of it. */
-  enter(name: string): Scope | 'whole';
-  admits(fileName: string): boolean;
+  /** Whether the directory is selected as a table's root is, with its files and the folders that the layout takes. */
+  readonly isWhole?: boolean;
+  /** Whether a path spells the directory out, or one below it. */
+  readonly isSpelled?: boolean;
   /** Whether every subdirectory, at any depth, is entered. */
   readonly entersAll?: boolean;
+  /** What is selected inside a subdirectory by name or by pattern, whether or not this one is whole. */
+  enter(name: string): Scope;
+  admits(fileName: string): boolean;
 }
 
 export const NOTHING: Scope = { enter: () => NOTHING, admits: () => false };
+export const WHOLE: Scope = { isWhole: true, entersAll: true, enter: () => NOTHING, admits: () => true };
+/** That of a directory which is named outright. */
+export const NAMED: Scope = { ...WHOLE, isSpelled: true };
 
 /**
- * Selects `rest` below each of `paths`, which lie in `root` and are literal. A path takes the place of those that go on
- * from it. They are searched in order, since a `Map` of a million grows in steps that take ever longer.
+ * Selects `rest` below each of `paths`, which lie in `root` and are literal.
+ * They are searched in order, since a `Map` of a million grows in steps that take ever longer.
  */
-export function* literalScope(root: string, paths: readonly string[], rest: Scope | 'whole'): Steps<Scope | 'whole'> {
+export function* literalScope(root: string, paths: readonly string[], rest: Scope): Steps<Scope> {
   const trailOf = (path: string): string => [...namesBelow(root, path), ''].join('/');
   const trails = yield* sortInSteps(yield* mapInSteps(paths, trailOf), compareCodeUnits);
-  const scopeAt = (trail: string): Scope | 'whole' => {
-    const enter = (name: string): Scope | 'whole' => {
-      const inner = `${trail}${name}/`;
-      const nearest = trails.at(countWhile(trails.length, (i) => trails[i] < inner));
-      return nearest === inner ? rest : nearest?.startsWith(inner) ? scopeAt(inner) : NOTHING;
-    };
-    return { enter, admits: (name) => enter(name) === 'whole' };
+  const scopeAt = (trail: string): Scope => {
+    const next = countWhile(trails.length, (i) => trails[i] <= trail);
+    const here = trails[next - 1] === trail ? rest : NOTHING;
+    if (!trails.at(next)?.startsWith(trail)) return here;
+    const enter = (name: string): Scope => scopeAt(`${trail}${name}/`);
+    return unitedScope([here, { isSpelled: true, enter, admits: (name) => enter(name).isWhole === true }]);
   };
-  return trails[0] === '' ? rest : scopeAt('');
+  return scopeAt('');
 }
 
 /** Selects what any of them does. */
-export function unitedScope(scopes: readonly (Scope | 'whole')[]): Scope | 'whole' {
-  if (scopes.includes('whole')) return 'whole';
-  const open = scopes.filter((scope): scope is Scope => scope !== NOTHING);
+export function unitedScope(scopes: readonly Scope[]): Scope {
+  const open = scopes.filter((scope) => scope !== NOTHING);
   if (open.length <= 1) return open.at(0) ?? NOTHING;
   return {
+    isWhole: open.some(({ isWhole }) => isWhole),
+    isSpelled: open.some(({ isSpelled }) => isSpelled),
     entersAll: open.some(({ entersAll }) => entersAll),
     enter: (name) => unitedScope(open.map((scope) => scope.enter(name))),
     admits: (name) => open.some((scope) => scope.admits(name)),
   };
+}
+
+/** As in a shell, a wildcard cannot stand for what hides a name. `starts` are the texts that may come before one. */
+export function isOutOfSight(name: string, starts: readonly string[]): boolean {
+  return isHiddenName(name) && !starts.some((start) => isHiddenName(start) && name.startsWith(start));
 }
 
 export function namesBelow(directory: string, path: string): string[] {
@@ -54,14 +67,14 @@ export function namesBelow(directory: string, path: string): string[] {
 const ANY_DEPTH = '**';
 
 /** Selects what matches a list of names in which `*` is any text, and `**` any number of directories. */
-export function wildcardScope(pattern: readonly string[]): Scope | 'whole' {
+export function wildcardScope(pattern: readonly string[]): Scope {
   const names = pattern.at(-1) === ANY_DEPTH ? [...pattern, '*'] : pattern;
   const pieces = names.map((name) => name.split('*'));
   const reachable = (at: number): number[] => (names[at] === ANY_DEPTH ? [at, ...reachable(at + 1)] : [at]);
 
-  const scopeAt = (positions: readonly number[]): Scope | 'whole' => {
+  const scopeAt = (positions: readonly number[]): Scope => {
     const open = positions.filter((at) => at < names.length);
-    if (open.length === 0) return 'whole';
+    if (open.length === 0) return WHOLE;
     const after = (name: string): number[] =>
       open.filter((at) => matches(name, pieces[at])).flatMap((at) => reachable(names[at] === ANY_DEPTH ? at : at + 1));
     return {
@@ -79,7 +92,7 @@ export function wildcardScope(pattern: readonly string[]): Scope | 'whole' {
 /** Whether `name` consists of the pieces in order, with any text between them. */
 function matches(name: string, pieces: readonly string[]): boolean {
   if (pieces.length === 1) return name === pieces[0];
-  if (!name.startsWith(pieces[0])) return false;
+  if (!name.startsWith(pieces[0]) || isOutOfSight(name, [pieces[0]])) return false;
   let at = pieces[0].length;
   for (const piece of pieces.slice(1, -1)) {
     const found = name.indexOf(piece, at);

@@ -1,7 +1,15 @@
-import { type CoppiceError, filterInSteps, forEachInSteps, toCoppiceError } from '@coppice/core';
+import {
+  type CoppiceError,
+  filterInSteps,
+  forEachInSteps,
+  mapInSteps,
+  type Steps,
+  splitInSteps,
+  toCoppiceError,
+} from '@coppice/core';
 import { childPath, inParallel, isBeyondPath } from '@coppice/storage';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
-import { layoutConflict, roleOf } from './layout.ts';
+import { asPlaced, layoutConflict, roleOf } from './layout.ts';
 import type { Layout } from './types.ts';
 
 const FILES_PER_FOLDER = 256;
@@ -18,6 +26,8 @@ export interface Sample {
 interface Place {
   readonly folder: Folder;
   readonly level: number;
+  /** How many folders it stands for, with those under the ones that were not listed. */
+  readonly weight: number;
 }
 
 /**
@@ -73,31 +83,34 @@ export class Survey extends FolderReader {
     return undefined;
   }
 
-  /** Lists up to `breadth` folders at each depth, and fails on a conflict among the names that they hold. */
+  /**
+   * Lists the folders that paths spell out and up to `breadth` others at each depth,
+   * and fails on a conflict among the names that they hold.
+   */
   async sample(layout: Layout, breadth: number): Promise<Sample> {
     const partitions = layout.partitionColumns.map((): Folder[] => []);
     const files: string[] = [];
     let estimatedFileCount = 0;
-    let foldersPerListing = 1;
-    for (let places: Place[] = [{ folder: this.root, level: 0 }]; places.length > 0; ) {
-      const chosen = evenlySpread(places, breadth);
-      foldersPerListing *= places.length / chosen.length;
+    for (let places: Place[] = [{ folder: this.root, level: 0, weight: 1 }]; places.length > 0; ) {
+      const chosen = await this.inTurns(chosenAmong(places, breadth));
       places = [];
       await inParallel(chosen, this.concurrency, ({ folder }) => this.read(folder));
-      for (const { folder, level } of chosen) {
+      for (const { folder, level, weight } of chosen) {
         const { fileNames, folders } = await this.read(folder);
         if (level === partitions.length) {
           for (const name of evenlySpread(fileNames, FILES_PER_FOLDER)) files.push(childPath(folder.path, name));
-          estimatedFileCount += fileNames.length * foldersPerListing;
+          estimatedFileCount += fileNames.length * weight;
         } else if (fileNames.length > 0 && folder !== this.root) {
           throw layoutConflict(childPath(folder.path, fileNames[0]), folder, this.root, layout);
         }
         const conflicts: Folder[] = [];
-        const sortOut = (child: Folder): void => {
-          const role = roleOf(child, folder, level, layout);
+        const sortOut = (listed: Folder): void => {
+          const child = asPlaced(listed, layout);
+          const role = roleOf(child, level, layout);
           if (role === 'partition') partitions[level].push(child);
           if (role === 'conflict') conflicts.push(child);
-          else if (role !== 'outside') places.push({ folder: child, level: role === 'partition' ? level + 1 : level });
+          else if (role !== 'outside')
+            places.push({ folder: child, level: role === 'partition' ? level + 1 : level, weight });
         };
         await this.inTurns(forEachInSteps(folders, sortOut));
         for (const child of conflicts) await this.#refuseData(child, layout);
@@ -116,13 +129,21 @@ export class Survey extends FolderReader {
     const { fileNames, folders } = await this.read(folder);
     if (level === layout.partitionColumns.length)
       for (const name of from === 'first' ? fileNames : fileNames.toReversed()) yield childPath(folder.path, name);
-    for (const child of from === 'first' ? folders : folders.toReversed()) {
+    for (const listed of from === 'first' ? folders : folders.toReversed()) {
       await this.pause();
-      const role = roleOf(child, folder, level, layout);
+      const child = asPlaced(listed, layout);
+      const role = roleOf(child, level, layout);
       if (role === 'partition') yield* this.files(layout, from, child, level + 1);
       else if (role === 'passage') yield* this.files(layout, from, child, level);
     }
   }
+}
+
+function* chosenAmong(places: readonly Place[], breadth: number): Steps<Place[]> {
+  const [spelled, others] = yield* splitInSteps(places, ({ folder }) => folder.scope.isSpelled === true);
+  const drawn = evenlySpread(others, breadth);
+  const share = others.length / drawn.length;
+  return spelled.concat(yield* mapInSteps(drawn, (place) => ({ ...place, weight: place.weight * share })));
 }
 
 /** At most `count` of the items, the first and the last among them. */
