@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { failureOf, ON_WORKERS, queryOnce } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
@@ -152,4 +152,16 @@ test.each([
 ])('%j is refused, with no secret shown', async (options) => {
   const error = await failureOf(connect(options));
   expect([error.code, error.message.includes('hidden')]).toEqual(['INVALID_ARGUMENT', false]);
+});
+
+test('several addresses are one table, each with its own query, beside one for a disk', async () => {
+  const [db, path] = [await connect(), fresh()];
+  onTestFinished(() => db.close());
+  await db.range(1).write.parquet(path);
+  const frame = db.read.parquet(`${origin}/a?key=secret-1`, path, `${origin}/b?key=secret-2`);
+  const result = await frame.selectExpr('sum(id) AS s', 'count(h) AS h', 'count(*) AS n').result();
+  expect(result.rows()).toEqual([{ s: 2n * ANSWER[0].s, h: 60000n, n: 60001n }]);
+  expect(result.scans.map(({ metrics }) => metrics.filesRead)).toEqual([2, 1]);
+  expect(new Set(requests.map(({ url }) => url))).toEqual(new Set(['/a?key=secret-1', '/b?key=secret-2']));
+  expect(JSON.stringify([result.scans, (await frame.explain()).text])).not.toContain('secret');
 });

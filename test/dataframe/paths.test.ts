@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { connect } from '../../packages/coppice/src/index.ts';
 import { failureOf } from '../support/engine.ts';
 import { smallLake } from './support.ts';
 
@@ -27,7 +28,7 @@ async function folderOf(files) {
 
 const idsOf = async (frame) => (await frame.orderBy('id').collect()).map(({ id }) => id);
 
-describe.each(['based'])('several paths, %s', (way) => {
+describe.each(['based', 'read'])('several paths, %s', (way) => {
   test('one in a plain subfolder of another is read, and its neighbours are not', async () => {
     const read = (await folderOf({ 'a/p': 1, 'a/x/p': 2, 'a/x/q': 3, 'a/x/y/p': 4, p: 5 }))[way];
     expect(await idsOf(read('a', 'a/x/p'))).toEqual([1, 2]);
@@ -49,8 +50,8 @@ describe.each(['based'])('several paths, %s', (way) => {
     for (const pattern of ['*', '??', '**', '*/[p]']) expect(await idsOf(read(pattern))).toEqual([3]);
   });
 
-  test('a hidden file among them is left out', async () => {
-    const { root, [way]: read } = await folderOf({ p: 1, _copy: 2 });
+  test("hidden files and the journal are left out of a folder's list", async () => {
+    const { root, [way]: read } = await folderOf({ p: 1, _copy: 2, '_coppice/staged': 3 });
     for (const name of ['_SUCCESS', '.p.crc']) writeFileSync(`${root}/${name}`, 'no Parquet');
     expect(await idsOf(read(...readdirSync(root)))).toEqual([1]);
   });
@@ -86,5 +87,92 @@ describe('below a basePath', () => {
     const { based } = await folderOf({ 'k=1/p': 1, 'k=1/x/p': 2, 'k=1/x/q': 3, 'k=2/_t/p': 4 });
     expect(await idsOf(based('k=1', 'k=1/x/p'))).toEqual([1, 2, 3]);
     expect(await idsOf(based('', 'k=2/_t').where('k = 2'))).toEqual([4]);
+  });
+});
+
+describe('without a basePath', () => {
+  test('a thousand files are one scan', async () => {
+    const { root, read } = await folderOf({ p: 1 });
+    const names = Array.from({ length: 1000 }, (_, i) => `p${i}`);
+    for (const name of names) copyFileSync(`${root}/p`, `${root}/${name}`);
+    const result = await read(...names).result();
+    expect([result.rows().length, result.scans.map(({ metrics }) => metrics.filesRead)]).toEqual([1000, [1000]]);
+    expect((await read(...names).explain()).text).toContain(`Location: 1000 paths in ${root},`);
+  });
+
+  test('schemas are merged as in one folder', async () => {
+    const { read, within } = await folderOf({
+      'a/p': "SELECT 1 AS id, named_struct('x', 1, 'y', 2) AS s",
+      'b/p': "SELECT 2 AS id, named_struct('z', 5, 'y', 4) AS s",
+      'c/p': "SELECT 3 AS id, named_struct('y', 7, 'x', 6) AS s",
+      'text/p': "SELECT '4' AS id",
+    });
+    const merged = (...names) => lake.db.read.option('mergeSchema', true).parquet(...within(names));
+    const structsOf = async (frame) => (await frame.orderBy('id').collect()).map(({ s }) => Object.values(s));
+    expect(await structsOf(read('c', 'a'))).toEqual([
+      [1, 2],
+      [6, 7],
+    ]);
+    expect(await structsOf(merged('a', 'b', 'c'))).toEqual([
+      [1, 2, null],
+      [null, 4, 5],
+      [6, 7, null],
+    ]);
+    expect((await failureOf(read('a', 'text').collect())).code).toMatch(/PARQUET_COLUMN_DATA_TYPE_MISMATCH/);
+    expect((await failureOf(merged('a', 'text').collect())).code).toBe('CANNOT_MERGE_SCHEMAS');
+  });
+
+  test('partitions below each path are typed together and pruned', async () => {
+    const { read } = await folderOf({ 'y=1/k=07/p': 1, 'y=1/k=8/p': 2, 'y=2/k=07/p': 3, 'y=2/k=x/p': 4 });
+    const result = await read('y=1', 'y=2').where("k = '07'").orderBy('id').result();
+    expect(result.rows()).toEqual([1, 3].map((id) => ({ id, k: '07' })));
+    expect(result.scans).toMatchObject([{ metrics: { directoriesPruned: 2, filesRead: 2 } }]);
+  });
+
+  test('a path given twice is read twice unless it is partitioned, as in Spark', async () => {
+    const { read } = await folderOf({ 'a/p': 1, 't/k=1/p': 2 });
+    expect([await idsOf(read('a', 'a', 'a/p')), await idsOf(read('t', 't'))]).toEqual([[1, 1, 1], [2]]);
+  });
+
+  test('paths with different layouts are refused, in either order', async () => {
+    const { read } = await folderOf({ 'a/p': 1, 't/k=1/p': 2, 'z/p': 3 });
+    for (const other of ['a', 'a/p', 'z', 'z/p'])
+      expect(await failureOf(read('t', other).count())).toMatchObject({
+        code: expect.stringMatching(/^CONFLICTING_/),
+        hint: expect.stringContaining('unionByName'),
+      });
+  });
+
+  test('each path must be allowed, and the folder above need not be', async () => {
+    const { within } = await folderOf({ 'a/p': 1, 'b/p': 2, 'c/p': 3 });
+    const db = await connect({ allowedPaths: within(['a', 'b']) });
+    onTestFinished(() => db.close());
+    expect(await idsOf(db.read.parquet(...within(['a', 'b/p'])))).toEqual([1, 2]);
+    expect((await failureOf(db.read.parquet(...within(['a', 'c'])).count())).code).toBe('PATH_NOT_ALLOWED');
+  });
+
+  test('a write to any of them shows in the columns and in a cache', async () => {
+    const [first, second] = [lake.newDirectory(), lake.newDirectory()];
+    for (const path of [first, second]) await lake.db.write('SELECT 1 AS id', path);
+    const read = () => lake.db.read.option('mergeSchema', true).parquet(first, second);
+    const cached = read().select('id').cache();
+    expect(await idsOf(cached)).toEqual([1, 1]);
+    await lake.db.write('SELECT 2 AS id, 3 AS more', second, { mode: 'overwrite' });
+    expect([await idsOf(cached), await read().columns()]).toEqual([
+      [1, 2],
+      ['id', 'more'],
+    ]);
+  });
+
+  test.each(['delta', 'iceberg'])('a %s table among them is read through its records', async (format) => {
+    const [table, plain] = [lake.newDirectory(), lake.newDirectory()];
+    for (const id of [1, 2]) await lake.db.write(`SELECT ${id} AS id`, table, { format, mode: 'overwrite' });
+    await lake.db.write('SELECT 3 AS id', plain);
+    for (const paths of [
+      [table, plain],
+      [plain, table],
+    ])
+      expect(await idsOf(lake.db.read.parquet(...paths))).toEqual([2, 3]);
+    expect(await idsOf(lake.db.read.format(format).load(table, table))).toEqual([2, 2]);
   });
 });

@@ -15,3 +15,4 @@ export * from './translation/translate.ts';
 export async function loadClient(endpoint: Endpoint): Promise<SparkClient> {
   return new (await import('./client/spark-client.ts')).SparkClient(endpoint);
 }
+export type { TableRead } from './translation/plans.ts';

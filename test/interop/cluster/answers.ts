@@ -141,6 +141,18 @@ describe('a cluster gives the answers that this process gives', () => {
     expect(rows.map(({ year, month }) => `${year}-${month}`)).toEqual(['2024-1', '2025-1', '2025-2']);
   });
 
+  test('several paths without a base path', async () => {
+    const counts = (parts, key) => (db) =>
+      db.read
+        .parquet(...parts.map((part) => `${TABLES.orders}/${part}`))
+        .groupBy(key)
+        .count()
+        .orderBy(key)
+        .result();
+    expect((await expectSame(counts(['year=2024', 'year=2025'], 'month'))).rows).toHaveLength(12);
+    expect((await expectSame(counts(['year=2024/month=1', 'year=2025/month=2'], 'country'))).rows).not.toEqual([]);
+  });
+
   test('half of a surrogate pair is sent as it is stored', async () => {
     const { rows } = await expectSame((db) => db.query('SELECT ? || id AS s FROM range(1)', { params: ['a\ud83c'] }));
     expect(rows).toEqual([{ s: 'a\ufffd0' }]);

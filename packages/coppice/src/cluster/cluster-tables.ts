@@ -43,12 +43,10 @@ export async function filesTable(relation: TableRelation, columnsOf: ColumnsOf):
   if (relation.definition.kind !== 'lake') return undefined;
   const { source } = relation.definition;
   const location = resolveLocation(source.path);
-  const read = filesRead(
-    { ...source, basePath: source.basePath && resolveLocation(source.basePath) },
-    source.parts?.map((part) => resolveLocation(part)) ?? [location],
-    false,
-  );
-  return clusterTable(relation, location, read, source.schema ?? (await columnsOf(read)), source.partitionedBy);
+  const paths = source.parts?.map((part) => resolveLocation(part)) ?? [location];
+  const read = filesRead({ ...source, basePath: source.basePath && resolveLocation(source.basePath) }, paths, false);
+  const columns = source.schema ?? (await columnsOf(read));
+  return { ...clusterTable(relation, location, read, columns, source.partitionedBy), roots: paths };
 }
 
 function clusterTable(

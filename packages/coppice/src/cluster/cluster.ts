@@ -7,13 +7,12 @@ import {
   columnsOf,
   type Delivery,
   type Endpoint,
-  type HeldRows,
   loadClient,
   NOT_REMOTE,
   noRowsOf,
   parseEndpoint,
-  type Read,
   type SparkClient,
+  type TableRead,
   translate,
 } from '@coppice/spark';
 import { sizeText } from '../report/quantities.ts';
@@ -165,7 +164,7 @@ export class Cluster {
     context: StatementContext,
     layout?: WriteLayout,
   ): Promise<RemoteQuery> {
-    const reads = new Map<string, Read | HeldRows>();
+    const reads = new Map<string, TableRead>();
     for (const [key, table] of query.tables) reads.set(key, await readOf(table, context));
     const relation = translate(query.plan.analyzed, delivery, reads);
     return new RemoteQuery(query, relation, () => this.#connect(), askerOf(context, layout), context);

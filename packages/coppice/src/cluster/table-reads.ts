@@ -1,10 +1,10 @@
-import type { TimeTravel } from '@coppice/scanner';
-import { cannotRunRemotely, type HeldRows, type Options, type Read, schemaText } from '@coppice/spark';
-import { hasGlobSyntax, isWebUrl, schemeOf } from '@coppice/storage';
+import { parseSegment, type TimeTravel } from '@coppice/scanner';
+import { cannotRunRemotely, type Options, type Read, schemaText, type TableRead } from '@coppice/spark';
+import { baseName, hasGlobSyntax, isWebUrl, parentPath, schemeOf } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import type { Resolution } from '../tables/open-tables.ts';
 import type { ServedSource } from '../tables/relation.ts';
-import { filesOf, pathsOf } from '../tables/table-files.ts';
+import { filesOf } from '../tables/table-files.ts';
 
 /** A location as Hadoop names it. Without a scheme, a cluster would look in its default file system. */
 export function hadoopPath(location: string): string {
@@ -12,9 +12,9 @@ export function hadoopPath(location: string): string {
 }
 
 /** How the cluster comes by a table's rows. It is told the columns that the query was planned with. */
-export async function readOf({ open }: Resolution, context: StatementContext): Promise<Read | HeldRows> {
+export async function readOf({ open }: Resolution, context: StatementContext): Promise<TableRead> {
   if (open.kind === 'memory') return open.table;
-  if (open.kind === 'cluster') return open.read;
+  if (open.kind === 'cluster') return [open.read];
   const { table, info, asOf } = open;
   const { location, columns, snapshot } = table;
   if (isWebUrl(location))
@@ -28,19 +28,30 @@ export async function readOf({ open }: Resolution, context: StatementContext): P
       "Query it by its name in the cluster's catalog.",
     );
   // The cluster reads the log itself, with Delta Lake's connector.
-  if (snapshot) return filesRead({ format: snapshot.format, asOf }, [location], false);
+  if (snapshot) return [filesRead({ format: snapshot.format, asOf }, [location], false)];
   const { storage } = context.catalog.tables.environment(location, context);
   // Hadoop's patterns are not ours, so one is expanded here, as are parts, which may be patterns.
-  const isPattern = table.parts !== undefined || (hasGlobSyntax(location) && !(await storage.stat(location)));
-  const paths = isPattern ? await pathsOf(filesOf(table, [], context)) : [location];
-  if (paths.length === 0) return { columns, batches: [] };
+  if (table.parts !== undefined || (hasGlobSyntax(location) && !(await storage.stat(location)))) {
+    const levels = table.partitionColumns.length;
+    // Spark takes the partitions of only one directory for a table.
+    const byRoot = new Map<string | undefined, string[]>();
+    for await (const { path } of filesOf(table, [], context)) {
+      const root = levels > 0 ? directoryAbove(parentPath(path), levels) : undefined;
+      const paths = byRoot.get(root) ?? [];
+      paths.push(path);
+      byRoot.set(root, paths);
+    }
+    if (byRoot.size === 0) return { columns, batches: [] };
+    return Array.from(byRoot, ([basePath, paths]) => filesRead({ schema: columns, basePath }, paths, true));
+  }
   const root = table.partitionColumns.length > 0 ? (table.basePath ?? table.partitionRoot) : undefined;
-  const isBelow = root !== undefined && root.length > location.length && !isPattern;
-  return filesRead(
-    { schema: columns, basePath: root === location && !isPattern ? undefined : root },
-    isBelow ? [root] : paths,
-    true,
-  );
+  const path = root !== undefined && root.length > location.length ? root : location;
+  return [filesRead({ schema: columns, basePath: root === location ? undefined : root }, [path], true)];
+}
+
+/** The directory that holds the outermost of so many partitions at the end of a path. */
+function directoryAbove(path: string, levels: number): string {
+  return levels === 0 ? path : directoryAbove(parentPath(path), parseSegment(baseName(path)) ? levels - 1 : levels);
 }
 
 /** Unless they are `literal`, Spark takes the paths of Parquet files for patterns. */

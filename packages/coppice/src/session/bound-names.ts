@@ -8,6 +8,7 @@ import {
   type TableInfo,
   type TableReference,
 } from '@coppice/planner';
+import { TableFormatFound } from '@coppice/scanner';
 import type { AsOf, Query } from '@coppice/sql';
 import type { NameScope } from '../catalog/format.ts';
 import type { FolderWatch } from '../tables/folder-watches.ts';
@@ -37,6 +38,8 @@ export class BoundNames {
   /** Those of the caches that analysis chose to read. */
   readonly caches: FolderWatch[] = [];
   readonly #views = new Map<string, BoundView>();
+  /** What is read in place of the tables whose paths are tables of their own. */
+  readonly #apart = new Map<string, Omit<BoundView, 'span'>>();
   readonly #unopened = new Map<string, TableRelation>();
   readonly #query: Query;
   readonly #context: StatementContext;
@@ -46,15 +49,7 @@ export class BoundNames {
   static async of(query: Query, context: StatementContext, defining?: Relation): Promise<BoundNames> {
     const names = new BoundNames(query, context);
     names.#meanings = await names.#lookUp(query, undefined, defining ? [defining] : [], context.attachments);
-    for (const [key, table] of names.#unopened) {
-      const opened = await context.catalog.tables
-        .open(table, context, names.#unopened.size > 1)
-        .catch(async (error) => {
-          if (!context.cluster) throw error;
-          return { open: await context.cluster.openTable(table, error, context) };
-        });
-      names.tables.set(key, opened);
-    }
+    for (const table of names.#unopened.values()) await names.#open(table);
     return names;
   }
 
@@ -69,6 +64,19 @@ export class BoundNames {
 
   analyze(ids: ColumnIds): Steps<Plan> {
     return this.#analyze(this.#query, this.#meanings, ids);
+  }
+
+  async #open(table: TableRelation): Promise<void> {
+    const context = this.#context;
+    try {
+      this.tables.set(table.key, await context.catalog.tables.open(table, context, this.#unopened.size > 1));
+    } catch (error) {
+      if (table.apart && error instanceof TableFormatFound) {
+        const { query, attachments } = await table.apart();
+        this.#apart.set(table.key, { query, meanings: await this.#lookUp(query, undefined, [], attachments) });
+      } else if (!context.cluster) throw error;
+      else this.tables.set(table.key, { open: await context.cluster.openTable(table, error, context) });
+    }
   }
 
   async #lookUp(
@@ -106,6 +114,8 @@ export class BoundNames {
   #analyze(query: Query, meanings: Meanings, ids: ColumnIds): Steps<Plan> {
     const table = (reference: TableReference): TableInfo | Steps<Plan> => {
       const relation = this.meaningOf(reference, meanings);
+      const apart = this.#apart.get(relation.key);
+      if (apart) return this.#analyze(apart.query, apart.meanings, ids);
       if (relation.kind === 'table') return known(this.tables.get(relation.key)).open.info;
       return this.#analyzeView(relation, reference.span, ids);
     };

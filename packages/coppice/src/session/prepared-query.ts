@@ -28,7 +28,7 @@ import {
 import { newScanProfile } from '@coppice/scanner';
 import type { Query } from '@coppice/sql';
 import type { FolderWatch } from '../tables/folder-watches.ts';
-import { NO_ROWS, type OpenTable, type Resolution } from '../tables/open-tables.ts';
+import { locationsOf, NO_ROWS, type OpenTable, type Resolution } from '../tables/open-tables.ts';
 import { rememberScan } from '../testing/scans.ts';
 import { BoundNames } from './bound-names.ts';
 import type { StatementContext } from './context.ts';
@@ -92,7 +92,7 @@ export class PreparedQuery {
   }
 
   get locations(): string[] {
-    return [...this.tables.values()].flatMap(({ open }) => (open.kind === 'memory' ? [] : [open.info.location]));
+    return [...this.tables.values()].flatMap(({ open }) => locationsOf(open));
   }
 
   /** Whether it only gives columns to a write that has no query, such as that of an empty table. */
@@ -111,7 +111,7 @@ export class PreparedQuery {
         if (open.kind !== 'lake') throw internalError(`${info.name} is not a lake.`);
         return {
           table: open.table,
-          environment: { ...scanningEnvironment(info.location, context), commitsSeen },
+          environment: { ...scanningEnvironment(open.table.location, context), commitsSeen },
         };
       },
       memory: (info) => {

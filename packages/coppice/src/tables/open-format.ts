@@ -12,7 +12,9 @@ import {
 import { resolveLocation } from '@coppice/storage';
 import type { ServedSource } from './relation.ts';
 
-const ICEBERG_METADATA = /\.metadata\.json(?:\.gz)?$/;
+export function isIcebergMetadata(path: string): boolean {
+  return /\.metadata\.json(?:\.gz)?$/.test(path);
+}
 
 /** The table format that a name stands for, if it is one. */
 export function formatNamed(name: string): FormatName | undefined {
@@ -32,7 +34,7 @@ export async function openSource(
   environment: LakeEnvironment,
   former?: TableSnapshot,
 ): Promise<LakeTable> {
-  const named = source.format ?? (ICEBERG_METADATA.test(source.path) ? 'iceberg' : undefined);
+  const named = source.format ?? (isIcebergMetadata(source.path) ? 'iceberg' : undefined);
   const expected = named ?? former?.format;
   const reopened = expected && (await openFormat(expected, source, environment, former));
   if (reopened) return reopened;
@@ -45,7 +47,7 @@ export async function openSource(
     const isWhole = error instanceof TableFormatFound && error.details.path === resolveLocation(source.path);
     const found = isWhole ? error.formatName : undefined;
     // The table's records give its columns, and a declaration must not be ignored.
-    if (!found || source.schema || source.partitionedBy || source.basePath !== undefined) throw error;
+    if (!found || source.schema || source.partitionedBy || source.parts || source.basePath !== undefined) throw error;
     return openSource({ ...source, format: found }, environment);
   }
 }

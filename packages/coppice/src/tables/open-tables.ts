@@ -3,7 +3,7 @@ import { byteSizeOf, CoppiceError, type Field, inTurns, type Settings, throwIfCa
 import type { MemoryTable } from '@coppice/executor';
 import type { DiscoveryCounters, TableInfo } from '@coppice/planner';
 import { discover, FooterCache, type LakeEnvironment, type LakeSource, type LakeTable } from '@coppice/scanner';
-import { checkAllowed, resolveLocation, storageFor } from '@coppice/storage';
+import { checkAllowed, isWebUrl, isWithin, parentPath, resolveLocation, storageFor } from '@coppice/storage';
 import type { Statistics } from '../catalog/format.ts';
 import { checkDistinct } from '../writing/columns.ts';
 import { apartFrom, FolderWatches } from './folder-watches.ts';
@@ -125,14 +125,14 @@ export class OpenTables {
 
   /** Tables with files in this folder, or else in any, are discovered again, as are those being discovered just now. */
   async outdate(folder: string | undefined, { access }: Settings): Promise<void> {
-    const known = [...this.#known.values()].flatMap((knowledge) => latestOf(knowledge)?.info.location || []);
+    const known = [...this.#known.values()].flatMap((knowledge) => locationsOf(latestOf(knowledge)));
     const locations = [...known, ...this.watches.locations];
     const unaffected = await apartFrom(folder, locations, access);
     this.watches.notify(folder, unaffected);
     for (const [key, knowledge] of this.#known) {
       const last = latestOf(knowledge);
       if (knowledge.converting || last?.kind === 'memory') continue;
-      if (last && unaffected.has(last.info.location)) continue;
+      if (last && locationsOf(last).every((location) => unaffected.has(location))) continue;
       this.#known.set(key, { opened: new Map(), former: last });
     }
   }
@@ -160,6 +160,8 @@ export class OpenTables {
   ): Promise<LakeTable> {
     // A table whose columns are declared is not read here.
     await checkAllowed(resolveLocation(source.path), context.settings.access);
+    // Only its storage is told the secrets in a web address, which everything else knows by its public name.
+    for (const part of source.parts ?? []) if (isWebUrl(part)) this.environment(part, context);
     const environment = this.environment(source.path, context);
     try {
       const table = await openSource(source, environment, snapshotOf(former));
@@ -180,6 +182,25 @@ function latestOf({ opened, former }: Knowledge): OpenTable | undefined {
   return [...opened.values()].at(-1) ?? former;
 }
 
+/** The folders, files and patterns that hold a table's rows. */
+export function locationsOf(open: OpenTable | undefined): readonly string[] {
+  if (open === undefined || open.kind === 'memory') return [];
+  return (open.kind === 'lake' ? rootsOf(open.table) : open.roots) ?? [open.info.location];
+}
+
+function rootsOf({ basePath, parts }: LakeTable): string[] | undefined {
+  return basePath === undefined ? parts?.map(({ location }) => location) : undefined;
+}
+
+/** The deepest that holds them all, or else the top of the first one's storage. */
+function commonFolder(locations: readonly string[]): string {
+  return locations.reduce((folder, location) => {
+    let above = folder;
+    while (!isWithin(location, above) && parentPath(above) !== above) above = parentPath(above);
+    return above;
+  });
+}
+
 function snapshotOf(open: OpenTable | undefined): LakeTable['snapshot'] {
   return open?.kind === 'lake' ? open.table.snapshot : undefined;
 }
@@ -195,7 +216,7 @@ export function openLake({ key, name, stored, definition }: TableRelation, table
     key,
     name,
     format: 'parquet',
-    location,
+    location: commonFolder(rootsOf(table) ?? [location]),
     partCount: table.parts?.length,
     columns,
     partitionColumns,

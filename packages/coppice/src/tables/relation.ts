@@ -23,6 +23,8 @@ export interface ClusterTable {
   readonly kind: 'cluster';
   readonly info: TableInfo;
   readonly read: Read;
+  /** The paths that it reads, if it is one of files. */
+  readonly roots?: readonly string[];
 }
 
 /** A table as registered. Nothing is read or converted until a query names it. */
@@ -50,14 +52,22 @@ export interface TableRelation extends Named {
   readonly transient?: boolean;
   /** The folders that cached rows were computed from. */
   readonly origin?: FolderWatch;
+  /** For several paths: what to read if one turns out to be a table in a format, which can be part of no other. */
+  readonly apart?: () => Promise<Tree>;
 }
 
 /** The tables that come with a tree, by their keys. */
 export type Attachments = ReadonlyMap<string, Relation>;
 
+/** All that an engine needs to run a DataFrame. The query is plain data. */
+export interface Tree {
+  readonly query: Query;
+  readonly attachments: Attachments;
+}
+
 export interface View extends ViewDefinition {
   /** The view of a DataFrame has this in place of text. */
-  readonly tree?: { readonly query: Query; readonly attachments: Attachments };
+  readonly tree?: Tree;
 }
 
 export interface ViewRelation extends Named {

@@ -8,6 +8,7 @@ import {
   type Settings,
   STRING,
   type Steps,
+  sortDistinctInSteps,
   suggestName,
   typeName,
   VOID,
@@ -18,7 +19,7 @@ import { uniteFooters } from './file-schema.ts';
 import type { Folder } from './folders.ts';
 import { sameName, subfolderHint } from './layout.ts';
 import { inferredValue, isPaddedCode, widenedType } from './partition-values.ts';
-import { findRoot, locate } from './root.ts';
+import { byLocation, findRoot, locate } from './root.ts';
 import { Snapshot } from './snapshot.ts';
 import { evenlySpread, type Sample, Survey } from './survey.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource, LakeTable, Layout, PartitionField } from './types.ts';
@@ -82,6 +83,9 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   }
   return {
     ...known,
+    // Spark reads a path that is given twice once if it is partitioned, and otherwise twice.
+    ...(where.parts &&
+      partitionFields.length > 0 && { parts: await survey.inTurns(sortDistinctInSteps(where.parts, byLocation)) }),
     ...shapeOf(fields, partitionFields, schema !== undefined, where.location),
     partitionRoot: layout.partitionRoot,
     estimatedBytes: await estimateBytes(sample, environment.storage),
@@ -230,7 +234,7 @@ async function noData({ location, parts }: LakeLocation, survey: Survey): Promis
       : `There is no data to take a schema from in ${subject}.`,
     path,
     hint: isInSubfolder
-      ? `Name one of the subfolders. ${subfolderHint(root)}`
+      ? `Name one of the subfolders. ${subfolderHint(root.path)}`
       : 'Empty files, and names that start with . or _, are not data. Declare a schema to query an empty table.',
   });
 }

@@ -17,6 +17,10 @@ export interface Folder {
   readonly segment?: Segment;
   /** For a table that is one file, whose directory is never listed. */
   readonly onlyFile?: string;
+  /** For the top of a table with several roots, which stands for no directory. */
+  readonly roots?: readonly Folder[];
+  /** Whether it is one of those roots. */
+  readonly isOneOfSeveral?: boolean;
   /** The table in a format that it lies in. Only that table's records can say which of its files count. */
   readonly within?: FormatFolder;
 }
@@ -93,16 +97,21 @@ export class FolderReader {
 
   /** `prunesNothing` says that the walk will enter every folder under it that is in scope. */
   async read(folder: Folder, prunesNothing = false): Promise<Contents> {
-    const { path, scope, onlyFile } = folder;
+    const { path, scope, onlyFile, roots } = folder;
+    if (roots) return { fileNames: [], folders: roots };
     if (onlyFile !== undefined) return { fileNames: [onlyFile], folders: [] };
     const entries = await this.#list(path, prunesNothing && scope.entersAll);
     const within = folder.within ?? (await this.#formatOf(folder, entries));
-    if (within && folder === this.root && scope.isWhole) throw new TableFormatFound(within.path, within.sign);
+    if (within && this.isRoot(folder) && scope.isWhole) throw new TableFormatFound(within.path, within.sign);
 
     const contents = await this.inTurns(contentsOf(folder, entries, within));
     // A pattern may pass through such a table and match nothing there.
     if (within && contents.fileNames.length > 0) throw new TableFormatFound(within.path, within.sign);
     return contents;
+  }
+
+  isRoot(folder: Folder): boolean {
+    return folder === this.root || folder.isOneOfSeveral === true;
   }
 
   /** For any work on all of a directory's names, since there may be a million. */
@@ -132,7 +141,7 @@ export class FolderReader {
     const { path } = folder;
     const sign = await formatSignIn(path, entries, (inner) => this.#list(inner));
     if (sign) return { path, sign };
-    return folder === this.root ? formatAbove(path, this.#environment, holdsFilesOfTable) : undefined;
+    return this.isRoot(folder) ? formatAbove(path, this.#environment, holdsFilesOfTable) : undefined;
   }
 
   async #list(path: string, entersAll = false): Promise<Entry[]> {

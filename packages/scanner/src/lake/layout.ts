@@ -1,4 +1,4 @@
-import { CoppiceError, nameKey } from '@coppice/core';
+import { CoppiceError, findInSteps, nameKey, type Steps } from '@coppice/core';
 import { childPath, parentPath } from '@coppice/storage';
 import type { Folder } from './folders.ts';
 import type { Layout } from './types.ts';
@@ -34,6 +34,12 @@ export function roleOf(folder: Folder, level: number, layout: Layout): Role {
   return level === partitionColumns.length || leadsToPartitions ? 'passage' : 'conflict';
 }
 
+/** Whether files beside the partitions are left out. If they are all that one of several roots has, that is a conflict. */
+export function* mayHaveStrays(folder: Folder, subfolders: readonly Folder[], root: Folder): Steps<boolean> {
+  if (!folder.isOneOfSeveral) return folder === root;
+  return (yield* findInSteps(subfolders, ({ segment }) => segment !== undefined)) !== undefined;
+}
+
 export function sameName(a: string, b: string): boolean {
   return a === b || nameKey(a) === nameKey(b);
 }
@@ -50,8 +56,16 @@ export function layoutConflict(file: string, folder: Folder, root: Folder, layou
   }
   const levels = layout.partitionColumns.map((name) => `${name}=*/`).join('');
   const expected = childPath(layout.partitionRoot ?? root.path, levels);
+  const code = folder.segment === undefined ? 'CONFLICTING_DIRECTORY_STRUCTURES' : 'CONFLICTING_PARTITION_COLUMN_NAMES';
+  if (root.roots) {
+    const found = levels ? `has its files in ${expected}` : 'has no partitions';
+    const message = `The paths are not laid out as one table: the first with data ${found}, but there is a file at ${file}.`;
+    const hint =
+      'For parts of one table, give the option basePath. Otherwise read each by itself, and use unionByName.';
+    return new CoppiceError({ code, message, path: parentPath(file), hint });
+  }
   return new CoppiceError({
-    code: folder.segment === undefined ? 'CONFLICTING_DIRECTORY_STRUCTURES' : 'CONFLICTING_PARTITION_COLUMN_NAMES',
+    code,
     message: `The table's files belong in ${expected}, but there is one at ${file}.`,
     path: parentPath(file),
     hint: 'Move it, hide it under a name that starts with a dot, or give a glob that matches one layout only.',
@@ -67,9 +81,10 @@ export function strayFilesWarning(names: readonly string[], root: Folder): strin
 }
 
 export function outsideFolderWarning(folder: Folder, root: Folder): string {
-  return `Left out ${folder.path}: it holds files, but is not named key=value. ${subfolderHint(root)}`;
+  const hint = subfolderHint(root.roots ? parentPath(folder.path) : root.path);
+  return `Left out ${folder.path}: it holds files, but is not named key=value. ${hint}`;
 }
 
-export function subfolderHint(root: Folder): string {
-  return `To read the files of all subfolders as one table, use the path ${childPath(root.path, '**/*.parquet')}.`;
+export function subfolderHint(root: string): string {
+  return `To read the files of all subfolders as one table, use the path ${childPath(root, '**/*.parquet')}.`;
 }

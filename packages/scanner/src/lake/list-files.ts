@@ -13,7 +13,7 @@ import { listSnapshot } from '../formats/list-snapshot.ts';
 import { PartitionMap } from '../formats/partition-map.ts';
 import { markDirectory } from '../scan/profile.ts';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
-import { asPlaced, layoutConflict, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
+import { asPlaced, layoutConflict, mayHaveStrays, outsideFolderWarning, roleOf, strayFilesWarning } from './layout.ts';
 import { type Candidate, type Partition, PartitionFilter } from './partition-filter.ts';
 import { declaredValue, inferredValue } from './partition-values.ts';
 import { findRoot } from './root.ts';
@@ -97,6 +97,8 @@ class Walk {
   readonly #profile: ScanProfile;
   /** The directories still to enter, with the next one last. */
   readonly #pending: Visit[] = [];
+  /** Where a table has several. One may lie in a folder that another leaves out. */
+  readonly #rootPaths = new Set<string>();
   #entered = 0;
 
   constructor(
@@ -114,6 +116,7 @@ class Walk {
   }
 
   *begin(): Steps<void> {
+    yield* forEachInSteps(this.#reader.root.roots ?? [], ({ path }) => this.#rootPaths.add(path));
     const root = new Visit(this.#reader.root, []);
     const [kept] = yield* this.#filter.select([root], root, 0);
     if (kept) this.#pending.push(kept);
@@ -133,8 +136,9 @@ class Walk {
       this.#listAhead(Math.min(++this.#entered, this.#reader.concurrency));
       const { fileNames, folders } = await listing;
       if (folders.length > 0) await this.#queue(folders, visit);
-      const leaf = fileNames.length > 0 ? this.#leafOf(fileNames, visit) : undefined;
-      if (leaf !== undefined) return leaf;
+      if (fileNames.length === 0) continue;
+      if (visit.values.length === this.#table.partitionColumns.length) return leafOf(fileNames, visit);
+      await this.#reportFiles(visit.folder, { fileNames, folders });
     }
     return undefined;
   }
@@ -163,15 +167,12 @@ class Walk {
     }
   }
 
-  #leafOf(fileNames: readonly string[], { folder, values, failure }: Visit): Leaf | undefined {
-    if (values.length === this.#table.partitionColumns.length) {
-      if (failure !== undefined) throw failure.withContext({ path: folder.path });
-      return { directory: folder.path, fileNames, values: values.map((value) => value ?? null) };
-    }
-    if (folder !== this.#reader.root)
-      throw layoutConflict(childPath(folder.path, fileNames[0]), folder, this.#reader.root, this.#table);
+  /** For files above the last level of partitions. */
+  async #reportFiles(folder: Folder, { fileNames, folders }: Contents): Promise<void> {
+    const { root } = this.#reader;
+    if (!(await this.#reader.inTurns(mayHaveStrays(folder, folders, root))))
+      throw layoutConflict(childPath(folder.path, fileNames[0]), folder, root, this.#table);
     this.#profile.warnings.add(strayFilesWarning(fileNames, folder));
-    return undefined;
   }
 
   /** Queues those of a directory's folders that the filters leave. */
@@ -231,13 +232,18 @@ class Walk {
     const file = await this.#reader.anyFileUnder(folder);
     if (file === undefined) return;
     if (role === 'conflict') throw layoutConflict(file, folder, root, this.#table);
-    this.#profile.warnings.add(outsideFolderWarning(folder, root));
+    if (!this.#rootPaths.has(folder.path)) this.#profile.warnings.add(outsideFolderWarning(folder, root));
   }
 
   /** With pruning off, an excluded directory is listed all the same, which shows what pruning saves. */
   async #listInVain(folder: Folder): Promise<void> {
     for (const child of (await this.#list(folder, true)).folders) await this.#listInVain(child);
   }
+}
+
+function leafOf(fileNames: readonly string[], { folder, values, failure }: Visit): Leaf {
+  if (failure !== undefined) throw failure.withContext({ path: folder.path });
+  return { directory: folder.path, fileNames, values: values.map((value) => value ?? null) };
 }
 
 function misfit({ path }: Folder, { name, type, declared }: PartitionField): CoppiceError {

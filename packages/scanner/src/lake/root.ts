@@ -1,4 +1,12 @@
-import { atOnce, CoppiceError, filterInSteps, inTurns, pauseOrStop } from '@coppice/core';
+import {
+  atOnce,
+  CoppiceError,
+  compareCodeUnits,
+  filterInSteps,
+  inTurns,
+  pauseOrStop,
+  sortInSteps,
+} from '@coppice/core';
 import {
   ahead,
   baseName,
@@ -9,6 +17,7 @@ import {
   isDenied,
   isWebUrl,
   isWithin,
+  JOURNAL_FOLDER,
   parentPath,
   publicName,
   resolveLocation,
@@ -18,6 +27,7 @@ import {
   isOutOfSight,
   literalScope,
   NAMED,
+  NOTHING,
   namesBelow,
   type Scope,
   unitedScope,
@@ -31,9 +41,9 @@ type Surroundings = Pick<LakeEnvironment, 'storage' | 'signal'>;
 
 export function locate(source: LakeSource): LakeLocation {
   const location = publicName(resolveLocation(source.path));
-  if (source.basePath === undefined) return { location };
-  const basePath = resolveLocation(source.basePath);
+  const basePath = source.basePath === undefined ? undefined : resolveLocation(source.basePath);
   const parts = source.parts?.map((path) => locate({ path, basePath }));
+  if (basePath === undefined) return { location, ...(parts && { parts }) };
   if (isWithin(location, basePath)) return { location, basePath, ...(parts && { parts }) };
   throw new CoppiceError({
     code: 'INVALID_BASE_PATH',
@@ -43,12 +53,16 @@ export function locate(source: LakeSource): LakeLocation {
   });
 }
 
+export function byLocation(a: LakeLocation, b: LakeLocation): number {
+  return compareCodeUnits(a.location, b.location);
+}
+
 /** The folder at which a walk of the table starts. It is found anew for each walk, so that new files show. */
 export async function findRoot(
   { location, basePath, parts }: LakeLocation,
   environment: Surroundings,
 ): Promise<Folder> {
-  if (parts) return rootOfParts(location, parts, environment);
+  if (parts) return (basePath === undefined ? aboveRoots : rootOfParts)(location, parts, environment);
   const { storage } = environment;
   const isPlain = basePath === undefined && !hasGlobSyntax(location);
   const found = await storage.stat(location, isPlain ? 'file' : undefined).catch((error: unknown) => {
@@ -63,6 +77,19 @@ export async function findRoot(
   // Listing a path that is missing fails with the storage's own account of it.
   if (found === undefined || basePath === undefined) return { path: location, scope: WHOLE };
   return { path: basePath, scope: atOnce(literalScope(basePath, [location], NAMED)) };
+}
+
+/** Nothing that lies between the roots is listed, as it may be large or not allowed. As in Spark, they may overlap. */
+async function aboveRoots(path: string, parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
+  const { storage, signal } = environment;
+  const sorted = await inTurns(sortInSteps(parts, byLocation), signal);
+  const roots: Folder[] = [];
+  for await (const root of ahead(sorted, { width: concurrencyOf(storage) }, (part) => findRoot(part, environment))) {
+    await pauseOrStop(signal);
+    const isData = root.onlyFile === undefined ? baseName(root.path) !== JOURNAL_FOLDER : !isHiddenName(root.onlyFile);
+    if (isData) roots.push({ ...root, isOneOfSeveral: true });
+  }
+  return { path, scope: NOTHING, roots };
 }
 
 async function rootOfParts(path: string, parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {

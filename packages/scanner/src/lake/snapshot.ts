@@ -1,11 +1,13 @@
-import { CoppiceError, filterInSteps, forEachInSteps, inTurns, type Steps } from '@coppice/core';
+import { CoppiceError, filterInSteps, forEachInSteps, inTurns, type Steps, yieldIfDue } from '@coppice/core';
 import {
   baseName,
   childPath,
+  concurrencyOf,
   type Entry,
   type EntryKind,
   type FileState,
   foldersAmong,
+  inParallel,
   isNotFound,
   JOURNAL_FOLDER,
   Journal,
@@ -36,7 +38,8 @@ export class Snapshot implements Storage {
   readonly #states = new Map<string, FileState>();
   readonly #commitsSeen: Map<string, number>;
   readonly #signal: AbortSignal | undefined;
-  #root: string | undefined;
+  /** The directories at which the walk began. */
+  readonly #roots = new Set<string>();
 
   /** The scans of one query share `commitsSeen`, so that all of them read one state of a table. */
   constructor(storage: Storage, signal?: AbortSignal, commitsSeen: Map<string, number> = new Map()) {
@@ -48,8 +51,9 @@ export class Snapshot implements Storage {
   }
 
   async list(directory: string, entersAll = false): Promise<Entry[]> {
+    const isRoot = !this.#roots.has(directory) && !liesInAny(directory, this.#roots);
     // Asking for a journal that may not be there costs less than listing a remote root twice.
-    if (this.remote && this.#root === undefined) await this.#readJournal(directory);
+    if (this.remote && isRoot) await this.#readJournal(directory);
     const lister = { list: (path: string): Promise<Entry[]> => this.#lister.list(path, entersAll) };
     let entries = await (this.#mayVanish(directory) ? listIfPresent(lister, directory) : lister.list(directory));
     if (!this.#numbers.has(directory) && (await this.#inTurns(foldersAmong(entries, [JOURNAL_FOLDER]))).length > 0) {
@@ -58,17 +62,15 @@ export class Snapshot implements Storage {
       entries = await this.#lister.relist(directory);
     }
     if (this.remote) await this.#inTurns(this.#keepStates(directory, entries));
-    if (this.#root === undefined && !this.#numbers.has(directory)) this.#see(directory, 0);
-    this.#root ??= directory;
+    if (isRoot && !this.#numbers.has(directory)) this.#see(directory, 0);
+    if (isRoot) this.#roots.add(directory);
     const changes = this.#changes.get(directory);
     return changes === undefined ? entries : this.#inTurns(withChanges(entries, changes));
   }
 
   /** A write that is given up removes the empty directories that it made. Files go only by a commit, which `change` sees. */
   #mayVanish(directory: string): boolean {
-    if (this.#changes.has(directory)) return true;
-    for (const table of this.#numbers.keys()) if (directory.startsWith(childPath(table, ''))) return true;
-    return false;
+    return this.#changes.has(directory) || liesInAny(directory, this.#numbers);
   }
 
   #keepStates(directory: string, entries: readonly Entry[]): Steps<void> {
@@ -112,16 +114,15 @@ export class Snapshot implements Storage {
 
   /** The error for a commit that has come since the walk began, after which its listings may mix two states. */
   async change(): Promise<CoppiceError | undefined> {
-    const numbers = new Map(this.#numbers);
-    const root = this.#root;
-    // A table's first commit can overlap a walk too.
-    if (root !== undefined && !numbers.has(root)) {
-      if (await this.#storage.stat(childPath(root, JOURNAL_FOLDER))) numbers.set(root, 0);
-    }
-    for (const [path, number] of numbers) {
-      if ((await new Journal(this.#storage, path).number()) !== number) return committedMeanwhile(path);
-    }
-    return undefined;
+    let changed: string | undefined;
+    await inParallel([...new Set([...this.#roots, ...this.#numbers.keys()])], concurrencyOf(this), async (table) => {
+      await yieldIfDue();
+      const number = this.#numbers.get(table);
+      // A table's first commit can overlap a walk too.
+      if (number === undefined && !(await this.#storage.stat(childPath(table, JOURNAL_FOLDER)))) return;
+      if ((await new Journal(this.#storage, table).number()) !== (number ?? 0)) changed ??= table;
+    });
+    return changed === undefined ? undefined : committedMeanwhile(changed);
   }
 
   async #readJournal(table: string): Promise<void> {
@@ -158,6 +159,11 @@ export class Snapshot implements Storage {
       this.#staged.set(childPath(table, path), journal.stagedPath(pending.write, staged));
     });
   }
+}
+
+function liesInAny(path: string, directories: { has(directory: string): boolean }): boolean {
+  const parent = parentPath(path);
+  return parent !== path && (directories.has(parent) || liesInAny(parent, directories));
 }
 
 function* withChanges(entries: readonly Entry[], changes: ReadonlyMap<string, EntryKind | undefined>): Steps<Entry[]> {

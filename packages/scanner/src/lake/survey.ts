@@ -9,7 +9,7 @@ import {
 } from '@coppice/core';
 import { childPath, inParallel, isBeyondPath } from '@coppice/storage';
 import { type Contents, type Folder, FolderReader } from './folders.ts';
-import { asPlaced, layoutConflict, roleOf } from './layout.ts';
+import { asPlaced, layoutConflict, mayHaveStrays, roleOf } from './layout.ts';
 import type { Layout } from './types.ts';
 
 const FILES_PER_FOLDER = 256;
@@ -46,7 +46,7 @@ export class Survey extends FolderReader {
       return known;
     }
     const contents = super.read(folder, prunesNothing).catch((error: unknown) => {
-      if (folder === this.root) throw error;
+      if (this.isRoot(folder)) throw error;
       this.passOver(error);
       return { fileNames: [], folders: [] };
     });
@@ -100,7 +100,7 @@ export class Survey extends FolderReader {
         if (level === partitions.length) {
           for (const name of evenlySpread(fileNames, FILES_PER_FOLDER)) files.push(childPath(folder.path, name));
           estimatedFileCount += fileNames.length * weight;
-        } else if (fileNames.length > 0 && folder !== this.root) {
+        } else if (fileNames.length > 0 && !(await this.inTurns(mayHaveStrays(folder, folders, this.root)))) {
           throw layoutConflict(childPath(folder.path, fileNames[0]), folder, this.root, layout);
         }
         const conflicts: Folder[] = [];
@@ -140,7 +140,9 @@ export class Survey extends FolderReader {
 }
 
 function* chosenAmong(places: readonly Place[], breadth: number): Steps<Place[]> {
-  const [spelled, others] = yield* splitInSteps(places, ({ folder }) => folder.scope.isSpelled === true);
+  const [spelled, others] = yield* splitInSteps(places, ({ folder }) =>
+    Boolean(folder.isOneOfSeveral || folder.scope.isSpelled),
+  );
   const drawn = evenlySpread(others, breadth);
   const share = others.length / drawn.length;
   return spelled.concat(yield* mapInSteps(drawn, (place) => ({ ...place, weight: place.weight * share })));

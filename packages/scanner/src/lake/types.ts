@@ -13,7 +13,10 @@ export interface LakeSource {
   readonly partitionedBy?: readonly string[];
   /** A directory above `path`, from which on `key=value` names are columns. */
   readonly basePath?: string;
-  /** The only directories, files and globs below `basePath` that belong to the table. */
+  /**
+   * The directories, files and globs that make up the table, all on one kind of storage. `path` is then `basePath`.
+   * Without that it is the first of them, and each is a root of its own.
+   */
   readonly parts?: readonly string[];
   /** Where it is not left to the folder to show. */
   readonly format?: FormatName;

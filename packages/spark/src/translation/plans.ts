@@ -16,7 +16,10 @@ import { type HeldRows, Sources } from './sources.ts';
 import { castText, quoted } from './spelling.ts';
 
 /** How the cluster comes by the rows of each table, by its key. */
-export type TableReads = ReadonlyMap<string, Read | HeldRows>;
+export type TableReads = ReadonlyMap<string, TableRead>;
+
+/** The rows of all the reads, or those that this process holds. */
+export type TableRead = readonly Read[] | HeldRows;
 
 /** SQL has no empty select list. */
 const NO_COLUMNS = 'true AS nothing';
@@ -102,7 +105,8 @@ export class PlanWriter {
     if (!source) throw internalError(`The table ${table.name} was not resolved before planning.`);
     if (!('batches' in source)) {
       const items = columns.map((column) => this.as(quoted(column.name), column));
-      return `SELECT ${items.join(', ') || NO_COLUMNS} FROM ${this.sources.read(table.key, source)}`;
+      const selects = source.map((read) => `SELECT ${items.join(', ') || NO_COLUMNS} FROM ${this.sources.read(read)}`);
+      return selects.length === 1 ? selects[0] : `SELECT * FROM (${selects.join(' UNION ALL ')})`;
     }
     return this.#held(table.key, `The table "${table.name}"`, source, columns);
   }

@@ -21,8 +21,8 @@ export class Sources {
   #uploadedBytes = 0;
 
   /** Gives the name to read it by. */
-  read(key: unknown, read: Read): string {
-    return this.#named(key, () => ({ read }));
+  read(read: Read): string {
+    return this.#named(read, () => ({ read }));
   }
 
   /** Its columns are `c0`, `c1` and so on. */

@@ -35,5 +35,5 @@ export function translate(plan: Plan, { columns, rebalanceBy, sortBy = [] }: Del
 /** Its answer has only a table's columns. */
 export function noRowsOf(read: Read): Relation {
   const sources = new Sources();
-  return sources.around(`SELECT * FROM ${sources.read(read, read)} LIMIT 0`, {});
+  return sources.around(`SELECT * FROM ${sources.read(read)} LIMIT 0`, {});
 }

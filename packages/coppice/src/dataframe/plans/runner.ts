@@ -15,13 +15,13 @@ import type { Expression, Query, Statement } from '@coppice/sql';
 import { type ActionOptions, type ExplainOptions, type ExplainResult, explainWith } from '../../api/running.ts';
 import type { Outcome } from '../../session/outcome.ts';
 import type { Session } from '../../session/session.ts';
-import type { TableRelation } from '../../tables/relation.ts';
+import type { TableRelation, Tree } from '../../tables/relation.ts';
 import type { ValueOptions } from '../../values/forms.ts';
 import type { PathWrite } from '../../writing/path-write.ts';
 import { Lineage, type Operation } from './lineage.ts';
 import { pinned } from './pinning.ts';
 import { BUILT } from './syntax.ts';
-import { buildTree, type Evaluator, type Tree } from './tree.ts';
+import { buildTree, type Evaluator } from './tree.ts';
 
 export const ACTION_OPTIONS: readonly string[] = ['signal', 'onProgress'];
 
@@ -65,6 +65,11 @@ export class FrameRunner {
     const options = this.session.pinned(given);
     const { query, attachments } = await this.#tree(lineage, options, () => true);
     return this.session.write(queryStatement(query), write, { ...options, attachments });
+  }
+
+  /** The query of a DataFrame, for another to read. It fills no cache. */
+  treeOf(lineage: Lineage): Promise<Tree> {
+    return this.#tree(lineage, {}, () => false);
   }
 
   #tree(lineage: Lineage, options: ActionOptions, fills: (cached: Lineage) => boolean): Promise<Tree> {

@@ -1,16 +1,10 @@
 import { forEachInSteps, inTurns, type Steps } from '@coppice/core';
 import type { Expression, Pipeline, PipeStep, Query, QueryBody } from '@coppice/sql';
-import type { Attachments, Relation, TableRelation } from '../../tables/relation.ts';
+import type { Relation, TableRelation, Tree } from '../../tables/relation.ts';
 import { joinSteps } from './join-steps.ts';
 import type { Lineage, Operation, Step } from './lineage.ts';
 import { tablesOf } from './pinning.ts';
 import { BUILT, identifier, nodesOf, tableSyntax } from './syntax.ts';
-
-/** All that an engine needs to run a DataFrame. The query is plain data. */
-export interface Tree {
-  readonly query: Query;
-  readonly attachments: Attachments;
-}
 
 /** What only running a part of the tree can tell. */
 export interface Evaluator {

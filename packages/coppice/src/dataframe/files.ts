@@ -1,0 +1,75 @@
+import { unsupported } from '@coppice/core';
+import { publicName, schemeOf } from '@coppice/storage';
+import { invalidArgument } from '../api/arguments.ts';
+import { lakeDefinition } from '../api/table-source.ts';
+import type { Properties } from '../catalog/format.ts';
+import { formatNamed, isIcebergMetadata } from '../tables/open-format.ts';
+import { pathRelation, type Tree } from '../tables/relation.ts';
+import { checkOptionName } from '../writing/options.ts';
+import type { DataFrame } from './dataframe.ts';
+import { flagNamed, optionNamed } from './options.ts';
+import type { FrameRunner } from './plans/runner.ts';
+import { BUILT, identifier, tableSyntax, valueSyntax } from './plans/syntax.ts';
+import { attachedFrame, relationFrame } from './sources.ts';
+
+/** All that a reader has been told. */
+export interface ReadRequest {
+  readonly format: string;
+  readonly schema?: string;
+  readonly options: Properties;
+}
+
+/** The paths are one table, except that none spans two kinds of storage or takes in a table in a format. */
+export function filesFrame(runner: FrameRunner, request: ReadRequest, paths: readonly string[]): DataFrame {
+  const { format, options } = request;
+  if (formatNamed(format)) return united(paths.map((path) => formatFrame(runner, request, path)));
+  if (format !== 'parquet') throw unsupported(`the format "${format}"`, BUILT);
+  for (const name of Object.keys(options)) checkOptionName(name, BUILT, ['basePath', 'mergeSchema']);
+  if (optionNamed(options, 'basePath') !== undefined) return parquetFrame(runner, request, paths);
+  const tables = new Map<string | number, string[]>();
+  for (const [i, path] of paths.entries()) {
+    const key = isIcebergMetadata(path) ? i : storageKind(path);
+    const parts = tables.get(key) ?? [];
+    parts.push(path);
+    tables.set(key, parts);
+  }
+  return united(Array.from(tables.values(), (parts) => parquetFrame(runner, request, parts)));
+}
+
+function storageKind(path: string): string {
+  return (schemeOf(path) ?? 'file').replace(/^s3a$/, 's3');
+}
+
+function united(frames: readonly DataFrame[]): DataFrame {
+  return frames.reduce((all, frame) => all.unionByName(frame, { allowMissingColumns: true }));
+}
+
+function parquetFrame(runner: FrameRunner, request: ReadRequest, paths: readonly string[]): DataFrame {
+  const { format, schema, options } = request;
+  const basePath = optionNamed(options, 'basePath');
+  const mergeSchema = flagNamed(options, 'mergeSchema');
+  const parts = paths.length > 1 ? paths : undefined;
+  const path = (parts && basePath) ?? paths[0];
+  if ([parts, schema, basePath, mergeSchema].every((given) => given === undefined))
+    return relationFrame(runner, tableSyntax([format, path].map(identifier)));
+
+  const { kind, source } = lakeDefinition(path, { path, schema, basePath });
+  const definition = { kind, source: { ...source, parts, mergeSchema } };
+  const key = `declared:${JSON.stringify([paths.map(publicName), schema, basePath, mergeSchema])}`;
+  const table = { ...pathRelation(path), key, definition };
+  if (!parts || basePath !== undefined) return attachedFrame(runner, table);
+  const apart = (): Promise<Tree> =>
+    runner.treeOf(united(parts.map((part) => parquetFrame(runner, request, [part]))).lineage);
+  return attachedFrame(runner, { ...table, name: `${table.name} and ${parts.length - 1} more`, apart });
+}
+
+function formatFrame(runner: FrameRunner, { format, schema, options }: ReadRequest, path: string): DataFrame {
+  if (schema !== undefined) throw unsupported(`a schema for ${format}`, BUILT, "The table's records give it.");
+  for (const name of Object.keys(options)) checkOptionName(name, BUILT, ['versionAsOf', 'timestampAsOf']);
+  const clauses = (['version', 'timestamp'] as const).flatMap((kind) => {
+    const text = optionNamed(options, `${kind}AsOf`);
+    return text === undefined ? [] : { kind, value: valueSyntax(text) };
+  });
+  if (clauses.length > 1) throw invalidArgument('The options', 'versionAsOf or timestampAsOf, not both', options);
+  return relationFrame(runner, { ...tableSyntax([format, path].map(identifier)), asOf: clauses.at(0) });
+}
