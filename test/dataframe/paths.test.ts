@@ -2,6 +2,8 @@ import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
+import { Snapshot } from '../../packages/scanner/src/index.ts';
+import { storageFor } from '../../packages/storage/src/index.ts';
 import { failureOf } from '../support/engine.ts';
 import { smallLake } from './support.ts';
 
@@ -162,6 +164,15 @@ describe('without a basePath', () => {
       [1, 2],
       ['id', 'more'],
     ]);
+  });
+
+  test('a walk notices the first commit to any of its roots', async () => {
+    const roots = (await folderOf({ 'a/p': 1, 'b/p': 2 })).within(['a', 'b']);
+    const snapshot = new Snapshot(storageFor(roots[0], undefined));
+    for (const root of roots) await snapshot.list(root);
+    expect(await snapshot.change()).toBeUndefined();
+    await lake.db.write('SELECT 3 AS id', roots[1], { mode: 'append' });
+    expect(await snapshot.change()).toMatchObject({ code: 'CONCURRENT_WRITE', path: roots[1] });
   });
 
   test.each(['delta', 'iceberg'])('a %s table among them is read through its records', async (format) => {

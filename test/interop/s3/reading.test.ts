@@ -294,3 +294,15 @@ describe('reading', () => {
     expect(await rowsOf(db, 'SELECT id FROM t WHERE id = 100001')).toEqual([[100001n]]);
   });
 });
+
+test('several paths are one table, and the prefix above them need not be allowed', async () => {
+  const t = await lake('a/k=1/p', 'a/k=2/p', 'b/k=1/p', 'c/k=1/p');
+  const paths = [`${t}/a`, `${t}/b`];
+  const db = await s3.open({ allowedPaths: paths });
+  const { scans } = await db.read
+    .parquet(...paths)
+    .where('k = 1')
+    .result();
+  expect(scans).toMatchObject([{ metrics: { directoriesPruned: 1, filesRead: 2 } }]);
+  expect((await failureOf(db.read.parquet(paths[0], `${t}/c`).count())).code).toBe('PATH_NOT_ALLOWED');
+});
