@@ -173,8 +173,8 @@ test('--require-pruning judges every --file', () => {
   expect([status, stderr]).toEqual([1, expect.stringContaining('PRUNING_REQUIRED')]);
 });
 
-test('write stores the last statement of the last --file', () => {
-  const files = ['SELECT 1 AS a', 'SELECT * FROM range(3)'].flatMap((sql) => ['--file', saved(sql)]);
+test('write stores the last statement of the last --file that has one', () => {
+  const files = ['-- none', 'SELECT 1 AS a', 'SELECT * FROM range(3)', ''].flatMap((sql) => ['--file', saved(sql)]);
   expect(coppice(['write', ...files, '--to', newPath(), '--format', 'csv']).stdout).toMatch(/^a\n1\nrows,.*\n3,/);
 });
 

@@ -17,7 +17,9 @@ export async function readScripts(sql: string | undefined, files: readonly strin
   if (files.length === 0) return [{ text: sql === undefined || sql === '-' ? await textIn('-') : sql }];
   const scripts: Script[] = [];
   for (const file of files) scripts.push({ text: await textIn(file), ...(files.length > 1 && { file }) });
-  return scripts;
+  // One of several may hold only comments.
+  const withStatements = scripts.filter(({ text }) => splitScript(text).length > 0);
+  return withStatements.length > 0 ? withStatements : scripts;
 }
 
 async function textIn(file: string): Promise<string> {
@@ -33,7 +35,7 @@ export async function forEachStatement(
   run: (sql: string, isLast: boolean, start: number) => Promise<void>,
 ): Promise<void> {
   const spans = splitScript(text);
-  if (spans.length === 0) throw usage(`${file ?? 'The SQL'} holds no statement.`);
+  if (spans.length === 0) throw usage('The SQL holds no statement.');
   for (const [i, { start, end }] of spans.entries()) {
     try {
       await run(text.slice(start, end), i === spans.length - 1, start);
