@@ -21,7 +21,10 @@ export async function columnWithNanos(
   if (footer.keyValues.has('org.apache.spark.version') && parseWriter(footer.createdBy).name === 'parquet-mr')
     return undefined;
   const schema = await inTurns(fileSchema(footer, { binaryAsString: false }), signal);
-  for (const leaf of int96LeavesOf(schema).map(asBytes)) {
+  const leaves = schema.fields.flatMap(({ name, node }) =>
+    int96LeavesOf(node).map((leaf) => ({ name, leaf: asBytes(leaf) })),
+  );
+  for (const { name, leaf } of leaves) {
     let left = mostRows;
     for (const group of footer.rowGroups) {
       const rows = Math.min(group.rows, left);
@@ -31,7 +34,7 @@ export async function columnWithNanos(
       try {
         for (let start = 0; start < rows; start += BATCH_ROWS) {
           await pauseOrStop(signal);
-          if (await rowGroup.someValue(leaf, start, Math.min(BATCH_ROWS, rows - start), hasNanos)) return leaf.name;
+          if (await rowGroup.someValue(leaf, start, Math.min(BATCH_ROWS, rows - start), hasNanos)) return name;
         }
       } finally {
         rowGroup.close();
