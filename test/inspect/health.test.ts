@@ -15,7 +15,7 @@ import { writeWithDuckDb } from '../pruning/support/files.ts';
 import { failureOf, projectPath } from '../support/engine.ts';
 import { temporaryDirectories } from '../support/temporary.ts';
 import { askDuckDB, dataFilesOf, range } from '../support/writing.ts';
-import { codesOf, reportOn, runScript, tableAt, write } from './support.ts';
+import { codesOf, reportOn, tableAt, write } from './support.ts';
 
 const newPath = temporaryDirectories();
 const ROWS = 'SELECT id, hash(id) AS noise, id DIV 300 AS day, id % 3 AS region FROM range(6000)';
@@ -126,33 +126,35 @@ describe('what a path is taken for', () => {
     { countries: '1 id', customers: '1 id, 2 email' },
     { '2024_targets': '1 id, 2 a', customers: '1 id, 2 b', orders: '1 id, 2 c' },
     { brands: '1 id', orders: '1 id, 2 total', stores: '1 id' },
-    { brands: '1 id', stores: '1 id' },
-  ])('the files %o are tables to inspect, --lake and OPTIMIZE', async (columns) => {
+  ])('the files %o are tables to inspect and --lake', async (columns) => {
     const path = await filesOf(columns);
     const { tables } = await reportOn(path);
     expect(tables.map(({ name, findings }) => [name, findings])).toEqual(
       Object.keys(columns).map((name) => [name, []]),
     );
     expect(await underLake(path)).toEqual(Object.keys(columns));
-    const warehouse = newPath();
-    expect((await failureOf(runScript(`OPTIMIZE parquet.\`${path}\``, { warehouse }))).code).toBe('NOT_A_TABLE');
-    expect(dataFilesOf(path)).toHaveLength(tables.length);
   });
 
-  test('the catalog may vouch that such files are one table', async () => {
-    const path = await filesOf({ january: '1 id', february: '2 id' });
-    await runScript(`CREATE TABLE t USING parquet LOCATION '${path}'; OPTIMIZE t`, { warehouse: newPath() });
-    expect(dataFilesOf(path)).toHaveLength(1);
+  test.each([
+    [['part-0', 'part-1', 'backfill', 'late_rows']],
+    [['part-0', 'backup/part-0']],
+    [['2024-01_trips', '2024-02_trips', 'samples/first']],
+    [['Xk3fZpQwErTy_0', 'aBcDeFgHiJkL_0']],
+  ])('the files %j, with the same columns, are one table', async (names) => {
+    const path = newPath();
+    for (const name of names) await writeWithDuckDb(join(path, `${name}.parquet`), 'SELECT 1 AS id');
+    expect((await reportOn(path)).tables.map((table) => table.path)).toEqual([path]);
   });
 
-  test('files that a writer named are one table to inspect and --lake', async () => {
-    const path = await filesOf({ 'part-0': '1 id', 'part-1': '2 id' });
+  test('numbered files are one table to inspect, and a table each to --lake', async () => {
+    const path = await filesOf({ data_2023: '1 id', data_2024: '2 id' });
     expect((await tableAt(path)).findings[0].statement).toContain('OPTIMIZE');
-    expect((await failureOf(underLake(path))).message).toContain('it is one table');
+    expect(await underLake(path)).toEqual(['data_2023', 'data_2024']);
   });
 
   test.each([
     ['dimensions/brands', 'dimensions/stores', 'id'],
+    ['brands', 'stores', 'id'],
     ['users_v1', 'users_v2', 'id'],
     ['2024', 'customers', 'id'],
     ['day=1/brands', 'day=1/stores', 'id'],

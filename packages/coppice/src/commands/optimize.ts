@@ -19,12 +19,10 @@ import { baseName, parentPath } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { type Outcome, rowsOutcome } from '../session/outcome.ts';
 import { PreparedQuery } from '../session/prepared-query.ts';
-import { folderKind } from '../tables/lake-folder.ts';
 import { lossyColumn } from '../tables/lossy-column.ts';
 import { openLake } from '../tables/open-tables.ts';
 import { filesOf, pathsOf, type TableFile } from '../tables/table-files.ts';
 import { columnFinder } from '../writing/columns.ts';
-import { notATable } from '../writing/nesting.ts';
 import { NOTHING_WRITTEN, planWrite } from '../writing/planned-write.ts';
 import { type Target, targetOf, writableLake } from '../writing/target.ts';
 import { invalidClause, relationNamed } from './named.ts';
@@ -51,7 +49,6 @@ export async function optimize(statement: Optimize, context: StatementContext): 
 
   let summary = NOTHING_WRITTEN;
   if (paths.length > 0) {
-    await checkNotLake(target, context);
     const table = {
       ...(lake.table.snapshot ? lake.table : await asStored(target, context)),
       onlyFiles: new Set(paths),
@@ -121,15 +118,6 @@ async function smallFiles(
     await pauseOrStop(signal);
   }
   return paths;
-}
-
-/** Unless the catalog or a format vouches for it, a folder that `--lake` would take for tables is not merged into one. */
-async function checkNotLake({ location, stored, format }: Target, context: StatementContext): Promise<void> {
-  if (stored || format) return;
-  const { storage } = context.catalog.tables.environment(location, context);
-  if (folderKind(await storage.list(location)) !== 'lake') return;
-  const hint = 'If they are one table, give it a name with CREATE TABLE ... LOCATION, and optimize that.';
-  throw notATable(location, 'what it holds is named as separate tables are', hint);
 }
 
 /** Compaction must change nothing but how rows are spread over files. */
