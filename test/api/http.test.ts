@@ -165,3 +165,10 @@ test('several addresses are one table, each with its own query, beside one for a
   expect(new Set(requests.map(({ url }) => url))).toEqual(new Set(['/a?key=secret-1', '/b?key=secret-2']));
   expect(JSON.stringify([result.scans, (await frame.explain()).text])).not.toContain('secret');
 });
+
+test('no address is hidden by its name', async () => {
+  const db = await connect();
+  onTestFinished(() => db.close());
+  const { scans } = await db.read.parquet(`${origin}/_get?f=a`, `${origin}/get?f=b`).selectExpr('sum(id)').result();
+  expect(scans.map(({ metrics }) => metrics.filesRead)).toEqual([2]);
+});

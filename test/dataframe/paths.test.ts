@@ -1,7 +1,8 @@
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
+import { expectScan } from '../../packages/coppice/src/testing/index.ts';
 import { Snapshot } from '../../packages/scanner/src/index.ts';
 import { storageFor } from '../../packages/storage/src/index.ts';
 import { failureOf } from '../support/engine.ts';
@@ -29,6 +30,12 @@ async function folderOf(files) {
 }
 
 const idsOf = async (frame) => (await frame.orderBy('id').collect()).map(({ id }) => id);
+const rowsOf = async (frame) => (await frame.orderBy('id').collect()).map((row) => Object.values(row));
+
+async function outcomeOf(frame) {
+  const result = await frame.orderBy('id').result();
+  return [result.rows().map(({ id }) => id), result.warnings];
+}
 
 describe.each(['based', 'read'])('several paths, %s', (way) => {
   test('one in a plain subfolder of another is read, and its neighbours are not', async () => {
@@ -52,10 +59,36 @@ describe.each(['based', 'read'])('several paths, %s', (way) => {
     for (const pattern of ['*', '??', '**', '*/[p]']) expect(await idsOf(read(pattern))).toEqual([3]);
   });
 
-  test("hidden files and the journal are left out of a folder's list", async () => {
-    const { root, [way]: read } = await folderOf({ p: 1, _copy: 2, '_coppice/staged': 3 });
+  test('a hidden name that is spelled lets no wildcard find another', async () => {
+    const files = { '_in/a/p': 1, '_in/a/_incomplete/p': 2, 'b/p': 3, '_inner/p': 4, 'b/_in/p': 5, '_temporary/p': 6 };
+    const read = (await folderOf(files))[way];
+    expect(await idsOf(read('{_in/a,b}/?*'))).toEqual([1, 3]);
+    expect(await idsOf(read('{_in/a,*}'))).toEqual([1, 3]);
+    expect(await idsOf(read('{_i?,*}/p'))).toEqual([3]);
+    for (const pattern of ['_*/p', '_?*/p']) expect(await idsOf(read(pattern))).toEqual([4]);
+  });
+
+  test("markers and the journal are left out of a folder's list, and other hidden files with a warning", async () => {
+    const { root, [way]: read } = await folderOf({ p: 1, '_coppice/staged': 3 });
     for (const name of ['_SUCCESS', '.p.crc']) writeFileSync(`${root}/${name}`, 'no Parquet');
-    expect(await idsOf(read(...readdirSync(root)))).toEqual([1]);
+    expect(await outcomeOf(read(...readdirSync(root)))).toEqual([[1], []]);
+    copyFileSync(`${root}/p`, `${root}/_copy`);
+    expect(await outcomeOf(read(...readdirSync(root)))).toEqual([[1], [expect.stringContaining(`${root}/_copy:`)]]);
+    expect((await failureOf(read('p', '_missing').count())).code).toBe('PATH_NOT_FOUND');
+  });
+
+  test.each(['.spark-staging-1', '_temporary'])('what is staged in %s is left out with a warning', async (staging) => {
+    const { root, within, [way]: read } = await folderOf({ 'k=1/p': 1, [`${staging}/k=1/q`]: 2 });
+    for (const staged of [staging, `${staging}/k=1/q`, `${staging}/*`])
+      expect(await outcomeOf(read('k=1', staged))).toEqual([[1], [expect.stringContaining(`${root}/${staged}:`)]]);
+    expect(await idsOf(lake.db.read.parquet(...within([staging, `${staging}/k=1`])))).toEqual([2, 2]);
+  });
+
+  test('expectScan knows the scan by any of its paths', async () => {
+    const { root, [way]: read } = await folderOf({ 'a=1/k=1/p': 1, 'a=2/k=2/p': 2, 'a=3/k=1/p': 3 });
+    const plan = await read('a=1', 'a=2').where('k = 1').explain();
+    for (const name of ['a=1', 'a=2']) expectScan(plan, `${root}/${name}`).toPrune('k');
+    expect(() => expectScan(plan, `${root}/a=3`)).toThrow('has no scan of');
   });
 
   test('an empty folder adds nothing, but a path or a pattern that finds nothing fails', async () => {
@@ -131,18 +164,75 @@ describe('without a basePath', () => {
     expect(result.scans).toMatchObject([{ metrics: { directoriesPruned: 2, filesRead: 2 } }]);
   });
 
-  test('a path given twice is read twice unless it is partitioned, as in Spark', async () => {
+  test('a file is read once for each path that reaches it, but a partitioned folder is not repeated', async () => {
     const { read } = await folderOf({ 'a/p': 1, 't/k=1/p': 2 });
-    expect([await idsOf(read('a', 'a', 'a/p')), await idsOf(read('t', 't'))]).toEqual([[1, 1, 1], [2]]);
+    expect(await idsOf(read('a', 'a', 'a/p'))).toEqual([1, 1, 1]);
+    expect(await idsOf(read('t', 't/'))).toEqual([2]);
+    for (const other of ['t/*', 't/k=1']) expect(await idsOf(read('t', other).where('k = 1'))).toEqual([2, 2]);
+    expect(await idsOf(read('t/k=*', 't/k=*'))).toEqual([2, 2]);
   });
 
-  test('paths with different layouts are refused, in either order', async () => {
-    const { read } = await folderOf({ 'a/p': 1, 't/k=1/p': 2, 'z/p': 3 });
-    for (const other of ['a', 'a/p', 'z', 'z/p'])
-      expect(await failureOf(read('t', other).count())).toMatchObject({
-        code: expect.stringMatching(/^CONFLICTING_/),
-        hint: expect.stringContaining('unionByName'),
-      });
+  test('a column that one path has is filled from the names that another spells', async () => {
+    const { read, within } = await folderOf({ 'y=1/d=1/p': 1, 'y=1/d=2/p': 2, 'y=2/d=3/p': 3, 'z/p': 4 });
+    const days = [1, 2, 3].map((id) => [id, id]);
+    for (const pattern of ['y=1', 'y=1/*', 'y=1/d={1,2}'])
+      for (const literal of ['y=2/d=3', 'y=2/d=3/p', 'y=2/d=3/*']) {
+        expect(await rowsOf(read(literal, pattern))).toEqual(days);
+        expect(await rowsOf(lake.db.read.schema('id INT').parquet(...within([pattern, literal])))).toEqual(days);
+      }
+    expect(await rowsOf(read('y=1/*', 'z', 'y=2/d=3'))).toEqual([...days, [4, null]]);
+    expect(await rowsOf(read('y=1*', 'y=2/d=3').where('id = 3'))).toEqual([[3, 2, 3]]);
+    expect(await read('y=1/d=1', 'y=2/d=3').columns()).toEqual(['id']);
+  });
+
+  test('a name that recurs below a path is not taken from it', async () => {
+    const { read } = await folderOf({ 'k=9/a/k=1/p': 1, 'k=9/b/k=2/p': 2 });
+    expect(await rowsOf(read('k=9/a', 'k=9/b/k=2'))).toEqual([1, 2].map((id) => [id, id]));
+  });
+
+  test('hundreds of partitions beside a pattern are one scan, typed together and pruned', async () => {
+    const { root, read } = await folderOf({ 'd=x/p': 1 });
+    const names = Array.from({ length: 400 }, (_, i) => `d=${i}`);
+    for (const name of names) cpSync(`${root}/d=x`, `${root}/${name}`, { recursive: true });
+    const result = await read(...names, 'd=x*')
+      .where("d = '7'")
+      .result();
+    expect(result.rows()).toEqual([{ id: 1, d: '7' }]);
+    expect(result.scans).toMatchObject([{ metrics: { directoriesPruned: 400, filesRead: 1 } }]);
+  });
+
+  test('paths with different layouts are a table for each layout, in any order', async () => {
+    const { read } = await folderOf({ 'a/p': 1, 'a/k=9': null, 't/k=1/p': 2, 'z/p': 3, e: null });
+    for (const names of [
+      ['a', 't', 'z/p', 'e'],
+      ['e', 't', 'z', 'a'],
+    ]) {
+      const result = await read(...names)
+        .orderBy('id')
+        .result();
+      expect(result.rows().map(({ k }) => k)).toEqual([null, 1, null]);
+      expect([result.scans.length, result.warnings]).toEqual([2, []]);
+    }
+  });
+
+  test('hundreds of layouts are united', async () => {
+    const { root, read } = await folderOf({ p: 1 });
+    const names = Array.from({ length: 300 }, (_, i) => `t${i}`);
+    for (const [i, name] of names.entries())
+      cpSync(`${root}/p`, `${root}/${name}/a${i % 20}=1/b${Math.floor(i / 20)}=1/p`);
+    expect(Number(await read(...names).count())).toBe(300);
+  });
+
+  test('each path may have plain folders above its partitions', async () => {
+    const { read } = await folderOf({ 'a/k=1/p': 1, 'n/data/k=2/p': 2, 'o/x/y/k=3/p': 3, 'z/k=4/p': 4 });
+    expect(await rowsOf(read('a', 'n', 'o', 'z'))).toEqual([1, 2, 3, 4].map((id) => [id, id]));
+    expect(await idsOf(read('o', 'n').where('k = 3'))).toEqual([3]);
+  });
+
+  test('a subfolder is reported unless other paths read all of it', async () => {
+    const { root, read } = await folderOf({ 'a/p': 1, 'a/x/p': 2, 'a/x/q': 3 });
+    expect(await outcomeOf(read('a', 'a/x/p'))).toEqual([[1, 2], [expect.stringContaining(`${root}/a/x:`)]]);
+    expect(await outcomeOf(read('a', 'a/x/p', 'a/x/q'))).toEqual([[1, 2, 3], []]);
   });
 
   test('each path must be allowed, and the folder above need not be', async () => {
@@ -185,5 +275,22 @@ describe('without a basePath', () => {
     ])
       expect(await idsOf(lake.db.read.parquet(...paths))).toEqual([2, 3]);
     expect(await idsOf(lake.db.read.format(format).load(table, table))).toEqual([2, 2]);
+    const { root, within } = await folderOf({ e: null, _SUCCESS: 4, _copy: 5 });
+    expect(await outcomeOf(lake.db.read.parquet(table, ...within(['e', '_SUCCESS', '_copy'])))).toEqual([
+      [2],
+      [expect.stringContaining(`${root}/_copy:`)],
+    ]);
+  });
+
+  test("an Iceberg table's metadata file may stand anywhere among them", async () => {
+    const { root, read } = await folderOf({ 'a/p': 1, 'z/k=1/p': 2 });
+    await lake.db.write('SELECT 3 AS id', `${root}/i`, { format: 'iceberg' });
+    const file = `i/metadata/${readdirSync(`${root}/i/metadata`)
+      .sort()
+      .findLast((name) => name.endsWith('.json'))}`;
+    expect([await idsOf(read(file, 'a', 'z')), await idsOf(read('z', file))]).toEqual([
+      [1, 2, 3],
+      [2, 3],
+    ]);
   });
 });

@@ -7,6 +7,7 @@ export { sameName } from './lake/layout.ts';
 export { listFiles } from './lake/list-files.ts';
 export { partitionNameOf } from './lake/partition-names.ts';
 export { declaredValue } from './lake/partition-values.ts';
+export { type PathGroup, SeveralTables } from './lake/parts.ts';
 export * from './lake/segments.ts';
 export { Snapshot } from './lake/snapshot.ts';
 export * from './lake/types.ts';

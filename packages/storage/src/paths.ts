@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { CoppiceError } from '@coppice/core';
+import { CoppiceError, forEachInSteps, type Steps } from '@coppice/core';
 
 const URL_SCHEME = /^([a-z][a-z\d+.-]+):\/\/|^(file|dbfs):\//i;
 /** Braces around one item are common in plain names, but not in a partition's value, where writers escape them. */
@@ -84,6 +84,15 @@ export function parentPath(path: string): string {
   const slash = path.lastIndexOf('/');
   if (path.endsWith(':/', slash)) return path;
   return path.slice(0, slash === path.indexOf('/') ? slash + 1 : slash);
+}
+
+/** The deepest that holds them all, or else the top of the first one's storage. */
+export function* commonFolder(locations: readonly string[]): Steps<string> {
+  let folder = locations[0];
+  yield* forEachInSteps(locations, (location) => {
+    while (!isWithin(location, folder) && parentPath(folder) !== folder) folder = parentPath(folder);
+  });
+  return folder;
 }
 
 /** Whether a path is the folder or lies under it, going by their names. */

@@ -151,6 +151,8 @@ describe('a cluster gives the answers that this process gives', () => {
         .result();
     expect((await expectSame(counts(['year=2024', 'year=2025'], 'month'))).rows).toHaveLength(12);
     expect((await expectSame(counts(['year=2024/month=1', 'year=2025/month=2'], 'country'))).rows).not.toEqual([]);
+    for (const other of ['year=2024', 'year=2024/*', 'year=2024/month=1', 'year=2025/month=2'])
+      expect((await expectSame(counts(['year=2024', other], 'month'))).rows).toHaveLength(12);
   });
 
   test('half of a surrogate pair is sent as it is stored', async () => {

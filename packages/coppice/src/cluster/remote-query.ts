@@ -99,7 +99,7 @@ export class RemoteQuery implements PlacedQuery {
       const { id, ...description } = describe(scan, table);
       const counters = countersOf(measured.get(id), this.#metrics !== undefined);
       const report = { ...description, metrics: { ...counters, discovery: discoveryOf(table.key) } };
-      rememberScan(report, () => usageOf(scan, table));
+      rememberScan(report, { usage: () => usageOf(scan, table), paths: this.#local.pathsOf(table.key) });
       return report;
     });
   }

@@ -33,16 +33,20 @@ export async function readOf({ open }: Resolution, context: StatementContext): P
   // Hadoop's patterns are not ours, so one is expanded here, as are parts, which may be patterns.
   if (table.parts !== undefined || (hasGlobSyntax(location) && !(await storage.stat(location)))) {
     const levels = table.partitionColumns.length;
-    // Spark takes the partitions of only one directory for a table.
-    const byRoot = new Map<string | undefined, string[]>();
+    // Spark takes the partitions of only one directory for a table, and each of their files once.
+    const reads = new Map<string, { basePath: string | undefined; paths: string[] }>();
+    const timesSeen = new Map<string, number>();
     for await (const { path } of filesOf(table, [], context)) {
-      const root = levels > 0 ? directoryAbove(parentPath(path), levels) : undefined;
-      const paths = byRoot.get(root) ?? [];
-      paths.push(path);
-      byRoot.set(root, paths);
+      const basePath = levels > 0 ? directoryAbove(parentPath(path), levels) : undefined;
+      const times = timesSeen.get(path) ?? 0;
+      timesSeen.set(path, times + 1);
+      const key = `${times} ${basePath}`;
+      const read = reads.get(key) ?? { basePath, paths: [] };
+      read.paths.push(path);
+      reads.set(key, read);
     }
-    if (byRoot.size === 0) return { columns, batches: [] };
-    return Array.from(byRoot, ([basePath, paths]) => filesRead({ schema: columns, basePath }, paths, true));
+    if (reads.size === 0) return { columns, batches: [] };
+    return Array.from(reads.values(), ({ basePath, paths }) => filesRead({ schema: columns, basePath }, paths, true));
   }
   const root = table.partitionColumns.length > 0 ? (table.basePath ?? table.partitionRoot) : undefined;
   const path = root !== undefined && root.length > location.length ? root : location;

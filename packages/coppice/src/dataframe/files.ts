@@ -1,9 +1,10 @@
 import { unsupported } from '@coppice/core';
+import type { PathGroup } from '@coppice/scanner';
 import { publicName, schemeOf } from '@coppice/storage';
 import { invalidArgument } from '../api/arguments.ts';
 import { lakeDefinition } from '../api/table-source.ts';
 import type { Properties } from '../catalog/format.ts';
-import { formatNamed, isIcebergMetadata } from '../tables/open-format.ts';
+import { formatNamed } from '../tables/open-format.ts';
 import { pathRelation, type Tree } from '../tables/relation.ts';
 import { checkOptionName } from '../writing/options.ts';
 import type { DataFrame } from './dataframe.ts';
@@ -19,16 +20,16 @@ export interface ReadRequest {
   readonly options: Properties;
 }
 
-/** The paths are one table, except that none spans two kinds of storage or takes in a table in a format. */
+/** The paths are one table, except that none spans two kinds of storage, and that discovery may find them to be several. */
 export function filesFrame(runner: FrameRunner, request: ReadRequest, paths: readonly string[]): DataFrame {
   const { format, options } = request;
   if (formatNamed(format)) return united(paths.map((path) => formatFrame(runner, request, path)));
   if (format !== 'parquet') throw unsupported(`the format "${format}"`, BUILT);
   for (const name of Object.keys(options)) checkOptionName(name, BUILT, ['basePath', 'mergeSchema']);
   if (optionNamed(options, 'basePath') !== undefined) return parquetFrame(runner, request, paths);
-  const tables = new Map<string | number, string[]>();
-  for (const [i, path] of paths.entries()) {
-    const key = isIcebergMetadata(path) ? i : storageKind(path);
+  const tables = new Map<string, string[]>();
+  for (const path of paths) {
+    const key = storageKind(path);
     const parts = tables.get(key) ?? [];
     parts.push(path);
     tables.set(key, parts);
@@ -40,27 +41,42 @@ function storageKind(path: string): string {
   return (schemeOf(path) ?? 'file').replace(/^s3a$/, 's3');
 }
 
+/** By halves, since a chain of hundreds nests too deeply. */
 function united(frames: readonly DataFrame[]): DataFrame {
-  return frames.reduce((all, frame) => all.unionByName(frame, { allowMissingColumns: true }));
+  if (frames.length === 1) return frames[0];
+  const half = Math.ceil(frames.length / 2);
+  return united(frames.slice(0, half)).unionByName(united(frames.slice(half)), { allowMissingColumns: true });
 }
 
-function parquetFrame(runner: FrameRunner, request: ReadRequest, paths: readonly string[]): DataFrame {
+/** `partitionKeys` come with a group of paths that discovery has found to be one table. */
+function parquetFrame(
+  runner: FrameRunner,
+  request: ReadRequest,
+  paths: readonly string[],
+  partitionKeys?: readonly string[],
+): DataFrame {
   const { format, schema, options } = request;
   const basePath = optionNamed(options, 'basePath');
   const mergeSchema = flagNamed(options, 'mergeSchema');
-  const parts = paths.length > 1 ? paths : undefined;
+  const parts = paths.length > 1 || partitionKeys ? paths : undefined;
   const path = (parts && basePath) ?? paths[0];
   if ([parts, schema, basePath, mergeSchema].every((given) => given === undefined))
     return relationFrame(runner, tableSyntax([format, path].map(identifier)));
 
   const { kind, source } = lakeDefinition(path, { path, schema, basePath });
-  const definition = { kind, source: { ...source, parts, mergeSchema } };
-  const key = `declared:${JSON.stringify([paths.map(publicName), schema, basePath, mergeSchema])}`;
+  const definition = { kind, source: { ...source, parts, partitionKeys, mergeSchema } };
+  const key = `declared:${JSON.stringify([paths.map(publicName), schema, basePath, mergeSchema, partitionKeys])}`;
   const table = { ...pathRelation(path), key, definition };
-  if (!parts || basePath !== undefined) return attachedFrame(runner, table);
-  const apart = (): Promise<Tree> =>
-    runner.treeOf(united(parts.map((part) => parquetFrame(runner, request, [part]))).lineage);
-  return attachedFrame(runner, { ...table, name: `${table.name} and ${parts.length - 1} more`, apart });
+  if (paths.length === 1 || basePath !== undefined) return attachedFrame(runner, table);
+  const frameOf = (group: PathGroup): DataFrame =>
+    parquetFrame(
+      runner,
+      request,
+      group.places.map((place) => paths[place]),
+      group.partitionKeys,
+    );
+  const apart = (groups: readonly PathGroup[]): Promise<Tree> => runner.treeOf(united(groups.map(frameOf)).lineage);
+  return attachedFrame(runner, { ...table, name: `${table.name} and ${paths.length - 1} more`, apart });
 }
 
 function formatFrame(runner: FrameRunner, { format, schema, options }: ReadRequest, path: string): DataFrame {

@@ -8,7 +8,7 @@ import {
   type TableInfo,
   type TableReference,
 } from '@coppice/planner';
-import { TableFormatFound } from '@coppice/scanner';
+import { SeveralTables } from '@coppice/scanner';
 import type { AsOf, Query } from '@coppice/sql';
 import type { NameScope } from '../catalog/format.ts';
 import type { FolderWatch } from '../tables/folder-watches.ts';
@@ -37,6 +37,8 @@ export class BoundNames {
   readonly tables: Map<string, Resolution> = new Map();
   /** Those of the caches that analysis chose to read. */
   readonly caches: FolderWatch[] = [];
+  /** About paths that are in none of the tables. */
+  readonly warnings: string[] = [];
   readonly #views = new Map<string, BoundView>();
   /** What is read in place of the tables whose paths are tables of their own. */
   readonly #apart = new Map<string, Omit<BoundView, 'span'>>();
@@ -71,8 +73,9 @@ export class BoundNames {
     try {
       this.tables.set(table.key, await context.catalog.tables.open(table, context, this.#unopened.size > 1));
     } catch (error) {
-      if (table.apart && error instanceof TableFormatFound) {
-        const { query, attachments } = await table.apart();
+      if (table.apart && error instanceof SeveralTables) {
+        const { query, attachments } = await table.apart(error.groups);
+        this.warnings.push(...error.warnings);
         this.#apart.set(table.key, { query, meanings: await this.#lookUp(query, undefined, [], attachments) });
       } else if (!context.cluster) throw error;
       else this.tables.set(table.key, { open: await context.cluster.openTable(table, error, context) });

@@ -28,7 +28,7 @@ import {
 import { newScanProfile } from '@coppice/scanner';
 import type { Query } from '@coppice/sql';
 import type { FolderWatch } from '../tables/folder-watches.ts';
-import { locationsOf, NO_ROWS, type OpenTable, type Resolution } from '../tables/open-tables.ts';
+import { locationsOf, NO_ROWS, type OpenTable, partsOf, type Resolution } from '../tables/open-tables.ts';
 import { rememberScan } from '../testing/scans.ts';
 import { BoundNames } from './bound-names.ts';
 import type { StatementContext } from './context.ts';
@@ -52,7 +52,7 @@ export class PreparedQuery {
   readonly tables: ReadonlyMap<string, Resolution>;
   /** Made beforehand, where spelling out long filters can pause. */
   readonly #descriptions: readonly ScanDescription[];
-  readonly #warnings: string[] = [];
+  readonly #warnings: string[];
   readonly caches: readonly FolderWatch[];
   readonly #context: StatementContext;
 
@@ -75,11 +75,12 @@ export class PreparedQuery {
   private constructor(
     plan: QueryPlan,
     descriptions: readonly ScanDescription[],
-    { tables, caches }: Read,
+    { tables, caches, warnings = [] }: Read,
     context: StatementContext,
   ) {
     this.tables = tables;
     this.caches = caches;
+    this.#warnings = [...warnings];
     this.#descriptions = descriptions;
     this.#context = context;
     this.profile = newQueryProfile(context.mapsDirectories);
@@ -126,15 +127,20 @@ export class PreparedQuery {
     const tables = new Map(this.plan.scans.map(({ operator }) => [operator.id, operator.table]));
     const discoveryOf = this.discoveries();
     return this.#descriptions.map(({ id, ...description }) => {
-      const discovery = discoveryOf(tables.get(id)?.key ?? '');
+      const key = tables.get(id)?.key ?? '';
+      const discovery = discoveryOf(key);
       const { counters, requests, hasPrunedValues } = this.profile.scans.get(id) ?? newScanProfile();
       const report = {
         ...description,
         metrics: { ...counters, ...(requests && { requests: { ...requests } }), discovery },
       };
-      rememberScan(report, usageOf(this.plan, id), hasPrunedValues);
+      rememberScan(report, { usage: usageOf(this.plan, id), hasPrunedValues, paths: this.pathsOf(key) });
       return report;
     });
+  }
+
+  pathsOf(key: string): readonly string[] {
+    return partsOf(this.tables.get(key)?.open);
   }
 
   /** Gives what discovering a table took, but only the first time that it is asked: one scanned twice was discovered once. */
@@ -176,7 +182,7 @@ function usageOf(plan: QueryPlan, id: number): () => ScanUsage {
   return () => scanUsage(plan, id);
 }
 
-type Read = Pick<PreparedQuery, 'tables' | 'caches'>;
+type Read = Pick<PreparedQuery, 'tables' | 'caches'> & { readonly warnings?: readonly string[] };
 
 async function analyzeSource(
   source: RowSource,
@@ -186,7 +192,8 @@ async function analyzeSource(
   if (source.kind === 'query') {
     const names = await BoundNames.of(source, context);
     await yieldIfDue();
-    return { plan: await inTurns(names.analyze(ids), context.signal), tables: names.tables, caches: names.caches };
+    const { tables, caches, warnings } = names;
+    return { plan: await inTurns(names.analyze(ids), context.signal), tables, caches, warnings };
   }
   const table = source.info;
   const columns = table.columns.map(({ name, type }) => ids.newColumn(name, type));

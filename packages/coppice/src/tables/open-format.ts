@@ -4,6 +4,7 @@ import {
   discover,
   FORMAT_SIGNS,
   type FormatName,
+  isIcebergMetadata,
   type LakeEnvironment,
   type LakeTable,
   TableFormatFound,
@@ -11,10 +12,6 @@ import {
 } from '@coppice/scanner';
 import { resolveLocation } from '@coppice/storage';
 import type { ServedSource } from './relation.ts';
-
-export function isIcebergMetadata(path: string): boolean {
-  return /\.metadata\.json(?:\.gz)?$/.test(path);
-}
 
 /** The table format that a name stands for, if it is one. */
 export function formatNamed(name: string): FormatName | undefined {
@@ -34,7 +31,7 @@ export async function openSource(
   environment: LakeEnvironment,
   former?: TableSnapshot,
 ): Promise<LakeTable> {
-  const named = source.format ?? (isIcebergMetadata(source.path) ? 'iceberg' : undefined);
+  const named = source.format ?? (!source.parts && isIcebergMetadata(source.path) ? 'iceberg' : undefined);
   const expected = named ?? former?.format;
   const reopened = expected && (await openFormat(expected, source, environment, former));
   if (reopened) return reopened;

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { byteSizeOf, CoppiceError, type Field, inTurns, type Settings, throwIfCancelled } from '@coppice/core';
+import { atOnce, byteSizeOf, CoppiceError, type Field, inTurns, type Settings, throwIfCancelled } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { DiscoveryCounters, TableInfo } from '@coppice/planner';
 import { discover, FooterCache, type LakeEnvironment, type LakeSource, type LakeTable } from '@coppice/scanner';
-import { checkAllowed, isWebUrl, isWithin, parentPath, resolveLocation, storageFor } from '@coppice/storage';
+import { checkAllowed, commonFolder, isWebUrl, resolveLocation, storageFor } from '@coppice/storage';
 import type { Statistics } from '../catalog/format.ts';
 import { checkDistinct } from '../writing/columns.ts';
 import { apartFrom, FolderWatches } from './folder-watches.ts';
@@ -188,17 +188,14 @@ export function locationsOf(open: OpenTable | undefined): readonly string[] {
   return (open.kind === 'lake' ? rootsOf(open.table) : open.roots) ?? [open.info.location];
 }
 
-function rootsOf({ basePath, parts }: LakeTable): string[] | undefined {
-  return basePath === undefined ? parts?.map(({ location }) => location) : undefined;
+/** The paths that a table was made of, if there were several. */
+export function partsOf(open: OpenTable | undefined): readonly string[] {
+  if (open?.kind === 'lake') return open.table.parts?.map(({ location }) => location) ?? [];
+  return (open?.kind === 'cluster' && open.roots) || [];
 }
 
-/** The deepest that holds them all, or else the top of the first one's storage. */
-function commonFolder(locations: readonly string[]): string {
-  return locations.reduce((folder, location) => {
-    let above = folder;
-    while (!isWithin(location, above) && parentPath(above) !== above) above = parentPath(above);
-    return above;
-  });
+function rootsOf({ basePath, parts }: LakeTable): string[] | undefined {
+  return basePath === undefined ? parts?.map(({ location }) => location) : undefined;
 }
 
 function snapshotOf(open: OpenTable | undefined): LakeTable['snapshot'] {
@@ -216,7 +213,7 @@ export function openLake({ key, name, stored, definition }: TableRelation, table
     key,
     name,
     format: 'parquet',
-    location: commonFolder(rootsOf(table) ?? [location]),
+    location: atOnce(commonFolder([location, ...(rootsOf(table) ?? [])])),
     partCount: table.parts?.length,
     columns,
     partitionColumns,

@@ -2,7 +2,7 @@ import type { Field, Steps } from '@coppice/core';
 import type { MemoryTable } from '@coppice/executor';
 import type { TableFormat } from '@coppice/formats';
 import type { TableInfo } from '@coppice/planner';
-import type { FormatName, LakeSource } from '@coppice/scanner';
+import type { FormatName, LakeSource, PathGroup } from '@coppice/scanner';
 import type { Read } from '@coppice/spark';
 import { parseDataType, type Query } from '@coppice/sql';
 import { publicName } from '@coppice/storage';
@@ -52,8 +52,8 @@ export interface TableRelation extends Named {
   readonly transient?: boolean;
   /** The folders that cached rows were computed from. */
   readonly origin?: FolderWatch;
-  /** For several paths: what to read if one turns out to be a table in a format, which can be part of no other. */
-  readonly apart?: () => Promise<Tree>;
+  /** For several paths: what to read if they turn out to be several tables. */
+  readonly apart?: (groups: readonly PathGroup[]) => Promise<Tree>;
 }
 
 /** The tables that come with a tree, by their keys. */

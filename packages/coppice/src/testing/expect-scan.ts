@@ -3,7 +3,7 @@ import { CoppiceError, suggestName } from '@coppice/core';
 import { checkOptions, checkString, invalidArgument } from '../api/arguments.ts';
 import { type Claim, readsOnly, resolveColumns, USES, usesColumns } from './claims.ts';
 import { describeScan } from './describe-scan.ts';
-import { type JudgedScan, judge, type PlanWithScans, type ScanPlan, tableKey } from './scans.ts';
+import { isScanOf, type JudgedScan, judge, type PlanWithScans, type ScanPlan } from './scans.ts';
 
 /**
  * Each must hold for every column named, or with none named for some column. After `not`, it must hold for none.
@@ -57,7 +57,7 @@ function scansOf(plan: PlanWithScans, table: string): ScanPlan[] {
   if (!Array.isArray(plan?.scans)) {
     throw invalidArgument('The plan', 'what lake.plan gives, or what db.explain or db.query gives once awaited', plan);
   }
-  const scans = plan.scans.filter((scan) => tableKey(scan.table) === tableKey(table));
+  const scans = plan.scans.filter((scan) => isScanOf(scan, table));
   if (scans.length > 0) return scans;
   const scanned = [...new Set(plan.scans.map((scan) => scan.table))];
   const reasons = 'A view, an alias, a table in memory and one that cannot affect the answer have no scan.';

@@ -111,7 +111,7 @@ class Lake implements DeclaredLake {
     const bindings = this.#bindings({ ...options, params });
     const plan = pointingInto(sql, () => atOnce(planQuery(atOnce(this.#analyze(queryIn(sql), bindings)), bindings)));
     const scans = describeScans(plan).map(({ id, ...report }) => {
-      rememberScan(report, () => scanUsage(plan, id));
+      rememberScan(report, { usage: () => scanUsage(plan, id) });
       return report;
     });
     return { text: stablePlanText(plan), scans };

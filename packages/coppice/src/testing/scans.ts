@@ -1,6 +1,7 @@
 import { nameKey } from '@coppice/core';
 import type { ScanDescription, ScanUsage } from '@coppice/planner';
 import { respellQuotedNames } from '@coppice/sql';
+import { publicName, resolveLocation } from '@coppice/storage';
 import { invalidArgument } from '../api/arguments.ts';
 
 /** A scan's filters, by where they act. */
@@ -16,10 +17,24 @@ export interface JudgedScan extends ScanUsage {
 }
 
 /** Kept beside the reports, so that a result neither pays for the judgement nor carries its tables' schemas as JSON. */
-const origins = new WeakMap<ScanPlan, { readonly usage: () => ScanUsage; readonly hasPrunedValues: boolean }>();
+const origins = new WeakMap<ScanPlan, Origin>();
 
-export function rememberScan(report: ScanPlan, usage: () => ScanUsage, hasPrunedValues = false): void {
-  origins.set(report, { usage, hasPrunedValues });
+interface Origin {
+  readonly usage: () => ScanUsage;
+  readonly hasPrunedValues?: boolean;
+  /** Resolved, for a table of several paths. */
+  readonly paths?: readonly string[];
+}
+
+export function rememberScan(report: ScanPlan, origin: Origin): void {
+  origins.set(report, origin);
+}
+
+/** Whether `name` is that of the scan's table, or any of its paths. */
+export function isScanOf(report: ScanPlan, name: string): boolean {
+  if (tableKey(report.table) === tableKey(name)) return true;
+  const paths = origins.get(report)?.paths ?? [];
+  return paths.length > 0 && paths.includes(publicName(resolveLocation(name)));
 }
 
 /** A join with an unfiltered table counts as pruning only on the caller's word, or once a run has shown that it does. */

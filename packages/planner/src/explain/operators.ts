@@ -151,7 +151,7 @@ function* fileScanWording({ id, table, spec }: FileScanExec, query: QueryPlan, p
     }),
     DataFilters: scan.dataFilters,
     Format: 'Parquet',
-    Location: table.partCount ? `${table.partCount} paths in ${table.location}` : table.location,
+    Location: (table.partCount ?? 0) > 1 ? `${table.partCount} paths in ${table.location}` : table.location,
     PartitionFilters: [...scan.partitionFilters, ...pruning],
     PushedFilters: scan.pushedFilters,
     ReadSchema: scan.readSchema,

@@ -98,3 +98,7 @@ function unlessUnreadable(error: unknown): false {
   if (isBeyondPath(toCoppiceError(error))) throw error;
   return false;
 }
+
+export function isIcebergMetadata(path: string): boolean {
+  return /\.metadata\.json(?:\.gz)?$/.test(path);
+}

@@ -8,7 +8,6 @@ import {
   type Settings,
   STRING,
   type Steps,
-  sortDistinctInSteps,
   suggestName,
   typeName,
   VOID,
@@ -19,7 +18,9 @@ import { uniteFooters } from './file-schema.ts';
 import type { Folder } from './folders.ts';
 import { sameName, subfolderHint } from './layout.ts';
 import { inferredValue, isPaddedCode, widenedType } from './partition-values.ts';
-import { byLocation, findRoot, locate } from './root.ts';
+import { type JoinedParts, joinParts } from './parts.ts';
+import { findRoot, locate } from './root.ts';
+import { siftParts } from './sift.ts';
 import { Snapshot } from './snapshot.ts';
 import { evenlySpread, type Sample, Survey } from './survey.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource, LakeTable, Layout, PartitionField } from './types.ts';
@@ -60,18 +61,25 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
     return { ...known, ...declaredShape(schema, partitionedBy, where.location), warnings: [] };
   }
 
-  await checkParts(where.parts ?? [], environment, discovery);
-  const survey = new Survey(await findRoot(where, environment), environment, discovery);
+  const { survey, parts, passages, warnings } = await beginSurvey(
+    where,
+    source.partitionKeys ?? [],
+    environment,
+    discovery,
+  );
   const { fullDiscovery, mergeSchema } = environment.settings;
   await survey.read(survey.root, fullDiscovery || (mergeSchema && schema === undefined));
   const found = await survey.firstLayout();
-  const layout: Layout = { ...found, partitionColumns: partitionedBy ?? found?.partitionColumns ?? [] };
+  const layout: Layout = {
+    ...found,
+    partitionColumns: partitionedBy ?? found?.partitionColumns ?? [],
+    passages: passages ?? found?.passages,
+  };
   const sample = await survey.sample(layout, fullDiscovery ? Infinity : DIRECTORIES_PER_LEVEL);
   const fields = schema ?? (await uniteFooters(survey, layout, environment, discovery));
   if (fields === undefined) throw survey.firstFailure ?? (await noData(where, survey));
 
   const partitionFields: PartitionField[] = [];
-  const warnings: string[] = [];
   for (const [level, name] of layout.partitionColumns.entries()) {
     partitionFields.push(
       schema?.some((field) => sameName(field.name, name))
@@ -83,12 +91,29 @@ async function describeTable(source: LakeSource, environment: LakeEnvironment): 
   }
   return {
     ...known,
-    // Spark reads a path that is given twice once if it is partitioned, and otherwise twice.
-    ...(where.parts &&
-      partitionFields.length > 0 && { parts: await survey.inTurns(sortDistinctInSteps(where.parts, byLocation)) }),
+    ...(parts && { parts }),
     ...shapeOf(fields, partitionFields, schema !== undefined, where.location),
     partitionRoot: layout.partitionRoot,
+    passages: layout.passages,
     estimatedBytes: await estimateBytes(sample, environment.storage),
+    warnings,
+  };
+}
+
+async function beginSurvey(
+  where: LakeLocation,
+  partitionKeys: readonly string[],
+  environment: LakeEnvironment,
+  discovery: DiscoveryCounters,
+): Promise<Partial<JoinedParts> & { survey: Survey; warnings: string[] }> {
+  const sifted = where.parts && (await siftParts(where, environment));
+  const [parts, warnings] = [sifted?.parts, [...(sifted?.warnings ?? [])]];
+  await checkParts(parts ?? [], environment, discovery);
+  if (sifted && where.basePath === undefined)
+    return { ...(await joinParts(sifted, partitionKeys, environment, discovery)), warnings };
+  return {
+    survey: new Survey(await findRoot({ ...where, parts }, environment), environment, discovery),
+    parts,
     warnings,
   };
 }

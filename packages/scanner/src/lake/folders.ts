@@ -1,4 +1,4 @@
-import { forEachRunInSteps, inTurns, pauseOrStop, type Steps, sortInSteps } from '@coppice/core';
+import { findInSteps, forEachRunInSteps, inTurns, pauseOrStop, type Steps, sortInSteps } from '@coppice/core';
 import { byName, childPath, concurrencyOf, type Entry, JOURNAL_FOLDER } from '@coppice/storage';
 import { type FormatFolder, formatAbove, formatSignIn, TableFormatFound } from '../formats/recognize.ts';
 import { NOTHING, type Scope, unitedScope, WHOLE } from './scope.ts';
@@ -17,7 +17,7 @@ export interface Folder {
   readonly segment?: Segment;
   /** For a table that is one file, whose directory is never listed. */
   readonly onlyFile?: string;
-  /** For the top of a table with several roots, which stands for no directory. */
+  /** What it holds, if it lies above the roots of a table that has several, and so is never listed. */
   readonly roots?: readonly Folder[];
   /** Whether it is one of those roots. */
   readonly isOneOfSeveral?: boolean;
@@ -85,14 +85,14 @@ export class FolderReader {
   readonly root: Folder;
   /** How many listings it pays to have under way at once. */
   readonly concurrency: number;
-  readonly #environment: LakeEnvironment;
-  readonly #counters: { directoriesListed: number };
+  protected readonly environment: LakeEnvironment;
+  protected readonly counters: { directoriesListed: number };
 
   constructor(root: Folder, environment: LakeEnvironment, counters: { directoriesListed: number }) {
     this.root = root;
     this.concurrency = concurrencyOf(environment.storage);
-    this.#environment = environment;
-    this.#counters = counters;
+    this.environment = environment;
+    this.counters = counters;
   }
 
   /** `prunesNothing` says that the walk will enter every folder under it that is in scope. */
@@ -116,23 +116,24 @@ export class FolderReader {
 
   /** For any work on all of a directory's names, since there may be a million. */
   inTurns<T>(steps: Steps<T>): Promise<T> {
-    return inTurns(steps, this.#environment.signal);
+    return inTurns(steps, this.environment.signal);
   }
 
   pause(): Promise<void> {
-    return pauseOrStop(this.#environment.signal);
+    return pauseOrStop(this.environment.signal);
   }
 
   /** Some data file at any depth, or a table in a format. A folder with neither is no part of the table, whatever its name. */
-  async anyFileUnder(folder: Folder): Promise<string | undefined> {
+  async anyFileUnder(folder: Folder, except?: ReadonlySet<string>): Promise<string | undefined> {
+    if (except?.has(folder.path)) return undefined;
     const contents = await this.read(folder).catch((error: unknown) => {
       if (!(error instanceof TableFormatFound)) throw error;
     });
     if (!contents) return folder.path;
     const { fileNames, folders } = contents;
-    if (fileNames.length > 0) return childPath(folder.path, fileNames[0]);
-    let file: string | undefined;
-    for (let i = 0; i < folders.length && file === undefined; i++) file = await this.anyFileUnder(folders[i]);
+    const name = await this.inTurns(findInSteps(fileNames, (each) => !except?.has(childPath(folder.path, each))));
+    let file = name === undefined ? undefined : childPath(folder.path, name);
+    for (let i = 0; i < folders.length && file === undefined; i++) file = await this.anyFileUnder(folders[i], except);
     return file;
   }
 
@@ -141,13 +142,13 @@ export class FolderReader {
     const { path } = folder;
     const sign = await formatSignIn(path, entries, (inner) => this.#list(inner));
     if (sign) return { path, sign };
-    return this.isRoot(folder) ? formatAbove(path, this.#environment, holdsFilesOfTable) : undefined;
+    return this.isRoot(folder) ? formatAbove(path, this.environment, holdsFilesOfTable) : undefined;
   }
 
   async #list(path: string, entersAll = false): Promise<Entry[]> {
-    await pauseOrStop(this.#environment.signal);
-    this.#counters.directoriesListed++;
-    return this.#environment.storage.list(path, entersAll);
+    await pauseOrStop(this.environment.signal);
+    this.counters.directoriesListed++;
+    return this.environment.storage.list(path, entersAll);
   }
 }
 

@@ -20,7 +20,7 @@ export function asPlaced(folder: Folder, { partitionColumns }: Layout): Folder {
 
 /** The role of a folder that lies under `level` partition directories. */
 export function roleOf(folder: Folder, level: number, layout: Layout): Role {
-  const { partitionColumns, partitionRoot } = layout;
+  const { partitionColumns, passages } = layout;
   const { segment } = folder;
   if (segment !== undefined) {
     const { key, spelling } = segment;
@@ -30,8 +30,7 @@ export function roleOf(folder: Folder, level: number, layout: Layout): Role {
   }
   if (!folder.isInherited) return 'passage';
   if (partitionColumns.length === 0) return 'outside';
-  const leadsToPartitions = partitionRoot !== undefined && `${partitionRoot}/`.startsWith(`${folder.path}/`);
-  return level === partitionColumns.length || leadsToPartitions ? 'passage' : 'conflict';
+  return level === partitionColumns.length || passages?.has(folder.path) ? 'passage' : 'conflict';
 }
 
 /** Whether files beside the partitions are left out. If they are all that one of several roots has, that is a conflict. */
@@ -58,10 +57,10 @@ export function layoutConflict(file: string, folder: Folder, root: Folder, layou
   const expected = childPath(layout.partitionRoot ?? root.path, levels);
   const code = folder.segment === undefined ? 'CONFLICTING_DIRECTORY_STRUCTURES' : 'CONFLICTING_PARTITION_COLUMN_NAMES';
   if (root.roots) {
-    const found = levels ? `has its files in ${expected}` : 'has no partitions';
-    const message = `The paths are not laid out as one table: the first with data ${found}, but there is a file at ${file}.`;
+    const place = levels ? `in ${levels}` : 'in no partitions';
+    const message = `The files of these paths belong ${place}, but there is one at ${file}.`;
     const hint =
-      'For parts of one table, give the option basePath. Otherwise read each by itself, and use unionByName.';
+      'Move it, or if its path has changed since it was first read, read each by itself and use unionByName.';
     return new CoppiceError({ code, message, path: parentPath(file), hint });
   }
   return new CoppiceError({

@@ -97,7 +97,7 @@ class Walk {
   readonly #profile: ScanProfile;
   /** The directories still to enter, with the next one last. */
   readonly #pending: Visit[] = [];
-  /** Where a table has several. One may lie in a folder that another leaves out. */
+  /** The files and folders that are roots, where a table has several. One may lie in a folder that another leaves out. */
   readonly #rootPaths = new Set<string>();
   #entered = 0;
 
@@ -116,7 +116,9 @@ class Walk {
   }
 
   *begin(): Steps<void> {
-    yield* forEachInSteps(this.#reader.root.roots ?? [], ({ path }) => this.#rootPaths.add(path));
+    yield* forEachInSteps(this.#reader.root.roots ?? [], ({ path, scope, onlyFile }) => {
+      if (scope.isWhole) this.#rootPaths.add(onlyFile === undefined ? path : childPath(path, onlyFile));
+    });
     const root = new Visit(this.#reader.root, []);
     const [kept] = yield* this.#filter.select([root], root, 0);
     if (kept) this.#pending.push(kept);
@@ -229,10 +231,10 @@ class Walk {
 
   async #report(folder: Folder, role: 'outside' | 'conflict'): Promise<void> {
     const { root } = this.#reader;
-    const file = await this.#reader.anyFileUnder(folder);
+    const file = await this.#reader.anyFileUnder(folder, role === 'outside' ? this.#rootPaths : undefined);
     if (file === undefined) return;
     if (role === 'conflict') throw layoutConflict(file, folder, root, this.#table);
-    if (!this.#rootPaths.has(folder.path)) this.#profile.warnings.add(outsideFolderWarning(folder, root));
+    this.#profile.warnings.add(outsideFolderWarning(folder, root));
   }
 
   /** With pruning off, an excluded directory is listed all the same, which shows what pruning saves. */

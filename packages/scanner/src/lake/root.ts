@@ -1,40 +1,21 @@
-import {
-  atOnce,
-  CoppiceError,
-  compareCodeUnits,
-  filterInSteps,
-  inTurns,
-  pauseOrStop,
-  sortInSteps,
-} from '@coppice/core';
+import { atOnce, CoppiceError, compareCodeUnits, inTurns, mapInSteps, pauseOrStop, sortInSteps } from '@coppice/core';
 import {
   ahead,
   baseName,
   beginsPattern,
-  childPath,
   concurrencyOf,
   hasGlobSyntax,
   isDenied,
   isWebUrl,
   isWithin,
-  JOURNAL_FOLDER,
   parentPath,
   publicName,
   resolveLocation,
 } from '@coppice/storage';
+import { expand } from './expansion.ts';
 import type { Folder } from './folders.ts';
-import {
-  isOutOfSight,
-  literalScope,
-  NAMED,
-  NOTHING,
-  namesBelow,
-  type Scope,
-  unitedScope,
-  WHOLE,
-  wildcardScope,
-} from './scope.ts';
-import { isHiddenName } from './segments.ts';
+import { literalScope, NAMED, NOTHING, namesBelow, type Scope, unitedScope, WHOLE, wildcardScope } from './scope.ts';
+import { parseSegment } from './segments.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource } from './types.ts';
 
 type Surroundings = Pick<LakeEnvironment, 'storage' | 'signal'>;
@@ -53,16 +34,13 @@ export function locate(source: LakeSource): LakeLocation {
   });
 }
 
-export function byLocation(a: LakeLocation, b: LakeLocation): number {
-  return compareCodeUnits(a.location, b.location);
-}
-
 /** The folder at which a walk of the table starts. It is found anew for each walk, so that new files show. */
 export async function findRoot(
   { location, basePath, parts }: LakeLocation,
   environment: Surroundings,
 ): Promise<Folder> {
-  if (parts) return (basePath === undefined ? aboveRoots : rootOfParts)(location, parts, environment);
+  if (parts && basePath !== undefined) return rootOfParts(location, parts, environment);
+  if (parts) return aboveRoots(location, await rootsOf(parts, environment), environment);
   const { storage } = environment;
   const isPlain = basePath === undefined && !hasGlobSyntax(location);
   const found = await storage.stat(location, isPlain ? 'file' : undefined).catch((error: unknown) => {
@@ -79,17 +57,37 @@ export async function findRoot(
   return { path: basePath, scope: atOnce(literalScope(basePath, [location], NAMED)) };
 }
 
-/** Nothing that lies between the roots is listed, as it may be large or not allowed. As in Spark, they may overlap. */
-async function aboveRoots(path: string, parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
+export interface PartRoot {
+  readonly part: LakeLocation;
+  readonly root: Folder;
+}
+
+export async function rootsOf(parts: readonly LakeLocation[], environment: Surroundings): Promise<PartRoot[]> {
   const { storage, signal } = environment;
-  const sorted = await inTurns(sortInSteps(parts, byLocation), signal);
-  const roots: Folder[] = [];
-  for await (const root of ahead(sorted, { width: concurrencyOf(storage) }, (part) => findRoot(part, environment))) {
+  const find = async (part: LakeLocation): Promise<PartRoot> => ({
+    part,
+    root: { ...(await findRoot(part, environment)), isOneOfSeveral: true },
+  });
+  const roots: PartRoot[] = [];
+  for await (const root of ahead(parts, { width: concurrencyOf(storage) }, find)) {
     await pauseOrStop(signal);
-    const isData = root.onlyFile === undefined ? baseName(root.path) !== JOURNAL_FOLDER : !isHiddenName(root.onlyFile);
-    if (isData) roots.push({ ...root, isOneOfSeveral: true });
+    roots.push(root);
   }
-  return { path, scope: NOTHING, roots };
+  return roots;
+}
+
+/** Nothing that lies between the roots is listed, as it may be large or not allowed. Each is read in full, even if they overlap. */
+export async function aboveRoots(path: string, roots: readonly PartRoot[], { signal }: Surroundings): Promise<Folder> {
+  const byLocation = (a: PartRoot, b: PartRoot): number => compareCodeUnits(a.part.location, b.part.location);
+  const sorted = await inTurns(sortInSteps(roots, byLocation), signal);
+  return { path, scope: NOTHING, roots: await inTurns(mapInSteps(sorted, inSpelledPartitions), signal) };
+}
+
+function inSpelledPartitions({ part: { spelled = [] }, root }: PartRoot): Folder {
+  return spelled.reduceRight(
+    (inner: Folder, path): Folder => ({ path, scope: NAMED, segment: parseSegment(baseName(path)), roots: [inner] }),
+    root,
+  );
 }
 
 async function rootOfParts(path: string, parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
@@ -111,24 +109,14 @@ async function rootOfParts(path: string, parts: readonly LakeLocation[], environ
  * A pattern's root is the deepest directory that it names outright. The storage expands the pattern as far
  * as its last `?`, `[...]` or `{...}`. The rest has only stars, which the walk matches as it prunes.
  */
-async function patternRoot(
-  pattern: string,
-  basePath: string | undefined,
-  { storage, signal }: Surroundings,
-): Promise<Folder> {
+async function patternRoot(pattern: string, basePath: string | undefined, environment: Surroundings): Promise<Folder> {
+  const { storage, signal } = environment;
   let prefix = parentPath(pattern);
   while (beginsPattern(prefix) && parentPath(prefix) !== prefix && (await storage.stat(prefix)) === undefined)
     prefix = parentPath(prefix);
   const names = namesBelow(prefix, pattern);
   const expanded = names.findLastIndex((name) => /[?\]}]/.test(name)) + 1;
-  const head = names.slice(0, expanded).join('/');
-  const matched = expanded === 0 ? [prefix] : await storage.glob(childPath(prefix, head));
-  const starts = head
-    .split(/[/{},]/)
-    .map((text) => text.replace(/[*?[].*/, ''))
-    .filter(isHiddenName);
-  const isInSight = (match: string): boolean => !namesBelow(prefix, match).some((name) => isOutOfSight(name, starts));
-  const heads = await inTurns(filterInSteps(matched, isInSight), signal);
+  const heads = expanded === 0 ? [prefix] : await expand(prefix, names.slice(0, expanded).join('/'), environment);
   const path = basePath ?? prefix;
   return { path, scope: await inTurns(literalScope(path, heads, wildcardScope(names.slice(expanded))), signal) };
 }

@@ -1,5 +1,5 @@
 import { compareCodeUnits, countWhile, mapInSteps, type Steps, sortInSteps } from '@coppice/core';
-import { isHiddenName } from './segments.ts';
+import { isHiddenName, isStagingName } from './segments.ts';
 
 /**
  * The part of a directory tree that a glob, or a path below `basePath`, selects.
@@ -52,9 +52,9 @@ export function unitedScope(scopes: readonly Scope[]): Scope {
   };
 }
 
-/** As in a shell, a wildcard cannot stand for what hides a name. `starts` are the texts that may come before one. */
-export function isOutOfSight(name: string, starts: readonly string[]): boolean {
-  return isHiddenName(name) && !starts.some((start) => isHiddenName(start) && name.startsWith(start));
+/** As in a shell, a wildcard cannot stand for what hides a name, so the text before it must. None finds an unfinished write. */
+function isOutOfSight(name: string, start: string): boolean {
+  return isHiddenName(name) && (!isHiddenName(start) || isStagingName(name));
 }
 
 export function namesBelow(directory: string, path: string): string[] {
@@ -92,7 +92,7 @@ export function wildcardScope(pattern: readonly string[]): Scope {
 /** Whether `name` consists of the pieces in order, with any text between them. */
 function matches(name: string, pieces: readonly string[]): boolean {
   if (pieces.length === 1) return name === pieces[0];
-  if (!name.startsWith(pieces[0]) || isOutOfSight(name, [pieces[0]])) return false;
+  if (!name.startsWith(pieces[0]) || isOutOfSight(name, pieces[0])) return false;
   let at = pieces[0].length;
   for (const piece of pieces.slice(1, -1)) {
     const found = name.indexOf(piece, at);

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { JOURNAL_FOLDER } from '@coppice/storage';
 
 // How names in a lake are spelled. Reads and writes share this, so that each undoes the other.
 
@@ -30,6 +31,16 @@ export function formatSegment(key: string, text: string | null): string {
 /** Markers, checksums, staging folders and unfinished copies. `_src=web` is a partition. */
 export function isHiddenName(name: string): boolean {
   return name[0] === '.' || (name[0] === '_' && !name.includes('=')) || name.endsWith('._COPYING_');
+}
+
+/** The hidden folders in which coppice, Hadoop, Spark and Hive keep files that are not committed. */
+export function isStagingName(name: string): boolean {
+  return name === JOURNAL_FOLDER || /^(?:_temporary$|\.spark-staging|\.hive-staging)/.test(name);
+}
+
+/** The hidden names that writers leave beside a finished table. */
+export function isMarkerName(name: string): boolean {
+  return name === JOURNAL_FOLDER || /^_(?:SUCCESS|(?:common_)?metadata|(?:started|committed)_.*)$|\.crc$/.test(name);
 }
 
 /** ASCII's control characters, and those that mean something in a path or a pattern. */

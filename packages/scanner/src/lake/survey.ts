@@ -37,7 +37,15 @@ interface Place {
 export class Survey extends FolderReader {
   /** The first failure passed over, which is the explanation if nothing else is found. */
   firstFailure: CoppiceError | undefined;
-  readonly #listings = new Map<Folder, Promise<Contents>>();
+  #listings = new Map<Folder, Promise<Contents>>();
+
+  /** One that starts elsewhere, and lists nothing that this has. */
+  from(root: Folder): Survey {
+    const survey = new Survey(root, this.environment, this.counters);
+    survey.#listings = this.#listings;
+    survey.firstFailure = this.firstFailure;
+    return survey;
+  }
 
   override async read(folder: Folder, prunesNothing = false): Promise<Contents> {
     const known = this.#listings.get(folder);
@@ -62,12 +70,14 @@ export class Survey extends FolderReader {
   }
 
   /** The layout that the first data file has, where partition directories come before files that lie beside them. */
-  async firstLayout(): Promise<Layout | undefined> {
-    const trail = await this.#trailToData(this.root);
+  async firstLayout(root: Folder = this.root): Promise<Layout | undefined> {
+    const trail = await this.#trailToData(root);
     if (trail === undefined) return undefined;
     const partitionColumns = trail.flatMap(({ segment }) => segment?.key ?? []);
     const first = trail.findIndex(({ segment }) => segment !== undefined);
-    return { partitionColumns, partitionRoot: first > 0 ? trail[first - 1].path : undefined };
+    if (first < 0) return { partitionColumns };
+    const passages = new Set(trail.slice(1, first).map(({ path }) => path));
+    return { partitionColumns, partitionRoot: trail[first - 1].path, passages };
   }
 
   async #trailToData(folder: Folder): Promise<Folder[] | undefined> {

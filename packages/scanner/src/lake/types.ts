@@ -18,6 +18,8 @@ export interface LakeSource {
    * Without that it is the first of them, and each is a root of its own.
    */
   readonly parts?: readonly string[];
+  /** By `nameKey`, names that are columns where a part spells them, besides those found below the parts. */
+  readonly partitionKeys?: readonly string[];
   /** Where it is not left to the folder to show. */
   readonly format?: FormatName;
   readonly asOf?: TimeTravel;
@@ -50,6 +52,8 @@ export interface LakeLocation {
   readonly basePath?: string;
   /** If given, the table has only their files. */
   readonly parts?: readonly LakeLocation[];
+  /** For a part that is a root of its own: the directories in its path that are partitions, outermost first. */
+  readonly spelled?: readonly string[];
 }
 
 /** The shape of a table's directory tree. */
@@ -58,6 +62,8 @@ export interface Layout {
   readonly partitionColumns: readonly string[];
   /** The directory that holds the outermost partitions, which plain folders may separate from the root. */
   readonly partitionRoot?: string;
+  /** Those plain folders, for every root. */
+  readonly passages?: ReadonlySet<string>;
 }
 
 export interface PartitionField extends Field {
