@@ -146,6 +146,17 @@ describe('what a path is taken for', () => {
     expect((await reportOn(path)).tables.map((table) => table.path)).toEqual([path]);
   });
 
+  test.each([
+    ['other', 3, undefined],
+    ['id', 1, expect.stringContaining('It lacks any files that queries leave out')],
+  ])('a series of files beside a folder with the column %s is %i tables', async (column, count, advice) => {
+    const path = await filesOf({ export_1: '1 id', export_2: '2 id' });
+    await writeWithDuckDb(join(path, 'orders/part-0.parquet'), `SELECT 1 AS ${column}`);
+    const { tables } = await reportOn(path);
+    const merge = tables[0].findings.find(({ code }) => code === 'SMALL_FILES');
+    expect([tables.length, merge?.advice]).toEqual([count, advice]);
+  });
+
   test('numbered files are one table to inspect, and a table each to --lake', async () => {
     const path = await filesOf({ data_2023: '1 id', data_2024: '2 id' });
     expect((await tableAt(path)).findings[0].statement).toContain('OPTIMIZE');

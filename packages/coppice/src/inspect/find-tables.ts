@@ -6,7 +6,7 @@ import { PARQUET_SUFFIX, tablesIn } from '../tables/lake-folder.ts';
 import { sampleOf } from './sample.ts';
 import { faultOfLake } from './visit.ts';
 
-const COMPARED_FILES = 16;
+const MOST_COMPARED = 16;
 
 export interface NamedPath {
   readonly name: string;
@@ -38,13 +38,16 @@ async function holdsTables(folder: string, entries: readonly Entry[], environmen
     kind === 'file' ? chosenWords(name) === '' : name.includes('=');
   if (entries.some(isOfOneTable)) return false;
   const files = entries.flatMap(({ name, kind }) => (kind === 'file' && PARQUET_SUFFIX.test(name) ? name : [])).sort();
+  const folders = entries.flatMap(({ name, kind }) => (kind === 'directory' ? name : [])).sort();
   const isSeries = files.length > 1 && new Set(files.map(chosenWords)).size === 1;
-  if (isSeries) return false;
-  if (entries.some(({ kind }) => kind === 'directory')) return true;
+  if (!isSeries && folders.length > 0) return true;
 
-  // Files with names of their own are tables of their own, unless they have the same columns.
+  // What has a name of its own is a table of its own, unless all have the same columns.
   const shapes = new Set<string>();
-  for (const { item: name } of sampleOf(files, COMPARED_FILES)) {
+  const compared = isSeries
+    ? [files[0], ...folders.slice(0, MOST_COMPARED)]
+    : sampleOf(files, MOST_COMPARED).map(({ item }) => item);
+  for (const name of compared) {
     const table = await discover({ path: childPath(folder, name) }, environment).catch(
       (error) => void faultOfLake(error),
     );

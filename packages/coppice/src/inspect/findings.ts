@@ -86,8 +86,10 @@ function rewriteOf(subject: Case, statements: Statements): Remedy {
     : "and put it in the table's place";
   const texts = statements.keptAsText.map(sqlName).join(', ');
   const kept = texts && ` It keeps ${texts} as text, spelled as in the directories, so check the queries that use it.`;
+  const leftOut =
+    subject.census.warnings.length > 0 ? ' It lacks any files that queries leave out, so keep those.' : '';
   const write = statements.doubt ? `${statements.doubt} Only if they are one, write` : 'Write';
-  return { advice: `${write} a copy, ${layoutText(layout)}, ${then}.${kept}${unseen}`, statement };
+  return { advice: `${write} a copy, ${layoutText(layout)}, ${then}.${leftOut}${kept}${unseen}`, statement };
 }
 
 export function layoutText({ partitionBy, sortBy }: Layout): string {
