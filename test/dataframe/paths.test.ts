@@ -294,3 +294,29 @@ describe('without a basePath', () => {
     ]);
   });
 });
+
+test("a key=value folder above another table's own is no partition of it", async () => {
+  const { read } = await folderOf({ 't/k=1/sub/p': 1, 't/k=20/sub/p': 2, 'old/k=3/t/p': 'SELECT 3 AS id, 9 AS k' });
+  expect((await rowsOf(read('t', 'old/k=3/t'))).map(([, k]) => k)).toEqual([1, 20, 9]);
+  expect((await rowsOf(read('t/k=?/sub', 't/k=20/sub'))).map(([, k]) => k)).toEqual([1, 20]);
+});
+
+describe('a path that was empty', () => {
+  const FILES = { 'a/k=1/p': 1, 'b/p': 2, c: null };
+
+  test('is read in its own layout once another writer fills it', async () => {
+    const { root, read } = await folderOf(FILES);
+    const frame = read('a', 'c');
+    expect(await idsOf(frame)).toEqual([1]);
+    copyFileSync(`${root}/b/p`, `${root}/c/p`);
+    expect(await idsOf(frame)).toEqual([1, 2]);
+  });
+
+  test('outdates a cache when the connection writes to it', async () => {
+    const { root, read } = await folderOf(FILES);
+    const frame = read('a', 'b', 'c').cache();
+    expect(await idsOf(frame)).toEqual([1, 2]);
+    await lake.db.write('SELECT 7 AS id', `${root}/c`, { mode: 'append' });
+    expect(await idsOf(frame)).toEqual([1, 2, 7]);
+  });
+});

@@ -76,7 +76,13 @@ function parquetFrame(
       group.partitionKeys,
     );
   const apart = (groups: readonly PathGroup[]): Promise<Tree> => runner.treeOf(united(groups.map(frameOf)).lineage);
-  return attachedFrame(runner, { ...table, name: `${table.name} and ${paths.length - 1} more`, apart });
+  // Whether they are one table can change with a single file, so each action finds out anew.
+  return attachedFrame(runner, {
+    ...table,
+    name: `${table.name} and ${paths.length - 1} more`,
+    apart,
+    transient: true,
+  });
 }
 
 function formatFrame(runner: FrameRunner, { format, schema, options }: ReadRequest, path: string): DataFrame {

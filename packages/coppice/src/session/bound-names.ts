@@ -39,6 +39,8 @@ export class BoundNames {
   readonly caches: FolderWatch[] = [];
   /** About paths that are in none of the tables. */
   readonly warnings: string[] = [];
+  /** Paths that have no data yet, and so are in none of the tables, though a write there would change the rows. */
+  readonly emptyPaths: string[] = [];
   readonly #views = new Map<string, BoundView>();
   /** What is read in place of the tables whose paths are tables of their own. */
   readonly #apart = new Map<string, Omit<BoundView, 'span'>>();
@@ -76,6 +78,7 @@ export class BoundNames {
       if (table.apart && error instanceof SeveralTables) {
         const { query, attachments } = await table.apart(error.groups);
         this.warnings.push(...error.warnings);
+        for (const path of error.emptyPaths) this.emptyPaths.push(path);
         this.#apart.set(table.key, { query, meanings: await this.#lookUp(query, undefined, [], attachments) });
       } else if (!context.cluster) throw error;
       else this.tables.set(table.key, { open: await context.cluster.openTable(table, error, context) });

@@ -53,6 +53,7 @@ export class PreparedQuery {
   /** Made beforehand, where spelling out long filters can pause. */
   readonly #descriptions: readonly ScanDescription[];
   readonly #warnings: string[];
+  readonly #emptyPaths: readonly string[];
   readonly caches: readonly FolderWatch[];
   readonly #context: StatementContext;
 
@@ -75,12 +76,13 @@ export class PreparedQuery {
   private constructor(
     plan: QueryPlan,
     descriptions: readonly ScanDescription[],
-    { tables, caches, warnings = [] }: Read,
+    { tables, caches, warnings = [], emptyPaths = [] }: Read,
     context: StatementContext,
   ) {
     this.tables = tables;
     this.caches = caches;
     this.#warnings = [...warnings];
+    this.#emptyPaths = emptyPaths;
     this.#descriptions = descriptions;
     this.#context = context;
     this.profile = newQueryProfile(context.mapsDirectories);
@@ -93,7 +95,7 @@ export class PreparedQuery {
   }
 
   get locations(): string[] {
-    return [...this.tables.values()].flatMap(({ open }) => locationsOf(open));
+    return [...this.tables.values()].flatMap(({ open }) => locationsOf(open)).concat(this.#emptyPaths);
   }
 
   /** Whether it only gives columns to a write that has no query, such as that of an empty table. */
@@ -182,7 +184,7 @@ function usageOf(plan: QueryPlan, id: number): () => ScanUsage {
   return () => scanUsage(plan, id);
 }
 
-type Read = Pick<PreparedQuery, 'tables' | 'caches'> & { readonly warnings?: readonly string[] };
+type Read = Pick<PreparedQuery, 'tables' | 'caches'> & Partial<Pick<BoundNames, 'warnings' | 'emptyPaths'>>;
 
 async function analyzeSource(
   source: RowSource,
@@ -192,8 +194,8 @@ async function analyzeSource(
   if (source.kind === 'query') {
     const names = await BoundNames.of(source, context);
     await yieldIfDue();
-    const { tables, caches, warnings } = names;
-    return { plan: await inTurns(names.analyze(ids), context.signal), tables, caches, warnings };
+    const { tables, caches, warnings, emptyPaths } = names;
+    return { plan: await inTurns(names.analyze(ids), context.signal), tables, caches, warnings, emptyPaths };
   }
   const table = source.info;
   const columns = table.columns.map(({ name, type }) => ids.newColumn(name, type));

@@ -48,7 +48,7 @@ export interface TableRelation extends Named {
   readonly kind: 'table';
   readonly definition: TableDefinition;
   readonly stored?: StoredTable;
-  /** A DataFrame holds its rows, and they must go when that does. */
+  /** The connection remembers nothing of it, so rows that a DataFrame holds go when that does. */
   readonly transient?: boolean;
   /** The folders that cached rows were computed from. */
   readonly origin?: FolderWatch;

@@ -2,7 +2,6 @@ import { CoppiceError, filterInSteps, forEachInSteps, mapInSteps, nameKey, type 
 import type { DiscoveryCounters } from '@coppice/planner';
 import { ahead, baseName, parentPath } from '@coppice/storage';
 import { isIcebergMetadata, TableFormatFound } from '../formats/recognize.ts';
-import type { Folder } from './folders.ts';
 import { aboveRoots, type PartRoot, rootsOf } from './root.ts';
 import { parseSegment } from './segments.ts';
 import { Survey } from './survey.ts';
@@ -21,12 +20,15 @@ export class SeveralTables extends CoppiceError {
   readonly groups: readonly PathGroup[];
   /** About the paths that are in no group. */
   readonly warnings: readonly string[];
+  /** Those that are in no group because they have no data yet. */
+  readonly emptyPaths: readonly string[];
 
-  constructor(path: string, groups: readonly PathGroup[], warnings: readonly string[]) {
+  constructor(path: string, groups: readonly PathGroup[], warnings: readonly string[], emptyPaths: readonly string[]) {
     const message = `${path} and the paths beside it are not laid out as one table.`;
     super({ code: 'CONFLICTING_DIRECTORY_STRUCTURES', message, path, hint: 'Read each by itself.' });
     this.groups = groups;
     this.warnings = warnings;
+    this.emptyPaths = emptyPaths;
   }
 }
 
@@ -65,21 +67,24 @@ export async function joinParts(
   });
   for await (const each of ahead(roots, { width: survey.concurrency }, look)) surveyed.push(each);
 
-  const [keys, passages] = [new Set(givenKeys), new Set<string>()];
+  const [keys, passages, partitioned] = [new Set(givenKeys), new Set<string>(), new Set<string>()];
+  const empty: string[] = [];
   await survey.inTurns(
-    forEachInSteps(surveyed, ({ layout }) => {
+    forEachInSteps(surveyed, ({ part, root, layout }) => {
+      if (layout === undefined) empty.push(part.location);
+      if (keysOf(layout).length > 0) partitioned.add(root.path);
       for (const key of keysOf(layout)) keys.add(key);
       if (layout !== 'format') for (const path of layout?.passages ?? []) passages.add(path);
     }),
   );
   const spell = (each: Surveyed): Surveyed => ({
     ...each,
-    part: { ...each.part, spelled: spelledPartitions(each.root, keysOf(each.layout), keys) },
+    part: { ...each.part, spelled: spelledPartitions(each, keys, partitioned) },
   });
   const placed = await survey.inTurns(mapInSteps(surveyed, spell));
   const groups = await survey.inTurns(groupsOf(placed, places, [...keys]));
   const formats = await survey.inTurns(filterInSteps(groups, ({ partitionKeys }) => !partitionKeys));
-  if (groups.length > 1 || formats.length > 0) throw new SeveralTables(location, groups, warnings);
+  if (groups.length > 1 || formats.length > 0) throw new SeveralTables(location, groups, warnings, empty);
   const kept = await survey.inTurns(withoutRepeats(placed));
   return {
     parts: await survey.inTurns(mapInSteps(kept, ({ part }) => part)),
@@ -119,15 +124,23 @@ function keysOf(layout: Surveyed['layout']): string[] {
 
 /**
  * The `key=value` directories in a root's own path, from the outermost that has one of `keys` on.
- * Beside `day=0*`, the rows of `day=10` would otherwise have NULL for a day.
+ * Beside `day=0*`, the rows of `day=10` would otherwise have NULL for a day. A plain folder ends the search unless it is
+ * inside one of the `partitioned` roots: `backups/day=1/orders` is a table that may store a day of its own.
  */
-function spelledPartitions(root: Folder, keysBelow: readonly string[], keys: ReadonlySet<string>): string[] {
-  const [directories, taken]: [string[], Set<string>] = [[], new Set(keysBelow)];
+function spelledPartitions(
+  { root, layout }: Surveyed,
+  keys: ReadonlySet<string>,
+  partitioned: ReadonlySet<string>,
+): string[] {
+  const [directories, taken]: [string[], Set<string>] = [[], new Set(keysOf(layout))];
   let count = 0;
-  for (let path = root.path; parentPath(path) !== path; path = parentPath(path)) {
+  const upwards: string[] = [];
+  for (let path = root.path; parentPath(path) !== path; path = parentPath(path)) upwards.push(path);
+  const inside = upwards.findLastIndex((path) => partitioned.has(path));
+  for (const [height, path] of upwards.entries()) {
     const key = keyOf(path);
-    if (key === undefined) continue;
-    if (taken.has(key)) break;
+    if (key === undefined && height < inside) continue;
+    if (key === undefined || taken.has(key)) break;
     taken.add(key);
     directories.push(path);
     if (keys.has(key)) count = directories.length;
