@@ -88,8 +88,8 @@ export function* resolveIn(input: Expr, list: readonly Expr[]): Steps<Expr> {
   // Rows are compared by position, whatever their fields are called.
   const renamed = yield* mapInSteps(list, (item) => cast(item, withFieldNames(item.type, input.type)));
   const hint = input.type.kind !== 'array' && list[0]?.type.kind === 'array' ? ARRAY_FOR_LIST : undefined;
-  // A spread or a rest element would go through a long list item by item.
-  const unified = yield* unifyInSteps([input].concat(renamed), 'The values of IN', hint);
+  // A spread or a rest element would go through a long list item by item. So does `concat`, once Arrow is loaded.
+  const unified = yield* unifyInSteps(renamed.toSpliced(0, 0, input), 'The values of IN', hint);
   checkOrderable(unified[0].type);
   return inList(unified[0], unified.slice(1));
 }

@@ -31,7 +31,7 @@ export async function expand(
     await inTurns(forEachInSteps(own, note), signal);
   }
   const isSpelled = (match: string): boolean => spelled.has(match);
-  return plain.concat(await inTurns(filterInSteps(hidden, isSpelled), signal));
+  return [...plain, ...(await inTurns(filterInSteps(hidden, isSpelled), signal))];
 }
 
 function* alternativesOf(pattern: string): Generator<string> {

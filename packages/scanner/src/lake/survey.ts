@@ -155,7 +155,7 @@ function* chosenAmong(places: readonly Place[], breadth: number): Steps<Place[]>
   );
   const drawn = evenlySpread(others, breadth);
   const share = others.length / drawn.length;
-  return spelled.concat(yield* mapInSteps(drawn, (place) => ({ ...place, weight: place.weight * share })));
+  return [...spelled, ...(yield* mapInSteps(drawn, (place) => ({ ...place, weight: place.weight * share })))];
 }
 
 /** At most `count` of the items, the first and the last among them. */

@@ -263,7 +263,7 @@ export class Col<T = unknown, Name extends string = string> {
 
   #junction(kind: 'and' | 'or', other: Operand): Test {
     const terms = [this.syntax, operand(other)].map((term) => (term.kind === kind ? term.terms : [term]));
-    return new Col({ kind, terms: terms[0].concat(terms[1]), span: BUILT });
+    return new Col({ kind, terms: [...terms[0], ...terms[1]], span: BUILT });
   }
 
   #like(operator: LikeSyntax['operator'], pattern: Operand): Test {
