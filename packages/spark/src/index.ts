@@ -6,6 +6,7 @@ export * from './answers/spark-plan.ts';
 export * from './client/endpoint.ts';
 export type { Asker, SparkClient } from './client/spark-client.ts';
 export * from './protocol/messages.ts';
+export type { TableRead } from './translation/plans.ts';
 export * from './translation/refusal.ts';
 export type { HeldRows } from './translation/sources.ts';
 export { quoted, schemaText } from './translation/spelling.ts';
@@ -15,4 +16,3 @@ export * from './translation/translate.ts';
 export async function loadClient(endpoint: Endpoint): Promise<SparkClient> {
   return new (await import('./client/spark-client.ts')).SparkClient(endpoint);
 }
-export type { TableRead } from './translation/plans.ts';

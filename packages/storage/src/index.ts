@@ -1,3 +1,4 @@
+export { alternativesOf } from './braces.ts';
 export * from './concurrency.ts';
 export { checkAllowed, isAllowed } from './confinement.ts';
 export * from './failures.ts';

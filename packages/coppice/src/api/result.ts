@@ -63,14 +63,13 @@ export class CollectedResult<R> implements QueryResult<R> {
     this.warnings = outcome.warnings();
     this.scans = outcome.scans();
     this.#fields = outcome.fields;
-    this.#batches = batches;
+    // They stay for `rows`, so the table must not share their arrays.
+    this.#batches = batches.map((batch) => ({ ...batch, isOwned: false }));
     this.#values = values;
   }
 
   get table(): Table {
-    // The batches stay for `rows`, so the table must not share their arrays.
-    const kept = (): Batch[] => this.#batches.map((batch) => ({ ...batch, isOwned: false }));
-    this.#table ??= atOnce(toArrowTable(this.#fields, kept()));
+    this.#table ??= atOnce(toArrowTable(this.#fields, this.#batches));
     return this.#table;
   }
 

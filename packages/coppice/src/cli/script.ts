@@ -15,8 +15,9 @@ export interface Script {
 export async function readScripts(sql: string | undefined, files: readonly string[] = []): Promise<Script[]> {
   if (sql !== undefined && files.length > 0) throw usage('The SQL was given both as an argument and by --file.');
   if (files.length === 0) return [{ text: sql === undefined || sql === '-' ? await textIn('-') : sql }];
+  if (files.length === 1) return [{ text: await textIn(files[0]) }];
   const scripts: Script[] = [];
-  for (const file of files) scripts.push({ text: await textIn(file), ...(files.length > 1 && { file }) });
+  for (const file of files) scripts.push({ text: await textIn(file), file });
   // One of several may hold only comments.
   const withStatements = scripts.filter(({ text }) => splitScript(text).length > 0);
   return withStatements.length > 0 ? withStatements : scripts;

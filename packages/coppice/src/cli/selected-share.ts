@@ -1,12 +1,10 @@
-import { hasGlobSyntax, isWithin, parentPath, realLocation, type Storage } from '@coppice/storage';
+import { alternativesOf, hasGlobSyntax, isWithin, parentPath, realLocation, type Storage } from '@coppice/storage';
 import { PARQUET_SUFFIX } from '../tables/lake-folder.ts';
 
 /** Such as `year=2024` or `year=202*`, and not `year=*`. */
 const CHOOSES_VALUES = /=.*[^*?{}]/;
 /** The end of a table's own path, as in `orders/year=*` or `orders/*`. */
 const PATTERN_OF_PARTITIONS = /\/[^/=]+=[^/]*[*?[{].*|(?:\/\*+)+$/;
-
-const INNERMOST_LIST = /\{([^{}]*,[^{}]*)\}/;
 
 type Share = 'none' | 'some' | 'all';
 
@@ -22,11 +20,6 @@ export async function shareSelected(path: string, table: string, storage: () => 
   return shares.has('all') ? 'all' : shares.has('some') ? 'some' : 'none';
 }
 
-function alternativesOf(pattern: string): string[] {
-  const items = INNERMOST_LIST.exec(pattern)?.[1].split(',');
-  return items?.flatMap((item) => alternativesOf(pattern.replace(INNERMOST_LIST, () => item))) ?? [pattern];
-}
-
 async function shareOfOne(path: string, table: string, storage: () => Storage): Promise<Share> {
   const [selection, whole] = [await realLocation(path), await realLocation(table)];
   const folder = whole.replace(PATTERN_OF_PARTITIONS, '');
@@ -38,7 +31,7 @@ async function shareOfOne(path: string, table: string, storage: () => Storage): 
     .slice(folder.split('/').length)
     .filter((name) => !own.includes(name));
   const isOneFile = names.some((name) => PARQUET_SUFFIX.test(name)) && !names.some(hasGlobSyntax);
-  const choosesValues = (name: string): boolean => alternativesOf(name).every((each) => CHOOSES_VALUES.test(each));
+  const choosesValues = (name: string): boolean => [...alternativesOf(name)].every((each) => CHOOSES_VALUES.test(each));
   return isOneFile || names.some(choosesValues) ? 'some' : 'all';
 }
 

@@ -1,5 +1,5 @@
 import { filterInSteps, forEachInSteps, inTurns, pauseOrStop, splitInSteps } from '@coppice/core';
-import { childPath } from '@coppice/storage';
+import { alternativesOf, childPath } from '@coppice/storage';
 import { namesBelow, wildcardScope } from './scope.ts';
 import { isHiddenName } from './segments.ts';
 import type { LakeEnvironment } from './types.ts';
@@ -32,19 +32,4 @@ export async function expand(
   }
   const isSpelled = (match: string): boolean => spelled.has(match);
   return [...plain, ...(await inTurns(filterInSteps(hidden, isSpelled), signal))];
-}
-
-function* alternativesOf(pattern: string): Generator<string> {
-  const open = pattern.indexOf('{');
-  const cuts = [open];
-  for (let at = open + 1, depth = 1; open >= 0 && at < pattern.length; at++) {
-    if (pattern[at] === '{') depth++;
-    if (pattern[at] === '}') depth--;
-    if (depth === 0 || (depth === 1 && pattern[at] === ',')) cuts.push(at);
-    if (depth > 0) continue;
-    for (let i = 1; i < cuts.length; i++)
-      yield* alternativesOf(pattern.slice(0, open) + pattern.slice(cuts[i - 1] + 1, cuts[i]) + pattern.slice(at + 1));
-    return;
-  }
-  yield pattern;
 }

@@ -51,7 +51,7 @@ class Subfolder implements Folder {
   }
 
   get isInherited(): boolean {
-    return this.#parent.scope.isWhole === true && !isHiddenName(this.#name);
+    return inherits(this.#parent.scope, this.#name);
   }
 
   get segment(): Segment | undefined {
@@ -61,6 +61,10 @@ class Subfolder implements Folder {
   get within(): FormatFolder | undefined {
     return this.#parent.within;
   }
+}
+
+function inherits(outer: Scope, name: string): boolean {
+  return outer.isWhole === true && !isHiddenName(name);
 }
 
 /** One that is inherited, and that another path names or leads through. */
@@ -170,7 +174,7 @@ function* contentsOf({ path, scope }: Folder, entries: readonly Entry[], within:
       // What is staged there has not been committed.
       if (name === JOURNAL_FOLDER) continue;
       const isNamed = scope.enter(name) !== NOTHING;
-      const isInherited = scope.isWhole && !isHiddenName(name);
+      const isInherited = inherits(scope, name);
       if (isNamed && isInherited) folders.push(new NamedSubfolder(parent, name));
       else if (isNamed || isInherited) folders.push(new Subfolder(parent, name));
     }

@@ -83,8 +83,8 @@ export async function joinParts(
   });
   const placed = await survey.inTurns(mapInSteps(surveyed, spell));
   const groups = await survey.inTurns(groupsOf(placed, places, [...keys]));
-  const formats = await survey.inTurns(filterInSteps(groups, ({ partitionKeys }) => !partitionKeys));
-  if (groups.length > 1 || formats.length > 0) throw new SeveralTables(location, groups, warnings, empty);
+  if (groups.length > 1 || groups.some(({ partitionKeys }) => !partitionKeys))
+    throw new SeveralTables(location, groups, warnings, empty);
   const kept = await survey.inTurns(withoutRepeats(placed));
   return {
     parts: await survey.inTurns(mapInSteps(kept, ({ part }) => part)),
