@@ -37,9 +37,10 @@ function testsIn(filter: Expr): Expr[] {
   return ['and', 'or', 'not'].includes(filter.kind) ? childrenOf(filter).flatMap(testsIn) : [];
 }
 
-/** Nothing lies between two integers or two days. */
+/** Nothing lies between two integers or two days, nor below the empty string. */
 function placesAround({ value, type }: Literal): Place[] {
   if (value === null) return [];
+  if (value === '') return [0, 1].map((side) => ({ value, side }));
   const isWhole = integerRange(type) !== undefined && (typeof value === 'number' || typeof value === 'bigint');
   return [-1, 0, 1].map((side) => (isWhole ? { value: BigInt(value) + BigInt(side), side: 0 } : { value, side }));
 }

@@ -34,8 +34,8 @@ function positionsIn(path: Expr): Expr[] {
  */
 export function narrowedPaths(filter: Expr): string[] {
   if (filter.kind === 'and') return childrenOf(filter).flatMap(narrowedPaths);
-  if (filter.kind !== 'or') return keepsEveryValue(filter) ? [] : pathsIn(filter);
   if (coversEveryValue(filter)) return [];
+  if (filter.kind !== 'or') return keepsEveryValue(filter) ? [] : pathsIn(filter);
   const sides = disjunctsOf(filter).map(narrowedPaths);
   return sides.some((paths) => paths.length === 0) ? [] : sides.flat();
 }
