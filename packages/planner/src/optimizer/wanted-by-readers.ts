@@ -13,6 +13,7 @@ import { definitionsOf, filterBy, idsOf } from '../logical/build.ts';
 import { distinctExprs, Meanings } from '../logical/equivalence.ts';
 import { type Aggregate, type CommonQuery, outputOf, type Plan, passThrough, type Scan } from '../logical/plan.ts';
 import { readsOnly, splitBy } from '../logical/predicates.ts';
+import { beforeGrouping, isOnGroupKeys, keyIdsOf } from './facts/group-keys.ts';
 
 /** A scan of a shared query, and the filter right above it. */
 export interface Reading {
@@ -52,7 +53,7 @@ export function withKeysFirst({ columns, table }: Scan, condition: Expr): Expr {
 }
 
 function isOnKeys(conjunct: Expr, keys: ReadonlySet<number>): boolean {
-  return isDeterministic(conjunct) && readsOnly(conjunct, keys);
+  return isDeterministic(conjunct) && isOnGroupKeys(conjunct, columnsOf([conjunct]), keys);
 }
 
 /**
@@ -71,11 +72,10 @@ function withGuardedCalls({ query, keys }: CommonQuery, wishes: readonly Wish[])
 }
 
 function guarded(aggregate: Aggregate, wishes: readonly Wish[]): Aggregate {
-  const keys = idsOf(aggregate.keys.map(({ column }) => column));
-  const definitions = definitionsOf(aggregate.keys);
+  const keys = keyIdsOf(aggregate.keys);
   const readers = wishes.map(({ columns, conjuncts }) => ({
     read: idsOf(columnsOf(columns)),
-    onKeys: conjuncts.filter((each) => isOnKeys(each, keys)).map((each) => substitute(each, definitions)),
+    onKeys: conjuncts.filter((each) => isOnKeys(each, keys)).map((each) => beforeGrouping(each, aggregate.keys)),
   }));
   const guardsOf = (some: typeof readers): Expr[] => wantedByAny(some.map(({ onKeys }) => onKeys));
   const aggregates = aggregate.aggregates.map((item) => {

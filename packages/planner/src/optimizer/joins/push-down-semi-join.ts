@@ -1,9 +1,10 @@
-import { columnsOf, type Expr, isDeterministic, substitute } from '@coppice/core';
-import { definitionsOf, idsOf } from '../../logical/build.ts';
+import { columnsOf, isDeterministic } from '@coppice/core';
+import { idsOf } from '../../logical/build.ts';
 import { type Join, outputOf, type Plan } from '../../logical/plan.ts';
 import { exprsOf } from '../../logical/tree.ts';
+import { isOnGroupKeys, keyIdsOf } from '../facts/group-keys.ts';
 import { commutesWith } from '../facts/independent-rows.ts';
-import { staysSmallWhenInlined } from '../operators/inlining.ts';
+import { restatedBelow, staysSmallBelow, type UnaryPlan } from '../operators/inlining.ts';
 import { type Rule, topDownRule } from '../rule.ts';
 import { presentSides, withSide } from './sides.ts';
 
@@ -19,16 +20,13 @@ export const pushDownSemiJoin: Rule = topDownRule('PushDownLeftSemiAntiJoin', ['
   const readsOnly = (ids: ReadonlySet<number>): boolean => read.every(({ id }) => ids.has(id));
   switch (left.kind) {
     case 'project':
-      return below(join, left, definitionsOf(left.items));
     case 'sort':
-      return below(join, left, new Map());
+      return below(join, left);
     case 'window':
     case 'generate':
-      return commutesWith(left, join.condition) ? below(join, left, new Map()) : join;
-    case 'aggregate': {
-      const isOnKeys = read.length > 0 && readsOnly(idsOf(left.keys.map(({ column }) => column)));
-      return isOnKeys ? below(join, left, definitionsOf(left.keys)) : join;
-    }
+      return commutesWith(left, join.condition) ? below(join, left) : join;
+    case 'aggregate':
+      return read.length > 0 && isOnGroupKeys(join.condition, read, keyIdsOf(left.keys)) ? below(join, left) : join;
     case 'join': {
       // Two such joins would pass each other for ever, and a hint is about the whole of its side.
       if (onlyFilters(left) || join.hints?.left) return join;
@@ -44,7 +42,7 @@ function onlyFilters({ type }: Join): boolean {
   return type === 'semi' || type === 'anti';
 }
 
-function below(join: Join, operator: Extract<Plan, { input: Plan }>, definitions: ReadonlyMap<number, Expr>): Plan {
-  if (!staysSmallWhenInlined(join.condition, definitions)) return join;
-  return { ...operator, input: { ...join, condition: substitute(join.condition, definitions), left: operator.input } };
+function below(join: Join, operator: UnaryPlan): Plan {
+  if (!staysSmallBelow(operator, join.condition)) return join;
+  return { ...operator, input: { ...join, condition: restatedBelow(operator, join.condition), left: operator.input } };
 }

@@ -1,4 +1,20 @@
-import { childrenOf, type Expr, someNode } from '@coppice/core';
+import { childrenOf, type Expr, someNode, substitute } from '@coppice/core';
+import { definitionsOf } from '../../logical/build.ts';
+import type { Plan } from '../../logical/plan.ts';
+import { beforeGrouping } from '../facts/group-keys.ts';
+
+export type UnaryPlan = Extract<Plan, { input: Plan }>;
+
+/** A condition that may pass an operator, in terms of that operator's input. */
+export function restatedBelow(operator: UnaryPlan, condition: Expr): Expr {
+  if (operator.kind === 'aggregate') return beforeGrouping(condition, operator.keys);
+  return operator.kind === 'project' ? substitute(condition, definitionsOf(operator.items)) : condition;
+}
+
+export function staysSmallBelow(operator: UnaryPlan, condition: Expr): boolean {
+  if (operator.kind === 'aggregate') return staysSmallWhenInlined(condition, definitionsOf(operator.keys));
+  return operator.kind !== 'project' || staysSmallWhenInlined(condition, definitionsOf(operator.items));
+}
 
 /** How often the expressions mention each column, by id. */
 export function countUses(exprs: readonly Expr[]): Map<number, number> {

@@ -1,13 +1,14 @@
-import { allOf, and, columnsOf, conjunctsOf, type Expr, isDeterministic, substitute } from '@coppice/core';
-import { definitionsOf, filterBy, idsOf } from '../../logical/build.ts';
+import { allOf, and, columnsOf, conjunctsOf, type Expr, isDeterministic } from '@coppice/core';
+import { filterBy } from '../../logical/build.ts';
 import type { Filter, Plan, Union } from '../../logical/plan.ts';
-import { readsOnly, splitBy } from '../../logical/predicates.ts';
+import { splitBy } from '../../logical/predicates.ts';
 import { exprsOf } from '../../logical/tree.ts';
+import { isOnGroupKeys, keyIdsOf } from '../facts/group-keys.ts';
 import { commutesWith } from '../facts/independent-rows.ts';
 import { filterIntoJoin } from '../joins/filter-into-join.ts';
 import { type Rule, topDownRule } from '../rule.ts';
 import { mapBranches } from '../unions/branches.ts';
-import { staysSmallWhenInlined } from './inlining.ts';
+import { restatedBelow, staysSmallBelow, type UnaryPlan } from './inlining.ts';
 
 /**
  * Moves conditions towards the scan, where they can prune. They never pass
@@ -25,18 +26,20 @@ export function pushDown(plan: Filter): Plan {
     case 'filter':
       return merged(plan, input);
     case 'project':
-      return moved(plan, input, definitionsOf(input.items), () => true);
+      return moved(plan, input, () => true);
     case 'sort':
-      return moved(plan, input, new Map(), isDeterministic);
+      return moved(plan, input, isDeterministic);
     case 'aggregate': {
-      const keys = idsOf(input.keys.map(({ column }) => column));
-      const isOnKeys = (conjunct: Expr): boolean =>
-        isDeterministic(conjunct) && columnsOf([conjunct]).length > 0 && readsOnly(conjunct, keys);
-      return moved(plan, input, definitionsOf(input.keys), isOnKeys);
+      const keys = keyIdsOf(input.keys);
+      const isOnKeys = (conjunct: Expr): boolean => {
+        const read = columnsOf([conjunct]);
+        return isDeterministic(conjunct) && read.length > 0 && isOnGroupKeys(conjunct, read, keys);
+      };
+      return moved(plan, input, isOnKeys);
     }
     case 'window':
     case 'generate':
-      return moved(plan, input, new Map(), (conjunct) => commutesWith(input, conjunct));
+      return moved(plan, input, (conjunct) => commutesWith(input, conjunct));
     case 'join':
       return filterIntoJoin(plan, input);
     case 'union':
@@ -65,15 +68,10 @@ function intoBranches(filter: Filter, union: Union): Plan {
   );
 }
 
-function moved(
-  filter: Filter,
-  operator: Extract<Plan, { input: Plan }>,
-  definitions: ReadonlyMap<number, Expr>,
-  canMove: (conjunct: Expr) => boolean,
-): Plan {
-  if (!staysSmallWhenInlined(filter.condition, definitions)) return filter;
+function moved(filter: Filter, operator: UnaryPlan, canMove: (conjunct: Expr) => boolean): Plan {
+  if (!staysSmallBelow(operator, filter.condition)) return filter;
   const [below, above] = splitBy(conjunctsOf(filter.condition), canMove);
   if (below.length === 0) return filter;
-  const condition = substitute(above.length === 0 ? filter.condition : allOf(below), definitions);
+  const condition = restatedBelow(operator, above.length === 0 ? filter.condition : allOf(below));
   return filterBy(above, { ...operator, input: { kind: 'filter', condition, input: operator.input } });
 }

@@ -3,6 +3,7 @@ import { definitionsOf, idsOf } from '../../logical/build.ts';
 import { generatedColumns, JOIN_SIDES, type JoinSide, keepsUnmatched, otherSide } from '../../logical/plan.ts';
 import { windowExprs } from '../../logical/tree.ts';
 import { treatsEqualValuesAlike } from '../../optimizer/facts/equal-terms.ts';
+import { beforeGrouping, isOnGroupKeys, keyIdsOf } from '../../optimizer/facts/group-keys.ts';
 import { isPerPartition, readsOnlyKeys } from '../../optimizer/facts/independent-rows.ts';
 import type { FileScanExec, JoinExec, MemoryScanExec, PhysicalPlan } from '../plan.ts';
 
@@ -35,12 +36,10 @@ export function originsOf(plan: PhysicalPlan, expr: Expr): Origin[] {
       return plan.items.every((item) => isDeterministic(item.expr))
         ? originsOf(plan.input, substitute(expr, definitionsOf(plan.items)))
         : [];
-    case 'hashAggregate': {
-      const keyIds = idsOf(plan.keys.map(({ column }) => column));
-      return read.every(({ id }) => keyIds.has(id))
-        ? originsOf(plan.input, substitute(expr, definitionsOf(plan.keys)))
+    case 'hashAggregate':
+      return isOnGroupKeys(expr, read, keyIdsOf(plan.keys))
+        ? originsOf(plan.input, beforeGrouping(expr, plan.keys))
         : [];
-    }
     case 'window':
       return isPerPartition(expr, plan.partition, plan.output) && windowExprs(plan).every(isDeterministic)
         ? originsOf(plan.input, expr)
