@@ -147,11 +147,19 @@ describe('modes', () => {
     const t = fresh();
     await writeRows(t, OLD);
     for (const name of ['_metadata', '_common_metadata', 'd=b/_metadata']) put(t, name, 'PAR1');
-    await writeRows(t, [[8, 'c']], DYNAMIC);
-    expect(existsSync(join(t, '_metadata'))).toBe(true);
     expect((await writeRows(t, [[9, 'a']], DYNAMIC)).filesRemoved).toBe(1);
     const stays = (name) => existsSync(join(t, name));
     expect(['_metadata', '_common_metadata', 'd=b/_metadata'].map(stays)).toEqual([false, true, true]);
+  });
+
+  test.each([DYNAMIC, { mode: 'append' }])('a _metadata file goes once a file comes that it lacks', async (request) => {
+    const t = fresh();
+    await writeRows(t, OLD);
+    put(t, '_metadata', 'PAR1');
+    await writeRows(t, [], request);
+    expect(existsSync(join(t, '_metadata'))).toBe(true);
+    expect((await writeRows(t, [[8, 'c']], request)).filesRemoved).toBe(0);
+    expect(existsSync(join(t, '_metadata'))).toBe(false);
   });
 
   test.each([DYNAMIC, within(['a', 1], ['b', 1])])('b=01 is the partition b=1', async (request) => {

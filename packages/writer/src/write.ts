@@ -10,7 +10,7 @@ import {
 import { baseName, resolveLocation } from '@coppice/storage';
 import { afterCancelledWrites, clearedUp } from './commit/open-writes.ts';
 import { onePerPartition, partitionsOf, Replacement, removalsOf } from './commit/replacement.ts';
-import { Target, type TargetFile } from './commit/target.ts';
+import { Target, type TargetFile, tableSummaryAbove } from './commit/target.ts';
 import { type Change, Transaction } from './commit/transaction.ts';
 import { witnessOf } from './commit/witness.ts';
 import { commitOfFile, dataFileName, fileId } from './files/names.ts';
@@ -257,7 +257,7 @@ class TableWrite {
     };
     const [add, remove] = [
       await target.inTurns(mapInSteps(files, addition)),
-      await target.inTurns(removalsOf(removed)),
+      await target.inTurns(removalsOf(removed, files.length > 0 ? tableSummaryAbove(existing) : undefined)),
     ];
     return { add, remove, durable: existing !== undefined, files, removed, existing };
   }

@@ -165,10 +165,10 @@ export class Replacement {
   }
 }
 
-/** The paths for a journal entry to remove. */
-export function* removalsOf(files: readonly TargetFile[]): Steps<string[]> {
+/** The paths for a journal entry to remove. A summary that would be false goes too, as does any that is `outdated`. */
+export function* removalsOf(files: readonly TargetFile[], outdated?: string): Steps<string[]> {
   const paths: string[] = [];
-  const summaries = new Set<string>();
+  const summaries = new Set(outdated === undefined ? [] : [outdated]);
   yield* forEachInSteps(files, ({ path, checksum, summary }) => {
     paths.push(path);
     if (checksum !== undefined) paths.push(checksum);

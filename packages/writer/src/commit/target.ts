@@ -38,7 +38,7 @@ export interface TargetFile {
   readonly folders: string;
   /** The nearest folder above it that coppice has written to as a table, or `''`. */
   readonly journal: string;
-  /** The nearest `_metadata` above it, which lists a table's files and is false once one of them goes. */
+  /** The nearest `_metadata` above it, which lists a table's files and is false once one comes or goes. */
   readonly summary: string | undefined;
   /** The checksum that Hadoop keeps beside it, which goes when it goes. */
   readonly checksum: string | undefined;
@@ -91,10 +91,11 @@ export class Target {
   /** A table without rows counts, and empty directories do not. */
   async exists(): Promise<boolean> {
     if (await this.isFile()) return true;
-    return (
-      (await this.#storage.stat(childPath(this.location, SUCCESS_FILE), 'file')) !== undefined ||
-      (await this.firstFile()) !== undefined
-    );
+    if (await this.#storage.stat(childPath(this.location, SUCCESS_FILE), 'file')) return true;
+    return this.firstFile().then(Boolean, (error: unknown) => {
+      if (error instanceof TableFormatFound) return true;
+      throw error;
+    });
   }
 
   async firstFile(): Promise<TargetFile | undefined> {
@@ -219,6 +220,11 @@ export class Target {
       ? new TableFormatFound(directory, sign)
       : this.notATable(`it holds the ${sign.title} table ${path}`);
   }
+}
+
+/** The summary of the whole table, if that is the nearest one above this file of it. */
+export function tableSummaryAbove(file: TargetFile | undefined): string | undefined {
+  return file?.summary === SUMMARY_FILE ? SUMMARY_FILE : undefined;
 }
 
 function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionTest): Steps<Contents> {
