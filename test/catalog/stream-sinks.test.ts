@@ -116,3 +116,9 @@ test('inspect advises a copy of a sink, and no merge in place', async () => {
   for (const sql of statement.split(';\n')) await run(sql);
   expect(await rows(`SELECT count(*) FROM parquet.\`${t}_rewritten\``)).toEqual([[4]]);
 });
+
+test("inspect says that a copy cannot replace a sink's partition", async () => {
+  const { t } = await sinkWith({ 0: [0, 1, 2, 3, 4] });
+  const { advice } = (await tableAt(`${t}/k=0`)).findings.find(({ code }) => code === 'SMALL_FILES');
+  expect(advice).toContain(`table ${t} lists its files. Only once that table is no longer used, write a copy`);
+});

@@ -8,7 +8,7 @@ import {
   sqlTypeName,
 } from '@coppice/core';
 import { doubtOfOneTable } from '@coppice/executor';
-import type { LakeTable } from '@coppice/scanner';
+import { formatAbove, type LakeTable } from '@coppice/scanner';
 import { baseName, childPath, parentPath, resolveLocation, storageFor } from '@coppice/storage';
 import { quoteName } from '../catalog/names.ts';
 import { SMALL_SHARE } from '../commands/optimize.ts';
@@ -89,7 +89,9 @@ export class Statements {
     for (let n = 2; await storage.stat(copyPath); n++) copyPath = `${stem}_${n}`;
     const paths = new Set(survey.census.files.map((file) => file.path));
     const isPlainFolder = inPlace.optimize && !table.snapshot;
-    const doubt = isPlainFolder ? await doubtOfOneTable(table.location, paths, storage, context.signal) : undefined;
+    const doubt = isPlainFolder
+      ? await doubtOfOneTable(table.location, paths, storage, context.signal)
+      : await doubtFromAbove(survey);
     return new Statements(survey, context, path, copyPath, inPlace, doubt);
   }
 
@@ -232,6 +234,13 @@ export class Statements {
     const { maxPartitions } = this.#survey.visit.environment.settings;
     return length > maxPartitions ? { 'coppice.write.maxPartitions': length } : {};
   }
+}
+
+/** A copy cannot take the place of files that the records of a table above them list. */
+async function doubtFromAbove({ visit: { table, environment } }: Survey): Promise<string | undefined> {
+  const above = table.snapshot ? undefined : await formatAbove(table.location, environment);
+  if (above === undefined) return undefined;
+  return `The ${above.sign.title} table ${above.path} lists its files. Only once that table is no longer used`;
 }
 
 function sourceOf(path: string, { snapshot }: LakeTable): string {
