@@ -1,8 +1,10 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect, functions as F } from '../../packages/coppice/src/index.ts';
 import { expectScan } from '../../packages/coppice/src/testing/index.ts';
 import { parquetFiles } from '../catalog/support.ts';
+import { writeWithDuckDb } from '../pruning/support/files.ts';
 import { failureOf } from '../support/engine.ts';
 import { smallLake } from './support.ts';
 
@@ -163,6 +165,46 @@ describe('an overwrite of plain Parquet from a cache notices', () => {
     expect((await failureOf(cached.write.mode('overwrite').parquet(t))).code).toBe('CONCURRENT_WRITE');
   });
 
+  const byPartition = (name) => (other, t) => other.write('SELECT 7L AS id', `${t}/${name}`, { mode: 'append' });
+  const byDuckDb = (name) => (_, t) => writeWithDuckDb(`${t}/${name}/duck.parquet`, 'SELECT 7::BIGINT AS id');
+
+  test.each([
+    ["a write by a partition's path", byPartition('p=1')],
+    ["a write by a new partition's path", byPartition('p=5')],
+    ["another engine's file", byDuckDb('p=1')],
+    ["another engine's partition", byDuckDb('p=5')],
+  ])('%s, and then reads it', async (_, add) => {
+    for (const read of [(db) => db.table('t'), (db, t) => db.read.parquet(`${t}/p=*`)]) {
+      const { db, other, t } = await partitioned();
+      const cached = read(db, t).cache();
+      await cached.count();
+      await add(other, t);
+      const overwrite = () => cached.write.mode('overwrite').insertInto('t');
+      expect((await failureOf(overwrite())).code).toBe('CONCURRENT_WRITE');
+      expect((await overwrite()).rows).toBe(3);
+    }
+  });
+
+  test('no folder that is empty or hidden, nor one beside the table, nor its own new partitions', async () => {
+    const { db, t } = await partitioned();
+    const cached = db.read.option('basePath', dirname(t)).parquet(t).cache();
+    await cached.count();
+    mkdirSync(`${t}/p=8`);
+    for (const path of [`${t}/_temporary/a.parquet`, `${t}_copy/a.parquet`]) await writeWithDuckDb(path, 'SELECT 1');
+    expect((await cached.selectExpr('id', 'p + 5').write.mode('overwrite').insertInto('t')).rows).toBe(2);
+  });
+
+  test('a commit to a path that had no data', async () => {
+    const { db, other } = await partitioned();
+    const [delta, empty] = [lake.newDirectory(), lake.newDirectory()];
+    mkdirSync(empty, { recursive: true });
+    await db.range(2).write.format('delta').save(delta);
+    const cached = db.read.parquet(delta, empty).cache();
+    await cached.count();
+    await other.range(1).write.mode('append').parquet(empty);
+    expect((await failureOf(cached.write.mode('overwrite').parquet(empty))).code).toBe('CONCURRENT_WRITE');
+  });
+
   test('a table that was dropped and made again', async () => {
     const { db, other, create } = await partitioned();
     const cached = db.table('t').cache();
@@ -173,9 +215,23 @@ describe('an overwrite of plain Parquet from a cache notices', () => {
   });
 });
 
-test('a chain of caches keeps one state of each table', async () => {
-  let frame = sales();
-  for (let i = 0; i < 12; i++) frame = frame.withColumn('id', F.col('id').plus(1)).cache();
-  expect(await frame.count()).toBe(60);
-  expect(frame.lineage.cache.rows.origin.states).toHaveLength(1);
+test('a write to a folder that a cache reads is given the cached rows', async () => {
+  const t = lake.newDirectory();
+  await using db = await connect({ tables: { t } });
+  await db.write('SELECT uuid() AS id', t);
+  const cached = db.table('t').selectExpr('uuid() AS id').cache();
+  const ids = await valuesOf(cached);
+  await db.query('EXPLAIN INSERT INTO t SELECT uuid()');
+  await cached.write.mode('append').parquet(t);
+  expect(await valuesOf(db.table('t'))).toEqual(expect.arrayContaining(ids));
+});
+
+test('a chain of caches keeps no more states than a chain of two', async () => {
+  const statesAfter = async (links) => {
+    let frame = sales();
+    for (let i = 0; i < links; i++) frame = frame.withColumn('id', F.col('id').plus(1)).cache();
+    expect(await frame.count()).toBe(60);
+    return frame.lineage.cache.rows.origin.states;
+  };
+  expect(await statesAfter(12)).toHaveLength((await statesAfter(2)).length);
 });

@@ -6,6 +6,7 @@ export type * from './formats/snapshot.ts';
 export { declaredShape, discover } from './lake/discover.ts';
 export { sameName } from './lake/layout.ts';
 export { listFiles } from './lake/list-files.ts';
+export { hasGainedFiles } from './lake/listings.ts';
 export { mergeFields } from './lake/merge-schemas.ts';
 export { partitionNameOf } from './lake/partition-names.ts';
 export { declaredValue } from './lake/partition-values.ts';

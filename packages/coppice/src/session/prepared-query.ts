@@ -25,7 +25,7 @@ import {
   type ScanUsage,
   scanUsage,
 } from '@coppice/planner';
-import { newScanProfile } from '@coppice/scanner';
+import { type Listing, newScanProfile } from '@coppice/scanner';
 import type { Query } from '@coppice/sql';
 import { type CacheOrigin, statesOf, type TableState } from '../tables/cache-origin.ts';
 import { locationsOf, NO_ROWS, type OpenTable, partsOf, type Resolution } from '../tables/open-tables.ts';
@@ -56,6 +56,8 @@ export class PreparedQuery {
   readonly #emptyPaths: readonly string[];
   readonly caches: readonly CacheOrigin[];
   readonly #context: StatementContext;
+  /** By table, and kept only once `states` has asked. */
+  readonly #listings = new Map<string, Listing[]>();
 
   static async prepare(source: RowSource, context: StatementContext, reshape?: Reshape): Promise<PreparedQuery> {
     const ids = new ColumnIds();
@@ -112,9 +114,10 @@ export class PreparedQuery {
       lake: (info) => {
         const { open } = this.#resolution(info.key);
         if (open.kind !== 'lake') throw internalError(`${info.name} is not a lake.`);
+        const listings = this.#listings.get(info.key);
         return {
           table: open.table,
-          environment: { ...scanningEnvironment(open.table.location, context), commitsSeen },
+          environment: { ...scanningEnvironment(open.table.location, context), commitsSeen, listings },
         };
       },
       memory: (info) => {
@@ -127,7 +130,11 @@ export class PreparedQuery {
 
   states(): Promise<TableState[]> {
     const tables = Array.from(this.tables.values(), ({ open }) => open);
-    return statesOf(tables, this.caches, this.#context);
+    for (const { info } of tables) this.#listings.set(info.key, []);
+    return statesOf(
+      { tables, emptyPaths: this.#emptyPaths, caches: this.caches, listings: this.#listings },
+      this.#context,
+    );
   }
 
   scans(): ScanReport[] {

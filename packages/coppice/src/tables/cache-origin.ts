@@ -1,9 +1,9 @@
 import { pauseOrStop } from '@coppice/core';
-import { parseSegment, rootFolders } from '@coppice/scanner';
+import { hasGainedFiles, type Listing, parseSegment, rootFolders } from '@coppice/scanner';
 import { baseName, parentPath } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { commitMark } from './commit-marks.ts';
-import { apartFrom, type FolderWatch } from './folder-watches.ts';
+import { apartFrom, type FolderWatch, touchesAny } from './folder-watches.ts';
 import { openSource } from './open-format.ts';
 import type { OpenTable } from './open-tables.ts';
 import type { ServedSource } from './relation.ts';
@@ -17,7 +17,9 @@ export interface CacheOrigin {
 }
 
 /** How a query found a table. */
-export interface TableState {
+export type TableState = Versioned | Listed;
+
+interface Versioned {
   readonly location: string;
   /** The mark of a plain table's journal, or else the version of a snapshot. */
   readonly version: string;
@@ -25,14 +27,31 @@ export interface TableState {
   readonly source?: ServedSource;
 }
 
+/** Shows the files that the table's journal does not: another engine's, and those written by a partition's path. */
+interface Listed {
+  readonly location: string;
+  readonly listings: readonly Listing[];
+}
+
+/** What a query reads. */
+interface Input {
+  readonly tables: readonly OpenTable[];
+  /** Those of its paths that have no data yet. */
+  readonly emptyPaths: readonly string[];
+  readonly caches: readonly CacheOrigin[];
+  /** By table, the list to which its scans will add. */
+  readonly listings: ReadonlyMap<string, readonly Listing[]>;
+}
+
 /** For a query that has been planned and has yet to run. Of a table that it reads from a cache, that has the older state. */
 export async function statesOf(
-  tables: readonly OpenTable[],
-  caches: readonly CacheOrigin[],
+  { tables, emptyPaths, caches, listings }: Input,
   context: StatementContext,
 ): Promise<TableState[]> {
-  const found = caches.flatMap(({ states }) => states);
-  const folders = new Set<string>();
+  const found = caches
+    .flatMap(({ states }) => states)
+    .filter((state) => 'version' in state || state.listings.length > 0);
+  const folders = new Set(emptyPaths.flatMap(withTablesAbove));
   for (const open of tables) {
     if (open.kind !== 'lake') continue;
     if (open.table.snapshot) {
@@ -41,32 +60,36 @@ export async function statesOf(
     } else {
       const roots = await rootFolders(open.table, context.catalog.tables.environment(open.table.location, context));
       for (const root of roots) for (const folder of withTablesAbove(root)) folders.add(folder);
+      found.push({ location: open.info.location, listings: listings.get(open.info.key) ?? [] });
     }
   }
   for (const location of folders) found.push({ location, version: await markOf(location, context) });
   // Otherwise each cache of a chain would add its own copies.
-  return [...new Map(found.map((state) => [`${state.location}\0${state.version}`, state])).values()];
+  const identityOf = (state: TableState): unknown =>
+    'listings' in state ? state.listings : `${state.location}\0${state.version}`;
+  return [...new Map(found.map((state) => [identityOf(state), state])).values()];
 }
 
-/** A write to a partition is in the journal of its table. */
+/** A write to the table that holds a partition is in that table's journal. */
 function withTablesAbove(folder: string): string[] {
   return [folder, ...(parseSegment(baseName(folder)) ? withTablesAbove(parentPath(folder)) : [])];
 }
 
-/** Whether a table in or around the folder has had a commit since a cache was filled. */
-export async function lacksCommit(
-  { states }: CacheOrigin,
-  folder: string,
-  context: StatementContext,
-): Promise<boolean> {
+/** Whether a table in or around the folder has been written to since a cache was filled. */
+export async function lacksWrite({ states }: CacheOrigin, folder: string, context: StatementContext): Promise<boolean> {
+  const { access } = context.settings;
   const locations = states.map(({ location }) => location);
-  const apart = await apartFrom(folder, locations, context.settings.access);
-  for (const state of states)
-    if (!apart.has(state.location) && (await versionNow(state, context)) !== state.version) return true;
+  const apart = await apartFrom(folder, locations, access);
+  const isInFolder = (path: string): Promise<boolean> => touchesAny(folder, [path], access);
+  const hasChanged = async (state: TableState): Promise<boolean> =>
+    'listings' in state
+      ? hasGainedFiles(state.listings, isInFolder, context.catalog.tables.environment(state.location, context))
+      : (await versionNow(state, context)) !== state.version;
+  for (const state of states) if (!apart.has(state.location) && (await hasChanged(state))) return true;
   return false;
 }
 
-async function versionNow({ location, source }: TableState, context: StatementContext): Promise<string | undefined> {
+async function versionNow({ location, source }: Versioned, context: StatementContext): Promise<string | undefined> {
   if (!source) return markOf(location, context);
   return (await openSource(source, context.catalog.tables.environment(location, context))).snapshot?.version;
 }

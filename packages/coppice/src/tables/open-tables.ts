@@ -123,12 +123,24 @@ export class OpenTables {
     this.#known.delete(key);
   }
 
-  /** Tables with files in this folder, or else in any, are discovered again, as are those being discovered just now. */
+  /** For a folder that has changed, or else for any. Its tables are discovered again, and their caches filled again. */
   async outdate(folder: string | undefined, { access }: Settings): Promise<void> {
-    const known = [...this.#known.values()].flatMap((knowledge) => locationsOf(latestOf(knowledge)));
-    const locations = [...known, ...this.watches.locations];
-    const unaffected = await apartFrom(folder, locations, access);
+    const unaffected = await apartFrom(folder, [...this.#locations(), ...this.watches.locations], access);
     this.watches.notify(folder, unaffected);
+    this.#rediscoverAllBut(unaffected);
+  }
+
+  /** For a folder whose columns may have changed. Caches keep their rows. */
+  async rediscover(folder: string, { access }: Settings): Promise<void> {
+    this.#rediscoverAllBut(await apartFrom(folder, this.#locations(), access));
+  }
+
+  #locations(): string[] {
+    return [...this.#known.values()].flatMap((knowledge) => locationsOf(latestOf(knowledge)));
+  }
+
+  /** Tables that are being discovered just now are among them. */
+  #rediscoverAllBut(unaffected: ReadonlySet<string>): void {
     for (const [key, knowledge] of this.#known) {
       const last = latestOf(knowledge);
       if (knowledge.converting || last?.kind === 'memory') continue;

@@ -1,7 +1,7 @@
 import { CoppiceError } from '@coppice/core';
 import { writesBeside } from '@coppice/executor';
 import type { StatementContext } from '../session/context.ts';
-import { type CacheOrigin, lacksCommit } from '../tables/cache-origin.ts';
+import { type CacheOrigin, lacksWrite } from '../tables/cache-origin.ts';
 import { touchesAny } from '../tables/folder-watches.ts';
 
 /**
@@ -21,7 +21,7 @@ export async function checkCachedInput(
     const { watch } = cache;
     if (!(await touches(watch.locations))) continue;
     // That outdates every cache of the table, so the next action reads it again.
-    if (await lacksCommit(cache, location, context)) await context.catalog.tables.outdate(location, context.settings);
+    if (await lacksWrite(cache, location, context)) await context.catalog.tables.outdate(location, context.settings);
     if (!watch.changed && !(await touches(others))) continue;
     throw new CoppiceError({
       code: 'CONCURRENT_WRITE',

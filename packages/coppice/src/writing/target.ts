@@ -90,7 +90,7 @@ export async function writableLake(
       throw notWhole(`Name the table ${root}, and choose its partitions in the statement.`, location);
     witness = await witnessIn(location, storageFor(location, settings.access, { signal }), signal);
     // Another process may have rewritten it since this connection last looked.
-    await catalog.tables.outdate(location, settings);
+    await catalog.tables.rediscover(location, settings);
   }
   const lake = await lakeOf(relation, action, context, span);
   const { location, basePath, partitionRoot = location } = lake.table;

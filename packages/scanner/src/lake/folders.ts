@@ -164,7 +164,9 @@ export class FolderReader {
   async #list(path: string, entersAll = false): Promise<Entry[]> {
     await pauseOrStop(this.environment.signal);
     this.counters.directoriesListed++;
-    return this.environment.storage.list(path, entersAll);
+    const entries = await this.environment.storage.list(path, entersAll);
+    this.environment.listings?.push({ directory: path, entries });
+    return entries;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Batch, ColumnRef, Expr, Field, Settings, SortKey, Value, Vector } from '@coppice/core';
 import type { DiscoveryCounters } from '@coppice/planner';
-import type { Storage } from '@coppice/storage';
+import type { Entry, Storage } from '@coppice/storage';
 import type { Deletes, FormatName, TableSnapshot, TimeTravel } from '../formats/snapshot.ts';
 import type { FooterCache } from '../parquet/index.ts';
 
@@ -44,6 +44,13 @@ export interface LakeEnvironment {
   readonly computeElsewhere?: Compute;
   /** The commit at which the query's scans have found each table so far. */
   readonly commitsSeen?: Map<string, number>;
+  /** If given, it is told what each directory held when it was listed. */
+  readonly listings?: Listing[];
+}
+
+export interface Listing {
+  readonly directory: string;
+  readonly entries: readonly Entry[];
 }
 
 /** Where a table's files are. All paths are resolved. */
