@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { linkSync, mkdirSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -6,7 +7,11 @@ import { connect } from '../../packages/coppice/src/index.ts';
 import { piecesOf } from '../../packages/executor/src/pipeline/pipeline.ts';
 import { Lane } from '../../packages/executor/src/threads/lane.ts';
 import { pool } from '../../packages/executor/src/threads/pool.ts';
+import { writeWithDuckDb } from '../pruning/support/files.ts';
 import { ON_WORKERS, projectPath } from '../support/engine.ts';
+import { temporaryDirectories } from '../support/temporary.ts';
+
+const newDirectory = temporaryDirectories();
 
 const ENDINGS = [
   ['cancelled, and never read again', 'controller.abort()'],
@@ -139,3 +144,33 @@ test('a large broadcast table stays off the calling thread, even for a LIMIT', a
   expect(send.mock.calls.at(-1)[0].tasks).toEqual([{ kind: 'stretch', first: 1n, length: 8 }]);
   expect(send.mock.contexts.at(-1).thread).not.toBe(pool.calling);
 });
+
+test('a scan of many files leaves next to nothing for a full collection, and its workers go when it is left', async () => {
+  const [seed, table, files] = [`${newDirectory()}/seed.parquet`, newDirectory(), 30_000];
+  await writeWithDuckDb(seed, 'SELECT * FROM range(2) t(id)');
+  for (let i = 0; i < files; i++) {
+    mkdirSync(`${table}/p=${i % 300}`, { recursive: true });
+    linkSync(seed, `${table}/p=${i % 300}/${i}.parquet`);
+  }
+  const { bytesPerFile, workers } = await outputOf(`
+    import { setTimeout as sleep } from 'node:timers/promises';
+    import { getHeapSpaceStatistics } from 'node:v8';
+    import { connect } from '${pathToFileURL(projectPath('dist/index.js'))}';
+    let workers = 0;
+    process.on('worker', (worker) => ++workers && worker.on('exit', () => workers--));
+    globalThis.own = Array.from({ length: 2e6 }, (_, i) => ({ i, list: [i] }));
+    const old = () => getHeapSpaceStatistics().find(({ space_name }) => space_name === 'old_space').space_used_size;
+    const db = await connect({ threads: 2, tables: { t: ${JSON.stringify(table)} } });
+    let [rows, grown, last] = [0, 0, undefined];
+    for await (const { numRows } of db.stream('SELECT id FROM t')) {
+      rows += numRows;
+      // By then the footers that are kept have been read. A full collection would hide growth, so falls are left out.
+      if (rows < 20_000) continue;
+      grown += Math.max(0, old() - (last ?? old()));
+      last = old();
+      if (rows >= 56_000) break;
+    }
+    for (let i = 0; i < 30 && workers > 0; i++) await sleep(100);
+    console.log(JSON.stringify({ bytesPerFile: grown / 18_000, workers }));`);
+  expect({ isLittle: bytesPerFile < 200, workers }).toEqual({ isLittle: true, workers: 0 });
+}, 60_000);

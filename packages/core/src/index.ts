@@ -52,6 +52,7 @@ export * from './memory/scratch.ts';
 export * from './memory/staging.ts';
 export * from './memory/steps.ts';
 export * from './memory/stride.ts';
+export * from './memory/young.ts';
 export * from './printing/plan-text.ts';
 export * from './printing/sql-text.ts';
 export * from './settings/configuration.ts';

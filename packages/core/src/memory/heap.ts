@@ -1,4 +1,5 @@
 import { CoppiceError } from '../errors/coppice-error.ts';
+import { countWhile } from '../types/search.ts';
 
 const PAGE_BYTES = 65_536;
 /** Two GiB, so that an address is always a positive 32-bit integer. */
@@ -9,7 +10,7 @@ const ALIGNMENT = 64;
 /** Room after each block, so that a kernel may load and store whole SIMD words past its last byte. */
 export const BLOCK_PADDING = 64;
 
-interface Gap {
+interface Extent {
   start: number;
   size: number;
 }
@@ -24,27 +25,27 @@ export class Heap {
   /** Covers every block handed out so far. */
   buffer: ArrayBufferLike = this.memory.buffer;
   readonly #buffers = new WeakSet<ArrayBufferLike>([this.buffer]);
-  readonly #sizes = new Map<number, number>();
+  /** In address order. An old Map would leave a dead table at each deletion, which only a full collection frees. */
+  readonly #blocks: Extent[] = [];
   /** In address order, and never adjacent to each other or to `#top`. */
-  readonly #gaps: Gap[] = [];
+  readonly #gaps: Extent[] = [];
   #top = HEAP_START;
 
   /** The address of an uninitialised block, which stays until it is freed. */
   allocate(bytes: number): number {
     const size = Math.ceil((bytes + BLOCK_PADDING) / ALIGNMENT) * ALIGNMENT;
     const address = this.#takeGap(size) ?? this.#extend(size);
-    this.#sizes.set(address, size);
+    this.#blocks.splice(placeIn(this.#blocks, address), 0, { start: address, size });
     return address;
   }
 
   free(address: number): void {
-    const size = this.#sizes.get(address);
-    if (size === undefined) return;
-    this.#sizes.delete(address);
+    const place = placeIn(this.#blocks, address);
+    if (this.#blocks.at(place)?.start !== address) return;
+    const [gap] = this.#blocks.splice(place, 1);
     const gaps = this.#gaps;
-    const gap = { start: address, size };
-    let at = gaps.findLastIndex((other) => other.start < address) + 1;
-    if (at < gaps.length && gaps[at].start === address + size) gap.size += gaps.splice(at, 1)[0].size;
+    let at = placeIn(gaps, address);
+    if (at < gaps.length && gaps[at].start === address + gap.size) gap.size += gaps.splice(at, 1)[0].size;
     if (at > 0 && gaps[at - 1].start + gaps[at - 1].size === address) {
       const [before] = gaps.splice(--at, 1);
       gap.start = before.start;
@@ -64,7 +65,7 @@ export class Heap {
   }
 
   get blocksInUse(): number {
-    return this.#sizes.size;
+    return this.#blocks.length;
   }
 
   #takeGap(size: number): number | undefined {
@@ -89,6 +90,10 @@ export class Heap {
     this.#top += size;
     return this.#top - size;
   }
+}
+
+function placeIn(extents: readonly Extent[], address: number): number {
+  return countWhile(extents.length, (i) => extents[i].start < address);
 }
 
 function heapExhausted(size: number): CoppiceError {

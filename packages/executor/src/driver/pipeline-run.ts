@@ -7,13 +7,14 @@ import { blocksIn, type Output, type Pipeline, type SinkState, type Task } from 
 import { mergeQueryProfile } from '../pipeline/profile.ts';
 import { holdsRows, tableBytesOf } from '../pipeline/weights.ts';
 import { Lane } from '../threads/lane.ts';
+import { LITTER_PER_ROW_GROUP } from '../threads/litter.ts';
 import { pool } from '../threads/pool.ts';
 import type { Thread } from '../threads/thread.ts';
 import { Wakeup } from '../threads/wakeup.ts';
 import type { ExecutionContext } from './context.ts';
 import { RemoteReads } from './remote-reads.ts';
 import { type PlacementOptions, RunPlacement } from './run-placement.ts';
-import { TaskQueue } from './task-queue.ts';
+import { type Bundle, TaskQueue } from './task-queue.ts';
 
 export interface RunOptions extends PlacementOptions {
   /** Sees each sink's state as soon as it is reported. */
@@ -113,7 +114,7 @@ export class PipelineRun {
     this.#placement.reconsider(tasks[0], this.#lanes);
     const lane = this.#laneOn(this.#idlestThread());
     if (this.#placement.isHeavy) lane.markHeavy();
-    this.#context.litter.add(lane.thread, holdsRows(tasks[0]) ? weight : 0);
+    this.#context.litter.add(lane.thread, litterOf(bundle));
     await inTurns(lane.feed(tasks), this.#context.signal);
     this.#unread.push({ lane, weight, tasks: tasks.length });
     // While the encoder loads, this thread can learn whether the write stays small.
@@ -195,4 +196,9 @@ export class PipelineRun {
     for (const lane of this.#lanes.values()) lane.close(ending);
     this.#wakeup.notify();
   }
+}
+
+function litterOf({ tasks, weight }: Bundle): number {
+  if (holdsRows(tasks[0])) return weight;
+  return tasks[0].kind === 'rowGroup' ? tasks.length * LITTER_PER_ROW_GROUP : 0;
 }

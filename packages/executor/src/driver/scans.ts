@@ -1,15 +1,14 @@
-import { allOf, type Batch, batchesOfRows, type Expr, inTurns, nameKey, type Value } from '@coppice/core';
+import { allOf, type Batch, batchesOfRows, type Expr, inTurns, nameKey, type Value, young } from '@coppice/core';
 import type { FileScanExec, LocalScanExec, MemoryScanExec } from '@coppice/planner';
 import { type ReadAhead, scanTasks } from '@coppice/scanner';
 import type { Task } from '../pipeline/pipeline.ts';
 import { record, Stopwatch, scanProfileOf } from '../pipeline/profile.ts';
+import { LITTER_PER_ROW_GROUP } from '../threads/litter.ts';
 import { pool } from '../threads/pool.ts';
 import type { ExecutionContext } from './context.ts';
 import { type Flow, flowOfBatches, withStep } from './flow.ts';
 
 const MOST_READ_AHEAD = 128 << 20;
-/** About what listing a row group's file and reading its footer leave behind. */
-const LITTER_PER_TASK = 4096;
 
 /** A dynamic filter that has its values. */
 export interface RuntimeFilter {
@@ -54,8 +53,8 @@ export function fileScanFlow(
     const stopwatch = new Stopwatch();
     for await (const rowGroup of scanTasks(table, spec, environment, scanProfileOf(context.profile, id), threshold)) {
       record(context.profile, id, 0, stopwatch.lap());
-      context.litter.add(pool.calling, LITTER_PER_TASK);
-      yield { kind: 'rowGroup', rowGroup };
+      context.litter.add(pool.calling, LITTER_PER_ROW_GROUP);
+      yield young({ kind: 'rowGroup', rowGroup });
       stopwatch.lap();
     }
     record(context.profile, id, 0, stopwatch.lap());

@@ -1,3 +1,4 @@
+import { young } from '@coppice/core';
 import { carriedBytes } from '@coppice/scanner';
 import { blocksOf } from '../exchange/piece.ts';
 import type { SharedBlock } from '../memory/shared-block.ts';
@@ -54,7 +55,7 @@ export class TaskQueue {
       if (next.done) {
         this.#exhausted = true;
       } else {
-        const entry = { task: next.value, weight: weightOf(next.value) };
+        const entry = young({ task: next.value, weight: weightOf(next.value) });
         waiting.push(entry);
         this.#hold(entry.task);
         this.#waitingWeight += entry.weight;

@@ -3,6 +3,8 @@ import type { Thread } from './thread.ts';
 
 /** Less than this on a thread is not worth a collection or a new worker. */
 export const LEAST_CLEARED_BYTES = 16 << 20;
+/** About what listing a row group's file and reading its footer leave behind, and again what reading it does. */
+export const LITTER_PER_ROW_GROUP = 4096;
 
 /** How much a query may have left on each thread that only a full garbage collection would free. */
 export class Litter {

@@ -1,4 +1,4 @@
-import { forEachInSteps, inTurns, mapEachInSteps, pauseOrStop, type Steps, toCoppiceError } from '@coppice/core';
+import { forEachInSteps, inTurns, mapEachInSteps, pauseOrStop, type Steps, toCoppiceError, young } from '@coppice/core';
 import type { ScanCounters, ScanProfile } from '@coppice/planner';
 import { parentPath } from '@coppice/storage';
 import { PartitionMap } from '../formats/partition-map.ts';
@@ -75,13 +75,13 @@ export class FilePlanner {
         ? await inTurns(deletedIn(groups, await listed.deletes(this.#environment)), signal)
         : [];
       // A file that a commit has yet to move is opened where it was staged.
-      const file = {
+      const file = young({
         path: opened.path,
         version: opened.version,
         size: opened.size,
         partitionValues,
         binding: await this.#bindingOf(listed, footer),
-      };
+      });
       await this.#prepare();
       const planning = mapEachInSteps(groups, (group, i) => this.#taskOf(file, group, deleted[i], counters));
       const tasks = joinStandIns((await inTurns(planning, signal)).filter((task) => task !== undefined));
@@ -169,7 +169,7 @@ export class FilePlanner {
       bytes += chunk.compressedBytes;
       plainBytes += Math.max(chunk.compressedBytes, chunk.plainBytes);
     });
-    return { kind: 'read', bytes, plainBytes, rows, file, chunks, deleted, facts, undecided };
+    return young({ kind: 'read', bytes, plainBytes, rows, file, chunks, deleted, facts, undecided });
   }
 
   /** Says why a row group stays, where it may be only because its statistics could not be believed. */
