@@ -163,3 +163,51 @@ describe('value options', () => {
     expect(result.rows()).toEqual([{ a: '1', b: 1.5 }]);
   });
 });
+
+describe('an object among the parameters', () => {
+  const days = [1, 2, 3].flatMap((a) => [1, 2, 3].map((b) => ({ a, b, s: `s${a}` })));
+  const found = async (where) => {
+    const result = await queryOnce(sql`SELECT a * 10 + b AS n FROM days WHERE ${where} ORDER BY n`, {
+      tables: { days },
+    });
+    return result.rows().map(({ n }) => n);
+  };
+  const [key, other] = [
+    { b: 2, a: 1 },
+    { a: 3, b: 1 },
+  ];
+
+  test.each([
+    [sql`(a, b) IN (${sql.list([key])})`, [12]],
+    [sql`(a, b) IN (${sql.list([other, key, null])})`, [12, 31]],
+    [sql`(a + 0, b + 0) IN (${sql.list([other, key])})`, [12, 31]],
+    [sql`(a, b + 0) = ${{ col2: 2, A: 1 }}`, [12]],
+    [sql`(a, b) <=> ${key}`, [12]],
+    [sql`${key} = (a, b)`, [12]],
+    [sql`${key} IN ((a, b), NULL)`, [12]],
+    [sql`(a, b) BETWEEN ${key} AND ${{ b: 1, a: 2 }}`, [12, 13, 21]],
+    [sql`(s, b) = ${{ b: 2n, s: 's3' }}`, [32]],
+    [sql`(s, (a, b) AS k) = ${{ k: key, s: 's1' }}`, [12]],
+    [sql`array((a, b)) = ${[key]}`, [12]],
+    [sql`array_contains(${[key, other]}, (a, b))`, [12, 31]],
+    [sql`array_contains(array((a, b)), ${key})`, [12]],
+    [sql`(a, b) = CAST(${key} AS STRUCT<a: INT, b: BIGINT>)`, [12]],
+    [sql`(a, b) = CAST(${new Map([[1, key]])} AS MAP<INT, STRUCT<a: INT, b: INT>>)[1]`, [12]],
+    [sql`(a, b) = ${{ x: 2, y: 1 }}`, [21]],
+    [sql`(a, b) = named_struct('b', 2, 'a', 1)`, [21]],
+  ])('is matched by name, case %#', async (where, expected) => expect(await found(where)).toEqual(expected));
+
+  test.each([
+    sql`(a, b) = ${[key]}[0]`,
+    sql`struct(a, b) = (SELECT explode(${[key]}))`,
+    sql`(a, b + 0) = ${key}`,
+    sql`${key} IN ((a, b), (b, a))`,
+    sql`EXISTS (SELECT ${key} INTERSECT SELECT ${{ a: 1, b: 2 }})`,
+  ])('is refused where it cannot be, case %#', async (where) =>
+    expect((await failureOf(found(where))).code).toBe('DATATYPE_MISMATCH.OBJECT_FIELD_ORDER'),
+  );
+
+  test('is what an array in place of a row is told to be', async () => {
+    expect((await failureOf(found(sql`(a, b) IN (${sql.list([[1, 2]])})`))).hint).toContain('{ a: ..., b: ... }');
+  });
+});

@@ -5,6 +5,7 @@ export * from './casts/float-text.ts';
 export * from './casts/from-string.ts';
 export * from './casts/to-string.ts';
 export * from './coercion/common-type.ts';
+export * from './coercion/field-order.ts';
 export * from './coercion/implicit.ts';
 export * from './coercion/mismatch.ts';
 export * from './decimal/decimal.ts';

@@ -1,3 +1,4 @@
+import { asUnordered } from '@coppice/core';
 import type { Parameter, ParameterLookup } from '@coppice/planner';
 import { inferType, toSqlValue } from '../values/infer.ts';
 
@@ -27,5 +28,5 @@ function byPosition(values: readonly unknown[]): ParameterLookup {
 
 export function parameterOf(value: unknown, subject: string): Parameter {
   const type = inferType(value, subject);
-  return { type, value: toSqlValue(value, type) };
+  return { type: asUnordered(type), value: toSqlValue(value, type) };
 }

@@ -13,7 +13,6 @@ import {
   mapType,
   nameKey,
   sameType,
-  structType,
   VOID,
   type YearMonthUnit,
 } from '../types/data-type.ts';
@@ -86,7 +85,7 @@ function widerNested(a: DataType, b: DataType): DataType | undefined {
     const wider = nameKey(name) === nameKey(b.fields[i].name) ? widerType(type, b.fields[i].type) : undefined;
     return wider ? [{ name, type: wider }] : [];
   });
-  return fields.length === a.fields.length ? structType(fields) : undefined;
+  return fields.length === a.fields.length ? { ...a, fields } : undefined;
 }
 
 /** Whether two nested types have one shape, and `test` holds for each pair of their parts. Field names do not count. */

@@ -3,6 +3,7 @@ import type { Expr } from '../expressions/expr.ts';
 import { atOnce, forEachRunInSteps, mapInSteps, type Steps } from '../memory/steps.ts';
 import { type DataType, isNested, isNumeric, sameType, VOID } from '../types/data-type.ts';
 import { commonType, isDatetime, isInterval, partsMatch } from './common-type.ts';
+import { alignedWith } from './field-order.ts';
 import { listTypes, typeMismatch } from './mismatch.ts';
 
 /** Whether Spark casts a value by itself when it is stored in a column of another type. */
@@ -15,7 +16,8 @@ export function canStoreAssign(from: DataType, to: DataType): boolean {
 }
 
 /** The expression as an argument of type `wanted`, or `undefined` if that takes an explicit cast. */
-export function implicitCast(expr: Expr, wanted: DataType): Expr | undefined {
+export function implicitCast(given: Expr, wanted: DataType): Expr | undefined {
+  const expr = alignedWith(given, wanted);
   const readsText = expr.type.kind === 'string' && !isNested(wanted) && wanted.kind !== 'void';
   return readsText || canStoreAssign(expr.type, wanted) ? cast(expr, wanted) : undefined;
 }

@@ -1,5 +1,6 @@
 import { canCast } from '../casts/cast-rules.ts';
 import { commonType, sameShape } from '../coercion/common-type.ts';
+import { alignedPair, alignedWith, checkAligned } from '../coercion/field-order.ts';
 import { implicitCast, unify, unifyInSteps } from '../coercion/implicit.ts';
 import { listTypes, sqlTypeName, typeMismatch } from '../coercion/mismatch.ts';
 import { rescale } from '../decimal/decimal.ts';
@@ -22,7 +23,8 @@ import type { Branch, Case, Cast, ComparisonOperator, Expr } from './expr.ts';
 
 // Builders that check types, and add the casts that Spark's ANSI mode would.
 
-export function resolveCast(input: Expr, type: DataType, mode: Cast['mode'] = 'ansi'): Expr {
+export function resolveCast(given: Expr, type: DataType, mode: Cast['mode'] = 'ansi'): Expr {
+  const input = alignedWith(given, type);
   // Beside a decimal, `CAST(5 AS INT)` counts as ten digits where `5` counts as one, so it must not vanish.
   if (input.kind === 'literal' && isIntegral(input.type) && sameType(input.type, type))
     return { kind: 'cast', type, input, mode };
@@ -49,7 +51,8 @@ function notBoolean(input: Expr): CoppiceError {
   );
 }
 
-export function resolveComparison(op: ComparisonOperator, left: Expr, right: Expr): Expr {
+export function resolveComparison(op: ComparisonOperator, first: Expr, second: Expr): Expr {
+  const [left, right] = alignedPair(first, second);
   const rounded = [roundedBound(op, left, right), roundedBound(MIRRORED[op], right, left)];
   if (rounded[0]) return compare(op, cast(left, BIGINT), rounded[0]);
   if (rounded[1]) return compare(op, rounded[1], cast(right, BIGINT));
@@ -79,19 +82,30 @@ export function checkOrderable(type: DataType): void {
   );
 }
 
-const ARRAY_FOR_LIST =
-  'An array is one value. Pass a list with sql.list(values) in the sql tag, or write array_contains(array, value).';
-
-export function* resolveIn(input: Expr, list: readonly Expr[]): Steps<Expr> {
+export function* resolveIn(given: Expr, list: readonly Expr[]): Steps<Expr> {
   // The input stays, since an aggregate in it makes its query one.
-  if (list.length === 0) return and(literal(false, BOOLEAN), isNull(input));
-  // Rows are compared by position, whatever their fields are called.
-  const renamed = yield* mapInSteps(list, (item) => cast(item, withFieldNames(item.type, input.type)));
-  const hint = input.type.kind !== 'array' && list[0]?.type.kind === 'array' ? ARRAY_FOR_LIST : undefined;
+  if (list.length === 0) return and(literal(false, BOOLEAN), isNull(given));
+  const [input, first] = alignedPair(given, list[0]);
+  const renamed = yield* mapInSteps(list, (item) => {
+    // Objects agree with the first even where the input has other names.
+    const aligned = alignedWith(alignedWith(item, first.type), input.type);
+    checkAligned(input.type, aligned.type);
+    // Rows are compared by position, whatever their fields are called.
+    return cast(aligned, withFieldNames(aligned.type, input.type));
+  });
+  const hint = hintForArray(input.type, first.type);
   // A spread or a rest element would go through a long list item by item. So does `concat`, once Arrow is loaded.
   const unified = yield* unifyInSteps(renamed.toSpliced(0, 0, input), 'The values of IN', hint);
   checkOrderable(unified[0].type);
   return inList(unified[0], unified.slice(1));
+}
+
+function hintForArray(input: DataType, item: DataType): string | undefined {
+  if (input.kind === 'array' || item.kind !== 'array') return undefined;
+  if (input.kind !== 'struct' || item.element.kind === 'struct')
+    return 'An array is one value. Pass a flat list with sql.list(values) in the sql tag, or write array_contains(array, value).';
+  const row = input.fields.map(({ name }) => `${name}: ...`).join(', ');
+  return `An array is not a row. Make each item of the list an object, such as { ${row} }.`;
 }
 
 function withFieldNames(type: DataType, model: DataType): DataType {

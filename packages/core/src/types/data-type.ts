@@ -55,6 +55,8 @@ export interface Field {
 export interface StructType {
   readonly kind: 'struct';
   readonly fields: readonly Field[];
+  /** It comes from an object among the parameters, so its fields are matched by name. Not part of its identity. */
+  readonly isUnordered?: boolean;
 }
 
 /** Types are plain data and cross threads, so compare them with `sameType`, never with `===`. */

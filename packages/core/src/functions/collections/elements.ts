@@ -1,4 +1,5 @@
 import { commonType } from '../../coercion/common-type.ts';
+import { alignedWith } from '../../coercion/field-order.ts';
 import { listTypes, sqlTypeName, typeMismatch } from '../../coercion/mismatch.ts';
 import { cast } from '../../expressions/build.ts';
 import type { Expr } from '../../expressions/expr.ts';
@@ -22,7 +23,9 @@ function meetingType(types: readonly DataType[]): DataType | undefined {
 }
 
 /** Casts an array, and a value that is to be among its elements, to agree. */
-export function unifyElement([array, value]: readonly Expr[], name: string): Expr[] {
+export function unifyElement(args: readonly Expr[], name: string): Expr[] {
+  const value = args[1].kind === 'literal' ? alignedWith(args[1], elementType(args[0])) : args[1];
+  const array = alignedWith(args[0], arrayType(value.type));
   const type = meetingType([elementType(array), value.type]);
   if (type) return [cast(array, arrayType(type)), cast(value, type)];
   throw typeMismatch(

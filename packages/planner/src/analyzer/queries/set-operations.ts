@@ -4,6 +4,7 @@ import {
   type ColumnRef,
   CoppiceError,
   cast,
+  checkAligned,
   commonType,
   compare,
   type DataType,
@@ -26,7 +27,7 @@ import type { SetOperator } from '@coppice/sql';
 import { extend, isIdentity, project } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type NamedExpr, outputOf, type Plan, passThrough, type Union } from '../../logical/plan.ts';
-import type { ExpressionContext } from '../context.ts';
+import { at, type ExpressionContext } from '../context.ts';
 import { eachElement } from '../generators/generation.ts';
 import { checkPlanSize } from '../limits.ts';
 import { Scope, type Source } from '../scope.ts';
@@ -82,6 +83,7 @@ function stagesOf({ name, span }: SetOperator, sources: readonly Source[]): Stag
     }
     for (const [i, earlier] of stages.entries()) {
       const [left, right] = [earlier[earlier.length - 1].type, bindings[i].column.type];
+      at(span, () => checkAligned(left, right));
       const type = sameShape(left, right) ? left : commonType([left, right]);
       if (!type) {
         const message = `Column ${i + 1} is ${sqlTypeName(left)} on the left of ${name}, and ${sqlTypeName(right)} on its right.`;
