@@ -174,6 +174,15 @@ test('a failure gives the classification, the reasons and the rewrites', () => {
   );
 });
 
+test.each(['toReadOnly', 'toPush', 'toDerive', 'toLeaveResidual'])(
+  'a failed %s gives no advice on pruning',
+  (assertion) => {
+    const scan = orders('SELECT total FROM orders JOIN years ON year = y');
+    expect(() => scan.toPrune()).toThrow(/does not count.*To prune/s);
+    expect(() => scan[assertion]()).toThrow(/^(?!.*(?:does not count|To prune)).*Reads: total/s);
+  },
+);
+
 test('nothing passes for a table or a column that is not there', () => {
   const plan = lake.plan('SELECT * FROM recent');
   expect(() => expectScan(plan, 'ordres')).toThrow('Did you mean "orders"?');

@@ -50,7 +50,7 @@ export class RequiredPruning {
 
 function wholeScans(whole: readonly (JudgedScan & { readonly query: string })[]): CoppiceError {
   const count = whole.length === 1 ? 'A scan would read its table' : `${whole.length} scans would read their table`;
-  const details = whole.map((scan) => describeScan(scan, `Scan of ${scan.report.table} in ${scan.query}`));
+  const details = whole.map((scan) => describeScan(scan, `Scan of ${scan.report.table} in ${scan.query}`, true));
   return new CoppiceError({ code: 'PRUNING_REQUIRED', message: [`${count} whole.`, ...details].join('\n\n') });
 }
 

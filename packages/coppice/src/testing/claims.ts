@@ -7,6 +7,7 @@ import { type JudgedScan, prunedBy } from './scans.ts';
 export interface Claim {
   /** Follows "to" or "not to". */
   readonly phrase: string;
+  readonly isAboutPruning?: boolean;
   holds(scan: JudgedScan): boolean;
   isDenied(scan: JudgedScan): boolean;
 }
@@ -14,15 +15,24 @@ export interface Claim {
 interface Use {
   /** For no column in particular, and before a list of them. */
   readonly phrases: readonly [any: string, named: string];
+  readonly isAboutPruning?: boolean;
   paths(scan: JudgedScan): readonly string[];
   /** Whether it is used at all, where that can be so with no path. */
   isUsed?(scan: JudgedScan): boolean;
 }
 
 export const USES = {
-  prune: { phrases: ['prune', 'prune by'], paths: prunedBy },
-  pruneStatically: { phrases: ['prune statically', 'prune statically by'], paths: (scan) => scan.prunedStatically },
-  pruneDynamically: { phrases: ['prune dynamically', 'prune dynamically by'], paths: (scan) => scan.prunedDynamically },
+  prune: { phrases: ['prune', 'prune by'], isAboutPruning: true, paths: prunedBy },
+  pruneStatically: {
+    phrases: ['prune statically', 'prune statically by'],
+    isAboutPruning: true,
+    paths: (scan) => scan.prunedStatically,
+  },
+  pruneDynamically: {
+    phrases: ['prune dynamically', 'prune dynamically by'],
+    isAboutPruning: true,
+    paths: (scan) => scan.prunedDynamically,
+  },
   push: { phrases: ['push a filter', 'push a filter on'], paths: (scan) => scan.pushed },
   derive: { phrases: ['derive a filter', 'derive a filter on'], paths: (scan) => scan.derived },
   leaveResidual: {
@@ -41,13 +51,14 @@ function untold(): never {
 }
 
 /** It holds if each of the columns is so used, and is denied if none is. With no columns named, any will do. */
-export function usesColumns({ phrases, paths, isUsed }: Use, columns: readonly string[]): Claim {
+export function usesColumns({ phrases, isAboutPruning, paths, isUsed }: Use, columns: readonly string[]): Claim {
   const findings = (scan: JudgedScan): boolean[] => {
     const used = paths(scan);
     return columns.length > 0 ? columns.map(overlapping(used)) : [used.length > 0 || isUsed?.(scan) === true];
   };
   return {
     phrase: columns.length > 0 ? `${phrases[1]} ${listed(columns)}` : phrases[0],
+    isAboutPruning,
     holds: (scan) => findings(scan).every(Boolean),
     isDenied: (scan) => !findings(scan).some(Boolean),
   };

@@ -2,7 +2,7 @@ import type { HiddenPartition } from '@coppice/planner';
 import { type JudgedScan, prunedBy } from './scans.ts';
 
 /** A scan's classification with every reason and rewrite, for whoever must find out why a check failed. */
-export function describeScan(scan: JudgedScan, heading: string): string {
+export function describeScan(scan: JudgedScan, heading: string, isAboutPruning: boolean): string {
   const { partitionColumns, hiddenPartitions, bucketColumns, prunedStatically, prunedDynamically, report } = scan;
   const lines = [
     `Partitioned by: ${listed([...partitionColumns, ...hiddenPartitions.map(({ term }) => term)])}`,
@@ -14,8 +14,8 @@ export function describeScan(scan: JudgedScan, heading: string): string {
       ...(rewrite ? [`  Rewrite: ${rewrite}`] : []),
     ]),
     ...scan.remarks,
-    ...(scan.joinedUnfiltered.length > 0 ? [unfilteredJoin(scan.joinedUnfiltered)] : []),
-    ...(prunedBy(scan).length === 0 ? [whyWhole(scan)] : []),
+    ...(isAboutPruning && scan.joinedUnfiltered.length > 0 ? [unfilteredJoin(scan.joinedUnfiltered)] : []),
+    ...(isAboutPruning && prunedBy(scan).length === 0 ? [whyWhole(scan)] : []),
   ];
   return [heading, ...lines].join('\n  ');
 }

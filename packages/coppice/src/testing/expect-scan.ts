@@ -79,7 +79,8 @@ function assertions(chosen: readonly JudgedScan[], all: readonly JudgedScan[], n
       const heading = (scan: JudgedScan): string =>
         all.length > 1 ? `Scan of ${table} at index ${all.indexOf(scan)}, one of ${all.length}` : `Scan of ${table}`;
       const expected = `Expected ${table} ${negated ? 'not to' : 'to'} ${claim.phrase}.`;
-      const message = [expected, ...failed.map((scan) => describeScan(scan, heading(scan)))].join('\n\n');
+      const details = failed.map((scan) => describeScan(scan, heading(scan), claim.isAboutPruning === true));
+      const message = [expected, ...details].join('\n\n');
       throw new AssertionError({ message, operator: 'fail', stackStartFn: check });
     };
   const using = (use: keyof typeof USES): ScanAssertions['toPrune'] =>
