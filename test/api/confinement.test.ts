@@ -257,3 +257,21 @@ test.each([
 ])('%j is refused, not taken for no limit', async (options) =>
   expect(await codeOf(connect(options))).toBe('INVALID_ARGUMENT'),
 );
+
+test('a pattern among the allowed paths is a plain name, and a refusal that it may explain says so', async () => {
+  const db = await connect({ allowedPaths: [`${lake}/*`, copyOfOrders('[1]')] });
+  expect(await countAt(db, join(lake, '[1]'))).toBe(4n);
+  expect((await failureOf(countAt(db, orders))).hint).toContain(`no patterns, so "${lake}/*" is`);
+  expect((await failureOf(countAt(db, secret))).hint).not.toContain(lake);
+});
+
+test('a glob is offered only where one is taken', async () => {
+  const db = await connect();
+  for (const refused of [
+    () => connect({ allowedPaths: [''] }),
+    () => connect({ warehouse: '' }),
+    () => db.write([{ a: 1 }], ''),
+  ])
+    expect((await failureOf(refused())).message).toMatch(/a folder(?:, a file)? or a URL/);
+  expect((await failureOf(connect({ tables: { t: { path: '' } } }))).message).toContain('a glob');
+});

@@ -1,6 +1,6 @@
 import { type Access, CoppiceError } from '@coppice/core';
 import { realLocation } from './local/links.ts';
-import { baseName, childPath, isWebUrl, parentPath, publicName, schemeOf } from './paths.ts';
+import { baseName, childPath, hasGlobSyntax, isWebUrl, parentPath, publicName, schemeOf } from './paths.ts';
 import type { Storage, WritableStorage } from './storage.ts';
 
 /** A server may decode a URL, or take `\` for `/`, before it looks for `..`. */
@@ -28,12 +28,13 @@ export class Boundary {
   }
 
   async check(path: string): Promise<void> {
-    if (!(await this.holds(path))) throw notAllowed(path);
+    if (!(await this.holds(path))) throw notAllowed(path, this.#roots);
   }
 
   /** A URL has no links, so it is refused at once, before a way to its server is sought. Other paths pass. */
   checkUrl(location: string): void {
-    if (schemeOf(location) !== undefined && rootAmong(this.#roots, location) === undefined) throw notAllowed(location);
+    if (schemeOf(location) !== undefined && rootAmong(this.#roots, location) === undefined)
+      throw notAllowed(location, this.#roots);
   }
 
   /** For an act on a name in its directory, which does not follow a link that has that name. */
@@ -133,11 +134,19 @@ export function confinedWrites(storage: WritableStorage, boundary: Boundary): Wr
 }
 
 /** It is the same whether or not anything is there, and never says where a link leads. */
-function notAllowed(path: string): CoppiceError {
+function notAllowed(path: string, roots: readonly string[]): CoppiceError {
+  const pattern = rootAmong(roots, path) === undefined ? roots.find((root) => isPatternAround(root, path)) : undefined;
   return new CoppiceError({
     code: 'PATH_NOT_ALLOWED',
     message: `${path} is outside the paths that this connection may use.`,
     path,
-    hint: 'Both a path and whatever its symbolic links lead to must be under one of the allowedPaths given to connect.',
+    hint: pattern
+      ? `allowedPaths takes no patterns, so "${pattern}" is read as a plain name. Allow the folder that holds its matches.`
+      : 'Both a path and whatever its symbolic links lead to must be under one of the allowedPaths given to connect.',
   });
+}
+
+/** Only for a path in the folder where the pattern starts, so that a refusal tells of no other place. */
+function isPatternAround(root: string, path: string): boolean {
+  return hasGlobSyntax(root) && path.startsWith(root.replace(/[^/]*[*?[{].*/s, ''));
 }

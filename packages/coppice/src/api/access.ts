@@ -15,6 +15,8 @@ export function accessOf({ readOnly = false, allowedPaths, asyncDisk = false }: 
   checkFlag('asyncDisk', asyncDisk);
   if (allowedPaths === undefined) return { readOnly, asyncDisk };
   if (!Array.isArray(allowedPaths)) throw invalidArgument('allowedPaths', "an array such as ['./lake']", allowedPaths);
-  const locations = Array.from(allowedPaths, (path, i) => resolveLocation(locationOf(`allowedPaths[${i}]`, path)));
+  const locations = Array.from(allowedPaths, (path, i) =>
+    resolveLocation(locationOf(`allowedPaths[${i}]`, path, 'a folder, a file or a URL')),
+  );
   return { readOnly, asyncDisk, allowedPaths: locations };
 }

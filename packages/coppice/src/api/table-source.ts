@@ -22,7 +22,7 @@ export function lakeDefinition(name: string, source: ParquetSource): TableDefini
   return {
     kind: 'lake',
     source: {
-      path: locationOf(`The path of table "${name}"`, path),
+      path: locationOf(`The path of table "${name}"`, path, READABLE),
       schema: schema === undefined ? undefined : schemaOf(`The schema of table "${name}"`, schema),
       partitionedBy,
       basePath: basePath === undefined ? undefined : locationOf(`basePath of table "${name}"`, basePath),
@@ -39,8 +39,10 @@ export function schemaOf(name: string, ddl: string): Field[] {
   }
 }
 
-export function locationOf(name: string, path: unknown): string {
+export const READABLE = 'a folder, a file, a glob or a URL';
+
+export function locationOf(name: string, path: unknown, expected = 'a folder or a URL'): string {
   if (path instanceof URL) return path.href;
   if (typeof path === 'string' && path !== '') return path;
-  throw invalidArgument(name, 'a folder, a file, a glob or a URL', path);
+  throw invalidArgument(name, expected, path);
 }

@@ -1,7 +1,7 @@
 import { nameKey, unsupported } from '@coppice/core';
 import { checkString, invalidArgument } from '../api/arguments.ts';
 import type { Row } from '../api/result.ts';
-import { locationOf } from '../api/table-source.ts';
+import { locationOf, READABLE } from '../api/table-source.ts';
 import type { DataFrame } from './dataframe.ts';
 import { filesFrame, type ReadRequest } from './files.ts';
 import { type OptionValue, withOptions } from './options.ts';
@@ -40,7 +40,7 @@ export class DataFrameReader {
   /** Each path is a folder, a file, a glob or a URL. Several are one table. */
   load<R = Row>(...paths: readonly (string | URL)[]): DataFrame<NoInfer<R>> {
     if (paths.length === 0) throw invalidArgument('The paths to read', 'at least one', paths);
-    const locations = paths.map((path) => locationOf('The path to read', path));
+    const locations = paths.map((path) => locationOf('The path to read', path, READABLE));
     return filesFrame(this.#runner, this.#request, locations).as();
   }
 
