@@ -9,7 +9,8 @@ import { printable } from '../terminal.ts';
 
 /** Before FROM is typed, any table's columns may be meant. Each costs a discovery, so a larger catalog offers none. */
 const MOST_TABLES_GUESSED = 20;
-const BEFORE_TABLE = /(?:\b(?:from|join|table|into|overwrite|describe|optimize|partitions|view)|^desc)\s+$/i;
+const BEFORE_TABLE = /(?:\b(?:join|table|into|overwrite|describe|optimize|partitions|view)|^desc)\s+$/i;
+const CALLS_WITH_FROM = /^(?:extract|substring|substr|trim|overlay)$/i;
 const NAME = /^(?:`|[\p{L}\p{N}_]+$)/u;
 
 /** What can replace the end of the line, and that end. */
@@ -25,7 +26,8 @@ export async function completeSql(session: Session, before: string, after: strin
     );
 
   const { context, qualifier, typed } = wordAtEnd(before);
-  if (BEFORE_TABLE.test(context)) {
+  const earlier = wordsIn(context);
+  if (BEFORE_TABLE.test(context) || (/\s$/.test(context) && beginsTables(earlier, earlier.length - 1))) {
     const databases = qualifier ? [] : await namesFrom(session, 'SHOW DATABASES', 'namespace');
     return matchingNames(typed, [...(await tablesIn(session, qualifier)), ...databases]);
   }
@@ -74,13 +76,29 @@ function keyOf(written: string): string {
   return nameKey(written.replaceAll('`', ''));
 }
 
+function wordsIn(sql: string): string[] {
+  return tokenSpans(sql).map(({ start, end }) => sql.slice(start, end));
+}
+
+/** Whether this word is JOIN, or a FROM other than those of `IS DISTINCT FROM` and `extract(year FROM day)`. */
+function beginsTables(words: readonly string[], at: number): boolean {
+  if (!/^from$/i.test(words[at] ?? '')) return /^join$/i.test(words[at] ?? '');
+  if (/^distinct$/i.test(words[at - 1] ?? '')) return false;
+  let depth = 0;
+  for (let i = at - 1; i > 0; i--) {
+    if (words[i] === ')') depth++;
+    else if (words[i] === '(' && depth-- === 0) return !CALLS_WITH_FROM.test(words[i - 1]);
+  }
+  return true;
+}
+
 /** The tables that an unfinished statement mentions, as SQL, by their names and aliases. */
 function sourcesOf(sql: string, tables: readonly string[]): Map<string, string> {
   const known = new Set(tables.map(nameKey));
-  const words = tokenSpans(sql).map(({ start, end }) => sql.slice(start, end));
+  const words = wordsIn(sql);
   const sources = new Map<string, string>();
   for (const [i, word] of words.entries()) {
-    const isQualified = words[i - 1] === '.' && /^(?:from|join)$/i.test(words[i - 3] ?? '');
+    const isQualified = words[i - 1] === '.' && beginsTables(words, i - 3);
     if (!isQualified && (!known.has(keyOf(word)) || words[i + 1] === '.')) continue;
     const table = isQualified ? `${words[i - 2]}.${word}` : word;
     const alias = words[i + (/^as$/i.test(words[i + 1] ?? '') ? 2 : 1)] ?? word;
