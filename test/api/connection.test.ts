@@ -174,3 +174,22 @@ test('classifyFilters splits a predicate with no lake', () => {
   });
   expect(() => classifyFilters('yaer = 1', table)).toThrow(/yaer = 1\n {2}\^{4}\n {2}Did you mean "year"\?/);
 });
+
+test.each([
+  ["WHERE n = |'x'", []],
+  ["WHERE d >= |'03/01/2024'", []],
+  ['WHERE n = |:y', { y: '' }],
+  ['WHERE |? < n', ['x']],
+  ["WHERE n IN (1, |'x')", []],
+  ["WHERE n BETWEEN 1 AND |'x'", []],
+  ["WHERE n > 0 AND |'x'", []],
+  ["WHERE substr(s, |'x') = s", []],
+  ["WHERE CASE n WHEN |'x' THEN true END", []],
+  ["JOIN t u ON t.n = u.n + |'x'", []],
+  ["GROUP BY n HAVING count(*) > |'x'", []],
+])('a constant that cannot be cast is pointed at: %s', async (rest, params) => {
+  const db = await connect({ tables: { t: [{ n: 1, s: 'a', d: new Date(0) }] } });
+  const marked = `SELECT 1 FROM t ${rest}`;
+  const { code, position } = await failureOf(db.query(marked.replace('|', ''), { params }));
+  expect([code, position]).toEqual(['CAST_INVALID_INPUT', { line: 1, column: marked.indexOf('|') + 1 }]);
+});

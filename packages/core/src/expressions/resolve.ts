@@ -97,7 +97,12 @@ export function* resolveIn(given: Expr, list: readonly Expr[]): Steps<Expr> {
   // A spread or a rest element would go through a long list item by item. So does `concat`, once Arrow is loaded.
   const unified = yield* unifyInSteps(renamed.toSpliced(0, 0, input), 'The values of IN', hint);
   checkOrderable(unified[0].type);
-  return inList(unified[0], unified.slice(1));
+  return inList(unified[0], yield* mapInSteps(unified.slice(1), withoutLiteralSpan));
+}
+
+/** A literal's position only serves a cast around it, and would double what a long list holds and sends to workers. */
+function withoutLiteralSpan(item: Expr): Expr {
+  return item.kind === 'literal' ? literal(item.value, item.type) : item;
 }
 
 function hintForArray(input: DataType, item: DataType): string | undefined {

@@ -45,7 +45,7 @@ export function* bind(syntax: Expression, outer: Environment, unknown: boolean |
       ? bindBinary(syntax, inner, unknown)
       : bindForm(syntax, inner, unknown);
     // A spread that adds a property gives each copy a hidden class of its own, which slows every later walk tenfold.
-    return expr.kind === 'literal' ? expr : Object.assign({}, expr, { span });
+    return Object.assign({}, expr, { span });
   } catch (error) {
     throw placed(error, span);
   }
