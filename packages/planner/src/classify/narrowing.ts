@@ -1,6 +1,7 @@
 import { childrenOf, disjunctsOf, dottedPath, type Expr, sameExpr } from '@coppice/core';
 import { containerOf } from '../logical/access.ts';
 import { coversEveryValue } from './coverage.ts';
+import { acceptsAnyText } from './wildcards.ts';
 
 /** The columns and struct fields that an expression reads, as dotted paths. */
 export function pathsIn(expr: Expr): string[] {
@@ -40,24 +41,10 @@ export function narrowedPaths(filter: Expr): string[] {
   return sides.some((paths) => paths.length === 0) ? [] : sides.flat();
 }
 
-/** By function, the patterns that programs pass to mean "any". */
-const MATCH_ALL: Readonly<Record<string, RegExp>> = {
-  like: /^%+$/,
-  ilike: /^%+$/,
-  rlike: /^(?:\.\*)?$/,
-  startswith: /^$/,
-  endswith: /^$/,
-  contains: /^$/,
-};
-
 function keepsEveryValue(filter: Expr): boolean {
   if (filter.kind === 'in') return filter.list.some((item) => sameExpr(item, filter.input));
-  if (filter.kind === 'compare') return filter.op.includes('=') && sameExpr(filter.left, filter.right);
-  if (filter.kind === 'call' && Object.hasOwn(MATCH_ALL, filter.name)) {
-    const [, pattern] = filter.args;
-    return pattern.kind === 'literal' && MATCH_ALL[filter.name].test(String(pattern.value));
-  }
-  return filter.kind === 'isNotNull';
+  if (filter.kind === 'compare' && sameExpr(filter.left, filter.right)) return filter.op.includes('=');
+  return filter.kind === 'isNotNull' || acceptsAnyText(filter);
 }
 
 /** Whether a filter leaves a column only values that it lists. Nothing less rules out a bucket. */
