@@ -113,3 +113,11 @@ test('a table may be given as a path is in SQL', () => {
   const statusOf = (rest) => explain(`SELECT total FROM orders ${rest}`, `parquet.\`${ORDERS}\``).status;
   expect([statusOf('WHERE year = 2024'), statusOf('')]).toEqual([0, 1]);
 });
+
+test('the latest partition passes, and of several scans the one at fault is named', () => {
+  const latest = (column: string) => `SELECT sum(total) FROM orders WHERE year = (SELECT max(${column}) FROM orders)`;
+  expect(explain(latest('year'), 'orders')).toMatchObject({ status: 0, stderr: '' });
+  expect(explain(latest('qty'), 'orders').stderr).toContain(
+    'Scan of orders at index 1, one of 2 (for the aggregate max(qty)) in query 1',
+  );
+});

@@ -107,6 +107,27 @@ describe('pruning', () => {
     verify(scan, false, 'toPruneStatically');
   });
 
+  test.each([
+    ['SELECT max(year) FROM orders', true],
+    ['SELECT min(year * 100 + month) FROM orders', true],
+    ['SELECT max(month) FROM orders', true],
+    ['SELECT sum(qty) FROM orders WHERE year = (SELECT max(year) FROM orders)', true],
+    ['SELECT qty FROM orders ORDER BY year DESC, qty LIMIT 1', true],
+    ['SELECT qty FROM orders WHERE hash(qty) <> 0 ORDER BY year LIMIT 1', true],
+    ['SELECT max(year), min(year) FROM orders', false],
+    ['SELECT max(year) FROM orders WHERE hash(qty) <> 0', false],
+    ['SELECT max(year) FROM orders GROUP BY month', false],
+    ['SELECT year FROM orders ORDER BY qty LIMIT 1', false],
+    ['SELECT max(year) FROM orders', false, { 'coppice.pruning.enabled': false }],
+    ['SELECT max(year) FROM orders', false, { 'spark.sql.parquet.filterPushdown': false }],
+  ])('%s skips directories by their order: %s', async (sql, prunes, config = {}) => {
+    const db = await connect({ tables: { orders: corpusLake('orders') }, config });
+    onTestFinished(() => db.close());
+    const { scans } = await db.query(sql);
+    expect(scans.every(({ metrics }) => metrics.directoriesPruned > 0)).toBe(prunes);
+    verify(expectScan(await db.explain(sql), 'orders'), prunes, 'toPruneDynamically');
+  });
+
   test('a join with an unfiltered table counts on request, unless a setting rules it out', () => {
     const sql = 'SELECT total FROM orders JOIN years ON year = y';
     verify(orders(sql, { anyJoin: true }), true, 'toPruneDynamically', 'year');

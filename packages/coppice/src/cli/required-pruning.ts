@@ -4,7 +4,7 @@ import { quoteName } from '../catalog/names.ts';
 import { nameParts } from '../dataframe/plans/syntax.ts';
 import type { Outcome } from '../session/outcome.ts';
 import type { Session } from '../session/session.ts';
-import { describeScan } from '../testing/describe-scan.ts';
+import { describeScan, scanName } from '../testing/describe-scan.ts';
 import { type JudgedScan, judge, prunedBy, tableKey } from '../testing/scans.ts';
 import { shareSelected } from './selected-share.ts';
 import { printable } from './terminal.ts';
@@ -34,7 +34,11 @@ export class RequiredPruning {
   async check(session: Session): Promise<void> {
     const scans = this.#queries.flatMap(({ sql, outcome }, i) => {
       const query = `query ${i + 1}: ${sql.replace(/\s+/g, ' ').slice(0, EXCERPT_LENGTH)}`;
-      return outcome.scans().map((report) => ({ ...judge(report), query }));
+      const judged = outcome.scans().map((report) => judge(report));
+      return judged.map((scan) => {
+        const alike = judged.filter(({ report }) => tableKey(report.table) === tableKey(scan.report.table));
+        return { ...scan, heading: `${scanName(scan, alike)} in ${query}` };
+      });
     });
     const required = new Set<JudgedScan>();
     for (const table of this.#tables) {
@@ -48,9 +52,9 @@ export class RequiredPruning {
   }
 }
 
-function wholeScans(whole: readonly (JudgedScan & { readonly query: string })[]): CoppiceError {
+function wholeScans(whole: readonly (JudgedScan & { readonly heading: string })[]): CoppiceError {
   const count = whole.length === 1 ? 'A scan would read its table' : `${whole.length} scans would read their table`;
-  const details = whole.map((scan) => describeScan(scan, `Scan of ${scan.report.table} in ${scan.query}`, true));
+  const details = whole.map((scan) => describeScan(scan, scan.heading, true));
   return new CoppiceError({ code: 'PRUNING_REQUIRED', message: [`${count} whole.`, ...details].join('\n\n') });
 }
 

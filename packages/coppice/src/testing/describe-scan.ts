@@ -20,6 +20,13 @@ export function describeScan(scan: JudgedScan, heading: string, isAboutPruning: 
   return [heading, ...lines].join('\n  ');
 }
 
+/** Names one of the scans that a query makes of a table, which are in the order of its plan. */
+export function scanName(scan: JudgedScan, all: readonly JudgedScan[]): string {
+  const name = `Scan of ${scan.report.table}`;
+  if (all.length === 1) return name;
+  return `${name} at index ${all.indexOf(scan)}, one of ${all.length}${scan.reader ? ` (for ${scan.reader})` : ''}`;
+}
+
 function unfilteredJoin(columns: readonly string[]): string {
   return (
     `The join on ${listed(columns)} does not count: its other side has no filter, so its keys may name every partition. ` +

@@ -2,7 +2,7 @@ import { AssertionError } from 'node:assert';
 import { CoppiceError, suggestName } from '@coppice/core';
 import { checkOptions, checkString, invalidArgument } from '../api/arguments.ts';
 import { type Claim, readsOnly, resolveColumns, USES, usesColumns } from './claims.ts';
-import { describeScan } from './describe-scan.ts';
+import { describeScan, scanName } from './describe-scan.ts';
 import { isScanOf, type JudgedScan, judge, type PlanWithScans, type ScanPlan } from './scans.ts';
 
 /**
@@ -14,7 +14,7 @@ export interface ScanAssertions {
   toPrune(...columns: string[]): void;
   /** By constants and parameters. */
   toPruneStatically(...columns: string[]): void;
-  /** By the keys of a join or the value of a subquery. */
+  /** By the keys of a join, the value of a subquery, or the best rows so far of a top-k, `min` or `max`. */
   toPruneDynamically(...columns: string[]): void;
   /** `pushedFilters` tests these columns. */
   toPush(...columns: string[]): void;
@@ -76,10 +76,8 @@ function assertions(chosen: readonly JudgedScan[], all: readonly JudgedScan[], n
       const failed = chosen.filter((scan) => !(negated ? claim.isDenied(scan) : claim.holds(scan)));
       if (failed.length === 0) return;
       const { table } = all[0].report;
-      const heading = (scan: JudgedScan): string =>
-        all.length > 1 ? `Scan of ${table} at index ${all.indexOf(scan)}, one of ${all.length}` : `Scan of ${table}`;
       const expected = `Expected ${table} ${negated ? 'not to' : 'to'} ${claim.phrase}.`;
-      const details = failed.map((scan) => describeScan(scan, heading(scan), claim.isAboutPruning === true));
+      const details = failed.map((scan) => describeScan(scan, scanName(scan, all), claim.isAboutPruning === true));
       const message = [expected, ...details].join('\n\n');
       throw new AssertionError({ message, operator: 'fail', stackStartFn: check });
     };

@@ -6,12 +6,16 @@ import { idsOf } from '../logical/build.ts';
 import type { HiddenPartition } from '../logical/plan.ts';
 import { type FileScanExec, inputsOf, type JoinExec, type PhysicalPlan } from '../physical/plan.ts';
 import type { PlannedScan } from '../physical/planner.ts';
+import type { ScanSpec } from '../physical/scan-spec.ts';
 import { isSelection } from '../physical/selection.ts';
 import type { QueryPlan } from '../plan-query.ts';
+import { operatorInWords } from './operator-words.ts';
 
 /** What a scan does with each column. A field of a struct is a `dottedPath`, and all are spelled as in the table. */
 export interface ScanUsage {
   readonly location: string;
+  /** What takes its rows, which tells it from other scans of its table. */
+  readonly reader?: string;
   /** Every column of the table, down to its innermost fields. */
   readonly columns: readonly string[];
   readonly partitionColumns: readonly string[];
@@ -19,7 +23,7 @@ export interface ScanUsage {
   readonly bucketColumns: readonly string[];
   /** Those of `columns` that are read from files. */
   readonly read: readonly string[];
-  /** The columns of partitions, hidden partitions and buckets by which files go unopened, for constants and for another table's rows. */
+  /** The columns of partitions, hidden partitions and buckets by which files go unopened, for constants and for rows met on the way. */
   readonly prunedStatically: readonly string[];
   readonly prunedDynamically: readonly string[];
   /** Those that a join prunes with the keys of an unfiltered table, which may well be all their values. */
@@ -60,6 +64,7 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
   const hasFewKeys = (join: JoinExec): boolean => join.type === 'single' || isSelection(join[join.first]);
   return {
     location: table.location,
+    reader: readerOf(above),
     columns: table.columns.flatMap(({ name, type }) => leavesOf(dottedPath(name), type)),
     partitionColumns: table.partitionColumns,
     hiddenPartitions: table.hiddenPartitions ?? [],
@@ -72,7 +77,10 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
       ...byHidden,
       ...(picksBuckets ? bucketColumns.map((name) => dottedPath(name)) : []),
     ]),
-    prunedDynamically: prunedByJoins(scan, hidden, joins.filter(hasFewKeys)),
+    prunedDynamically: distinct([
+      ...prunedByJoins(scan, hidden, joins.filter(hasFewKeys)),
+      ...(pruning && filterPushdown && !needsRows(spec) ? orderingColumns(operator) : []),
+    ]),
     joinedUnfiltered: prunedByJoins(
       scan,
       hidden,
@@ -81,7 +89,11 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
     pushed: distinct(filters('pushed').flatMap(narrowedPaths)),
     derived: distinct(filters('derived').flatMap(narrowedPaths)),
     residual: distinct(filters('residual').flatMap(pathsIn)),
-    remarks: [...above.flatMap((each) => remarkOn(each, operator, plan)), ...remarkOnSettings(operator, plan)],
+    remarks: [
+      ...above.flatMap((each) => remarkOn(each, operator, plan)),
+      ...remarkOnOrder(operator, plan),
+      ...remarkOnSettings(operator, plan),
+    ],
   };
 }
 
@@ -113,6 +125,31 @@ function prunedByJoins(
       .filter(({ onPartitions }) => !onPartitions)
       .flatMap(({ target, source }) => hidden.prunedBy(source ? compare('=', target, source) : target)),
   ]);
+}
+
+/** The partition columns by which a scan visits the best directories first, to skip those that come too late. */
+function orderingColumns({ spec, table }: FileScanExec): string[] {
+  const names = columnsOf(spec.topK ? [spec.topK.expr] : []).map(({ name }) => name);
+  return names.every((name) => table.partitionColumns.includes(name)) ? names.map((name) => dottedPath(name)) : [];
+}
+
+/** A lone `min` or `max` skips only once a footer proves a row, which under a filter on rows none may do. */
+function needsRows({ summary, rowFilters }: ScanSpec): boolean {
+  return summary !== undefined && rowFilters.length > 0;
+}
+
+function remarkOnOrder(scan: FileScanExec, { context }: QueryPlan): string[] {
+  if (orderingColumns(scan).length === 0) return [];
+  if (!context.pruning || !context.filterPushdown)
+    return ['A top-k, min or max prunes only with coppice.pruning.enabled and spark.sql.parquet.filterPushdown on.'];
+  return needsRows(scan.spec)
+    ? ['Its min or max does not count: no footer may prove that a row passes its filters.']
+    : [];
+}
+
+function readerOf(above: readonly PhysicalPlan[]): string {
+  const reader = above.find(({ kind }) => kind !== 'fileScan' && kind !== 'project' && kind !== 'filter');
+  return reader ? operatorInWords(reader) : 'the result';
 }
 
 function remarkOn(operator: PhysicalPlan, scan: FileScanExec, { context }: QueryPlan): string[] {
