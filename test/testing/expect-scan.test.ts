@@ -208,9 +208,24 @@ test('a failure gives the classification, the reasons and the rewrites', () => {
   expect(() => orders('SELECT id FROM orders LEFT JOIN years ON year = y WHERE label IS NULL').toPrune()).toThrow(
     'The join type keeps every row of the left side.',
   );
-  expect(() => orders('SELECT * FROM (SELECT * FROM orders LIMIT 5) WHERE year = 1').toPrune()).toThrow(
-    'after a limit',
-  );
+});
+
+test.each([
+  ['SELECT * FROM (SELECT * FROM orders LIMIT 5) WHERE year = 1', 'after a LIMIT'],
+  ['SELECT * FROM (SELECT year, rank() OVER (ORDER BY id) FROM orders) WHERE year = 1', 'after a window'],
+  ['SELECT * FROM (SELECT redact(country), year FROM orders) WHERE year = 1', 'call of redact.*deterministic: true'],
+  ['SELECT * FROM (SELECT upper(uuid()), year AS y FROM orders) WHERE y = 1', 'call of uuid.*Filter the rows'],
+  ['SELECT * FROM (SELECT * FROM orders WHERE rand() < 0.5) WHERE year = 1', 'call of rand'],
+  ['SELECT year, max(redact(country)) FROM orders GROUP BY year HAVING year = 1', 'call of redact'],
+  ["SELECT id FROM orders WHERE redact(area) = 'n'", 'It calls redact.*deterministic: true'],
+  [
+    'WITH c AS (SELECT uuid() u, year FROM orders) SELECT u FROM c WHERE year = 1 UNION ALL SELECT u FROM c',
+    'call of uuid',
+  ],
+])('%s is told what holds its condition back', (sql, obstacle) => {
+  const functions = { redact: { params: ['STRING'], returns: 'STRING', body: (text) => text[0] } };
+  const scan = expectScan(declareLake({ tables: { orders: ORDERS }, functions }).plan(sql), 'orders');
+  expect(() => scan.toPrune()).toThrow(new RegExp(`above the scan .*${obstacle}[^\\n]*$`));
 });
 
 test.each(['toReadOnly', 'toPush', 'toDerive', 'toLeaveResidual'])(

@@ -15,7 +15,7 @@ export function describeScan(scan: JudgedScan, heading: string, isAboutPruning: 
     ]),
     ...scan.remarks,
     ...(isAboutPruning && scan.joinedUnfiltered.length > 0 ? [unfilteredJoin(scan.joinedUnfiltered)] : []),
-    ...(isAboutPruning && prunedBy(scan).length === 0 ? [whyWhole(scan)] : []),
+    ...(isAboutPruning && prunedBy(scan).length === 0 && !scan.hasHeldCondition ? [whyWhole(scan)] : []),
   ];
   return [heading, ...lines].join('\n  ');
 }

@@ -9,6 +9,7 @@ import type { PlannedScan } from '../physical/planner.ts';
 import type { ScanSpec } from '../physical/scan-spec.ts';
 import { isSelection } from '../physical/selection.ts';
 import type { QueryPlan } from '../plan-query.ts';
+import { heldConditions } from './held-conditions.ts';
 import { operatorInWords } from './operator-words.ts';
 
 /** What a scan does with each column. A field of a struct is a `dottedPath`, and all are spelled as in the table. */
@@ -32,6 +33,8 @@ export interface ScanUsage {
   readonly derived: readonly string[];
   /** Unknown for a scan that another engine planned. */
   readonly residual: readonly string[] | undefined;
+  /** The query has a condition on partition columns that does not reach the scan, and a remark says why. */
+  readonly hasHeldCondition?: boolean;
   /** What the settings, and the joins and filters above the scan, do for it, or why they cannot. */
   readonly remarks: readonly string[];
 }
@@ -60,6 +63,7 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
   const hidden = new HiddenPartitions({ table: { ...table, hiddenPartitions: acting }, columns }, plan.context);
   const byHidden = classification.filters.flatMap(({ expr }) => hidden.prunedBy(expr));
   const above = pathUp(operator, plan.physical);
+  const held = heldConditions(operator, above);
   const joins = pruning ? above.filter((each) => each.kind === 'join') : [];
   const hasFewKeys = (join: JoinExec): boolean => join.type === 'single' || isSelection(join[join.first]);
   return {
@@ -89,8 +93,10 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
     pushed: distinct(filters('pushed').flatMap(narrowedPaths)),
     derived: distinct(filters('derived').flatMap(narrowedPaths)),
     residual: distinct(filters('residual').flatMap(pathsIn)),
+    hasHeldCondition: held.length > 0,
     remarks: [
-      ...above.flatMap((each) => remarkOn(each, operator, plan)),
+      ...above.flatMap(remarkOn),
+      ...held.map(({ condition, reason }) => `above the scan ${formatExpr(condition, plan.context)}: ${reason}`),
       ...remarkOnOrder(operator, plan),
       ...remarkOnSettings(operator, plan),
     ],
@@ -152,17 +158,11 @@ function readerOf(above: readonly PhysicalPlan[]): string {
   return reader ? operatorInWords(reader) : 'the result';
 }
 
-function remarkOn(operator: PhysicalPlan, scan: FileScanExec, { context }: QueryPlan): string[] {
+function remarkOn(operator: PhysicalPlan): string[] {
   if (operator.kind === 'join') return [`join: ${operator.verdict.reason}`];
   if (operator.kind === 'sharedScan' && operator.isCache)
     return ['cache: It holds all the rows that reach it, so only a filter or a join before cache() can prune.'];
-  if (operator.kind !== 'filter' || operator.input === scan) return [];
-  const partitions = idsOf(scan.output.filter(({ name }) => scan.table.partitionColumns.includes(name)));
-  if (!columnsOf([operator.condition]).some(({ id }) => partitions.has(id))) return [];
-  return [
-    `above the scan ${formatExpr(operator.condition, context)}: It is tested after a limit, a window, an aggregate ` +
-      'or an outer join, since dropping rows before that would change the answer.',
-  ];
+  return [];
 }
 
 function remarkOnSettings({ table }: FileScanExec, { context }: QueryPlan): string[] {
