@@ -186,10 +186,18 @@ test.each([
   ["WHERE substr(s, |'x') = s", []],
   ["WHERE CASE n WHEN |'x' THEN true END", []],
   ["JOIN t u ON t.n = u.n + |'x'", []],
+  ["WHERE |n IN (SELECT 'x')", []],
+  ["JOIN (SELECT 'x' AS n) USING (|n)", []],
   ["GROUP BY n HAVING count(*) > |'x'", []],
 ])('a constant that cannot be cast is pointed at: %s', async (rest, params) => {
   const db = await connect({ tables: { t: [{ n: 1, s: 'a', d: new Date(0) }] } });
   const marked = `SELECT 1 FROM t ${rest}`;
   const { code, position } = await failureOf(db.query(marked.replace('|', ''), { params }));
   expect([code, position]).toEqual(['CAST_INVALID_INPUT', { line: 1, column: marked.indexOf('|') + 1 }]);
+});
+
+test('a value that a UNION cannot convert is pointed at too', async () => {
+  const db = await connect();
+  const { code, position } = await failureOf(db.query("SELECT (\nSELECT id FROM range(1) UNION SELECT 'x')"));
+  expect([code, position?.line]).toEqual(['CAST_INVALID_INPUT', 2]);
 });

@@ -119,6 +119,14 @@ export function isOuter(column: ColumnRef, { outer }: ExpressionContext): boolea
   return outer?.scopes.some((scope) => scope.holds(column)) ?? false;
 }
 
+/** The expression as standing at `span`, where an error in it or in an implicit cast of it will point. */
+export function located(expr: Expr, span: Span): Expr {
+  // A list may have a million of these, and spelling one out is the quickest copy.
+  if (expr.kind === 'literal') return { kind: 'literal', type: expr.type, value: expr.value, span };
+  // A spread that adds a property gives each copy a hidden class of its own, which slows every later walk tenfold.
+  return Object.assign({}, expr, { span });
+}
+
 /** Runs a step whose errors do not know where in the text they belong. */
 export function at<T>(span: Span, step: () => T): T {
   try {

@@ -20,7 +20,7 @@ import {
   typeName,
 } from '@coppice/core';
 import type { BinarySyntax, CaseSyntax, Expression, NameSyntax, UnarySyntax, WhenSyntax } from '@coppice/sql';
-import { at, placed } from '../context.ts';
+import { at, located, placed } from '../context.ts';
 import { checkExpressionDepth } from '../limits.ts';
 import { dotted, findName, unresolvedColumn } from '../scope.ts';
 import { bindCall, bindStruct } from './calls.ts';
@@ -44,8 +44,7 @@ export function* bind(syntax: Expression, outer: Environment, unknown: boolean |
     const expr = yield* syntax.kind === 'binary'
       ? bindBinary(syntax, inner, unknown)
       : bindForm(syntax, inner, unknown);
-    // A spread that adds a property gives each copy a hidden class of its own, which slows every later walk tenfold.
-    return Object.assign({}, expr, { span });
+    return located(expr, span);
   } catch (error) {
     throw placed(error, span);
   }

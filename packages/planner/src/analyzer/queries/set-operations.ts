@@ -17,6 +17,7 @@ import {
   not,
   resolveAggregate,
   resolveCall,
+  type Span,
   type Steps,
   sameShape,
   sameType,
@@ -27,7 +28,7 @@ import type { SetOperator } from '@coppice/sql';
 import { extend, isIdentity, project } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import { type NamedExpr, outputOf, type Plan, passThrough, type Union } from '../../logical/plan.ts';
-import { at, type ExpressionContext } from '../context.ts';
+import { at, type ExpressionContext, located } from '../context.ts';
 import { eachElement } from '../generators/generation.ts';
 import { checkPlanSize } from '../limits.ts';
 import { Scope, type Source } from '../scope.ts';
@@ -59,7 +60,7 @@ function* inCommonTypes(operator: SetOperator, sources: readonly Source[], { ids
   const stages = stagesOf(operator, sources);
   const plans = yield* mapInSteps([...sources.keys()], (i) => {
     const ahead = stages.map((all) => all.slice(all.findLastIndex(({ from }) => from <= i)));
-    return conformed(sources[i], ahead, ids);
+    return conformed(sources[i], ahead, ids, operator.span);
   });
   if (operator.name !== 'UNION' || !operator.all) checkComparable(outputOf(plans[0]), operator.name, operator.span);
   return plans;
@@ -97,10 +98,11 @@ function stagesOf({ name, span }: SetOperator, sources: readonly Source[]): Stag
 }
 
 /** A plan with one column, cast through its stages, for each of the source's, even for one that it selects twice. */
-function conformed({ plan, scope }: Source, stages: readonly (readonly Stage[])[], ids: ColumnIds): Plan {
+function conformed({ plan, scope }: Source, stages: readonly (readonly Stage[])[], ids: ColumnIds, span: Span): Plan {
   const used = new Set<number>();
   const items = scope.bindings.map(({ column, name }, i): NamedExpr => {
-    const expr = stages[i].reduce<Expr>((value, { type }) => cast(value, type), column);
+    const converted = stages[i].reduce((value, { type }) => cast(value, type), located(column, span));
+    const expr = converted.kind === 'column' ? column : converted;
     const isReusable = expr === column && !used.has(column.id);
     used.add(column.id);
     return isReusable ? passThrough(column) : { column: ids.newColumn(name, expr.type, isNullable(expr)), expr };

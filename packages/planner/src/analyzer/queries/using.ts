@@ -11,7 +11,7 @@ import type { Identifier } from '@coppice/sql';
 import { extend } from '../../logical/build.ts';
 import type { ColumnIds } from '../../logical/context.ts';
 import type { JoinSide, JoinType, NamedExpr } from '../../logical/plan.ts';
-import { at } from '../context.ts';
+import { at, located } from '../context.ts';
 import { type Binding, Scope, type Source } from '../scope.ts';
 import { itemFor } from './projection.ts';
 
@@ -24,9 +24,10 @@ export function commonNames(left: Scope, right: Scope): string[] {
 
 export function usingCondition(names: readonly Identifier[], left: Scope, right: Scope): Expr {
   return allOf(
-    names.map((name) =>
-      at(name.span, () => resolveComparison('=', keyOf(name, left, 'left').column, keyOf(name, right, 'right').column)),
-    ),
+    names.map((name) => {
+      const key = (scope: Scope, side: JoinSide): Expr => located(keyOf(name, scope, side).column, name.span);
+      return at(name.span, () => resolveComparison('=', key(left, 'left'), key(right, 'right')));
+    }),
   );
 }
 

@@ -20,7 +20,7 @@ import type { Expression, InQuerySyntax } from '@coppice/sql';
 import { project } from '../../logical/build.ts';
 import type { JoinHint, Plan } from '../../logical/plan.ts';
 import { outerReferences } from '../../logical/references.ts';
-import type { QueryContext } from '../context.ts';
+import { located, type QueryContext } from '../context.ts';
 import { unsupportedSubquery } from '../decorrelation/domain.ts';
 import { bind } from '../expressions/bind.ts';
 import type { Environment, SubqueryForm } from '../expressions/environment.ts';
@@ -71,7 +71,7 @@ export function* bindSubquery(syntax: SubqueryForm, environment: Environment, co
       return { ...subquery, column: context.ids.newColumn('exists', BOOLEAN, false) };
     case 'inQuery': {
       const values = yield* mapEachInSteps(comparedValues(syntax), (value) => bind(value, environment));
-      const test = membershipTest(values, source);
+      const test = membershipTest(values, source, syntax.span);
       const column = context.ids.newColumn('in', BOOLEAN, isNullable(test));
       return { ...subquery, column, test, operands: columnsOf(values) };
     }
@@ -88,7 +88,7 @@ function comparedValues({ input }: InQuerySyntax): readonly Expression[] {
   return input.kind === 'call' && nameKey(input.name.text) === 'struct' ? input.args : [input];
 }
 
-function membershipTest(values: readonly Expr[], { scope }: Source): Expr {
+function membershipTest(values: readonly Expr[], { scope }: Source, span: Span): Expr {
   const columns = scope.bindings.map((binding) => binding.column);
   if (columns.length !== values.length) {
     const message = `IN has ${values.length} values on its left, and its subquery has ${columns.length} columns.`;
@@ -96,7 +96,8 @@ function membershipTest(values: readonly Expr[], { scope }: Source): Expr {
   }
   const equalities = values.map((value, i) => {
     const types = [value.type, columns[i].type];
-    if (sameShape(types[0], types[1]) || commonType(types)) return resolveComparison('=', value, columns[i]);
+    if (sameShape(types[0], types[1]) || commonType(types))
+      return resolveComparison('=', value, located(columns[i], span));
     const message = `IN cannot look for ${sqlTypeName(types[0])} among values of ${sqlTypeName(types[1])}.`;
     throw typeMismatch('IN_SUBQUERY_DATA_TYPE_MISMATCH', message);
   });
