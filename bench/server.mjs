@@ -112,18 +112,34 @@ async function timed(work) {
   return performance.now() - start;
 }
 
-/** Until what it returns is called, which gives the most CPU time between two turns of the event loop. */
+/** Until what it returns is called, which gives the most CPU time between two turns of the event loop, and when that was. */
 function watchTurns() {
-  let [last, longest] = [threadMilliseconds(), 0];
+  let [lastCpu, start] = [threadMilliseconds(), performance.now()];
+  let longest = { cpu: 0 };
   const tick = () => {
-    const now = threadMilliseconds();
-    [last, longest] = [now, Math.max(longest, now - last)];
+    const [cpu, end] = [threadMilliseconds(), performance.now()];
+    if (cpu - lastCpu > longest.cpu) longest = { cpu: cpu - lastCpu, start, end };
+    [lastCpu, start] = [cpu, end];
   };
   const timer = setInterval(tick, 1);
   return () => {
     tick();
     clearInterval(timer);
     return longest;
+  };
+}
+
+/** Until what it returns is called, which gives the time that V8's collector took in a turn. */
+function watchCollections() {
+  const pauses = [];
+  const observer = new PerformanceObserver((list) => pauses.push(...list.getEntries()));
+  observer.observe({ type: 'gc' });
+  return async ({ start, end }) => {
+    // The last are reported a turn or two later.
+    await sleep(5);
+    observer.disconnect();
+    const within = pauses.filter(({ startTime }) => startTime >= start && startTime < end);
+    return within.reduce((sum, { duration }) => sum + duration, 0);
   };
 }
 
@@ -152,11 +168,16 @@ async function stalls() {
     // Collecting what the preparation and the case before have left is not this one's work.
     collectGarbage();
     await sleep(run.prepare ? 1000 : 100);
-    const longestTurn = watchTurns();
+    const [collectingIn, longestTurn] = [watchCollections(), watchTurns()];
     const took = await timed(async () =>
       run(await open({ warehouse: join(scratch, 'warehouse') }), { folder, prepared, open }),
     );
-    report(name, { 'longest turn ms': longestTurn(), 'query ms': took });
+    const turn = longestTurn();
+    report(name, {
+      'longest turn ms': turn.cpu,
+      'query ms': took,
+      'collector in that turn ms': await collectingIn(turn),
+    });
     rmSync(folder, { recursive: true });
   }
 }
@@ -276,7 +297,7 @@ async function cancelTrial({ name, memoryLimit, after }) {
     'held +500 ms': held(),
     files,
     'rejected ms': rejected,
-    'longest turn ms': longestTurn(),
+    'longest turn ms': longestTurn().cpu,
     'CPU ms after': cpuMilliseconds() - cpu,
     cancelled,
   };
