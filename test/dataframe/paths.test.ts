@@ -1,10 +1,11 @@
 import { copyFileSync, cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../packages/coppice/src/index.ts';
 import { expectScan } from '../../packages/coppice/src/testing/index.ts';
 import { Snapshot } from '../../packages/scanner/src/index.ts';
 import { storageFor } from '../../packages/storage/src/index.ts';
+import { LocalStorage } from '../../packages/storage/src/local/local-storage.ts';
 import { failureOf } from '../support/engine.ts';
 import { smallLake } from './support.ts';
 
@@ -116,6 +117,19 @@ describe('below a basePath', () => {
       const codes = based(...names).select('code');
       expect(await codes.distinct().orderBy('code').collect()).toEqual([{ code: '007' }, { code: 'abc' }]);
     }
+  });
+
+  test('each pattern is checked in its own folder, and selects by its own ending', async () => {
+    const days = Array.from({ length: 20 }, (_, i) => i);
+    const { based, root } = await folderOf(
+      Object.fromEntries([...days.map((i) => [`k=${i}/a`, i]), ['k=0/b', 20], ['k=1/b', 21]]),
+    );
+    const list = vi.spyOn(LocalStorage.prototype, 'list');
+    onTestFinished(() => list.mockRestore());
+    expect(await idsOf(based('k=1/b*', ...days.map((i) => `k=${i}/a*`)))).toEqual([...days, 21]);
+    expect(list.mock.calls.filter(([path]) => path === root).length).toBeLessThan(4);
+    for (const slip of ['k=1/c*', 'k=99/a*'])
+      expect((await failureOf(based('k=0/a*', slip).count())).code).toBe('PATH_NOT_FOUND');
   });
 
   test('a file that two paths reach is read once, and a hidden folder keeps its partition', async () => {

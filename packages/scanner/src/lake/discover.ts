@@ -125,10 +125,10 @@ async function checkParts(
   discovery: DiscoveryCounters,
 ): Promise<void> {
   const { storage } = environment;
-  for (const part of parts) {
-    const { location } = part;
+  for (const { location } of parts) {
     if (!hasGlobSyntax(location)) continue;
-    const survey = new Survey(await findRoot(part, environment), environment, discovery);
+    // From a basePath, each pattern would list that again.
+    const survey = new Survey(await findRoot({ location }, environment), environment, discovery);
     // The walk stops at its first file, whereas an expansion lists all that could match.
     if ((await survey.anyFileUnder(survey.root)) !== undefined || (await storage.stat(location))) continue;
     if ((await storage.glob(location)).length === 0) throw noMatch(location);

@@ -1,4 +1,13 @@
-import { atOnce, CoppiceError, compareCodeUnits, inTurns, mapInSteps, pauseOrStop, sortInSteps } from '@coppice/core';
+import {
+  atOnce,
+  CoppiceError,
+  compareCodeUnits,
+  forEachInSteps,
+  inTurns,
+  mapInSteps,
+  pauseOrStop,
+  sortInSteps,
+} from '@coppice/core';
 import {
   ahead,
   baseName,
@@ -14,7 +23,7 @@ import {
 } from '@coppice/storage';
 import { expand } from './expansion.ts';
 import type { Folder } from './folders.ts';
-import { literalScope, NAMED, NOTHING, namesBelow, type Scope, unitedScope, WHOLE, wildcardScope } from './scope.ts';
+import { literalScope, NAMED, NOTHING, namesBelow, unitedScope, WHOLE, wildcardScope } from './scope.ts';
 import { parseSegment } from './segments.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource } from './types.ts';
 
@@ -51,7 +60,11 @@ export async function findRoot(
   if (found?.kind === 'file' && basePath === undefined) {
     return { path: parentPath(location), scope: WHOLE, onlyFile: baseName(location) };
   }
-  if (found === undefined && hasGlobSyntax(location)) return patternRoot(location, basePath, environment);
+  if (found === undefined && hasGlobSyntax(location)) {
+    const { prefix, heads, rest } = await expandedPattern(location, environment);
+    const path = basePath ?? prefix;
+    return { path, scope: await inTurns(literalScope(path, heads, wildcardScope(rest)), environment.signal) };
+  }
   // Listing a path that is missing fails with the storage's own account of it.
   if (found === undefined || basePath === undefined) return { path: location, scope: WHOLE, onlyFolder: location };
   return { path: basePath, scope: atOnce(literalScope(basePath, [location], NAMED)), onlyFolder: location };
@@ -99,31 +112,47 @@ function inSpelledPartitions({ part: { spelled = [] }, root }: PartRoot): Folder
 
 async function rootOfParts(path: string, parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
   const { storage, signal } = environment;
-  const [literal, patterns]: [string[], Scope[]] = [[], []];
+  const literal: string[] = [];
+  const headsByRest = new Map<string, string[]>();
   const lookUp = async ({ location }: LakeLocation) => ({ location, found: await storage.stat(location) });
   for await (const { location, found } of ahead(parts, { width: concurrencyOf(storage) }, lookUp)) {
     await pauseOrStop(signal);
     if (found) literal.push(location);
-    else if (hasGlobSyntax(location)) patterns.push((await patternRoot(location, path, environment)).scope);
     // A part that is missing is its own root, whose listing fails.
-    else return { path: location, scope: WHOLE };
+    else if (!hasGlobSyntax(location)) return { path: location, scope: WHOLE };
+    else {
+      const { heads, rest } = await expandedPattern(location, environment);
+      const alike = headsByRest.get(rest.join('/')) ?? [];
+      headsByRest.set(rest.join('/'), alike);
+      await inTurns(
+        forEachInSteps(heads, (head) => alike.push(head)),
+        signal,
+      );
+    }
   }
-  // One scope holds all the literal ones, since a union asks each of its members about every name.
-  return { path, scope: unitedScope([await inTurns(literalScope(path, literal, NAMED), signal), ...patterns]) };
+  // Paths that end alike share a scope, since a union asks each of its members about every name.
+  const scopes = [await inTurns(literalScope(path, literal, NAMED), signal)];
+  for (const [rest, heads] of headsByRest)
+    scopes.push(await inTurns(literalScope(path, heads, wildcardScope(namesBelow('', rest))), signal));
+  return { path, scope: unitedScope(scopes) };
 }
 
-/**
- * A pattern's root is the deepest directory that it names outright. The storage expands the pattern as far
- * as its last `?`, `[...]` or `{...}`. The rest has only stars, which the walk matches as it prunes.
- */
-async function patternRoot(pattern: string, basePath: string | undefined, environment: Surroundings): Promise<Folder> {
-  const { storage, signal } = environment;
+interface ExpandedPattern {
+  /** The deepest directory that it names outright. */
+  readonly prefix: string;
+  /** What matches it as far as its last `?`, `[...]` or `{...}`. */
+  readonly heads: readonly string[];
+  /** The names after that. They have only stars, which the walk matches as it prunes. */
+  readonly rest: readonly string[];
+}
+
+async function expandedPattern(pattern: string, environment: Surroundings): Promise<ExpandedPattern> {
+  const { storage } = environment;
   let prefix = parentPath(pattern);
   while (beginsPattern(prefix) && parentPath(prefix) !== prefix && (await storage.stat(prefix)) === undefined)
     prefix = parentPath(prefix);
   const names = namesBelow(prefix, pattern);
   const expanded = names.findLastIndex((name) => /[?\]}]/.test(name)) + 1;
   const heads = expanded === 0 ? [prefix] : await expand(prefix, names.slice(0, expanded).join('/'), environment);
-  const path = basePath ?? prefix;
-  return { path, scope: await inTurns(literalScope(path, heads, wildcardScope(names.slice(expanded))), signal) };
+  return { prefix, heads, rest: names.slice(expanded) };
 }
