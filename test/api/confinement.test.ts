@@ -261,7 +261,8 @@ test.each([
 test('a pattern among the allowed paths is a plain name, and a refusal that it may explain says so', async () => {
   const db = await connect({ allowedPaths: [`${lake}/*`, copyOfOrders('[1]')] });
   expect(await countAt(db, join(lake, '[1]'))).toBe(4n);
-  expect((await failureOf(countAt(db, orders))).hint).toContain(`no patterns, so "${lake}/*" is`);
+  for (const path of [orders, lake])
+    expect((await failureOf(countAt(db, path))).hint).toContain(`no patterns, so "${lake}/*" is`);
   expect((await failureOf(countAt(db, secret))).hint).not.toContain(lake);
 });
 

@@ -193,6 +193,7 @@ describe('an object among the parameters', () => {
     [sql`array_contains(array((a, b)), ${key})`, [12]],
     [sql`(a, b) = CAST(${key} AS STRUCT<a: INT, b: BIGINT>)`, [12]],
     [sql`(a, b) = CAST(${new Map([[1, key]])} AS MAP<INT, STRUCT<a: INT, b: INT>>)[1]`, [12]],
+    [sql`(a, b) = CAST(${key} AS STRUCT<b: INT, a: INT>)`, [21]],
     [sql`(a, b) = ${{ x: 2, y: 1 }}`, [21]],
     [sql`(a, b) = named_struct('b', 2, 'a', 1)`, [21]],
   ])('is matched by name, case %#', async (where, expected) => expect(await found(where)).toEqual(expected));
@@ -206,6 +207,18 @@ describe('an object among the parameters', () => {
   ])('is refused where it cannot be, case %#', async (where) =>
     expect((await failureOf(found(where))).code).toBe('DATATYPE_MISMATCH.OBJECT_FIELD_ORDER'),
   );
+
+  test.each([
+    [sql`VALUES (${key})`, { a: 1, b: 2 }],
+    [sql`SELECT explode(${[key]})`, { a: 1, b: 2 }],
+    [sql`VALUES (${{ y: 2, x: 1 }})`, { a: 2, b: 1 }],
+    [sql`VALUES (named_struct('b', 2, 'a', 1))`, { a: 2, b: 1 }],
+  ])('is stored by name, case %#', async (rows, s) => {
+    await using db = await connect({ warehouse: newDirectory() });
+    await db.query('CREATE TABLE t (s STRUCT<a: INT, b: INT>)');
+    await db.query(sql`INSERT INTO t ${rows}`);
+    expect((await db.query('SELECT s FROM t')).rows()).toEqual([{ s }]);
+  });
 
   test('is what an array in place of a row is told to be', async () => {
     expect((await failureOf(found(sql`(a, b) IN (${sql.list([[1, 2]])})`))).hint).toContain('{ a: ..., b: ... }');

@@ -109,6 +109,7 @@ test.each([
   ["SELECT overlay('a' PLACING substring('b' FROM 1) FROM qt|", ['qty']],
   ['SELECT trim((SELECT 1 FROM or|', ['orders']],
   ["SELECT trim('a') FROM or|", ['orders']],
+  ['SELECT DISTINCT FROM or|', ['orders']],
   ['SELECT missing.|', []],
   ['SET spark.sql.session.t|', ['spark.sql.session.timeZone']],
 ])('%s completes to %j', async (text, expected) => {

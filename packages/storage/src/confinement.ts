@@ -148,5 +148,5 @@ function notAllowed(path: string, roots: readonly string[]): CoppiceError {
 
 /** Only for a path in the folder where the pattern starts, so that a refusal tells of no other place. */
 function isPatternAround(root: string, path: string): boolean {
-  return hasGlobSyntax(root) && path.startsWith(root.replace(/[^/]*[*?[{].*/s, ''));
+  return hasGlobSyntax(root) && childPath(path, '').startsWith(root.replace(/[^/]*[*?[{].*/s, ''));
 }

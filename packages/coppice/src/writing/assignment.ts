@@ -165,7 +165,8 @@ export class Assignment {
 
   /** A cast matches fields by position, and takes a Date for an instant. */
   #isBeyondCast(from: DataType, to: DataType): boolean {
-    if (from.kind === 'struct' && to.kind === 'struct') return this.#rules.byName === true && !sameNames(from, to);
+    if (from.kind === 'struct' && to.kind === 'struct')
+      return !sameNames(from, to) && (this.#rules.byName === true || isObjectFor(from, to));
     return this.#rules.fromObjects === true && from.kind === 'timestamp' && isWallClock(to);
   }
 
@@ -250,4 +251,11 @@ export class Assignment {
 
 function sameNames({ fields: own }: StructType, { fields }: StructType): boolean {
   return own.length === fields.length && own.every(({ name }, i) => nameKey(name) === nameKey(fields[i].name));
+}
+
+/** The order of a parameter's keys means nothing, so it goes by position only where no name tells its place. */
+function isObjectFor({ isUnordered, fields }: StructType, to: StructType): boolean {
+  if (!isUnordered) return false;
+  const names = new Set(to.fields.map(({ name }) => nameKey(name)));
+  return fields.some(({ name }) => names.has(nameKey(name)));
 }

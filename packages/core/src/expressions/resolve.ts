@@ -14,6 +14,7 @@ import {
   BOOLEAN,
   type DataType,
   isIntegral,
+  isNested,
   isOrderable,
   nameKey,
   sameType,
@@ -28,6 +29,8 @@ export function resolveCast(given: Expr, type: DataType, mode: Cast['mode'] = 'a
   // Beside a decimal, `CAST(5 AS INT)` counts as ten digits where `5` counts as one, so it must not vanish.
   if (input.kind === 'literal' && isIntegral(input.type) && sameType(input.type, type))
     return { kind: 'cast', type, input, mode };
+  // An object that is cast has the order of its new type.
+  if (input.kind === 'literal' && isNested(type) && sameType(input.type, type)) return literal(input.value, type);
   if (canCast(input.type, type, mode)) return cast(input, type, mode);
   const message = `${sqlTypeName(input.type)} cannot be cast to ${sqlTypeName(type)}.`;
   throw typeMismatch(

@@ -22,7 +22,7 @@ const CONTEXT: EvalContext = { timeZone: 'UTC', refusesSlowCalls: true };
 
 /**
  * Whether a test of one string is a way to say "any", as `s LIKE '%'`, `s LIKE s` and `instr(s, '') > 0` are.
- * Its constants must name nothing, and it must hold for a few unlike strings and for those constants.
+ * Its constants must name nothing, and it must hold for a few unlike strings and for those constants, alone and within one.
  * That is evidence and no proof, so it may judge a plan but never drop a filter.
  */
 export function acceptsAnyText(test: Expr): boolean {
@@ -35,7 +35,7 @@ export function acceptsAnyText(test: Expr): boolean {
   if (subjects.length === 0 || !subjects.every((subject) => sameExpr(subject, subjects[0]))) return false;
   if (!constants.every(namesNothing) || columnsOf([blank]).length > 0) return false;
   if (!isDeterministic(test) || someNode(blank, isRegisteredCall)) return false;
-  const texts = [...PROBES, ...constants.filter((value) => typeof value === 'string')];
+  const texts = [...PROBES, ...constants.flatMap((value) => (typeof value === 'string' ? [value, `ab${value}c`] : []))];
   return texts.every((text) => holds(withText(test, text)));
 }
 

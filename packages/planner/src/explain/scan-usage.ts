@@ -6,7 +6,6 @@ import { idsOf } from '../logical/build.ts';
 import type { HiddenPartition } from '../logical/plan.ts';
 import { type FileScanExec, inputsOf, type JoinExec, type PhysicalPlan } from '../physical/plan.ts';
 import type { PlannedScan } from '../physical/planner.ts';
-import type { ScanSpec } from '../physical/scan-spec.ts';
 import { isSelection } from '../physical/selection.ts';
 import type { QueryPlan } from '../plan-query.ts';
 import { heldConditions } from './held-conditions.ts';
@@ -83,7 +82,7 @@ export function scanUsage(plan: QueryPlan, id: number): ScanUsage {
     ]),
     prunedDynamically: distinct([
       ...prunedByJoins(scan, hidden, joins.filter(hasFewKeys)),
-      ...(pruning && filterPushdown && !needsRows(spec) ? orderingColumns(operator) : []),
+      ...(pruning && filterPushdown && spec.rowFilters.length === 0 ? orderingColumns(operator) : []),
     ]),
     joinedUnfiltered: prunedByJoins(
       scan,
@@ -139,17 +138,12 @@ function orderingColumns({ spec, table }: FileScanExec): string[] {
   return names.every((name) => table.partitionColumns.includes(name)) ? names.map((name) => dottedPath(name)) : [];
 }
 
-/** A lone `min` or `max` skips only once a footer proves a row, which under a filter on rows none may do. */
-function needsRows({ summary, rowFilters }: ScanSpec): boolean {
-  return summary !== undefined && rowFilters.length > 0;
-}
-
 function remarkOnOrder(scan: FileScanExec, { context }: QueryPlan): string[] {
   if (orderingColumns(scan).length === 0) return [];
   if (!context.pruning || !context.filterPushdown)
     return ['A top-k, min or max prunes only with coppice.pruning.enabled and spark.sql.parquet.filterPushdown on.'];
-  return needsRows(scan.spec)
-    ? ['Its min or max does not count: no footer may prove that a row passes its filters.']
+  return scan.spec.rowFilters.length > 0
+    ? ['Its top-k, min or max does not count: it reads on until it has rows that pass its filters, which none may do.']
     : [];
 }
 

@@ -83,7 +83,7 @@ function wordsIn(sql: string): string[] {
 /** Whether this word is JOIN, or a FROM other than those of `IS DISTINCT FROM` and `extract(year FROM day)`. */
 function beginsTables(words: readonly string[], at: number): boolean {
   if (!/^from$/i.test(words[at] ?? '')) return /^join$/i.test(words[at] ?? '');
-  if (/^distinct$/i.test(words[at - 1] ?? '')) return false;
+  if (/^(?:is|not) distinct$/i.test(`${words[at - 2]} ${words[at - 1]}`)) return false;
   let depth = 0;
   for (let i = at - 1; i > 0; i--) {
     if (words[i] === ')') depth++;

@@ -24,7 +24,11 @@ export function isEquality(expr: Expr): expr is Comparison {
 /** 0.0 equals -0.0, yet a function such as a cast can tell them apart. */
 export function treatsEqualValuesAlike(fact: Expr, type: DataType): boolean {
   if (!isFloating(type) && !isNested(type)) return true;
-  return !someNode(fact, (node) => node.kind === 'call' || (node.kind === 'cast' && !isFloating(node.type)));
+  return !someNode(fact, maySeeSignOfZero);
+}
+
+export function maySeeSignOfZero(node: Expr): boolean {
+  return node.kind === 'call' || (node.kind === 'cast' && !isFloating(node.type));
 }
 
 /** The groups of expressions that some facts make equal, directly or through others. */
