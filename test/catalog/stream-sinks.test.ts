@@ -102,6 +102,7 @@ test('nothing is written to a sink until its log has gone', async () => {
     await expect(run(sql)).rejects.toThrow(/Spark stream/);
   for (const path of [t, `${t}/k=1`])
     await expect(db.write('SELECT 9 AS id', path, { mode: 'overwrite' })).rejects.toThrow(/Spark stream/);
+  await expect(db.write('SELECT 9 AS id', t)).rejects.toThrow(/Spark stream/);
   expect((await db.write('SELECT 9 AS id', t, { mode: 'ignore' })).files).toBe(0);
   expect(parquetFiles(t)).toEqual(before);
   rmSync(`${t}/_spark_metadata`, { recursive: true });

@@ -155,11 +155,12 @@ describe('modes', () => {
   test.each([DYNAMIC, { mode: 'append' }])('a _metadata file goes once a file comes that it lacks', async (request) => {
     const t = fresh();
     await writeRows(t, OLD);
-    put(t, '_metadata', 'PAR1');
+    const names = ['_metadata', '._metadata.crc', 'd=a/_metadata'];
+    for (const name of names) put(t, name, 'PAR1');
     await writeRows(t, [], request);
     expect(existsSync(join(t, '_metadata'))).toBe(true);
     expect((await writeRows(t, [[8, 'c']], request)).filesRemoved).toBe(0);
-    expect(existsSync(join(t, '_metadata'))).toBe(false);
+    expect(names.filter((name) => existsSync(join(t, name)))).toEqual(['d=a/_metadata']);
   });
 
   test.each([DYNAMIC, within(['a', 1], ['b', 1])])('b=01 is the partition b=1', async (request) => {

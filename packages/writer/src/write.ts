@@ -7,10 +7,11 @@ import {
   mapInSteps,
   type Settings,
 } from '@coppice/core';
+import { TableFormatFound } from '@coppice/scanner';
 import { baseName, resolveLocation } from '@coppice/storage';
 import { afterCancelledWrites, clearedUp } from './commit/open-writes.ts';
 import { onePerPartition, partitionsOf, Replacement, removalsOf } from './commit/replacement.ts';
-import { Target, type TargetFile, tableSummaryAbove } from './commit/target.ts';
+import { Target, type TargetFile } from './commit/target.ts';
 import { type Change, Transaction } from './commit/transaction.ts';
 import { witnessOf } from './commit/witness.ts';
 import { commitOfFile, dataFileName, fileId } from './files/names.ts';
@@ -231,10 +232,8 @@ class TableWrite {
   async #plan(files: readonly StagedFile[], start: Start, last: number): Promise<Plan | undefined> {
     const target = this.#target;
     const overwrite = this.#overwrite;
-    if ((this.#mode === 'error' || this.#mode === 'ignore') && (await target.exists())) {
-      if (this.#mode === 'ignore') return undefined;
-      throw alreadyExists(target.location);
-    }
+    if (this.#mode === 'ignore' && (await target.exists().catch(showsTable))) return undefined;
+    if (this.#mode === 'error' && (await target.exists())) throw alreadyExists(target.location);
     if (await target.isFile()) throw target.notATable('it is a file, and a table is a folder');
     const existing = await target.firstFile();
     const replacesAll = overwrite?.kind === 'static' && overwrite.partition.length === 0;
@@ -255,9 +254,10 @@ class TableWrite {
       const name = dataFileName(id, file, this.#layout.codec);
       return { staged: file.staged, path: file.directory === '' ? name : `${file.directory}/${name}` };
     };
+    const summariesOfTable = existing?.summaries.filter((path) => !path.includes('/'));
     const [add, remove] = [
       await target.inTurns(mapInSteps(files, addition)),
-      await target.inTurns(removalsOf(removed, files.length > 0 ? tableSummaryAbove(existing) : undefined)),
+      await target.inTurns(removalsOf(removed, files.length > 0 ? summariesOfTable : [])),
     ];
     return { add, remove, durable: existing !== undefined, files, removed, existing };
   }
@@ -297,6 +297,12 @@ class TableWrite {
     const kept = await this.#target.inTurns(findInSteps(alike, ({ path }) => !going.has(path)));
     if (kept) throw spelledOtherwise(this.#target.location, kept);
   }
+}
+
+/** A stream's sink takes no write, but a mode that would leave it alone need not fail. */
+function showsTable(error: unknown): true {
+  if (error instanceof TableFormatFound) return true;
+  throw error;
 }
 
 /** Whether a commit after `first`, up to `last`, added the file. */

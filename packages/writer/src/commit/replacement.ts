@@ -165,14 +165,14 @@ export class Replacement {
   }
 }
 
-/** The paths for a journal entry to remove. A summary that would be false goes too, as does any that is `outdated`. */
-export function* removalsOf(files: readonly TargetFile[], outdated?: string): Steps<string[]> {
+/** The paths for a journal entry to remove. A summary that would be false goes too, as do those that are `outdated`. */
+export function* removalsOf(files: readonly TargetFile[], outdated: readonly string[] = []): Steps<string[]> {
   const paths: string[] = [];
-  const summaries = new Set(outdated === undefined ? [] : [outdated]);
-  yield* forEachInSteps(files, ({ path, checksum, summary }) => {
+  const summaries = new Set(outdated);
+  yield* forEachInSteps(files, ({ path, checksum, summaries: above }) => {
     paths.push(path);
     if (checksum !== undefined) paths.push(checksum);
-    if (summary !== undefined) summaries.add(summary);
+    for (const summary of above) summaries.add(summary);
   });
   yield* forEachInSteps([...summaries], (summary) => paths.push(summary));
   return paths;

@@ -38,8 +38,8 @@ export interface TargetFile {
   readonly folders: string;
   /** The nearest folder above it that coppice has written to as a table, or `''`. */
   readonly journal: string;
-  /** The nearest `_metadata` above it, which lists a table's files and is false once one comes or goes. */
-  readonly summary: string | undefined;
+  /** Each `_metadata` above it, with any checksum. That lists a table's files, and is false once one comes or goes. */
+  readonly summaries: readonly string[];
   /** The checksum that Hadoop keeps beside it, which goes when it goes. */
   readonly checksum: string | undefined;
 }
@@ -91,11 +91,10 @@ export class Target {
   /** A table without rows counts, and empty directories do not. */
   async exists(): Promise<boolean> {
     if (await this.isFile()) return true;
-    if (await this.#storage.stat(childPath(this.location, SUCCESS_FILE), 'file')) return true;
-    return this.firstFile().then(Boolean, (error: unknown) => {
-      if (error instanceof TableFormatFound) return true;
-      throw error;
-    });
+    return (
+      (await this.#storage.stat(childPath(this.location, SUCCESS_FILE), 'file')) !== undefined ||
+      (await this.firstFile()) !== undefined
+    );
   }
 
   async firstFile(): Promise<TargetFile | undefined> {
@@ -115,7 +114,7 @@ export class Target {
       outside: false,
       folders: '',
       journal: '',
-      summary: undefined,
+      summaries: [],
     };
     yield* this.#filesIn(root, await list(''), walk);
   }
@@ -132,15 +131,15 @@ export class Target {
     const contents = await this.inTurns(contentsOf(entered, entries, walk.enters));
     const { partitions, plainFolders, files, checksums, hasJournal, hasSummary } = contents;
     const journal = hasJournal ? entered.path : entered.journal;
-    const summary = hasSummary ? below(entered, SUMMARY_FILE) : entered.summary;
-    const place = hasJournal || hasSummary ? { ...entered, journal, summary } : entered;
+    const summaries = hasSummary ? [...entered.summaries, ...summaryIn(entered, checksums)] : entered.summaries;
+    const place = hasJournal || hasSummary ? { ...entered, journal, summaries } : entered;
     if (partitions.length > 0) yield* this.#filesUnder(place, partitions, walk);
     // Spreading `place` would cost each file several times the memory.
     const { segments, partition, outside, folders } = place;
     for (const name of files) {
       await pauseOrStop(this.#signal);
       const checksum = checksums.has(`.${name}.crc`) ? below(place, `.${name}.crc`) : undefined;
-      yield { path: below(place, name), segments, partition, outside, folders, journal, summary, checksum };
+      yield { path: below(place, name), segments, partition, outside, folders, journal, summaries, checksum };
     }
     if (plainFolders.length > 0) yield* this.#filesUnder(place, plainFolders, walk);
   }
@@ -222,9 +221,9 @@ export class Target {
   }
 }
 
-/** The summary of the whole table, if that is the nearest one above this file of it. */
-export function tableSummaryAbove(file: TargetFile | undefined): string | undefined {
-  return file?.summary === SUMMARY_FILE ? SUMMARY_FILE : undefined;
+function summaryIn(place: Place, checksums: ReadonlySet<string>): string[] {
+  const checksum = `.${SUMMARY_FILE}.crc`;
+  return [SUMMARY_FILE, ...(checksums.has(checksum) ? [checksum] : [])].map((name) => below(place, name));
 }
 
 function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionTest): Steps<Contents> {
@@ -253,7 +252,7 @@ function* contentsOf(place: Place, entries: readonly Entry[], enters: PartitionT
 }
 
 function placeIn(parent: Place, name: string): Place {
-  const { segments, partition, outside, folders, journal, summary } = parent;
+  const { segments, partition, outside, folders, journal, summaries } = parent;
   const [path, segment] = [below(parent, name), parseSegment(name)];
   if (segment === undefined)
     return {
@@ -263,10 +262,10 @@ function placeIn(parent: Place, name: string): Place {
       outside: outside || segments.length === 0,
       folders: `${folders}/${name}`,
       journal,
-      summary,
+      summaries,
     };
   // Its files keep the list, and a spread would leave it room for 16 more.
-  return { path, segments: segments.concat(segment), partition: path, outside, folders, journal, summary };
+  return { path, segments: segments.concat(segment), partition: path, outside, folders, journal, summaries };
 }
 
 function below({ path }: Place, name: string): string {
