@@ -1,6 +1,6 @@
 import { atOnce } from '@coppice/core';
 import { expect, test } from 'vitest';
-import { literalScope, NOTHING, WHOLE } from '../src/lake/scope.ts';
+import { NOTHING, scopeOfHeads, WHOLE } from '../src/lake/scope.ts';
 
 // A hyphen sorts before the slash between names, and a digit after it.
 const NAMES = ['a', 'a-', 'a0'];
@@ -12,7 +12,13 @@ function selects(scope, path) {
   return below.length === 0 ? scope.admits(name) : selects(scope.enter(name), below.join('/'));
 }
 
-const scopeOf = (paths) => atOnce(literalScope('/t', paths, WHOLE));
+const scopeOf = (paths) =>
+  atOnce(
+    scopeOfHeads(
+      '/t',
+      paths.map((path) => ({ path, rest: WHOLE })),
+    ),
+  );
 
 test('every set of literal paths selects them and what lies under them, and nothing named alike', () => {
   for (let set = 0; set < 2 ** PATHS.length; set++) {

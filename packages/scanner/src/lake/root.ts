@@ -23,7 +23,7 @@ import {
 } from '@coppice/storage';
 import { expand } from './expansion.ts';
 import type { Folder } from './folders.ts';
-import { literalScope, NAMED, NOTHING, namesBelow, unitedScope, WHOLE, wildcardScope } from './scope.ts';
+import { type Head, NAMED, NOTHING, namesBelow, scopeOfHeads, WHOLE, wildcardScope } from './scope.ts';
 import { parseSegment } from './segments.ts';
 import type { LakeEnvironment, LakeLocation, LakeSource } from './types.ts';
 
@@ -61,13 +61,17 @@ export async function findRoot(
     return { path: parentPath(location), scope: WHOLE, onlyFile: baseName(location) };
   }
   if (found === undefined && hasGlobSyntax(location)) {
-    const { prefix, heads, rest } = await expandedPattern(location, environment);
+    const { prefix, heads } = await expandedPattern(location, environment);
     const path = basePath ?? prefix;
-    return { path, scope: await inTurns(literalScope(path, heads, wildcardScope(rest)), environment.signal) };
+    return { path, scope: await inTurns(scopeOfHeads(path, heads), environment.signal) };
   }
   // Listing a path that is missing fails with the storage's own account of it.
   if (found === undefined || basePath === undefined) return { path: location, scope: WHOLE, onlyFolder: location };
-  return { path: basePath, scope: atOnce(literalScope(basePath, [location], NAMED)), onlyFolder: location };
+  return {
+    path: basePath,
+    scope: atOnce(scopeOfHeads(basePath, [{ path: location, rest: NAMED }])),
+    onlyFolder: location,
+  };
 }
 
 /** The folders that a table's paths name, or from which they pick files. One may come twice. */
@@ -112,47 +116,33 @@ function inSpelledPartitions({ part: { spelled = [] }, root }: PartRoot): Folder
 
 async function rootOfParts(path: string, parts: readonly LakeLocation[], environment: Surroundings): Promise<Folder> {
   const { storage, signal } = environment;
-  const literal: string[] = [];
-  const headsByRest = new Map<string, string[]>();
+  const heads: Head[] = [];
+  const add = (head: Head): number => heads.push(head);
   const lookUp = async ({ location }: LakeLocation) => ({ location, found: await storage.stat(location) });
   for await (const { location, found } of ahead(parts, { width: concurrencyOf(storage) }, lookUp)) {
     await pauseOrStop(signal);
-    if (found) literal.push(location);
+    if (found) add({ path: location, rest: NAMED });
+    else if (hasGlobSyntax(location))
+      await inTurns(forEachInSteps((await expandedPattern(location, environment)).heads, add), signal);
     // A part that is missing is its own root, whose listing fails.
-    else if (!hasGlobSyntax(location)) return { path: location, scope: WHOLE };
-    else {
-      const { heads, rest } = await expandedPattern(location, environment);
-      const alike = headsByRest.get(rest.join('/')) ?? [];
-      headsByRest.set(rest.join('/'), alike);
-      await inTurns(
-        forEachInSteps(heads, (head) => alike.push(head)),
-        signal,
-      );
-    }
+    else return { path: location, scope: WHOLE };
   }
-  // Paths that end alike share a scope, since a union asks each of its members about every name.
-  const scopes = [await inTurns(literalScope(path, literal, NAMED), signal)];
-  for (const [rest, heads] of headsByRest)
-    scopes.push(await inTurns(literalScope(path, heads, wildcardScope(namesBelow('', rest))), signal));
-  return { path, scope: unitedScope(scopes) };
+  return { path, scope: await inTurns(scopeOfHeads(path, heads), signal) };
 }
 
-interface ExpandedPattern {
-  /** The deepest directory that it names outright. */
-  readonly prefix: string;
-  /** What matches it as far as its last `?`, `[...]` or `{...}`. */
-  readonly heads: readonly string[];
-  /** The names after that. They have only stars, which the walk matches as it prunes. */
-  readonly rest: readonly string[];
-}
-
-async function expandedPattern(pattern: string, environment: Surroundings): Promise<ExpandedPattern> {
-  const { storage } = environment;
+/**
+ * A pattern's `prefix` is the deepest directory that it names outright. The storage expands the pattern as far
+ * as its last `?`, `[...]` or `{...}`. The rest has only stars, which the walk matches as it prunes.
+ */
+async function expandedPattern(pattern: string, environment: Surroundings): Promise<{ prefix: string; heads: Head[] }> {
+  const { storage, signal } = environment;
   let prefix = parentPath(pattern);
   while (beginsPattern(prefix) && parentPath(prefix) !== prefix && (await storage.stat(prefix)) === undefined)
     prefix = parentPath(prefix);
   const names = namesBelow(prefix, pattern);
   const expanded = names.findLastIndex((name) => /[?\]}]/.test(name)) + 1;
-  const heads = expanded === 0 ? [prefix] : await expand(prefix, names.slice(0, expanded).join('/'), environment);
-  return { prefix, heads, rest: names.slice(expanded) };
+  const paths = expanded === 0 ? [prefix] : await expand(prefix, names.slice(0, expanded).join('/'), environment);
+  const rest = wildcardScope(names.slice(expanded));
+  const headAt = (path: string): Head => ({ path, rest });
+  return { prefix, heads: await inTurns(mapInSteps(paths, headAt), signal) };
 }

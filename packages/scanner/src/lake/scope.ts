@@ -22,19 +22,26 @@ export const WHOLE: Scope = { isWhole: true, entersAll: true, enter: () => NOTHI
 /** That of a directory which is named outright. */
 export const NAMED: Scope = { ...WHOLE, isSpelled: true };
 
+/** A literal path, and what is selected below it. */
+export interface Head {
+  readonly path: string;
+  readonly rest: Scope;
+}
+
 /**
- * Selects `rest` below each of `paths`, which lie in `root` and are literal.
- * They are searched in order, since a `Map` of a million grows in steps that take ever longer.
+ * Selects what any of the heads does, all of which lie in `root`. They are searched in order, since a union would ask each
+ * about every name, and a `Map` of a million grows in steps that take ever longer.
  */
-export function* literalScope(root: string, paths: readonly string[], rest: Scope): Steps<Scope> {
-  const trailOf = (path: string): string => [...namesBelow(root, path), ''].join('/');
-  const trails = yield* sortInSteps(yield* mapInSteps(paths, trailOf), compareCodeUnits);
+export function* scopeOfHeads(root: string, heads: readonly Head[]): Steps<Scope> {
+  const withTrail = ({ path, rest }: Head) => ({ trail: [...namesBelow(root, path), ''].join('/'), rest });
+  const sorted = yield* sortInSteps(yield* mapInSteps(heads, withTrail), (a, b) => compareCodeUnits(a.trail, b.trail));
   const scopeAt = (trail: string): Scope => {
-    const next = countWhile(trails.length, (i) => trails[i] <= trail);
-    const here = trails[next - 1] === trail ? rest : NOTHING;
-    if (!trails.at(next)?.startsWith(trail)) return here;
+    const next = countWhile(sorted.length, (i) => sorted[i].trail <= trail);
+    const here: Scope[] = [];
+    for (let i = next - 1; sorted[i]?.trail === trail; i--) here.push(sorted[i].rest);
+    if (!sorted.at(next)?.trail.startsWith(trail)) return unitedScope(here);
     const enter = (name: string): Scope => scopeAt(`${trail}${name}/`);
-    return unitedScope([here, { isSpelled: true, enter, admits: (name) => enter(name).isWhole === true }]);
+    return unitedScope([...here, { isSpelled: true, enter, admits: (name) => enter(name).isWhole === true }]);
   };
   return scopeAt('');
 }
