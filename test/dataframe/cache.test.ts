@@ -185,6 +185,20 @@ describe('an overwrite of plain Parquet from a cache notices', () => {
     }
   });
 
+  test.each([
+    ['rewritten', (t) => writeWithDuckDb(`${t}/${parquetFiles(t)[0]}`, 'SELECT * FROM range(5, 8) t(id)'), 4],
+    ['removed', (t) => rmSync(`${t}/${parquetFiles(t)[0]}`), 1],
+    ['removed with its partition', (t) => rmSync(`${t}/p=0`, { recursive: true }), 1],
+  ])('a file that another engine has %s', async (_, change, rows) => {
+    const { db, t } = await partitioned();
+    const cached = db.table('t').cache();
+    await cached.count();
+    await change(t);
+    const overwrite = () => cached.write.mode('overwrite').insertInto('t');
+    expect((await failureOf(overwrite())).code).toBe('CONCURRENT_WRITE');
+    expect((await overwrite()).rows).toBe(rows);
+  });
+
   test('no folder that is empty or hidden, nor one beside the table, nor its own new partitions', async () => {
     const { db, t } = await partitioned();
     const cached = db.read.option('basePath', dirname(t)).parquet(t).cache();
@@ -194,14 +208,14 @@ describe('an overwrite of plain Parquet from a cache notices', () => {
     expect((await cached.selectExpr('id', 'p + 5').write.mode('overwrite').insertInto('t')).rows).toBe(2);
   });
 
-  test('a commit to a path that had no data', async () => {
-    const { db, other } = await partitioned();
+  test('a file in a path that had no data', async () => {
+    const { db } = await partitioned();
     const [delta, empty] = [lake.newDirectory(), lake.newDirectory()];
     mkdirSync(empty, { recursive: true });
     await db.range(2).write.format('delta').save(delta);
     const cached = db.read.parquet(delta, empty).cache();
     await cached.count();
-    await other.range(1).write.mode('append').parquet(empty);
+    await writeWithDuckDb(`${empty}/duck.parquet`, 'SELECT 7::BIGINT AS id');
     expect((await failureOf(cached.write.mode('overwrite').parquet(empty))).code).toBe('CONCURRENT_WRITE');
   });
 

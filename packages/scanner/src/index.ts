@@ -6,13 +6,13 @@ export type * from './formats/snapshot.ts';
 export { declaredShape, discover } from './lake/discover.ts';
 export { sameName } from './lake/layout.ts';
 export { listFiles } from './lake/list-files.ts';
-export { hasGainedFiles } from './lake/listings.ts';
 export { mergeFields } from './lake/merge-schemas.ts';
 export { partitionNameOf } from './lake/partition-names.ts';
 export { declaredValue } from './lake/partition-values.ts';
 export { type PathGroup, SeveralTables } from './lake/parts.ts';
 export { rootFolders } from './lake/root.ts';
 export * from './lake/segments.ts';
+export { differsFromSightings } from './lake/sightings.ts';
 export { Snapshot } from './lake/snapshot.ts';
 export * from './lake/types.ts';
 export {

@@ -313,3 +313,18 @@ test('a partition is cached though its table is not allowed', async () => {
   const rows = await frame.collect();
   expect([rows.length > 0, await frame.cache().collect()]).toEqual([true, rows]);
 });
+
+test('an overwrite from a cache notices a rewritten object, by listing the table as a whole', async () => {
+  const t = await lake(...range(100, (k) => `k=${k}/p.parquet`));
+  const db = await s3.open();
+  const cached = db.read.parquet(t).cache();
+  const overwrite = () =>
+    cached.where('k = 1').write.mode('overwrite').option('partitionOverwriteMode', 'dynamic').parquet(t);
+  await cached.count();
+  await s3.admin.putAll([[`${t}/k=7/p.parquet`, Buffer.alloc(0)]]);
+  expect((await failureOf(overwrite())).code).toBe('CONCURRENT_WRITE');
+  await cached.count();
+  s3.proxy.calls.length = 0;
+  expect((await overwrite()).files).toBe(1);
+  expect(s3.proxy.calls.length).toBeLessThan(150);
+});

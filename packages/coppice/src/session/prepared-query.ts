@@ -25,7 +25,7 @@ import {
   type ScanUsage,
   scanUsage,
 } from '@coppice/planner';
-import { type Listing, newScanProfile } from '@coppice/scanner';
+import { newScanProfile, type Sightings } from '@coppice/scanner';
 import type { Query } from '@coppice/sql';
 import { type CacheOrigin, statesOf, type TableState } from '../tables/cache-origin.ts';
 import { locationsOf, NO_ROWS, type OpenTable, partsOf, type Resolution } from '../tables/open-tables.ts';
@@ -57,7 +57,7 @@ export class PreparedQuery {
   readonly caches: readonly CacheOrigin[];
   readonly #context: StatementContext;
   /** By table, and kept only once `states` has asked. */
-  readonly #listings = new Map<string, Listing[]>();
+  readonly #sightings = new Map<string, Sightings>();
 
   static async prepare(source: RowSource, context: StatementContext, reshape?: Reshape): Promise<PreparedQuery> {
     const ids = new ColumnIds();
@@ -114,10 +114,10 @@ export class PreparedQuery {
       lake: (info) => {
         const { open } = this.#resolution(info.key);
         if (open.kind !== 'lake') throw internalError(`${info.name} is not a lake.`);
-        const listings = this.#listings.get(info.key);
+        const sightings = this.#sightings.get(info.key);
         return {
           table: open.table,
-          environment: { ...scanningEnvironment(open.table.location, context), commitsSeen, listings },
+          environment: { ...scanningEnvironment(open.table.location, context), commitsSeen, sightings },
         };
       },
       memory: (info) => {
@@ -130,9 +130,8 @@ export class PreparedQuery {
 
   states(): Promise<TableState[]> {
     const tables = Array.from(this.tables.values(), ({ open }) => open);
-    for (const { info } of tables) this.#listings.set(info.key, []);
     return statesOf(
-      { tables, emptyPaths: this.#emptyPaths, caches: this.caches, listings: this.#listings },
+      { tables, emptyPaths: this.#emptyPaths, caches: this.caches, sightings: this.#sightings },
       this.#context,
     );
   }

@@ -1,5 +1,5 @@
 import { pauseOrStop } from '@coppice/core';
-import { hasGainedFiles, type Listing, parseSegment, rootFolders } from '@coppice/scanner';
+import { differsFromSightings, parseSegment, rootFolders, type Sightings } from '@coppice/scanner';
 import { baseName, parentPath } from '@coppice/storage';
 import type { StatementContext } from '../session/context.ts';
 import { commitMark } from './commit-marks.ts';
@@ -17,7 +17,7 @@ export interface CacheOrigin {
 }
 
 /** How a query found a table. */
-export type TableState = Versioned | Listed;
+export type TableState = Versioned | Sighted;
 
 interface Versioned {
   readonly location: string;
@@ -27,10 +27,10 @@ interface Versioned {
   readonly source?: ServedSource;
 }
 
-/** Shows the files that the table's journal does not: another engine's, and those written by a partition's path. */
-interface Listed {
+/** Shows the writes that the table's journal does not: another engine's, and those by a partition's path. */
+interface Sighted {
   readonly location: string;
-  readonly listings: readonly Listing[];
+  readonly sightings: Sightings;
 }
 
 /** What a query reads. */
@@ -39,19 +39,21 @@ interface Input {
   /** Those of its paths that have no data yet. */
   readonly emptyPaths: readonly string[];
   readonly caches: readonly CacheOrigin[];
-  /** By table, the list to which its scans will add. */
-  readonly listings: ReadonlyMap<string, readonly Listing[]>;
+  /** Is given, for each plain table, those to which its scans are to add. */
+  readonly sightings: Map<string, Sightings>;
 }
 
 /** For a query that has been planned and has yet to run. Of a table that it reads from a cache, that has the older state. */
 export async function statesOf(
-  { tables, emptyPaths, caches, listings }: Input,
+  { tables, emptyPaths, caches, sightings }: Input,
   context: StatementContext,
 ): Promise<TableState[]> {
-  const found = caches
-    .flatMap(({ states }) => states)
-    .filter((state) => 'version' in state || state.listings.length > 0);
-  const folders = new Set(emptyPaths.flatMap(withTablesAbove));
+  const found = caches.flatMap(({ states }) => states).filter(tellsAnything);
+  const folders = new Set<string>();
+  for (const location of emptyPaths) {
+    const listings = [{ directory: location, entersAll: true, entries: [] }];
+    found.push({ location, sightings: { listings, files: [] } });
+  }
   for (const open of tables) {
     if (open.kind !== 'lake') continue;
     if (open.table.snapshot) {
@@ -60,14 +62,21 @@ export async function statesOf(
     } else {
       const roots = await rootFolders(open.table, context.catalog.tables.environment(open.table.location, context));
       for (const root of roots) for (const folder of withTablesAbove(root)) folders.add(folder);
-      found.push({ location: open.info.location, listings: listings.get(open.info.key) ?? [] });
+      const seen = { listings: [], files: [] };
+      sightings.set(open.info.key, seen);
+      found.push({ location: open.info.location, sightings: seen });
     }
   }
   for (const location of folders) found.push({ location, version: await markOf(location, context) });
   // Otherwise each cache of a chain would add its own copies.
   const identityOf = (state: TableState): unknown =>
-    'listings' in state ? state.listings : `${state.location}\0${state.version}`;
+    'sightings' in state ? state.sightings : `${state.location}\0${state.version}`;
   return [...new Map(found.map((state) => [identityOf(state), state])).values()];
+}
+
+/** A query over a cache names that cache's tables, and scans none of them. */
+function tellsAnything(state: TableState): boolean {
+  return 'version' in state || state.sightings.listings.length + state.sightings.files.length > 0;
 }
 
 /** A write to the table that holds a partition is in that table's journal. */
@@ -82,8 +91,8 @@ export async function lacksWrite({ states }: CacheOrigin, folder: string, contex
   const apart = await apartFrom(folder, locations, access);
   const isInFolder = (path: string): Promise<boolean> => touchesAny(folder, [path], access);
   const hasChanged = async (state: TableState): Promise<boolean> =>
-    'listings' in state
-      ? hasGainedFiles(state.listings, isInFolder, context.catalog.tables.environment(state.location, context))
+    'sightings' in state
+      ? differsFromSightings(state.sightings, isInFolder, context.catalog.tables.environment(state.location, context))
       : (await versionNow(state, context)) !== state.version;
   for (const state of states) if (!apart.has(state.location) && (await hasChanged(state))) return true;
   return false;

@@ -165,7 +165,7 @@ export class FolderReader {
     await pauseOrStop(this.environment.signal);
     this.counters.directoriesListed++;
     const entries = await this.environment.storage.list(path, entersAll);
-    this.environment.listings?.push({ directory: path, entries });
+    this.environment.sightings?.listings.push({ directory: path, entersAll, entries });
     return entries;
   }
 }

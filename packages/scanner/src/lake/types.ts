@@ -44,12 +44,20 @@ export interface LakeEnvironment {
   readonly computeElsewhere?: Compute;
   /** The commit at which the query's scans have found each table so far. */
   readonly commitsSeen?: Map<string, number>;
-  /** If given, it is told what each directory held when it was listed. */
-  readonly listings?: Listing[];
+  /** If given, a scan adds to them. */
+  readonly sightings?: Sightings;
+}
+
+/** What the scans of a table have seen of it. */
+export interface Sightings {
+  readonly listings: Listing[];
+  /** Those that were opened. */
+  readonly files: { readonly path: string; readonly version: string }[];
 }
 
 export interface Listing {
   readonly directory: string;
+  readonly entersAll: boolean;
   readonly entries: readonly Entry[];
 }
 

@@ -57,10 +57,11 @@ export class FilePlanner {
 
   async #plan(listed: DataFile, counters: ScanCounters): Promise<ScanTask[]> {
     const { path, partitionValues } = listed;
-    const { storage, footers, signal } = this.#environment;
+    const { storage, footers, signal, sightings } = this.#environment;
     if (this.#wantsFile?.(path) === false) return [];
     await pauseOrStop(signal);
     const opened = await storage.open(path).catch((error: unknown) => explainLoss(error, path));
+    sightings?.files.push({ path, version: opened.version });
     try {
       // Writers leave files of no bytes behind, and Spark passes over them.
       if (opened.size === 0 && listed.size === undefined) return [];
