@@ -114,8 +114,7 @@ export function toSqlValue(value: unknown, type: DataType): Value {
   }
   switch (type.kind) {
     case 'array':
-      // Spreading fills holes, which `map` would keep.
-      return [...(value as unknown[])].map((element) => toSqlValue(element, type.element));
+      return elementsOf(value as unknown[], type.element);
     case 'map':
       return checkedEntries(
         [...(value as Map<unknown, unknown>)].map(([k, v]) => [toSqlValue(k, type.key), toSqlValue(v, type.value)]),
@@ -139,6 +138,18 @@ export function toSqlValue(value: unknown, type: DataType): Value {
     default:
       return value as Value;
   }
+}
+
+/** A parameter's array is converted in one step, so it is copied once, and numbers that need no change are left alone. */
+function elementsOf(array: readonly unknown[], type: DataType): Value[] {
+  const elements = array.slice();
+  const [isInt, isDouble] = [type.kind === 'int', type.kind === 'double'];
+  for (let i = 0; i < elements.length; i++) {
+    const element = elements[i];
+    const isValue = typeof element === 'number' && (isDouble || (isInt && Object.is(element, element | 0)));
+    if (!isValue) elements[i] = toSqlValue(element, type);
+  }
+  return elements as Value[];
 }
 
 function fits(value: unknown, type: DataType): boolean {

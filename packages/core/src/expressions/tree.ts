@@ -88,7 +88,9 @@ export function someChild(expr: Expr, test: (child: Expr) => boolean): boolean {
     case 'in':
       return test(expr.input) || expr.list.some(test);
     case 'case':
-      for (const { when, result } of expr.branches) if (test(when) || test(result)) return true;
+      // An iterator would take several times as long in a walk that V8 has yet to optimise.
+      for (let i = 0; i < expr.branches.length; i++)
+        if (test(expr.branches[i].when) || test(expr.branches[i].result)) return true;
       return expr.otherwise !== undefined && test(expr.otherwise);
   }
 }
@@ -100,9 +102,10 @@ export function isLeaf({ kind }: Expr): boolean {
 export function childrenOf(expr: Expr): Expr[] {
   // Growing a list of half a million would copy it several times.
   if (expr.kind === 'in') return expr.list.toSpliced(0, 0, expr.input);
-  const children: Expr[] = [];
+  const children: Expr[] = expr.kind === 'case' ? new Array(2 * expr.branches.length + (expr.otherwise ? 1 : 0)) : [];
+  let count = 0;
   someChild(expr, (child) => {
-    children.push(child);
+    children[count++] = child;
     return false;
   });
   return children;
