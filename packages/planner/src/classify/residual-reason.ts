@@ -4,6 +4,7 @@ import {
   columnsOf,
   type EvalContext,
   type Expr,
+  forEachExprInSteps,
   formatSql,
   formatSqlInSteps,
   isDeterministic,
@@ -43,7 +44,7 @@ function firstObstacle(predicate: Expr): Expr {
 }
 
 function* causeOf(test: Expr, context: EvalContext): Steps<string> {
-  const paths = pathsIn(test);
+  const paths = yield* pathsIn(test);
   const names = [...new Set(yield* mapInSteps(paths, (path) => formatSql(path, context)))];
   if (names.length === 0) return 'One of its parts reads no column.';
   if (names.length > 1) return `Statistics describe ${inWords(names)} one at a time, not how they combine in a row.`;
@@ -55,7 +56,7 @@ function* causeOf(test: Expr, context: EvalContext): Steps<string> {
   return `The least and greatest ${name} do not tell whether ${yield* formatSqlInSteps(test, context)} holds.`;
 }
 
-function pathsIn(root: Expr): Expr[] {
+function* pathsIn(root: Expr): Steps<Expr[]> {
   const paths: Expr[] = [];
   const visit = (expr: Expr): boolean => {
     if (expr.kind === 'lambda') for (const column of columnsOf([expr])) paths.push(column);
@@ -63,7 +64,11 @@ function pathsIn(root: Expr): Expr[] {
     else someChild(expr, visit);
     return false;
   };
-  visit(root);
+  function* visitLong(long: Expr): Steps<void> {
+    if (long.kind === 'lambda' || columnPath(long)) visit(long);
+    else yield* forEachExprInSteps(childrenOf(long), visit, visitLong);
+  }
+  yield* forEachExprInSteps([root], visit, visitLong);
   return paths;
 }
 
