@@ -34,10 +34,12 @@ export class RequiredPruning {
   async check(session: Session): Promise<void> {
     const scans = this.#queries.flatMap(({ sql, outcome }, i) => {
       const query = `query ${i + 1}: ${sql.replace(/\s+/g, ' ').slice(0, EXCERPT_LENGTH)}`;
-      const judged = outcome.scans().map((report) => judge(report));
-      return judged.map((scan) => {
-        const alike = judged.filter(({ report }) => tableKey(report.table) === tableKey(scan.report.table));
-        return { ...scan, heading: `${scanName(scan, alike)} in ${query}` };
+      const byTable = new Map<string, JudgedScan[]>();
+      return outcome.scans().map((report) => {
+        const alike = byTable.get(tableKey(report.table)) ?? [];
+        const scan = { ...judge(report), query, alike };
+        if (alike.push(scan) === 1) byTable.set(tableKey(report.table), alike);
+        return scan;
       });
     });
     const required = new Set<JudgedScan>();
@@ -52,9 +54,15 @@ export class RequiredPruning {
   }
 }
 
-function wholeScans(whole: readonly (JudgedScan & { readonly heading: string })[]): CoppiceError {
+interface ScanInQuery extends JudgedScan {
+  readonly query: string;
+  /** All of that query's scans of its table. */
+  readonly alike: readonly JudgedScan[];
+}
+
+function wholeScans(whole: readonly ScanInQuery[]): CoppiceError {
   const count = whole.length === 1 ? 'A scan would read its table' : `${whole.length} scans would read their table`;
-  const details = whole.map((scan) => describeScan(scan, scan.heading, true));
+  const details = whole.map((scan) => describeScan(scan, `${scanName(scan, scan.alike)} in ${scan.query}`, true));
   return new CoppiceError({ code: 'PRUNING_REQUIRED', message: [`${count} whole.`, ...details].join('\n\n') });
 }
 

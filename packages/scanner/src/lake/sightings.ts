@@ -30,7 +30,8 @@ async function* changedPaths(
   };
   // A write makes its directories before it commits, so an empty one is no change.
   const holdsFile = async (path: string, { name, kind }: Entry): Promise<boolean> => {
-    if (isHiddenName(name) || kind === 'file') return !isHiddenName(name);
+    if (isHiddenName(name)) return false;
+    if (kind === 'file') return true;
     for (const entry of await list(path)) if (await holdsFile(childPath(path, entry.name), entry)) return true;
     return false;
   };
